@@ -1,0 +1,47 @@
+// Where data lives and work runs, and what one run of a plan may be given.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+struct CUstream_st;
+
+namespace bplg {
+
+class Device {
+ public:
+  constexpr Device() = default;
+  static constexpr Device cpu() { return {}; }
+  static constexpr Device cuda(int index = 0) { return Device(index); }
+
+  constexpr bool is_cpu() const { return !cuda_; }
+  constexpr bool is_cuda() const { return cuda_; }
+  constexpr int index() const { return index_; }
+  std::string name() const { return cuda_ ? "cuda:" + std::to_string(index_) : "cpu"; }
+
+  friend constexpr bool operator==(Device a, Device b) { return a.cuda_ == b.cuda_ && a.index_ == b.index_; }
+  friend constexpr bool operator!=(Device a, Device b) { return !(a == b); }
+
+ private:
+  constexpr explicit Device(int index) : cuda_(true), index_(index) {}
+
+  bool cuda_ = false;
+  int index_ = 0;
+};
+
+// The same type as cudaStream_t and CUstream. Null is the legacy default stream.
+using Stream = CUstream_st*;
+
+// Scratch memory that the caller lends, on the device that does the work.
+struct Workspace {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+};
+
+struct Run {
+  Stream stream = nullptr;
+  Workspace workspace = {};  // none: the plan allocates its own, in stream order on a GPU
+  int threads = 0;           // CPU threads; 0 means BPLG_THREADS, else 1
+};
+
+}  // namespace bplg
