@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.24)
+project(bplg VERSION 0.1.0 DESCRIPTION "Butterfly algorithms for GPUs and CPUs" LANGUAGES CXX)
+
+option(BPLG_CUDA "Build the GPU back end if the CUDA Toolkit is found" ON)
+option(BPLG_STATIC "Build static libraries instead of shared ones" OFF)
+option(BPLG_WERROR "Treat compiler warnings as errors" OFF)
+option(BPLG_BUILD_REFERENCE "Build the reference implementations, which need Eigen" ON)
+option(BPLG_BUILD_CLI "Build the command-line tool" ${PROJECT_IS_TOP_LEVEL})
+option(BPLG_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(BPLG_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(BPLG_BUILD_TESTS "Build the tests and the simulator" ${PROJECT_IS_TOP_LEVEL})
+option(BPLG_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/operators.cmake)
+include(cmake/library.cmake)
+
+if(BPLG_BUILD_TESTS)
+  enable_testing()
+endif()
+
+function(bplg_add_folder folder wanted)
+  file(GLOB present CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+  if(wanted AND present)
+    add_subdirectory(${folder})
+  endif()
+endfunction()
+
+bplg_add_folder(cli ${BPLG_BUILD_CLI})
+bplg_add_folder(examples ${BPLG_BUILD_EXAMPLES})
+bplg_add_folder(bench ${BPLG_BUILD_BENCHMARKS})
+bplg_add_folder(tests ${BPLG_BUILD_TESTS})
+
+if(BPLG_INSTALL)
+  include(cmake/install.cmake)
+endif()

@@ -1,0 +1,71 @@
+# The targets bplg and bplg_reference. Sources and embedded files are found by pattern: adding one needs no
+# edit here.
+
+set(library_type SHARED)
+if(BPLG_STATIC)
+  set(library_type STATIC)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" bplg/*.cpp algorithms/*.cpp)
+set(reference_sources ${sources})
+list(FILTER reference_sources INCLUDE REGEX "^algorithms/reference/")
+list(FILTER sources EXCLUDE REGEX "^algorithms/reference/")
+if(BPLG_HAS_CUDA)
+  list(REMOVE_ITEM sources bplg/runtime/no_cuda.cpp)
+else()
+  list(FILTER sources EXCLUDE REGEX "^bplg/runtime/cuda/")
+endif()
+
+# algorithms/ is included as <bplg/algorithms/...>, in the tree as when installed.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include/bplg")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/algorithms" "${PROJECT_BINARY_DIR}/include/bplg/algorithms" SYMBOLIC)
+
+add_library(bplg ${library_type} ${sources})
+add_library(bplg::bplg ALIAS bplg)
+set_target_properties(bplg PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(bplg PUBLIC cxx_std_17)
+# Packs are passed by value between inlined functions only, so the notes on their ABI do not apply.
+target_compile_options(bplg PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
+target_compile_options(bplg PRIVATE -fno-semantic-interposition)
+target_include_directories(bplg PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
+  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_compile_definitions(bplg PRIVATE BPLG_VERSION="${PROJECT_VERSION}")
+target_link_libraries(bplg PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
+
+# Only its headers are taken, so that users of a static bplg need not have it.
+bplg_require(nlohmann_json)
+target_include_directories(bplg SYSTEM PRIVATE
+  "$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>")
+
+if(BPLG_HAS_CUDA)
+  target_include_directories(bplg SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${BPLG_NVRTC_INCLUDE_DIR}")
+  target_compile_definitions(bplg PRIVATE BPLG_TOOLKIT_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+endif()
+
+file(GLOB top_headers CONFIGURE_DEPENDS bplg/*.hpp)
+file(GLOB_RECURSE paths CONFIGURE_DEPENDS bplg/core/*.hpp bplg/network/*.hpp bplg/gpu/*.hpp algorithms/*.hpp)
+list(APPEND paths ${top_headers})
+set(names "")
+foreach(path IN LISTS paths)
+  cmake_path(RELATIVE_PATH path OUTPUT_VARIABLE name)
+  if(name MATCHES "^algorithms/")
+    set(name "bplg/${name}")
+  endif()
+  list(APPEND names "${name}")
+endforeach()
+bplg_embed(bplg builtin_headers "" "${names}" "${paths}")
+
+file(GLOB names CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" configs/*.json)
+list(REMOVE_ITEM names configs/schema.json)
+list(TRANSFORM names PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE paths)
+bplg_embed(bplg builtin_configs "" "${names}" "${paths}")
+
+if(BPLG_BUILD_REFERENCE AND reference_sources)
+  bplg_require(Eigen3)
+  add_library(bplg_reference ${library_type} ${reference_sources})
+  add_library(bplg::reference ALIAS bplg_reference)
+  set_target_properties(bplg_reference PROPERTIES EXPORT_NAME reference POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(bplg_reference PUBLIC bplg Eigen3::Eigen)
+endif()

@@ -1,0 +1,53 @@
+# Each folder NAME here becomes the GoogleTest program test_NAME, unless it has a CMakeLists.txt of its own.
+# Headers under NAME/operators/ are embedded in it.
+
+set(BPLG_TEST_SHARDS 4 CACHE STRING "How many CTest tests each GoogleTest program is dealt into")
+
+bplg_require(GTest)
+
+# A process for each test would load NVRTC hundreds of times; one for each program would leave cores idle.
+function(bplg_add_sharded_test target)
+  math(EXPR last "${BPLG_TEST_SHARDS} - 1")
+  foreach(shard RANGE ${last})
+    add_test(NAME ${target}.${shard} COMMAND ${target} --gtest_brief=1)
+    set_tests_properties(${target}.${shard} PROPERTIES
+      ENVIRONMENT "GTEST_TOTAL_SHARDS=${BPLG_TEST_SHARDS};GTEST_SHARD_INDEX=${shard}")
+  endforeach()
+endfunction()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC bplg::bplg $<TARGET_NAME_IF_EXISTS:bplg_reference> GTest::gmock
+                                          GTest::gtest ${CMAKE_DL_LIBS})
+target_compile_definitions(test_support PUBLIC BPLG_HAS_CUDA=$<BOOL:${BPLG_HAS_CUDA}>)
+set_source_files_properties(support/environment.cpp PROPERTIES
+  COMPILE_DEFINITIONS BPLG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB own_lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+list(TRANSFORM own_lists REPLACE "/.*" "" OUTPUT_VARIABLE own_folders)
+if(BPLG_HAS_CUDA AND "simulator" IN_LIST own_folders)
+  add_subdirectory(simulator)
+endif()
+foreach(folder IN LISTS own_folders)
+  if(NOT folder STREQUAL "simulator")
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*.cpp)
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders simulator support ${own_folders})
+foreach(folder IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_support)
+  if(TARGET bplg_simulator)
+    add_dependencies(test_${folder} bplg_simulator)
+  endif()
+  file(GLOB_RECURSE operators CONFIGURE_DEPENDS ${folder}/operators/*.hpp)
+  if(operators)
+    bplg_add_operators(test_${folder} ${operators})
+  endif()
+  bplg_add_sharded_test(test_${folder})
+endforeach()
