@@ -1,0 +1,30 @@
+// Policies from tuning files: the user's, then those of configs/. docs/tuning.md gives the format.
+// A file that cannot be read throws PolicyError. All of this is thread-safe.
+#pragma once
+
+#include <bplg/network/policy.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace bplg {
+
+// Reads a tuning file now, for plans made from now on, in place of the one that BPLG_CONFIG names. If it
+// throws, nothing has changed. An empty path goes back to BPLG_CONFIG, which is then read again.
+void use_config(const std::string& path);
+
+namespace detail {
+
+// `target` is a GPU architecture ("sm_90") or an instruction set ("sse2", "avx2", "avx512", "neon").
+std::optional<SourcedPolicy> find_policy(const PolicyKey& key, const std::string& target,
+                                         const std::string& device_name);
+
+// Changes whenever find_policy may give other answers. It takes no lock.
+std::uint64_t config_generation();
+
+// One line, as in a tuning file, without the fields that are at their defaults.
+std::string to_json(const Policy& policy);
+
+}  // namespace detail
+}  // namespace bplg

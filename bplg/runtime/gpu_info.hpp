@@ -1,0 +1,38 @@
+// The GPUs of this machine. The driver is loaded on first use and never unloaded; without one, there are
+// none.
+#pragma once
+
+#include <bplg/core/device.hpp>
+
+#include <cstddef>
+#include <string>
+
+namespace bplg::detail {
+
+struct GpuInfo {
+  int index = 0;
+  std::string name;
+  int arch = 0;  // 90 for sm_90
+  int multiprocessors = 0;
+  int max_threads_per_block = 0;
+  int max_threads_per_multiprocessor = 0;
+  int registers_per_block = 0;
+  std::size_t shared_per_block = 0;  // for a kernel that opts in
+  std::size_t shared_per_multiprocessor = 0;
+  std::size_t memory_bytes = 0;
+  bool simulated = false;
+};
+
+// Throws DeviceError if there is no such GPU.
+const GpuInfo& gpu_info(int index);
+
+int gpu_count();
+
+// The cause and the mend if gpu_count() is 0, else empty.
+std::string why_no_gpu();
+
+// The GPU whose device or managed memory holds `pointer`, else the CPU. In a process that has not started the
+// driver no such memory exists, so there this starts none.
+Device device_of(const void* pointer);
+
+}  // namespace bplg::detail
