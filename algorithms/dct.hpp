@@ -1,0 +1,33 @@
+// Discrete cosine and sine transforms of real data, types I to IV, as SciPy defines them. Type II is
+//
+//   y[k] = 2 Σ x[j] cos(π k (2j + 1) / 2N),      y[k] = 2 Σ x[j] sin(π (k + 1)(2j + 1) / 2N).
+//
+// Along each axis N is the output's length: a shorter input is padded with zeros and a longer one truncated.
+#pragma once
+
+#include <bplg/algorithms/fft.hpp>
+
+namespace bplg {
+
+struct DctOptions : FftOptions {
+  int type = 2;
+  // Whether to weigh the end terms so that the matrix is orthogonal. None: only with Norm::ortho.
+  std::optional<bool> orthogonalize;
+
+  DctOptions() = default;
+  DctOptions(const Options& options) : FftOptions(options) {}     // NOLINT(google-explicit-constructor)
+  DctOptions(const FftOptions& options) : FftOptions(options) {}  // NOLINT(google-explicit-constructor)
+};
+using DstOptions = DctOptions;
+
+void dct(const InputView& in, const OutputView& out, const DctOptions& options = {});
+void idct(const InputView& in, const OutputView& out, const DctOptions& options = {});
+Plan plan_dct(const InputView& in, const OutputView& out, const DctOptions& options = {});
+Plan plan_idct(const InputView& in, const OutputView& out, const DctOptions& options = {});
+
+void dst(const InputView& in, const OutputView& out, const DstOptions& options = {});
+void idst(const InputView& in, const OutputView& out, const DstOptions& options = {});
+Plan plan_dst(const InputView& in, const OutputView& out, const DstOptions& options = {});
+Plan plan_idst(const InputView& in, const OutputView& out, const DstOptions& options = {});
+
+}  // namespace bplg

@@ -1,0 +1,57 @@
+#include <bplg/algorithms/fft.hpp>
+#include <bplg/algorithms/fft/axes.hpp>
+
+namespace bplg {
+namespace {
+
+Plan plan_complex(const char* function, bool inverse, const InputView& in, const OutputView& out,
+                  const FftOptions& options) {
+  using namespace detail;
+  const std::vector<int> axes = check_transform(function, in, Domain::either, out, Domain::complex, options);
+  Planner planner(options, {in}, {out});
+  planner.sweep_axes(sweeps_along(planner.input(), planner.output(), by_stride(axes, planner.output()),
+                                  [&](const Operand& from, const Operand& to, int axis) {
+                                    return fft_sweep(from, to, axis, inverse, options.norm);
+                                  }));
+  return planner.finish();
+}
+
+}  // namespace
+
+Plan plan_fft(const InputView& in, const OutputView& out, const FftOptions& options) {
+  return plan_complex("fft", false, in, out, options);
+}
+
+Plan plan_ifft(const InputView& in, const OutputView& out, const FftOptions& options) {
+  return plan_complex("ifft", true, in, out, options);
+}
+
+void fft(const InputView& in, const OutputView& out, const FftOptions& options) {
+  const auto make = [&] { return plan_fft(in, out, options); };
+  detail::cached_plan(detail::transform_key("fft", in, out, options), make)(in, out, options.run);
+}
+
+void ifft(const InputView& in, const OutputView& out, const FftOptions& options) {
+  const auto make = [&] { return plan_ifft(in, out, options); };
+  detail::cached_plan(detail::transform_key("ifft", in, out, options), make)(in, out, options.run);
+}
+
+Size next_fast_length(Size target, bool real) {
+  if (target < 0 || target > Size{1} << 57)
+    detail::fail("next_fast_length needs a target from 0 to 2^57, but got ", target);
+  if (target <= 1) return target;
+  if (real) return 2 * next_fast_length((target + 1) / 2);
+  Size best = 2 * target;
+  for (Size sevens = 1; sevens < best; sevens *= 7) {
+    for (Size fives = sevens; fives < best; fives *= 5) {
+      for (Size threes = fives; threes < best; threes *= 3) {
+        Size length = threes;
+        while (length < target) length *= 2;
+        best = std::min(best, length);
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace bplg

@@ -1,0 +1,121 @@
+// Complex numbers whose parts are scalars or SIMD packs. With scalar parts the layout is std::complex's.
+// The two sides of an operation may differ, so that a pack mixes with a scalar.
+#pragma once
+
+#include <bplg/core/traits.hpp>
+
+namespace bplg {
+
+template <class T>
+struct Complex {
+  T re, im;
+};
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class T>
+inline constexpr bool is_complex<Complex<T>> = true;
+
+template <class T>
+BPLG_FN Complex<T> complex(const T& re, const T& im) {
+  return {re, im};
+}
+
+template <class T>
+BPLG_FN Complex<T> conj(const Complex<T>& z) {
+  return {z.re, -z.im};
+}
+
+// |z|²
+template <class T>
+BPLG_FN T norm(const Complex<T>& z) {
+  return z.re * z.re + z.im * z.im;
+}
+
+template <class T>
+BPLG_FN Complex<T> operator-(const Complex<T>& z) {
+  return {-z.re, -z.im};
+}
+
+template <class A, class B>
+BPLG_FN auto operator+(const Complex<A>& a, const Complex<B>& b) {
+  return bplg::complex(a.re + b.re, a.im + b.im);
+}
+
+template <class A, class B>
+BPLG_FN auto operator-(const Complex<A>& a, const Complex<B>& b) {
+  return bplg::complex(a.re - b.re, a.im - b.im);
+}
+
+template <class A, class B>
+BPLG_FN auto operator*(const Complex<A>& a, const Complex<B>& b) {
+  return bplg::complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+// By the textbook formula, so |b|² must neither overflow nor underflow.
+template <class A, class B>
+BPLG_FN auto operator/(const Complex<A>& a, const Complex<B>& b) {
+  return a * bplg::conj(b) / bplg::norm(b);
+}
+
+template <class A, class B>
+BPLG_FN Complex<A> operator+(const Complex<A>& a, const B& b) {
+  return {A(a.re + b), a.im};
+}
+
+template <class A, class B>
+BPLG_FN Complex<B> operator+(const A& a, const Complex<B>& b) {
+  return b + a;
+}
+
+template <class A, class B>
+BPLG_FN Complex<A> operator-(const Complex<A>& a, const B& b) {
+  return {A(a.re - b), a.im};
+}
+
+template <class A, class B>
+BPLG_FN Complex<B> operator-(const A& a, const Complex<B>& b) {
+  return {B(a - b.re), -b.im};
+}
+
+template <class A, class B>
+BPLG_FN auto operator*(const Complex<A>& a, const B& b) {
+  return bplg::complex(a.re * b, a.im * b);
+}
+
+template <class A, class B>
+BPLG_FN auto operator*(const A& a, const Complex<B>& b) {
+  return b * a;
+}
+
+template <class A, class B>
+BPLG_FN auto operator/(const Complex<A>& a, const B& b) {
+  return bplg::complex(a.re / b, a.im / b);
+}
+
+template <class A, class B>
+BPLG_FN auto operator/(const A& a, const Complex<B>& b) {
+  return bplg::conj(b) * (a / bplg::norm(b));
+}
+
+template <class A, class B>
+BPLG_FN Complex<A>& operator+=(Complex<A>& a, const B& b) {
+  return a = a + b;
+}
+
+template <class A, class B>
+BPLG_FN Complex<A>& operator-=(Complex<A>& a, const B& b) {
+  return a = a - b;
+}
+
+template <class A, class B>
+BPLG_FN Complex<A>& operator*=(Complex<A>& a, const B& b) {
+  return a = a * b;
+}
+
+template <class A, class B>
+BPLG_FN Complex<A>& operator/=(Complex<A>& a, const B& b) {
+  return a = a / b;
+}
+
+}  // namespace bplg

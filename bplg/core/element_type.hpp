@@ -1,0 +1,95 @@
+// The types that arrays may hold, at compile time and at run time.
+#pragma once
+
+#include <bplg/core/complex.hpp>
+#include <bplg/core/half.hpp>
+
+#include <complex>
+#include <cstdint>
+#include <type_traits>
+
+namespace bplg {
+
+enum class ElementType {
+  float16,
+  bfloat16,
+  float32,
+  float64,
+  complex64,
+  complex128,
+  int32,
+  int64,
+  uint32,
+  uint64
+};
+
+// The engine's own type with T's layout. Specialise it to view another library's complex or 16-bit type.
+template <class T, class = void>
+struct ElementOf {
+  static_assert(detail::never<T>,
+                "bplg: elements must be float, double, complex, 16-bit floats, or 32- or 64-bit integers");
+};
+template <class T>
+struct ElementOf<T,
+                 std::enable_if_t<std::is_same_v<T, float> || std::is_same_v<T, double> ||
+                                  std::is_same_v<T, Half> || std::is_same_v<T, BFloat16> || is_complex<T>>> {
+  using Type = T;
+};
+template <class T>
+struct ElementOf<T, std::enable_if_t<std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)>> {
+  using Signed = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  using Type = std::conditional_t<std::is_signed_v<T>, Signed, std::make_unsigned_t<Signed>>;
+};
+template <class T>
+struct ElementOf<std::complex<T>> {
+  using Type = Complex<T>;
+};
+
+namespace detail {
+
+template <class T>
+using Element = typename ElementOf<std::remove_cv_t<T>>::Type;
+
+// In the order of ElementType.
+using ElementTypes = List<Half, BFloat16, float, double, Complex<float>, Complex<double>, std::int32_t,
+                          std::int64_t, std::uint32_t, std::uint64_t>;
+
+template <class T, class... Types>
+constexpr int position_in(List<Types...> /*types*/) {
+  int position = 0;
+  const bool found = ((same<T, Types> || (++position, false)) || ...);
+  return found ? position : -1;
+}
+
+struct ElementFacts {
+  const char* name;      // as NumPy has it
+  const char* spelling;  // in a kernel
+  int bytes;
+  int alignment;
+};
+
+inline constexpr ElementFacts element_facts[] = {
+    {"float16", "bplg::Half", 2, 2},
+    {"bfloat16", "bplg::BFloat16", 2, 2},
+    {"float32", "float", 4, 4},
+    {"float64", "double", 8, 8},
+    {"complex64", "bplg::Complex<float>", 8, 4},
+    {"complex128", "bplg::Complex<double>", 16, 8},
+    {"int32", "int", 4, 4},
+    {"int64", "long", 8, 8},
+    {"uint32", "unsigned int", 4, 4},
+    {"uint64", "unsigned long", 8, 8},
+};
+
+constexpr const ElementFacts& facts(ElementType type) { return element_facts[static_cast<int>(type)]; }
+
+}  // namespace detail
+
+template <class T>
+inline constexpr ElementType element_type_of =
+    static_cast<ElementType>(detail::position_in<detail::Element<T>>(detail::ElementTypes{}));
+
+constexpr const char* name_of(ElementType type) { return detail::facts(type).name; }
+constexpr int size_of(ElementType type) { return detail::facts(type).bytes; }
+
+}  // namespace bplg

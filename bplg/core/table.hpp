@@ -1,0 +1,44 @@
+// A read-only array that an operator carries as a member and reads with at.load(table, i).
+// It points to host memory, which a plan copies when it is made: the memory need not outlive the plan.
+#pragma once
+
+#include <bplg/core/traits.hpp>
+
+namespace bplg {
+namespace detail {
+
+// C++17 cannot list an operator's members, so a plan finds its tables by this mark in its bytes.
+inline constexpr unsigned long long table_mark = 0xb91f7ab1e5c0de00ULL;
+
+struct TableHeader {
+  unsigned long long mark = table_mark;
+  const void* data = nullptr;
+  Size bytes = 0;
+};
+
+}  // namespace detail
+
+template <class T>
+class Table {
+ public:
+  Table() = default;
+  BPLG_FN Table(const T* data, Size size) : header_{detail::table_mark, data, size * Size{sizeof(T)}} {}
+
+  // From a std::vector or the like, of T or of a type with its layout, such as std::complex.
+  template <class Container, class = typename Container::value_type>
+  Table(const Container& values)  // NOLINT(google-explicit-constructor)
+      : Table(reinterpret_cast<const T*>(values.data()), static_cast<Size>(values.size())) {
+    using Given = typename Container::value_type;
+    static_assert(
+        detail::same<Given, T> || (sizeof(Given) == sizeof(T) && __is_class(Given) && __is_class(T)),
+        "bplg: the container's elements are not of the table's type");
+  }
+
+  BPLG_FN const T* data() const { return static_cast<const T*>(header_.data); }
+  BPLG_FN Size size() const { return header_.bytes / Size{sizeof(T)}; }
+
+ private:
+  detail::TableHeader header_;
+};
+
+}  // namespace bplg

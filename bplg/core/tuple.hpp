@@ -1,0 +1,59 @@
+// One value from each of several arrays: what `zip` loads, and what an operator returns to fill several.
+#pragma once
+
+#include <bplg/core/traits.hpp>
+
+namespace bplg {
+
+template <class First, class... Rest>
+struct Tuple {
+  First first;
+  Tuple<Rest...> rest;
+};
+template <class Last>
+struct Tuple<Last> {
+  Last first;
+};
+
+template <class First, class... Rest>
+BPLG_FN Tuple<First, Rest...> tuple(const First& first, const Rest&... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return {first};
+  } else {
+    return {first, bplg::tuple(rest...)};
+  }
+}
+
+template <int I, class AnyTuple>
+BPLG_FN auto& element(AnyTuple& values) {
+  if constexpr (I == 0) {
+    return values.first;
+  } else {
+    return bplg::element<I - 1>(values.rest);
+  }
+}
+
+namespace detail {
+
+// The members of a Tuple; any other type is its own only member.
+template <class T>
+struct Members {
+  using Types = List<T>;
+  static constexpr int count = 1;
+  template <int I, class Value>
+  static BPLG_FN auto& get(Value& value) {
+    return value;
+  }
+};
+template <class... T>
+struct Members<Tuple<T...>> {
+  using Types = List<T...>;
+  static constexpr int count = sizeof...(T);
+  template <int I, class Value>
+  static BPLG_FN auto& get(Value& value) {
+    return bplg::element<I>(value);
+  }
+};
+
+}  // namespace detail
+}  // namespace bplg

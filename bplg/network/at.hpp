@@ -1,0 +1,64 @@
+// The position that an operator sees. A back end supplies the types of the indices, which may be packs, and
+// `Memory`, which reads tables and the node's weights:
+//   template <class T, class I> auto load(const Table<T>&, const I& i) const;
+//   auto weight(int slot) const;
+#pragma once
+
+#include <bplg/core/table.hpp>
+
+namespace bplg::detail {
+
+template <class Index, class Group, class Problem, class Memory, bool First = false>
+struct At {
+  // Set only where the span is 1, so that an operator can skip what is trivial there.
+  static constexpr bool first = First;
+
+  Size length;      // of the network, padding included
+  Size span;        // L, or a stencil's stride
+  int stage;        // from 0, in the order of execution; a node of radix R counts as R's prime factors
+  Index index;      // k; outside Merge, Split and Route, the element's own index
+  Group group;      // which merge of the stage
+  Problem problem;  // row-major over the other axes
+
+  Memory memory;
+  int slot = 0;  // weight q is in slot + q
+
+  template <class T, class I>
+  BPLG_FN auto load(const Table<T>& table, const I& i) const {
+    return memory.load(table, i);
+  }
+
+  // What the operator's weight(q, Node) gave for this node: q from 1 to R − 1 in Merge and Split, and from
+  // 0 to Op::weights − 1 in Map and Route.
+  BPLG_FN auto weight(int q) const { return memory.weight(slot + q); }
+};
+
+// The position of a node of Merge or Split, whose weights count from 1.
+template <bool First, class Index, class Group, class Problem, class Memory>
+BPLG_FN At<Index, Group, Problem, Memory, First> node_at(Size length, Size span, int stage,
+                                                         const Index& index, const Group& group,
+                                                         const Problem& problem, const Memory& memory,
+                                                         int slot = -1) {
+  return {length, span, stage, index, group, problem, memory, slot};
+}
+
+// The position of an element, or of a node of a Route.
+template <class Index, class Problem, class Memory>
+BPLG_FN At<Index, Size, Problem, Memory> element_at(Size length, const Index& index, const Problem& problem,
+                                                    const Memory& memory, Size span = 1, int stage = 0) {
+  return {length, span, stage, index, 0, problem, memory, 0};
+}
+
+// Plain memory, for scalar indices.
+template <class Weight>
+struct ScalarMemory {
+  const Weight* weights;
+
+  template <class T>
+  BPLG_FN T load(const Table<T>& table, Size i) const {
+    return table.data()[i];
+  }
+  BPLG_FN Weight weight(int slot) const { return weights[slot]; }
+};
+
+}  // namespace bplg::detail

@@ -1,0 +1,169 @@
+// From a typed operator to a Step. This is the one door into the engine, for built-in operators as for a
+// user's. `In` is the type of the values that the step takes, a Tuple for zipped arrays.
+#pragma once
+
+#include <bplg/core/error.hpp>
+#include <bplg/cpu/kernels.hpp>
+#include <bplg/network/step.hpp>
+
+#include <cstring>
+#include <type_traits>
+#include <typeinfo>
+
+namespace bplg::detail {
+
+std::string demangle(const std::type_info& type);
+
+// "a::b::Name<float>" gives "Name".
+std::string unqualified(const std::string& spelling);
+
+// Copies the tables that the step's operator points to.
+void adopt_tables(Step& step);
+
+template <class T>
+ValueType value_type() {
+  static_assert(std::is_trivially_copyable_v<T>, "bplg: states and values must be trivially copyable");
+  return {demangle(typeid(T)), static_cast<int>(sizeof(T))};
+}
+
+template <class T>
+Bytes bytes_of(const T& value) {
+  Bytes bytes(sizeof(T));
+  if constexpr (!std::is_empty_v<T>) std::memcpy(bytes.data(), &value, sizeof(T));
+  return bytes;
+}
+
+template <class Op>
+using DeclaredNetwork = typename Op::Network;
+template <class Op>
+using DeclaredName = decltype(Op::name);
+template <class Op, class State>
+using StencilCall =
+    decltype(some<const Op&>()(some<State>(), some<State>(), some<State>(), some<ScalarAt<Op>>()));
+template <class Op, class State>
+using BoundaryCall = decltype(some<const Op&>().template boundary<State>());
+
+// The type of the values that a step gives.
+template <class Op, class In, class... Beside>
+auto result_of_step() {
+  static_assert(valid<DeclaredNetwork, Op>,
+                "bplg: an operator needs a network, such as `using Network = bplg::Merge<bplg::Halves>;`");
+  using Position = const ScalarAt<Op>&;
+  if constexpr (NetworkOf<Op>::kind == Kind::map) {
+    return decltype(apply_map(some<const Op&>(), some<In>(), some<Position>(), some<Beside>()...)){};
+  } else if constexpr (NetworkOf<Op>::kind == Kind::route) {
+    return Routed<Op, In>{};
+  } else {
+    return decltype(detail::leave(some<const Op&>(), some<StateOf<Op, In>>(), some<Position>())){};
+  }
+}
+template <class Op, class In, class... Beside>
+using ResultOf = decltype(result_of_step<Op, In, Beside...>());
+
+template <class Op>
+WeightSource weights_of([[maybe_unused]] Op op, [[maybe_unused]] const Step& step) {
+  WeightSource source;
+  if constexpr (valid<DeclaredWeight, Op>) {
+    std::memcpy(static_cast<void*>(&op), step.object.data(), sizeof(Op));  // to read the step's own tables
+    source.type = value_type<typename Op::Weight>();
+    source.weight = [op](int q, const Node& node, void* out) {
+      const typename Op::Weight weight = op.weight(q, node);
+      std::memcpy(out, &weight, sizeof weight);
+    };
+    if constexpr (valid<DeclaredAdvance, Op>) {
+      source.advance = [op](int q, const Node& node, void* out) {
+        const typename Op::Weight weight = op.advance(q, node);
+        std::memcpy(out, &weight, sizeof weight);
+      };
+    }
+    if constexpr (NetworkOf<Op>::kind == Kind::map || NetworkOf<Op>::kind == Kind::route)
+      source.count = Op::weights;
+  }
+  return source;
+}
+
+template <class... Each>
+std::vector<PortAt> ports_at(Ports<Each...> /*ports*/, const std::vector<Size>& offsets) {
+  std::size_t i = 0;
+  return {PortAt{Each::direction, Each::width, i < offsets.size() ? offsets[i++] : 0}...};
+}
+
+// Any network but a Route, which also needs its offsets. A Map's `Beside` are the types that ride along.
+template <class In, class... Beside, class Op>
+Step make_step(const Op& op, Size length) {
+  using Out = ResultOf<Op, In, Beside...>;
+  using Network = NetworkOf<Op>;
+  static_assert(std::is_trivially_copyable_v<Op> && alignof(Op) <= 8,
+                "bplg: an operator must be trivially copyable and at most 8-byte aligned; keep arrays in a "
+                "bplg::Table");
+
+  Step step;
+  step.kind = Network::kind;
+  step.interleaved = Network::interleaved;
+  step.active = Network::active;
+  step.spelling = demangle(typeid(Op));
+  if constexpr (valid<DeclaredName, Op>) {
+    step.name = Op::name;
+  } else {
+    step.name = unqualified(step.spelling);
+  }
+  step.input = value_type<In>();
+  step.state = step.output = value_type<Out>();
+  step.input_length = step.output_length = step.segment = length;
+  step.object = bytes_of(op);
+  adopt_tables(step);
+  step.weights = weights_of(op, step);
+
+  if constexpr (same<typename Op::Network, Mirror>) {
+    static_assert(valid<NodeCall, Op, In, Int<2>>,
+                  "bplg: a Mirror needs `template <class V, class At> void operator()(V (&x)[2], At) const`");
+    const std::vector<PortAt> ports = ports_at(typename Network::From{}, {0, length});
+    step.routing = {length / 2 + 1, ports, ports, Edge::wrap};
+  } else if constexpr (Network::kind != Kind::map && Network::kind != Kind::route) {
+    using State = StateOf<Op, In>;
+    step.state = value_type<State>();
+    step.enters = has_enter<Op>;
+    step.leaves = has_leave<Op>;
+    if constexpr (Network::kind == Kind::stencil) {
+      static_assert(
+          valid<StencilCall, Op, State>,
+          "bplg: a Stencil needs `S operator()(S left, S self, S right, At) const`, S being its state");
+      static_assert(
+          valid<BoundaryCall, Op, State>,
+          "bplg: a Stencil needs `template <class S> S boundary() const`, the state past either end");
+    } else {
+      static_assert(native_radices<Op, State> != 0,
+                    "bplg: Merge and Split need `template <class V, class At> void operator()(V (&x)[2], At) "
+                    "const`, with State<V> for V if the operator has an enter");
+      step.radices = native_radices<Op, State>;
+    }
+  }
+  step.cpu = cpu::kernels_for<Op, In, Beside...>();
+  return step;
+}
+
+// Where a Route's ports start, and what lies beyond its input.
+struct RouteShape {
+  Size input_length, output_length, nodes;
+  std::vector<Size> from, to;  // an offset a port; those left out are 0
+  Edge edge = Edge::zero;
+};
+
+template <class In, class Op>
+Step make_route(const Op& op, const RouteShape& shape) {
+  Step step = make_step<In>(op, shape.input_length);
+  step.output_length = shape.output_length;
+  step.routing = {shape.nodes, ports_at(typename NetworkOf<Op>::From{}, shape.from),
+                  ports_at(typename NetworkOf<Op>::To{}, shape.to), shape.edge};
+  return step;
+}
+
+// A Map that also pads with zeros, or truncates.
+template <class In, class... Beside, class Op>
+Step make_map(const Op& op, Size input_length, Size output_length) {
+  Step step = make_step<In, Beside...>(op, input_length);
+  step.output_length = output_length;
+  return step;
+}
+
+}  // namespace bplg::detail

@@ -1,0 +1,28 @@
+// What every function takes. A family's own struct extends it.
+#pragma once
+
+#include <bplg/core/device.hpp>
+#include <bplg/network/policy.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace bplg {
+
+struct Options {
+  std::vector<int> axes;         // negative ones count from the end; none means the last
+  std::optional<Device> device;  // none: where the data lives. Host data is copied to a GPU and back
+  std::optional<Policy> policy;  // none: from a tuning file, else by the rule
+  Run run;                       // for a direct call; a plan takes its own each time it runs
+};
+
+namespace detail {
+
+// The axes of `options`, counted from 0, in the order given. Refuses one that is out of range or repeated.
+std::vector<int> resolve_axes(const Options& options, int rank);
+
+// The same for a function of one axis.
+int resolve_axis(const Options& options, int rank, const char* function);
+
+}  // namespace detail
+}  // namespace bplg

@@ -1,0 +1,80 @@
+// A plan fixes types, shapes, strides and the device, never pointers. It is immutable, cheap to copy, and may
+// run in any number of threads and streams at once. On device data, running it compiles nothing, waits for
+// nothing and can be captured in a CUDA graph.
+#pragma once
+
+#include <bplg/core/view.hpp>
+#include <bplg/network/sweep.hpp>
+#include <bplg/plan/options.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace bplg {
+namespace detail {
+struct Program;
+}
+
+class Plan {
+ public:
+  Plan() = default;  // running it is an error
+  explicit Plan(std::shared_ptr<const detail::Program> program) : program_(std::move(program)) {}
+
+  // The arrays of the function that was planned, in its order and with the planned layouts.
+  void operator()(const InputView& in, const OutputView& out, const Run& run = {}) const {
+    const InputView* const views[] = {&in, &out};
+    execute(views, 2, run);
+  }
+
+  void operator()(const InputView& a, const InputView& b, const OutputView& out, const Run& run = {}) const {
+    const InputView* const views[] = {&a, &b, &out};
+    execute(views, 3, run);
+  }
+
+  template <class... In>
+  void operator()(const Zip<In...>& in, const OutputView& out, const Run& run = {}) const {
+    std::apply([&](const auto&... each) { this->execute_each(run, each..., out); }, in.views);
+  }
+
+  template <class... Out>
+  void operator()(const InputView& in, const Zip<Out...>& out, const Run& run = {}) const {
+    std::apply([&](const auto&... each) { this->execute_each(run, in, writable(each)...); }, out.views);
+  }
+
+  template <class... In, class... Out>
+  void operator()(const Zip<In...>& in, const Zip<Out...>& out, const Run& run = {}) const {
+    const auto with_inputs = [&](const auto&... inputs) {
+      std::apply([&](const auto&... each) { this->execute_each(run, inputs..., writable(each)...); },
+                 out.views);
+    };
+    std::apply(with_inputs, in.views);
+  }
+
+  Device device() const;
+
+  // What a Run may lend it, on its device and aligned to 16 bytes.
+  std::size_t workspace_bytes() const;
+
+  // How it works: its passes over memory, as data and as text.
+  std::vector<PassInfo> passes() const;
+  std::string explain() const;
+
+  // For code that wraps a plan. Not part of the public interface.
+  const detail::Program& detail_program() const;
+
+ private:
+  static const OutputView& writable(const OutputView& view) { return view; }
+
+  template <class... Views>
+  void execute_each(const Run& run, const Views&... each) const {
+    const InputView* const views[] = {&each...};
+    execute(views, sizeof...(Views), run);
+  }
+
+  void execute(const InputView* const* views, int count, const Run& run) const;
+
+  std::shared_ptr<const detail::Program> program_;
+};
+
+}  // namespace bplg

@@ -1,0 +1,35 @@
+#include <bplg/plan/plan_cache.hpp>
+#include <bplg/plan/planner.hpp>
+#include <bplg/runtime/caches.hpp>
+#include <bplg/runtime/config.hpp>
+
+namespace bplg::detail {
+
+PlanKey::PlanKey(std::string_view function, const Options& options,
+                 const std::vector<const InputView*>& views) {
+  bytes_.reserve(256);
+  const Device device = device_for(options, views.data(), static_cast<int>(views.size()));
+  (*this << function.size()).add_bytes(function.data(), function.size());
+  *this << config_generation() << device.is_cuda() << device.index() << options.axes << views.size();
+  for (const InputView* view : views) {
+    *this << view->type() << view->device().is_cuda() << view->rank();
+    add_bytes(view->shape().begin(), view->rank() * sizeof(Size));
+    add_bytes(view->strides().begin(), view->rank() * sizeof(Size));
+  }
+  const std::string policy = options.policy ? to_json(*options.policy) : "";
+  (*this << policy.size()).add_bytes(policy.data(), policy.size());
+}
+
+PlanKey& PlanKey::add_bytes(const void* data, std::size_t bytes) {
+  if (bytes > 0) bytes_.append(static_cast<const char*>(data), bytes);
+  return *this;
+}
+
+Plan cached_plan(const PlanKey& key, const std::function<Plan()>& make) {
+  auto& cache = LruCache<std::string, Plan>::instance();
+  if (std::optional<Plan> found = cache.find(key.bytes())) return std::move(*found);
+  const Plan plan = make();
+  return cache.insert(key.bytes(), plan, plan.detail_program().bytes() + 2 * key.bytes().size());
+}
+
+}  // namespace bplg::detail

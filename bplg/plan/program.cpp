@@ -1,0 +1,240 @@
+#include <bplg/plan/device_copy.hpp>
+#include <bplg/plan/overlap.hpp>
+#include <bplg/plan/program.hpp>
+#include <bplg/runtime/context.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+namespace bplg::detail {
+namespace {
+
+constexpr int most_threads = 1024;
+
+std::byte* address_of(const InputView& view) {
+  return static_cast<std::byte*>(const_cast<void*>(view.data()));
+}
+
+std::string argument_name(const Program& program, int i) {
+  const int outputs = static_cast<int>(program.arguments.size()) - program.inputs;
+  if (i < program.inputs) return program.inputs == 1 ? "the input" : text("input ", i + 1);
+  return outputs == 1 ? "the output" : text("output ", i - program.inputs + 1);
+}
+
+std::string describe(const InputView& view) {
+  return text(name_of(view.type()), " of shape ", view.shape(), " and strides ", view.strides(), " on the ",
+              view.device().is_cpu() ? "host" : "device");
+}
+
+bool same_layout(const InputView& a, const InputView& b) {
+  bool equal = a.type() == b.type() && a.device().is_cpu() == b.device().is_cpu() && a.rank() == b.rank();
+  for (int axis = 0; equal && axis < a.rank(); ++axis) {
+    const Size length = a.shape()[axis];
+    equal =
+        length == b.shape()[axis] && (a.strides()[axis] == b.strides()[axis] || length == 1 || a.size() == 0);
+  }
+  return equal;
+}
+
+void check_argument(const Program& program, int i, const InputView& view) {
+  const InputView& planned = program.arguments[i].layout;
+  if (!same_layout(view, planned)) {
+    fail(argument_name(program, i), " is ", describe(view), ", but the plan was made for ",
+         describe(planned));
+  }
+  if (view.size() == 0) return;
+  if (view.data() == nullptr)
+    fail(argument_name(program, i), " is a null pointer, which will do only for planning");
+  const int alignment = facts(view.type()).alignment;
+  if ((reinterpret_cast<std::uintptr_t>(view.data()) & (alignment - 1)) != 0) {
+    fail(argument_name(program, i), " is not aligned to ", alignment, " bytes, as ", name_of(view.type()),
+         " must be");
+  }
+}
+
+// A kernel that met the wrong memory would take the whole context down, so ask first.
+void check_residence(const Program& program, int i, const InputView& view) {
+  if (view.size() == 0 || view.device().is_cpu()) return;
+  const Device holder = device_of(view.data());
+  if (holder.is_cpu()) {
+    fail(argument_name(program, i),
+         " is viewed as GPU memory, but is not; view host memory with Device::cpu()");
+  }
+  if (holder != program.device) {
+    fail(argument_name(program, i), " is on ", holder.name(), ", but the plan was made for ",
+         program.device.name());
+  }
+}
+
+void check_overlaps(const Program& program, const InputView* const* views, int count) {
+  for (int out = program.inputs; out < count; ++out) {
+    const auto b = reinterpret_cast<std::intptr_t>(views[out]->data());
+    for (int other = 0; other < out; ++other) {
+      const auto a = reinterpret_cast<std::intptr_t>(views[other]->data());
+      if (a + program.arguments[other].end_byte <= b + program.arguments[out].first_byte ||
+          b + program.arguments[out].end_byte <= a + program.arguments[other].first_byte) {
+        continue;
+      }
+      if (other < program.inputs && in_place(*views[other], *views[out], program.aliasing)) continue;
+      if (!may_overlap(*views[other], *views[out])) continue;
+      const Aliasing rule = program.aliasing;
+      fail(argument_name(program, out), " overlaps ", argument_name(program, other), "; use separate memory",
+           other >= program.inputs ? ""
+           : rule.padded_axis >= 0 ? ", or one first address with rows padded to 2(n/2 + 1) reals"
+           : rule.identical        ? ", or identical views"
+                                   : "");
+    }
+  }
+}
+
+int default_threads() {
+  static const int threads = [] {
+    const char* const value = std::getenv("BPLG_THREADS");
+    if (value == nullptr || *value == '\0') return 1;
+    char* end = nullptr;
+    const long number = std::strtol(value, &end, 10);
+    if (*end != '\0' || number < 1 || number > most_threads) {
+      fail("BPLG_THREADS must be a whole number from 1 to ", most_threads, ", but is \"", value, "\"");
+    }
+    return static_cast<int>(number);
+  }();
+  return threads;
+}
+
+void check_run(const Program& program, const Run& run) {
+  if (run.threads < 0 || run.threads > most_threads) {
+    fail("threads must be from 1 to ", most_threads, ", or 0 for the default, but is ", run.threads);
+  }
+  if (run.workspace.data == nullptr || program.workspace_bytes == 0) return;
+  if (run.workspace.bytes < program.workspace_bytes) {
+    fail("the workspace has ", run.workspace.bytes, " bytes, but the plan needs ", program.workspace_bytes);
+  }
+  if (reinterpret_cast<std::uintptr_t>(run.workspace.data) % 16 != 0)
+    fail("the workspace must be aligned to 16 bytes");
+  if (program.device.is_cuda() && device_of(run.workspace.data) != program.device) {
+    fail("the workspace must be memory of ", program.device.name(), ", where the plan runs");
+  }
+}
+
+// A workspace on the host. Fresh pages cost as much as a pass over them, so a thread keeps its last block,
+// up to a size that it may fairly hold on to.
+class HostWorkspace {
+ public:
+  explicit HostWorkspace(std::size_t bytes) {
+    if (spare().bytes >= bytes) {
+      std::swap(block_, spare());
+      return;
+    }
+    block_.data.reset(static_cast<std::byte*>(std::aligned_alloc(page, (bytes + page - 1) / page * page)));
+    if (!block_.data)
+      fail<MemoryError>("cannot allocate a workspace of ", bytes, " bytes; transform less at a time");
+    block_.bytes = bytes;
+  }
+  HostWorkspace(const HostWorkspace&) = delete;
+  HostWorkspace& operator=(const HostWorkspace&) = delete;
+  ~HostWorkspace() {
+    if (block_.bytes <= most_kept) std::swap(block_, spare());
+  }
+
+  std::byte* data() const { return block_.data.get(); }
+
+ private:
+  static constexpr std::size_t page = 4096;
+  static constexpr std::size_t most_kept = std::size_t{80} << 20;
+
+  struct Free {
+    void operator()(std::byte* data) const { std::free(data); }
+  };
+  struct Block {
+    std::unique_ptr<std::byte, Free> data;
+    std::size_t bytes = 0;
+  };
+
+  static Block& spare() {
+    thread_local Block block;
+    return block;
+  }
+
+  Block block_;
+};
+
+void run_tasks(const Program& program, std::byte* const* slots, const Run& run) {
+  for (const auto& task : program.tasks) task->run(slots, run);
+}
+
+void run_on_cpu(const Program& program, std::byte** slots, const Run& run) {
+  if (program.workspace_bytes == 0 || slots[workspace_slot] != nullptr) return run_tasks(program, slots, run);
+  const HostWorkspace workspace(program.workspace_bytes);
+  slots[workspace_slot] = workspace.data();
+  run_tasks(program, slots, run);
+}
+
+void run_on_gpu(const Program& program, const InputView* const* views, int count, std::byte** slots,
+                const Run& run) {
+  const int device = program.device.index();
+  const ContextScope context(device);
+  for (int i = 0; i < count; ++i) check_residence(program, i, *views[i]);
+
+  StreamBuffer workspace;
+  if (slots[workspace_slot] == nullptr) {
+    workspace = StreamBuffer(device, program.workspace_bytes, run.stream);
+    slots[workspace_slot] = static_cast<std::byte*>(workspace.data());
+  }
+  std::optional<DeviceCopy> copies[max_slots];
+  for (int i = 0; i < count; ++i) {
+    if (!program.arguments[i].copy_strides) continue;
+    copies[i].emplace(*views[i], *program.arguments[i].copy_strides, device, run.stream);
+    if (i < program.inputs) copies[i]->upload();
+    slots[i + 1] = copies[i]->data();
+  }
+  run_tasks(program, slots, run);
+  for (int i = program.inputs; i < count; ++i) {
+    if (copies[i]) copies[i]->download();
+  }
+}
+
+}  // namespace
+
+void Program::run(const InputView* const* views, int count, const Run& run) const {
+  if (count != static_cast<int>(arguments.size())) {
+    fail("the plan takes ", arguments.size(), " arrays, but got ", count);
+  }
+  std::byte* slots[max_slots];
+  slots[workspace_slot] = static_cast<std::byte*>(run.workspace.data);
+  for (int i = 0; i < count; ++i) {
+    check_argument(*this, i, *views[i]);
+    slots[i + 1] = address_of(*views[i]);
+  }
+  check_overlaps(*this, views, count);
+  check_run(*this, run);
+  if (tasks.empty()) return;
+
+  int slot = count + 1;
+  for (const Constant& constant : constants) {
+    slots[slot++] = device.is_cpu() ? const_cast<std::byte*>(constant.host.data())
+                                    : static_cast<std::byte*>(constant.device.data());
+  }
+  Run resolved = run;
+  if (resolved.threads == 0) resolved.threads = default_threads();
+  try {
+    if (device.is_cpu()) {
+      run_on_cpu(*this, slots, resolved);
+    } else {
+      run_on_gpu(*this, views, count, slots, resolved);
+    }
+  } catch (const std::bad_alloc&) {
+    fail<MemoryError>("the host ran out of memory; transform less at a time");
+  }
+}
+
+std::size_t Program::bytes() const {
+  // A task's own records, besides its tables, come to a few kilobytes.
+  std::size_t total = sizeof(Program) + arguments.size() * sizeof(Argument) + tasks.size() * 4096;
+  for (const Constant& constant : constants) total += constant.host.size() + constant.device.size();
+  for (const auto& task : tasks) total += task->table_bytes();
+  return total;
+}
+
+}  // namespace bplg::detail

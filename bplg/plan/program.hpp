@@ -1,0 +1,49 @@
+// What a Plan holds: the layouts of its arguments, and tasks to run in order.
+#pragma once
+
+#include <bplg/core/view.hpp>
+#include <bplg/network/sweep.hpp>
+#include <bplg/runtime/buffer.hpp>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace bplg::detail {
+
+struct Argument {
+  InputView layout;                  // with no data
+  Size first_byte, end_byte;         // of its elements, from its address
+  std::optional<Dims> copy_strides;  // host data in a GPU plan: the strides of its dense copy on the device
+};
+
+// Data that the plan owns, on its device.
+struct Constant {
+  Bytes host;
+  DeviceBuffer device;
+};
+
+// When an output may be the memory of an input.
+struct Aliasing {
+  bool identical = true;  // if the two views are identical
+  int padded_axis = -1;   // if they differ only in holding reals and complex numbers, contiguous on this axis
+};
+
+// Argument i is in slot i + 1, and the constants follow.
+struct Program {
+  Device device;
+  std::vector<Argument> arguments;  // the inputs, then the outputs
+  int inputs = 0;
+  Aliasing aliasing;
+  std::vector<Constant> constants;
+  std::vector<std::unique_ptr<const Task>> tasks;
+  std::size_t workspace_bytes = 0;
+
+  // Checks everything before it writes anything.
+  void run(const InputView* const* views, int count, const Run& run) const;
+
+  // What the plan keeps alive, for a cache to weigh it by.
+  std::size_t bytes() const;
+};
+
+}  // namespace bplg::detail
