@@ -31,6 +31,5 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 
 find_program(BPLG_CCACHE ccache)
 if(BPLG_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # With a base folder, checkouts in different places share their cache entries.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${BPLG_CCACHE}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${BPLG_CCACHE}")
 endif()

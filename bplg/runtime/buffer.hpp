@@ -9,7 +9,7 @@
 
 namespace bplg::detail {
 
-// Memory that any stream may use. It may be destroyed at any time: while queued work still uses it, while a
+// Memory that any stream may use. It may be destroyed at any time: while queued kernels still use it, while a
 // stream is being captured, or after main has returned.
 class DeviceBuffer {
  public:
@@ -70,5 +70,8 @@ class StreamBuffer {
 // Each copy follows the work already in `stream` and is complete on return, so any stream may use the data.
 void upload(int device, void* destination, const void* source, std::size_t bytes, Stream stream);
 void download(int device, void* destination, const void* source, std::size_t bytes, Stream stream);
+
+// Returns to the driver the memory that was kept for later StreamBuffers.
+void release_idle_memory();
 
 }  // namespace bplg::detail

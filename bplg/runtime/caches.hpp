@@ -4,6 +4,7 @@
 
 #include <bplg/runtime/fork.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -50,10 +51,7 @@ void enforce_cache_limit();
 template <class Key, class Value, class Hash = std::hash<Key>>
 class LruCache final : public Cache {
  public:
-  static LruCache& instance() {
-    static LruCache* const cache = new LruCache();
-    return *cache;
-  }
+  static LruCache& instance() { return immortal<LruCache>(); }
 
   std::optional<Value> find(const Key& key) {
     const std::lock_guard lock(mutex_);
@@ -65,6 +63,7 @@ class LruCache final : public Cache {
   // Returns the value to use: another thread's, if it was first. One larger than the limit is not kept.
   Value insert(const Key& key, Value value, std::size_t bytes) {
     if (bytes > cache_limit()) return value;
+    if (!registered_.exchange(true)) register_cache(this);
     {
       Entries fresh{Entry{key, value, bytes, next_cache_use()}};
       const std::lock_guard lock(mutex_);
@@ -114,14 +113,13 @@ class LruCache final : public Cache {
   };
   using Entries = std::list<Entry>;  // the oldest first
 
-  LruCache() { register_cache(this); }
-
   const Value& touch(typename Entries::iterator entry) {
     entry->last_use = next_cache_use();
     entries_.splice(entries_.end(), entries_, entry);
     return entry->value;
   }
 
+  std::atomic<bool> registered_{false};
   ForkSafeMutex mutex_;
   Entries entries_;
   std::unordered_map<Key, typename Entries::iterator, Hash> index_;

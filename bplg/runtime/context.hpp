@@ -21,4 +21,7 @@ class ContextScope {
 // Waits for the work in `stream`, and throws DeviceError if any of it failed.
 void synchronize(int device, Stream stream);
 
+// Whether work in `stream` is being recorded in a graph. What it uses must then outlive that graph.
+bool is_capturing(int device, Stream stream);
+
 }  // namespace bplg::detail

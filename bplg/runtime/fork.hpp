@@ -1,12 +1,14 @@
 // State that stays usable in a forked child and after main has returned.
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <mutex>
 
 namespace bplg::detail {
 
 // A mutex that fork() waits for, so that a child never inherits it locked or its data half changed.
-// Whoever holds one must not lock or create another.
+// Whoever holds one must not lock, create or destroy another.
 class ForkSafeMutex : public std::mutex {
  public:
   ForkSafeMutex();
@@ -16,10 +18,15 @@ class ForkSafeMutex : public std::mutex {
 };
 
 // The one T of the process. It is never destroyed, so the destructors of static objects may still use it.
+// Threads that race to be first each make a T and all but one discard it: a child could inherit the guard of
+// an ordinary static in the locked state.
 template <class T>
 T& immortal() {
-  static T* const instance = new T();
-  return *instance;
+  static std::atomic<T*> instance{nullptr};
+  T* existing = instance.load(std::memory_order_acquire);
+  if (existing != nullptr) return *existing;
+  auto fresh = std::make_unique<T>();
+  return instance.compare_exchange_strong(existing, fresh.get()) ? *fresh.release() : *existing;
 }
 
 }  // namespace bplg::detail

@@ -2,7 +2,6 @@
 // Nothing is read from the file system when a kernel is compiled. All of this is thread-safe.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,14 +24,16 @@ std::string header_defining(std::string_view qualified_type_name);
 // The headers, each once, that define the types named in, say, "a::Outer<b::Inner, 4>". Throws likewise.
 std::vector<std::string> headers_for(std::string_view type_name);
 
-struct Header {
+struct ResolvedHeader {
   std::string name;
-  std::string text;
-  std::string digest;  // of the text
+  std::string text;  // in which each #include of a registered header is spelt <its name>
 };
 
-// The named headers and all registered ones that they include, under the names that a compiler will ask for.
-std::vector<std::shared_ptr<const Header>> reachable_headers(const std::vector<std::string>& names);
+// The named headers and all registered ones that they include, each once.
+std::vector<ResolvedHeader> reachable_headers(const std::vector<std::string>& names);
+
+// Identifies the names and texts of those headers, without reading the texts again.
+std::string digest_of_headers(const std::vector<std::string>& names);
 
 }  // namespace detail
 }  // namespace bplg

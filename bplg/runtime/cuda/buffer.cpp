@@ -1,0 +1,129 @@
+// Device memory. Stream-ordered memory comes from a pool of our own, so that the settings of the device's
+// default pool, which belong to the application, stay as they are.
+#include <bplg/runtime/buffer.hpp>
+
+#include <bplg/runtime/context.hpp>
+#include <bplg/runtime/cuda/per_device.hpp>
+#include <bplg/runtime/cuda/release.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+
+namespace bplg::detail {
+namespace {
+
+CUdeviceptr device_address(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+
+void* as_pointer(CUdeviceptr address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+void check_allocation(CUresult result, int device, std::size_t bytes) {
+  if (result != CUDA_SUCCESS) fail_with(result, text("allocate ", bytes, " bytes on cuda:", device));
+}
+
+class MemoryPool {
+ public:
+  explicit MemoryPool(int device) {
+    // By default a pool gives everything back at each wait, and the next run pays to map it again. An eighth
+    // of the device covers the workspace of most repeated runs.
+    cuuint64_t kept_bytes = gpu_info(device).memory_bytes / 8;
+    CUmemPoolProps properties{};
+    properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    properties.location.id = device;
+    CUmemoryPool pool = nullptr;
+    const CUresult result = driver().cuMemPoolCreate(&pool, &properties);
+    if (result == CUDA_ERROR_NOT_SUPPORTED) {
+      fail<DeviceError>("cuda:", device, " has no stream-ordered memory; give the run a workspace");
+    }
+    check(result, "create a memory pool");
+    pool_ = {pool, driver().cuMemPoolDestroy};
+    check(driver().cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept_bytes),
+          "set up the memory pool");
+  }
+
+  CUmemoryPool handle() const { return pool_.get(); }
+
+ private:
+  std::unique_ptr<CUmemPoolHandle_st, decltype(&cuMemPoolDestroy)> pool_{nullptr, nullptr};
+};
+
+// Waiting in a capturing stream would spoil the capture as well as fail.
+template <class Copy>
+void copy_and_wait(int device, Stream stream, const char* action, Copy copy) {
+  const ContextScope scope(device);
+  if (is_capturing(device, stream)) fail_with(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, action);
+  const RelaxedCapture relaxed;
+  check(copy(), action);
+  const CUresult result = driver().cuStreamSynchronize(stream);
+  // The caller is about to free the host's side, so a copy must not stay queued if a wait can prevent it.
+  if (result != CUDA_SUCCESS) driver().cuStreamSynchronize(stream);
+  check(result, action);
+}
+
+}  // namespace
+
+DeviceBuffer::DeviceBuffer(int device, std::size_t bytes) : device_(device), size_(bytes) {
+  if (bytes == 0) return;
+  const ContextScope scope(device);
+  const RelaxedCapture relaxed;
+  CUdeviceptr address = 0;
+  check_allocation(driver().cuMemAlloc(&address, bytes), device, bytes);
+  data_ = as_pointer(address);
+}
+
+DeviceBuffer::~DeviceBuffer() {
+  if (data_ != nullptr) release_after_launches(device_, device_address(data_));
+}
+
+StreamBuffer::StreamBuffer(int device, std::size_t bytes, Stream stream)
+    : device_(device), stream_(stream), size_(bytes) {
+  if (bytes == 0) return;
+  const ContextScope scope(device);
+  const RelaxedCapture relaxed;
+  CUmemoryPool pool = PerDevice<MemoryPool>::get(device).handle();
+  CUdeviceptr address = 0;
+  check_allocation(driver().cuMemAllocFromPoolAsync(&address, bytes, pool, stream), device, bytes);
+  data_ = as_pointer(address);
+}
+
+StreamBuffer::~StreamBuffer() {
+  if (data_ == nullptr || running_driver() == nullptr) return;
+  try {
+    const ContextScope scope(device_);
+    const RelaxedCapture relaxed;
+    const CUresult result = driver().cuMemFreeAsync(device_address(data_), stream_);
+    // What was allocated in a capture belongs to the graph, even a spoilt one.
+    if (result == CUDA_SUCCESS || is_capturing(device_, stream_)) return;
+  } catch (...) {
+    // Falls through to the slower way, which keeps trying.
+  }
+  release_after_launches(device_, device_address(data_));
+}
+
+void upload(int device, void* destination, const void* source, std::size_t bytes, Stream stream) {
+  if (bytes == 0) return;
+  copy_and_wait(device, stream, "copy data to the GPU", [&] {
+    return driver().cuMemcpyHtoDAsync(device_address(destination), source, bytes, stream);
+  });
+}
+
+void download(int device, void* destination, const void* source, std::size_t bytes, Stream stream) {
+  if (bytes == 0) return;
+  copy_and_wait(device, stream, "copy data from the GPU", [&] {
+    return driver().cuMemcpyDtoHAsync(destination, device_address(source), bytes, stream);
+  });
+}
+
+void release_idle_memory() {
+  const Driver* cuda = running_driver();
+  for (int device = 0; cuda != nullptr && device < cuda->device_count; ++device) {
+    release_leftovers(device);
+    if (const MemoryPool* pool = PerDevice<MemoryPool>::find(device)) {
+      const ContextScope scope(device);
+      const RelaxedCapture relaxed;
+      check(cuda->cuMemPoolTrimTo(pool->handle(), 0), "return memory to the driver");
+    }
+  }
+}
+
+}  // namespace bplg::detail

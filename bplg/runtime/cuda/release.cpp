@@ -1,0 +1,128 @@
+// One event for each stream, recorded anew after every launch. No wait happens under the lock.
+#include <bplg/runtime/cuda/release.hpp>
+
+#include <bplg/runtime/context.hpp>
+#include <bplg/runtime/cuda/per_device.hpp>
+
+#include <algorithm>
+#include <map>
+
+namespace bplg::detail {
+namespace {
+
+using SharedEvent = std::shared_ptr<CUevent_st>;
+
+SharedEvent create_event() {
+  CUevent event = nullptr;
+  check(driver().cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "create an event");
+  return {event, [](CUevent finished) {
+            if (const Driver* cuda = running_driver()) cuda->cuEventDestroy(finished);
+          }};
+}
+
+// Its methods run in the device's context.
+class LaunchLog {
+ public:
+  explicit LaunchLog(int /*device*/) {}
+
+  void note(CUstream stream) {
+    // A handle may be reused, and CU_STREAM_PER_THREAD stands for many streams. An id is unique.
+    unsigned long long id = 0;
+    check(driver().cuStreamGetId(stream, &id), "identify the stream");
+    const std::lock_guard lock(mutex_);
+    auto found = events_.find(id);
+    if (found == events_.end()) {
+      const RelaxedCapture relaxed;
+      if (events_.size() >= prune_at_) prune();
+      found = events_.emplace(id, create_event()).first;
+    }
+    check(driver().cuEventRecord(found->second.get(), stream), "record an event");
+  }
+
+  void keep(Resource resource) {
+    const std::lock_guard lock(mutex_);
+    waiting_.push_back(resource);
+  }
+
+  void release_waiting() {
+    const Driver& cuda = driver();
+    const RelaxedCapture relaxed;
+    std::vector<Resource> resources;
+    std::vector<SharedEvent> events;
+    {
+      const std::lock_guard lock(mutex_);
+      prune();
+      for (const auto& [id, event] : events_) events.push_back(event);
+      resources.swap(waiting_);
+    }
+    if (resources.empty()) return;
+    const bool idle = std::all_of(events.begin(), events.end(), [&](const SharedEvent& event) {
+      return cuda.cuEventSynchronize(event.get()) == CUDA_SUCCESS;
+    });
+    for (const Resource& resource : resources) {
+      if (!idle || !release(cuda, resource)) keep(resource);
+    }
+  }
+
+ private:
+  static bool release(const Driver& cuda, const Resource& resource) {
+    const auto* memory = std::get_if<CUdeviceptr>(&resource);
+    const CUresult result =
+        memory != nullptr ? cuda.cuMemFree(*memory) : cuda.cuModuleUnload(std::get<CUmodule>(resource));
+    // After a reset of the device it is gone already, and its address may soon be somebody else's.
+    return result == CUDA_SUCCESS || result == CUDA_ERROR_INVALID_VALUE ||
+           result == CUDA_ERROR_INVALID_HANDLE;
+  }
+
+  void prune() {
+    for (auto event = events_.begin(); event != events_.end();) {
+      event = driver().cuEventQuery(event->second.get()) == CUDA_SUCCESS ? events_.erase(event)
+                                                                         : std::next(event);
+    }
+    prune_at_ = 2 * events_.size() + few_streams;
+  }
+
+  static constexpr std::size_t few_streams = 32;  // as many as PyTorch rotates through
+
+  ForkSafeMutex mutex_;
+  std::map<unsigned long long, SharedEvent> events_;
+  std::size_t prune_at_ = few_streams;
+  std::vector<Resource> waiting_;
+};
+
+}  // namespace
+
+void note_launch(int device, CUstream stream) {
+  try {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    check(driver().cuStreamIsCapturing(stream, &status), "use the stream");
+    if (status == CU_STREAM_CAPTURE_STATUS_NONE) PerDevice<LaunchLog>::get(device).note(stream);
+  } catch (...) {
+    driver().cuStreamSynchronize(stream);  // nothing else would wait for this launch
+    throw;
+  }
+}
+
+void release_after_launches(int device, Resource resource) noexcept {
+  if (running_driver() == nullptr) return;
+  try {
+    PerDevice<LaunchLog>::get(device).keep(resource);
+  } catch (...) {
+    return;  // The host is out of memory, and a destructor can only leak.
+  }
+  release_leftovers(device);
+}
+
+void release_leftovers(int device) noexcept {
+  if (running_driver() == nullptr) return;
+  try {
+    LaunchLog* log = PerDevice<LaunchLog>::find(device);
+    if (log == nullptr) return;
+    const ContextScope scope(device);
+    log->release_waiting();
+  } catch (...) {
+    return;  // The resources stay in the log. If the context is lost, the next call that can throw says so.
+  }
+}
+
+}  // namespace bplg::detail

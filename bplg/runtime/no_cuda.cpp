@@ -1,0 +1,45 @@
+// Takes the place of cuda/ in a build without the CUDA Toolkit: there is no GPU, and asking for one says why.
+#include <bplg/core/error.hpp>
+#include <bplg/runtime/buffer.hpp>
+#include <bplg/runtime/compiler.hpp>
+#include <bplg/runtime/context.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+#include <bplg/runtime/kernel.hpp>
+
+namespace bplg::detail {
+namespace {
+
+[[noreturn]] void refuse_gpu() { fail<DeviceError>(why_no_gpu()); }
+
+}  // namespace
+
+std::string why_no_gpu() {
+  return "bplg was built without CUDA; use the CPU, or install CUDA Toolkit 12 or 13 and build bplg again";
+}
+int gpu_count() { return 0; }
+const GpuInfo& gpu_info(int) { refuse_gpu(); }
+Device device_of(const void*) { return Device::cpu(); }
+
+ContextScope::ContextScope(int) { refuse_gpu(); }
+ContextScope::~ContextScope() = default;
+void synchronize(int, Stream) { refuse_gpu(); }
+bool is_capturing(int, Stream) { refuse_gpu(); }
+
+DeviceBuffer::DeviceBuffer(int, std::size_t) { refuse_gpu(); }
+DeviceBuffer::~DeviceBuffer() = default;
+StreamBuffer::StreamBuffer(int, std::size_t, Stream) { refuse_gpu(); }
+StreamBuffer::~StreamBuffer() = default;
+void upload(int, void*, const void*, std::size_t, Stream) { refuse_gpu(); }
+void download(int, void*, const void*, std::size_t, Stream) { refuse_gpu(); }
+void release_idle_memory() {}
+
+CompiledKernel compile_kernel(const KernelSource&, int, int) { refuse_gpu(); }
+std::string describe_compiler() { return why_no_gpu(); }
+
+Kernel Kernel::load(int, const KernelSource&, std::size_t) { refuse_gpu(); }
+int Kernel::registers() const { refuse_gpu(); }
+std::size_t Kernel::local_bytes() const { refuse_gpu(); }
+int Kernel::max_threads() const { refuse_gpu(); }
+void Kernel::launch(unsigned, unsigned, std::size_t, Stream, const void*) const { refuse_gpu(); }
+
+}  // namespace bplg::detail
