@@ -115,7 +115,7 @@ class HeaderRegistry {
       }
       visit(header);
     }
-    for (std::size_t i = 0; i < found.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+    for (std::size_t i = 0; i < found.size(); ++i) {  // it grows meanwhile
       for (const Include& include : found[i]->outline().includes) visit(included(*found[i], include));
     }
     return found;

@@ -14,9 +14,7 @@
 namespace bplg {
 
 // GoogleTest finds this by name to print a parameter.
-inline void PrintTo(Device device, std::ostream* stream) {  // NOLINT(readability-identifier-naming)
-  *stream << device.name();
-}
+inline void PrintTo(Device device, std::ostream* stream) { *stream << device.name(); }
 
 namespace test {
 

@@ -12,9 +12,7 @@ namespace {
 
 CUdeviceptr device_address(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 
-void* as_pointer(CUdeviceptr address) {
-  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
+void* as_pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
 
 void check_allocation(CUresult result, int device, std::size_t bytes) {
   if (result != CUDA_SUCCESS) fail_with(result, text("allocate ", bytes, " bytes on cuda:", device));

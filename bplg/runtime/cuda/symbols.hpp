@@ -7,7 +7,7 @@
 #include <string>
 
 #define BPLG_QUOTE(name) #name
-#define BPLG_DECLARE_SYMBOL(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+#define BPLG_DECLARE_SYMBOL(name) decltype(&::name) name = nullptr;
 #define BPLG_RESOLVE_SYMBOL(name) resolver.resolve(BPLG_QUOTE(name), table.name);
 
 namespace bplg::detail {

@@ -1,0 +1,48 @@
+// Runs part of a test in another process.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace bplg::test {
+
+// Forks a child whose verdict is what `body` returns. One that hangs is ended after a minute.
+template <class Body>
+pid_t start_child(Body body) {
+  const pid_t child = fork();
+  if (child != 0) return child;
+  alarm(60);
+  try {
+    _exit(body() ? 0 : 1);
+  } catch (...) {
+    _exit(2);
+  }
+}
+
+inline bool child_succeeded(pid_t child) {
+  int status = 0;
+  return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+// Runs `body` in a new run of this program, which has not yet loaded the driver, and then exits as main
+// would. That run repeats the test up to this call. Failed expectations in `body` fail the test.
+template <class Body>
+void in_fresh_process(Body body) {
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";
+  const auto run = [&] {
+    body();
+    const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+    for (int i = 0; i < result.total_part_count(); ++i) {
+      const testing::TestPartResult& part = result.GetTestPartResult(i);
+      std::fprintf(stderr, "line %d: %s\n", part.line_number(), part.message());
+    }
+    std::exit(result.Failed() ? 1 : 0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+}  // namespace bplg::test
