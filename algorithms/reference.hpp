@@ -1,0 +1,8 @@
+// Slow, plain twins of the algorithms, for checking them, and `compare`. Link bplg::reference.
+// They work on the host in long double and share no arithmetic with the library.
+#pragma once
+
+#include <bplg/algorithms/reference/compare.hpp>
+#include <bplg/algorithms/reference/dct.hpp>
+#include <bplg/algorithms/reference/dht.hpp>
+#include <bplg/algorithms/reference/fft.hpp>

@@ -1,0 +1,48 @@
+// Views of thrust::device_ptr, and of the element types that CUDA programs use: thrust::complex, float2 and
+// double2 (which are cuComplex and cuDoubleComplex), __half and __nv_bfloat16.
+// A thrust::device_vector of such elements is viewed like any other container.
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <thrust/complex.h>
+#include <thrust/device_ptr.h>
+#include <vector_types.h>
+
+#include <bplg/core/view.hpp>
+
+namespace bplg {
+
+template <class T>
+struct ElementOf<thrust::complex<T>> {
+  using Type = Complex<T>;
+};
+template <>
+struct ElementOf<float2> {
+  using Type = Complex<float>;
+};
+template <>
+struct ElementOf<double2> {
+  using Type = Complex<double>;
+};
+template <>
+struct ElementOf<__half> {
+  using Type = Half;
+};
+template <>
+struct ElementOf<__nv_bfloat16> {
+  using Type = BFloat16;
+};
+
+// Work goes to whichever GPU holds the memory.
+template <class T>
+View<T> view(thrust::device_ptr<T> data, const Dims& shape) {
+  return {data.get(), shape, Device::cuda()};
+}
+
+template <class T>
+View<T> view(thrust::device_ptr<T> data, const Dims& shape, const Dims& strides) {
+  return {data.get(), shape, strides, Device::cuda()};
+}
+
+}  // namespace bplg
