@@ -1,0 +1,52 @@
+// The limits of each simulated GPU, from the technical specifications in the CUDA C++ Programming Guide.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "fault.hpp"
+
+namespace sim {
+
+constexpr uint32_t kMaxThreadsPerBlock = 1024;
+constexpr uint32_t kRegistersPerBlock = 65536;  // Also a multiprocessor's.
+constexpr uint32_t kDefaultSharedBytes = 48 * 1024;
+constexpr std::array<uint32_t, 3> kMaxBlock = {1024, 1024, 64};
+constexpr std::array<uint32_t, 3> kMaxGrid = {0x7fffffff, 65535, 65535};
+
+struct Architecture {
+  int version;  // 90 for sm_90.
+  uint32_t shared_kib_per_multiprocessor;
+  uint32_t threads_per_multiprocessor;
+  uint32_t blocks_per_multiprocessor;
+  // These two are a typical product's: T4, A100, A10, RTX 4090, H100, B200, RTX 5090.
+  uint32_t multiprocessors;
+  uint32_t l2_mib;
+
+  [[nodiscard]] uint32_t reserved_shared_bytes() const { return version >= 80 ? 1024 : 0; }
+  [[nodiscard]] uint32_t opt_in_shared_bytes() const {
+    return shared_kib_per_multiprocessor * 1024 - reserved_shared_bytes();
+  }
+};
+
+inline Architecture architecture_named(const std::string& name) {
+  constexpr Architecture kKnown[] = {{75, 64, 1024, 16, 40, 4},    {80, 164, 2048, 32, 108, 40},
+                                     {86, 100, 1536, 16, 72, 6},   {89, 100, 1536, 24, 128, 72},
+                                     {90, 228, 2048, 32, 132, 50}, {100, 228, 2048, 32, 148, 126},
+                                     {120, 100, 1536, 24, 170, 96}};
+  std::string known;
+  for (const Architecture& architecture : kKnown) {
+    if (name == text("sm_", architecture.version)) return architecture;
+    known += text(" sm_", architecture.version);
+  }
+  fail(CUDA_ERROR_INVALID_DEVICE, "BPLG_SIM_ARCH is ", name, ", but must be one of", known);
+}
+
+// A warp gets registers 256 at a time, from one of four equal register files.
+inline uint32_t warps_that_registers_allow(uint32_t registers_per_thread) {
+  const auto per_warp =
+      static_cast<uint32_t>(round_up(uint64_t{32} * std::max(registers_per_thread, 1U), 256));
+  return kRegistersPerBlock / 4 / per_warp * 4;
+}
+
+}  // namespace sim
