@@ -2,6 +2,7 @@
 // repeated key, or a repeated entry, is an error. Only this file parses nlohmann_json's headers.
 #include <bplg/runtime/config_file.hpp>
 
+#include <bplg/core/element_type.hpp>
 #include <bplg/core/error.hpp>
 #include <bplg/runtime/config.hpp>
 #include <bplg/runtime/spelling.hpp>
@@ -230,9 +231,9 @@ ConfigEntry read_entry(const Json& json, int number, const std::string& place) {
   }
   if (fields.has("device")) entry.device = fields.word("device");
   entry.name = fields.word("operator");
-  entry.type =
-      fields.choice("type", {"float16", "bfloat16", "float32", "float64", "complex64", "complex128", "int8",
-                             "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"});
+  Words types;
+  for (const ElementFacts& type : element_facts) types.emplace_back(type.name);
+  entry.type = fields.choice("type", types);
   entry.length = fields.number("length", fields.at("length"), 1, longest_length);
   if (fields.has("strided")) entry.strided = fields.flag("strided");
   if (fields.has("origin")) entry.origin = fields.choice("origin", {"measured", "modelled"});

@@ -89,13 +89,10 @@ StreamBuffer::~StreamBuffer() {
   try {
     const ContextScope scope(device_);
     const RelaxedCapture relaxed;
-    const CUresult result = driver().cuMemFreeAsync(device_address(data_), stream_);
-    // What was allocated in a capture belongs to the graph, even a spoilt one.
-    if (result == CUDA_SUCCESS || is_capturing(device_, stream_)) return;
+    driver().cuMemFreeAsync(device_address(data_), stream_);
   } catch (...) {
-    // Falls through to the slower way, which keeps trying.
+    release_after_launches(device_, device_address(data_));  // which keeps it until the context answers again
   }
-  release_after_launches(device_, device_address(data_));
 }
 
 void upload(int device, void* destination, const void* source, std::size_t bytes, Stream stream) {

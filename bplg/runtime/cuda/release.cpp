@@ -60,18 +60,23 @@ class LaunchLog {
       return cuda.cuEventSynchronize(event.get()) == CUDA_SUCCESS;
     });
     for (const Resource& resource : resources) {
-      if (!idle || !release(cuda, resource)) keep(resource);
+      if (idle) {
+        release(cuda, resource);
+      } else {
+        keep(resource);
+      }
     }
   }
 
  private:
-  static bool release(const Driver& cuda, const Resource& resource) {
-    const auto* memory = std::get_if<CUdeviceptr>(&resource);
-    const CUresult result =
-        memory != nullptr ? cuda.cuMemFree(*memory) : cuda.cuModuleUnload(std::get<CUmodule>(resource));
-    // After a reset of the device it is gone already, and its address may soon be somebody else's.
-    return result == CUDA_SUCCESS || result == CUDA_ERROR_INVALID_VALUE ||
-           result == CUDA_ERROR_INVALID_HANDLE;
+  // A failure means that the context is lost, and the resource with it. A second try could only free what has
+  // since become somebody else's.
+  static void release(const Driver& cuda, const Resource& resource) {
+    if (const auto* memory = std::get_if<CUdeviceptr>(&resource)) {
+      cuda.cuMemFree(*memory);
+    } else {
+      cuda.cuModuleUnload(std::get<CUmodule>(resource));
+    }
   }
 
   void prune() {

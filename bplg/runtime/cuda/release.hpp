@@ -16,7 +16,7 @@ void note_launch(int device, CUstream stream);
 
 using Resource = std::variant<CUdeviceptr, CUmodule>;
 
-// If the driver refuses, the resource is kept, and the next release tries again.
+// If the wait fails, the resource is kept, and the next release tries again.
 void release_after_launches(int device, Resource resource) noexcept;
 
 // Tries such resources again now, and drops the events of streams that have finished.
