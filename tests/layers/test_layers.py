@@ -1,0 +1,179 @@
+"""Holds the source tree to its architecture: who may include whom, and who may know what.
+
+Each rule is a function from the sources to its breaches, and is also shown a breach that it must find.
+"""
+
+import posixpath
+import re
+import unittest
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+Sources = dict[str, str]
+
+# A folder may include itself and those of lower rank. Folders of one rank may not include each other.
+RANKS = {
+    "bplg/core/": 0,
+    "bplg/network/": 1,
+    "bplg/gpu/": 2,
+    "bplg/cpu/": 2,
+    "bplg/runtime/": 2,
+    "bplg/plan/": 3,
+    "bplg/interop/": 4,
+    "algorithms/": 5,
+    "tests/": 6,
+    "bench/": 6,
+    "examples/": 6,
+    "python/": 6,
+    "cli/": 6,
+}
+USER_RANK = 6
+ENGINE = ("bplg/gpu/", "bplg/cpu/", "bplg/plan/", "bplg/network/")
+
+INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"]+)', re.MULTILINE)
+COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+ALGORITHM = re.compile(r"fft|dct|hartley|tridiag|bluestein", re.IGNORECASE)
+HARDWARE = re.compile(
+    r"<<<|\b(__global__|__shared__|__launch_bounds__|threadIdx|blockIdx|blockDim|gridDim|warpSize"
+    r"|__sync\w+|__threadfence\w*|__shfl\w*|__ballot\w*|__ld[gc]\w*|__[fd]\w+_r[nzud]|atomic[A-Z]\w+"
+    r"|asm|__asm__|_mm\d*_\w+|__m(128|256|512)\w*|v\w+q_[fsu]\d+|vector_size|\w+intrin\.h|arm_neon\.h"
+    r"|__builtin_(ia32_\w+|shuffle\w*|convertvector))\b"
+)
+
+
+def read_sources() -> Sources:
+    folders = {name.split("/")[0] for name in RANKS}
+    return {
+        path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
+        for folder in sorted(folders)
+        for path in sorted((ROOT / folder).rglob("*"))
+        if path.suffix in (".hpp", ".cpp", ".h", ".cu", ".cuh")
+    }
+
+
+def is_umbrella(file: str) -> bool:
+    return posixpath.dirname(file) == "bplg"
+
+
+def folder_of(file: str) -> str:
+    return next((folder for folder in RANKS if file.startswith(folder)), "")
+
+
+def includes_of(file: str, sources: Sources) -> Iterator[str]:
+    """Gives the project's own headers by their path in the tree, and others as they are written."""
+    for bracket, name in INCLUDE.findall(sources[file]):
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), name))
+        if bracket == '"' and beside in sources:
+            yield beside
+        else:
+            yield re.sub(r"^bplg/algorithms/", "algorithms/", name)
+
+
+def dependencies_of(file: str, sources: Sources) -> set[str]:
+    """An umbrella header has no rank of its own: it stands for what it includes."""
+    found: set[str] = set()
+    pending = [file]
+    while pending:
+        fresh = set(includes_of(pending.pop(), sources)) - found
+        found |= fresh
+        pending += [name for name in fresh if is_umbrella(name) and name in sources]
+    return found
+
+
+def files_in_no_layer(sources: Sources) -> Iterator[str]:
+    for file in sources:
+        if not folder_of(file) and not is_umbrella(file):
+            yield f"{file} is in no folder that RANKS knows"
+
+
+def upward_includes(sources: Sources) -> Iterator[str]:
+    for file in sources:
+        home = folder_of(file)
+        rank = RANKS.get(home, USER_RANK)
+        for name in sorted(dependencies_of(file, sources)):
+            target = folder_of(name)
+            both_users = bool(home) and rank == USER_RANK
+            if target and target != home and RANKS[target] >= rank and not both_users:
+                yield f"{file} includes {name}"
+
+
+def simulator_using_the_library(sources: Sources) -> Iterator[str]:
+    for file in sources:
+        if file.startswith("tests/simulator/"):
+            for name in includes_of(file, sources):
+                if name.startswith(("bplg/", "algorithms/", "tests/support/")):
+                    yield f"{file} includes {name}"
+
+
+def stray_libraries(sources: Sources) -> Iterator[str]:
+    """A user of the library needs Eigen and Thrust only for what is named after them, and never CUDA."""
+    homes = {
+        r"(unsupported/)?Eigen/|thrust/": ("bplg/interop/", "algorithms/reference"),
+        r"cuda\.h|cuda_runtime|nvrtc\.h": ("bplg/runtime/cuda/",),
+        r"nlohmann/": ("bplg/runtime/config_file.cpp",),
+    }
+    for file in sources:
+        if file.startswith(("bplg/", "algorithms/")):
+            for name in includes_of(file, sources):
+                if any(
+                    re.match(library, name) and not file.startswith(home) for library, home in homes.items()
+                ):
+                    yield f"{file} includes {name}"
+
+
+def hardware_in_algorithms(sources: Sources) -> Iterator[str]:
+    for file, text in sources.items():
+        if file.startswith("algorithms/") and (found := HARDWARE.search(COMMENT.sub("", text))):
+            yield f"{file} uses {found.group()}"
+
+
+def algorithms_in_the_engine(sources: Sources) -> Iterator[str]:
+    for file, text in sources.items():
+        if file.startswith(ENGINE) and (found := ALGORITHM.search(f"{file}\n{text}")):
+            yield f"{file} names {found.group()}"
+
+
+class Layers(unittest.TestCase):
+    maxDiff = None
+    sources = read_sources()
+
+    def check(self, rule: Callable[[Sources], Iterator[str]], *breaches: Sources) -> None:
+        self.assertEqual(list(rule(self.sources)), [])
+        for breach in breaches:
+            self.assertNotEqual(list(rule(breach)), [], breach)
+
+    def test_every_file_is_in_a_layer(self) -> None:
+        self.assertIn("bplg/core/error.hpp", self.sources)
+        self.check(files_in_no_layer, {"bplg/misc/a.hpp": ""})
+
+    def test_includes_point_down_only(self) -> None:
+        self.check(
+            upward_includes,
+            {"bplg/plan/a.cpp": "#include <bplg/algorithms/fft.hpp>"},
+            {"bplg/gpu/a.hpp": "#include <bplg/runtime/kernel.hpp>"},
+            {"bplg/cpu/a.hpp": '#include "../gpu/b.hpp"', "bplg/gpu/b.hpp": ""},
+            {"bplg/core/a.hpp": "#include <bplg/all.hpp>", "bplg/all.hpp": "#include <bplg/plan/plan.hpp>"},
+            {"bplg/all.hpp": "#include <tests/support/environment.hpp>"},
+        )
+
+    def test_the_simulator_shares_no_code_with_what_it_checks(self) -> None:
+        self.check(simulator_using_the_library, {"tests/simulator/a.cpp": "#include <bplg/core/error.hpp>"})
+
+    def test_each_library_stays_where_it_is_needed(self) -> None:
+        self.check(
+            stray_libraries,
+            {"algorithms/fft.hpp": "#include <Eigen/Core>"},
+            {"bplg/runtime/kernel.hpp": "#include <cuda.h>"},
+        )
+
+    def test_algorithms_hold_no_kernel_thread_index_barrier_or_intrinsic(self) -> None:
+        uses = ("__global__ void f();", "threadIdx.x", "__syncthreads();", "_mm256_add_ps(a, b)")
+        self.check(hardware_in_algorithms, *({"algorithms/a.hpp": use} for use in uses))
+
+    def test_the_engine_names_no_algorithm(self) -> None:
+        self.check(algorithms_in_the_engine, {"bplg/gpu/a.hpp": "// for the FFT"}, {"bplg/cpu/dct.hpp": ""})
+
+
+if __name__ == "__main__":
+    unittest.main()

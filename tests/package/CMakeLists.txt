@@ -1,0 +1,7 @@
+# Builds consumer/, a project of a user's, in each of the two ways that it can take bplg.
+foreach(way IN ITEMS installed subdirectory)
+  if(way STREQUAL "subdirectory" OR BPLG_INSTALL)
+    add_test(NAME package.${way} COMMAND "${CMAKE_COMMAND}" -DWAY=${way} "-DSOURCE=${PROJECT_SOURCE_DIR}"
+             "-DBUILD=${PROJECT_BINARY_DIR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/build_consumer.cmake")
+  endif()
+endforeach()
