@@ -1,0 +1,95 @@
+# What scripts/demo, scripts/test and scripts/lint share: installing what is missing, and building.
+# Source it from the root of the checkout.
+# shellcheck shell=bash disable=SC2034
+
+build_dir=${BPLG_BUILD_DIR:-build}
+jobs=${BPLG_JOBS:-$(nproc)}
+
+say() { printf '==> %s\n' "$*"; }
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+has_program() { command -v "$1" >/dev/null; }
+has_header() { [[ -e /usr/include/$1 || -e /usr/local/include/$1 ]]; }
+
+# apt_install PACKAGE...: fails where there is no apt, or no way to become root.
+apt_install() {
+  local as_root=()
+  has_program apt-get || return 1
+  if ((EUID != 0)); then
+    has_program sudo || return 1
+    as_root=(sudo)
+  fi
+  say "Installing with apt: $*"
+  # One unreachable source fails the update, and the packages may well come from another.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# need_programs PROGRAM=PACKAGE...
+need_programs() {
+  local pair missing=()
+  for pair in "$@"; do
+    has_program "${pair%=*}" || missing+=("${pair#*=}")
+  done
+  ((${#missing[@]} == 0)) || apt_install "${missing[@]}" ||
+    die "install these, or what your system calls them, and run this again: ${missing[*]}"
+}
+
+# want_libraries HEADER=PACKAGE...: the build can do without these packages.
+want_libraries() {
+  local pair missing=()
+  for pair in "$@"; do
+    has_header "${pair%=*}" || missing+=("${pair#*=}")
+  done
+  ((${#missing[@]} == 0)) || apt_install "${missing[@]}" ||
+    say "Could not install ${missing[*]}; CMake will download what it cannot do without"
+}
+
+# python_tools NAME==VERSION...: puts them in .venv, and that on the PATH.
+python_tools() {
+  local tool missing=()
+  if [[ ! -x .venv/bin/pip ]]; then
+    need_programs python3=python3
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ||
+      die "install Python's venv module (python3-venv), and run this again"
+    python3 -m venv .venv
+  fi
+  for tool in "$@"; do
+    compgen -G ".venv/lib/*/site-packages/${tool/==/-}.dist-info" >/dev/null || missing+=("$tool")
+  done
+  if ((${#missing[@]} > 0)); then
+    say "Installing with pip, into .venv: ${missing[*]}"
+    .venv/bin/pip install --quiet --disable-pip-version-check "${missing[@]}"
+  fi
+  PATH=$PWD/.venv/bin:$PATH
+}
+
+cmake_is_recent() { printf '3.24\n%s\n' "$(cmake --version | awk 'NR == 1 {print $3}')" | sort -C -V; }
+
+install_build_needs() {
+  need_programs "${CXX:-c++}=g++" cmake=cmake ninja=ninja-build git=git python3=python3
+  cmake_is_recent || python_tools cmake==3.31.6
+  want_libraries nlohmann/json.hpp=nlohmann-json3-dev eigen3/Eigen/Core=libeigen3-dev CLI/CLI.hpp=libcli11-dev \
+    gtest/gtest.h=libgtest-dev gmock/gmock.h=libgmock-dev benchmark/benchmark.h=libbenchmark-dev \
+    fftw3.h=libfftw3-dev
+}
+
+# configure FOLDER [CMAKE_OPTION...]: a folder that has been configured keeps its generator.
+configure() {
+  local folder=$1 generator=()
+  shift
+  [[ -e $folder/CMakeCache.txt ]] || generator=(-G Ninja)
+  say "Configuring $folder"
+  cmake -S . -B "$folder" "${generator[@]}" "$@"
+}
+
+# build FOLDER [TARGET...]
+build() {
+  local folder=$1
+  shift
+  say "Building ${*:-everything} in $folder"
+  cmake --build "$folder" --parallel "$jobs" --target "${@:-all}"
+}

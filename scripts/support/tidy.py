@@ -1,0 +1,144 @@
+"""Runs clang-tidy on C++ files, many to a translation unit.
+
+Most of its time goes on the headers of GoogleTest, Eigen and the standard library, so files with the same
+flags are included into one unit, which reads those once. Files that define the same name go into different
+units. Should a unit still not compile, the files at fault are checked alone, so the grouping changes the
+time and never the verdict. A header that no listed source reaches is checked in a unit of headers, as plain
+C++, with device_shim.hpp standing in for CUDA.
+"""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SHIM = Path(__file__).with_name("device_shim.hpp")
+FILES_IN_A_UNIT = 24  # few enough that the units of one build keep several cores busy
+Flags = tuple[str, ...]
+
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.MULTILINE)
+# The format leaves namespaces unindented, so what starts a line is defined at namespace scope.
+DEFINITION = re.compile(
+    r"^(?:TEST\w*\((\w+,\s*\w+)|(?:struct|class|union|enum(?: class)?|using|#define) (\w+)"
+    r"|(?!namespace|template|static_assert|INSTANTIATE|TYPED_TEST)[\w\[][^(={;\n]*?([\w:~]+) ?[(={;\[])",
+    re.MULTILINE,
+)
+
+
+@dataclass
+class Unit:
+    flags: Flags
+    files: list[Path] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+
+
+def flags_by_source(build: Path) -> dict[Path, Flags]:
+    """Keeps the flags that change what a file means, and the warnings."""
+    flags = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["directory"], entry["file"]).resolve()
+        words = shlex.split(entry["command"])
+        kept = [
+            word
+            for previous, word in zip(["", *words], words)
+            if previous in ("-isystem", "-include")
+            or (re.match(r"-(I|D|std=|W|m|isystem|include)", word) and word != "-Werror")
+        ]
+        if source.suffix == ".cpp":
+            flags[source] = tuple(kept)
+    return flags
+
+
+def nearest_flags(file: Path, flags: dict[Path, Flags]) -> Flags:
+    """A file that this build does not compile borrows from its nearest neighbour."""
+    return flags.get(file) or flags[max(flags, key=lambda other: len(os.path.commonpath([file, other])))]
+
+
+def headers_reached(sources: Iterable[Path]) -> set[Path]:
+    reached: set[Path] = set()
+    pending = list(sources)
+    while pending:
+        file = pending.pop()
+        for name in INCLUDE.findall(file.read_text()):
+            for place in (file.parent / name, ROOT / name.replace("bplg/algorithms/", "algorithms/")):
+                if place.is_file() and place.resolve() not in reached:
+                    reached.add(place.resolve())
+                    pending.append(place.resolve())
+    return reached
+
+
+def make_units(files: list[Path], flags: dict[Path, Flags]) -> list[Unit]:
+    sources = [file for file in files if file.suffix == ".cpp"]
+    reached = headers_reached(sources)
+    headers = [file for file in files if file.suffix in (".hpp", ".h", ".cuh") and file not in reached]
+    units: list[Unit] = []
+    for file in sources + [header for header in headers if header != SHIM]:
+        wanted = nearest_flags(file, flags)
+        if file in headers:
+            wanted += ("-include", str(SHIM))
+        names = {"".join(groups) for groups in DEFINITION.findall(file.read_text())}
+        for unit in units:
+            if unit.flags == wanted and len(unit.files) < FILES_IN_A_UNIT and not unit.names & names:
+                break
+        else:
+            unit = Unit(wanted)
+            units.append(unit)
+        unit.files.append(file)
+        unit.names |= names
+    return sorted(units, key=lambda unit: -len(unit.files))
+
+
+def run_clang_tidy(files: list[Path], flags: Flags) -> tuple[bool, str]:
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
+        unit.writelines(f'#include "{file}"\n' for file in files)
+        unit.flush()
+        result = subprocess.run(
+            ["clang-tidy-14", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", unit.name, "--", *flags],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
+        )
+    return result.returncode == 0, re.sub(r"(?m)^\d+ warnings? .*generated\.\n", "", result.stdout)
+
+
+def check(files: list[Path], flags: Flags) -> bool:
+    start = time.monotonic()
+    passed, output = run_clang_tidy(files, flags)
+    label = f"{files[0].relative_to(ROOT)} and {len(files) - 1} more: {time.monotonic() - start:.0f} s"
+    if len(files) == 1 or "[clang-diagnostic-error]" not in output:
+        print(f"{output}    {label}", flush=True)
+        return passed
+
+    alone = [file for file in files if re.search(rf"{re.escape(str(file))}:\d+:\d+: error", output)] or files
+    print(f"    {label}; apart now: {', '.join(file.name for file in alone)}", flush=True)
+    parts = [[file] for file in alone] + [[file for file in files if file not in alone]]
+    verdicts = [check(part, flags) for part in parts if part]
+    return all(verdicts)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Runs clang-tidy on C++ files, many to a translation unit.")
+    parser.add_argument("--build", type=Path, required=True, help="the folder with compile_commands.json")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("files", type=Path, nargs="+")
+    arguments = parser.parse_args()
+
+    units = make_units([file.resolve() for file in arguments.files], flags_by_source(arguments.build))
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        verdicts = list(pool.map(lambda unit: check(unit.files, unit.flags), units))
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
