@@ -1,30 +1,225 @@
-// What an operator may do to a value besides arithmetic. Each function takes scalars and SIMD packs alike.
+// What an operator may do to a value besides arithmetic. Each function takes scalars and SIMD packs alike,
+// and where it takes several, any of them may be a plain scalar. Conditions combine with &&, || and !.
 #pragma once
 
-#include <bplg/core/complex.hpp>
+#include <bplg/core/lane_types.hpp>
+#include <bplg/core/tuple.hpp>
+
+#if !defined(__CUDACC__)
+#include <bplg/core/ramp.hpp>
+#endif
 
 namespace bplg {
+namespace detail {
 
-// Whether V is a SIMD pack, or a complex number of packs.
+// A value that holds its lanes, as an index need not.
 template <class V>
-inline constexpr bool is_pack = false;
-template <class V>
-inline constexpr bool is_pack<Complex<V>> = is_pack<V>;
+using Plain = Like<V, LaneOf<V>>;
 
-// The operator's `if`: lane by lane, `yes` where the condition holds and `no` elsewhere.
-template <class V>
-BPLG_FN V select(bool condition, const V& yes, const V& no) {
-  return condition ? yes : no;
+// x as a `To`: scalars spread over the lanes, and reals become complex.
+template <class To, class From>
+BPLG_FN To as(const From& x) {
+  if constexpr (same<To, From>) {
+    return x;
+  } else if constexpr (is_complex<To> && is_complex<From>) {
+    return {as<decltype(To::re)>(x.re), as<decltype(To::re)>(x.im)};
+  } else if constexpr (is_complex<To>) {
+    return {as<decltype(To::re)>(x), as<decltype(To::re)>(0)};
+  } else {
+    return static_cast<To>(x);
+  }
 }
 
-template <class V>
-BPLG_FN V min(const V& a, const V& b) {
+template <class T>
+inline constexpr bool is_tuple = false;
+template <class... T>
+inline constexpr bool is_tuple<Tuple<T...>> = true;
+
+template <class Condition, class A, class B>
+BPLG_FN auto select_lanes(const Condition& condition, const A& yes, const B& no);
+
+}  // namespace detail
+
+// The operator's `if`: lane by lane, `yes` where the condition holds and `no` elsewhere. The two may be
+// numbers, conditions, complex numbers, or tuples or structs of one type whose fields are all V.
+template <class Condition, class A, class B>
+BPLG_FN auto select(const Condition& condition, const A& yes, const B& no) {
+  using Result = detail::Mixed<A, B>;
+  if constexpr (is_pack<Condition>) {
+    return detail::select_lanes(condition, detail::as<Result>(yes), detail::as<Result>(no));
+  } else if constexpr (detail::same<A, B>) {
+    return condition ? yes : no;
+  } else {
+    return condition ? detail::as<Result>(yes) : detail::as<Result>(no);
+  }
+}
+
+// If either is NaN, both give `a`.
+template <class A, class B>
+BPLG_FN auto min(const A& a, const B& b) {
   return bplg::select(b < a, b, a);
 }
 
-template <class V>
-BPLG_FN V max(const V& a, const V& b) {
+template <class A, class B>
+BPLG_FN auto max(const A& a, const B& b) {
   return bplg::select(a < b, b, a);
 }
 
+// Each lane as a T, by the rules of static_cast. It takes indices, conditions and complex numbers too.
+template <class T, class V>
+BPLG_FN auto convert(const V& x) {
+  if constexpr (is_complex<V>) {
+    return bplg::complex(bplg::convert<T>(x.re), bplg::convert<T>(x.im));
+  } else if constexpr (detail::same<LaneOf<V>, bool>) {
+    return bplg::select(x, T{1}, T{0});
+  } else {
+    return static_cast<Like<V, T>>(x);
+  }
+}
+
+template <class V>
+BPLG_FN auto abs(const V& x) {
+  using T = LaneOf<V>;
+  if constexpr (!detail::is_floating<T>) {
+    return bplg::select(x < T{0}, -x, x);
+  } else if constexpr (is_pack<V>) {
+    return without_sign(x);
+  } else {
+#if defined(__CUDA_ARCH__)
+    return static_cast<T>(sizeof(T) == 4 ? ::fabsf(x) : ::fabs(x));
+#else
+    return static_cast<T>(__builtin_fabs(x));
+#endif
+  }
+}
+
+template <class V>
+BPLG_FN V sqrt(const V& x) {
+  static_assert(detail::is_floating<LaneOf<V>> && !is_complex<V>, "bplg: sqrt takes real floating point");
+  if constexpr (is_pack<V>) {
+    return each_lane([](auto lane) BPLG_INLINE { return bplg::sqrt(lane); }, x);
+  } else if constexpr (sizeof(V) == 4) {
+#if defined(__CUDA_ARCH__)
+    return ::sqrtf(x);
+  } else {
+    return ::sqrt(x);
+#else
+    return __builtin_sqrtf(x);
+  } else {
+    return __builtin_sqrt(x);
+#endif
+  }
+}
+
+// a · b + c with one rounding, which is slow on a processor without the instruction. Where the second
+// rounding does no harm, write a * b + c: compilers fuse that if they can.
+template <class A, class B, class C>
+BPLG_FN auto fma(const A& a, const B& b, const C& c) {
+  using V = detail::Mixed<detail::Mixed<A, B>, C>;
+  static_assert(detail::is_floating<LaneOf<V>> && !is_complex<V>, "bplg: fma takes real floating point");
+  if constexpr (is_pack<V>) {
+    return each_lane([](auto x, auto y, auto z) BPLG_INLINE { return bplg::fma(x, y, z); }, V(a), V(b), V(c));
+  } else if constexpr (sizeof(V) == 4) {
+#if defined(__CUDA_ARCH__)
+    return ::fmaf(V(a), V(b), V(c));
+  } else {
+    return ::fma(V(a), V(b), V(c));
+#else
+    return __builtin_fmaf(V(a), V(b), V(c));
+  } else {
+    return __builtin_fma(V(a), V(b), V(c));
+#endif
+  }
+}
+
+template <class V>
+BPLG_FN auto is_nan(const V& x) {
+  if constexpr (is_complex<V>) {
+    return bplg::is_nan(x.re) || bplg::is_nan(x.im);
+  } else {
+    return x != x;  // NOLINT(misc-redundant-expression)
+  }
+}
+
+template <class V>
+BPLG_FN auto is_finite(const V& x) {
+  using T = LaneOf<V>;
+  if constexpr (is_complex<V>) {
+    return bplg::is_finite(x.re) && bplg::is_finite(x.im);
+  } else if constexpr (detail::is_floating<T>) {
+    return bplg::abs(x) <= static_cast<T>(sizeof(T) == 4 ? 0x1.fffffep127 : 0x1.fffffffffffffp1023);
+  } else {
+    return !bplg::is_nan(x);
+  }
+}
+
+// The upper half of the double-width product of two unsigned 32- or 64-bit integers.
+template <class A, class B>
+BPLG_FN auto mul_high(const A& a, const B& b) {
+  using V = detail::Mixed<A, B>;
+  using T = LaneOf<V>;
+  static_assert(detail::is_integer<T> && T(-1) > T(0), "bplg: mul_high takes unsigned integers");
+  if constexpr (is_pack<V>) {
+    return each_lane([](T x, T y) BPLG_INLINE { return bplg::mul_high(x, y); }, V(a), V(b));
+  } else if constexpr (sizeof(T) == 4) {
+    return static_cast<T>(static_cast<unsigned long long>(T(a)) * T(b) >> 32);
+  } else {
+#if defined(__CUDA_ARCH__)
+    return static_cast<T>(__umul64hi(a, b));
+#else
+    return static_cast<T>(static_cast<__uint128_t>(T(a)) * T(b) >> 64);
+#endif
+  }
+}
+
+namespace detail {
+
+// Whether a condition holds in any lane, or in all. Not for operators: a result that depends on them depends
+// on which problems share a pack.
+template <class Condition>
+BPLG_FN bool any(const Condition& condition) {
+  if constexpr (is_pack<Condition>) {
+    return any_bit(condition.bits);
+  } else {
+    return condition;
+  }
+}
+
+template <class Condition>
+BPLG_FN bool all(const Condition& condition) {
+  return !detail::any(!condition);
+}
+
+#if !defined(__CUDACC__)
+template <class Condition, class A, class B>
+BPLG_FN auto select_lanes(const Condition& condition, const A& yes, const B& no) {
+  if constexpr (is_complex<A>) {
+    return bplg::complex(select_lanes(condition, yes.re, no.re), select_lanes(condition, yes.im, no.im));
+  } else if constexpr (is_tuple<A>) {
+    A result;
+    static_for<Members<A>::count>([&](auto member) BPLG_INLINE {
+      constexpr int i = decltype(member)::value;
+      element<i>(result) = select_lanes(condition, element<i>(yes), element<i>(no));
+    });
+    return result;
+  } else if constexpr (same<LaneOf<A>, bool>) {
+    return (condition && yes) || (!condition && no);
+  } else if constexpr (is_number<A> || is_lanes<A>) {
+    using P = Like<Condition, LaneOf<A>>;
+    return blend(condition, P(yes), P(no));
+  } else {
+    static_assert(is_pack<A>, "bplg: select takes a struct only if it is a template on V alone");
+    using P = Plain<A>;
+    A result;
+    BPLG_UNROLL
+    for (unsigned field = 0; field < sizeof(A) / sizeof(P); ++field) {
+      field_of<P>(result, field) =
+          blend(condition, field_of<const P>(yes, field), field_of<const P>(no, field));
+    }
+    return result;
+  }
+}
+#endif
+
+}  // namespace detail
 }  // namespace bplg
