@@ -5,6 +5,7 @@
 #include <bplg/runtime/config_file.hpp>
 #include <bplg/runtime/embedded.hpp>
 #include <bplg/runtime/fork.hpp>
+#include <bplg/runtime/spelling.hpp>
 #include <bplg/runtime/system.hpp>
 
 #include <cerrno>
@@ -16,6 +17,8 @@ namespace {
 struct ConfigFile {
   std::string name;
   std::vector<ConfigEntry> entries;
+  // A person's "FFT" means the operator "fft". A shipped "scan" must not catch a user's operator "Scan".
+  bool typed_by_hand = false;
 };
 using ConfigFiles = std::vector<ConfigFile>;
 
@@ -46,7 +49,7 @@ std::shared_ptr<const ConfigFiles> load_config(const std::string& path, const ch
                       " MiB; remove entries");
   }
   if (!bytes) fail<PolicyError>("cannot read the tuning file ", path, named_by, ": ", last_system_error());
-  files->push_back({path, parse_config(*bytes, path)});
+  files->push_back({path, parse_config(*bytes, path), true});
   return files;
 }
 
@@ -62,9 +65,12 @@ std::shared_ptr<const ConfigFiles> user_files() {
   return user.files;
 }
 
-bool is_for_problem(const ConfigEntry& entry, const PolicyKey& key) {
-  return entry.length == key.length && entry.name == key.name && entry.type == key.type &&
-         entry.strided.value_or(key.strided) == key.strided;
+bool is_for(const ConfigFile& file, const ConfigEntry& entry, const PolicyKey& key,
+            const std::string& device_name) {
+  return entry.length == key.length && entry.type == key.type &&
+         entry.strided.value_or(key.strided) == key.strided &&
+         (entry.name == key.name || (file.typed_by_hand && is_same_name(entry.name, key.name))) &&
+         (entry.device.empty() || is_same_name(entry.device, device_name));
 }
 
 std::optional<SourcedPolicy> best_entry(const ConfigFiles& files, const PolicyKey& key,
@@ -73,13 +79,14 @@ std::optional<SourcedPolicy> best_entry(const ConfigFiles& files, const PolicyKe
   if (!wanted) return std::nullopt;
   const ConfigFile* file = nullptr;
   const ConfigEntry* best = nullptr;
-  std::tuple<int, bool, bool> best_rank;
+  std::tuple<int, bool, bool, bool> best_rank;
   for (const ConfigFile& candidates : files) {
     for (const ConfigEntry& entry : candidates.entries) {
-      if (!is_for_problem(entry, key) || (!entry.device.empty() && entry.device != device_name)) continue;
+      if (!is_for(candidates, entry, key, device_name)) continue;
       const TuningTarget tuned = parse_target(entry.target).value();
       if (tuned.family != wanted->family || tuned.generation > wanted->generation) continue;
-      const std::tuple rank(tuned.generation, !entry.device.empty(), entry.strided.has_value());
+      const std::tuple rank(tuned.generation, !entry.device.empty(), entry.strided.has_value(),
+                            entry.name == key.name);
       if (best == nullptr || rank > best_rank) {
         file = &candidates;
         best = &entry;

@@ -165,6 +165,8 @@ class Fields {
         std::any_of(letters.begin(), letters.end(), [](unsigned char c) { return c < ' '; })) {
       reject("\"", key, "\" is ", shown(value), "; give a name on one line, without spaces around it");
     }
+    if (is_same_name(letters, ""))
+      reject("\"", key, "\" is ", shown(value), "; write it in plain ASCII letters");
     return letters;
   }
 

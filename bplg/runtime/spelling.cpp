@@ -24,6 +24,15 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+std::string letters_and_digits(std::string_view name) {
+  std::string kept;
+  for (const char c : name) {
+    const char lower = lower_case(c);
+    if ((lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9')) kept += lower;
+  }
+  return kept;
+}
+
 void append_utf8(std::string& bytes, char32_t code) {
   const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
   constexpr unsigned char lead[] = {0x00, 0xC0, 0xE0, 0xF0};
@@ -35,6 +44,10 @@ void append_utf8(std::string& bytes, char32_t code) {
 
 bool is_among(std::string_view word, const Words& choices) {
   return std::find(choices.begin(), choices.end(), word) != choices.end();
+}
+
+bool is_same_name(std::string_view a, std::string_view b) {
+  return letters_and_digits(a) == letters_and_digits(b);
 }
 
 std::string suggest(std::string_view word, const Words& choices) {

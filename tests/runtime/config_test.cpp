@@ -79,6 +79,14 @@ TEST_F(Config, AnEntryServesOnlyItsOperatorTypeAndLength) {
   EXPECT_FALSE(find_policy({"probe", "float32", 128, false}, "sm_90", ""));
 }
 
+TEST_F(Config, NamesMatchWhateverTheirCaseAndSpacing) {
+  use(file_json({entry_json(on_sm_90 + ", \"device\": \"nvidia\u00A0h100\"")}));
+  EXPECT_NE(applied("sm_90", "NVIDIA H100"), "none");
+  EXPECT_EQ(applied("sm_90", "NVIDIA H100 NVL"), "none");
+  EXPECT_TRUE(find_policy({"Probe", "float32", 64, false}, "sm_90", "NVIDIA H100"));
+  EXPECT_TRUE(rejected(file_json({entry_json(on_sm_90 + ", \"device\": \"\uFF28\uFF11\"")}), {"ASCII"}));
+}
+
 TEST_F(Config, EveryFieldOfAPolicyIsReadAndWritten) {
   const std::string json =
       R"({"radices": [4, 16], "passes": [8589934592], "items_per_thread": 16, "problems_per_block": 3, )"
@@ -107,7 +115,7 @@ TEST_F(Config, LoadsAFileAsEditorsSaveIt) {
 TEST_F(Config, LoadsUtf16InEitherByteOrder) {
   for (const bool little_endian : {true, false}) {
     std::u16string units = u"\uFEFF";
-    for (const char c : file_json({entry_json(on_sm_90 + R"(, "device": "@")")})) {
+    for (const char c : file_json({entry_json(on_sm_90 + R"(, "device": "X@")")})) {
       units += c == '@' ? u"\u00AE\u2122\U0001F98B" : std::u16string(1, c);
     }
     std::string bytes;
@@ -115,7 +123,7 @@ TEST_F(Config, LoadsUtf16InEitherByteOrder) {
       for (const int shift : {0, 8}) bytes += static_cast<char>(unit >> (little_endian ? shift : 8 - shift));
     }
     use(bytes);
-    EXPECT_NE(applied("sm_90", "\u00AE\u2122\U0001F98B"), "none");
+    EXPECT_EQ(applied("sm_90", "X"), ", entry 1 (for X\u00AE\u2122\U0001F98B)");
   }
 }
 
