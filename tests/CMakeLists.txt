@@ -20,6 +20,9 @@ add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC bplg::bplg $<TARGET_NAME_IF_EXISTS:bplg_reference> GTest::gmock
                                           GTest::gtest ${CMAKE_DL_LIBS})
 target_compile_definitions(test_support PUBLIC BPLG_HAS_CUDA=$<BOOL:${BPLG_HAS_CUDA}>)
+if(BPLG_HAS_CUDA)
+  target_include_directories(test_support SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+endif()
 set_source_files_properties(support/environment.cpp PROPERTIES
   COMPILE_DEFINITIONS BPLG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

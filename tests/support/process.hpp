@@ -28,6 +28,15 @@ inline bool child_succeeded(pid_t child) {
   return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
+// GoogleTest is silent in the process that in_fresh_process starts.
+inline void print_failures() {
+  const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+  for (int i = 0; i < result.total_part_count(); ++i) {
+    const testing::TestPartResult& part = result.GetTestPartResult(i);
+    std::fprintf(stderr, "line %d: %s\n", part.line_number(), part.message());
+  }
+}
+
 // Runs `body` in a new run of this program, which has not yet loaded the driver, and then exits as main
 // would. That run repeats the test up to this call. Failed expectations in `body` fail the test.
 template <class Body>
@@ -35,12 +44,8 @@ void in_fresh_process(Body body) {
   testing::GTEST_FLAG(death_test_style) = "threadsafe";
   const auto run = [&] {
     body();
-    const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
-    for (int i = 0; i < result.total_part_count(); ++i) {
-      const testing::TestPartResult& part = result.GetTestPartResult(i);
-      std::fprintf(stderr, "line %d: %s\n", part.line_number(), part.message());
-    }
-    std::exit(result.Failed() ? 1 : 0);
+    print_failures();
+    std::exit(testing::Test::HasFailure() ? 1 : 0);
   };
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
