@@ -2,7 +2,7 @@
 #
 #   WAY=installed     against that build, installed and then moved, with nothing pointing back to it
 #   WAY=subdirectory  with the checkout in SOURCE as a static subproject. That compiles the library again, so
-#                     without BPLG_TEST_FULL=1 only the consumer's own sources are compiled.
+#                     without BPLG_TEST_FULL=1 only the consumer's main.cpp is compiled.
 
 cmake_minimum_required(VERSION 3.24)
 
@@ -41,14 +41,17 @@ if(WAY STREQUAL "installed")
   endforeach()
   list(APPEND options "-DCMAKE_PREFIX_PATH=${scratch}/prefix")
 else()
-  list(APPEND options "-DBPLG_CHECKOUT=${SOURCE}" -DBPLG_STATIC=ON -DBPLG_BUILD_REFERENCE=OFF)
+  list(APPEND options "-DBPLG_CHECKOUT=${SOURCE}" -DBPLG_STATIC=ON -DBPLG_BUILD_REFERENCE=OFF
+                      -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
 endif()
 
 run("${CMAKE_COMMAND}" -S "${scratch}/consumer" -B "${scratch}/build" ${options})
 if(WAY STREQUAL "subdirectory" AND NOT "$ENV{BPLG_TEST_FULL}" STREQUAL "1")
-  if(our_CMAKE_GENERATOR STREQUAL "Ninja")
-    run("${CMAKE_COMMAND}" --build "${scratch}/build" --target CMakeFiles/consumer.dir/main.cpp.o)
-  endif()
+  # Asking the build tool for this one object would build the library first.
+  file(STRINGS "${scratch}/build/compile_commands.json" line REGEX "\"command\":.*/consumer/main\\.cpp")
+  string(REGEX REPLACE ",$" "" line "${line}")
+  string(JSON command GET "{${line}}" command)
+  run(sh -c "${command} -fsyntax-only" WORKING_DIRECTORY "${scratch}/build")
   return()
 endif()
 run("${CMAKE_COMMAND}" --build "${scratch}/build")
