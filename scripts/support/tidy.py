@@ -29,8 +29,8 @@ Flags = tuple[str, ...]
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.MULTILINE)
 # The format leaves namespaces unindented, so what starts a line is defined at namespace scope.
 DEFINITION = re.compile(
-    r"^(?:TEST\w*\((\w+,\s*\w+)|(?:struct|class|union|enum(?: class)?|using|#define) (\w+)"
-    r"|(?!namespace|template|static_assert|INSTANTIATE|TYPED_TEST)[\w\[][^(={;\n]*?([\w:~]+) ?[(={;\[])",
+    r"^(?:TEST\w*\((\w+,\s*\w+)|(?:struct|class|union|enum(?: class)?|using(?! namespace)|#define) (\w+)"
+    r"|(?!namespace|using|template|static_assert|INSTANTIATE|TYPED_TEST)[\w\[][^(={;\n]*?([\w:~]+) ?[(={;\[])",
     re.MULTILINE,
 )
 
@@ -115,7 +115,8 @@ def run_clang_tidy(files: list[Path], flags: Flags) -> tuple[bool, str]:
 def check(files: list[Path], flags: Flags) -> bool:
     start = time.monotonic()
     passed, output = run_clang_tidy(files, flags)
-    label = f"{files[0].relative_to(ROOT)} and {len(files) - 1} more: {time.monotonic() - start:.0f} s"
+    others = f" and {len(files) - 1} more" if len(files) > 1 else ""
+    label = f"{files[0].relative_to(ROOT)}{others}: {time.monotonic() - start:.0f} s"
     if len(files) == 1 or "[clang-diagnostic-error]" not in output:
         print(f"{output}    {label}", flush=True)
         return passed
