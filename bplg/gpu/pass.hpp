@@ -1,0 +1,91 @@
+// One pass over memory is one kernel, and a kernel is a list of stages. In a stage each thread reads its
+// nodes into registers, computes them, and writes them. The first stage reads global memory and the last
+// writes it; between them the data is in one buffer of shared memory, laid out anew for each exchange.
+#pragma once
+
+#include <bplg/gpu/butterflies.hpp>
+#include <bplg/gpu/routes.hpp>
+
+namespace bplg::detail::gpu {
+
+// Thread t takes nodes t, t + Threads, … of a list of all the block's nodes. The list runs along each line,
+// with `Pitch` places for its `Nodes`, or else `Across` the lines: whichever keeps neighbours in memory
+// together.
+template <class TheLines, unsigned Nodes, unsigned Pitch, bool Across>
+struct Deal {
+  using Lines = TheLines;
+  static constexpr unsigned places = Lines::count * Pitch;
+
+  struct Place {
+    unsigned line, node;
+    bool exists;
+  };
+
+  template <unsigned Threads>
+  static BPLG_DEVICE Place place(unsigned turn) {
+    // Where the counts divide, say so: a thread then keeps its node or its line from turn to turn.
+    constexpr unsigned row = Across ? Lines::count : Pitch;
+    const unsigned t = thread_index();
+    const unsigned first = turn * Threads;
+    const bool even = Threads % row == 0 || first % row + Threads <= row;
+    const unsigned fast = even ? first % row + t % row : (first + t) % row;
+    const unsigned slow = even ? first / row + t / row : (first + t) / row;
+    const unsigned node = Across ? slow : fast;
+    return {Across ? fast : slow, node,
+            (first + Threads <= places || first + t < places) && (Pitch == Nodes || node < Nodes)};
+  }
+};
+
+// What must come between a stage's reads and its writes, if a thread may write what another reads.
+enum class Fence { none, warp, block };
+
+template <class Work, class TheDeal, class Source, class Destination, Fence Between>
+struct Stage {
+  template <unsigned Threads>
+  static BPLG_DEVICE void run(Parameters parameters) {
+    constexpr int turns = (TheDeal::places + Threads - 1) / Threads;
+    const auto each_node = [&](const auto& f) {
+      BPLG_UNROLL
+      for (int turn = 0; turn < turns; ++turn) {
+        const auto place = TheDeal::template place<Threads>(turn);
+        const auto line = TheDeal::Lines::get(parameters, place.line);
+        f(turn, line, place.node, place.exists && line.exists && Work::exists(line, place.node));
+      }
+    };
+
+    // All reads come first, so that many are in flight.
+    typename Work::In x[turns];
+    with_width<Source::widens>(parameters, [&](auto wide) {
+      each_node([&](int turn, const auto& line, unsigned node, bool exists) {
+        if (exists) Work::template read<Source, decltype(wide)::value != 0>(parameters, line, node, x[turn]);
+      });
+    });
+
+    typename Work::Out y[turns];
+    each_node([&](int turn, const auto& line, unsigned node, bool exists) {
+      const unsigned lanes = Work::shuffles ? lanes_where(exists) : 0;
+      if (exists) y[turn] = Work::compute(parameters, line, node, x[turn], lanes);
+    });
+
+    if constexpr (Between == Fence::warp) warp_barrier();
+    if constexpr (Between == Fence::block) block_barrier();
+
+    with_width<Destination::widens>(parameters, [&](auto wide) {
+      each_node([&](int turn, const auto& line, unsigned node, bool exists) {
+        if (exists)
+          Work::template write<Destination, decltype(wide)::value != 0>(parameters, line, node, y[turn]);
+      });
+    });
+  }
+};
+
+// `Blocks` should fit a multiprocessor at once, which caps the registers.
+template <int WordCount, int Threads, int Blocks, class First, class... Rest>
+BPLG_KERNEL(Threads, Blocks)
+void pass_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
+  const Parameters parameters{words.item};
+  First::template run<Threads>(parameters);
+  ((block_barrier(), Rest::template run<Threads>(parameters)), ...);
+}
+
+}  // namespace bplg::detail::gpu

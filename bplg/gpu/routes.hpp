@@ -1,0 +1,165 @@
+// The nodes whose elements lie at fixed distances: those of a Route and a Stencil, and the plain copy that
+// stages data through shared memory. They address the whole line, of which a block may take only some nodes.
+#pragma once
+
+#include <bplg/gpu/functions.hpp>
+
+namespace bplg::detail::gpu {
+
+// Part p of a line has nodes p · Chunk onwards, of `Count` in all.
+template <Size Count, Size Chunk>
+struct Chunks {
+  static constexpr Size count = Count;
+  static constexpr bool shuffles = false;
+
+  template <class Line>
+  static BPLG_DEVICE Size index(const Line& line, unsigned node) {
+    return Count == Chunk ? Size{node} : line.part * Chunk + node;
+  }
+
+  template <class Line>
+  static BPLG_DEVICE bool exists(const Line& line, unsigned node) {
+    return Count % Chunk == 0 || index(line, node) < Count;
+  }
+};
+
+template <class T, class Nodes>
+struct Copy : Nodes {
+  using In = T;
+  using Out = T;
+
+  template <class Source, bool Wide, class Line>
+  static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, T& x) {
+    x = Source::template read<Wide>(parameters, line, Nodes::index(line, node), 0);
+  }
+
+  template <class Line>
+  static BPLG_DEVICE T compute(Parameters /*parameters*/, const Line& /*line*/, unsigned /*node*/, const T& x,
+                               unsigned /*lanes*/) {
+    return x;
+  }
+
+  template <class Destination, bool Wide, class Line>
+  static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const T& y) {
+    Destination::template write<Wide>(parameters, line, Nodes::index(line, node), 0, y);
+  }
+};
+
+template <class Op, class State, class Nodes, Size Length, int Stage, Size Stride, Size First, Size Step>
+struct Neighbours : Nodes {
+  using In = Values<State, 3>;
+  using Out = State;
+
+  template <class Line>
+  static BPLG_DEVICE Size element(const Line& line, unsigned node) {
+    return First + Nodes::index(line, node) * Step;
+  }
+
+  template <class Source, bool Wide, class Line>
+  static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
+    const Size i = element(line, node);
+    x.item[0] = x.item[2] = Op::get(parameters).template boundary<State>();
+    if (i >= Stride) x.item[0] = Source::template read<Wide>(parameters, line, i - Stride, 0);
+    x.item[1] = Source::template read<Wide>(parameters, line, i, 0);
+    if (i + Stride < Length) x.item[2] = Source::template read<Wide>(parameters, line, i + Stride, 0);
+  }
+
+  template <class Line>
+  static BPLG_DEVICE State compute(Parameters parameters, const Line& line, unsigned node, const In& x,
+                                   unsigned /*lanes*/) {
+    return Op::get(parameters)(x.item[0], x.item[1], x.item[2],
+                               Op::at(parameters, line, Length, element(line, node), Stride, Stage));
+  }
+
+  template <class Destination, bool Wide, class Line>
+  static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const State& y) {
+    Destination::template write<Wide>(parameters, line, element(line, node), 0, y);
+  }
+};
+
+// A port whose node k starts at Offset + Direction · Width · k, on a line of `Length`. If it is `Inside`,
+// no node passes an end. A read from Length up to 2 Length goes to `Fold` + `Turn` · i, unless Turn is 0.
+template <int Direction, int Width, Size Offset, Size Length, bool Inside, Size Fold = 0, int Turn = 0>
+struct PortOn {
+  static constexpr int width = Width;
+
+  template <class Array, bool Wide, class T>
+  static constexpr bool in_one_piece = Wide&& Inside&& Width > 1 && Offset % Width == 0 &&
+                                       Array::run_bytes >= word_bytes(Width * sizeof(T));
+
+  template <class Source, bool Wide, class Line, class T>
+  static BPLG_DEVICE void read(Parameters parameters, const Line& line, Size k, T* x) {
+    const Size first = Offset + k * Direction * Width;
+    if constexpr (in_one_piece<Source, Wide, T>) {
+      const auto run =
+          load<Values<T, Width>, word_bytes(Width * sizeof(T))>(Source::address(parameters, line, first, 0));
+      BPLG_UNROLL
+      for (int w = 0; w < Width; ++w) x[w] = run.item[w];
+    } else {
+      BPLG_UNROLL
+      for (int w = 0; w < Width; ++w) {
+        const Size i = !Inside && Turn != 0 && first + w >= Length ? Fold + Turn * (first + w) : first + w;
+        x[w] = Inside || (i >= 0 && i < Length) ? Source::template read<Wide>(parameters, line, i, 0) : T{};
+      }
+    }
+  }
+
+  template <class Destination, bool Wide, class Line, class T>
+  static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size k, const T* y) {
+    const Size first = Offset + k * Direction * Width;
+    if constexpr (in_one_piece<Destination, Wide, T>) {
+      Values<T, Width> run;
+      BPLG_UNROLL
+      for (int w = 0; w < Width; ++w) run.item[w] = y[w];
+      store<word_bytes(Width * sizeof(T))>(Destination::address(parameters, line, first, 0), run);
+    } else {
+      BPLG_UNROLL
+      for (int w = 0; w < Width; ++w) {
+        const Size i = first + w;
+        if (Inside || (i >= 0 && i < Length)) Destination::template write<Wide>(parameters, line, i, 0, y[w]);
+      }
+    }
+  }
+};
+
+template <class Op, class T, class Nodes, Size Length, class From, class To>
+struct Routes;
+
+template <class Op, class T, class Nodes, Size Length, class... From, class... To>
+struct Routes<Op, T, Nodes, Length, List<From...>, List<To...>> : Nodes {
+  using In = Values<T, (From::width + ...)>;
+  using Out = Values<Routed<typename Op::Type, T>, (To::width + ...)>;
+
+  template <class Source, bool Wide, class Line>
+  static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
+    T* next = x.item;
+    ((From::template read<Source, Wide>(parameters, line, Nodes::index(line, node), next),
+      next += From::width),
+     ...);
+  }
+
+  template <class Line>
+  static BPLG_DEVICE Out compute(Parameters parameters, const Line& line, unsigned node, const In& x,
+                                 unsigned /*lanes*/) {
+    Out y;
+    apply_route(Op::get(parameters), x.item, y.item,
+                Op::at(parameters, line, Length, Nodes::index(line, node)));
+    return y;
+  }
+
+  template <class Destination, bool Wide, class Line>
+  static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
+    write_ports<Destination, Wide, To...>(parameters, line, Nodes::index(line, node), y.item);
+  }
+
+ private:
+  // Last port first, so that an earlier one wins.
+  template <class Destination, bool Wide, class Port, class... Later, class Line, class U>
+  static BPLG_DEVICE void write_ports(Parameters parameters, const Line& line, Size k, const U* y) {
+    if constexpr (sizeof...(Later) > 0)
+      write_ports<Destination, Wide, Later...>(parameters, line, k, y + Port::width);
+    Port::template write<Destination, Wide>(parameters, line, k, y);
+  }
+};
+
+}  // namespace bplg::detail::gpu

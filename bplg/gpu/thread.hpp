@@ -1,0 +1,126 @@
+// The thread layer: the only place that names CUDA's built-ins. Outside a CUDA compiler they are declared and
+// never defined, so that tools can read the device headers as plain C++.
+#pragma once
+
+#include <bplg/core/half.hpp>
+
+#if defined(__CUDACC__)
+#define BPLG_DEVICE __device__ __forceinline__
+#define BPLG_KERNEL(threads, blocks) __global__ __launch_bounds__(threads, blocks)
+#define BPLG_GRID_CONSTANT __grid_constant__
+#else
+#define BPLG_DEVICE inline
+#define BPLG_KERNEL(threads, blocks)
+#define BPLG_GRID_CONSTANT
+#endif
+
+namespace bplg::detail::gpu {
+
+inline constexpr unsigned warp_size = 32;
+inline constexpr unsigned whole_warp = 0xffffffffU;
+
+#if defined(__CUDACC__)
+
+BPLG_DEVICE unsigned thread_index() { return threadIdx.x; }
+BPLG_DEVICE unsigned block_index() { return blockIdx.x; }
+BPLG_DEVICE void block_barrier() { __syncthreads(); }
+BPLG_DEVICE void warp_barrier() { __syncwarp(); }
+BPLG_DEVICE unsigned lanes_where(bool condition) { return __ballot_sync(whole_warp, condition); }
+BPLG_DEVICE unsigned shuffle_xor(unsigned lanes, unsigned word, int distance) {
+  return __shfl_xor_sync(lanes, word, distance);
+}
+BPLG_DEVICE unsigned long long high_product(unsigned long long a, unsigned long long b) {
+  return __umul64hi(a, b);
+}
+
+// A pointer that the compiler knows to be to global memory.
+BPLG_DEVICE char* global_pointer(unsigned long long address) {
+  return static_cast<char*>(__cvta_global_to_generic(address));
+}
+
+BPLG_DEVICE char* shared_memory() {
+  extern __shared__ __align__(16) char bplg_shared[];
+  return bplg_shared;
+}
+
+template <class Word>
+BPLG_DEVICE Word load_unchanging(const Word* word) {
+  return __ldg(word);
+}
+
+using Floats2 = float2;
+using Floats4 = float4;
+using Doubles2 = double2;
+
+#else
+
+unsigned thread_index();
+unsigned block_index();
+void block_barrier();
+void warp_barrier();
+unsigned lanes_where(bool condition);
+unsigned shuffle_xor(unsigned lanes, unsigned word, int distance);
+unsigned long long high_product(unsigned long long a, unsigned long long b);
+char* global_pointer(unsigned long long address);
+char* shared_memory();
+template <class Word>
+Word load_unchanging(const Word* word);
+
+struct Floats2;
+struct Floats4;
+struct Doubles2;
+
+#endif
+
+template <class T, int N>
+struct Values {
+  T item[N];
+};
+
+// The largest power of two, up to 16, that divides `bytes`.
+BPLG_FN constexpr int word_bytes(Size bytes) {
+  return bytes % 16 == 0 ? 16 : static_cast<int>(bytes & -bytes);
+}
+
+// A type that one instruction moves, made of registers as wide as T's own so that nothing is repacked.
+template <class T, int Bytes>
+using WordOf = Conditional<
+    Bytes == 16, Conditional<alignof(T) == 8, Doubles2, Floats4>,
+    Conditional<Bytes == 8, Conditional<alignof(T) == 8, double, Floats2>,
+                Conditional<Bytes == 4, float, Conditional<Bytes == 2, unsigned short, unsigned char>>>>;
+
+// Moves a T in words of `Bytes`, to which `address` is aligned; they lie `pitch` bytes apart.
+template <class T, int Bytes, bool Unchanging = false>
+BPLG_DEVICE T load(const char* address, unsigned pitch = Bytes) {
+  using Word = WordOf<T, Bytes>;
+  constexpr int count = sizeof(T) / Bytes;
+  Values<Word, count> words;
+  BPLG_UNROLL
+  for (int w = 0; w < count; ++w) {
+    const auto* word = reinterpret_cast<const Word*>(address + static_cast<Size>(w) * pitch);
+    if constexpr (Unchanging) {
+      words.item[w] = load_unchanging(word);
+    } else {
+      words.item[w] = *word;
+    }
+  }
+  return bit_cast<T>(words);
+}
+
+template <int Bytes, class T>
+BPLG_DEVICE void store(char* address, const T& value, unsigned pitch = Bytes) {
+  using Word = WordOf<T, Bytes>;
+  constexpr int count = sizeof(T) / Bytes;
+  const auto words = bit_cast<Values<Word, count>>(value);
+  BPLG_UNROLL
+  for (int w = 0; w < count; ++w)
+    *reinterpret_cast<Word*>(address + static_cast<Size>(w) * pitch) = words.item[w];
+}
+
+// Element i of a table that starts on a 16-byte boundary and that no kernel writes.
+template <class T>
+BPLG_DEVICE T load_entry(const void* table, Size i) {
+  return load<T, word_bytes(sizeof(T)), true>(static_cast<const char*>(table) + i * Size{sizeof(T)});
+}
+
+}  // namespace bplg::detail::gpu

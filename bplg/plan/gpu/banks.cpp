@@ -1,0 +1,282 @@
+#include <bplg/plan/gpu/access.hpp>
+#include <bplg/plan/gpu/banks.hpp>
+#include <bplg/plan/gpu/block.hpp>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <numeric>
+
+namespace bplg::detail::gpu {
+namespace {
+
+using Work = StagePlan::Work;
+
+constexpr int most_digits = 5;
+using Strides = std::array<int, most_digits>;
+
+// What a layout loses by being twice as large, against 1 for making every access take twice as long.
+constexpr double cost_of_size = 0.25;
+
+// One stage's use of the buffer: which digits number its lines, and which its elements, least first.
+struct User {
+  StagePlan* stage;
+  Side side;
+  std::vector<int> line, element;
+};
+
+// An order of the digits, fastest first, and two digits whose strides may be padded.
+struct Order {
+  std::vector<int> digits;
+  int padded[2];
+};
+
+struct Exchange {
+  std::vector<Size> extents;
+  std::vector<User> users;
+  std::vector<Order> orders;
+};
+
+struct Layout {
+  Strides strides{};
+  Size words = 0;
+  double cost = std::numeric_limits<double>::infinity();
+};
+
+// The accesses that the hardware serves together: 128 bytes' worth of lanes.
+class Conflicts {
+ public:
+  Conflicts(const PassPlan& pass, const Exchange& exchange, int word) : banks_(128 / std::max(word, 4)) {
+    for (const User& user : exchange.users) {
+      const std::vector<Request> requests = sample_requests(pass, *user.stage, user.side, false);
+      // A butterfly's elements are a constant apart, so they all meet the same conflicts.
+      const std::size_t count = user.stage->work == Work::butterfly ? requests.size() / 2 : requests.size();
+      const double weight =
+          static_cast<double>(user.stage->chunk * user.stage->values() * lines_in_block(pass, *user.stage)) /
+          static_cast<double>(count);
+      for (std::size_t i = 0; i < count; ++i) add(exchange, user, requests[i], weight);
+    }
+  }
+
+  int banks() const { return banks_; }
+
+  // Wavefronts beyond the ideal, over the ideal. It stops counting at `limit`.
+  double excess(const Strides& strides, double limit) const {
+    double extra = 0;
+    for (const Phase& phase : phases_) {
+      std::array<int, 32> load{};
+      int worst = 1;
+      for (const Strides& digits : phase.lanes) {
+        worst = std::max(
+            worst,
+            ++load[std::inner_product(digits.begin(), digits.end(), strides.begin(), 0) & (banks_ - 1)]);
+      }
+      extra += (worst - 1) * phase.weight;
+      if (extra >= limit * ideal_) break;
+    }
+    return phases_.empty() ? 0 : extra / ideal_;
+  }
+
+ private:
+  struct Phase {
+    std::vector<Strides> lanes;
+    double weight;
+  };
+
+  void add(const Exchange& exchange, const User& user, const Request& request, double weight) {
+    for (int first = 0; first < 32; first += banks_) {
+      Phase phase{{}, weight};
+      for (int lane = first; lane < first + banks_; ++lane) {
+        if (request.lanes[lane].line < 0) continue;
+        Strides& digits = phase.lanes.emplace_back();
+        const auto split = [&](Size x, const std::vector<int>& which) {
+          for (const int digit : which) {
+            digits[digit] = static_cast<int>(x % exchange.extents[digit]);
+            x /= exchange.extents[digit];
+          }
+        };
+        split(request.lanes[lane].line, user.line);
+        split(request.lanes[lane].element, user.element);
+      }
+      if (phase.lanes.empty()) continue;
+      ideal_ += weight;
+      phases_.push_back(std::move(phase));
+    }
+  }
+
+  int banks_;
+  std::vector<Phase> phases_;
+  double ideal_ = 0;
+};
+
+Layout lay_out(const Exchange& exchange, const Order& order, int first_pad, int second_pad) {
+  Layout layout;
+  layout.words = 1;
+  for (const int digit : order.digits) {
+    const Size stride = layout.words + (digit == order.padded[0] ? first_pad : 0) +
+                        (digit == order.padded[1] ? second_pad : 0);
+    layout.strides[digit] = static_cast<int>(stride);
+    layout.words += stride * (exchange.extents[digit] - 1);
+  }
+  return layout;
+}
+
+Layout best_layout(const PassPlan& pass, const Exchange& exchange, int word, Size dense, Size room) {
+  const Conflicts conflicts(pass, exchange, word);
+  const int pads = pass.policy().shared_layout == Policy::SharedLayout::dense ? 1 : conflicts.banks();
+  Layout best;
+  for (const Order& order : exchange.orders) {
+    const auto range = [&](int i) { return exchange.extents[order.padded[i]] > 1 ? pads : 1; };
+    for (int first = 0; first < range(0); ++first) {
+      for (int second = 0; second < range(1); ++second) {
+        Layout layout = lay_out(exchange, order, first, second);
+        layout.cost = cost_of_size * static_cast<double>(layout.words - dense) / static_cast<double>(dense);
+        if (layout.words > room || layout.cost >= best.cost) break;
+        layout.cost += conflicts.excess(layout.strides, best.cost - layout.cost);
+        if (layout.cost < best.cost) best = layout;
+      }
+    }
+  }
+  return best;
+}
+
+// Whether no base + offset of a butterfly's node carries past a digit that ends at `boundary`.
+bool allows(const User& user, const Cut& cut, Size boundary) {
+  if (user.stage->work != Work::butterfly) return true;
+  const Size step = step_of(*user.stage, cut, user.side);
+  const Size whole = step * user.stage->radix;
+  return step % boundary == 0 || boundary % whole == 0 || (boundary % step == 0 && whole % boundary == 0);
+}
+
+// Within one sweep the digits are (k, q, g, line), for element k + L q + L R g. Each user suggests an L and
+// an R.
+std::vector<Exchange> exchanges_along(const PassPlan& pass, std::vector<User> users, Size length, int word) {
+  std::vector<std::pair<Size, Size>> splits;
+  for (User& user : users) {
+    user.element = {0, 1, 2};
+    user.line = {3};
+    const StagePlan& stage = *user.stage;
+    if (stage.work == Work::butterfly) {
+      const Size step = step_of(stage, pass.cut, user.side);
+      if (step < stage.nodes) splits.emplace_back(step, stage.radix);
+    } else if (stage.work == Work::route) {
+      const int width =
+          (user.side == Side::read ? stage.step->routing.from : stage.step->routing.to).front().width;
+      if (width > 1) splits.emplace_back(1, width);
+    } else if (stage.work == Work::stencil && stage.stencil.step > 1) {
+      splits.emplace_back(1, 128 / std::max(word, 4));
+    }
+  }
+  splits.emplace_back(length, 1);
+  splits.erase(std::unique(splits.begin(), splits.end()), splits.end());
+
+  std::vector<Exchange> exchanges;
+  for (const auto& split : splits) {
+    const Size span = split.first;
+    const Size whole = span * split.second;
+    const auto fits = [&](const User& user) {
+      return span == length || (allows(user, pass.cut, span) && allows(user, pass.cut, whole));
+    };
+    if (!std::all_of(users.begin(), users.end(), fits)) continue;
+    exchanges.push_back(
+        {{span, split.second, divide_up(length, whole), lines_in_block(pass, *users.front().stage)},
+         users,
+         {{{0, 1, 2, 3}, {2, 3}},
+          {{3, 0, 1, 2}, {2, 0}},
+          {{0, 2, 1, 3}, {1, 3}},
+          {{0, 2, 3, 1}, {3, 1}},
+          {{3, 0, 2, 1}, {2, 1}}}});
+  }
+  return exchanges;
+}
+
+// From one sweep to the next the digits are the axes of the tile, and then the problem.
+Exchange exchange_between(const PassPlan& pass, const BatchPlan& batch, std::vector<User> users) {
+  const std::vector<int> axes = pass.axes();
+  const auto digit_of = [&](int axis) {
+    return static_cast<int>(std::find(axes.begin(), axes.end(), axis) - axes.begin());
+  };
+  const int problem = static_cast<int>(axes.size());
+
+  Exchange exchange;
+  for (const int axis : axes)
+    exchange.extents.push_back(users.front().stage->sweep->outputs.front().shape[axis]);
+  exchange.extents.push_back(pass.problems);
+  for (User& user : users) {
+    user.element = {digit_of(user.stage->sweep->chain.axis)};
+    for (const BatchPlan::Dimension& dimension : batch.tile(*user.stage->sweep))
+      user.line.push_back(digit_of(dimension.axis));
+    user.line.insert(batch.problems_first() ? user.line.begin() : user.line.end(), problem);
+  }
+  exchange.users = std::move(users);
+
+  std::vector<int> digits(axes.size() + 1);
+  std::iota(digits.begin(), digits.end(), 0);
+  if (batch.problems_first()) std::rotate(digits.begin(), digits.end() - 1, digits.end());
+  exchange.orders = {{digits, {digits[1], digits[2]}}};
+  return exchange;
+}
+
+// Drops digits of one value, and merges those whose strides run on.
+DigitsPlan digits_of(const Exchange& exchange, const Layout& layout, const std::vector<int>& which) {
+  DigitsPlan digits;
+  for (const int digit : which) {
+    const Size extent = exchange.extents[digit];
+    if (extent == 1) continue;
+    if (!digits.empty() && digits.back().stride * digits.back().extent == layout.strides[digit]) {
+      digits.back().extent *= extent;
+    } else {
+      digits.push_back({extent, layout.strides[digit]});
+    }
+  }
+  return digits;
+}
+
+void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<User>& users,
+                      const GpuInfo& gpu) {
+  const StagePlan& writer = *users.front().stage;
+  const int bytes = writer.written_type().bytes;
+  const int word = std::gcd(bytes, 16);
+  const Size length = writer.written_length();
+  const Size dense = length * lines_in_block(pass, writer);
+  const std::vector<Exchange> exchanges = writer.sweep == users.back().stage->sweep
+                                              ? exchanges_along(pass, users, length, word)
+                                              : std::vector{exchange_between(pass, batch, users)};
+  const Exchange* chosen = nullptr;
+  Layout best;
+  for (const Exchange& exchange : exchanges) {
+    const Layout layout =
+        best_layout(pass, exchange, word, dense, static_cast<Size>(gpu.shared_per_block) / bytes);
+    if (layout.cost >= best.cost) continue;
+    best = layout;
+    chosen = &exchange;
+  }
+  if (chosen == nullptr) {
+    const std::string reason = text("it needs ", dense * bytes, " bytes of shared memory, but ", gpu.name,
+                                    " has ", gpu.shared_per_block);
+    if (pass.leader() != nullptr) reject(*pass.leader(), reason);
+    fail<PolicyError>("a block cannot hold one problem: ", reason);
+  }
+  for (const User& user : chosen->users) {
+    (user.side == Side::read ? user.stage->source : user.stage->destination) =
+        SharedPlan{digits_of(*chosen, best, user.line), digits_of(*chosen, best, user.element), best.words};
+  }
+  pass.shared_bytes = std::max<std::size_t>(pass.shared_bytes, best.words * bytes);
+}
+
+}  // namespace
+
+void lay_out_shared(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu) {
+  for (std::size_t i = 0; i + 1 < pass.stages.size();) {
+    // Stencils update the buffer where it is, so one layout must serve a run of them.
+    std::vector<User> users{{&pass.stages[i], Side::write, {}, {}}};
+    while (pass.stages[++i].work == Work::stencil) {
+      users.push_back({&pass.stages[i], Side::read, {}, {}});
+      users.push_back({&pass.stages[i], Side::write, {}, {}});
+    }
+    users.push_back({&pass.stages[i], Side::read, {}, {}});
+    lay_out_exchange(pass, batch, users, gpu);
+  }
+}
+
+}  // namespace bplg::detail::gpu

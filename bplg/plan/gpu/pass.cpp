@@ -1,0 +1,108 @@
+#include <bplg/plan/gpu/pass.hpp>
+
+#include <algorithm>
+
+namespace bplg::detail::gpu {
+namespace {
+
+int values_of(const std::vector<PortAt>& ports) {
+  int values = 0;
+  for (const PortAt& port : ports) values += port.width;
+  return values;
+}
+
+bool same_ports(const std::vector<PortAt>& a, const std::vector<PortAt>& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const PortAt& x, const PortAt& y) {
+    return x.direction == y.direction && x.width == y.width && x.offset == y.offset;
+  });
+}
+
+}  // namespace
+
+int StagePlan::values() const {
+  return work == Work::route ? std::max(values_of(step->routing.from), values_of(step->routing.to)) : radix;
+}
+
+Size StagePlan::node_bytes() const {
+  if (work != Work::route) return Size{radix} * value_bytes();
+  return std::max(values_of(step->routing.from) * input.bytes, values_of(step->routing.to) * output.bytes);
+}
+
+Size StagePlan::pitch() const {
+  // A mirror has one node more than a round number. Left in the list, it would put every later line's
+  // accesses across sector boundaries.
+  return !across && chunk > 64 && chunk % 32 == 1 ? chunk + 31 : chunk;
+}
+
+bool StagePlan::works_in_place() const {
+  switch (work) {
+    case Work::copy:
+      return true;
+    case Work::butterfly:
+      return joined.empty() && (!step->interleaved || nodes == 1);
+    case Work::stencil:
+      return step->active != Active::everywhere;
+    case Work::route:
+      break;
+  }
+  return input_length == output_length && same_ports(step->routing.from, step->routing.to) &&
+         step->routing.edge != Edge::reflect;
+}
+
+const Step* PassPlan::leader() const {
+  for (const StagePlan& stage : stages) {
+    if (stage.work == StagePlan::Work::butterfly || stage.work == StagePlan::Work::stencil) return stage.step;
+  }
+  return nullptr;
+}
+
+const Policy& PassPlan::policy() const {
+  static const Policy none;
+  return leader() != nullptr ? leader()->policy.policy : none;
+}
+
+std::vector<int> PassPlan::axes() const {
+  std::vector<int> all;
+  for (const StagePlan& stage : stages) {
+    if (all.empty() || all.back() != stage.sweep->chain.axis) all.push_back(stage.sweep->chain.axis);
+  }
+  return all;
+}
+
+bool PassPlan::works_in_place() const {
+  if ((reads_input && first_sweep().chain.lead != 0) || (writes_output && last_sweep().chain.skip != 0))
+    return false;
+  if (!cut.read) return stages.size() == 1 && stages.front().works_in_place();
+  // Only the shortest spans of an interleaved network move a part elsewhere.
+  return cut.base > 1 || !leader()->interleaved;
+}
+
+Size step_of(const StagePlan& stage, const Cut& cut, Side side) {
+  const StagePlan& at = side == Side::write ? stage.last() : stage;
+  const bool divided = (at.step->kind == Kind::merge) == (side == Side::read);
+  return divided && at.step->interleaved ? at.nodes : at.span / cut.base;
+}
+
+StagePlan copy_stage(const Sweep& sweep, const ValueType& type, Size length) {
+  StagePlan stage;
+  stage.sweep = &sweep;
+  stage.input = stage.output = type;
+  stage.input_length = stage.output_length = stage.nodes = stage.chunk = length;
+  return stage;
+}
+
+void add_copy(PassPlan& pass, Side side) {
+  if (side == Side::read) {
+    StagePlan& next = pass.stages.front();
+    StagePlan copy = copy_stage(*next.sweep, next.input, next.input_length);
+    copy.before.swap(next.before);
+    pass.stages.insert(pass.stages.begin(), std::move(copy));
+  } else {
+    StagePlan& previous = pass.stages.back();
+    StagePlan copy = copy_stage(*previous.sweep, previous.last().output, previous.output_length);
+    copy.after.swap(previous.after);
+    pass.stages.push_back(std::move(copy));
+  }
+}
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,77 @@
+#include <bplg/plan/gpu/rule.hpp>
+
+#include <algorithm>
+
+namespace bplg::detail::gpu {
+namespace {
+
+// Appends at most `count` radices, none above `most`, whose product is `length`: falling, and as small as can
+// be.
+bool factor(const Step& step, Size length, int count, int most, std::vector<int>& radices) {
+  if (length == 1) return true;
+  if (count == 0) return false;
+  for (int radix = 2; radix <= most; ++radix) {
+    Size reach = 1;
+    for (int i = 0; i < count && reach < length; ++i) reach *= radix;
+    if (reach < length || length % radix != 0 || !can_nest(step, radix)) continue;
+    radices.push_back(radix);
+    if (factor(step, length / radix, count - 1, radix, radices)) return true;
+    radices.pop_back();
+  }
+  return false;
+}
+
+constexpr int most_stages = 62;
+
+std::vector<Size> group_radices(const std::vector<int>& radices, Size most) {
+  std::vector<Size> passes{1};
+  for (const int radix : radices) {
+    if (passes.back() > 1 && passes.back() * radix > most) passes.push_back(1);
+    passes.back() *= radix;
+  }
+  return passes;
+}
+
+}  // namespace
+
+Size block_capacity(const GpuInfo& gpu) {
+  // Half of the registers, and a little for a mirror's odd node. In shared memory, room to pad.
+  const Size in_registers = Size{gpu.registers_per_block} * 2 + 1024;
+  return std::min(in_registers, static_cast<Size>(gpu.shared_per_block) / 17 * 16);
+}
+
+int items_for(int value_bytes, Size in_block) {
+  // 256 bytes are half of the 128 registers that let 16 warps stay resident. More than 16 values pay only in
+  // a block so large that they save it a stage.
+  int items = in_block >= 8192 ? 32 : 16;
+  while (items > 2 && items * value_bytes > 256) items /= 2;
+  return items;
+}
+
+std::vector<int> radices_for(const Step& step, Size length, int most) {
+  std::vector<int> radices;
+  for (int limit = most; limit <= std::max(most, max_radix); ++limit) {
+    for (int count = 1; count <= most_stages && Size{1} << count <= length; ++count) {
+      if (factor(step, length, count, limit, radices)) return radices;
+    }
+  }
+  return {};
+}
+
+std::vector<Size> passes_for(const Step& step, Size most) {
+  const Policy& policy = step.policy.policy;
+  if (!policy.passes.empty()) return policy.passes;
+  if (!policy.radices.empty()) return group_radices(policy.radices, most);
+
+  // Deal the smallest radices, largest first, each to the shortest pass.
+  std::vector<int> factors;
+  factor(step, step.segment, most_stages, max_radix, factors);
+  for (std::size_t count = 1;; ++count) {
+    std::vector<Size> passes(count, 1);
+    for (const int radix : factors) *std::min_element(passes.begin(), passes.end()) *= radix;
+    std::sort(passes.rbegin(), passes.rend());
+    if (passes.front() <= most || count >= factors.size()) return passes;
+  }
+}
+
+}  // namespace bplg::detail::gpu

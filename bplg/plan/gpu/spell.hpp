@@ -1,0 +1,16 @@
+// From a finished pass to the template arguments of bplg/gpu/pass.hpp's kernel, and to its parameters.
+#pragma once
+
+#include <bplg/plan/gpu/batch.hpp>
+#include <bplg/plan/gpu/launch.hpp>
+
+namespace bplg::detail::gpu {
+
+struct Spelling {
+  std::vector<std::string> headers;
+  std::string stages;  // the kernel's last template arguments
+};
+
+Spelling spell(const PassPlan& pass, const BatchPlan& batch, ParameterList& parameters);
+
+}  // namespace bplg::detail::gpu
