@@ -16,7 +16,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,10 +26,12 @@ FILES_IN_A_UNIT = 24  # few enough that the units of one build keep several core
 Flags = tuple[str, ...]
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.MULTILINE)
+TOOLKIT_ABSENT = re.compile(r"'((?:cuda|nvrtc|thrust/)[\w/]*\.h)' file not found")
 # The format leaves namespaces unindented, so what starts a line is defined at namespace scope.
 DEFINITION = re.compile(
     r"^(?:TEST\w*\((\w+,\s*\w+)|(?:struct|class|union|enum(?: class)?|using(?! namespace)|#define) (\w+)"
-    r"|(?!namespace|using|template|static_assert|INSTANTIATE|TYPED_TEST)[\w\[][^(={;\n]*?([\w:~]+) ?[(={;\[])",
+    r"|(?!namespace|using|template|static_assert|INSTANTIATE|TYPED_TEST)"
+    r"[\w\[][^(={;\n]*?([\w:~]+) ?[(={;\[])",
     re.MULTILINE,
 )
 
@@ -59,33 +60,37 @@ def flags_by_source(build: Path) -> dict[Path, Flags]:
     return flags
 
 
-def nearest_flags(file: Path, flags: dict[Path, Flags]) -> Flags:
-    """A file that this build does not compile borrows from its nearest neighbour."""
-    return flags.get(file) or flags[max(flags, key=lambda other: len(os.path.commonpath([file, other])))]
+def flags_for(file: Path, flags: dict[Path, Flags]) -> Flags:
+    """A file that this build does not compile borrows its nearest neighbour's, and every library's path."""
+    if file in flags:
+        return flags[file]
+    borrowed = flags[max(flags, key=lambda other: len(os.path.commonpath([file, other])))]
+    libraries = {b for words in flags.values() for a, b in zip(words, words[1:]) if a == "-isystem"}
+    libraries |= {f"{folder}/cccl" for folder in libraries}
+    shim = () if file.suffix == ".cpp" else ("-include", str(SHIM))
+    return (*borrowed, *(f"-isystem{folder}" for folder in sorted(libraries)), *shim)
 
 
-def headers_reached(sources: Iterable[Path]) -> set[Path]:
+def headers_reached(sources: list[Path], flags: dict[Path, Flags]) -> set[Path]:
+    folders = {Path(word[2:]) for words in flags.values() for word in words if word.startswith("-I")}
     reached: set[Path] = set()
     pending = list(sources)
     while pending:
         file = pending.pop()
-        for name in INCLUDE.findall(file.read_text()):
-            for place in (file.parent / name, ROOT / name.replace("bplg/algorithms/", "algorithms/")):
-                if place.is_file() and place.resolve() not in reached:
-                    reached.add(place.resolve())
-                    pending.append(place.resolve())
+        places = (folder / name for name in INCLUDE.findall(file.read_text()) for folder in (file.parent, *folders))
+        fresh = {place.resolve() for place in places if place.is_file()} - reached
+        reached |= fresh
+        pending += fresh
     return reached
 
 
 def make_units(files: list[Path], flags: dict[Path, Flags]) -> list[Unit]:
     sources = [file for file in files if file.suffix == ".cpp"]
-    reached = headers_reached(sources)
+    reached = headers_reached(sources, flags)
     headers = [file for file in files if file.suffix in (".hpp", ".h", ".cuh") and file not in reached]
     units: list[Unit] = []
     for file in sources + [header for header in headers if header != SHIM]:
-        wanted = nearest_flags(file, flags)
-        if file in headers:
-            wanted += ("-include", str(SHIM))
+        wanted = flags_for(file, flags)
         names = {"".join(groups) for groups in DEFINITION.findall(file.read_text())}
         for unit in units:
             if unit.flags == wanted and len(unit.files) < FILES_IN_A_UNIT and not unit.names & names:
@@ -117,6 +122,9 @@ def check(files: list[Path], flags: Flags) -> bool:
     passed, output = run_clang_tidy(files, flags)
     others = f" and {len(files) - 1} more" if len(files) > 1 else ""
     label = f"{files[0].relative_to(ROOT)}{others}: {time.monotonic() - start:.0f} s"
+    if len(files) == 1 and (absent := TOOLKIT_ABSENT.search(output)):
+        print(f"    {label}; skipped, since this build lacks {absent[1]}", flush=True)
+        return True
     if len(files) == 1 or "[clang-diagnostic-error]" not in output:
         print(f"{output}    {label}", flush=True)
         return passed
