@@ -3,8 +3,7 @@
 Most of its time goes on the headers of GoogleTest, Eigen and the standard library, so files with the same
 flags are included into one unit, which reads those once. Files that define the same name go into different
 units. Should a unit still not compile, the files at fault are checked alone, so the grouping changes the
-time and never the verdict. A header that no listed source reaches is checked in a unit of headers, as plain
-C++, with device_shim.hpp standing in for CUDA.
+time and never the verdict. A header that no listed source reaches is checked too, as plain C++.
 """
 
 import argparse
@@ -21,7 +20,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SHIM = Path(__file__).with_name("device_shim.hpp")
 FILES_IN_A_UNIT = 24  # few enough that the units of one build keep several cores busy
 Flags = tuple[str, ...]
 
@@ -67,8 +65,7 @@ def flags_for(file: Path, flags: dict[Path, Flags]) -> Flags:
     borrowed = flags[max(flags, key=lambda other: len(os.path.commonpath([file, other])))]
     libraries = {b for words in flags.values() for a, b in zip(words, words[1:]) if a == "-isystem"}
     libraries |= {f"{folder}/cccl" for folder in libraries}
-    shim = () if file.suffix == ".cpp" else ("-include", str(SHIM))
-    return (*borrowed, *(f"-isystem{folder}" for folder in sorted(libraries)), *shim)
+    return (*borrowed, *(f"-isystem{folder}" for folder in sorted(libraries)))
 
 
 def headers_reached(sources: list[Path], flags: dict[Path, Flags]) -> set[Path]:
@@ -77,7 +74,9 @@ def headers_reached(sources: list[Path], flags: dict[Path, Flags]) -> set[Path]:
     pending = list(sources)
     while pending:
         file = pending.pop()
-        places = (folder / name for name in INCLUDE.findall(file.read_text()) for folder in (file.parent, *folders))
+        places = (
+            folder / name for name in INCLUDE.findall(file.read_text()) for folder in (file.parent, *folders)
+        )
         fresh = {place.resolve() for place in places if place.is_file()} - reached
         reached |= fresh
         pending += fresh
@@ -87,9 +86,9 @@ def headers_reached(sources: list[Path], flags: dict[Path, Flags]) -> set[Path]:
 def make_units(files: list[Path], flags: dict[Path, Flags]) -> list[Unit]:
     sources = [file for file in files if file.suffix == ".cpp"]
     reached = headers_reached(sources, flags)
-    headers = [file for file in files if file.suffix in (".hpp", ".h", ".cuh") and file not in reached]
+    headers = [file for file in files if file.suffix in (".hpp", ".h") and file not in reached]
     units: list[Unit] = []
-    for file in sources + [header for header in headers if header != SHIM]:
+    for file in sources + headers:
         wanted = flags_for(file, flags)
         names = {"".join(groups) for groups in DEFINITION.findall(file.read_text())}
         for unit in units:
