@@ -99,6 +99,17 @@ U insert_field(U field, U base, uint32_t position, uint32_t length) {
   return (base & ~mask) | (shift_left(field, position % 256) & mask);
 }
 
+// For these two, counts are clamped to 32 or else wrap.
+uint32_t field_mask(uint32_t position, uint32_t length, uint32_t clamp) {
+  return clamp != 0 ? shift_left(low_bits<uint32_t>(length), position)
+                    : low_bits<uint32_t>(length % 32) << position % 32;
+}
+
+template <class T>
+uint32_t extend_field(T a, uint32_t length, uint32_t clamp) {
+  return extract_field(a, 0, clamp != 0 ? std::min(length, 32U) : length % 32);
+}
+
 template <class U>
 U reverse_bits(U a) {
   uint64_t x = __builtin_bswap64(a);
@@ -136,12 +147,14 @@ uint32_t look_up_logic(uint32_t a, uint32_t b, uint32_t c, uint32_t table) {
   return result;
 }
 
-// Operands: the result, the carry out, a, b, the carry in. For a subtraction the carry is a borrow.
+// Operands: the result, the carry out, a, b, the carry in. A subtraction is a + ~b + carry, so the flag is
+// set when there is no borrow. The ISA leaves that unsaid, but NVIDIA's 128-bit division reads the flag with
+// addc.
 template <class U, bool Subtract>
 void with_carry(Warp& warp, const Instruction& instruction, uint32_t lanes) {
   for (const uint32_t lane : Lanes(lanes)) {
     const auto source = [&](int index) { return Twice<U>{warp.get<U>(instruction.operands[index], lane)}; };
-    const Twice<U> total = Subtract ? source(2) - source(3) - source(4) : source(2) + source(3) + source(4);
+    const Twice<U> total = source(2) + static_cast<U>(Subtract ? ~source(3) : source(3)) + source(4);
     warp.set(instruction.operands[0], lane, static_cast<U>(total));
     warp.set(instruction.operands[1], lane, static_cast<uint64_t>(total >> kBits<U> & 1));
   }
@@ -161,9 +174,10 @@ void decode_carry_chain(Decoder& d, bool carry_in, bool carry_out) {
                                      : d.compute<multiply<U>>(product, {a, factor});
     a = product;
   }
-  d.emit(d.is("sub") || d.is("subc") ? with_carry<U, true> : with_carry<U, false>,
+  const bool subtracts = d.is("sub") || d.is("subc");
+  d.emit(subtracts ? with_carry<U, true> : with_carry<U, false>,
          {d.operand(0, kType), carry_out ? Decoder::carry() : d.temporary(Type::b32)},
-         {a, b, carry_in ? Decoder::carry() : d.constant(0)});
+         {a, b, carry_in ? Decoder::carry() : d.constant(subtracts ? 1 : 0)});
 }
 
 template <class T>
@@ -195,11 +209,15 @@ Instruction* decode_signless(Decoder& d, Type type) {
   return nullptr;
 }
 
+template <class T>
 Instruction* decode_word_only(Decoder& d) {
+  if (d.is("mul24") && d.take("lo")) return &d.map<multiply_24<T>>();
   if (d.is("prmt")) return &d.map<permute_bytes>();
   if (d.is("lop3")) return &d.map<look_up_logic>();
-  if (!d.is("shf")) return nullptr;
   const bool clamp = d.take_one_of({"clamp", "wrap"}) == 0;
+  if (d.is("bmsk")) return &d.map<field_mask>({d.constant(clamp ? 1 : 0)});
+  if (d.is("szext")) return &d.map<extend_field<T>>({d.constant(clamp ? 1 : 0)});
+  if (!d.is("shf")) return nullptr;
   if (d.take_one_of({"l", "r"}) == 0) {
     return clamp ? &d.map<funnel_shift<true, true>>() : &d.map<funnel_shift<true, false>>();
   }
@@ -218,10 +236,7 @@ Instruction* decode_by_sign(Decoder& d) {
     if (d.is("bfe")) return &d.map<extract_field<T>>();
     if (d.is("bfind")) return &d.map<find_top_bit<T>>({d.constant(d.take("shiftamt") ? 1 : 0)});
   }
-  if constexpr (sizeof(T) == 4) {
-    if (d.is("mul24") && d.take("lo")) return &d.map<multiply_24<T>>();
-    return decode_word_only(d);
-  }
+  if constexpr (sizeof(T) == 4) return decode_word_only<T>(d);
   return nullptr;
 }
 
