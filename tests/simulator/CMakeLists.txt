@@ -24,3 +24,28 @@ target_link_options(bplg_simulator PRIVATE "LINKER:--version-script=${CMAKE_CURR
 set_target_properties(bplg_simulator PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
   CXX_VISIBILITY_PRESET default)
+
+# The stand-in CUDA runtime, for programs that nvcc builds.
+add_library(bplg_simulator_runtime STATIC runtime/api.cpp runtime/kernels.cpp)
+target_include_directories(bplg_simulator_runtime PRIVATE .)
+target_link_libraries(bplg_simulator_runtime PUBLIC bplg_simulator ${CMAKE_DL_LIBS})
+
+if(CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cudart_static)
+  add_library(bplg_cuda_test_main OBJECT runtime/test_main.cpp)
+  target_include_directories(bplg_cuda_test_main SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(bplg_cuda_test_main PUBLIC GTest::gmock GTest::gtest ${CMAKE_DL_LIBS})
+endif()
+include(runtime/cuda_test.cmake)
+
+# The simulator's own tests. They name NVRTC's file, because the target CUDA::nvrtc links the driver's stub.
+bplg_require(nlohmann_json)
+add_executable(test_simulator
+  checks/harness.cpp checks/counts_test.cpp checks/driver_test.cpp checks/instructions_test.cpp
+  checks/kernel_faults_test.cpp checks/programs_test.cpp checks/streams_test.cpp)
+target_include_directories(test_simulator PRIVATE .)
+target_compile_options(test_simulator PRIVATE -O0)
+target_link_libraries(test_simulator PRIVATE bplg_simulator "${CUDA_nvrtc_LIBRARY}" GTest::gmock GTest::gtest
+                                             nlohmann_json::nlohmann_json)
+add_test(NAME test_simulator COMMAND test_simulator --gtest_brief=1)
+
+bplg_add_cuda_test(test_cuda_runtime checks/runtime_test.cu)

@@ -1,0 +1,119 @@
+// The report of each launch, against counts worked out from the access patterns.
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "checks/harness.hpp"
+
+namespace sim::test {
+namespace {
+
+class Counts : public Simulator {
+ protected:
+  template <class... Arguments>
+  nlohmann::json report_of(CUfunction kernel, Shape shape, Arguments... arguments) {
+    const std::string path = testing::TempDir() + "bplg-report-" + std::to_string(getpid());
+    setenv("BPLG_SIM_REPORT", path.c_str(), 1);
+    ok(launch(kernel, shape, arguments...));
+    unsetenv("BPLG_SIM_REPORT");
+    ok(cuCtxSynchronize());
+    nlohmann::json line = nlohmann::json::parse(std::ifstream(path));
+    std::remove(path.c_str());
+    return line;
+  }
+};
+
+TEST_F(Counts, SectorsAreSummedOverRequestsForEachAllocation) {
+  CUfunction kernel =
+      load("KERNEL(float* x, float* y, int first, int stride) { y[t] = x[first + t * stride]; }");
+  const CUdeviceptr x = upload(std::vector<float>(1024));
+  const CUdeviceptr y = allocate(256);
+  // The first element, the stride, and the sectors that each of the two warps reads.
+  const int patterns[][3] = {{0, 1, 4},   {1, 1, 5}, {0, 2, 8},  {0, 8, 32},
+                             {0, 16, 32}, {0, 0, 1}, {63, -1, 4}};
+  for (const auto& [first, stride, sectors] : patterns) {
+    const nlohmann::json expected = {
+        {{"address", x},
+         {"size", 4096},
+         {"requested_bytes", 64 * sectors},
+         {"read_bytes", 64 * sectors},
+         {"written_bytes", 0}},
+        {{"address", y}, {"size", 256}, {"requested_bytes", 256}, {"read_bytes", 0}, {"written_bytes", 256}}};
+    EXPECT_EQ(report_of(kernel, {1, 64}, x, y, first, stride)["allocations"], expected)
+        << first << " by " << stride;
+  }
+}
+
+TEST_F(Counts, WavefrontsFollowTheBusiestBankOfEachPhase) {
+  struct Pattern {
+    std::string type;
+    unsigned threads;
+    int stride, wavefronts, ideal;
+  };
+  const Pattern patterns[] = {{"char", 32, 1, 1, 1},   {"short", 32, 4, 2, 1},   {"float", 32, 1, 1, 1},
+                              {"float", 32, 2, 2, 1},  {"float", 32, 32, 32, 1}, {"float", 32, 33, 1, 1},
+                              {"float2", 32, 1, 2, 2}, {"float2", 32, 2, 4, 2},  {"float2", 16, 16, 16, 1},
+                              {"float4", 32, 1, 4, 4}, {"float4", 32, 4, 16, 4}, {"float4", 9, 2, 3, 2}};
+  const CUdeviceptr x = upload(std::vector<float>(128));
+  for (const auto& [type, threads, stride, wavefronts, ideal] : patterns) {
+    CUfunction kernel = load("using T = " + type +
+                             "; KERNEL(T* x, int stride) { extern __shared__ T d[]; d[t * stride] = x[t]; }");
+    const nlohmann::json report = report_of(kernel, {1, threads, 8192}, x, stride);
+    EXPECT_EQ(report["shared_wavefronts"], wavefronts) << type << " by " << stride;
+    EXPECT_EQ(report["shared_wavefronts_ideal"], ideal) << type << " by " << stride;
+  }
+}
+
+TEST_F(Counts, LanesThatReadOneWordShareAWavefront) {
+  CUfunction kernel =
+      load("KERNEL(int* y) { __shared__ int s[64]; s[2 * t] = t; __syncwarp(); y[t] = s[t % 2 * 32]; }");
+  // The write has a two-way conflict, and so has the read: two words of one bank, sixteen lanes each.
+  EXPECT_EQ(report_of(kernel, {1, 32}, allocate(128))["shared_wavefronts"], 4);
+}
+
+TEST_F(Counts, DivergedLanesMeetAgainWhereverTheirPathsAreLaidOut) {
+  CUfunction kernel = load(R"(KERNEL(int* y) {
+      asm volatile("{ .reg .pred p; .reg .b32 n; mov.b32 n, %1; bra test; done: st.b32 [%0], n; exit;"
+                   "test: setp.eq.s32 p, n, 0; @p bra done; sub.s32 n, n, 1; bra test; }" :: "l"(y + t), "r"(t));
+    })");
+  EXPECT_EQ(report_of(kernel, {1, 32}, allocate(128))["allocations"][0]["written_bytes"], 128);
+}
+
+TEST_F(Counts, InstructionsAreCountedOnceForEachThreadThatReachesThem) {
+  // A turn is four instructions: the cvt is one, though the simulator takes two steps over it.
+  CUfunction kernel = load(R"(KERNEL(int turns) {
+      asm volatile("{ .reg .pred p; .reg .b32 n, f; mov.b32 n, %0;"
+                   "again: cvt.rn.f32.s32 f, n; sub.s32 n, n, 1; setp.gt.s32 p, n, 0; @p bra again; }"
+                   :: "r"(turns * t));
+    })");
+  const auto instructions = [&](int turns) {
+    return report_of(kernel, {2, 5}, turns)["thread_instructions"].get<int>();
+  };
+  EXPECT_EQ(instructions(2) - instructions(1), 2 * 4 * (1 + 2 + 3 + 4));
+  EXPECT_EQ(report_of(load("KERNEL() {}"), {3, 40})["thread_instructions"], 120);
+}
+
+TEST_F(Counts, AReportDescribesTheLaunchAndItsResources) {
+  CUfunction kernel = load(R"(KERNEL(int* y) {
+      __shared__ int s[64];
+      int own[32];
+      _Pragma("nounroll") for (int i = 0; i < 32; ++i) own[i ^ t % 32] = i;
+      s[t] = own[blockIdx.x];
+      __syncthreads();
+      y[64 * blockIdx.x + t] = __shfl_xor_sync(~0u, s[63 - t], 1);
+    })");
+  int registers = 0;
+  ok(cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel));
+  const nlohmann::json report = report_of(kernel, {3, 64, 1000}, allocate(768));
+  EXPECT_GE(registers, 8);
+  const nlohmann::json expected = {
+      {"kernel", "k"},          {"blocks", 3},        {"threads", 64},       {"shuffles", 6},
+      {"registers", registers}, {"local_bytes", 128}, {"shared_bytes", 1256}};
+  for (const auto& field : expected.items()) EXPECT_EQ(report[field.key()], field.value()) << field.key();
+}
+
+}  // namespace
+}  // namespace sim::test
