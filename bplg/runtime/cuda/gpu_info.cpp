@@ -70,10 +70,9 @@ Device device_of(const void* pointer) {
   // Unlike cuPointerGetAttribute, this succeeds for memory that the driver does not know.
   const CUresult result = cuda->cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(),
                                                        reinterpret_cast<CUdeviceptr>(pointer));
-  for (const CUresult unstarted : {CUDA_ERROR_NOT_INITIALIZED, CUDA_ERROR_DEINITIALIZED, CUDA_ERROR_NO_DEVICE,
-                                   CUDA_ERROR_STUB_LIBRARY}) {
-    if (result == unstarted) return Device::cpu();
-  }
+  // A driver that was never started, or could not start, has no memory to own.
+  int count = 0;
+  if (result != CUDA_SUCCESS && cuda->cuDeviceGetCount(&count) != CUDA_SUCCESS) return Device::cpu();
   check(result, "find the device that holds a pointer");
   return type == CU_MEMORYTYPE_DEVICE || managed != 0 ? Device::cuda(index) : Device::cpu();
 }
