@@ -1,13 +1,159 @@
-// The loops of one operator, compiled for each instruction set.
+// The loops of one operator, compiled for each instruction set. Which loops exist is decided here, and it is
+// compile time that decides: the scheduler makes do with whatever it finds.
 #pragma once
 
-#include <bplg/network/step.hpp>
+#include <bplg/cpu/loops.hpp>
+
+#if defined(__CUDACC__)
 
 namespace bplg::detail::cpu {
+// nvcc does not compile packs. The namespace keeps this function apart from the real one.
+inline namespace without_packs {
 
 template <class Op, class In, class... Beside>
 const Kernels* kernels_for() {
   return nullptr;
 }
 
+}  // namespace without_packs
 }  // namespace bplg::detail::cpu
+
+#else
+
+#include <bplg/cpu/node_loops.hpp>
+#include <bplg/cpu/stage_loops.hpp>
+
+namespace bplg::detail::cpu {
+
+// Whether a stage of this role and radix is compiled, for an operator with the `native` radices whose state
+// has `fields` scalars.
+constexpr bool is_compiled(Role role, int radix, unsigned long long native, int fields, int lanes, Isa isa) {
+  if (radix == 1) return role == Role::short_end || role == Role::long_end;
+  if (inner_radix(native, radix) == 0) return false;
+  const bool is_native = (native >> radix & 1) != 0;
+
+  // Beyond two registers' worth of states a node mostly spills.
+  const int registers = register_bytes(isa) == 64 ? 32 : 16;
+  if (role == Role::turn) return radix == lanes && radix * fields <= 2 * registers;
+
+  // The largest power of two that stays in registers, up to 8: more legs would overflow a set of the cache.
+  const int best = fields * 8 <= registers ? 8 : fields * 4 <= registers ? 4 : 2;
+  if (role == Role::long_end || role == Role::skewed_long_end) return radix == best;
+  if (radix == best || (is_native && inner_radix(native & ~(1ULL << radix), radix) == 0)) return true;
+  if (role == Role::skewed_middle) return is_native && radix == 4;
+  if (radix == 4) return best > 4;
+  if (isa == Isa::baseline && has_wide_sets) return false;  // few processors have nothing better
+
+  // A first stage has no weights to hold, so it has room for a larger radix.
+  return is_native && role == Role::short_end && radix <= 16 && radix != 14;
+}
+
+template <Isa Set, class Op, class In, Role Where, int R>
+void add_stage(Loops& loops) {
+  using Types = StepTypes<Op, In, register_bytes(Set)>;
+  constexpr bool butterfly = NetworkOf<Op>::kind != Kind::stencil;
+  if constexpr (R == 1 ? Where == Role::short_end || Where == Role::long_end : butterfly) {
+    constexpr int fields = (sizeof(typename Types::State) - 1) / register_bytes(Set) + 1;
+    constexpr bool compiled = [] {
+      if constexpr (R == 1) {
+        return true;
+      } else {
+        return is_compiled(Where, R, native_radices<Op, typename Types::Scalar>, fields, Types::lanes, Set);
+      }
+    }();
+    if constexpr (compiled && (Types::can_turn || !StageOf<Op, In, Where, R>::skewed)) {
+      loops.stages[static_cast<int>(Where)][R] = Target<Set>::template run<StageOf<Op, In, Where, R> >;
+    }
+  }
+}
+
+template <Isa Set, class Op, class In, int... I>
+void add_stages(Loops& loops, Indices<I...> /*each role and radix*/) {
+  (add_stage<Set, Op, In, static_cast<Role>(I / max_radix), I % max_radix + 1>(loops), ...);
+}
+
+template <class Op, class In, class... Beside>
+auto output_of() {
+  if constexpr (NetworkOf<Op>::kind == Kind::map) {
+    return List<typename MapOf<Op, In, 0, false, Beside...>::Out>{};
+  } else if constexpr (NetworkOf<Op>::kind == Kind::route) {
+    return List<Routed<Op, In> >{};
+  } else {
+    return List<typename StepTypes<Op, In, 16>::Out>{};
+  }
+}
+
+template <Isa Set, int W, bool Along, class Op, class In, class... Beside>
+NodeLoop node_loop() {
+  if constexpr (NetworkOf<Op>::kind == Kind::map) {
+    return Target<Set>::template run<MapOf<Op, In, W, Along, Beside...> >;
+  } else {
+    return Target<Set>::template run<RouteOf<Op, In, W, Along> >;
+  }
+}
+
+template <Isa Set, class Op, int W>
+void add_weights(Loops& loops) {
+  loops.lanes = W;
+  loops.weight_lane_bytes = alignof(WeightOf<Op>);
+  if constexpr (valid<DeclaredAdvance, Op> && packs_weights<WeightOf<Op>, W>)
+    loops.compose = Target<Set>::template run<CompositionOf<Op, W> >;
+}
+
+template <Isa Set, class Op, class In, class... Beside, class Out>
+void add_loops(Kernels& kernels, List<Out> /*output*/) {
+  Loops& loops = kernels.sets[static_cast<int>(Set)];
+  constexpr Kind kind = NetworkOf<Op>::kind;
+  if constexpr (kind == Kind::map || kind == Kind::route) {
+    constexpr bool wide = alignof(In) > 4 || alignof(Out) > 4 || ((alignof(Beside) > 4) || ...);
+    constexpr int W = register_bytes(Set) / (wide ? 8 : 4);
+    add_weights<Set, Op, W>(loops);
+    loops.across = node_loop<Set, W, false, Op, In, Beside...>();
+    if constexpr (packs_weights<WeightOf<Op>, W>) loops.along = node_loop<Set, W, true, Op, In, Beside...>();
+    if constexpr (Set == Isa::baseline) kernels.single = node_loop<Set, 0, false, Op, In, Beside...>();
+  } else {
+    using Types = StepTypes<Op, In, register_bytes(Set)>;
+    using Scalar = typename Types::Scalar;
+    add_weights<Set, Op, Types::lanes>(loops);
+    loops.state_bytes = sizeof(typename Types::State);
+    add_stages<Set, Op, In>(loops, IndicesTo<role_count * max_radix>{});
+    if constexpr (kind == Kind::stencil) {
+      loops.stencil = Target<Set>::template run<StencilOf<Op, In> >;
+    } else if constexpr (Types::can_turn) {
+      loops.squares = Target<Set>::template run<
+          SquaresOf<Bits<Scalar>, field_count<Scalar>, Types::lanes, kind == Kind::merge> >;
+    }
+  }
+}
+
+template <class T>
+std::vector<Member> members_of(List<T> /*value*/) {
+  T value{};
+  std::vector<Member> members;
+  static_for<Members<T>::count>([&](auto number) {
+    auto& member = Members<T>::template get<decltype(number)::value>(value);
+    members.push_back({static_cast<int>(bytes_at(member) - bytes_at(value)), sizeof(member)});
+  });
+  return members;
+}
+
+template <class Op, class In, class... Beside>
+const Kernels* kernels_for() {
+  // Never destroyed, since plans may outlive main.
+  static const Kernels* const all = [] {
+    constexpr decltype(output_of<Op, In, Beside...>()) output;
+    auto* const kernels = new Kernels{members_of(List<In>{}), members_of(output), nullptr, {}};
+    add_loops<Isa::baseline, Op, In, Beside...>(*kernels, output);
+    if constexpr (has_wide_sets) {
+      add_loops<Isa::avx2, Op, In, Beside...>(*kernels, output);
+      add_loops<Isa::avx512, Op, In, Beside...>(*kernels, output);
+      if constexpr (emulates_avx512<Op>) add_loops<Isa::avx512_emulated, Op, In, Beside...>(*kernels, output);
+    }
+    return kernels;
+  }();
+  return all;
+}
+
+}  // namespace bplg::detail::cpu
+
+#endif

@@ -1,0 +1,98 @@
+// A Map or a Route along lines: packs of consecutive nodes wherever every port is within its array, and
+// single nodes before and after those.
+#include <bplg/cpu/runner.hpp>
+#include <bplg/cpu/threads.hpp>
+#include <bplg/cpu/weights.hpp>
+
+namespace bplg::detail::cpu {
+namespace {
+
+Size divide_down(Size n, Size divisor) { return n >= 0 ? n / divisor : -divide_up(-n, divisor); }
+
+// Narrows `nodes` to those whose ports lie in [0, length).
+void keep_inside(Range& nodes, const std::vector<PortAt>& ports, Size length) {
+  for (const PortAt& port : ports) {
+    // How many of its own widths the port can move down, and up, from node 0.
+    const Size down = divide_down(port.offset, port.width);
+    const Size up = divide_down(length - port.width - port.offset, port.width);
+    nodes.begin = std::max(nodes.begin, -(port.direction > 0 ? down : up));
+    nodes.end = std::min(nodes.end, (port.direction > 0 ? up : down) + 1);
+  }
+}
+
+Range packed_nodes(const Step& step, Size count, int lanes) {
+  Range nodes{0, count};
+  keep_inside(nodes, step.routing.from, step.input_length);
+  keep_inside(nodes, step.routing.to, step.output_length);
+  // An array that rides along may be the output, so a Map must not take an element twice.
+  if (!step.beside.empty()) nodes.end -= nodes.end % lanes;
+  return nodes.size() >= lanes ? nodes : Range{0, 0};
+}
+
+class NodesAlong final : public Runner {
+ public:
+  NodesAlong(const Step& step, const Loops& loops) : step_(step), loops_(loops) {
+    const StageWeights weights(step);
+    const Range packed = packed_nodes(step, weights.nodes(), loops.lanes);
+    if (packed.size() > 0) packed_ = NodeRun(step, loops, weights, packed);
+    for (const Range nodes : {Range{0, packed.begin}, Range{packed.end, weights.nodes()}}) {
+      if (nodes.size() == 0) continue;
+      singles_.push_back({nodes, scalar_weights(step, weights, nodes)});
+      needs.tables += singles_.back().weights.size();
+    }
+    line_bytes_ = step.input_length * step.input.bytes;
+    needs.scratch = packed_.scratch_bytes();
+    needs.tables += packed_.table_bytes();
+    needs.wastes = weights.nodes() - packed.size() > weights.nodes() / 4;
+    passes = {{{}, packed_.is_factored() ? "factored weights" : ""}};
+  }
+
+  void run(const Block& block) const override {
+    Tiles tiles;
+    tiles.count = block.lines;
+    tiles.problem = {block.problem, 0, block.problem_step};
+    tiles.from = block.from;
+    tiles.to = block.to;
+    tiles.beside = block.beside;
+
+    const auto run_pieces = [&](Tiles& own, Range pieces, int share) {
+      packed_.run(own, pieces, block.crew.scratch_of(share),
+                  [&](Range nodes) { loops_.along(&step_, &own, nodes); });
+    };
+    if (block.crew.threads > 1) {
+      parallel_for(useful_threads(block.crew.threads, line_bytes_), packed_.pieces(),
+                   [&](Size begin, Size end, int share) {
+                     Tiles own = tiles;
+                     run_pieces(own, {begin, end}, share);
+                   });
+    } else if (packed_.pieces() > 0) {
+      run_pieces(tiles, {0, packed_.pieces()}, 0);
+    }
+    for (const Singles& singles : singles_) {
+      tiles.weights = singles.weights.data();
+      step_.cpu->single(&step_, &tiles, singles.nodes);
+    }
+    pad_with_zeros(step_, block);
+  }
+
+ private:
+  struct Singles {
+    Range nodes;
+    AlignedBytes weights;
+  };
+
+  const Step& step_;
+  const Loops& loops_;
+  Size line_bytes_ = 0;
+  NodeRun packed_;
+  std::vector<Singles> singles_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> run_nodes_along(const Step& step, Isa isa) {
+  const Loops& loops = step.cpu->of(isa);
+  return loops.along == nullptr ? nullptr : std::make_unique<NodesAlong>(step, loops);
+}
+
+}  // namespace bplg::detail::cpu

@@ -1,0 +1,168 @@
+// What compiled loops and the run-time code that schedules them say to each other.
+//
+// A loop runs on tiles. A tile is rows of W lanes, and the scheduler decides what a lane is: another problem,
+// another sub-problem, or the next node. Between steps a row is W adjacent values of a plain array; within a
+// step it is one state of packs.
+#pragma once
+
+#include <bplg/core/error.hpp>
+#include <bplg/cpu/isa.hpp>
+#include <bplg/network/step.hpp>
+
+#include <cstdint>
+#include <limits>
+
+namespace bplg::detail::cpu {
+
+// Of tables and scratch. The widest pack is 16 doubles: the weights of an operator on floats.
+inline constexpr Size alignment = 128;
+
+constexpr Size divide_up(Size n, Size divisor) { return (n + divisor - 1) / divisor; }
+constexpr Size round_up(Size n, Size multiple) { return divide_up(n, multiple) * multiple; }
+
+// An array of values: row i of tile t starts at data + t · tile + i · row.
+struct Plane {
+  std::byte* data;
+  Size row, tile;
+};
+
+// A number that is base + l · lane + t · tile in lane l of tile t.
+struct Count {
+  Size base = 0, lane = 0, tile = 0;
+};
+
+struct Range {
+  Size begin, end;
+
+  Size size() const { return end - begin; }
+};
+
+struct Tiles {
+  Size count = 1;
+  Size lanes = std::numeric_limits<Size>::max();  // through all tiles; any further ones repeat the last
+
+  Count problem;
+  Count part;     // which sub-problem or segment
+  Count node;     // where lanes hold nodes: the k of row 0
+  Count element;  // the index of the value in row 0
+  Size element_row = 1;
+
+  const Plane* from = nullptr;
+  const Plane* to = nullptr;
+  const Plane* beside = nullptr;
+
+  std::byte* states = nullptr;
+  Size state_tile = 0;
+
+  // By node, then slot, from the first node of the call.
+  const std::byte* weights = nullptr;
+  Size weight_tile = 0;
+
+  // The positions and states of one tile.
+  Tiles only(Size tile, int width) const {
+    Tiles one = *this;
+    one.count = 1;
+    one.lanes -= tile * width;
+    for (Count* each : {&one.problem, &one.part, &one.node, &one.element}) each->base += tile * each->tile;
+    one.states += tile * state_tile;
+    return one;
+  }
+};
+
+// Rows a large power of two apart share a set of the cache, so a gap follows every 2^shift states.
+struct Padding {
+  int shift = 62;
+  int gap = 0;
+
+  BPLG_FN Size operator()(Size row) const { return row + (row >> shift) * gap; }
+};
+
+// A stage of Merge or Split, in place: node k of block b has the rows (b R + q) · rows + k.
+struct Stage {
+  const void* op = nullptr;
+  Size length = 1, span = 1;  // as in At
+  int number = 0;
+  Size groups = 1;
+
+  Size rows = 1, blocks = 1;
+  Padding padding;
+
+  // At::group is part · part_groups + g · block_groups, for group g of the tile. In Halves g is b. In
+  // Interleaved, blocks lie in digit-reversed order: `order` gives each b's g or, at the short end, each g's
+  // b.
+  Size part_groups = 0, block_groups = 1;
+  const std::uint32_t* order = nullptr;
+};
+
+// Where a stage's loop stands. Merge goes from the short end to the long one, and Split back. An end moves
+// between values and states; with radix 1 it does nothing else.
+enum class Role {
+  short_end,        // span 1
+  middle,           // every lane has the same k
+  long_end,         // likewise
+  skewed_middle,    // lanes hold consecutive k, so weights are packs
+  skewed_long_end,  // likewise
+  turn,  // a long end of radix W, with sub-problems in the lanes of its states and k in its values'
+};
+inline constexpr int role_count = 6;
+
+using StageLoop = void (*)(const Stage*, const Tiles*, Range blocks, Range nodes);
+
+// A Map or a Route. A loop whose lanes hold nodes steps back so that its last pack ends with the range.
+using NodeLoop = void (*)(const Step*, const Tiles*, Range nodes);
+
+// Reads the states at Tiles::states, and writes those at `to`, which may be the same.
+using StencilLoop = void (*)(const Step*, const Tiles*, const StencilStage*, int number, std::byte* to);
+
+// out[i][j][slot] = compose(fine[i][slot], coarse[j][slot]), where `fine` and `out` hold packs.
+struct Composition {
+  const std::byte *fine, *coarse;
+  Size fine_count, coarse_count;
+  int slots;
+  std::byte* out;
+};
+using ComposeLoop = void (*)(const void* op, const Composition*);
+
+// Swaps the lanes and rows of states, W × W at a time: lane l of row t W + r of tile s of `parts` is lane r
+// of row places[s W + l] of tile t of `nodes`.
+struct Squares {
+  std::byte* parts;
+  Size part_tile, part_count;
+  std::byte* nodes;
+  Size node_tile, node_count;
+  const std::uint32_t* places;
+};
+using SquareLoop = void (*)(const Squares*);
+
+// An operator's loops for one instruction set. Those that it cannot have are null.
+struct Loops {
+  int lanes = 0;        // 0 if the set was not built
+  int state_bytes = 0;  // of a row
+  int weight_lane_bytes = 0;
+
+  StageLoop stages[role_count][max_radix + 1] = {};
+  SquareLoop squares = nullptr;  // in the direction that the network runs
+  StencilLoop stencil = nullptr;
+  NodeLoop across = nullptr;  // lanes hold problems
+  NodeLoop along = nullptr;   // lanes hold nodes, none of which may reach past an end
+  ComposeLoop compose = nullptr;
+
+  StageLoop stage(Role role, Size radix) const {
+    return radix <= max_radix ? stages[static_cast<int>(role)][radix] : nullptr;
+  }
+};
+
+// A member of a Tuple, or a whole value of another type.
+struct Member {
+  int offset, bytes;
+};
+
+struct Kernels {
+  std::vector<Member> inputs, outputs;
+  NodeLoop single = nullptr;  // a node at a time, on scalars
+  Loops sets[isa_count];
+
+  const Loops& of(Isa isa) const { return sets[static_cast<int>(isa)]; }
+};
+
+}  // namespace bplg::detail::cpu

@@ -1,0 +1,190 @@
+// Values in packs. Wide<T, W> is T with a pack for each of its scalars: Wide<Complex<float>, 8> is
+// Complex<Pack<float, 8>>, and Wide<T, 0> is T itself.
+//
+// In memory, values are always plain arrays of T, one array for each member of a Tuple.
+#pragma once
+
+#include <bplg/core/lanes.hpp>
+#include <bplg/cpu/loops.hpp>
+#include <bplg/cpu/transpose.hpp>
+
+namespace bplg::detail::cpu {
+
+template <class T, int W>
+struct Widening {
+  using Type = Conditional<is_number<T> && W != 0, Pack<T, W>, T>;
+};
+template <template <class...> class Struct, class... Parts, int W>
+struct Widening<Struct<Parts...>, W> {
+  using Type = Struct<typename Widening<Parts, W>::Type...>;
+};
+template <class T, int W>
+using Wide = typename Widening<T, W>::Type;
+
+// C++17 cannot list a struct's fields, but it can try to initialise them all from numbers of one size.
+template <int Bytes, int Field>
+struct AnyNumber {
+  template <class T, class = If<is_number<T> && sizeof(T) == Bytes>>
+  operator T() const;  // NOLINT(google-explicit-constructor)
+};
+template <class T, int... I>
+auto from_numbers(Indices<I...> /*fields*/) -> decltype(T{AnyNumber<alignof(T), I>{}...});
+
+template <class T>
+inline constexpr int field_count = sizeof(T) / alignof(T);
+template <class T>
+using FromNumbers = decltype(from_numbers<T>(IndicesTo<field_count<T>>{}));
+
+// Whether T is numbers of one size, 4 or 8 bytes, and `Packs` has a pack for each. Lanes and fields can then
+// be moved about as bits.
+template <class T, class Packs, int W>
+inline constexpr bool is_uniform = (alignof(T) == 4 || alignof(T) == 8) && valid<FromNumbers, T> &&
+                                   sizeof(Packs) == W * sizeof(T);
+
+template <class T>
+using Bits = Conditional<alignof(T) == 4, float, double>;
+
+template <class T>
+BPLG_FN std::byte* bytes_at(T& value) {
+  return reinterpret_cast<std::byte*>(&value);
+}
+template <class T>
+BPLG_FN const std::byte* bytes_at(const T& value) {
+  return reinterpret_cast<const std::byte*>(&value);
+}
+
+template <class Packs, class P>
+BPLG_FN void set_fields(Packs& value, const P* fields) {
+  BPLG_UNROLL
+  for (unsigned f = 0; f < sizeof(Packs) / sizeof(P); ++f) fields[f].store(bytes_at(value) + f * sizeof(P));
+}
+
+template <class Packs, class P>
+BPLG_FN void get_fields(const Packs& value, P* fields) {
+  BPLG_UNROLL
+  for (unsigned f = 0; f < sizeof(Packs) / sizeof(P); ++f)
+    fields[f] = P::load(bytes_at(value) + f * sizeof(P));
+}
+
+// Lane l of x[0 … Width − 1] is the Width values at first + Direction · Width · l.
+template <class T, int W, int Direction = 1, int Width = 1>
+BPLG_FN void load_values(Wide<T, W>* x, const std::byte* first) {
+  if constexpr (W == 0) {
+    __builtin_memcpy(static_cast<void*>(x), first, Width * sizeof(T));
+  } else {
+    static_assert(
+        is_uniform<T, Wide<T, W>, W>,
+        "bplg: a value between steps must be a number, a template on V whose fields are all V, or a "
+        "Tuple of those");
+    Pack<Bits<T>, W> fields[Width * field_count<T>];
+    load_records<Direction>(fields, first);
+    BPLG_UNROLL
+    for (int i = 0; i < Width; ++i) set_fields(x[i], fields + i * field_count<T>);
+  }
+}
+
+template <class T, int W, int Direction = 1, int Width = 1>
+BPLG_FN void store_values(const Wide<T, W>* x, std::byte* first) {
+  if constexpr (W == 0) {
+    __builtin_memcpy(first, x, Width * sizeof(T));
+  } else {
+    static_assert(
+        is_uniform<T, Wide<T, W>, W>,
+        "bplg: a step must give a number, a template on V whose fields are all V, or a Tuple of those");
+    Pack<Bits<T>, W> fields[Width * field_count<T>];
+    BPLG_UNROLL
+    for (int i = 0; i < Width; ++i) get_fields(x[i], fields + i * field_count<T>);
+    store_records<Direction>(fields, first);
+  }
+}
+
+// An operator may give a scalar where its result is the same in every lane.
+template <class To, class From>
+BPLG_FN To spread(const From& x) {
+  if constexpr (is_tuple<To> && !same<To, From>) {
+    if constexpr (Members<To>::count == 1) {
+      return {spread<decltype(To::first)>(x.first)};
+    } else {
+      return {spread<decltype(To::first)>(x.first), spread<decltype(To::rest)>(x.rest)};
+    }
+  } else {
+    return as<To>(x);
+  }
+}
+
+// The values of one tile. It is a copy of its planes, since a compiler must assume that every store changes
+// the originals.
+template <class T, int W>
+class Rows {
+ public:
+  BPLG_FN Rows(const Plane* planes, Size tile)
+      : first_(planes->data + tile * planes->tile), row_(planes->row) {}
+
+  template <int Direction = 1, int Width = 1>
+  BPLG_FN void load(Wide<T, W>* x, Size row) const {
+    load_values<T, W, Direction, Width>(x, first_ + row * row_);
+  }
+
+  template <int Direction = 1, int Width = 1>
+  BPLG_FN void store(const Wide<T, W>* x, Size row) const {
+    store_values<T, W, Direction, Width>(x, first_ + row * row_);
+  }
+
+ private:
+  std::byte* first_;
+  Size row_;
+};
+
+template <class First, class... Rest, int W>
+class Rows<Tuple<First, Rest...>, W> {
+  using Value = Wide<Tuple<First, Rest...>, W>;
+  static constexpr bool more = sizeof...(Rest) != 0;
+  struct None {
+    BPLG_FN None(const Plane* /*planes*/, Size /*tile*/) {}
+  };
+  template <class... T>
+  struct Others {
+    using Type = None;
+  };
+  template <class Next, class... T>
+  struct Others<Next, T...> {
+    using Type = Rows<Tuple<Next, T...>, W>;
+  };
+
+ public:
+  BPLG_FN Rows(const Plane* planes, Size tile) : first_(planes, tile), rest_(planes + 1, tile) {}
+
+  template <int Direction = 1, int Width = 1>
+  BPLG_FN void load(Value* x, Size row) const {
+    Wide<First, W> first[Width];
+    first_.template load<Direction, Width>(first, row);
+    BPLG_UNROLL
+    for (int i = 0; i < Width; ++i) x[i].first = first[i];
+    if constexpr (more) {
+      decltype(Value::rest) rest[Width];
+      rest_.template load<Direction, Width>(rest, row);
+      BPLG_UNROLL
+      for (int i = 0; i < Width; ++i) x[i].rest = rest[i];
+    }
+  }
+
+  template <int Direction = 1, int Width = 1>
+  BPLG_FN void store(const Value* x, Size row) const {
+    Wide<First, W> first[Width];
+    BPLG_UNROLL
+    for (int i = 0; i < Width; ++i) first[i] = x[i].first;
+    first_.template store<Direction, Width>(first, row);
+    if constexpr (more) {
+      decltype(Value::rest) rest[Width];
+      BPLG_UNROLL
+      for (int i = 0; i < Width; ++i) rest[i] = x[i].rest;
+      rest_.template store<Direction, Width>(rest, row);
+    }
+  }
+
+ private:
+  Rows<First, W> first_;
+  typename Others<Rest...>::Type rest_;
+};
+
+}  // namespace bplg::detail::cpu
