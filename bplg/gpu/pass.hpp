@@ -9,12 +9,19 @@
 namespace bplg::detail::gpu {
 
 // Thread t takes nodes t, t + Threads, … of a list of all the block's nodes. The list runs along each line,
-// with `Pitch` places for its `Nodes`, or else `Across` the lines: whichever keeps neighbours in memory
-// together.
-template <class TheLines, unsigned Nodes, unsigned Pitch, bool Across>
+// or else `Across` the lines: whichever keeps neighbours in memory together. It has the first `Listed` nodes
+// of each line. A last node that would spoil a round number, as a mirror's does, is dealt in turns of its
+// own.
+template <class TheLines, unsigned Nodes, unsigned Listed, bool Across>
 struct Deal {
   using Lines = TheLines;
-  static constexpr unsigned places = Lines::count * Pitch;
+  static constexpr unsigned places = Lines::count * Listed;
+
+  template <unsigned Threads>
+  static constexpr int listed_turns = (places + Threads - 1) / Threads;
+  template <unsigned Threads>
+  static constexpr int turns = listed_turns<Threads> +
+                               ((Nodes - Listed) * Lines::count + Threads - 1) / Threads;
 
   struct Place {
     unsigned line, node;
@@ -22,17 +29,20 @@ struct Deal {
   };
 
   template <unsigned Threads>
-  static BPLG_DEVICE Place place(unsigned turn) {
-    // Where the counts divide, say so: a thread then keeps its node or its line from turn to turn.
-    constexpr unsigned row = Across ? Lines::count : Pitch;
+  static BPLG_DEVICE Place place(int turn) {
     const unsigned t = thread_index();
+    assume(t < Threads);
+    if (turn >= listed_turns<Threads>) {
+      const unsigned line = (turn - listed_turns<Threads>)*Threads + t;
+      return {line, Listed, line < Lines::count};
+    }
+    // Where the counts divide, say so: a thread then keeps its node or its line from turn to turn.
+    constexpr unsigned row = Across ? Lines::count : Listed;
     const unsigned first = turn * Threads;
     const bool even = Threads % row == 0 || first % row + Threads <= row;
     const unsigned fast = even ? first % row + t % row : (first + t) % row;
     const unsigned slow = even ? first / row + t / row : (first + t) / row;
-    const unsigned node = Across ? slow : fast;
-    return {Across ? fast : slow, node,
-            (first + Threads <= places || first + t < places) && (Pitch == Nodes || node < Nodes)};
+    return {Across ? fast : slow, Across ? slow : fast, first + Threads <= places || first + t < places};
   }
 };
 
@@ -43,14 +53,14 @@ template <class Work, class TheDeal, class Source, class Destination, Fence Betw
 struct Stage {
   template <unsigned Threads>
   static BPLG_DEVICE void run(Parameters parameters) {
-    constexpr int turns = (TheDeal::places + Threads - 1) / Threads;
+    constexpr int turns = TheDeal::template turns<Threads>;
+    // Not a loop: in one, NVRTC 13.0 may never finish inferring the address spaces of pointers.
     const auto each_node = [&](const auto& f) {
-      BPLG_UNROLL
-      for (int turn = 0; turn < turns; ++turn) {
-        const auto place = TheDeal::template place<Threads>(turn);
+      static_for<turns>([&](auto turn) {
+        const auto place = TheDeal::template place<Threads>(turn.value);
         const auto line = TheDeal::Lines::get(parameters, place.line);
-        f(turn, line, place.node, place.exists && line.exists && Work::exists(line, place.node));
-      }
+        f(turn.value, line, place.node, place.exists && line.exists && Work::exists(line, place.node));
+      });
     };
 
     // All reads come first, so that many are in flight.

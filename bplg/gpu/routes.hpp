@@ -78,45 +78,56 @@ struct Neighbours : Nodes {
 };
 
 // A port whose node k starts at Offset + Direction · Width · k, on a line of `Length`. If it is `Inside`,
-// no node passes an end. A read from Length up to 2 Length goes to `Fold` + `Turn` · i, unless Turn is 0.
-template <int Direction, int Width, Size Offset, Size Length, bool Inside, Size Fold = 0, int Turn = 0>
+// no node passes an end. Past the far end it reads the line again if it `Wraps`, and else zeros.
+template <int Direction, int Width, Size Offset, Size Length, bool Inside, bool Wraps>
 struct PortOn {
   static constexpr int width = Width;
+  using Index = Conditional<(Length < (1 << 28)), int, Size>;
 
   template <class Array, bool Wide, class T>
   static constexpr bool in_one_piece = Wide&& Inside&& Width > 1 && Offset % Width == 0 &&
                                        Array::run_bytes >= word_bytes(Width * sizeof(T));
 
-  template <class Source, bool Wide, class Line, class T>
-  static BPLG_DEVICE void read(Parameters parameters, const Line& line, Size k, T* x) {
-    const Size first = Offset + k * Direction * Width;
+  static BPLG_DEVICE Index first(Size k) {
+    return Index{Offset} + static_cast<Index>(k) * (Direction * Width);
+  }
+  static BPLG_DEVICE bool holds(Index i) { return Inside || (i >= 0 && i < Index{Length}); }
+
+  // The port's values are those of the node from `At` on.
+  template <class Source, bool Wide, int At, class Line, class T, int N>
+  static BPLG_DEVICE void read(Parameters parameters, const Line& line, Size k, T (&x)[N]) {
     if constexpr (in_one_piece<Source, Wide, T>) {
-      const auto run =
-          load<Values<T, Width>, word_bytes(Width * sizeof(T))>(Source::address(parameters, line, first, 0));
+      const auto run = load<Values<T, Width>, word_bytes(Width * sizeof(T))>(
+          Source::address(parameters, line, first(k), 0));
       BPLG_UNROLL
-      for (int w = 0; w < Width; ++w) x[w] = run.item[w];
+      for (int w = 0; w < Width; ++w) x[At + w] = run.item[w];
     } else {
       BPLG_UNROLL
       for (int w = 0; w < Width; ++w) {
-        const Size i = !Inside && Turn != 0 && first + w >= Length ? Fold + Turn * (first + w) : first + w;
-        x[w] = Inside || (i >= 0 && i < Length) ? Source::template read<Wide>(parameters, line, i, 0) : T{};
+        const Index i = first(k) + w;
+        if constexpr (Wraps && !Inside) {
+          x[At + w] =
+              Source::template read<Wide>(parameters, line, i < Index{Length} ? i : i - Index{Length}, 0);
+        } else {
+          x[At + w] = T{};
+          if (holds(i)) x[At + w] = Source::template read<Wide>(parameters, line, i, 0);
+        }
       }
     }
   }
 
-  template <class Destination, bool Wide, class Line, class T>
-  static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size k, const T* y) {
-    const Size first = Offset + k * Direction * Width;
+  template <class Destination, bool Wide, int At, class Line, class T, int N>
+  static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size k, const T (&y)[N]) {
     if constexpr (in_one_piece<Destination, Wide, T>) {
       Values<T, Width> run;
       BPLG_UNROLL
-      for (int w = 0; w < Width; ++w) run.item[w] = y[w];
-      store<word_bytes(Width * sizeof(T))>(Destination::address(parameters, line, first, 0), run);
+      for (int w = 0; w < Width; ++w) run.item[w] = y[At + w];
+      store<word_bytes(Width * sizeof(T))>(Destination::address(parameters, line, first(k), 0), run);
     } else {
       BPLG_UNROLL
       for (int w = 0; w < Width; ++w) {
-        const Size i = first + w;
-        if (Inside || (i >= 0 && i < Length)) Destination::template write<Wide>(parameters, line, i, 0, y[w]);
+        if (holds(first(k) + w))
+          Destination::template write<Wide>(parameters, line, first(k) + w, 0, y[At + w]);
       }
     }
   }
@@ -132,10 +143,7 @@ struct Routes<Op, T, Nodes, Length, List<From...>, List<To...>> : Nodes {
 
   template <class Source, bool Wide, class Line>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
-    T* next = x.item;
-    ((From::template read<Source, Wide>(parameters, line, Nodes::index(line, node), next),
-      next += From::width),
-     ...);
+    read_ports<Source, Wide, 0, From...>(parameters, line, Nodes::index(line, node), x);
   }
 
   template <class Line>
@@ -149,16 +157,23 @@ struct Routes<Op, T, Nodes, Length, List<From...>, List<To...>> : Nodes {
 
   template <class Destination, bool Wide, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
-    write_ports<Destination, Wide, To...>(parameters, line, Nodes::index(line, node), y.item);
+    write_ports<Destination, Wide, 0, To...>(parameters, line, Nodes::index(line, node), y);
   }
 
  private:
-  // Last port first, so that an earlier one wins.
-  template <class Destination, bool Wide, class Port, class... Later, class Line, class U>
-  static BPLG_DEVICE void write_ports(Parameters parameters, const Line& line, Size k, const U* y) {
+  template <class Source, bool Wide, int At, class Port, class... Later, class Line>
+  static BPLG_DEVICE void read_ports(Parameters parameters, const Line& line, Size k, In& x) {
+    Port::template read<Source, Wide, At>(parameters, line, k, x.item);
     if constexpr (sizeof...(Later) > 0)
-      write_ports<Destination, Wide, Later...>(parameters, line, k, y + Port::width);
-    Port::template write<Destination, Wide>(parameters, line, k, y);
+      read_ports<Source, Wide, At + Port::width, Later...>(parameters, line, k, x);
+  }
+
+  // Last port first, so that an earlier one wins.
+  template <class Destination, bool Wide, int At, class Port, class... Later, class Line>
+  static BPLG_DEVICE void write_ports(Parameters parameters, const Line& line, Size k, const Out& y) {
+    if constexpr (sizeof...(Later) > 0)
+      write_ports<Destination, Wide, At + Port::width, Later...>(parameters, line, k, y);
+    Port::template write<Destination, Wide, At>(parameters, line, k, y.item);
   }
 };
 

@@ -23,6 +23,7 @@ inline constexpr unsigned whole_warp = 0xffffffffU;
 
 BPLG_DEVICE unsigned thread_index() { return threadIdx.x; }
 BPLG_DEVICE unsigned block_index() { return blockIdx.x; }
+BPLG_DEVICE void assume(bool condition) { __builtin_assume(condition); }
 BPLG_DEVICE void block_barrier() { __syncthreads(); }
 BPLG_DEVICE void warp_barrier() { __syncwarp(); }
 BPLG_DEVICE unsigned lanes_where(bool condition) { return __ballot_sync(whole_warp, condition); }
@@ -56,6 +57,7 @@ using Doubles2 = double2;
 
 unsigned thread_index();
 unsigned block_index();
+void assume(bool condition);
 void block_barrier();
 void warp_barrier();
 unsigned lanes_where(bool condition);
@@ -93,28 +95,24 @@ using WordOf = Conditional<
 template <class T, int Bytes, bool Unchanging = false>
 BPLG_DEVICE T load(const char* address, unsigned pitch = Bytes) {
   using Word = WordOf<T, Bytes>;
-  constexpr int count = sizeof(T) / Bytes;
-  Values<Word, count> words;
-  BPLG_UNROLL
-  for (int w = 0; w < count; ++w) {
-    const auto* word = reinterpret_cast<const Word*>(address + static_cast<Size>(w) * pitch);
+  Values<Word, sizeof(T) / Bytes> words;
+  static_for<sizeof(T) / Bytes>([&](auto w) {
+    const auto* word = reinterpret_cast<const Word*>(address + Size{w.value} * pitch);
     if constexpr (Unchanging) {
-      words.item[w] = load_unchanging(word);
+      words.item[w.value] = load_unchanging(word);
     } else {
-      words.item[w] = *word;
+      words.item[w.value] = *word;
     }
-  }
+  });
   return bit_cast<T>(words);
 }
 
 template <int Bytes, class T>
 BPLG_DEVICE void store(char* address, const T& value, unsigned pitch = Bytes) {
   using Word = WordOf<T, Bytes>;
-  constexpr int count = sizeof(T) / Bytes;
-  const auto words = bit_cast<Values<Word, count>>(value);
-  BPLG_UNROLL
-  for (int w = 0; w < count; ++w)
-    *reinterpret_cast<Word*>(address + static_cast<Size>(w) * pitch) = words.item[w];
+  const auto words = bit_cast<Values<Word, sizeof(T) / Bytes>>(value);
+  static_for<sizeof(T) / Bytes>(
+      [&](auto w) { *reinterpret_cast<Word*>(address + Size{w.value} * pitch) = words.item[w.value]; });
 }
 
 // Element i of a table that starts on a 16-byte boundary and that no kernel writes.

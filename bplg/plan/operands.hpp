@@ -6,11 +6,12 @@
 namespace bplg::detail {
 
 // `count` elements of an axis, from `first` in steps of `step`, which may be negative.
-inline Operand slice(Operand operand, int axis, Size first, Size count, Size step = 1) {
-  operand.offset += first * operand.strides[axis];
-  operand.strides[axis] *= step;
-  operand.shape[axis] = count;
-  return operand;
+inline Operand slice(const Operand& whole, int axis, Size first, Size count, Size step = 1) {
+  Operand part = whole;
+  part.offset += first * whole.strides[axis];
+  part.strides[axis] = step * whole.strides[axis];
+  part.shape[axis] = count;
+  return part;
 }
 
 // As NumPy broadcasts: axes are matched from the last, and one of length 1 repeats.

@@ -149,6 +149,17 @@ void Planner::sweep_axes(std::vector<Sweep> sweeps) {
   }
 }
 
+bool Planner::try_on_chip(std::vector<Sweep> sweeps) {
+  if (device().is_cpu()) return false;
+  for (Sweep& sweep : sweeps) {
+    if (is_empty(sweep.outputs.front())) return false;
+    choose_policies(sweep);
+  }
+  if (!gpu::is_one_pass(sweeps, device().index())) return false;
+  sweep_axes(std::move(sweeps));
+  return true;
+}
+
 void Planner::add(std::unique_ptr<const Task> task) {
   program_->workspace_bytes = std::max(program_->workspace_bytes, task->workspace_bytes());
   program_->tasks.push_back(std::move(task));

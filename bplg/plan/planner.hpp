@@ -38,6 +38,10 @@ class Planner {
   // reading those arrays between. A back end may then keep them on chip.
   void sweep_axes(std::vector<Sweep> sweeps);
 
+  // The same, but only if the arrays between the sweeps can stay on chip, so that they need not exist.
+  // Otherwise it plans nothing and returns false.
+  bool try_on_chip(std::vector<Sweep> sweeps);
+
   void add(std::unique_ptr<const Task> task);
 
   // The caller's policy, else a tuning file's, else an empty one for the rule.

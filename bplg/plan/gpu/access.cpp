@@ -125,8 +125,8 @@ bool is_inside(const PortAt& port, Size nodes, Size length) {
 
 std::vector<Request> sample_requests(const PassPlan& pass, const StagePlan& stage, Side side, bool runs) {
   const Size lines = lines_in_block(pass, stage);
-  const Size pitch = stage.pitch();
-  const Size warps = divide_up(lines * pitch, 32);
+  const Size listed = stage.listed();
+  const Size warps = divide_up(lines * listed, 32);
   const Size samples = std::min(warps, sampled_warps);
   const Size length = side == Side::read ? stage.input_length : stage.output_length;
 
@@ -137,11 +137,11 @@ std::vector<Request> sample_requests(const PassPlan& pass, const StagePlan& stag
       request.width = pattern.width;
       for (int lane = 0; lane < 32; ++lane) {
         const Size place = sample * warps / samples * 32 + lane;
-        const Size node = stage.across ? place / lines : place % pitch;
+        const Size node = stage.across ? place / lines : place % listed;
         const Size element =
             pattern.first + node / pattern.run * pattern.jump + node % pattern.run * pattern.step;
-        if (place >= lines * pitch || node >= stage.chunk || element < 0 || element >= length) continue;
-        request.lanes[lane] = {stage.across ? place % lines : place / pitch, element};
+        if (place >= lines * listed || element < 0 || element >= length) continue;
+        request.lanes[lane] = {stage.across ? place % lines : place / listed, element};
       }
     }
   }

@@ -26,10 +26,8 @@ Load load_of(const PassPlan& pass) {
   Load load;
   Size bytes = 1;
   for (const StagePlan& stage : pass.stages) {
-    // A mirror's odd node aside, which would spoil round numbers.
-    const Size nodes =
-        stage.work == StagePlan::Work::route && stage.chunk > 1 ? stage.chunk / 2 * 2 : stage.chunk;
-    bytes = std::max(bytes, nodes * stage.node_bytes() * lines_in_problem(*stage.sweep, pass.axes()));
+    bytes =
+        std::max(bytes, stage.listed() * stage.node_bytes() * lines_in_problem(*stage.sweep, pass.axes()));
     load.value_bytes = std::max(load.value_bytes, stage.value_bytes());
   }
   load.values = divide_up(bytes, load.value_bytes);
@@ -65,7 +63,7 @@ double occupancy(const PassPlan& pass, Size problems) {
   Size busy = 0;
   Size lanes = 0;
   for (const StagePlan& stage : pass.stages) {
-    const Size nodes = problems * lines_in_problem(*stage.sweep, pass.axes()) * stage.chunk;
+    const Size nodes = problems * lines_in_problem(*stage.sweep, pass.axes()) * stage.listed();
     busy += nodes * stage.values();
     lanes += divide_up(nodes, warp) * warp * stage.values();
   }

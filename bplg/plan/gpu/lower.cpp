@@ -83,6 +83,10 @@ std::unique_ptr<const Task> launch_of(PassPlan& pass, Size workspace_end, TableS
 
 }  // namespace
 
+bool is_one_pass(const std::vector<Sweep>& sweeps, int device) {
+  return sweeps.size() <= most_fused_axes && whole_pass(sweeps.data(), sweeps.size(), gpu_info(device));
+}
+
 std::vector<std::unique_ptr<const Task>> lower(const std::vector<Sweep>& sweeps, int device) {
   const GpuInfo& gpu = gpu_info(device);
   TableStore tables(device);

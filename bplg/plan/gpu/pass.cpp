@@ -28,10 +28,9 @@ Size StagePlan::node_bytes() const {
   return std::max(values_of(step->routing.from) * input.bytes, values_of(step->routing.to) * output.bytes);
 }
 
-Size StagePlan::pitch() const {
-  // A mirror has one node more than a round number. Left in the list, it would put every later line's
-  // accesses across sector boundaries.
-  return !across && chunk > 64 && chunk % 32 == 1 ? chunk + 31 : chunk;
+Size StagePlan::listed() const {
+  // Left in the list, a mirror's odd node would put every later line's accesses across sector boundaries.
+  return work == Work::route && chunk == nodes && chunk > 1 && chunk % 2 == 1 ? chunk - 1 : chunk;
 }
 
 bool StagePlan::works_in_place() const {
@@ -45,8 +44,7 @@ bool StagePlan::works_in_place() const {
     case Work::route:
       break;
   }
-  return input_length == output_length && same_ports(step->routing.from, step->routing.to) &&
-         step->routing.edge != Edge::reflect;
+  return input_length == output_length && same_ports(step->routing.from, step->routing.to);
 }
 
 const Step* PassPlan::leader() const {

@@ -81,8 +81,8 @@ struct StagePlan {
   int values() const;
   int value_bytes() const { return std::max({input.bytes, output.bytes, last().output.bytes}); }
   Size node_bytes() const;
-  // Places in the list of nodes for one line.
-  Size pitch() const;
+  // The nodes of a line that Deal lists; one more may have a turn of its own.
+  Size listed() const;
   // Whether each node writes only what no other reads, if both sides are one array.
   bool works_in_place() const;
 };

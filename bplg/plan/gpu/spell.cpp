@@ -68,7 +68,7 @@ class Speller {
       const std::string destination = spell_side(stage, Side::write);
       spelling.stages +=
           ", " + instance("gpu::Stage", work,
-                          instance("gpu::Deal", lines, stage.chunk, stage.pitch(), stage.across), source,
+                          instance("gpu::Deal", lines, stage.chunk, stage.listed(), stage.across), source,
                           destination, text("bplg::detail::gpu::Fence::", fence(stage)));
     }
     spelling.headers = headers_;
@@ -216,10 +216,7 @@ class Speller {
     Names each;
     for (const PortAt& port : ports) {
       each.push_back(instance("gpu::PortOn", port.direction, port.width, port.offset, length,
-                              is_inside(port, nodes, length), edge == Edge::wrap ? -length : 2 * length - 1,
-                              edge == Edge::zero   ? 0
-                              : edge == Edge::wrap ? 1
-                                                   : -1));
+                              is_inside(port, nodes, length), edge == Edge::wrap));
     }
     return instance("List", each);
   }

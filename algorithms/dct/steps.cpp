@@ -1,0 +1,126 @@
+#include <bplg/algorithms/dct/even.hpp>
+#include <bplg/algorithms/dct/odd.hpp>
+#include <bplg/algorithms/dct/steps.hpp>
+#include <bplg/algorithms/dct/type1.hpp>
+#include <bplg/algorithms/fft/steps.hpp>
+#include <bplg/plan/make_step.hpp>
+
+#include <cmath>
+
+namespace bplg::detail {
+namespace {
+
+// The factor of an end term that orthogonalizes: √2 on the way in, √½ on the way out.
+template <class T>
+T end_factor(const Cosine& cosine, double square) {
+  return static_cast<T>(cosine.orthogonalize ? std::sqrt(square) : 1);
+}
+
+// The same phase at index `last` − k.
+Phase from_end(Phase phase, Size last) {
+  return {-phase.slope, phase.start + phase.slope * last, phase.turn, phase.scale};
+}
+
+template <class T>
+Phases<T, 2> at_both_ends(Phase phase, Size last, double sign = 1) {
+  Phase high = from_end(phase, last);
+  high.scale *= sign;
+  return {{}, {phase, high}};
+}
+
+template <class T>
+void append_type1(std::vector<Step>& steps, Size length, Cosine cosine) {
+  const Size n = cosine.gain(length) / 2;
+  const Size shift = cosine.sine ? -1 : 0;
+  cosine.orthogonalize = cosine.orthogonalize && !cosine.sine;
+  const Extend<T> extend{static_cast<T>(cosine.sine ? -1 : 1), end_factor<T>(cosine, 2), n};
+  const ExtendedBins<T> bins{{{}, {mirror_phase(2 * n, cosine.scale / 2)}},
+                             static_cast<T>(cosine.scale / 2),
+                             end_factor<T>(cosine, 0.5),
+                             cosine.sine};
+  steps.push_back(make_route<T>(extend, {length, n, n / 2 + 1, {shift - 1, shift}, {n, 0}}));
+  append_fft<T>(steps, n);
+  steps.push_back(
+      make_route<Complex<T>>(bins, {n, length, n / 2 + 1, {0, n}, {shift, n + shift}, Edge::wrap}));
+}
+
+template <class T>
+void append_even(std::vector<Step>& steps, Size length, const Cosine& cosine) {
+  const Size n = length / 2;
+  const Size folds = (n + 1) / 2;
+  const T odd = cosine.sine ? -1 : 1;
+  const Size shift = cosine.sine ? -1 : 0;
+  const std::vector<Size> quarters{shift, length + shift, n + shift, n + shift};
+  const Phase c{1, 0, 4 * length, cosine.scale};
+
+  if (cosine.type == 2) {
+    const CosineBins<T> bins{
+        {{}, {mirror_phase(length, 1), c, from_end(c, n)}}, end_factor<T>(cosine, 0.5), cosine.sine};
+    steps.push_back(make_route<T>(Fold<T>{odd}, {length, n, folds, {}, {0, n - 1}}));
+    append_fft<T>(steps, n);
+    steps.push_back(make_route<Complex<T>>(bins, {n, length, n / 2 + 1, {0, n}, quarters, Edge::wrap}));
+  } else if (cosine.type == 3) {
+    const CosineSpectrum<T> spectrum{
+        {{}, {mirror_phase(length, 1, true), c, from_end(c, n)}}, end_factor<T>(cosine, 2), cosine.sine};
+    steps.push_back(make_route<T>(spectrum, {length, n, n / 2 + 1, quarters, {0, n}}));
+    append_fft<T>(steps, n);
+    steps.push_back(make_route<Complex<T>>(Unfold<T>{odd}, {n, length, folds, {0, n - 1}, {}}));
+  } else {
+    const QuarterTurnIn<T> in{at_both_ends<T>({4, 1, 8 * length}, n - 1), cosine.sine};
+    const QuarterTurnOut<T> out{at_both_ends<T>({1, 0, 2 * length, 2 * cosine.scale}, n - 1), -odd};
+    steps.push_back(make_route<T>(in, {length, n, folds, {0, length - 2}, {0, n - 1}}));
+    append_fft<T>(steps, n);
+    steps.push_back(make_route<Complex<T>>(out, {n, length, folds, {0, n - 1}, {0, length - 2}}));
+  }
+}
+
+template <class T>
+void append_odd(std::vector<Step>& steps, Size length, const Cosine& cosine) {
+  const Size last = length - 1;
+  const Size nodes = (length + 1) / 2;
+  const double odd = cosine.sine == (cosine.type == 4) ? 1 : -1;
+  const auto inner = at_both_ends<T>({cosine.type == 4 ? 1 : 0, 0, 2 * length}, last, odd);
+  const auto outer = at_both_ends<T>({2, cosine.type == 4 ? 1 : 0, 8 * length, 2 * cosine.scale}, last);
+
+  if (cosine.type == 3) {
+    const WeighReals<T, BothEnds> in{outer, end_factor<T>(cosine, 2) / 2, cosine.sine};
+    steps.push_back(make_route<T>(in, {length, length, nodes, {0, last}, {0, last}}));
+    append_fft<T>(steps, length);
+    steps.push_back(make_route<Complex<T>>(WeighedParts<T, Pairs>{inner, 1, false},
+                                           {length, length, nodes, {0, last}, {}}));
+  } else {
+    const WeighedParts<T, BothEnds> out{outer, cosine.type == 2 ? end_factor<T>(cosine, 0.5) : 1,
+                                        cosine.sine};
+    steps.push_back(
+        make_route<T>(WeighReals<T, Pairs>{inner, 1, false}, {length, length, nodes, {}, {0, last}}));
+    append_fft<T>(steps, length);
+    steps.push_back(make_route<Complex<T>>(out, {length, length, nodes, {0, last}, {0, last}}));
+  }
+}
+
+}  // namespace
+
+void check_cosine(const Cosine& cosine, Size length) {
+  const char* const family = cosine.sine ? "sine" : "cosine";
+  if (cosine.type < 1 || cosine.type > 4)
+    fail("the type of a ", family, " transform must be 1, 2, 3 or 4, but is ", cosine.type);
+  if (cosine.gain(length) == 0)
+    fail("the cosine transform of type 1 needs a length of at least 2, but got ", length);
+}
+
+template <class T>
+void append_dct(std::vector<Step>& steps, Size length, const Cosine& cosine) {
+  check_cosine(cosine, length);
+  if (cosine.type == 1) {
+    append_type1<T>(steps, length, cosine);
+  } else if (length % 2 == 0) {
+    append_even<T>(steps, length, cosine);
+  } else {
+    append_odd<T>(steps, length, cosine);
+  }
+}
+
+template void append_dct<float>(std::vector<Step>&, Size, const Cosine&);
+template void append_dct<double>(std::vector<Step>&, Size, const Cosine&);
+
+}  // namespace bplg::detail

@@ -1,0 +1,25 @@
+// Cosine and sine transforms as steps of a chain. T is float or double.
+#pragma once
+
+#include <bplg/network/step.hpp>
+
+namespace bplg::detail {
+
+// scale · SciPy's unnormalised transform.
+struct Cosine {
+  int type = 2;
+  bool sine = false;
+  bool orthogonalize = false;
+  double scale = 1;
+
+  // What it and its inverse type multiply by together, unscaled.
+  Size gain(Size length) const { return 2 * (type != 1 ? length : sine ? length + 1 : length - 1); }
+};
+
+// Refuses an unknown type, and a length too short for it.
+void check_cosine(const Cosine& cosine, Size length);
+
+template <class T>
+void append_dct(std::vector<Step>& steps, Size length, const Cosine& cosine);
+
+}  // namespace bplg::detail

@@ -1,0 +1,104 @@
+// The steps around the complex FFT in a real one. An inverse FFT is a forward one of the bins in reverse
+// order, so the steps before it write them that way.
+#pragma once
+
+#include <bplg/algorithms/rfft/mirror.hpp>
+
+namespace bplg::detail {
+
+// z[j] = x[2j] + i x[2j + 1]. Contiguous reals are that already.
+struct Pair {
+  static constexpr const char* name = "pair";
+  using Network = Route<Pairs, Single>;
+  template <class V>
+  using Output = Complex<V>;
+
+  template <class V, class At>
+  BPLG_FN void operator()(const V (&x)[2], Complex<V> (&z)[1], const At& /*at*/) const {
+    z[0] = {x[0], x[1]};
+  }
+};
+
+struct Unpair {
+  static constexpr const char* name = "unpair";
+  using Network = Route<Single, Pairs>;
+  template <class V>
+  using Output = PartOf<V>;
+
+  template <class V, class At>
+  BPLG_FN void operator()(const Complex<V> (&z)[1], V (&x)[2], const At& /*at*/) const {
+    x[0] = z[0].re;
+    x[1] = z[0].im;
+  }
+};
+
+template <class T>
+struct Untangle : Phases<T, 1> {
+  static constexpr const char* name = "untangle";
+  using Network = Route<BothEnds, BothEnds>;
+
+  T factor;
+
+  template <class V, class At>
+  BPLG_FN void operator()(const Complex<V> (&z)[2], Complex<V> (&x)[2], const At& at) const {
+    const Bins<V> bins = mirror(z[0], z[1], factor, at.weight(0));
+    x[0] = bins.low;
+    x[1] = bins.high;
+  }
+};
+
+// Bin 0, and its mirror image, have no imaginary part whatever the caller left there.
+template <class V, class At>
+BPLG_FN Complex<V> real_at_zero(const Complex<V>& x, const At& at) {
+  return {x.re, select(at.index == 0, V(0), x.im)};
+}
+
+template <class T>
+struct Tangle : Phases<T, 1> {
+  static constexpr const char* name = "tangle";
+  using Network = Route<BothEnds, BothEnds>;
+
+  T factor;
+
+  template <class V, class At>
+  BPLG_FN void operator()(const Complex<V> (&x)[2], Complex<V> (&z)[2], const At& at) const {
+    const Bins<V> bins = mirror(real_at_zero(x[0], at), real_at_zero(x[1], at), factor, at.weight(0));
+    z[0] = bins.high;
+    z[1] = bins.low;
+  }
+};
+
+// An odd length has no halves, so it takes a complex FFT of the whole length. This keeps bins 0 to N/2 of it.
+struct LowerBins {
+  static constexpr const char* name = "lower bins";
+  using Network = Map;
+
+  template <class V, class At>
+  BPLG_FN Complex<V> operator()(const Complex<V>& x, const At& at) const {
+    return real_at_zero(x, at);
+  }
+};
+
+// X[N − k] = conj X[k]
+struct AllBins {
+  static constexpr const char* name = "all bins";
+  using Network = Route<Single, BothEnds>;
+
+  template <class V, class At>
+  BPLG_FN void operator()(const Complex<V> (&x)[1], Complex<V> (&z)[2], const At& at) const {
+    z[1] = real_at_zero(x[0], at);
+    z[0] = conj(z[1]);
+  }
+};
+
+struct RealPart {
+  static constexpr const char* name = "real part";
+  using Network = Map;
+
+  template <class V>
+  BPLG_FN V operator()(const Complex<V>& x) const {
+    return x.re;
+  }
+};
+
+}  // namespace bplg::detail

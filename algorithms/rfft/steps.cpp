@@ -1,0 +1,82 @@
+#include <bplg/algorithms/fft/steps.hpp>
+#include <bplg/algorithms/rfft/operators.hpp>
+#include <bplg/algorithms/rfft/steps.hpp>
+#include <bplg/plan/make_step.hpp>
+
+namespace bplg::detail {
+namespace {
+
+bool see_as_pairs(std::vector<Operand>& operands, int axis, Size length) {
+  Operand& reals = operands.front();
+  const bool single = reals.type == ElementType::float32;
+  if (operands.size() != 1 || (!single && reals.type != ElementType::float64) || reals.shape[axis] < length ||
+      reals.strides[axis] != size_of(reals.type)) {
+    return false;
+  }
+  reals.type = single ? ElementType::complex64 : ElementType::complex128;
+  reals.shape[axis] = length / 2;
+  reals.strides[axis] *= 2;
+  return true;
+}
+
+}  // namespace
+
+template <class T>
+void append_fft_of_pairs(std::vector<Step>& steps, Size length) {
+  const Size n = length / 2;
+  steps.push_back(make_route<T>(Pair{}, {length, n, n, {}, {}}));
+  append_fft<T>(steps, n);
+}
+
+template <class T>
+void append_rfft(std::vector<Step>& steps, Size length, double scale) {
+  const Size n = length / 2;
+  if (length % 2 == 1) {
+    steps.push_back(widening_step<T>(length));
+    append_fft<T>(steps, length, false, scale);
+    steps.push_back(make_map<Complex<T>>(LowerBins{}, length, n + 1));
+    return;
+  }
+  append_fft_of_pairs<T>(steps, length);
+  const Untangle<T> untangle{{{}, {mirror_phase(length, scale / 2)}}, static_cast<T>(scale / 2)};
+  steps.push_back(make_route<Complex<T>>(untangle, {n, n + 1, n / 2 + 1, {0, n}, {0, n}, Edge::wrap}));
+}
+
+template <class T>
+void append_irfft(std::vector<Step>& steps, Size length, double scale) {
+  const Size n = length / 2;
+  if (length % 2 == 1) {
+    steps.push_back(make_route<Complex<T>>(AllBins{}, {n + 1, length, n + 1, {}, {0, length}}));
+    append_fft<T>(steps, length, false, scale);
+    steps.push_back(make_step<Complex<T>>(RealPart{}, length));
+    return;
+  }
+  const Tangle<T> tangle{{{}, {mirror_phase(length, scale, true)}}, static_cast<T>(scale)};
+  steps.push_back(make_route<Complex<T>>(tangle, {n + 1, n, n / 2 + 1, {0, n}, {0, n}}));
+  append_fft<T>(steps, n);
+  steps.push_back(make_route<Complex<T>>(Unpair{}, {n, length, n, {}, {}}));
+}
+
+Sweep without_pairing(Sweep sweep) {
+  Chain& chain = sweep.chain;
+  std::vector<Step>& steps = chain.steps;
+  if (steps.front().spelling == demangle(typeid(Pair)) && chain.lead == 0 &&
+      see_as_pairs(sweep.inputs, chain.axis, steps.front().input_length)) {
+    steps.erase(steps.begin());
+    chain.fill.clear();
+  }
+  if (steps.back().spelling == demangle(typeid(Unpair)) && chain.skip == 0 &&
+      see_as_pairs(sweep.outputs, chain.axis, steps.back().output_length)) {
+    steps.pop_back();
+  }
+  return sweep;
+}
+
+template void append_fft_of_pairs<float>(std::vector<Step>&, Size);
+template void append_fft_of_pairs<double>(std::vector<Step>&, Size);
+template void append_rfft<float>(std::vector<Step>&, Size, double);
+template void append_rfft<double>(std::vector<Step>&, Size, double);
+template void append_irfft<float>(std::vector<Step>&, Size, double);
+template void append_irfft<double>(std::vector<Step>&, Size, double);
+
+}  // namespace bplg::detail
