@@ -41,7 +41,7 @@ struct Operator {
   static BPLG_DEVICE const Op& get(Parameters parameters) { return parameters.object<Op>(Word); }
 
   static BPLG_DEVICE NodeMemory<Op, Nodes, Slots, Block> memory(Parameters parameters, Size k) {
-    return {&get(parameters), parameters.pointer(WeightWord), k};
+    return {&get(parameters), Slots == 0 ? nullptr : parameters.pointer(WeightWord), k};
   }
 
   template <class Line>

@@ -54,7 +54,6 @@ struct Stage {
   template <unsigned Threads>
   static BPLG_DEVICE void run(Parameters parameters) {
     constexpr int turns = TheDeal::template turns<Threads>;
-    // Not a loop: in one, NVRTC 13.0 may never finish inferring the address spaces of pointers.
     const auto each_node = [&](const auto& f) {
       static_for<turns>([&](auto turn) {
         const auto place = TheDeal::template place<Threads>(turn.value);

@@ -99,20 +99,10 @@ struct PortOn {
     if constexpr (in_one_piece<Source, Wide, T>) {
       const auto run = load<Values<T, Width>, word_bytes(Width * sizeof(T))>(
           Source::address(parameters, line, first(k), 0));
-      BPLG_UNROLL
-      for (int w = 0; w < Width; ++w) x[At + w] = run.item[w];
+      static_for<Width>([&](auto w) { x[At + w.value] = run.item[w.value]; });
     } else {
-      BPLG_UNROLL
-      for (int w = 0; w < Width; ++w) {
-        const Index i = first(k) + w;
-        if constexpr (Wraps && !Inside) {
-          x[At + w] =
-              Source::template read<Wide>(parameters, line, i < Index{Length} ? i : i - Index{Length}, 0);
-        } else {
-          x[At + w] = T{};
-          if (holds(i)) x[At + w] = Source::template read<Wide>(parameters, line, i, 0);
-        }
-      }
+      static_for<Width>(
+          [&](auto w) { x[At + w.value] = read_one<Source, Wide, T>(parameters, line, first(k) + w.value); });
     }
   }
 
@@ -120,16 +110,25 @@ struct PortOn {
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size k, const T (&y)[N]) {
     if constexpr (in_one_piece<Destination, Wide, T>) {
       Values<T, Width> run;
-      BPLG_UNROLL
-      for (int w = 0; w < Width; ++w) run.item[w] = y[At + w];
+      static_for<Width>([&](auto w) { run.item[w.value] = y[At + w.value]; });
       store<word_bytes(Width * sizeof(T))>(Destination::address(parameters, line, first(k), 0), run);
     } else {
-      BPLG_UNROLL
-      for (int w = 0; w < Width; ++w) {
-        if (holds(first(k) + w))
-          Destination::template write<Wide>(parameters, line, first(k) + w, 0, y[At + w]);
-      }
+      static_for<Width>([&](auto w) {
+        const Index i = first(k) + w.value;
+        if (holds(i)) Destination::template write<Wide>(parameters, line, i, 0, y[At + w.value]);
+      });
     }
+  }
+
+ private:
+  template <class Source, bool Wide, class T, class Line>
+  static BPLG_DEVICE T read_one(Parameters parameters, const Line& line, Index i) {
+    if constexpr (Wraps && !Inside) {
+      i -= i < Index{Length} ? 0 : Index{Length};
+    } else {
+      if (!holds(i)) return T{};
+    }
+    return Source::template read<Wide>(parameters, line, i, 0);
   }
 };
 

@@ -34,9 +34,12 @@ BPLG_DEVICE unsigned long long high_product(unsigned long long a, unsigned long 
   return __umul64hi(a, b);
 }
 
-// A pointer that the compiler knows to be to global memory.
+// A pointer that the compiler knows to be to global memory. Not by __cvta_global_to_generic: with that, NVRTC
+// 13.0 may never finish inferring address spaces.
 BPLG_DEVICE char* global_pointer(unsigned long long address) {
-  return static_cast<char*>(__cvta_global_to_generic(address));
+  char* const pointer = reinterpret_cast<char*>(address);
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
 }
 
 BPLG_DEVICE char* shared_memory() {
