@@ -84,4 +84,10 @@ InputView::InputView(const void* data, ElementType type, const Dims& shape, cons
   detail::reach_of(shape, strides);
 }
 
+OutputView::OutputView(void* data, ElementType type, const Dims& shape, Device device)
+    : InputView(data, type, shape, device) {}
+
+OutputView::OutputView(void* data, ElementType type, const Dims& shape, const Dims& strides, Device device)
+    : InputView(data, type, shape, strides, device) {}
+
 }  // namespace bplg

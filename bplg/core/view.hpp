@@ -36,10 +36,9 @@ class InputView {
 // A view to write to, of any element type.
 class OutputView : public InputView {
  public:
-  OutputView(void* data, ElementType type, const Dims& shape, Device device = {})
-      : InputView(data, type, shape, device) {}
-  OutputView(void* data, ElementType type, const Dims& shape, const Dims& strides, Device device = {})
-      : InputView(data, type, shape, strides, device) {}
+  // Not inline: GCC would see fresh memory go to a pointer to const, and warn that it is read uninitialised.
+  OutputView(void* data, ElementType type, const Dims& shape, Device device = {});
+  OutputView(void* data, ElementType type, const Dims& shape, const Dims& strides, Device device = {});
 
   void* data() const { return const_cast<void*>(InputView::data()); }
 };
