@@ -1,0 +1,12 @@
+#include "cli/command.hpp"
+
+namespace bplg::cli {
+
+std::vector<Command> all_commands() {
+  std::vector<Command> commands = transform_commands();
+  commands.push_back(explain_command());
+  commands.push_back(info_command());
+  return commands;
+}
+
+}  // namespace bplg::cli

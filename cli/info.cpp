@@ -1,0 +1,36 @@
+// bplg info: the devices, or why there is none.
+#include <bplg/cpu/lower.hpp>
+#include <bplg/runtime/compiler.hpp>
+#include <bplg/runtime/disk_cache.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+
+#include <iostream>
+
+#include "cli/common.hpp"
+
+namespace bplg::cli {
+namespace {
+
+void run(const Arguments& /*arguments*/) {
+  const std::string isa = detail::cpu::isa_name();
+  std::cout << "cpu: " << detail::cpu::processor_name() << ", " << isa << ", " << available_cores()
+            << " cores\n";
+  if (detail::gpu_count() == 0) std::cout << "cuda: none: " << detail::why_no_gpu() << '\n';
+  for (int index = 0; index < detail::gpu_count(); ++index) {
+    const detail::GpuInfo& gpu = detail::gpu_info(index);
+    std::cout << Device::cuda(index).name() << ": " << gpu.name << ", sm_" << gpu.arch << ", "
+              << gpu.multiprocessors << " multiprocessors, " << (gpu.memory_bytes >> 20) << " MiB, "
+              << (gpu.shared_per_block >> 10) << " KiB of shared memory a block"
+              << (gpu.simulated ? " (simulated)" : "") << '\n';
+  }
+  std::cout << "compiler: " << detail::describe_compiler()
+            << "\nkernel cache: " << detail::describe_disk_cache() << '\n';
+}
+
+}  // namespace
+
+Command info_command() {
+  return {"info", "List the devices, or say why there is no GPU", "bplg info", {}, run};
+}
+
+}  // namespace bplg::cli

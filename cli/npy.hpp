@@ -1,0 +1,19 @@
+// Arrays in NumPy's .npy files. A failure throws Error with the file's name and the cause.
+#pragma once
+
+#include "cli/host_array.hpp"
+#include "cli/npy_header.hpp"
+
+namespace bplg::cli {
+
+// In the file's order, as NpyHeader::type(). Memory is allocated only for what the file is seen to hold.
+HostArray read_npy(const std::string& path);
+HostArray read_npy(std::istream& stream);
+
+// The view that read_npy would give, with a null pointer. Only the header is read.
+InputView read_npy_layout(const std::string& path);
+
+// All or nothing: see replace_file.
+void write_npy(const std::string& path, const HostArray& array);
+
+}  // namespace bplg::cli

@@ -1,0 +1,150 @@
+#include "cli/transforms.hpp"
+
+#include <bplg/algorithms/reference.hpp>
+
+#include <limits>
+
+#include "cli/common.hpp"
+
+namespace bplg::cli {
+namespace {
+
+using Family = Transform::Family;
+using Kind = Parameter::Kind;
+
+template <class FamilyOptions>
+FamilyOptions narrow(const Settings& settings) {
+  FamilyOptions options(static_cast<const FftOptions&>(settings));
+  if constexpr (std::is_same_v<FamilyOptions, RfftOptions>) options.lengths = settings.lengths;
+  if constexpr (std::is_same_v<FamilyOptions, DhtOptions>) options.separable = settings.separable;
+  if constexpr (std::is_same_v<FamilyOptions, DctOptions>) {
+    options.type = settings.type;
+    options.orthogonalize = settings.orthogonalize;
+  }
+  return options;
+}
+
+template <class FamilyOptions, auto plan, auto reference>
+Transform make(const char* name, Family family, const char* summary, const char* example) {
+  return {name,
+          family,
+          summary,
+          example,
+          [](const InputView& in, const OutputView& out, const Settings& settings) {
+            return plan(in, out, narrow<FamilyOptions>(settings));
+          },
+          [](const InputView& in, const OutputView& out, const Settings& settings) {
+            reference(in, out, narrow<FamilyOptions>(settings));
+          }};
+}
+
+std::vector<int> read_axes(const Arguments& arguments, int rank) {
+  Options options;
+  if (arguments.text("--axes") == "all") {
+    for (int axis = 0; axis < rank; ++axis) options.axes.push_back(axis);
+  } else {
+    using Limits = std::numeric_limits<int>;
+    const std::vector<Size> axes = arguments.numbers("--axes", Limits::min(), Limits::max());
+    options.axes.assign(axes.begin(), axes.end());
+  }
+  return detail::resolve_axes(options, rank);
+}
+
+}  // namespace
+
+const std::vector<Transform>& transforms() {
+  static const std::vector<Transform> all = {
+      make<FftOptions, plan_fft, reference::fft>("fft", Family::complex, "Fourier transform",
+                                                 "signal.npy spectrum.npy --check"),
+      make<FftOptions, plan_ifft, reference::ifft>("ifft", Family::complex, "Inverse Fourier transform",
+                                                   "spectrum.npy signal.npy --device cpu"),
+      make<RfftOptions, plan_rfft, reference::rfft>("rfft", Family::to_half,
+                                                    "Fourier transform of real data: bins 0 to N/2",
+                                                    "signal.npy half.npy --length 4096"),
+      make<FftOptions, plan_irfft, reference::irfft>("irfft", Family::from_half, "Inverse of rfft",
+                                                     "half.npy signal.npy --length 309"),
+      make<DhtOptions, plan_dht, reference::dht>("dht", Family::hartley, "Hartley transform",
+                                                 "image.npy hartley.npy --axes all"),
+      make<DhtOptions, plan_idht, reference::idht>("idht", Family::hartley, "Inverse Hartley transform",
+                                                   "hartley.npy image.npy --axes all"),
+      make<DctOptions, plan_dct, reference::dct>("dct", Family::trigonometric,
+                                                 "Cosine transform, types 1 to 4",
+                                                 "image.npy cosines.npy --axes 0,1 --norm ortho"),
+      make<DctOptions, plan_idct, reference::idct>("idct", Family::trigonometric, "Inverse cosine transform",
+                                                   "cosines.npy image.npy --axes 0,1 --norm ortho"),
+      make<DstOptions, plan_dst, reference::dst>("dst", Family::trigonometric, "Sine transform, types 1 to 4",
+                                                 "signal.npy sines.npy --type 1"),
+      make<DstOptions, plan_idst, reference::idst>("idst", Family::trigonometric, "Inverse sine transform",
+                                                   "sines.npy signal.npy --type 1")};
+  return all;
+}
+
+std::vector<Parameter> transform_parameters(std::optional<Family> family) {
+  std::vector<Parameter> all = {
+      {"--axes", Kind::optional, "A,B,...|all", "The axes to transform; by default the last"},
+      {"--length", Kind::optional, "N,M,...",
+       family == Family::from_half
+           ? "The output's length along each axis; by default 2(bins - 1) along the last"
+           : "The length along each axis, to pad with zeros or truncate to"},
+      {"--norm", Kind::optional, "NAME", "backward (the default), ortho or forward"},
+      {"--dtype", Kind::optional, "NAME", "Take the input as float32, float64, complex64 or complex128"}};
+  if (!family || family == Family::trigonometric) {
+    all.push_back(
+        {"--type", Kind::optional, "1|2|3|4", "The type of cosine or sine transform; by default 2"});
+    all.push_back({"--orthogonalize", Kind::optional, "yes|no",
+                   "Weigh the end terms; by default only with --norm ortho"});
+  }
+  if (!family || family == Family::hartley) {
+    all.push_back(
+        {"--separable", Kind::flag, "", "Over several axes, one 1-D Hartley transform after another"});
+  }
+  for (Parameter& parameter : common_parameters()) all.push_back(std::move(parameter));
+  return all;
+}
+
+Settings read_settings(const Transform& transform, const Arguments& arguments, const Dims& shape) {
+  Settings settings(common_options(arguments));
+  settings.axes = read_axes(arguments, shape.size());
+  settings.norm = static_cast<Norm>(arguments.choice("--norm", {"backward", "ortho", "forward"}).value_or(0));
+  settings.type = 1 + arguments.choice("--type", {"1", "2", "3", "4"}).value_or(1);
+  if (const auto answer = arguments.choice("--orthogonalize", {"yes", "no"}))
+    settings.orthogonalize = *answer == 0;
+  settings.separable = arguments.has("--separable");
+
+  settings.lengths = arguments.numbers("--length", 1, Size{1} << 57);
+  if (settings.lengths.empty()) {
+    for (const int axis : settings.axes) settings.lengths.push_back(shape[axis]);
+    if (transform.family == Family::from_half) {
+      if (settings.lengths.back() < 2) detail::fail("irfft of fewer than 2 bins needs --length");
+      settings.lengths.back() = 2 * (settings.lengths.back() - 1);
+    }
+  } else if (settings.lengths.size() != settings.axes.size()) {
+    detail::fail("--length needs one number for each axis, which makes ", settings.axes.size(), ", but got ",
+                 settings.lengths.size());
+  }
+  return settings;
+}
+
+ElementType input_type(const Transform& transform, const Arguments& arguments, ElementType stored) {
+  constexpr ElementType types[] = {ElementType::float32, ElementType::float64, ElementType::complex64,
+                                   ElementType::complex128};
+  const auto chosen = arguments.choice("--dtype", {"float32", "float64", "complex64", "complex128"});
+  const ElementType type = chosen ? types[*chosen] : stored;
+  if (transform.family != Family::from_half) return type;
+  return is_double_precision(type) ? ElementType::complex128 : ElementType::complex64;
+}
+
+ElementType output_type(const Transform& transform, bool double_precision) {
+  if (transform.family == Family::complex || transform.family == Family::to_half) {
+    return double_precision ? ElementType::complex128 : ElementType::complex64;
+  }
+  return double_precision ? ElementType::float64 : ElementType::float32;
+}
+
+Dims output_shape(const Transform& transform, const Settings& settings, Dims shape) {
+  for (std::size_t i = 0; i < settings.axes.size(); ++i) shape[settings.axes[i]] = settings.lengths[i];
+  if (transform.family == Family::to_half) shape[settings.axes.back()] = settings.lengths.back() / 2 + 1;
+  return shape;
+}
+
+}  // namespace bplg::cli
