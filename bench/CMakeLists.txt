@@ -1,0 +1,53 @@
+# Each of the folders cpu/, gpu/ and planning/ is the program bench_NAME, and support/ is their harness. A new
+# source in one needs no edit here. Headers in gpu/kernels/ are embedded, for NVRTC.
+
+if(NOT TARGET bplg_reference)
+  message(FATAL_ERROR "The benchmarks need BPLG_BUILD_REFERENCE; or set BPLG_BUILD_BENCHMARKS=OFF")
+endif()
+bplg_require(benchmark)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(bench_support STATIC ${sources})
+target_link_libraries(bench_support PUBLIC bplg::bplg bplg::reference PRIVATE benchmark::benchmark)
+
+function(bplg_add_benchmark name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_executable(bench_${name} ${sources})
+  target_link_libraries(bench_${name} PRIVATE bench_support)
+endfunction()
+
+bplg_add_benchmark(cpu)
+
+# FFTW is under the GPL, so only this program links it.
+set(BPLG_FFTW_ROOT "" CACHE PATH "The prefix of the FFTW to measure against; by default the system's")
+option(BPLG_BENCH_FFTW "Measure FFTW beside bplg if it is found" ON)
+set(where "")
+if(BPLG_FFTW_ROOT)
+  set(where PATHS "${BPLG_FFTW_ROOT}" PATH_SUFFIXES include lib lib64 NO_DEFAULT_PATH)
+endif()
+find_path(fftw_headers fftw3.h ${where} NO_CACHE)
+find_library(fftw_double fftw3 ${where} NO_CACHE)
+find_library(fftw_float fftw3f ${where} NO_CACHE)
+if(BPLG_BENCH_FFTW AND fftw_headers AND fftw_double AND fftw_float)
+  target_compile_definitions(bench_cpu PRIVATE BPLG_HAS_FFTW)
+  target_include_directories(bench_cpu SYSTEM PRIVATE "${fftw_headers}")
+  target_link_libraries(bench_cpu PRIVATE "${fftw_double}" "${fftw_float}")
+elseif(BPLG_BENCH_FFTW AND BPLG_FFTW_ROOT)
+  message(FATAL_ERROR "BPLG_FFTW_ROOT is ${BPLG_FFTW_ROOT}, which lacks fftw3.h, libfftw3 or libfftw3f")
+else()
+  message(STATUS "bplg: no FFTW in both precisions; bench_cpu will measure bplg alone")
+endif()
+
+if(BPLG_HAS_CUDA)
+  bplg_add_benchmark(planning)
+  bplg_add_benchmark(gpu)
+  # The driver and the toolkit's libraries are loaded at run time, so the program starts anywhere.
+  target_include_directories(bench_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(bench_gpu PRIVATE ${CMAKE_DL_LIBS})
+  file(GLOB kernels CONFIGURE_DEPENDS gpu/kernels/*.hpp)
+  bplg_add_operators(bench_gpu ${kernels})
+endif()
+
+if(BPLG_BUILD_TESTS)
+  add_test(NAME bench.cpu COMMAND bench_cpu --check)
+endif()

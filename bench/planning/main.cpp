@@ -1,0 +1,69 @@
+// bench_planning: the host's time to make a GPU plan, with a new kernel and with one from the disk cache.
+// Compiling is real on the simulator too; loading the result there is not a driver's work.
+#include <bplg/cpu/lower.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+
+#include "bench/support/transforms.hpp"
+
+namespace bplg::bench {
+namespace {
+
+Trial planning_trial(const Problem& problem, bool compiles) {
+  const Data in(problem.input_type(), problem.shape, Device::cuda());
+  const Data out(problem.output_type(), problem.output_shape(), Device::cuda());
+  in.fill_random();
+  out.poison();
+  const auto plan = std::make_shared<Plan>();
+  Trial trial;
+  trial.run = [=] {
+    *plan = {};
+    clear_caches();
+    if (compiles) clear_disk_cache();
+    *plan = problem.plan(in, out);
+  };
+  trial.error = [=] {
+    (*plan)(in, out);
+    return transform_error(problem, in, out);
+  };
+  trial.limit = problem.is_double ? 2e-15 : 1e-6;
+  return trial;
+}
+
+const Cases planning_cases([] {
+  for (const Problem& problem :
+       {Problem{Family::fft, false, {64, 1024}}, Problem{Family::fft, false, {2, 16384}},
+        Problem{Family::dct2, true, {8, 4096}}}) {
+    for (const bool compiles : {true, false}) {
+      Name name = problem.name("bplg");
+      name.family = (compiles ? "plan-new-" : "plan-cached-") + name.family;
+      add(name, [=] { return planning_trial(problem, compiles); });
+    }
+  }
+});
+
+}  // namespace
+}  // namespace bplg::bench
+
+int main(int argc, char** argv) {
+  using namespace bplg;
+  // The disk cache is emptied again and again, so it must not be the user's.
+  std::string cache = (std::filesystem::temp_directory_path() / "bplg-planning-XXXXXX").string();
+  if (mkdtemp(cache.data()) == nullptr) {
+    std::cerr << "cannot create " << cache << '\n';
+    return 1;
+  }
+  setenv("BPLG_CACHE_DIR", cache.c_str(), 1);
+  int status = 1;
+  if (detail::gpu_count() == 0) {
+    std::cerr << detail::why_no_gpu() << '\n';
+  } else {
+    const std::string machine = detail::cpu::processor_name() + ", planning for " + detail::gpu_info(0).name;
+    status = bench::run_program(argc, argv, {machine, bench::host_clock});
+  }
+  std::filesystem::remove_all(cache);
+  return status;
+}

@@ -1,0 +1,54 @@
+// The harness of every benchmark program. A case is named family/type/shape/library, and cases that differ
+// only in the library are compared. Each is run once and checked before it is timed; a wrong one gets no
+// time.
+//
+//   const Cases cases([] { add({"scan", "float32", "4096x1024", "bplg"}, [] { return Trial{…}; }); });
+#pragma once
+
+#include <bplg/core/dims.hpp>
+
+#include <functional>
+#include <string>
+
+namespace bplg::bench {
+
+struct Name {
+  std::string family, type, shape, library;
+};
+
+// "64x1024"
+std::string shape_name(const Dims& shape);
+
+// The functions own whatever they need. One trial is alive at a time.
+struct Trial {
+  std::function<void()> run;      // on a GPU it only queues work, in the default stream
+  std::function<double()> error;  // of the result of the first run
+  double limit = 0;               // of that error
+  Size bytes = 0;                 // one read of each input and one write of each output
+};
+
+// `prepare` is called only if the case is chosen. A name that is already taken is ignored.
+void add(const Name& name, std::function<Trial()> prepare);
+
+// At namespace scope: has `add_all` called once the command line is read.
+struct Cases {
+  explicit Cases(void (*add_all)());
+};
+
+// Whether this run only checks results, with --check or on the simulator. Cases should then be small.
+bool checking();
+
+using Clock = std::function<double(const std::function<void()>&)>;
+
+// The seconds that one call takes.
+double host_clock(const std::function<void()>& run);
+
+struct Program {
+  std::string machine;  // for the report
+  Clock clock;          // none: there is nothing real to time
+};
+
+// Returns the exit status, which is not 0 if a case threw or was wrong.
+int run_program(int argc, char** argv, const Program& program);
+
+}  // namespace bplg::bench
