@@ -108,7 +108,9 @@ void coalesce_end(PassPlan& pass, const BatchPlan& batch, Side side) {
   // A lone stage keeps the deal that its reads chose.
   const bool settled = side == Side::write && pass.stages.size() == 1;
   const double direct = settled ? waste(pass, batch, side) : best_deal(pass, batch, side);
-  const bool chunked = pass.cut.parts > 1 && !pass.cut.read;
+  // A stage of few nodes is one chunk, but its line is no shorter for that.
+  const bool whole = pass.cut.parts == 1 && pass.reads_input && pass.writes_output;
+  const bool chunked = !whole && !pass.cut.read;
   if (direct < worth_a_copy || chunked) return;
 
   PassPlan staged = pass;
