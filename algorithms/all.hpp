@@ -1,9 +1,15 @@
 // Every algorithm. The references, which need Eigen, are in <bplg/algorithms/reference.hpp>.
 #pragma once
 
+#include <bplg/algorithms/butterfly.hpp>
+#include <bplg/algorithms/convolve.hpp>
 #include <bplg/algorithms/dct.hpp>
 #include <bplg/algorithms/dht.hpp>
 #include <bplg/algorithms/fft.hpp>
+#include <bplg/algorithms/ntt.hpp>
 #include <bplg/algorithms/rfft.hpp>
+#include <bplg/algorithms/scan.hpp>
+#include <bplg/algorithms/sort.hpp>
+#include <bplg/algorithms/wht.hpp>
 #include <bplg/runtime/caches.hpp>
 #include <bplg/runtime/config.hpp>

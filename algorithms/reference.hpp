@@ -2,7 +2,13 @@
 // They work on the host in long double and share no arithmetic with the library.
 #pragma once
 
+#include <bplg/algorithms/reference/butterfly.hpp>
 #include <bplg/algorithms/reference/compare.hpp>
+#include <bplg/algorithms/reference/convolve.hpp>
 #include <bplg/algorithms/reference/dct.hpp>
 #include <bplg/algorithms/reference/dht.hpp>
 #include <bplg/algorithms/reference/fft.hpp>
+#include <bplg/algorithms/reference/ntt.hpp>
+#include <bplg/algorithms/reference/scan.hpp>
+#include <bplg/algorithms/reference/sort.hpp>
+#include <bplg/algorithms/reference/wht.hpp>

@@ -6,3 +6,4 @@
 #include <bplg/core/table.hpp>
 #include <bplg/core/tuple.hpp>
 #include <bplg/network/networks.hpp>
+#include <bplg/network/wiring.hpp>

@@ -1,0 +1,86 @@
+// From the types of a call's views, through its stages, to a chain.
+#pragma once
+
+#include <bplg/algorithms/butterfly/stages.hpp>
+
+#include <tuple>
+
+namespace bplg::detail {
+
+// One side of a call: the value that its arrays make together, and those arrays.
+template <class Given>
+struct Side {
+  static_assert(never<Given>,
+                "bplg: butterfly takes typed views, from bplg::view(…), or bplg::zip(…) of several");
+};
+template <class T>
+struct Side<View<T>> {
+  using Value = ValueOf<T>;
+  static constexpr bool writable = !std::is_const_v<T>;
+
+  template <class Erased>
+  static std::vector<Erased> views(const View<T>& view) {
+    return {view};
+  }
+};
+template <class... T>
+struct Side<Zip<T...>> {
+  using Value = decltype(as_one_value(some<ValueOf<T>>()...));
+  static constexpr bool writable = (!std::is_const_v<T> && ...);
+
+  template <class Erased>
+  static std::vector<Erased> views(const Zip<T...>& zipped) {
+    return std::apply([](const auto&... each) { return std::vector<Erased>{each...}; }, zipped.views);
+  }
+};
+
+template <class In, class... Stages>
+struct Through {
+  using Type = In;
+};
+template <class In, class Stage, class... Rest>
+struct Through<In, Stage, Rest...> : Through<typename Stage::template Result<In>, Rest...> {};
+
+template <class In, class Out, class... Stages>
+Arrays arrays_of(const std::tuple<Stages...>& stages, const In& in, const Out& out) {
+  static_assert(Side<Out>::writable, "bplg: the output is a view of const elements");
+  Arrays arrays;
+  arrays.inputs = Side<In>::template views<InputView>(in);
+  if constexpr (Side<Out>::writable) arrays.outputs = Side<Out>::template views<OutputView>(out);
+  [[maybe_unused]] const auto collect = [&](const std::vector<InputView>& views) {
+    arrays.beside.insert(arrays.beside.end(), views.begin(), views.end());
+  };
+  std::apply([&](const auto&... stage) { (collect(stage.beside), ...); }, stages);
+  return arrays;
+}
+
+template <class In, std::size_t I, class... Stages>
+void append_stages(const std::tuple<Stages...>& stages, Line& line) {
+  if constexpr (I < sizeof...(Stages)) {
+    using Stage = std::tuple_element_t<I, std::tuple<Stages...>>;
+    std::get<I>(stages).template append<In, I == 0, I + 1 == sizeof...(Stages)>(line);
+    append_stages<typename Stage::template Result<In>, I + 1>(stages, line);
+  }
+}
+
+template <class In, class Out, class... Stages>
+Plan plan_stages(const std::tuple<Stages...>& stages, const Arrays& arrays, const In& /*in*/,
+                 const Out& /*out*/, const Options& options) {
+  using Taken = typename Side<In>::Value;
+  using Given = typename Through<Taken, Stages...>::Type;
+  static_assert(same<Given, typename Side<Out>::Value> || same<Given, NotCallable>,
+                "bplg: the output must have the type that the operator gives, with one array for each member "
+                "of a Tuple; convert in leave, or in a last map");
+  return plan_lines(arrays, options, same<Taken, Given>,
+                    [&](Line& line) { append_stages<Taken, 0>(stages, line); });
+}
+
+template <class... Stages>
+bool describe_stages(const std::tuple<Stages...>& stages, PlanKey& key) {
+  // Unlike a name, this address tells apart two types that different source files keep to themselves.
+  static char these_types;
+  key << reinterpret_cast<std::uintptr_t>(&these_types);
+  return std::apply([&](const auto&... stage) { return (stage.describe(key) && ...); }, stages);
+}
+
+}  // namespace bplg::detail

@@ -1,0 +1,123 @@
+// What a pipeline is made of. A stage waits for the type of its input, and then becomes steps of a chain:
+//   template <class In> using Result = …;
+//   template <class In, bool First, bool Last> void append(Line&) const;
+//   bool describe(PlanKey&) const;           false if a plan made from it may not be kept
+//   std::vector<InputView> beside;           or a static, empty one
+// The ends of a chain pad and truncate for nothing, so a stage is told whether it is at one.
+#pragma once
+
+#include <bplg/algorithms/butterfly/identity.hpp>
+#include <bplg/algorithms/butterfly/lines.hpp>
+#include <bplg/algorithms/butterfly/reorder.hpp>
+#include <bplg/plan/make_step.hpp>
+
+namespace bplg::detail {
+
+// What an operator sees of an array of T.
+template <class T>
+using ValueOf = Computed<Element<T>>;
+
+template <class Op>
+using MapNetwork = std::enable_if_t<same<typename Op::Network, Map>>;
+template <class Op>
+inline constexpr bool is_map = valid<MapNetwork, Op>;
+
+template <class Op>
+using DeclaredWiring = decltype(Wiring(some<const Op&>().wiring(Size{})));
+
+// A step of a Route, at the offsets that its operator gives.
+template <class In, class Op>
+Step wired_step(const Op& op, Size length) {
+  using Network = NetworkOf<Op>;
+  Step step = make_step<In>(op, length);
+  std::vector<PortAt> from = ports_at(typename Network::From{}, {});
+  std::vector<PortAt> to = ports_at(typename Network::To{}, {});
+  if (std::max(from.size(), to.size()) > Wiring::max_ports)
+    fail(step.name, " has more than ", Wiring::max_ports, " ports on one side; use wider ones");
+  wire(step, std::move(from), std::move(to), op.wiring(length));
+  return step;
+}
+
+template <class Op, class... Beside>
+struct OperatorStage {
+  Op op;
+  std::vector<InputView> beside = {};
+
+  template <class In>
+  using Result = ResultOf<Op, In, Beside...>;
+
+  template <class In, bool First, bool Last>
+  void append(Line& line) const {
+    constexpr Kind kind = NetworkOf<Op>::kind;
+    if constexpr (kind == Kind::merge || kind == Kind::split) {
+      append_butterfly<In, First, Last>(line);
+    } else if constexpr (kind == Kind::route && !same<typename Op::Network, Mirror>) {
+      static_assert(valid<DeclaredWiring, Op>,
+                    "bplg: a Route needs `bplg::Wiring wiring(bplg::Size length) const`, for its offsets");
+      if constexpr (valid<DeclaredWiring, Op>) line.add(wired_step<In>(op, line.length));
+    } else {
+      Step step = make_step<In, Beside...>(op, line.length);
+      for (std::size_t i = 0; i < beside.size(); ++i) {
+        step.beside.push_back(static_cast<int>(line.beside_lengths.size()));
+        line.beside_lengths.push_back(line.length);
+      }
+      line.add(std::move(step));
+    }
+  }
+
+  // weight() runs on the host while the plan is made, and may read anything there.
+  bool describe(PlanKey& key) const {
+    describe_object(key, bytes_of(op));
+    return !valid<DeclaredWeight, Op>;
+  }
+
+ private:
+  template <class In, bool First, bool Last>
+  void append_butterfly(Line& line) const {
+    const Size length = line.length;
+    Step step = make_step<In>(op, length);
+    if constexpr (has_identity<Op>) {
+      const Size padded = next_network_length(step, length);
+      step.input_length = step.output_length = step.segment = padded;
+      if constexpr (First) {
+        if (padded != length) line.chain.fill = bytes_of(identity_of<In>(op));
+      } else if (padded != length) {
+        line.add(wired_step<In>(PadWith<In>{length, padded, identity_of<In>(op)}, length));
+      }
+      line.add(std::move(step));
+      if constexpr (!Last) {
+        if (padded != length) line.add(make_map<Result<In>>(Resize{}, padded, length));
+      }
+      line.length = length;
+    } else {
+      check_network_length(step, length);
+      line.add(std::move(step));
+    }
+  }
+};
+
+struct ResizeStage {
+  Size length;
+  static inline const std::vector<InputView> beside;
+
+  template <class In>
+  using Result = In;
+
+  template <class In, bool First, bool Last>
+  void append(Line& line) const {
+    if (length < 1) fail("resize needs a length of at least 1, but got ", length);
+    if constexpr (First && !Last) {
+      line.needed = std::min(line.needed, length);
+      line.length = length;
+    } else {
+      line.add(make_map<In>(Resize{}, line.length, length));
+    }
+  }
+
+  bool describe(PlanKey& key) const {
+    key << length;
+    return true;
+  }
+};
+
+}  // namespace bplg::detail

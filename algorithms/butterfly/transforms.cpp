@@ -1,0 +1,62 @@
+#include <bplg/algorithms/butterfly/reorder.hpp>
+#include <bplg/algorithms/butterfly/transforms.hpp>
+#include <bplg/algorithms/dct/steps.hpp>
+#include <bplg/algorithms/dht/steps.hpp>
+#include <bplg/algorithms/fft/axes.hpp>
+#include <bplg/algorithms/fft/steps.hpp>
+#include <bplg/algorithms/rfft/steps.hpp>
+#include <bplg/algorithms/wht/steps.hpp>
+#include <bplg/plan/make_step.hpp>
+
+namespace bplg::detail {
+namespace {
+
+Cosine cosine_of(const TransformSettings& settings, bool sine, Size length) {
+  // Types II and III undo each other; I and IV undo themselves.
+  const bool swaps = settings.inverse && (settings.type == 2 || settings.type == 3);
+  Cosine cosine{swaps ? 5 - settings.type : settings.type, sine, settings.norm == Norm::ortho};
+  check_cosine(cosine, length);
+  cosine.scale = norm_scale(settings.norm, settings.inverse, static_cast<double>(cosine.gain(length)));
+  return cosine;
+}
+
+}  // namespace
+
+template <class T>
+void append_transform(Line& line, Transform which, const TransformSettings& settings, bool real_input) {
+  std::vector<Step>& steps = line.chain.steps;
+  const Size n = which == Transform::irfft ? settings.length : line.length;
+  if (n < 1) fail("irfft needs a length of at least 1, but got ", n);
+  const double scale = norm_scale(settings.norm, settings.inverse, static_cast<double>(n));
+  switch (which) {
+    case Transform::fft:
+      if (real_input) steps.push_back(widening_step<T>(n));
+      append_fft<T>(steps, n, settings.inverse, scale);
+      break;
+    case Transform::wht:
+      steps.push_back(wht_step<T>(n, settings.scale));
+      break;
+    case Transform::rfft:
+      append_rfft<T>(steps, n, scale);
+      break;
+    case Transform::irfft:
+      // A chain pads or truncates its own input.
+      if (!steps.empty() && line.length != n / 2 + 1)
+        line.add(make_map<Complex<T>>(Resize{}, line.length, n / 2 + 1));
+      append_irfft<T>(steps, n, scale);
+      break;
+    case Transform::dht:
+      append_dht<T>(steps, n, scale);
+      break;
+    case Transform::dct:
+    case Transform::dst:
+      append_dct<T>(steps, n, cosine_of(settings, which == Transform::dst, n));
+      break;
+  }
+  line.length = which == Transform::rfft ? n / 2 + 1 : n;
+}
+
+template void append_transform<float>(Line&, Transform, const TransformSettings&, bool);
+template void append_transform<double>(Line&, Transform, const TransformSettings&, bool);
+
+}  // namespace bplg::detail

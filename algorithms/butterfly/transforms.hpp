@@ -1,0 +1,59 @@
+// The library's transforms as stages of a pipeline. Their steps are compiled once, in the library.
+#pragma once
+
+#include <bplg/algorithms/butterfly/lines.hpp>
+#include <bplg/algorithms/fft.hpp>
+
+namespace bplg::detail {
+
+enum class Transform { fft, rfft, irfft, dht, dct, dst, wht };
+
+struct TransformSettings {
+  bool inverse = false;
+  Norm norm = Norm::backward;
+  int type = 0;      // dct, dst
+  Size length = 0;   // irfft
+  double scale = 1;  // wht
+};
+
+// T is the precision: float or double.
+template <class T>
+void append_transform(Line& line, Transform which, const TransformSettings& settings, bool real_input);
+
+template <class V>
+struct PartOf {
+  using Type = V;
+};
+template <class T>
+struct PartOf<Complex<T>> {
+  using Type = T;
+};
+
+template <Transform Which>
+struct TransformStage {
+  TransformSettings settings;
+  static inline const std::vector<InputView> beside;
+
+  template <class In>
+  using Result = Conditional<Which == Transform::fft || Which == Transform::rfft,
+                             Complex<typename PartOf<In>::Type>, typename PartOf<In>::Type>;
+
+  template <class In, bool First, bool Last>
+  void append(Line& line) const {
+    using T = typename PartOf<In>::Type;
+    static_assert(
+        same<T, float> || same<T, double>,
+        "bplg: a transform needs one real or complex value, of float or double; put a map before it");
+    static_assert(Which != Transform::irfft || is_complex<In>, "bplg: irfft needs complex values");
+    static_assert(Which == Transform::fft || Which == Transform::irfft || !is_complex<In>,
+                  "bplg: rfft, dht, dct, dst and wht need real values");
+    append_transform<T>(line, Which, settings, !is_complex<In>);
+  }
+
+  bool describe(PlanKey& key) const {
+    key << settings.inverse << settings.norm << settings.type << settings.length << settings.scale;
+    return true;
+  }
+};
+
+}  // namespace bplg::detail

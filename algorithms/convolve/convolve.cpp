@@ -1,0 +1,115 @@
+#include <bplg/algorithms/butterfly/linewise.hpp>
+#include <bplg/algorithms/convolve/extents.hpp>
+#include <bplg/algorithms/convolve/sweeps.hpp>
+#include <bplg/plan/overlap.hpp>
+
+namespace bplg {
+namespace detail {
+namespace {
+
+void check_types(const InputView& a, const InputView& b, const OutputView& out) {
+  for (const InputView* view : {&a, &b}) {
+    if (holds_integers(view->type()) || holds_halves(view->type()))
+      fail("convolve needs float32, float64, complex64 or complex128, but got ", name_of(view->type()));
+  }
+  if (is_double(a.type()) != is_double(b.type()))
+    fail("convolve needs inputs of one precision, but got ", name_of(a.type()), " and ", name_of(b.type()));
+  const ElementType result = holds_complex(a.type()) ? a.type() : b.type();
+  if (out.type() != result) {
+    fail("convolve of ", name_of(a.type()), " and ", name_of(b.type()), " needs an output of ",
+         name_of(result), ", but got ", name_of(out.type()));
+  }
+}
+
+Extents check_arguments(const InputView& a, const InputView& b, const OutputView& out,
+                        const ConvolveOptions& options) {
+  check_types(a, b, out);
+  Extents extents = extents_of(a.shape(), b.shape(), options);
+  if (out.shape() != extents.output) {
+    fail("convolve of shapes ", a.shape(), " and ", b.shape(), " needs an output of shape ", extents.output,
+         " in this mode, but got ", out.shape());
+  }
+  return extents;
+}
+
+bool is_in_place(const InputView& in, const OutputView& out) {
+  return in.data() != nullptr && in.data() == out.data() && in_place(in, out, {});
+}
+
+// Puts the axes in the order to take them, and picks the lengths of the transforms.
+Convolution arrange(Extents extents, const OutputView& out, ConvolveMode mode, bool runs_in_place) {
+  std::stable_sort(extents.along.begin(), extents.along.end(), [&](const Extent& x, const Extent& y) {
+    return std::abs(out.strides()[x.axis]) < std::abs(out.strides()[y.axis]);
+  });
+  Convolution job{std::move(extents), !holds_complex(out.type()), is_double(out.type())};
+  if (mode == ConvolveMode::circular) return job;
+
+  std::vector<Extent>& along = job.extents.along;
+  // Blocks overlap, so one block's output would spoil the next one's input.
+  const Size block = along.size() == 1 && !runs_in_place ? block_length(along[0]) : 0;
+  job.in_blocks = block != 0;
+  for (Extent& extent : along)
+    extent.transform =
+        job.in_blocks ? block : cheap_length(extent.transform, job.real && &extent == &along[0]);
+  return job;
+}
+
+}  // namespace
+}  // namespace detail
+
+Plan plan_convolve(const InputView& a, const InputView& b, const OutputView& out,
+                   const ConvolveOptions& options) {
+  using namespace detail;
+  Extents extents = check_arguments(a, b, out, options);
+  // Convolution commutes, and it is the filter whose spectrum goes through memory.
+  const bool swapped = b.size() > a.size();
+  if (swapped) {
+    std::swap(extents.signal, extents.filter);
+    for (Extent& extent : extents.along) std::swap(extent.signal, extent.filter);
+  }
+  const Convolution job = arrange(extents, out, options.mode, is_in_place(a, out) || is_in_place(b, out));
+
+  Planner planner(options, {a, b}, {out});
+  planner.set_aliasing({!job.in_blocks});
+  if (out.size() == 0) return planner.finish();
+  const Operand spectrum = planner.scratch(job.spectral_type(), job.spectrum_shape(), out.strides());
+  transform_filter(planner, job, planner.input(swapped ? 0 : 1), spectrum);
+  apply_filter(planner, job, planner.input(swapped ? 1 : 0), spectrum, planner.output());
+  return planner.finish();
+}
+
+Plan plan_convolve_with(const InputView& a, const InputView& b, const OutputView& out,
+                        const ConvolveOptions& options) {
+  using namespace detail;
+  const Convolution job =
+      arrange(check_arguments(a, b, out, options), out, options.mode, is_in_place(a, out));
+  Planner planner(options, {a}, {out});
+  planner.set_aliasing({!job.in_blocks});
+  if (out.size() == 0) return planner.finish();
+  if (b.data() == nullptr) fail("plan_convolve_with reads the filter, so it cannot be a null pointer");
+
+  const Dims shape = job.spectrum_shape();
+  Bytes values;
+  try {
+    values.resize(checked_count(shape) * size_of(job.spectral_type()));
+  } catch (const std::bad_alloc&) {
+    fail<MemoryError>("the host has too little memory for a spectrum of shape ", shape,
+                      "; use fewer filters");
+  }
+  const OutputView spectrum(values.data(), job.spectral_type(), shape);
+  Planner preparer(Options{}, {b}, {spectrum});
+  transform_filter(preparer, job, preparer.input(), preparer.output());
+  preparer.finish()(b, spectrum, {options.run.stream, {}, options.run.threads});
+
+  apply_filter(planner, job, planner.input(), planner.constant(job.spectral_type(), shape, std::move(values)),
+               planner.output());
+  return planner.finish();
+}
+
+void convolve(const InputView& a, const InputView& b, const OutputView& out, const ConvolveOptions& options) {
+  detail::PlanKey key("convolve", options, {&a, &b, &out});
+  key << options.mode << (detail::is_in_place(a, out) || detail::is_in_place(b, out));
+  detail::cached_plan(key, [&] { return plan_convolve(a, b, out, options); })(a, b, out, options.run);
+}
+
+}  // namespace bplg

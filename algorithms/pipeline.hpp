@@ -1,0 +1,110 @@
+// A pipeline lists what happens to each line of an array between its load and its store:
+//
+//   bplg::pipeline().map(Window{taper}).rfft().map(Power{})
+//
+// bplg::butterfly runs it as it runs one operator, in one kernel if a line fits a block. The first step is
+// the load hook and the last the store hook. Types and lengths flow from the input through the steps, and
+// must arrive at the output's. A pipeline is a value: each call returns a longer copy.
+#pragma once
+
+#include <bplg/algorithms/butterfly/stages.hpp>
+#include <bplg/algorithms/butterfly/transforms.hpp>
+#include <bplg/algorithms/scan/prefix.hpp>
+
+#include <tuple>
+
+namespace bplg {
+
+template <class... Stages>
+class Pipeline {
+ public:
+  explicit Pipeline(std::tuple<Stages...> stages) : stages_(std::move(stages)) {}
+
+  // An operator of any network.
+  template <class Op>
+  auto then(const Op& op) const {
+    return with(detail::OperatorStage<Op>{op});
+  }
+
+  // A Map. It also takes one value from each of `beside`, which broadcast to the array at this point.
+  template <class Op, class... T>
+  auto map(const Op& op, const View<T>&... beside) const {
+    static_assert(detail::is_map<Op>,
+                  "bplg: map needs an operator with `using Network = bplg::Map;`; give others to then");
+    return with(detail::OperatorStage<Op, detail::ValueOf<T>...>{op, {beside...}});
+  }
+
+  // Pads with zeros at the end, or truncates.
+  auto resize(Size length) const { return with(detail::ResizeStage{length}); }
+  // y[i] = x[first + i] for i < count, and zero past either end of x.
+  auto slice(Size first, Size count) const { return then(detail::Slice{{}, first, count}); }
+  // y[(i + shift) mod n] = x[i]
+  auto roll(Size shift) const { return then(detail::Roll{{}, shift}); }
+  // y[i] = x[n − 1 − i]
+  auto reverse() const { return then(detail::Reverse{}); }
+
+  // The transforms, as their functions define them, at the line's length.
+  auto fft(Norm norm = Norm::backward) const { return transform<detail::Transform::fft>({false, norm}); }
+  auto ifft(Norm norm = Norm::backward) const { return transform<detail::Transform::fft>({true, norm}); }
+  auto rfft(Norm norm = Norm::backward) const { return transform<detail::Transform::rfft>({false, norm}); }
+  auto irfft(Size length, Norm norm = Norm::backward) const {
+    return transform<detail::Transform::irfft>({true, norm, 0, length});
+  }
+  auto dht(Norm norm = Norm::backward) const { return transform<detail::Transform::dht>({false, norm}); }
+  auto idht(Norm norm = Norm::backward) const { return transform<detail::Transform::dht>({true, norm}); }
+  auto dct(int type = 2, Norm norm = Norm::backward) const {
+    return transform<detail::Transform::dct>({false, norm, type});
+  }
+  auto idct(int type = 2, Norm norm = Norm::backward) const {
+    return transform<detail::Transform::dct>({true, norm, type});
+  }
+  auto dst(int type = 2, Norm norm = Norm::backward) const {
+    return transform<detail::Transform::dst>({false, norm, type});
+  }
+  auto idst(int type = 2, Norm norm = Norm::backward) const {
+    return transform<detail::Transform::dst>({true, norm, type});
+  }
+  auto wht(double scale = 1) const {
+    return transform<detail::Transform::wht>({false, Norm::backward, 0, 0, scale});
+  }
+
+  // An inclusive scan, as bplg::scan defines it: of sums, or with an associative function of two values.
+  template <class Combine = detail::Plus>
+  auto scan(const Combine& combine = {}) const {
+    return then(detail::Prefix<Combine>{combine});
+  }
+
+  // For code that runs a pipeline. Not part of the public interface.
+  const std::tuple<Stages...>& detail_stages() const { return stages_; }
+
+ private:
+  template <class Stage>
+  Pipeline<Stages..., Stage> with(const Stage& stage) const {
+    return Pipeline<Stages..., Stage>(std::tuple_cat(stages_, std::make_tuple(stage)));
+  }
+
+  template <detail::Transform Which>
+  auto transform(const detail::TransformSettings& settings) const {
+    return with(detail::TransformStage<Which>{settings});
+  }
+
+  std::tuple<Stages...> stages_;
+};
+
+inline Pipeline<> pipeline() { return Pipeline<>(std::tuple<>()); }
+
+namespace detail {
+
+template <class Op>
+std::tuple<OperatorStage<Op>> stages_of(const Op& op) {
+  return {OperatorStage<Op>{op}};
+}
+
+template <class... Stages>
+const std::tuple<Stages...>& stages_of(const Pipeline<Stages...>& steps) {
+  static_assert(sizeof...(Stages) > 0, "bplg: the pipeline has no steps");
+  return steps.detail_stages();
+}
+
+}  // namespace detail
+}  // namespace bplg

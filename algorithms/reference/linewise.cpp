@@ -1,0 +1,147 @@
+// The references of wht, ntt, scan and sort.
+#include <bplg/algorithms/reference/ntt.hpp>
+#include <bplg/algorithms/reference/scan.hpp>
+#include <bplg/algorithms/reference/sort.hpp>
+#include <bplg/algorithms/reference/wht.hpp>
+
+#include <cmath>
+
+namespace bplg::reference {
+namespace {
+
+using detail::fail;
+using detail::Wide;
+using detail::WideArray;
+using detail::WideLine;
+using Big = __uint128_t;
+
+// Every line along each axis, first padded or truncated to the output's length if `resizes`.
+WideArray along_axes(const char* function, const Input& in, const Output& out, const Options& options,
+                     bool resizes, const std::function<WideLine(const WideLine&)>& transform) {
+  const std::vector<int> axes = detail::resolve_axes(options, in.rank());
+  WideArray array(in);
+  if (resizes && in.rank() == out.rank()) {
+    for (const int axis : axes) {
+      if (out.shape()[axis] == 0)
+        fail(function, " needs a length of at least 1, but that of axis ", axis, " is 0");
+      array.resize(axis, out.shape()[axis]);
+    }
+  }
+  if (array.shape() != out.shape())
+    fail(function, " needs an output of shape ", array.shape(), ", but got ", out.shape());
+  for (const int axis : axes) array.map_lines(axis, out.shape()[axis], transform);
+  return array;
+}
+
+// Sylvester's recursion.
+WideLine hadamard(const WideLine& x) {
+  if (x.size() == 1) return x;
+  if (x.size() % 2 != 0) fail("wht needs a power of two for a length");
+  const Size half = x.size() / 2;
+  WideLine y(x.size());
+  y.head(half) = hadamard(x.head(half) + x.tail(half));
+  y.tail(half) = hadamard(x.head(half) - x.tail(half));
+  return y;
+}
+
+Big power(Big base, Big exponent, Big p) {
+  if (exponent == 0) return 1;
+  const Big half = power(base, exponent / 2, p);
+  return half * half % p * (exponent % 2 != 0 ? base % p : 1) % p;
+}
+
+// By the defining sum where the length is odd, and from the even and the odd elements elsewhere.
+std::vector<Big> modular_dft(const std::vector<Big>& x, Big root, Big p) {
+  const std::size_t n = x.size();
+  std::vector<Big> parts[2];
+  if (n % 2 == 0) {
+    for (std::size_t j = 0; j < n; ++j) parts[j % 2].push_back(x[j]);
+    for (std::vector<Big>& part : parts) part = modular_dft(part, root * root % p, p);
+  }
+  std::vector<Big> y(n);
+  Big w = 1;
+  for (std::size_t k = 0; k < n; ++k, w = w * root % p) {
+    if (n % 2 == 0) {
+      y[k] = (parts[0][k % (n / 2)] + w * parts[1][k % (n / 2)]) % p;
+    } else {
+      for (std::size_t j = n; j-- > 0;) y[k] = (y[k] * w + x[j]) % p;
+    }
+  }
+  return y;
+}
+
+void modular(const char* function, bool inverse, const Input& in, const Output& out,
+             const NttOptions& options) {
+  const std::uint64_t least = primitive_root(options.modulus);
+  const Big p = options.modulus;
+  along_axes(function, in, out, options, true, [&](const WideLine& line) {
+    const Big n = line.size();
+    if ((p - 1) % n != 0) fail(function, " needs a length that divides the modulus less 1");
+    const Big root = power(options.generator.value_or(least), (p - 1) / n, p);
+    const Big scale = inverse ? power(n, p - 2, p) : 1;
+    std::vector<Big> x;
+    for (const Wide& value : line)
+      x.push_back((static_cast<__int128_t>(value.real()) % static_cast<__int128_t>(p) + p) % p);
+    x = modular_dft(x, inverse ? power(root, n - 1, p) : root, p);
+    WideLine y(line.size());
+    for (Size k = 0; k < y.size(); ++k) y[k] = static_cast<long double>(x[k] * scale % p);
+    return y;
+  }).write_to(out);
+}
+
+// a + b as the type computes it.
+Wide wrapped_sum(const Wide& a, const Wide& b, ElementType type) {
+  const auto bits = [&] { return static_cast<__int128_t>(a.real()) + static_cast<__int128_t>(b.real()); };
+  switch (type) {
+    case ElementType::int32:
+      return static_cast<std::int32_t>(bits());
+    case ElementType::uint32:
+      return static_cast<std::uint32_t>(bits());
+    case ElementType::int64:
+      return static_cast<long double>(static_cast<std::int64_t>(bits()));
+    case ElementType::uint64:
+      return static_cast<long double>(static_cast<std::uint64_t>(bits()));
+    default:
+      return a + b;
+  }
+}
+
+bool sorts_before(const Wide& a, const Wide& b) {
+  if (std::isnan(a.real()) || std::isnan(b.real())) return !std::isnan(a.real());
+  return a.real() == b.real() ? std::signbit(a.real()) && !std::signbit(b.real()) : a.real() < b.real();
+}
+
+}  // namespace
+
+void wht(const Input& in, const Output& out, const WhtOptions& options) {
+  WideArray array = along_axes("wht", in, out, options, true, hadamard);
+  array.values() *= Wide(options.scale);
+  array.write_to(out);
+}
+
+void ntt(const Input& in, const Output& out, const NttOptions& options) {
+  modular("ntt", false, in, out, options);
+}
+
+void intt(const Input& in, const Output& out, const NttOptions& options) {
+  modular("intt", true, in, out, options);
+}
+
+void scan(const Input& in, const Output& out, const Options& options) {
+  along_axes("scan", in, out, options, false, [&](WideLine line) {
+    for (Size i = 1; i < line.size(); ++i) line[i] = wrapped_sum(line[i - 1], line[i], out.type());
+    return line;
+  }).write_to(out);
+}
+
+void sort(const Input& in, const Output& out, const Options& options) {
+  if (detail::is_complex_type(in.type()))
+    fail("sort needs real or integer elements, but got ", name_of(in.type()));
+  detail::resolve_axis(options, in.rank(), "sort");
+  along_axes("sort", in, out, options, false, [](WideLine line) {
+    std::stable_sort(line.data(), line.data() + line.size(), sorts_before);
+    return line;
+  }).write_to(out);
+}
+
+}  // namespace bplg::reference
