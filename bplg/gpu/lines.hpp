@@ -35,10 +35,9 @@ struct Batch {
   static constexpr unsigned problems = Problems;
 
   template <int LineRank>
-  static BPLG_DEVICE void place(Parameters parameters, unsigned in_block, Line<LineRank>& line) {
+  static BPLG_DEVICE void place(Parameters parameters, Size in_block, Line<LineRank>& line) {
     const Size first = Size{block_index()} * Problems;
-    const Size left = parameters.number(Word) - first;
-    line.exists = Problems == 1 || in_block < static_cast<unsigned>(left < Problems ? left : Problems);
+    line.exists = Problems == 1 || in_block < parameters.number(Word) - first;
     Size rest = first + in_block;
     BPLG_UNROLL
     for (int d = 0; d + 1 < Rank; ++d) {
@@ -62,11 +61,16 @@ struct Lines<TheBatch, List<ProblemStrides...>, ProblemsFirst, Tile...> {
   static constexpr unsigned in_problem = (1U * ... * Tile);
   static constexpr unsigned count = TheBatch::problems * in_problem;
 
-  static BPLG_DEVICE auto get(Parameters parameters, unsigned local) {
+  static BPLG_DEVICE auto get(Parameters parameters, Size in_block) {
+    const auto local = static_cast<unsigned>(in_block);
     Line<TheBatch::rank + sizeof...(Tile)> line;
     line.local = local;
     constexpr bool problems_first = ProblemsFirst && in_problem > 1;
-    TheBatch::place(parameters, problems_first ? local % TheBatch::problems : local / in_problem, line);
+    TheBatch::place(parameters,
+                    in_problem == 1  ? in_block
+                    : problems_first ? local % TheBatch::problems
+                                     : local / in_problem,
+                    line);
     [[maybe_unused]] unsigned rest = problems_first ? local / TheBatch::problems : local;
     [[maybe_unused]] int d = TheBatch::rank;
     ((line.coordinate[d++] = rest % Tile, rest /= Tile), ...);

@@ -24,14 +24,13 @@ struct Deal {
                                ((Nodes - Listed) * Lines::count + Threads - 1) / Threads;
 
   struct Place {
-    unsigned line, node;
+    Size line;  // wide, so that its constant part folds into addresses
+    unsigned node;
     bool exists;
   };
 
   template <unsigned Threads>
-  static BPLG_DEVICE Place place(int turn) {
-    const unsigned t = thread_index();
-    assume(t < Threads);
+  static BPLG_DEVICE Place place(unsigned t, int turn) {
     if (turn >= listed_turns<Threads>) {
       const unsigned line = (turn - listed_turns<Threads>)*Threads + t;
       return {line, Listed, line < Lines::count};
@@ -40,9 +39,10 @@ struct Deal {
     constexpr unsigned row = Across ? Lines::count : Listed;
     const unsigned first = turn * Threads;
     const bool even = Threads % row == 0 || first % row + Threads <= row;
-    const unsigned fast = even ? first % row + t % row : (first + t) % row;
-    const unsigned slow = even ? first / row + t / row : (first + t) / row;
-    return {Across ? fast : slow, Across ? slow : fast, first + Threads <= places || first + t < places};
+    const Size fast = even ? Size{first % row} + t % row : (first + t) % row;
+    const Size slow = even ? Size{first / row} + t / row : (first + t) / row;
+    return {Across ? fast : slow, static_cast<unsigned>(Across ? slow : fast),
+            first + Threads <= places || first + t < places};
   }
 };
 
@@ -51,50 +51,75 @@ enum class Fence { none, warp, block };
 
 template <class Work, class TheDeal, class Source, class Destination, Fence Between>
 struct Stage {
-  template <unsigned Threads>
+  using In = typename Work::In;
+  using Out = typename Work::Out;
+
+  template <unsigned Threads, bool FromGlobal>
   static BPLG_DEVICE void run(Parameters parameters) {
     constexpr int turns = TheDeal::template turns<Threads>;
+    // Addresses that stages have in common cost less to compute again than to keep in registers.
+    const unsigned t = fresh_thread_index();
+    assume(t < Threads);
     const auto each_node = [&](const auto& f) {
-      static_for<turns>([&](auto turn) {
-        const auto place = TheDeal::template place<Threads>(turn.value);
+      BPLG_UNROLL
+      for (int turn = 0; turn < turns; ++turn) {
+        const auto place = TheDeal::template place<Threads>(t, turn);
         const auto line = TheDeal::Lines::get(parameters, place.line);
-        f(turn.value, line, place.node, place.exists && line.exists && Work::exists(line, place.node));
+        const bool exists = place.exists && line.exists && Work::exists(line, place.node);
+        const unsigned lanes = Work::shuffles ? lanes_where(exists) : 0;
+        if (exists) f(turn, line, place.node, lanes);
+      }
+    };
+
+    // Global memory is slow to answer, so all its reads come first.
+    In early[FromGlobal ? turns : 1];
+    if constexpr (FromGlobal) {
+      with_width<Source::widens>(parameters, [&](auto wide) {
+        each_node([&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) {
+          Work::template read<Source, decltype(wide)::value != 0>(parameters, line, node, early[turn]);
+        });
+      });
+    }
+    const auto result = [&](int turn, const auto& line, unsigned node, unsigned lanes) {
+      In& x = early[FromGlobal ? turn : 0];
+      if constexpr (!FromGlobal) {
+        with_width<Source::widens>(parameters, [&](auto wide) {
+          Work::template read<Source, decltype(wide)::value != 0>(parameters, line, node, x);
+        });
+      }
+      return Work::compute(parameters, line, node, x, lanes);
+    };
+    const auto write = [&](const auto& line, unsigned node, const Out& y) {
+      with_width<Destination::widens>(parameters, [&](auto wide) {
+        Work::template write<Destination, decltype(wide)::value != 0>(parameters, line, node, y);
       });
     };
 
-    // All reads come first, so that many are in flight.
-    typename Work::In x[turns];
-    with_width<Source::widens>(parameters, [&](auto wide) {
-      each_node([&](int turn, const auto& line, unsigned node, bool exists) {
-        if (exists) Work::template read<Source, decltype(wide)::value != 0>(parameters, line, node, x[turn]);
+    if constexpr (Between == Fence::none) {
+      each_node([&](int turn, const auto& line, unsigned node, unsigned lanes) {
+        write(line, node, result(turn, line, node, lanes));
       });
-    });
-
-    typename Work::Out y[turns];
-    each_node([&](int turn, const auto& line, unsigned node, bool exists) {
-      const unsigned lanes = Work::shuffles ? lanes_where(exists) : 0;
-      if (exists) y[turn] = Work::compute(parameters, line, node, x[turn], lanes);
-    });
-
-    if constexpr (Between == Fence::warp) warp_barrier();
-    if constexpr (Between == Fence::block) block_barrier();
-
-    with_width<Destination::widens>(parameters, [&](auto wide) {
-      each_node([&](int turn, const auto& line, unsigned node, bool exists) {
-        if (exists)
-          Work::template write<Destination, decltype(wide)::value != 0>(parameters, line, node, y[turn]);
+    } else {
+      // Were they not cleared, these would hold their registers from the kernel's first instruction on.
+      Out y[turns]{};
+      each_node([&](int turn, const auto& line, unsigned node, unsigned lanes) {
+        y[turn] = result(turn, line, node, lanes);
       });
-    });
+      if constexpr (Between == Fence::warp) warp_barrier();
+      if constexpr (Between == Fence::block) block_barrier();
+      each_node(
+          [&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) { write(line, node, y[turn]); });
+    }
   }
 };
 
 // `Blocks` should fit a multiprocessor at once, which caps the registers.
 template <int WordCount, int Threads, int Blocks, class First, class... Rest>
 BPLG_KERNEL(Threads, Blocks)
-void pass_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
+void pass_kernel(const Words<WordCount> words) {
   const Parameters parameters{words.item};
-  First::template run<Threads>(parameters);
-  ((block_barrier(), Rest::template run<Threads>(parameters)), ...);
+  First::template run<Threads, true>(parameters);
+  ((block_barrier(), Rest::template run<Threads, false>(parameters)), ...);
 }
 
 }  // namespace bplg::detail::gpu

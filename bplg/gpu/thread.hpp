@@ -22,6 +22,12 @@ inline constexpr unsigned whole_warp = 0xffffffffU;
 #if defined(__CUDACC__)
 
 BPLG_DEVICE unsigned thread_index() { return threadIdx.x; }
+// The same, but new to the compiler, which then holds on to nothing that it derived from an earlier one.
+BPLG_DEVICE unsigned fresh_thread_index() {
+  unsigned index;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  return index;
+}
 BPLG_DEVICE unsigned block_index() { return blockIdx.x; }
 BPLG_DEVICE void assume(bool condition) { __builtin_assume(condition); }
 BPLG_DEVICE void block_barrier() { __syncthreads(); }
@@ -59,6 +65,7 @@ using Doubles2 = double2;
 #else
 
 unsigned thread_index();
+unsigned fresh_thread_index();
 unsigned block_index();
 void assume(bool condition);
 void block_barrier();

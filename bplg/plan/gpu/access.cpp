@@ -89,7 +89,11 @@ double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
       requested += (std::unique(sectors.begin(), sectors.end()) - sectors.begin()) * sector_bytes;
     }
   }
-  return useful == 0 ? 1 : static_cast<double>(requested) / static_cast<double>(useful);
+  if (useful == 0) return 1;
+  // A node with a turn of its own takes a sector for each of its values.
+  const Size odd_bytes = stage.across ? 0 : (stage.chunk - stage.listed()) * sector_bytes;
+  return static_cast<double>(requested) / static_cast<double>(useful) +
+         static_cast<double>(odd_bytes) / static_cast<double>(stage.listed() * arrays.front().stored.bytes);
 }
 
 // Deals the stage at one end whichever way wastes less, keeping its present way in a tie.

@@ -147,8 +147,11 @@ void choose_threads(PassPlan& pass, const GpuInfo& gpu) {
 }
 
 int resident_blocks(const PassPlan& pass, const GpuInfo& gpu) {
-  const int by_registers =
-      gpu.registers_per_block / (pass.threads * registers_for(pass.items, load_of(pass).value_bytes));
+  // A copy has an address in flight for each value.
+  const bool copies = std::any_of(pass.stages.begin(), pass.stages.end(),
+                                  [](const StagePlan& stage) { return stage.work == StagePlan::Work::copy; });
+  const int registers = registers_for(pass.items, load_of(pass).value_bytes + (copies ? 8 : 0));
+  const int by_registers = gpu.registers_per_block / (pass.threads * registers);
   // The driver keeps 1 KB of shared memory for each block, and no chip holds fewer than 16 blocks.
   const auto by_shared = static_cast<int>(gpu.shared_per_multiprocessor / (pass.shared_bytes + 1024));
   return std::clamp(std::min({by_registers, by_shared, gpu.max_threads_per_multiprocessor / pass.threads}), 1,

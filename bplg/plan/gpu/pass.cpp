@@ -90,15 +90,21 @@ StagePlan copy_stage(const Sweep& sweep, const ValueType& type, Size length) {
 }
 
 void add_copy(PassPlan& pass, Side side) {
+  // A copy that only moves data keeps all its loads in flight. But the functions of a pass in parts count the
+  // whole line, so they must stay on the side of global memory.
+  const bool takes_functions = pass.cut.read.has_value();
   if (side == Side::read) {
     StagePlan& next = pass.stages.front();
-    StagePlan copy = copy_stage(*next.sweep, next.input, next.input_length);
-    copy.before.swap(next.before);
+    StagePlan copy = takes_functions ? copy_stage(*next.sweep, next.input, next.input_length)
+                                     : copy_stage(*next.sweep, next.read_type(), next.read_length());
+    if (takes_functions) copy.before.swap(next.before);
     pass.stages.insert(pass.stages.begin(), std::move(copy));
   } else {
     StagePlan& previous = pass.stages.back();
-    StagePlan copy = copy_stage(*previous.sweep, previous.last().output, previous.output_length);
-    copy.after.swap(previous.after);
+    StagePlan copy = takes_functions
+                         ? copy_stage(*previous.sweep, previous.last().output, previous.output_length)
+                         : copy_stage(*previous.sweep, previous.written_type(), previous.written_length());
+    if (takes_functions) copy.after.swap(previous.after);
     pass.stages.push_back(std::move(copy));
   }
 }

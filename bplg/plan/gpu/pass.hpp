@@ -133,7 +133,7 @@ Size step_of(const StagePlan& stage, const Cut& cut, Side side);
 
 StagePlan copy_stage(const Sweep& sweep, const ValueType& type, Size length);
 
-// Moves the functions at one end of a pass to a new copy there.
+// Adds a copy between global memory and the stage at one end of a pass.
 void add_copy(PassPlan& pass, Side side);
 
 }  // namespace bplg::detail::gpu
