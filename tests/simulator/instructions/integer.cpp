@@ -209,8 +209,27 @@ Instruction* decode_signless(Decoder& d, Type type) {
   return nullptr;
 }
 
+// c plus the products of a's fields, of `Bits` each, with as many of b's bytes from byte `first` on.
+template <class T, int Bits>
+uint32_t dot_product(uint32_t a, uint32_t b, uint32_t c, uint32_t first, uint32_t signed_bytes) {
+  for (int i = 0; i < 32 / Bits; ++i) {
+    const auto field = static_cast<uint32_t>(static_cast<T>(a << (32 - Bits * (i + 1))) >> (32 - Bits));
+    const auto byte = static_cast<uint8_t>(b >> (8 * ((first + i) % 4)));
+    c += field * (signed_bytes != 0 ? static_cast<uint32_t>(static_cast<int8_t>(byte)) : byte);
+  }
+  return c;
+}
+
+template <class T>
+Instruction* decode_dot_product(Decoder& d) {
+  const Operand signed_bytes = d.constant(is_signed(d.take_type()) ? 1 : 0);
+  if (d.is("dp4a")) return &d.map<dot_product<T, 8>>({d.constant(0), signed_bytes});
+  return &d.map<dot_product<T, 16>>({d.constant(d.take_one_of({"lo", "hi"}) == 1 ? 2 : 0), signed_bytes});
+}
+
 template <class T>
 Instruction* decode_word_only(Decoder& d) {
+  if (d.is("dp2a") || d.is("dp4a")) return decode_dot_product<T>(d);
   if (d.is("mul24") && d.take("lo")) return &d.map<multiply_24<T>>();
   if (d.is("prmt")) return &d.map<permute_bytes>();
   if (d.is("lop3")) return &d.map<look_up_logic>();
