@@ -24,7 +24,8 @@ void expect_in_layouts(Device device, const Case& c, const Layout& from, const L
 }
 
 TEST_P(Transforms, ChangeNeitherTheInputNorTheHalo) {
-  const auto padded = [](const Dims& shape) { return Layout{{shape[1] + 4, 1}, 256}; };
+  // Gaps between rows make new kernels, so a GPU's default run leaves them to the test of odd distances.
+  const auto padded = [](const Dims& shape) { return Layout{{shape[1] + (thorough() ? 4 : 0), 1}, 256}; };
   for_each_case([&](const Case& c) {
     expect_in_layouts(device(), c, padded(c.input_shape()), padded(c.output_shape()));
   });
