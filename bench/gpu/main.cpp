@@ -12,7 +12,8 @@ int main(int argc, char** argv) {
     const detail::GpuInfo& gpu = detail::gpu_info(0);
     const detail::ContextScope context(0);
     const std::string machine = detail::text(gpu.name, ", sm_", gpu.arch);
-    if (gpu.simulated) return bench::run_program(argc, argv, {machine + ": results only, no times", nullptr});
+    if (gpu.simulated)
+      return bench::run_program(argc, argv, {gpu.name + ": results only, no times", nullptr});
     return bench::run_program(argc, argv, {machine, bench::gpu_clock});
   } catch (const Error& error) {
     std::cerr << argv[0] << ": " << error.what() << '\n';
