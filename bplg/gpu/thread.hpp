@@ -8,10 +8,13 @@
 #define BPLG_DEVICE __device__ __forceinline__
 #define BPLG_KERNEL(threads, blocks) __global__ __launch_bounds__(threads, blocks)
 #define BPLG_GRID_CONSTANT __grid_constant__
+#define BPLG_PRAGMA(words) _Pragma(#words)
+#define BPLG_UNROLL_BY(times) BPLG_PRAGMA(unroll(times))
 #else
 #define BPLG_DEVICE inline
 #define BPLG_KERNEL(threads, blocks)
 #define BPLG_GRID_CONSTANT
+#define BPLG_UNROLL_BY(times)
 #endif
 
 namespace bplg::detail::gpu {
@@ -31,6 +34,7 @@ BPLG_DEVICE unsigned fresh_thread_index() {
 BPLG_DEVICE unsigned block_index() { return blockIdx.x; }
 BPLG_DEVICE void assume(bool condition) { __builtin_assume(condition); }
 BPLG_DEVICE void block_barrier() { __syncthreads(); }
+BPLG_DEVICE bool block_barrier_or(bool condition) { return __syncthreads_or(condition) != 0; }
 BPLG_DEVICE void warp_barrier() { __syncwarp(); }
 BPLG_DEVICE unsigned lanes_where(bool condition) { return __ballot_sync(whole_warp, condition); }
 BPLG_DEVICE unsigned shuffle_xor(unsigned lanes, unsigned word, int distance) {
@@ -69,6 +73,7 @@ unsigned fresh_thread_index();
 unsigned block_index();
 void assume(bool condition);
 void block_barrier();
+bool block_barrier_or(bool condition);
 void warp_barrier();
 unsigned lanes_where(bool condition);
 unsigned shuffle_xor(unsigned lanes, unsigned word, int distance);

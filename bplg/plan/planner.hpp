@@ -22,6 +22,9 @@ class Planner {
 
   void set_aliasing(Aliasing rule) { program_->aliasing = rule; }
 
+  // Input i is host memory that the tasks read themselves, so a GPU plan does not copy it to the device.
+  void keep_on_host(int i) { program_->arguments[i].copy_strides.reset(); }
+
   // An array in the workspace, for the rest of the plan. Its axes lie in the order of the strides `like`.
   Operand scratch(ElementType type, const Dims& shape, const Dims& like);
   // Raw workspace for a task of the algorithm's own; the offset is a multiple of 256.

@@ -1,0 +1,46 @@
+// How a Tree's lines are cut for the CPU, and where the pieces lie in a thread's scratch memory.
+//
+// A pack's lanes hold different lines or, `along_line`, equal parts of one line, whose last few elements are
+// then a tail. A lane is cut into chunks that fit the cache, and a chunk into runs. The cuts depend on the
+// shape alone, so the bits do not depend on the threads.
+#pragma once
+
+#include <bplg/cpu/tree_lanes.hpp>
+#include <bplg/cpu/tree_loops.hpp>
+
+namespace bplg::detail::cpu {
+
+// The offsets of the arrays for the nodes of one level of cuts. Node i has the memo of the merge in which it
+// was the right part.
+struct TreeLevel {
+  Size summaries = 0, memos = 0, contexts = 0;
+};
+
+struct TreeSchedule {
+  TreeSchedule(TreeStep tree, TreeSweep arrays);
+
+  TreeStep step;
+  TreeSweep sweep;
+  TreeBatch batch;
+  Isa isa;
+  TreeLoops loops;
+  LaneMovers movers;
+  int lane_bytes, lanes;
+
+  bool along_line;
+  Size lane_length, tail;
+  Size chunk_length, chunks;  // the tail is not counted
+  Size run_length;
+
+  // In packs:
+  Size summary_bytes, memo_bytes, note_bytes, context_bytes, tally_bytes, output_bytes;
+  Size input_steps[max_tree_inputs] = {};  // 0 for an input that is constant along the line
+
+  // Offsets in the scratch memory:
+  Size inputs[max_tree_inputs] = {};
+  Size notes = 0, outputs = 0, tallies = 0, spare = 0;
+  TreeLevel of_runs, of_chunks, of_lanes;
+  Size scratch_bytes = 0;
+};
+
+}  // namespace bplg::detail::cpu

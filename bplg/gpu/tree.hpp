@@ -1,0 +1,261 @@
+// The kernels of a Tree. `Outer` counts the batch's outer axes. One that `Retries` takes only the lines whose
+// code is Verdict::pending, and a block that has none ends at once.
+//
+//   whole_tree_kernel    a line fits a block: one read, and one write after the verdict
+//   tiled_tree_kernel    it does not: the phases of TreePhase, through the workspace
+//   serial_tree_kernel   a thread takes a whole line, with its notes in the workspace
+#pragma once
+
+#include <bplg/core/lanes.hpp>
+#include <bplg/gpu/tree_tile.hpp>
+
+namespace bplg::detail::gpu {
+
+template <class Op, int Outer>
+BPLG_DEVICE const Op& operator_in(const TreeParameters<Outer>& p) {
+  return *reinterpret_cast<const Op*>(p.object);
+}
+
+template <int Outer, int Arrays>
+BPLG_DEVICE int& code_of(const TreeParameters<Outer>& p, const TreeGroup<Arrays>& group, unsigned line) {
+  return *reinterpret_cast<int*>(group.first[Arrays - 1] + line * p.arrays[Arrays - 1].next);
+}
+
+// Stores a tile as the verdicts say; only the blanks, if what is kept has been `stored` already.
+template <class Op, class Tree, class Tile>
+BPLG_DEVICE void store_judged(const Op& op, const Tree& tree, const Tile& tile, bool stored = false) {
+  tile.store_tile([&](unsigned line, const auto& result, const auto& put) {
+    const Verdict verdict = tree.verdict_of(line);
+    if (verdict.kept) {
+      if (!stored) put(result());
+    } else if (verdict.code != Verdict::pending) {
+      put(Tree::Types::blank(op, verdict.code));
+    }
+  });
+}
+
+template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
+BPLG_KERNEL(Shape::threads, Blocks)
+void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
+  using Tile = TreeTile<Shape, Output, Inputs...>;
+  using Tree = BlockTree<Op, typename Tile::In, Shape>;
+  const typename Tile::Group group(p, block_index(), Shape::lines);
+  const unsigned line = Shape::line_of(thread_index());
+  const bool taken =
+      (Shape::lines == 1 || line < group.lines) && (!Retries || code_of(p, group, line) == Verdict::pending);
+  if (Retries && !block_barrier_or(taken)) return;
+
+  const Op& op = operator_in<Op>(p);
+  const int length = Shape::full ? Shape::tile : static_cast<int>(p.length);
+  Tree tree(op, shared_memory());
+  Tile tile(p.arrays, group, p.wide != 0, shared_memory() + Tree::shared_bytes);
+  tile.load_tile(0, length);
+  block_barrier();
+
+  const Verdict verdict = tree.whole_line(
+      taken ? length : 0, [&](int item) { return tile.read(item); },
+      [&](int item, const auto& value) { tile.write(item, value); });
+  if (Tree::Types::judges && taken && tree.run() == 0) code_of(p, group, line) = verdict.code;
+
+  // Nearly every block keeps all its lines, and need not look at their verdicts again.
+  if (!Retries && !block_barrier_or(taken && !verdict.kept)) {
+    tile.store_tile([](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
+  } else {
+    store_judged(op, tree, tile);
+  }
+}
+
+// A tiled line's slots in the workspace. A tile's first slot holds its summary, and later its context.
+template <int SlotBytes>
+struct TiledLine {
+  char* base;
+  Size tallies;
+
+  BPLG_DEVICE char* root() const { return base; }
+  BPLG_DEVICE int& taken() const { return *reinterpret_cast<int*>(base + SlotBytes); }
+  BPLG_DEVICE char* tally(Size walker) const { return base + (2 + walker) * SlotBytes; }
+  BPLG_DEVICE char* node(Size tile) const { return tally(tallies + 2 * tile); }
+  BPLG_DEVICE char* memo(Size tile) const { return node(tile) + SlotBytes; }
+};
+
+// The tree above the tiles: each thread merges a stretch of their summaries, and the block does the rest.
+// `length` is 0 for a line that is not taken.
+template <class Shape, class Op, class Tree, class Line>
+BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Size length) {
+  using Summary = typename Tree::Summary;
+  const Size each = (tiles + Shape::runs - 1) / Shape::runs;
+  const Size first = tree.run() * each;
+  const Size end = length == 0 ? 0 : bplg::min(first + each, tiles);
+  const auto cut = [&](Size t) {
+    return Cut{(t - first) * Shape::tile, bplg::min(Size{Shape::tile}, length - t * Shape::tile)};
+  };
+
+  Summary summary{};
+  if (first < end) summary = get_slot<Summary>(line.node(first));
+  BPLG_UNROLL_BY(1)
+  for (Size t = first + 1; t < end; ++t)
+    put_slot(line.memo(t), op.merge(summary, get_slot<Summary>(line.node(t)), cut(t)));
+  tree.template merge_runs<false>(summary, each * Shape::tile, length);
+
+  typename Tree::Context context{};
+  if (tree.run() == 0 && length > 0) {
+    context = op.root(summary, length);
+    put_slot(line.root(), summary);
+  }
+  tree.template split_runs<false>(context, each * Shape::tile, length);
+  BPLG_UNROLL_BY(1)
+  for (Size t = end - 1; t > first; --t)
+    put_slot(line.node(t), op.split(context, get_slot<typename Tree::Memo>(line.memo(t)), cut(t)));
+  if (first < end) put_slot(line.node(first), context);
+}
+
+// A group's tiles are dealt to `walkers` blocks. A launch of several phases has one.
+template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
+BPLG_KERNEL(Shape::threads, Blocks)
+void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
+  using Tile = TreeTile<Shape, Output, Inputs...>;
+  using Tree = BlockTree<Op, typename Tile::In, Shape>;
+  using Tally = typename Tree::Tally;
+  const unsigned walker = block_index() % p.walkers;
+  const unsigned group_index = block_index() / p.walkers;
+  const typename Tile::Group group(p, group_index, Shape::lines);
+  const unsigned own = Shape::line_of(thread_index());
+  const Size line_bytes = tree_slots_of_line(p.tallies, p.tiles) * Tree::slot_bytes;
+  const TiledLine<Tree::slot_bytes> line{p.workspace + (Size{group_index} * Shape::lines + own) * line_bytes,
+                                         p.tallies};
+
+  const Op& op = operator_in<Op>(p);
+  Tree tree(op, shared_memory());
+  const bool leader = tree.run() == 0;
+
+  // One block of the last phase writes the code while others start, so those go by a copy.
+  bool taken = own < group.lines;
+  if constexpr (Retries) {
+    if (taken && p.first_phase == judge_lines) {
+      taken = line.taken() != 0;
+    } else if (taken) {
+      taken = code_of(p, group, own) == Verdict::pending;
+      if (p.first_phase == join_tiles && leader) line.taken() = taken;
+    }
+    if (!block_barrier_or(taken)) return;
+  }
+
+  Tile tile(p.arrays, group, p.wide != 0, shared_memory() + Tree::shared_bytes);
+  const auto read = [&](int item) { return tile.read(item); };
+  BPLG_UNROLL_BY(1)
+  for (int phase = p.first_phase; phase <= p.last_phase; ++phase, block_barrier()) {
+    if (phase == join_tiles) {
+      join<Shape>(op, tree, line, p.tiles, taken ? p.length : 0);
+      continue;
+    }
+
+    Tally tally{};
+    if (phase == judge_lines) {
+      typename Tree::Summary root{};
+      if (taken && leader) root = get_slot<typename Tree::Summary>(line.root());
+      for (unsigned w = tree.run(); taken && w < p.tallies; w += Shape::runs)
+        tally = Tree::Types::combine(op, tally, get_slot<Tally>(line.tally(w)));
+      const Verdict verdict = tree.judge(root, tally, taken, p.length);
+      if (taken && leader && walker == 0) code_of(p, group, own) = verdict.code;
+      if (!block_barrier_or(verdict.kept ? p.cautious != 0 : verdict.code != Verdict::pending)) return;
+      if (!p.cautious) taken = false;  // what is kept has been stored, perhaps over its own inputs
+    }
+
+    BPLG_UNROLL_BY(1)
+    for (Size t = walker; t < p.tiles; t += p.walkers, block_barrier()) {
+      const Size start = t * Shape::tile;
+      const auto rest = static_cast<int>(bplg::min(p.length - start, Size{2 * Shape::tile}));
+      const int length = taken ? bplg::min(rest, Shape::tile) : 0;
+      tile.load_tile(start, rest);
+      block_barrier();
+      const typename Tree::Summary summary = tree.climb(length, read);
+      if (phase == climb_tiles) {
+        if (taken && leader) put_slot(line.node(t), summary);
+        continue;
+      }
+
+      typename Tree::Context context{};
+      if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
+      tree.descend(context, tally, length, read,
+                   [&](int item, const auto& value) { tile.write(item, value); });
+      if (phase == descend_tiles) {
+        if (p.cautious) continue;
+        tree.announce(taken ? Verdict::keep(0) : Verdict::retry());
+      } else {
+        block_barrier();
+      }
+      store_judged(op, tree, tile, phase == judge_lines && !p.cautious);
+    }
+
+    if (Tree::Types::judges && phase == descend_tiles) {
+      tree.combine_runs(tally);
+      if (taken && leader) put_slot(line.tally(walker), tally);
+    }
+  }
+}
+
+template <class Op, int Lines, int Outer, bool Retries, class Output, class... Inputs>
+struct SerialTree {
+  using Types = TreeOf<Op, OneOrTuple<typename Inputs::Value...>>;
+  using Note = typename Types::Note;
+  static constexpr int inputs = sizeof...(Inputs);
+
+  template <class Source, class T = typename Source::Value>
+  static BPLG_DEVICE T read(const TreeArray& array, const char* line, Size i, Size length) {
+    if (Source::lead + Source::trail > 0 && !Source::covers(i, true, length)) return {};
+    if constexpr (Source::staged) return load<T, alignof(T)>(line + i * Source::step(array));
+    return Source::constant(array, line, true);
+  }
+
+  template <int... K>
+  static BPLG_DEVICE void run(const TreeParameters<Outer>& p, Indices<K...> /*inputs*/) {
+    const TreeGroup<inputs + 2> group(p, block_index(), Lines);
+    const unsigned line = thread_index();
+    if (line >= group.lines || (Retries && code_of(p, group, line) != Verdict::pending)) return;
+
+    const Op& op = operator_in<Op>(p);
+    const auto element = [&](Size i) {
+      return Types::enter(op, one_or_tuple(read<Inputs>(p.arrays[K], group.first[K] + line * p.arrays[K].next,
+                                                        i, p.length)...));
+    };
+    const auto put = [&](Size i, const typename Output::Value& value) {
+      store<alignof(typename Output::Value)>(
+          group.first[inputs] + line * p.arrays[inputs].next + i * p.arrays[inputs].step, value);
+    };
+    // Word by word, the notes of a block's lines lie side by side.
+    constexpr int word = alignof(Note);
+    constexpr Size row = sizeof(Note) * Lines;
+    char* const notes = p.workspace + block_index() * p.length * row + line * word;
+
+    typename Types::Summary summary = op.start(element(0));
+    for (Size i = 1; i < p.length; ++i)
+      store<word>(notes + i * row, Types::fold(op, summary, element(i), i), Lines * word);
+    const typename Types::Context whole = op.root(summary, p.length);
+
+    Verdict verdict = Verdict::retry();
+    BPLG_UNROLL_BY(1)
+    for (int stores = p.cautious ? 0 : 1; stores <= 1; ++stores) {
+      typename Types::Context context = whole;
+      typename Types::Tally tally{};
+      for (Size i = p.length - 1; i >= 0; --i) {
+        const auto own =
+            i > 0 ? Types::unfold(op, context, load<Note, word>(notes + i * row, Lines * word), i) : context;
+        const auto value = Types::leave(op, element(i), own, tally);
+        if (stores) put(i, value);
+      }
+      verdict = Types::verdict(op, summary, tally, p.length);
+      if (!verdict.kept) break;
+    }
+    if constexpr (Types::judges) code_of(p, group, line) = verdict.code;
+    if (verdict.kept || verdict.code == Verdict::pending) return;
+    for (Size i = 0; i < p.length; ++i) put(i, Types::blank(op, verdict.code));
+  }
+};
+
+template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
+BPLG_KERNEL(Shape::lines, Blocks)
+void serial_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
+  SerialTree<Op, Shape::lines, Outer, Retries, Output, Inputs...>::run(p, IndicesTo<sizeof...(Inputs)>{});
+}
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,221 @@
+// A Tree within one thread block, for the library's kernels and for a user's own.
+//
+// Each of a line's threads folds a run of consecutive elements, keeping its notes in registers. The runs then
+// merge in pairs through shared memory, where each thread has one slot. A thread is the right part of one
+// merge only, so its slot holds in turn its summary, that merge's memo, its context and its tally.
+//
+// Every thread of the block must make the same calls. Where partners share a warp, only that warp waits.
+#pragma once
+
+#include <bplg/gpu/thread.hpp>
+#include <bplg/gpu/tree_parameters.hpp>
+#include <bplg/network/tree.hpp>
+
+namespace bplg::detail::gpu {
+
+// A block takes `Lines` lines of up to Runs · Items elements; if `Full`, of just so many. Neighbouring
+// threads take neighbouring runs or, `Across`, neighbouring lines. With several lines, both counts are powers
+// of two.
+template <int Items, int Runs, int Lines = 1, bool Across = false, bool Full = false>
+struct TreeShape {
+  static constexpr int items = Items, runs = Runs, lines = Lines;
+  static constexpr bool across = Across, full = Full;
+  static constexpr int threads = Runs * Lines;
+  static constexpr int tile = Runs * Items;
+  static constexpr int distance = Across ? Lines : 1;  // between the threads of neighbouring runs
+
+  static BPLG_DEVICE unsigned run_of(unsigned thread) { return thread / distance % Runs; }
+  static BPLG_DEVICE unsigned line_of(unsigned thread) { return (Across ? thread : thread / Runs) % Lines; }
+};
+
+// A slot is moved in whole 16-byte words.
+template <class T, int Spare = (whole_words(sizeof(T)) - sizeof(T))>
+struct Slotted {
+  T value;
+  unsigned char spare[Spare];
+};
+template <class T>
+struct Slotted<T, 0> {
+  T value;
+};
+
+template <class T>
+BPLG_DEVICE void put_slot(char* slot, const T& value) {
+  Slotted<T> slotted{};
+  slotted.value = value;
+  store<16>(slot, slotted);
+}
+
+template <class T>
+BPLG_DEVICE T get_slot(const char* slot) {
+  return load<Slotted<T>, 16>(slot).value;
+}
+
+// `In` is the type of an input's values, a Tuple for several.
+template <class Op, class In, class Shape>
+class BlockTree {
+ public:
+  using Types = TreeOf<Op, In>;
+  using Summary = typename Types::Summary;
+  using Memo = typename Types::Memo;
+  using Context = typename Types::Context;
+  using Tally = typename Types::Tally;
+
+  static constexpr int slot_bytes =
+      tree_slot_bytes(sizeof(Summary), sizeof(Memo), sizeof(Context), sizeof(Tally));
+  static constexpr int shared_bytes =
+      Shape::threads * slot_bytes + whole_words(Shape::lines * sizeof(Verdict));
+
+  // `shared` is aligned to 16 bytes.
+  BPLG_DEVICE BlockTree(const Op& op, char* shared)
+      : op_(op),
+        run_(static_cast<int>(Shape::run_of(thread_index()))),
+        slot_(shared + thread_index() * slot_bytes),
+        verdicts_(reinterpret_cast<Verdict*>(shared + Shape::threads * slot_bytes)) {}
+
+  BPLG_DEVICE int run() const { return run_; }
+
+  // Takes a whole line through the tree. `length` is 0 for the threads of a line that is not there. read(i)
+  // gives the thread's item i, and is called twice for each; write(i, value) follows the second call. The
+  // verdict is that of the thread's line, and the block has just passed a barrier.
+  template <class Read, class Write>
+  BPLG_DEVICE Verdict whole_line(int length, const Read& read, const Write& write) {
+    Summary summary = climb(length, read);
+    Context context{};
+    if (run_ == 0 && length > 0) context = op_.root(summary, Shape::full ? Shape::tile : length);
+    Tally tally{};
+    descend(context, tally, length, read, write);
+    return judge(summary, tally, length > 0, Shape::full ? Shape::tile : length);
+  }
+
+  // The summary of `length` elements, in the thread of run 0.
+  template <class Read>
+  BPLG_DEVICE Summary climb(int length, const Read& read) {
+    Summary summary{};
+    if (holds(0, length)) {
+      summary = op_.start(Types::enter(op_, read(0)));
+      BPLG_UNROLL
+      for (int i = 1; i < Shape::items; ++i) {
+        if (holds(i, length)) notes_[i] = Types::fold(op_, summary, Types::enter(op_, read(i)), i);
+      }
+    }
+    merge_runs<Shape::full>(summary, Shape::items, length);
+    return summary;
+  }
+
+  // After climb. `context` matters in the thread of run 0 alone; each thread adds its own items to `tally`.
+  template <class Read, class Write>
+  BPLG_DEVICE void descend(Context context, Tally& tally, int length, const Read& read, const Write& write) {
+    split_runs<Shape::full>(context, Shape::items, length);
+    if (!holds(0, length)) return;
+    BPLG_UNROLL
+    for (int i = Shape::items - 1; i >= 0; --i) {
+      if (!holds(i, length)) continue;
+      const Context own = i > 0 ? Types::unfold(op_, context, notes_[i], i) : context;
+      write(i, Types::leave(op_, Types::enter(op_, read(i)), own, tally));
+    }
+  }
+
+  // The runs stand for `unit` elements each, but for the last, and `length` together.
+  template <bool Full, class Count>
+  BPLG_DEVICE void merge_runs(Summary& summary, Count unit, Count length) {
+    BPLG_UNROLL_BY(levels_unrolled)
+    for (int span = 1; span < Shape::runs; span *= 2) {
+      if (is_right(span) && exists<Full>(run_, unit, length)) put_slot(slot_, summary);
+      wait_for_partner(span);
+      if (is_left(span) && exists<Full>(run_ + span, unit, length)) {
+        const auto right = get_slot<Summary>(partner(span));
+        put_slot(partner(span), op_.merge(summary, right, cut<Full>(span, unit, length)));
+      }
+    }
+  }
+
+  template <bool Full, class Count>
+  BPLG_DEVICE void split_runs(Context& context, Count unit, Count length) {
+    BPLG_UNROLL_BY(levels_unrolled)
+    for (int span = top_span(); span >= 1; span /= 2) {
+      if (is_left(span) && exists<Full>(run_ + span, unit, length)) {
+        const auto memo = get_slot<Memo>(partner(span));
+        put_slot(partner(span), op_.split(context, memo, cut<Full>(span, unit, length)));
+      }
+      wait_for_partner(span);
+      if (is_right(span) && exists<Full>(run_, unit, length)) context = get_slot<Context>(slot_);
+    }
+  }
+
+  // The tally of all a line's threads, in that of run 0.
+  BPLG_DEVICE void combine_runs(Tally& tally) {
+    BPLG_UNROLL
+    for (int span = 1; span < Shape::runs; span *= 2) {
+      if (is_right(span)) put_slot(slot_, tally);
+      wait_for_partner(span);
+      if (is_left(span) && run_ + span < Shape::runs)
+        tally = Types::combine(op_, tally, get_slot<Tally>(partner(span)));
+    }
+  }
+
+  // Gives every thread its line's verdict, from the summary in run 0 and the tallies of all. A line that is
+  // not `taken` is left pending.
+  BPLG_DEVICE Verdict judge(const Summary& summary, Tally tally, bool taken, Size length) {
+    if constexpr (Types::judges) combine_runs(tally);
+    announce(run_ == 0 && taken ? Types::verdict(op_, summary, tally, length) : Verdict::retry());
+    return verdict_of(Shape::line_of(thread_index()));
+  }
+
+  // Makes run 0's verdict known to the block, through a barrier.
+  BPLG_DEVICE void announce(Verdict verdict) {
+    char* const place = reinterpret_cast<char*>(verdicts_ + Shape::line_of(thread_index()));
+    if (run_ == 0) store<8>(place, Values<int, 2>{{verdict.code, verdict.kept}});
+    block_barrier();
+  }
+
+  BPLG_DEVICE Verdict verdict_of(unsigned line) const {
+    const auto words = load<Values<int, 2>, 8>(reinterpret_cast<const char*>(verdicts_ + line));
+    return {words.item[0], words.item[1] != 0};
+  }
+
+ private:
+  // A large merge, written out for every level, would cost seconds to compile and overflow the code cache.
+  static constexpr int levels_unrolled = sizeof(Summary) + sizeof(Memo) <= 64 ? 16 : 1;
+
+  static BPLG_DEVICE constexpr int top_span() {
+    int span = 1;
+    while (span < Shape::runs) span *= 2;
+    return span / 2;
+  }
+
+  BPLG_DEVICE bool holds(int item, int length) const {
+    return Shape::full ? length > 0 : item < length - run_ * Shape::items;
+  }
+  BPLG_DEVICE bool is_left(int span) const { return (run_ & (2 * span - 1)) == 0; }
+  BPLG_DEVICE bool is_right(int span) const { return (run_ & (2 * span - 1)) == span; }
+  BPLG_DEVICE char* partner(int span) const { return slot_ + span * Shape::distance * slot_bytes; }
+
+  template <bool Full, class Count>
+  static BPLG_DEVICE bool exists(int run, Count unit, Count length) {
+    return Full && 2 * top_span() == Shape::runs ? length > 0 : run * unit < length;
+  }
+
+  template <bool Full, class Count>
+  BPLG_DEVICE Cut cut(int span, Count unit, Count length) const {
+    const Count left = span * unit;
+    const Count rest = length - (run_ + span) * unit;
+    return {left, (Full && 2 * top_span() == Shape::runs) || left < rest ? left : rest};
+  }
+
+  static BPLG_DEVICE void wait_for_partner(int span) {
+    if (Shape::threads % warp_size == 0 && 2 * span * Shape::distance <= static_cast<int>(warp_size)) {
+      warp_barrier();
+    } else {
+      block_barrier();
+    }
+  }
+
+  const Op& op_;
+  int run_;
+  char* slot_;
+  Verdict* verdicts_;
+  typename Types::Note notes_[Shape::items];
+};
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,80 @@
+// What the host and the kernels of a Tree agree on: the kernels' argument, and the sizes of their memory.
+#pragma once
+
+#include <bplg/core/macros.hpp>
+
+namespace bplg::detail::gpu {
+
+// How a kernel finds an array's elements.
+enum class TreeAccess {
+  by_value,  // in its argument
+  per_line,  // one for a whole line
+  dense,     // consecutive along the line
+  strided,
+};
+
+// A line longer than a block's tile goes through these in order, in one launch or in one each.
+enum TreePhase : int {
+  climb_tiles,    // each tile leaves its summary
+  join_tiles,     // one block turns a line's summaries into contexts
+  descend_tiles,  // each tile climbs again, descends, and is checked
+  judge_lines,    // the verdict, and whatever stores had to wait for it
+};
+
+// Strides are in bytes.
+struct TreeArray {
+  char* address;    // of element 0 of line 0, whether or not that exists
+  Size step, next;  // to a line's next element; to the next line of a block
+  unsigned long long value[2];
+};
+
+// The inputs, the output and the codes.
+inline constexpr int tree_arrays = 8;
+
+// An axis of the batch other than the one along which a block's lines lie.
+struct TreeOuterAxis {
+  Size count;
+  Size strides[tree_arrays];
+};
+
+// One with more outer axes starts with the same bytes, so the host fills in the largest.
+template <int Outer>
+struct TreeParameters {
+  unsigned long long object[16];  // the operator
+  TreeArray arrays[tree_arrays];
+  Size length, lines;  // `lines` along the inner axis of the batch
+  Size tiles;          // a line
+  char* workspace;
+  unsigned groups;   // of lines that share a block, along the inner axis
+  unsigned walkers;  // blocks that share a group's tiles in this launch
+  unsigned tallies;  // a line: the walkers of descend_tiles
+  int first_phase, last_phase;
+  int wide;      // whether complex elements are aligned to their size
+  int cautious;  // whether stores must wait for the verdict
+  TreeOuterAxis outer[Outer > 0 ? Outer : 1];
+};
+
+BPLG_FN constexpr int whole_words(int bytes) { return (bytes + 15) / 16 * 16; }
+
+// Room for any value of a node. An odd number of 16-byte words keeps neighbouring threads in different banks.
+BPLG_FN constexpr int tree_slot_bytes(int summary, int memo, int context, int tally) {
+  const int up = summary > memo ? summary : memo;
+  const int down = context > tally ? context : tally;
+  return whole_words(up > down ? up : down) | 16;
+}
+
+// Where element e of a block is staged. A gap after every 128 bytes, or after every thread's items if those
+// are more, keeps both consecutive elements and the threads' first items in different banks.
+BPLG_FN constexpr unsigned staged_offset(unsigned e, unsigned items, unsigned element_bytes) {
+  const unsigned row = 128 / element_bytes;
+  return (e + e / (items > row ? items : row)) * element_bytes;
+}
+
+BPLG_FN constexpr int staged_bytes(int threads, int items, int element_bytes) {
+  return whole_words(static_cast<int>(staged_offset(threads * items, items, element_bytes)));
+}
+
+// A tiled line's slots in the workspace: its root, whether it is taken, its tallies, and two for each tile.
+BPLG_FN constexpr Size tree_slots_of_line(Size tallies, Size tiles) { return 2 + tallies + 2 * tiles; }
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,202 @@
+#include <bplg/core/error.hpp>
+#include <bplg/plan/gpu/tree.hpp>
+#include <bplg/plan/gpu/tree_shape.hpp>
+#include <bplg/runtime/headers.hpp>
+#include <bplg/runtime/kernel.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+namespace bplg::detail::gpu {
+namespace {
+
+static_assert(tree_arrays == max_tree_arrays);
+
+// Four launches cost about as much as one block's walking this many tiles.
+constexpr Size few_tiles = 16;
+
+// Blocks for each multiprocessor that keep it busy, with room for an uneven last wave.
+constexpr int ample_blocks = 4;
+
+// Beyond this many registers, another resident block is worth more than they are.
+constexpr int ample_registers = 128;
+
+Size divide_up(Size a, Size b) { return (a + b - 1) / b; }
+
+// By integers, since the slot of an empty array may be null.
+char* address(const std::byte* slot, Size offset) {
+  return reinterpret_cast<char*>(reinterpret_cast<std::intptr_t>(slot) +
+                                 offset);  // NOLINT(performance-no-int-to-ptr)
+}
+
+std::string spell_source(const TreeInput& input, TreeAccess access, Size next) {
+  constexpr const char* names[] = {"by_value", "per_line", "dense", "strided"};
+  return text(", bplg::detail::gpu::TreeSource<", facts(input.array.type).spelling,
+              ", bplg::detail::gpu::TreeAccess::", names[static_cast<int>(access)], ", ", input.lead, ", ",
+              input.trail, ", ", next, '>');
+}
+
+class TreeLaunches final : public Task {
+ public:
+  TreeLaunches(const TreeStep& step, const TreeSweep& sweep, const GpuInfo& gpu) : sweep_(sweep) {
+    TreeBatch batch = batch_of(sweep);
+    // Lines that are not interleaved gain nothing from being near, so a block takes the axis with the most.
+    const auto fewer = [](const TreeBatchAxis& a, const TreeBatchAxis& b) { return a.count < b.count; };
+    if (!batch.interleaved)
+      std::iter_swap(batch.axes.begin(), std::max_element(batch.axes.begin(), batch.axes.end(), fewer));
+    block_ = choose_block(step, sweep, batch.axes.front(), batch.interleaved, gpu);
+    describe_arrays(step, batch);
+    const Size groups = batch.problems / fixed_.lines * divide_up(fixed_.lines, block_.lines);
+    if (groups > 0x7fffffff)
+      fail("the batch needs ", groups, " blocks, more than a launch can have; divide it");
+    groups_ = static_cast<unsigned>(groups);
+    fixed_.tiles = step.serial ? 1 : divide_up(sweep.length(), block_.tile());
+    plan_launches(step, gpu);
+    compile(step, static_cast<int>(batch.axes.size()) - 1, gpu);
+  }
+
+  void run(std::byte* const* slots, const Run& run) const override {
+    TreeParameters<max_rank> p = fixed_;
+    bool wide = strides_are_wide_;
+    for (std::size_t k = 0; k < arrays_.size(); ++k) {
+      const Operand& array = arrays_[k].array;
+      const int bytes = size_of(array.type);
+      if (arrays_[k].by_value) {
+        std::memcpy(p.arrays[k].value, slots[array.slot] + array.offset, bytes);
+        continue;
+      }
+      p.arrays[k].address = address(slots[array.slot], array.offset - arrays_[k].lead * p.arrays[k].step);
+      wide = wide && reinterpret_cast<std::uintptr_t>(p.arrays[k].address) % bytes == 0;
+    }
+    p.wide = wide;
+    p.workspace = address(slots[workspace_slot], sweep_.scratch_offset);
+    p.cautious = sweep_.provisional && overwrites_input(sweep_, slots);
+    for (const Phases& launch : launches_) {
+      p.first_phase = launch.first;
+      p.last_phase = launch.last;
+      p.walkers = launch.walkers;
+      kernel_.launch(groups_ * launch.walkers, block_.threads(), block_.shared_bytes, run.stream, &p);
+    }
+  }
+
+  std::vector<PassInfo> passes() const override {
+    std::vector<PassInfo> all(launches_.size(), info_);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i].blocks = Size{groups_} * launches_[i].walkers;
+      all[i].detail = launches_[i].detail;
+    }
+    return all;
+  }
+
+  std::size_t workspace_bytes() const override { return workspace_end_; }
+  std::size_t table_bytes() const override { return 0; }
+
+ private:
+  struct Phases {
+    int first, last;
+    unsigned walkers;
+    std::string detail;
+  };
+
+  void describe_arrays(const TreeStep& step, const TreeBatch& batch) {
+    arrays_ = sweep_.inputs;
+    arrays_.push_back({sweep_.output});
+    if (sweep_.codes) arrays_.push_back({*sweep_.codes});
+    for (std::size_t k = 0; k < arrays_.size(); ++k) {
+      const Operand& array = arrays_[k].array;
+      TreeArray& given = fixed_.arrays[k];
+      given.step = array.strides[sweep_.axis];
+      given.next = batch.axes.front().strides[k];
+      for (const Size stride : array.strides) strides_are_wide_ &= stride % size_of(array.type) == 0;
+    }
+    for (std::size_t axis = 1; axis < batch.axes.size(); ++axis) {
+      fixed_.outer[axis - 1].count = batch.axes[axis].count;
+      std::copy_n(batch.axes[axis].strides, tree_arrays, fixed_.outer[axis - 1].strides);
+    }
+    std::memcpy(fixed_.object, step.object.data(), step.object.size());
+    fixed_.length = sweep_.length();
+    fixed_.lines = batch.axes.front().count;
+    fixed_.groups = static_cast<unsigned>(divide_up(fixed_.lines, block_.lines));
+  }
+
+  void plan_launches(const TreeStep& step, const GpuInfo& gpu) {
+    const Size lines = Size{groups_} * block_.lines;
+    const std::string dealt = block_.across ? ", across lines" : "";
+    if (step.serial) {
+      launches_ = {{0, 0, 1, "a line a thread"}};
+      workspace_end_ = sweep_.scratch_offset + lines * sweep_.length() * step.note_bytes;
+      return;
+    }
+    if (fixed_.tiles == 1) {
+      launches_ = {{0, 0, 1, text("a tree of ", block_.runs, " runs", dealt)}};
+      return;
+    }
+    const Size wanted = divide_up(Size{ample_blocks} * gpu.multiprocessors, groups_);
+    fixed_.tallies = fixed_.tiles <= few_tiles ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
+    const int last = step.judges ? judge_lines : descend_tiles;
+    const std::string tiles = text(fixed_.tiles, " tiles of ", block_.tile(), dealt);
+    if (fixed_.tallies == 1) {
+      launches_ = {{climb_tiles, last, 1, "a block walks a tree of " + tiles}};
+    } else {
+      constexpr const char* verbs[] = {"climbs ", "joins ", "descends ", "judges "};
+      for (int phase = climb_tiles; phase <= last; ++phase)
+        launches_.push_back({phase, phase, phase == join_tiles ? 1 : fixed_.tallies, verbs[phase] + tiles});
+    }
+    workspace_end_ = sweep_.scratch_offset +
+                     lines * tree_slots_of_line(fixed_.tallies, fixed_.tiles) * slot_bytes_of(step);
+  }
+
+  void compile(const TreeStep& step, int outer, const GpuInfo& gpu) {
+    KernelSource source{headers_for(step.spelling), ""};
+    source.headers.emplace_back("bplg/gpu/tree.hpp");
+    const char* const kind = step.serial ? "serial" : fixed_.tiles == 1 ? "whole" : "tiled";
+    const bool full = !step.serial && sweep_.length() % block_.tile() == 0;
+    const bool dense = sweep_.output.strides[sweep_.axis] == size_of(step.output);
+    const bool changes_line = !step.serial && !block_.across && block_.lines > 1;  // a thread, as it loads
+    const auto spell = [&](std::size_t k, TreeAccess access) {
+      return spell_source(arrays_[k], access,
+                          changes_line && access == TreeAccess::dense ? fixed_.arrays[k].next : -1);
+    };
+    std::string arrays = spell(sweep_.inputs.size(), dense ? TreeAccess::dense : TreeAccess::strided);
+    for (std::size_t k = 0; k < sweep_.inputs.size(); ++k)
+      arrays += spell(k, access_of(arrays_[k], sweep_.axis));
+
+    // The tiled kernel and large merges need every register that they can get.
+    const bool lean = fixed_.tiles == 1 && step.summary_bytes <= 32 && block_.items * step.note_bytes <= 192;
+    const int blocks =
+        lean ? std::clamp(gpu.registers_per_block / ample_registers / block_.threads(), 1, 4) : 1;
+    source.instantiation =
+        text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
+             ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
+             block_.across, ", ", full, ">, ", blocks, ", ", outer, ", ", sweep_.retries, arrays, '>');
+    kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes);
+
+    info_.steps = step.name + (sweep_.retries ? ", on the lines left pending" : "");
+    info_.source = step.policy.source;
+    info_.threads = block_.threads();
+    info_.problems_per_block = block_.lines;
+    info_.items_per_thread = step.serial ? 0 : block_.items;
+    info_.shared_bytes = block_.shared_bytes;
+    info_.registers = kernel_.registers();
+    info_.local_bytes = kernel_.local_bytes();
+  }
+
+  TreeSweep sweep_;
+  std::vector<TreeInput> arrays_;  // the inputs, the output and the codes
+  TreeBlock block_;
+  TreeParameters<max_rank> fixed_ = {};  // but for the addresses
+  bool strides_are_wide_ = true;
+  unsigned groups_ = 0;
+  std::vector<Phases> launches_;
+  std::size_t workspace_end_ = 0;
+  Kernel kernel_;
+  PassInfo info_;
+};
+
+}  // namespace
+
+std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sweep, int device) {
+  return std::make_unique<TreeLaunches>(step, sweep, gpu_info(device));
+}
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,10 @@
+// From a Tree to launches of the kernels in bplg/gpu/tree.hpp.
+#pragma once
+
+#include <bplg/network/tree_sweep.hpp>
+
+namespace bplg::detail::gpu {
+
+std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sweep, int device);
+
+}  // namespace bplg::detail::gpu

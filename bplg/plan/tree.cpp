@@ -1,0 +1,51 @@
+#include <bplg/cpu/tree.hpp>
+#include <bplg/plan/gpu/tree.hpp>
+#include <bplg/plan/tree.hpp>
+
+namespace bplg::detail {
+namespace {
+
+void check_arrays(const TreeStep& step, const TreeSweep& sweep) {
+  bool matches = step.inputs.size() == sweep.inputs.size() && step.output == sweep.output.type;
+  for (std::size_t k = 0; matches && k < step.inputs.size(); ++k)
+    matches = step.inputs[k] == sweep.inputs[k].array.type;
+  if (!matches) fail("the arrays given to ", step.name, " are not of the types that it was made for");
+  if (step.judges && !sweep.codes) fail(step.name, " gives verdicts, so it needs an array for their codes");
+  if (!step.judges && (sweep.retries || sweep.provisional))
+    fail(step.name, " gives no verdicts, so it cannot share its lines with another operator");
+}
+
+void check_policy(const TreeStep& step, Size length) {
+  const Policy& policy = step.policy.policy;
+  if (!policy.radices.empty() || !policy.passes.empty())
+    reject(step, length, "only Merge and Split have radices and passes");
+  const auto is_power_of_two = [](int n) { return n > 0 && (n & (n - 1)) == 0; };
+  const int items = policy.items_per_thread;
+  if (items != 0 && (!is_power_of_two(items) || items < 2 || items > 32))
+    reject(step, length, "items_per_thread must be 2, 4, 8, 16 or 32");
+  const int problems = policy.problems_per_block;
+  if (problems != 0 && (!is_power_of_two(problems) || problems > 1024))
+    reject(step, length, "problems_per_block must be a power of two up to 1024");
+}
+
+}  // namespace
+
+void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep) {
+  if (is_empty(sweep.output)) return;
+  const bool interleaved = batch_of(sweep).interleaved;
+  sweep.scratch_offset = planner.scratch_bytes(0);
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    TreeStep& step = steps[i];
+    sweep.retries = i > 0;
+    sweep.provisional = i + 1 < steps.size();
+    check_arrays(step, sweep);
+    step.policy = step.tunable
+                      ? planner.policy_for({step.name, name_of(step.output), sweep.length(), interleaved})
+                      : SourcedPolicy{{}, "the rule"};
+    check_policy(step, sweep.length());
+    planner.add(planner.device().is_cpu() ? cpu::lower_tree(step, sweep)
+                                          : gpu::lower_tree(step, sweep, planner.device().index()));
+  }
+}
+
+}  // namespace bplg::detail

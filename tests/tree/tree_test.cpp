@@ -1,0 +1,136 @@
+// The Tree network on its own, through the door that the solvers use.
+#include <bplg/plan/tree.hpp>
+
+#include <numeric>
+
+#include "operators/line_operators.hpp"
+#include "tests/support/arrays.hpp"
+#include "tests/support/environment.hpp"
+#include "tests/support/errors.hpp"
+
+template <>
+inline constexpr bool bplg::detail::cpu::emulates_avx512<tree_test::Recurrence> = true;
+
+namespace bplg::test {
+namespace {
+
+using tree_test::Centre;
+using tree_test::Recurrence;
+
+Plan plan_of(std::vector<detail::TreeStep> steps, const std::vector<InputView>& inputs,
+             const std::vector<OutputView>& outputs, int axis, const Options& options, bool serial) {
+  detail::Planner planner(options, inputs, outputs);
+  detail::TreeSweep sweep;
+  sweep.axis = axis;
+  for (std::size_t k = 0; k < inputs.size(); ++k)
+    sweep.inputs.push_back({planner.input(static_cast<int>(k))});
+  sweep.output = planner.output(0);
+  if (outputs.size() > 1) sweep.codes = planner.output(1);
+  for (detail::TreeStep& step : steps) step.serial = serial;
+  detail::add_trees(planner, std::move(steps), sweep);
+  return planner.finish();
+}
+
+// Exact, since unsigned arithmetic is.
+Plan expect_recurrence(Device device, const Dims& shape, int axis, const Options& options = {},
+                       bool serial = false) {
+  std::vector<std::complex<double>> slopes = random_array(ElementType::uint32, shape, 1).values();
+  for (auto& slope : slopes)
+    slope = static_cast<unsigned>(slope.real()) | 1U;  // so that nothing is forgotten
+  const Array a = array_of(ElementType::uint32, slopes, shape, device);
+  const Array b = random_array(ElementType::uint32, shape, 2, device);
+  const Array y(ElementType::uint32, shape, device, {{}, 32});
+  Plan plan =
+      plan_of({detail::make_tree<unsigned, unsigned>(Recurrence{7})}, {a, b}, {y}, axis, options, serial);
+  plan(a, b, y, bplg::Run{nullptr, {}, 2});
+
+  const auto offsets = b.values();
+  auto expected = offsets;
+  const Size step = a.strides()[axis];
+  for (Size i = 0; i < a.size(); ++i) {
+    const auto before = [&](const auto& values) { return static_cast<unsigned>(values[i - step].real()); };
+    expected[i] = i / step % shape[axis] == 0 ? 7U : before(slopes) * before(expected) + before(offsets);
+  }
+  EXPECT_TRUE(y.values() == expected) << shape << " along " << axis << '\n' << plan.explain();
+  EXPECT_TRUE(y.halo_is_intact());
+  return plan;
+}
+
+class TreeNetwork : public testing::TestWithParam<Device> {};
+
+TEST_P(TreeNetwork, ScansInOrderAtAnyLengthAlongAnyAxis) {
+  for (const Size n : {1, 2, 17, 1025, 8193, 300'001})
+    expect_recurrence(GetParam(), {n > 9000 ? 1 : 3, n}, 1);
+  expect_recurrence(GetParam(), {3, 65, 19}, 1);
+  expect_recurrence(GetParam(), {20'000, 3}, 0);
+}
+
+TEST_P(TreeNetwork, MayGiveEachLineToOneThreadOrLane) {
+  expect_recurrence(GetParam(), {100, 70}, 0, {}, true);
+}
+
+// Lines of growing size are kept by the first operator, kept by the second, and refused.
+TEST_P(TreeNetwork, RetriesOnlyThePendingLinesWithTheirInputsIntact) {
+  for (const auto& [n, serial] : {std::pair{100, false}, {100, true}, {9001, false}, {150'001, false}}) {
+    const Size lines = n > 1000 ? 3 : 11;
+    auto values = random_array(ElementType::float64, {lines, n}, 3).values();
+    for (Size line = 0; line < lines; ++line) values[line * n + n - 1] = std::pow(100.0, line % 3);
+    const Array x = array_of(ElementType::float64, values, {lines, n}, GetParam());
+    const Array codes(ElementType::int32, {lines, 1}, GetParam());
+    plan_of({detail::make_tree<double>(Centre{1, 2, 1, false}),
+             detail::make_tree<double>(Centre{0.01, 2, 2, true})},
+            {x}, {x, codes}, 1, {}, serial)(x, zip(x.as<double>(), codes.as<int>()));
+
+    const auto results = x.values();
+    for (Size line = 0; line < lines; ++line) {
+      const int kind = static_cast<int>(line % 3);
+      EXPECT_EQ(codes.values()[line].real(), kind == 2 ? Centre::refused : kind + 1);
+      const auto first = values.begin() + line * n;
+      const double mean = std::accumulate(first, first + n, std::complex<double>()).real() / n;
+      Size wrong = 0;
+      for (Size i = line * n; i < (line + 1) * n; ++i) {
+        const double expected = kind == 2 ? -1 : (values[i].real() - mean) * (kind == 0 ? 1 : 0.01);
+        wrong += std::abs(results[i].real() - expected) < 1e-13 ? 0 : 1;
+      }
+      EXPECT_EQ(wrong, 0) << "line " << line << " of length " << n;
+    }
+  }
+}
+
+TEST_P(TreeNetwork, HonoursItsPolicyOrSaysWhyNot) {
+  Options options;
+  Policy& policy = options.policy.emplace();
+  policy.items_per_thread = 4;
+  policy.problems_per_block = 2;
+  policy.lanes = Policy::Lanes::line;
+  const PassInfo pass = expect_recurrence(GetParam(), {33, 100}, 1, options).passes().at(0);
+  EXPECT_EQ(pass.source, "the caller");
+  if (GetParam().is_cuda()) {
+    EXPECT_EQ(pass.items_per_thread, 4);
+    EXPECT_EQ(pass.problems_per_block, 2);
+  } else {
+    EXPECT_TRUE(mentions(pass.detail, {"along the line"}));
+  }
+  const auto plan = [&] { expect_recurrence(GetParam(), {33, 100}, 1, options); };
+  policy.items_per_thread = 3;
+  EXPECT_TRUE(fails_with<PolicyError>(plan, {"Recurrence", "items_per_thread must be"}));
+  policy.radices = {10, 10};
+  EXPECT_TRUE(fails_with<PolicyError>(plan, {"radices"}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Devices, TreeNetwork, testing::ValuesIn(devices()),
+                         [](const auto& device) { return device.param.is_cpu() ? "cpu" : "cuda"; });
+
+TEST(TreeNetworkOnTheCpu, RunsOnEachInstructionSet) {
+  using detail::cpu::Isa;
+  for (const Isa isa : {Isa::baseline, Isa::avx2, Isa::avx512, Isa::avx512_emulated}) {
+    if (!detail::cpu::is_supported(isa)) continue;
+    const ScopedVariable chosen("BPLG_ISA", detail::cpu::name_of(isa));
+    EXPECT_TRUE(mentions(expect_recurrence({}, {37, 131}, 1).explain(), {detail::cpu::name_of(isa)}));
+    expect_recurrence({}, {131, 37}, 0);
+    expect_recurrence({}, {1, 1003}, 1);
+  }
+}
+
+}  // namespace
+}  // namespace bplg::test
