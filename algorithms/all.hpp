@@ -10,6 +10,7 @@
 #include <bplg/algorithms/rfft.hpp>
 #include <bplg/algorithms/scan.hpp>
 #include <bplg/algorithms/sort.hpp>
+#include <bplg/algorithms/tridiagonal.hpp>
 #include <bplg/algorithms/wht.hpp>
 #include <bplg/runtime/caches.hpp>
 #include <bplg/runtime/config.hpp>

@@ -11,4 +11,5 @@
 #include <bplg/algorithms/reference/ntt.hpp>
 #include <bplg/algorithms/reference/scan.hpp>
 #include <bplg/algorithms/reference/sort.hpp>
+#include <bplg/algorithms/reference/tridiagonal.hpp>
 #include <bplg/algorithms/reference/wht.hpp>

@@ -1,0 +1,129 @@
+// Tridiagonal systems along one axis of an array, whose other axes are the batch:
+//
+//   lower[i] · x[i − 1] + (diagonal[i] + shift) · x[i] + upper[i] · x[i + 1] = rhs[i],      0 ≤ i < n
+//
+// With the methods `automatic` and `qr`, every system of status 0 or 1 has ‖Ax − b‖ ≤ 16 ε (‖A‖‖x‖ + ‖b‖) in
+// the maximum norm, and no system affects another. docs/solvers.md says which method suits what.
+#pragma once
+
+#include <bplg/algorithms/tridiagonal/status.hpp>
+#include <bplg/plan/plan.hpp>
+
+#include <string_view>
+
+namespace bplg {
+
+// A view, or a number that stands for an array full of it.
+class ArrayOrScalar {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor)
+  ArrayOrScalar(const InputView& array) : array_(array) {}
+
+  template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+  ArrayOrScalar(T scalar) : scalar_(static_cast<double>(scalar)) {}
+
+  template <class T>
+  ArrayOrScalar(const std::complex<T>& scalar) : scalar_(scalar), is_complex_scalar_(true) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  bool is_array() const { return array_.has_value(); }
+  bool is_complex_scalar() const { return is_complex_scalar_; }
+  const InputView& array() const { return array_.value(); }
+  std::complex<double> scalar() const { return scalar_; }
+
+ private:
+  std::optional<InputView> array_;
+  std::complex<double> scalar_;
+  bool is_complex_scalar_ = false;
+};
+
+// The arrays share one element type: that of the right-hand side, or its real type. Nothing is expanded in
+// memory. A 1-D diagonal lies along the axis; any other has the right-hand side's rank, and repeats along its
+// axes of length 1.
+struct TridiagonalMatrix {
+  // Of length n, where lower[0] and upper[n − 1] are the corners of a periodic system and otherwise never
+  // read; or, without those ends, of length n − 1.
+  ArrayOrScalar lower = 0;
+  ArrayOrScalar diagonal = 0;
+  ArrayOrScalar upper = 0;
+  // One value a system: its shape is the right-hand side's, without the axis or with 1 there.
+  ArrayOrScalar shift = 0;
+};
+
+enum class TridiagonalMethod {
+  automatic,  // fast elimination, checked; `qr` for the systems that fail the check
+  qr,         // Givens rotations: always stable
+  // These neither pivot nor check. They report only a zero pivot, or an x that is not finite.
+  thomas,
+  cr,
+  pcr,
+  wang_mou,
+};
+
+// The names are those of the enumerators, with "auto" for `automatic`. An unknown one throws ArgumentError.
+const char* name_of(TridiagonalMethod method);
+TridiagonalMethod tridiagonal_method(std::string_view name);
+
+struct TridiagonalOptions : Options {
+  bool periodic = false;  // x[−1] is x[n − 1], and x[n] is x[0]
+  TridiagonalMethod method = TridiagonalMethod::automatic;
+
+  TridiagonalOptions() = default;
+  TridiagonalOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
+};
+
+// A system of status 2 or 3, in a call that takes no status array. All the others have been solved.
+class TridiagonalError : public Error {
+ public:
+  TridiagonalError(const std::string& message, Size system, int status)
+      : Error(message), system_(system), status_(status) {}
+
+  Size system() const { return system_; }  // the first that failed, counted in row-major order
+  int status() const { return status_; }
+
+ private:
+  Size system_;
+  int status_;
+};
+
+// `x` has the shape and type of `rhs`, and may be the same view. The first form waits for the device, and
+// throws TridiagonalError if a system failed. The second does neither: it writes each system's
+// TridiagonalStatus to an int32 array, shaped like `rhs` without the axis or with 1 there.
+void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                       const TridiagonalOptions& options = {});
+void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                       const OutputView& status, const TridiagonalOptions& options = {});
+
+// As a Plan. It fixes which coefficients are scalars, but not their values, and is called in the form in
+// which it was made: with a status array or without.
+class TridiagonalPlan {
+ public:
+  TridiagonalPlan() = default;  // running it is an error
+
+  void operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                  const Run& run = {}) const;
+  void operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                  const OutputView& status, const Run& run = {}) const;
+
+  Device device() const { return plan_.device(); }
+  std::size_t workspace_bytes() const { return plan_.workspace_bytes(); }
+  std::vector<PassInfo> passes() const { return plan_.passes(); }
+  std::string explain() const { return plan_.explain(); }
+
+  // For the library's own use.
+  TridiagonalPlan(Plan plan, TridiagonalMethod method, bool takes_status)
+      : plan_(std::move(plan)), method_(method), takes_status_(takes_status) {}
+
+ private:
+  Plan plan_;
+  TridiagonalMethod method_ = TridiagonalMethod::automatic;
+  bool takes_status_ = false;
+};
+
+TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,
+                                       const OutputView& x, const TridiagonalOptions& options = {});
+TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,
+                                       const OutputView& x, const OutputView& status,
+                                       const TridiagonalOptions& options = {});
+
+}  // namespace bplg

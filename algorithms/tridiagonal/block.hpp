@@ -1,0 +1,70 @@
+// One tridiagonal system inside your own CUDA kernel, on registers and your shared memory:
+//
+//   using Solver = bplg::BlockTridiagonal<float, 512, 64>;
+//   __shared__ Solver::Storage storage;
+//   const int status = Solver(storage).solve(lower, diagonal, upper, rhs, x);
+//
+// The block is one-dimensional and has `Threads` threads, all of which make the call. Thread t holds rows
+// t · items … t · items + items − 1; items past row N − 1 are neither read nor written. The method and the
+// promises are those of solve_tridiagonal's `auto`. Pass a barrier before using the storage again.
+#pragma once
+
+#include <bplg/algorithms/tridiagonal/elimination.hpp>
+#include <bplg/algorithms/tridiagonal/givens.hpp>
+#include <bplg/gpu/tree_block.hpp>
+
+namespace bplg {
+
+// T is float, double or a bplg::Complex of either. The coefficients of a complex system may be real.
+template <class T, int N, int Threads, class Coefficient = T>
+class BlockTridiagonal {
+ public:
+  static_assert(N >= 1 && Threads >= 1 && Threads <= 1024, "bplg: a block has 1 to 1024 threads, and N ≥ 1");
+  static constexpr int items = (N + Threads - 1) / Threads;
+
+ private:
+  using In = Tuple<Coefficient, Coefficient, Coefficient, Coefficient, T>;
+  template <class Op>
+  using Tree = detail::gpu::BlockTree<Op, In, detail::gpu::TreeShape<items, Threads>>;
+  using Fast = detail::tridiagonal::CheckedElimination;
+  using Stable = detail::tridiagonal::Givens;
+
+ public:
+  struct Storage {
+    alignas(16) char bytes[Tree<Fast>::shared_bytes + Tree<Stable>::shared_bytes];
+  };
+
+  BPLG_DEVICE explicit BlockTridiagonal(Storage& storage) : storage_(storage) {}
+
+  // Returns a TridiagonalStatus, the same in every thread. `x` may be `rhs`. The lower entry of row 0 and the
+  // upper one of row N − 1 are the corners if `periodic`, and otherwise have no effect.
+  BPLG_DEVICE int solve(const Coefficient (&lower)[items], const Coefficient (&diagonal)[items],
+                        const Coefficient (&upper)[items], const T (&rhs)[items], T (&x)[items],
+                        bool periodic = false) const {
+    const Fast fast{};
+    Tree<Fast> first_try(fast, storage_.bytes);
+    const int first_row = first_try.run() * items;
+    const auto read = [&](int i) {
+      const Coefficient zero{};
+      return bplg::tuple(periodic || first_row + i > 0 ? lower[i] : zero, diagonal[i],
+                         periodic || first_row + i < N - 1 ? upper[i] : zero, zero, rhs[i]);
+    };
+    T result[items] = {};
+    const auto write = [&](int i, const T& value) { result[i] = value; };
+
+    Verdict verdict = first_try.whole_line(N, read, write);
+    const Stable stable{};
+    if (!verdict.kept)
+      verdict = Tree<Stable>(stable, storage_.bytes + Tree<Fast>::shared_bytes).whole_line(N, read, write);
+    BPLG_UNROLL
+    for (int i = 0; i < items; ++i) {
+      if (first_row + i < N) x[i] = verdict.kept ? result[i] : stable.blank<T>(verdict.code);
+    }
+    return verdict.code;
+  }
+
+ private:
+  Storage& storage_;
+};
+
+}  // namespace bplg

@@ -1,0 +1,168 @@
+#include <bplg/algorithms/tridiagonal/methods.hpp>
+#include <bplg/plan/plan_cache.hpp>
+#include <bplg/runtime/context.hpp>
+
+#include <algorithm>
+
+namespace bplg {
+namespace {
+
+using namespace detail;
+using namespace detail::tridiagonal;
+
+// In the order of TridiagonalMethod.
+constexpr const char* method_names[] = {"auto", "qr", "thomas", "cr", "pcr", "wang_mou"};
+
+// A call whose arguments have been checked.
+class Call {
+ public:
+  Call(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x, const OutputView* status,
+       const TridiagonalOptions& options)
+      : options_(options),
+        axis_(check_shapes(matrix, rhs, x, options)),
+        status_(status != nullptr
+                    ? *status
+                    : OutputView(nullptr, ElementType::int32, without_axis(x.shape(), axis_), x.device())),
+        x_(x),
+        views_(matrix, coefficient_type(matrix, rhs, x), rhs, x, status_) {
+    check_status(status_, rhs.shape(), axis_);
+    name_of(options.method);
+  }
+
+  Plan plan() const {
+    Planner planner(options_, {views_[0], views_[1], views_[2], views_[3], views_[4]}, {x_, status_});
+    const TreeSweep systems = describe_systems(planner, views_, axis_, options_.periodic);
+    if (options_.method == TridiagonalMethod::automatic) {
+      add_trees(planner, {checked_elimination_step(systems), givens_step(systems)}, systems);
+    } else if (options_.method == TridiagonalMethod::qr) {
+      add_trees(planner, {givens_step(systems)}, systems);
+    } else if (options_.method == TridiagonalMethod::thomas) {
+      add_trees(planner, {thomas_step(systems)}, systems);
+    } else if (x_.size() > 0) {
+      plan_reduction(planner, options_.method, systems, options_.periodic);
+    }
+    return planner.finish();
+  }
+
+  Plan cached() const {
+    PlanKey key("solve_tridiagonal", options_, {views_.data(), views_.data() + positions});
+    key << options_.periodic << options_.method;
+    for (int i = 0; i < rhs_at; ++i) key << views_.is_scalar(i);
+    return cached_plan(key, [this] { return plan(); });
+  }
+
+ private:
+  const TridiagonalOptions& options_;
+  int axis_;
+  OutputView status_;
+  const OutputView& x_;
+  Views views_;
+};
+
+void run_plan(const Program& program, const TridiagonalMatrix& matrix, const InputView& rhs,
+              const OutputView& x, const OutputView& status, const Run& run) {
+  const Views views(matrix, program.arguments[diagonal_at].layout.type(), rhs, x, status);
+  program.run(views.data(), positions, run);
+}
+
+// "system 7", or "system (2, 1)" in a batch of several axes.
+std::string system_name(Size system, const Dims& batch) {
+  if (batch.size() <= 1) return batch.empty() ? "the system" : text("system ", system);
+  Dims index = batch;
+  for (int axis = batch.size() - 1; axis >= 0; system /= batch[axis--]) index[axis] = system % batch[axis];
+  return text("system ", index);
+}
+
+void raise_first_failure(const int* status, Size count, const Dims& batch, TridiagonalMethod method) {
+  const auto failed = [](int code) { return code >= TridiagonalStatus::singular; };
+  const int* const first = std::find_if(status, status + count, failed);
+  if (first == status + count) return;
+  const bool stable = method == TridiagonalMethod::automatic || method == TridiagonalMethod::qr;
+  const std::string cause =
+      *first == TridiagonalStatus::not_finite ? " has an input or a solution that is not finite"
+      : stable                                ? " is singular, and no solution was found"
+               : text(" has a zero pivot, which ", name_of(method), " cannot pass but the method auto may");
+  throw TridiagonalError(
+      text(system_name(first - status, batch), cause, " (status ", *first, "; ",
+           std::count_if(first, status + count, failed), " of ", count,
+           " failed); pass a status array to get each system's outcome instead of an error"),
+      first - status, *first);
+}
+
+}  // namespace
+
+const char* name_of(TridiagonalMethod method) {
+  const auto index = static_cast<std::size_t>(method);
+  if (index >= std::size(method_names)) fail(static_cast<int>(method), " is not a TridiagonalMethod");
+  return method_names[index];
+}
+
+TridiagonalMethod tridiagonal_method(std::string_view name) {
+  const auto* const found = std::find(std::begin(method_names), std::end(method_names), name);
+  if (found == std::end(method_names))
+    fail("the method \"", name, "\" is unknown; use auto, qr, thomas, cr, pcr or wang_mou");
+  return static_cast<TridiagonalMethod>(found - std::begin(method_names));
+}
+
+void TridiagonalPlan::operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                                 const OutputView& status, const Run& run) const {
+  const Program& program = plan_.detail_program();
+  if (!takes_status_) fail("the plan was made without a status array; plan with one, or leave it out here");
+  run_plan(program, matrix, rhs, x, status, run);
+}
+
+void TridiagonalPlan::operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                                 const Run& run) const {
+  const Program& program = plan_.detail_program();
+  if (takes_status_) fail("the plan was made with a status array; pass one, or plan without it");
+  const InputView& layout = program.arguments[status_at].layout;
+  const Size count = layout.size();
+
+  constexpr Size few = 256;  // whose solve may be too short to bear an allocation
+  int on_stack[few];
+  std::vector<int> on_heap;
+  try {
+    if (count > few) on_heap.resize(count);
+  } catch (const std::bad_alloc&) {
+    fail<MemoryError>("the host has too little memory for the status of ", count,
+                      " systems; divide the batch");
+  }
+  int* const status = count > few ? on_heap.data() : on_stack;
+  if (layout.device().is_cpu() || count == 0) {
+    run_plan(program, matrix, rhs, x, OutputView(status, layout.type(), layout.shape(), layout.device()),
+             run);
+  } else {
+    const int gpu = program.device.index();
+    const ContextScope context(gpu);
+    const StreamBuffer buffer(gpu, count * sizeof(int), run.stream);
+    run_plan(program, matrix, rhs, x,
+             OutputView(buffer.data(), layout.type(), layout.shape(), program.device), run);
+    download(gpu, status, buffer.data(), buffer.size(), run.stream);
+  }
+  raise_first_failure(status, count, layout.shape(), method_);
+}
+
+TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,
+                                       const OutputView& x, const TridiagonalOptions& options) {
+  return {Call(matrix, rhs, x, nullptr, options).plan(), options.method, false};
+}
+
+TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,
+                                       const OutputView& x, const OutputView& status,
+                                       const TridiagonalOptions& options) {
+  return {Call(matrix, rhs, x, &status, options).plan(), options.method, true};
+}
+
+void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                       const TridiagonalOptions& options) {
+  const TridiagonalPlan plan(Call(matrix, rhs, x, nullptr, options).cached(), options.method, false);
+  plan(matrix, rhs, x, options.run);
+}
+
+void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                       const OutputView& status, const TridiagonalOptions& options) {
+  const TridiagonalPlan plan(Call(matrix, rhs, x, &status, options).cached(), options.method, true);
+  plan(matrix, rhs, x, status, options.run);
+}
+
+}  // namespace bplg
