@@ -23,7 +23,7 @@ class Pipeline {
   // An operator of any network.
   template <class Op>
   auto then(const Op& op) const {
-    return with(detail::OperatorStage<Op>{op});
+    return with(detail::stage_for(op));
   }
 
   // A Map. It also takes one value from each of `beside`, which broadcast to the array at this point.
@@ -96,8 +96,8 @@ inline Pipeline<> pipeline() { return Pipeline<>(std::tuple<>()); }
 namespace detail {
 
 template <class Op>
-std::tuple<OperatorStage<Op>> stages_of(const Op& op) {
-  return {OperatorStage<Op>{op}};
+auto stages_of(const Op& op) {
+  return std::make_tuple(stage_for(op));
 }
 
 template <class... Stages>

@@ -96,6 +96,18 @@ struct OperatorStage {
   }
 };
 
+// A stand-in for what is no operator keeps a page of other errors from following the assertion.
+template <class Op>
+auto stage_for([[maybe_unused]] const Op& op) {
+  static_assert(valid<DeclaredNetwork, Op>,
+                "bplg: an operator needs a network, such as `using Network = bplg::Merge<bplg::Halves>;`");
+  if constexpr (valid<DeclaredNetwork, Op>) {
+    return OperatorStage<Op>{op};
+  } else {
+    return OperatorStage<Resize>{};
+  }
+}
+
 struct ResizeStage {
   Size length;
   static inline const std::vector<InputView> beside;

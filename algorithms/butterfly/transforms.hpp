@@ -3,6 +3,7 @@
 
 #include <bplg/algorithms/butterfly/lines.hpp>
 #include <bplg/algorithms/fft.hpp>
+#include <bplg/core/lane_types.hpp>
 
 namespace bplg::detail {
 
@@ -20,27 +21,18 @@ struct TransformSettings {
 template <class T>
 void append_transform(Line& line, Transform which, const TransformSettings& settings, bool real_input);
 
-template <class V>
-struct PartOf {
-  using Type = V;
-};
-template <class T>
-struct PartOf<Complex<T>> {
-  using Type = T;
-};
-
 template <Transform Which>
 struct TransformStage {
   TransformSettings settings;
   static inline const std::vector<InputView> beside;
 
   template <class In>
-  using Result = Conditional<Which == Transform::fft || Which == Transform::rfft,
-                             Complex<typename PartOf<In>::Type>, typename PartOf<In>::Type>;
+  using Result =
+      Conditional<Which == Transform::fft || Which == Transform::rfft, Complex<LaneOf<In>>, LaneOf<In>>;
 
   template <class In, bool First, bool Last>
   void append(Line& line) const {
-    using T = typename PartOf<In>::Type;
+    using T = LaneOf<In>;
     static_assert(
         same<T, float> || same<T, double>,
         "bplg: a transform needs one real or complex value, of float or double; put a map before it");
