@@ -63,6 +63,7 @@ TEST_P(Convolve, EachModeKeepsThePartThatSciPyKeeps) {
     EXPECT_EQ(plain.values(), values);
   };
   gives(a, b, Mode::full, {1, 12, 123, 1234, 2345, 3450, 4500, 5000});
+  if (GetParam().is_cuda() && !full()) return;
   gives(a, b, Mode::same, {12, 123, 1234, 2345, 3450});
   gives(b, a, Mode::same, {123, 1234, 2345, 3450});
   gives(b, a, Mode::valid, {1234, 2345});
@@ -71,8 +72,8 @@ TEST_P(Convolve, EachModeKeepsThePartThatSciPyKeeps) {
 
 TEST_P(Convolve, OneFilterServesABatch) {
   EXPECT_TRUE(agrees(real, {5, 900}, {100}, GetParam(), Mode::same));
-  EXPECT_TRUE(agrees(ElementType::complex128, {5, 34}, {7}, GetParam(), Mode::circular));
   if (GetParam().is_cuda() && !full()) return;
+  EXPECT_TRUE(agrees(ElementType::complex128, {5, 34}, {7}, GetParam(), Mode::circular));
   for (const ElementType type : {real, ElementType::float64, ElementType::complex64}) {
     for (const Mode mode : modes) {
       for (const Dims& lengths :
@@ -123,6 +124,8 @@ TEST_P(Convolve, ALongSignalIsCutIntoBlocks) {
 }
 
 TEST_P(Convolve, ALongFilterTakesOneLongTransform) {
+  if (GetParam().is_cuda() && !full())
+    GTEST_SKIP() << "its kernels are slow to compile; set BPLG_TEST_FULL=1";
   // Two impulses, so that the oracle is two shifted copies.
   const Size n = 40000;
   Values impulses(n);
@@ -157,7 +160,7 @@ TEST_P(Convolve, RunsInPlaceAndKeepsANanInItsLine) {
 TEST(ConvolveOnTheSimulator, APreparedFilterMakesOneLaunchWithOneReadAndOneWriteOfTheSignal) {
   BPLG_SKIP_WITHOUT_SIMULATOR();
   for (const ElementType type : {real, ElementType::complex64}) {
-    for (const Size n : {3968, 896}) {
+    for (const Size n : full() ? std::vector<Size>{3968, 896} : std::vector<Size>{3968}) {
       const Array a = random_array(type, {8, n}, 1, Device::cuda());
       const Array y(type, {8, n + 128}, Device::cuda());
       const Plan plan = plan_convolve_with(a, random_array(type, {129}, 2), y);

@@ -82,7 +82,11 @@ TEST_P(Sort, AgreesWithTheReferenceAtAnyLength) {
   }
 }
 
-TEST_P(Sort, TakesALineLongerThanABlock) { EXPECT_TRUE(sorts(ElementType::float32, {1, 40000}, GetParam())); }
+TEST_P(Sort, TakesALineLongerThanABlock) {
+  if (GetParam().is_cuda() && !full())
+    GTEST_SKIP() << "its kernels are slow to compile; set BPLG_TEST_FULL=1";
+  EXPECT_TRUE(sorts(ElementType::float32, {1, 40000}, GetParam()));
+}
 
 TEST(SortOnTheCpu, AgreesUnderEveryInstructionSet) {
   for_each_isa([] {
