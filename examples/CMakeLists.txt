@@ -1,7 +1,11 @@
 # Each NAME.cpp here is the program example_NAME, and a test: it exits with 0 only if its answer is right.
-# Headers under operators/ are embedded in the examples that include them.
+# Headers under operators/ are embedded in the examples that include them. The numbered ones are the
+# tutorial, whose last part is for nvcc: tests/block builds and runs it.
 
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+if(NOT TARGET bplg_reference)
+  list(FILTER examples EXCLUDE REGEX "^[0-9]")
+endif()
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
   add_executable(example_${name} ${source})
@@ -16,5 +20,10 @@ foreach(source IN LISTS examples)
 
   if(BPLG_BUILD_TESTS)
     add_test(NAME example.${name} COMMAND example_${name})
+    if(BPLG_HAS_CUDA AND name MATCHES "^[0-9]")
+      add_test(NAME example.${name}.simulated COMMAND example_${name} cuda)
+      set_property(TEST example.${name}.simulated PROPERTY ENVIRONMENT
+        "BPLG_CUDA_DRIVER=$<TARGET_FILE:bplg_simulator>" "BPLG_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache")
+    endif()
   endif()
 endforeach()
