@@ -48,6 +48,9 @@ TARGETS = [
     *against_fftw("FFT of 1009", "fft", r"\d+x1009", 2.0, 2.0),
     *against_fftw("One FFT of 2^20", "fft", "1x1048576", 1.5, 1.5),
     *against_fftw("FFT of 1024 × 1024", "fft-2d", "1x1024x1024", 1.2, 1.2),
+    Target("Convolution up to 4096, real", "convolve/float32/.*", 1.3, "fftw"),
+    Target("Convolution up to 4096, complex", "convolve/complex64/.*", 1.3, "fftw"),
+    Target("A user's Walsh-Hadamard of 4096", r"operator/float32/\d+x4096", 4.0, "loop"),
     Target("Planning a new kernel, the slowest", "plan-new-.*", 1.0),
     Target("Planning from the disk cache, the slowest", "plan-cached-.*", 0.010),
 ]
