@@ -213,8 +213,8 @@ BPLG_FN auto select_lanes(const Condition& condition, const A& yes, const B& no)
     A result;
     BPLG_UNROLL
     for (unsigned field = 0; field < sizeof(A) / sizeof(P); ++field) {
-      field_of<P>(result, field) =
-          blend(condition, field_of<const P>(yes, field), field_of<const P>(no, field));
+      blend(condition, field_of<P>(yes, field), field_of<P>(no, field))
+          .store(reinterpret_cast<P*>(&result) + field);
     }
     return result;
   }

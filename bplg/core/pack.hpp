@@ -300,8 +300,8 @@ BPLG_FN bool any_bit(const Pack<T, W>& x) {
 
 // A field, by number, of a struct whose fields are all of type P.
 template <class P, class Struct>
-BPLG_FN P& field_of(Struct& value, unsigned field) {
-  return reinterpret_cast<P*>(&value)[field];
+BPLG_FN P field_of(const Struct& value, unsigned field) {
+  return P::load(reinterpret_cast<const P*>(&value) + field);
 }
 
 // f of each lane, for what the vector extensions lack. Compilers turn the loop back into vector code.

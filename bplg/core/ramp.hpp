@@ -9,8 +9,22 @@
 
 namespace bplg::detail {
 
-template <int W>
+// Lanes need not lie in order. `swapped` exchanges the middle two quarters of a pack, as AVX2 does when it
+// takes pairs apart at the least cost. It is its own inverse.
+constexpr int lane_order(int lane, int lanes, bool swapped) {
+  const int quarter = 4 * lane / lanes;
+  return !swapped || quarter % 3 == 0 ? lane : lane + (quarter == 1 ? lanes : -lanes) / 4;
+}
+
+template <int W, bool Swapped>
+struct LaneOrder {
+  static constexpr int lane(int l) { return lane_order(l, W, Swapped); }
+};
+
+template <int W, bool Swapped = false>
 struct Ramp {
+  static constexpr bool swapped = Swapped;
+
   Size base, step;
   int last = W - 1;
 
@@ -21,64 +35,68 @@ struct Ramp {
     return Pack<Integer, W>(offsets()) * static_cast<Integer>(step) + static_cast<Integer>(base);
   }
 
-  BPLG_FN Size operator[](int lane) const { return base + step * (lane < last ? lane : last); }
+  BPLG_FN Size operator[](int lane) const {
+    const int position = lane_order(lane, W, Swapped);
+    return base + step * (position < last ? position : last);
+  }
   BPLG_FN Ramp operator-() const { return {-base, -step, last}; }
   BPLG_FN Pack<Size, W> operator~() const { return ~Pack<Size, W>(*this); }
 
   BPLG_FN Pack<int, W> offsets() const {
-    const auto lanes = Pack<int, W>::lane_numbers();
+    const auto numbers = Pack<int, W>::lane_numbers();
+    const auto lanes = shuffle<LaneOrder<W, Swapped>>(numbers, numbers, IndicesTo<W>{});
     return last == W - 1 ? lanes : blend(lanes < last, lanes, Pack<int, W>(last));
   }
 };
 
-template <int W>
-struct LaneFacts<Ramp<W>> : LaneFacts<Pack<Size, W>> {};
-template <int W>
-inline constexpr bool is_lanes<Ramp<W>> = true;
+template <int W, bool S>
+struct LaneFacts<Ramp<W, S>> : LaneFacts<Pack<Size, W>> {};
+template <int W, bool S>
+inline constexpr bool is_lanes<Ramp<W, S>> = true;
 
 template <class T>
 inline constexpr bool is_ramp = false;
-template <int W>
-inline constexpr bool is_ramp<Ramp<W>> = true;
+template <int W, bool S>
+inline constexpr bool is_ramp<Ramp<W, S>> = true;
 
-template <int W, class I, class = If<is_integer<I>>>
-BPLG_FN Ramp<W> operator+(const Ramp<W>& a, const I& b) {
+template <int W, bool S, class I, class = If<is_integer<I>>>
+BPLG_FN Ramp<W, S> operator+(const Ramp<W, S>& a, const I& b) {
   return {a.base + static_cast<Size>(b), a.step, a.last};
 }
 
-template <int W, class I, class = If<is_integer<I>>>
-BPLG_FN Ramp<W> operator+(const I& a, const Ramp<W>& b) {
+template <int W, bool S, class I, class = If<is_integer<I>>>
+BPLG_FN Ramp<W, S> operator+(const I& a, const Ramp<W, S>& b) {
   return b + a;
 }
 
-template <int W, class I, class = If<is_integer<I>>>
-BPLG_FN Ramp<W> operator-(const Ramp<W>& a, const I& b) {
+template <int W, bool S, class I, class = If<is_integer<I>>>
+BPLG_FN Ramp<W, S> operator-(const Ramp<W, S>& a, const I& b) {
   return {a.base - static_cast<Size>(b), a.step, a.last};
 }
 
-template <int W, class I, class = If<is_integer<I>>>
-BPLG_FN Ramp<W> operator-(const I& a, const Ramp<W>& b) {
+template <int W, bool S, class I, class = If<is_integer<I>>>
+BPLG_FN Ramp<W, S> operator-(const I& a, const Ramp<W, S>& b) {
   return -b + a;
 }
 
-template <int W, class I, class = If<is_integer<I>>>
-BPLG_FN Ramp<W> operator*(const Ramp<W>& a, const I& b) {
+template <int W, bool S, class I, class = If<is_integer<I>>>
+BPLG_FN Ramp<W, S> operator*(const Ramp<W, S>& a, const I& b) {
   return {a.base * static_cast<Size>(b), a.step * static_cast<Size>(b), a.last};
 }
 
-template <int W, class I, class = If<is_integer<I>>>
-BPLG_FN Ramp<W> operator*(const I& a, const Ramp<W>& b) {
+template <int W, bool S, class I, class = If<is_integer<I>>>
+BPLG_FN Ramp<W, S> operator*(const I& a, const Ramp<W, S>& b) {
   return b * a;
 }
 
 // The ramps of one position share their `last`.
-template <int W>
-BPLG_FN Ramp<W> operator+(const Ramp<W>& a, const Ramp<W>& b) {
+template <int W, bool S>
+BPLG_FN Ramp<W, S> operator+(const Ramp<W, S>& a, const Ramp<W, S>& b) {
   return {a.base + b.base, a.step + b.step, a.last};
 }
 
-template <int W>
-BPLG_FN Ramp<W> operator-(const Ramp<W>& a, const Ramp<W>& b) {
+template <int W, bool S>
+BPLG_FN Ramp<W, S> operator-(const Ramp<W, S>& a, const Ramp<W, S>& b) {
   return a + -b;
 }
 
@@ -86,8 +104,8 @@ BPLG_FN Ramp<W> operator-(const Ramp<W>& a, const Ramp<W>& b) {
 // since all lanes outside the pack are alike.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define BPLG_RAMP_COMPARISON(op)                                                 \
-  template <int W, class I, class = If<is_integer<I>>>                           \
-  BPLG_FN Mask<4, W> operator op(const Ramp<W>& a, const I& b) {                 \
+  template <int W, bool S, class I, class = If<is_integer<I>>>                   \
+  BPLG_FN Mask<4, W> operator op(const Ramp<W, S>& a, const I& b) {              \
     if (a.step != 1) return Pack<Size, W>(a) op Pack<Size, W>(b);                \
     const Size lane = static_cast<Size>(b) - a.base;                             \
     return a.offsets() op static_cast<int>(lane < 0 ? -1 : lane > W ? W : lane); \

@@ -133,6 +133,8 @@ class Turned final : public Along {
     tiles.count = block.lines;
     tiles.problem = {block.problem, 0, block.problem_step};
     tiles.states = block.states;
+    tiles.from_ahead = block.from_ahead;
+    tiles.to_ahead = block.to_ahead;
     tiles.state_tile = tile_bytes_;
     std::byte* const staging = step_.interleaved ? nullptr : block.states + block.lines * tile_bytes_;
     for (Size segment = 0; segment < segments_; ++segment) {

@@ -25,6 +25,7 @@ std::string isa_name();  // of the chosen set
 std::string processor_name();
 
 constexpr int register_bytes(Isa isa) { return isa == Isa::baseline ? 16 : isa == Isa::avx2 ? 32 : 64; }
+constexpr int register_count(Isa isa) { return register_bytes(isa) == 64 ? 32 : 16; }
 
 template <Isa>
 struct Target {

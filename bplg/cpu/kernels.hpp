@@ -33,7 +33,7 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
   const bool is_native = (native >> radix & 1) != 0;
 
   // Beyond two registers' worth of states a node mostly spills.
-  const int registers = register_bytes(isa) == 64 ? 32 : 16;
+  const int registers = register_count(isa);
   if (role == Role::turn) return radix == lanes && radix * fields <= 2 * registers;
 
   // The largest power of two that stays in registers, up to 8: more legs would overflow a set of the cache.
@@ -108,6 +108,7 @@ void add_loops(Kernels& kernels, List<Out> /*output*/) {
     constexpr bool wide = alignof(In) > 4 || alignof(Out) > 4 || ((alignof(Beside) > 4) || ...);
     constexpr int W = register_bytes(Set) / (wide ? 8 : 4);
     add_weights<Set, Op, W>(loops);
+    loops.swapped = kind == Kind::map && swaps_lanes<W, In, Out, Beside...>;
     loops.across = node_loop<Set, W, false, Op, In, Beside...>();
     if constexpr (packs_weights<WeightOf<Op>, W>) loops.along = node_loop<Set, W, true, Op, In, Beside...>();
     if constexpr (Set == Isa::baseline) kernels.single = node_loop<Set, 0, false, Op, In, Beside...>();
@@ -116,12 +117,15 @@ void add_loops(Kernels& kernels, List<Out> /*output*/) {
     using Scalar = typename Types::Scalar;
     add_weights<Set, Op, Types::lanes>(loops);
     loops.state_bytes = sizeof(typename Types::State);
+    loops.swapped = Types::swapped;
+    loops.roomy_radix = register_count(Set) * register_bytes(Set) / loops.state_bytes;
+
     add_stages<Set, Op, In>(loops, IndicesTo<role_count * max_radix>{});
     if constexpr (kind == Kind::stencil) {
       loops.stencil = Target<Set>::template run<StencilOf<Op, In> >;
     } else if constexpr (Types::can_turn) {
       loops.squares = Target<Set>::template run<
-          SquaresOf<Bits<Scalar>, field_count<Scalar>, Types::lanes, kind == Kind::merge> >;
+          SquaresOf<Bits<Scalar>, field_count<Scalar>, Types::lanes, Types::swapped, kind == Kind::merge> >;
     }
   }
 }

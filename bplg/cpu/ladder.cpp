@@ -22,6 +22,11 @@ Size reverse_digits(Size number, Iterator radix, Iterator end) {
   return reversed;
 }
 
+// No prefetcher follows rows that lie pages apart.
+void prefetch_rows(Tiles& tiles, bool entering, Size rows) {
+  (entering ? tiles.from_ahead : tiles.to_ahead) = rows * (entering ? tiles.from : tiles.to)->row;
+}
+
 Padding padding_for(const std::vector<int>& radices, Size rows, Size row_bytes) {
   Size span = 1;
   for (const int radix : radices) {
@@ -145,6 +150,7 @@ inline void Ladder::run_short_end(Tiles& tiles) const {
   if (rung.loop == nullptr) return;
   const Size blocks = rung.stage.blocks;
   const Size together = shape_.abreast && tiles.count > 1 ? abreast_rows / rung.radix : blocks;
+  if (together < blocks) prefetch_rows(tiles, merges_, interleaved_ ? together : together * rung.radix);
   tiles.weights = rung.scalars.data();
   tiles.weight_tile = 0;
   for (Size begin = 0; begin < blocks; begin += together)
@@ -188,6 +194,7 @@ inline void Ladder::run_long_end(Tiles& tiles, Size first_tile, std::byte* scrat
   if (rung.loop == nullptr) return;
   const Size nodes = rung.stage.rows;
   const Size together = factored_ || (shape_.abreast && tiles.count > 1) ? abreast_rows / rung.radix : nodes;
+  if (together < nodes && shape_.abreast) prefetch_rows(tiles, !merges_, together);
   for (Size begin = 0; begin < nodes; begin += together) {
     const Range range{begin, std::min(begin + together, nodes)};
     if (shape_.roles.skewed) {

@@ -38,6 +38,9 @@ struct Range {
 };
 
 struct Tiles {
+  // NOLINTNEXTLINE(modernize-use-equals-default): GCC would clear it with a string instruction, slow to start
+  Tiles() {}
+
   Size count = 1;
   Size lanes = std::numeric_limits<Size>::max();  // through all tiles; any further ones repeat the last
 
@@ -50,6 +53,9 @@ struct Tiles {
   const Plane* from = nullptr;
   const Plane* to = nullptr;
   const Plane* beside = nullptr;
+
+  // If not 0, an end prefetches the values this many bytes past its own.
+  Size from_ahead = 0, to_ahead = 0;
 
   std::byte* states = nullptr;
   Size state_tile = 0;
@@ -123,7 +129,7 @@ struct Composition {
 };
 using ComposeLoop = void (*)(const void* op, const Composition*);
 
-// Swaps the lanes and rows of states, W × W at a time: lane l of row t W + r of tile s of `parts` is lane r
+// Transposes states, W × W at a time: lane l of row t W + r of tile s of `parts` is lane r
 // of row places[s W + l] of tile t of `nodes`.
 struct Squares {
   std::byte* parts;
@@ -139,6 +145,8 @@ struct Loops {
   int lanes = 0;        // 0 if the set was not built
   int state_bytes = 0;  // of a row
   int weight_lane_bytes = 0;
+  int roomy_radix = 0;   // the largest whose states stay in registers
+  bool swapped = false;  // the order of the lanes: see lane_order
 
   StageLoop stages[role_count][max_radix + 1] = {};
   SquareLoop squares = nullptr;  // in the direction that the network runs

@@ -45,6 +45,8 @@ class SweepTask final : public Task {
       data_bytes_ = std::max(data_bytes_, lines_.count() * array.length * size_of(array.operand.type));
       extents_.push_back(extent_of(array.operand));
     }
+    from_ahead_ = distance_ahead(buffers_.arrays.front());
+    to_ahead_ = distance_ahead(buffers_.arrays[inputs_]);
     buffer_stride_ = round_up(buffers_.bytes, alignment);
     thread_bytes_ = scratch_bytes_ + (buffers_.in_workspace ? 0 : buffer_stride_);
     if (buffers_.in_workspace && !shares_lines_) {
@@ -54,10 +56,12 @@ class SweepTask final : public Task {
   }
 
   Size thread_bytes() const { return thread_bytes_; }
-  int most_threads(int threads) const { return useful_threads(threads, data_bytes_); }
+
+  // Makes this task allocate the scratch of a later one, so that a failure comes before anything is written.
+  void reserve(Size bytes) { thread_bytes_ = std::max(thread_bytes_, bytes); }
 
   void run(std::byte* const* slots, const Run& run) const override {
-    const int threads = run.threads == 1 ? 1 : most_threads(run.threads);
+    const int threads = run.threads == 1 ? 1 : useful_threads(run.threads, data_bytes_);
     if (threads == 1 && thread_bytes_ <= stack_bytes) {
       alignas(alignment) std::byte stack[stack_bytes];
       return run_blocks(slots, {0, blocks_}, 0, {1, stack, 0});
@@ -93,6 +97,15 @@ class SweepTask final : public Task {
 
  private:
   using Regions = std::byte* [3];
+
+  // Data that comes from beyond the second-level cache is prefetched a block ahead, if two blocks fit in
+  // there.
+  Size distance_ahead(const Buffers::Array& array) const {
+    constexpr Size cache_bytes = 512 << 10;
+    const bool helps = array.direct && blocks_ > 1 && data_bytes_ > cache_bytes &&
+                       8 * schedule_.block_lines * array.length * array.bytes <= cache_bytes;
+    return helps ? schedule_.block_lines * array.line_stride : 0;
+  }
 
   // Values may lie anywhere, and a runner that takes one line at a time aligns its own states.
   bool aligns_workspace() const {
@@ -188,6 +201,8 @@ class SweepTask final : public Task {
         between[i % 2].each[m] = plane_at(around.outputs[m], regions);
       for (std::size_t m = 0; m < chain.steps[i].beside.size(); ++m)
         beside.each[m] = ends.each[results_end_ + chain.steps[i].beside[m]];
+      block.from_ahead = i == 0 ? from_ahead_ : 0;
+      block.to_ahead = around.outputs.empty() ? to_ahead_ : 0;
       block.states = plane_at(around.states, regions).data;
       schedule_.runners[i]->run(block);
     }
@@ -236,6 +251,7 @@ class SweepTask final : public Task {
   const Size run_blocks_, blocks_;
   std::vector<Range> extents_;
   Size data_bytes_ = 0, scratch_bytes_ = 0, buffer_stride_ = 0, thread_bytes_ = 0, workspace_shares_ = 1;
+  Size from_ahead_ = 0, to_ahead_ = 0;
   bool shares_lines_ = false;
 };
 
@@ -266,7 +282,13 @@ std::vector<PassInfo> SweepTask::passes() const {
 std::vector<std::unique_ptr<const Task>> lower(const std::vector<Sweep>& sweeps) {
   const Isa isa = chosen_isa();
   std::vector<std::unique_ptr<const Task>> tasks;
-  for (const Sweep& sweep : sweeps) tasks.push_back(std::make_unique<SweepTask>(sweep, isa));
+  SweepTask* first = nullptr;
+  for (const Sweep& sweep : sweeps) {
+    auto task = std::make_unique<SweepTask>(sweep, isa);
+    if (first == nullptr) first = task.get();
+    first->reserve(task->thread_bytes());
+    tasks.push_back(std::move(task));
+  }
   return tasks;
 }
 

@@ -16,7 +16,7 @@ constexpr int weights_of_node() {
 }
 
 // Calls node(tile's rows, k, at) for each node of each tile. rows(t) gives the rows.
-template <class Op, int W, int Bytes, bool Along, class MakeRows, class Node>
+template <class Op, int W, int Bytes, bool Along, bool Swapped, class MakeRows, class Node>
 BPLG_FN void for_nodes(const Step& step, const Tiles& given, Range nodes, const MakeRows& rows,
                        const Node& node) {
   using Reader = Memory<WeightOf<Op>, W, Bytes, Along>;
@@ -24,12 +24,12 @@ BPLG_FN void for_nodes(const Step& step, const Tiles& given, Range nodes, const 
   const Size length = step.input_length;
   for (Size t = 0; t < tiles.count; ++t) {
     const auto values = rows(t);
-    const auto problem = in_lanes < Along ? 0 : W > (tiles.problem, tiles, t);
+    const auto problem = in_lanes < Along ? 0 : W, Swapped > (tiles.problem, tiles, t);
     Reader memory{tiles.weights};
     for (Size k = nodes.begin; k < nodes.end; k += Along ? W : 1) {
       if constexpr (Along) {
         const Size first = k > nodes.end - W ? nodes.end - W : k;
-        node(values, first, element_at(length, Ramp<W>{first, 1}, problem, memory));
+        node(values, first, element_at(length, Ramp<W, Swapped>{first, 1}, problem, memory));
       } else {
         node(values, k, element_at(length, k, problem, memory));
       }
@@ -41,6 +41,8 @@ BPLG_FN void for_nodes(const Step& step, const Tiles& given, Range nodes, const 
 template <class Op, class In, int W, bool Along, class... Beside>
 struct MapOf {
   using Out = decltype(apply_map(some<const Op&>(), some<In>(), some<ScalarAt<Op>>(), some<Beside>()...));
+  static constexpr bool swapped = swaps_lanes<W, In, Out, Beside...>;
+  static constexpr int order = swapped ? swapped_order : 1;
 
   template <int Bytes>
   static BPLG_FN void run(const Step* step, const Tiles* tiles, Range nodes) {
@@ -54,17 +56,18 @@ struct MapOf {
       return bplg::tuple(Rows<In, W>(tiles.from, t), Rows<Out, W>(tiles.to, t),
                          Rows<Beside, W>(tiles.beside + I, t)...);
     };
-    for_nodes<Op, W, Bytes, Along>(step, tiles, nodes, rows, [&](auto& values, Size k, auto at) BPLG_INLINE {
-      const auto y = spread<Wide<Out, W>>(
-          apply_map(op, value_in(element<0>(values), k), at, value_in(element<I + 2>(values), k)...));
-      element<1>(values).store(&y, k);
-    });
+    for_nodes<Op, W, Bytes, Along, swapped>(
+        step, tiles, nodes, rows, [&](auto& values, Size k, auto at) BPLG_INLINE {
+          const auto y = spread<Wide<Out, W>>(
+              apply_map(op, value_in(element<0>(values), k), at, value_in(element<I + 2>(values), k)...));
+          element<1>(values).template store<order>(&y, k);
+        });
   }
 
   template <class T>
   static BPLG_FN Wide<T, W> value_in(const Rows<T, W>& rows, Size row) {
     Wide<T, W> x;
-    rows.load(&x, row);
+    rows.template load<order>(&x, row);
     return x;
   }
 };
@@ -98,14 +101,14 @@ struct RouteOf<Op, In, W, Along, Ports<From...>, Ports<To...>> {
     const auto rows = [&](Size t) BPLG_INLINE {
       return bplg::tuple(Rows<In, W>(tiles->from, t), Rows<Out, W>(tiles->to, t));
     };
-    for_nodes<Op, W, Bytes, Along>(*step, *tiles, nodes, rows,
-                                   [&](auto& values, Size k, auto at) BPLG_INLINE {
-                                     Wide<In, W> x[reads];
-                                     Wide<Out, W> y[writes];
-                                     read<0, From...>(element<0>(values), shape, k, x);
-                                     apply_route(op, x, y, at);
-                                     write<0, To...>(element<1>(values), shape, k, y);
-                                   });
+    for_nodes<Op, W, Bytes, Along, false>(*step, *tiles, nodes, rows,
+                                          [&](auto& values, Size k, auto at) BPLG_INLINE {
+                                            Wide<In, W> x[reads];
+                                            Wide<Out, W> y[writes];
+                                            read<0, From...>(element<0>(values), shape, k, x);
+                                            apply_route(op, x, y, at);
+                                            write<0, To...>(element<1>(values), shape, k, y);
+                                          });
   }
 
   template <int Number, class Port, class... Later>

@@ -7,15 +7,15 @@
 namespace bplg::detail::cpu {
 
 // The count's values in the lanes of one tile.
-template <int W>
+template <int W, bool Swapped>
 BPLG_FN auto in_lanes(const Count& count, const Tiles& tiles, Size tile) {
   const Size first = count.base + tile * count.tile;
   if constexpr (W == 0) {
     return first;
   } else {
     const Size last = tiles.lanes - 1 - tile * W;
-    if (last < 0) return Ramp<W>{first + last * count.lane, count.lane, 0};
-    return Ramp<W>{first, count.lane, last < W ? static_cast<int>(last) : W - 1};
+    if (last < 0) return Ramp<W, Swapped>{first + last * count.lane, count.lane, 0};
+    return Ramp<W, Swapped>{first, count.lane, last < W ? static_cast<int>(last) : W - 1};
   }
 }
 
@@ -72,7 +72,7 @@ struct Memory {
       if constexpr (is_ramp<I> && alignof(T) * W <= Bytes) {
         if (i.step == 0) return repeated<T, W>(bytes_at(table.data()[i.base]));
         if (i.step == 1 && i.last == W - 1) {
-          load_values<T, W>(&value, bytes_at(table.data()[i.base]));
+          load_values<T, W, I::swapped ? swapped_order : 1>(&value, bytes_at(table.data()[i.base]));
           return value;
         }
       }
@@ -98,9 +98,12 @@ struct StepTypes {
   // The widest scalar fills a register.
   static constexpr int lanes = Bytes / (alignof(In) > 4 || alignof(Scalar) > 4 || alignof(Out) > 4 ? 8 : 4);
 
+  static constexpr bool swapped = swaps_lanes<lanes, In, Out>;
+
+  using Index = Ramp<lanes, swapped>;
   template <bool Skewed>
   using Reader = Memory<WeightOf<Op>, lanes, Bytes, Skewed>;
-  using ElementAt = At<Ramp<lanes>, Size, Ramp<lanes>, Reader<false>>;
+  using ElementAt = At<Index, Size, Index, Reader<false>>;
   using State = decltype(detail::enter(some<const Op&>(), some<Wide<In, lanes>>(), some<ElementAt>()));
 
   // Whether lanes can turn from holding sub-problems to holding nodes.

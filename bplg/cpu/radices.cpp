@@ -7,9 +7,11 @@
 namespace bplg::detail::cpu {
 namespace {
 
-// Every factoring does about the same arithmetic, so what counts is the number of passes. The second term
-// prefers 4 · 4 to 8 · 2.
-double cost_of(int radix) { return 1 + radix / 64.0; }
+// A stage's time, as measured with AVX2 in the first-level cache: a pass, the arithmetic, and the spills of a
+// node that outgrows the registers.
+double cost_of(const Loops& loops, int radix) {
+  return radix == 1 ? 0 : 0.7 + 0.08 * radix + 0.07 * std::max(radix - loops.roomy_radix, 0);
+}
 
 // An end without a stage of its own is a pass that only copies.
 constexpr double bare_end_cost = 0.6;
@@ -29,8 +31,7 @@ class Factorer {
         if (first > 1) found->radices.insert(found->radices.begin(), first);
         if (last > 1) found->radices.push_back(last);
         // The first stage has no weights, so the more it does the better.
-        found->cost +=
-            (first > 1 ? cost_of(first) - std::log2(first) / 8 : 0) + (last > 1 ? cost_of(last) : 0);
+        found->cost += cost_of(loops_, first) - std::log2(first) / 16 + cost_of(loops_, last);
         if (last == 1 && roles_.long_end) found->cost += bare_end_cost;
         if (!best || found->cost < best->cost) best = std::move(found);
       }
@@ -69,8 +70,8 @@ class Factorer {
     for (int radix = 2; radix <= max_radix; ++radix) {
       if (length % radix != 0 || !has(roles_.middle(), radix)) continue;
       const std::optional<Factoring>& rest = middle(length / radix);
-      if (!rest || (best && best->cost <= rest->cost + cost_of(radix))) continue;
-      best = Factoring{rest->radices, rest->cost + cost_of(radix)};
+      if (!rest || (best && best->cost <= rest->cost + cost_of(loops_, radix))) continue;
+      best = Factoring{rest->radices, rest->cost + cost_of(loops_, radix)};
       best->radices.push_back(radix);
     }
     // Powers of two go first: their spans are where a tile can be padded.

@@ -26,6 +26,7 @@ struct Block {
   const Plane *from, *to, *beside;
   std::byte* states;  // aligned, unless the runner takes one line at a time
   Crew crew;
+  Size from_ahead = 0, to_ahead = 0;  // bytes to the next block, where it is worth prefetching
 };
 
 class Runner {

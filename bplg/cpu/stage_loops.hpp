@@ -7,28 +7,28 @@
 
 namespace bplg::detail::cpu {
 
-// W rows of states, with lanes and rows swapped.
-template <class Scalar, class State, int W>
+// W rows of states, transposed.
+template <class Scalar, bool Swapped, class State, int W>
 BPLG_FN void load_turned(State (&x)[W], const State* rows) {
   using P = Pack<Bits<Scalar>, W>;
   BPLG_UNROLL
   for (int f = 0; f < field_count<Scalar>; ++f) {
     P field[W];
-    load_transposed(field, bytes_at(*rows) + f * sizeof(P), sizeof(State));
+    load_transposed<Swapped>(field, bytes_at(*rows) + f * sizeof(P), sizeof(State));
     BPLG_UNROLL
-    for (int q = 0; q < W; ++q) field[q].store(bytes_at(x[q]) + f * sizeof(P));
+    for (int q = 0; q < W; ++q) field[q].store(bytes_at(x[lane_order(q, W, Swapped)]) + f * sizeof(P));
   }
 }
 
-template <class Scalar, class State, int W>
+template <class Scalar, bool Swapped, class State, int W>
 BPLG_FN void store_turned(const State (&x)[W], State* rows) {
   using P = Pack<Bits<Scalar>, W>;
   BPLG_UNROLL
   for (int f = 0; f < field_count<Scalar>; ++f) {
     P field[W];
     BPLG_UNROLL
-    for (int q = 0; q < W; ++q) field[q] = P::load(bytes_at(x[q]) + f * sizeof(P));
-    store_transposed(field, bytes_at(*rows) + f * sizeof(P), sizeof(State));
+    for (int q = 0; q < W; ++q) field[q] = P::load(bytes_at(x[lane_order(q, W, Swapped)]) + f * sizeof(P));
+    store_transposed<Swapped>(field, bytes_at(*rows) + f * sizeof(P), sizeof(State));
   }
 }
 
@@ -48,7 +48,10 @@ struct StageOf {
     using Out = typename Types::Out;
     using State = typename Types::State;
     using Reader = typename Types::template Reader<skewed>;
+    using Index = typename Types::Index;
     constexpr int W = Types::lanes;
+    constexpr bool swapped = Types::swapped;
+    constexpr int order = swapped ? swapped_order : 1;
 
     // Copies, which stores cannot change.
     const Stage stage = *given_stage;
@@ -62,10 +65,10 @@ struct StageOf {
 
     for (Size t = 0; t < tiles.count; ++t) {
       State* const states = reinterpret_cast<State*>(tiles.states + t * tiles.state_tile);
-      const auto values = rows_of<Out, W>(tiles, t);
-      const Ramp<W> problem = in_lanes<W>(tiles.problem, tiles, t);
-      const Ramp<W> element = in_lanes<W>(tiles.element, tiles, t);
-      const Ramp<W> part = in_lanes<W>(tiles.part, tiles, t);
+      const auto all_values = rows_of<Out, W>(tiles, t);
+      const Index problem = in_lanes<W, swapped>(tiles.problem, tiles, t);
+      const Index element = in_lanes<W, swapped>(tiles.element, tiles, t);
+      const Index part = in_lanes<W, swapped>(tiles.part, tiles, t);
       const auto element_in = [&](Size row) BPLG_INLINE {
         return
             typename Types::ElementAt{stage.length, 1, 0, element + row * tiles.element_row, 0, problem, {}};
@@ -75,23 +78,30 @@ struct StageOf {
         const Size other = interleaved && R > 1 && !turns ? stage.order[i] : i;
         const Size first_state = (is_short ? other : i * stage.rows) * R;
         const Size first_value = is_short && interleaved ? i : first_state;
-        const Ramp<W> group = part * stage.part_groups + (is_short ? i : other) * stage.block_groups;
+        const Index group = part * stage.part_groups + (is_short ? i : other) * stage.block_groups;
         Reader memory{tiles.weights + t * tiles.weight_tile};
 
         for (Size next = nodes.begin; next < nodes.end; next += turns ? W : 1) {
           const Size k = turns && next > nodes.end - W ? nodes.end - W : next;
           State* const legs = states + stage.padding(first_state + k);
+          [[maybe_unused]] auto values = all_values;
+          if constexpr (is_end) {
+            values.keep(first_value + k, value_leg);
+            if (const Size ahead = enters ? tiles.from_ahead : tiles.to_ahead; ahead != 0) {
+              for (int q = 0; q < R; ++q) values.prefetch(q, ahead);
+            }
+          }
           State x[R];
 
           if constexpr (enters) {
             BPLG_UNROLL
             for (int q = 0; q < R; ++q) {
               Wide<In, W> value;
-              values.load(&value, first_value + k + q * value_leg);
+              values.template load<order>(&value, q);
               x[q] = detail::enter(op, value, element_in(first_value + k + q * value_leg));
             }
           } else if constexpr (turns) {
-            load_turned<typename Types::Scalar>(x, legs);
+            load_turned<typename Types::Scalar, swapped>(x, legs);
           } else {
             BPLG_UNROLL
             for (int q = 0; q < R; ++q) x[q] = legs[q * state_leg];
@@ -100,7 +110,7 @@ struct StageOf {
           if constexpr (R > 1) {
             apply_node(op, x,
                        node_at<is_short>(stage.length, is_short ? 1 : stage.span, stage.number,
-                                         index_of<W>(tiles, t, k), group, problem, memory),
+                                         index_of<Index>(tiles, t, k), group, problem, memory),
                        stage.groups);
             memory.weights += (R - 1) * Reader::weight_bytes;
           }
@@ -110,10 +120,10 @@ struct StageOf {
             for (int q = 0; q < R; ++q) {
               const Size row = first_value + k + q * value_leg;
               const auto value = spread<Wide<Out, W>>(detail::leave(op, x[q], element_in(row)));
-              values.store(&value, row);
+              values.template store<order>(&value, q);
             }
           } else if constexpr (turns) {
-            store_turned<typename Types::Scalar>(x, legs);
+            store_turned<typename Types::Scalar, swapped>(x, legs);
           } else {
             BPLG_UNROLL
             for (int q = 0; q < R; ++q) legs[q * state_leg] = x[q];
@@ -135,10 +145,10 @@ struct StageOf {
   }
 
   // In a skewed stage rows lie as many nodes apart as their values do.
-  template <int W>
+  template <class Index>
   static BPLG_FN auto index_of(const Tiles& tiles, Size tile, Size row) {
     if constexpr (skewed) {
-      return Ramp<W>{tiles.node.base + tile * tiles.node.tile + row * tiles.element_row, 1};
+      return Index{tiles.node.base + tile * tiles.node.tile + row * tiles.element_row, 1};
     } else {
       return row;
     }
@@ -146,7 +156,7 @@ struct StageOf {
 };
 
 // See Squares. It depends on sizes alone, so operators share it.
-template <class T, int Fields, int W, bool ToNodes>
+template <class T, int Fields, int W, bool Swapped, bool ToNodes>
 struct SquaresOf {
   using P = Pack<T, W>;
   static constexpr Size row = Fields * sizeof(P);
@@ -167,13 +177,13 @@ struct SquaresOf {
   static BPLG_FN void swap(std::byte* parts, std::byte* nodes, const std::uint32_t* places) {
     P field[W];
     if constexpr (ToNodes) {
-      load_transposed(field, parts, row);
+      load_transposed<Swapped>(field, parts, row);
       BPLG_UNROLL
-      for (int l = 0; l < W; ++l) field[l].store(nodes + places[l] * row);
+      for (int l = 0; l < W; ++l) field[l].store(nodes + places[lane_order(l, W, Swapped)] * row);
     } else {
       BPLG_UNROLL
-      for (int l = 0; l < W; ++l) field[l] = P::load(nodes + places[l] * row);
-      store_transposed(field, parts, row);
+      for (int l = 0; l < W; ++l) field[l] = P::load(nodes + places[lane_order(l, W, Swapped)] * row);
+      store_transposed<Swapped>(field, parts, row);
     }
   }
 };
@@ -194,7 +204,7 @@ struct StencilOf {
     for (Size t = 0; t < tiles.count; ++t) {
       const auto* const before = reinterpret_cast<const State*>(tiles.states + t * tiles.state_tile);
       auto* const after = reinterpret_cast<State*>(to + t * tiles.state_tile);
-      const auto problem = in_lanes<Types::lanes>(tiles.problem, tiles, t);
+      const auto problem = in_lanes<Types::lanes, Types::swapped>(tiles.problem, tiles, t);
       for (Size j = 0, i = stage.first; j < stage.count; ++j, i += stage.step) {
         const State& left = i >= stage.stride ? before[i - stage.stride] : boundary;
         const State& right = i + stage.stride < n ? before[i + stage.stride] : boundary;

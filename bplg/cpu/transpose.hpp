@@ -11,7 +11,7 @@
 // register of the loop that it is inlined into.
 #pragma once
 
-#include <bplg/core/pack.hpp>
+#include <bplg/core/ramp.hpp>
 
 #include <cstddef>
 
@@ -118,9 +118,10 @@ BPLG_FN void transpose_chunks(Pack<T, W> (&x)[4]) {
   x[3] = in_chunks<2, 3, 6, 7>(high01, high23);
 }
 
-// Lane l of x[f] is scalar f at from + l · step.
-template <class T, int W, int F>
+// Lane l of x[f] is scalar f at from + lane_order(l) · step.
+template <bool Swapped = false, class T, int W, int F>
 BPLG_FN void load_transposed(Pack<T, W> (&x)[F], const std::byte* from, Size step) {
+  using Order = LaneOrder<W, Swapped>;
   constexpr int width = 16 / sizeof(T);
   if constexpr (F % width == 0 && W % width == 0) {
     BPLG_UNROLL
@@ -128,7 +129,8 @@ BPLG_FN void load_transposed(Pack<T, W> (&x)[F], const std::byte* from, Size ste
       Pack<T, W> square[width];
       BPLG_UNROLL
       for (int l = 0; l < width; ++l)
-        square[l] = load_chunks<T, W>(from + l * step + f * sizeof(T), width * step);
+        square[l] =
+            load_chunks<T, W>(from + Order::lane(l) * step + f * sizeof(T), Order::lane(width) * step);
       transpose_chunks(square);
       BPLG_UNROLL
       for (int l = 0; l < width; ++l) x[f + l] = square[l];
@@ -138,15 +140,16 @@ BPLG_FN void load_transposed(Pack<T, W> (&x)[F], const std::byte* from, Size ste
     for (int l = 0; l < W; ++l) {
       BPLG_UNROLL
       for (int f = 0; f < F; ++f)
-        __builtin_memcpy(&scalars[f][l], from + l * step + f * sizeof(T), sizeof(T));
+        __builtin_memcpy(&scalars[f][l], from + Order::lane(l) * step + f * sizeof(T), sizeof(T));
     }
     BPLG_UNROLL
     for (int f = 0; f < F; ++f) x[f] = Pack<T, W>::load(scalars[f]);
   }
 }
 
-template <class T, int W, int F>
+template <bool Swapped = false, class T, int W, int F>
 BPLG_FN void store_transposed(const Pack<T, W> (&x)[F], std::byte* to, Size step) {
+  using Order = LaneOrder<W, Swapped>;
   constexpr int width = 16 / sizeof(T);
   if constexpr (F % width == 0 && W % width == 0) {
     BPLG_UNROLL
@@ -156,7 +159,8 @@ BPLG_FN void store_transposed(const Pack<T, W> (&x)[F], std::byte* to, Size step
       for (int l = 0; l < width; ++l) square[l] = x[f + l];
       transpose_chunks(square);
       BPLG_UNROLL
-      for (int l = 0; l < width; ++l) store_chunks(square[l], to + l * step + f * sizeof(T), width * step);
+      for (int l = 0; l < width; ++l)
+        store_chunks(square[l], to + Order::lane(l) * step + f * sizeof(T), Order::lane(width) * step);
     }
   } else {
     T scalars[F][W];
@@ -164,7 +168,8 @@ BPLG_FN void store_transposed(const Pack<T, W> (&x)[F], std::byte* to, Size step
     for (int f = 0; f < F; ++f) x[f].store(scalars[f]);
     for (int l = 0; l < W; ++l) {
       BPLG_UNROLL
-      for (int f = 0; f < F; ++f) __builtin_memcpy(to + l * step + f * sizeof(T), &scalars[f][l], sizeof(T));
+      for (int f = 0; f < F; ++f)
+        __builtin_memcpy(to + Order::lane(l) * step + f * sizeof(T), &scalars[f][l], sizeof(T));
     }
   }
 }
@@ -184,13 +189,31 @@ struct Zipping {
   }
 };
 
+// A direction: forwards, but with the lanes in swapped order. Pairs in 32-byte packs then need no chunk to
+// cross.
+inline constexpr int swapped_order = 0;
+
 // The same for W adjacent records: lane l has the one at first + Direction · l · F · sizeof(T).
 template <int Direction, class T, int W, int F>
 BPLG_FN void load_records(Pack<T, W> (&x)[F], const std::byte* first) {
   using P = Pack<T, W>;
   constexpr Size record = F * sizeof(T);
-  const std::byte* const lowest = Direction > 0 ? first : first - (W - 1) * record;
-  if constexpr (F == 1) {
+  [[maybe_unused]] const std::byte* const lowest = Direction >= 0 ? first : first - (W - 1) * record;
+  if constexpr (Direction == swapped_order && F == 2 && sizeof(P) == 32) {
+    const P low = P::load(first);
+    const P high = P::load(first + sizeof(P));
+    if constexpr (W == 8) {
+      x[0] = in_chunks<0, 2, 4, 6>(low, high);
+      x[1] = in_chunks<1, 3, 5, 7>(low, high);
+    } else {
+      x[0] = in_chunks<0, 2>(low, high);
+      x[1] = in_chunks<1, 3>(low, high);
+    }
+  } else if constexpr (Direction == swapped_order) {
+    load_records<1>(x, first);
+    BPLG_UNROLL
+    for (int f = 0; f < F; ++f) x[f] = shuffle<LaneOrder<W, true>>(x[f], x[f], IndicesTo<W>{});
+  } else if constexpr (F == 1) {
     x[0] = P::load(lowest);
     if constexpr (Direction < 0) x[0] = shuffle<Unzipping<W, 1, 0, -1>>(x[0], x[0], IndicesTo<W>{});
   } else if constexpr (F == 2 && sizeof(P) != 32) {
@@ -216,8 +239,17 @@ template <int Direction, class T, int W, int F>
 BPLG_FN void store_records(const Pack<T, W> (&x)[F], std::byte* first) {
   using P = Pack<T, W>;
   constexpr Size record = F * sizeof(T);
-  std::byte* const lowest = Direction > 0 ? first : first - (W - 1) * record;
-  if constexpr (F == 1) {
+  [[maybe_unused]] std::byte* const lowest = Direction >= 0 ? first : first - (W - 1) * record;
+  if constexpr (Direction == swapped_order) {
+    static_assert(F == 2 && sizeof(P) == 32);
+    if constexpr (W == 8) {
+      in_chunks<0, 4, 1, 5>(x[0], x[1]).store(first);
+      in_chunks<2, 6, 3, 7>(x[0], x[1]).store(first + sizeof(P));
+    } else {
+      in_chunks<0, 2>(x[0], x[1]).store(first);
+      in_chunks<1, 3>(x[0], x[1]).store(first + sizeof(P));
+    }
+  } else if constexpr (F == 1) {
     shuffle<Unzipping<W, 1, 0, Direction>>(x[0], x[0], IndicesTo<W>{}).store(lowest);
   } else if constexpr (F == 2 && sizeof(P) != 32) {
     shuffle<Zipping<W, 0, Direction>>(x[0], x[1], IndicesTo<W>{}).store(lowest);

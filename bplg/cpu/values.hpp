@@ -41,6 +41,10 @@ template <class T, class Packs, int W>
 inline constexpr bool is_uniform = (alignof(T) == 4 || alignof(T) == 8) && valid<FromNumbers, T> &&
                                    sizeof(Packs) == W * sizeof(T);
 
+// Whether a loop whose values are of these types keeps its lanes in swapped order.
+template <int W, class... T>
+inline constexpr bool swaps_lanes = ((!is_tuple<T> && field_count<T> == 2 && alignof(T) * W == 32) && ...);
+
 template <class T>
 using Bits = Conditional<alignof(T) == 4, float, double>;
 
@@ -130,6 +134,19 @@ class Rows {
     store_values<T, W, Direction, Width>(x, first_ + row * row_);
   }
 
+  BPLG_FN void prefetch(Size row, Size ahead) const {
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(first_) + row * row_ + ahead;
+    BPLG_UNROLL
+    for (unsigned line = 0; line < W * sizeof(T); line += 64)
+      __builtin_prefetch(reinterpret_cast<void*>(address + line));  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  // Keeps the rows first, first + step, …
+  BPLG_FN void keep(Size first, Size step) {
+    first_ += first * row_;
+    row_ *= step;
+  }
+
  private:
   std::byte* first_;
   Size row_;
@@ -180,6 +197,13 @@ class Rows<Tuple<First, Rest...>, W> {
       for (int i = 0; i < Width; ++i) rest[i] = x[i].rest;
       rest_.template store<Direction, Width>(rest, row);
     }
+  }
+
+  BPLG_FN void prefetch(Size row, Size ahead) const { first_.prefetch(row, ahead); }
+
+  BPLG_FN void keep(Size first, Size step) {
+    first_.keep(first, step);
+    if constexpr (more) rest_.keep(first, step);
   }
 
  private:

@@ -1,3 +1,4 @@
+#include <bplg/core/ramp.hpp>
 #include <bplg/cpu/weights.hpp>
 
 #include <cstring>
@@ -46,7 +47,8 @@ PackedWeights::PackedWeights(const Step& step, const Loops& loops, const StageWe
     for (Size j = 0; j < columns_; ++j) {
       for (int slot = 0; slot < slots_; ++slot, pack += Size{weight_bytes_} * loops.lanes) {
         for (int lane = 0; lane < loops.lanes; ++lane) {
-          weights.weight(slot, start + j * stride + lane, weight.data());
+          weights.weight(slot, start + j * stride + lane_order(lane, loops.lanes, loops.swapped),
+                         weight.data());
           for (Size field = 0; field < weight_bytes_; field += scalar)
             std::memcpy(pack + field * loops.lanes + lane * scalar, &weight[field], scalar);
         }
