@@ -1,0 +1,168 @@
+// What the CPU back end promises whatever the algorithm, shown on the FFT.
+#include <bplg/algorithms/fft.hpp>
+#include "tests/cpu/sets.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/process.hpp"
+
+#include <malloc.h>
+
+#include <cmath>
+#include <cstring>
+#include <thread>
+
+namespace bplg {
+namespace {
+
+using Signal = std::vector<std::complex<float>>;
+
+Signal noise(Size count) {
+  Signal x(count);
+  for (Size i = 0; i < count; ++i) x[i] = {static_cast<float>(i * i % 97), static_cast<float>(i * 31 % 89)};
+  return x;
+}
+
+Plan plan_for(const Dims& shape, const std::optional<Policy>& policy = std::nullopt) {
+  FftOptions options;
+  options.policy = policy;
+  const auto array = view(static_cast<std::complex<float>*>(nullptr), shape);
+  return plan_fft(array, array, options);
+}
+
+// The data starts `offset` floats into its memory.
+Signal transformed(const Plan& plan, const Dims& shape, int threads, int offset = 0) {
+  Signal x = noise(shape[0] * shape[1]);
+  std::vector<float> memory(2 * x.size() + offset);
+  auto* const first = reinterpret_cast<std::complex<float>*>(&memory[offset]);
+  std::copy(x.begin(), x.end(), first);
+  Run run;
+  run.threads = threads;
+  plan(view(first, shape), view(first, shape), run);
+  std::copy_n(first, x.size(), x.begin());
+  return x;
+}
+
+// A shifted impulse gives every root of unity, so it tests every weight that lies on its way.
+template <class T>
+void expect_roots(Size lines, Size n, const FftOptions& options = {}) {
+  std::vector<std::complex<T>> x(lines * n);
+  const auto shift = [&](Size line) { return (n - 1) * (line + 1) % n; };
+  for (Size line = 0; line < lines; ++line) x[line * n + shift(line)] = 1;
+  const auto array = view(x, {lines, n});
+  const Plan plan = plan_fft(array, array, options);
+  plan(array, array);
+  double worst = 0;
+  for (Size i = 0; i < lines * n; ++i) {
+    const double turns = static_cast<double>(shift(i / n) * (i % n) % n) / static_cast<double>(n);
+    const double error = std::abs(std::complex<double>(x[i]) - std::polar(1.0, -2 * M_PI * turns));
+    worst = error <= worst ? worst : std::isnan(error) ? 1 : error;
+  }
+  EXPECT_LT(worst, 16 * std::numeric_limits<T>::epsilon()) << lines << " × " << n << '\n' << plan.explain();
+}
+
+TEST(CpuSchedules, EachInstructionSetTransformsShortOddAndLongLines) {
+  test::for_each_set(false, [](auto /*isa*/) {
+    for (const Size n : {1, 2, 15, 16, 77, 256, 1000, 1009, 2187, 30030}) {
+      for (const Size lines : {1, 21}) {
+        expect_roots<float>(lines, n);
+        expect_roots<double>(lines, n);
+      }
+    }
+    expect_roots<float>(1, 531441);
+  });
+}
+
+TEST(CpuSchedules, ThePolicyChoosesRadicesLanesAndPasses) {
+  FftOptions options;
+  Policy& policy = options.policy.emplace();
+  policy.radices = {4, 4, 2, 8, 4};
+  for (const auto& [lanes, words] :
+       {std::pair{Policy::Lanes::batch, "across"}, {Policy::Lanes::line, "along"}}) {
+    policy.lanes = lanes;
+    std::vector<int> radices;
+    for (const PassInfo& pass : plan_for({20, 1024}, policy).passes()) {
+      EXPECT_TRUE(test::mentions(pass.detail, {words}));
+      radices.insert(radices.end(), pass.radices.begin(), pass.radices.end());
+    }
+    EXPECT_EQ(radices, policy.radices);
+    expect_roots<float>(20, 1024, options);
+  }
+  policy.passes = {16, 64};
+  policy.weights = Policy::Weights::factored;
+  const std::vector<PassInfo> passes = plan_for({1, 1024}, policy).passes();
+  ASSERT_EQ(passes.size(), 2U);
+  EXPECT_EQ(passes[0].radices, (std::vector<int>{4, 4}));
+  EXPECT_TRUE(test::mentions(passes[1].detail, {"factored"}));
+  expect_roots<double>(3, 1024, options);
+}
+
+TEST(CpuSchedules, APolicyThatCannotRunIsRejected) {
+  Policy three_passes;
+  three_passes.passes = {16, 16, 16};
+  EXPECT_TRUE(test::fails_with<PolicyError>([&] { plan_for({1, 4096}, three_passes); }, {"one pass or two"}));
+  Policy along;
+  along.lanes = Policy::Lanes::line;
+  EXPECT_TRUE(test::fails_with<PolicyError>([&] { plan_for({1, 7}, along); }, {"length 7", "leave out"}));
+}
+
+TEST(CpuSchedules, AnUnknownInstructionSetIsAnErrorThatListsTheKnownOnes) {
+  const test::ScopedVariable variable("BPLG_ISA", "mmx");
+  EXPECT_TRUE(test::fails_with<ArgumentError>(
+      [] {
+        plan_for({1, 8});
+      },
+      {"mmx", name_of(detail::cpu::Isa::baseline)}));
+}
+
+TEST(CpuSchedules, BitsDependOnNeitherThreadsNorAlignment) {
+  for (const Dims& shape :
+       {Dims{1001, 30}, Dims{37, 1024}, Dims{1, 177147}, Dims{1, 100003}, Dims{3, 1 << 19}}) {
+    const Plan plan = plan_for(shape);
+    const Signal expected = transformed(plan, shape, 1);
+    for (const int threads : {2, 5}) {
+      const Signal got = transformed(plan, shape, threads, threads);
+      EXPECT_EQ(std::memcmp(got.data(), expected.data(), got.size() * sizeof(got[0])), 0) << shape;
+    }
+  }
+}
+
+TEST(CpuSchedules, ALongLineNeedsSmallTablesAndNoMoreWorkspaceThanItsData) {
+  for (const Size n : {Size{1} << 22, Size{1594323}}) {
+    const Plan plan = plan_for({1, n});
+    EXPECT_LE(plan.workspace_bytes(), n * 8U);
+    const std::string text = plan.explain();
+    EXPECT_LT(std::stod(text.substr(text.find("tables: ") + 8)), 400 * std::sqrt(n)) << text;
+  }
+}
+
+TEST(CpuThreads, CallersShareThePoolAndAForkedChildStartsItsOwn) {
+  const Dims shape{64, 1024};
+  const Plan plan = plan_for(shape);
+  const Signal expected = transformed(plan, shape, 1);
+  const auto agrees = [&] { return transformed(plan, shape, 3) == expected; };
+  std::vector<std::thread> callers(4);
+  for (std::thread& caller : callers) {
+    caller = std::thread([&] {
+      for (int i = 0; i < 10; ++i) EXPECT_TRUE(agrees());
+    });
+  }
+  EXPECT_TRUE(test::child_succeeded(test::start_child(agrees)));
+  for (std::thread& caller : callers) caller.join();
+}
+
+// A thread's first allocation leaves an arena or a cache behind, so even one that was freed would show.
+TEST(CpuThreads, ASmallPlanAllocatesNothingEvenOnAFreshThread) {
+  const Plan plan = plan_for({1, 64});
+  Signal x(64, 1);
+  plan(view(x, {1, 64}), view(x, {1, 64}));
+  std::thread([&] {
+    const std::size_t heap = mallinfo2().uordblks;
+
+    plan(view(x, {1, 64}), view(x, {1, 64}));
+
+    EXPECT_EQ(mallinfo2().uordblks, heap);
+  }).join();
+  EXPECT_EQ(x[1].real(), 64);
+}
+
+}  // namespace
+}  // namespace bplg
