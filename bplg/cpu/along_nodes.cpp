@@ -43,7 +43,8 @@ class NodesAlong final : public Runner {
     line_bytes_ = step.input_length * step.input.bytes;
     needs.scratch = packed_.scratch_bytes();
     needs.tables += packed_.table_bytes();
-    needs.wastes = weights.nodes() - packed.size() > weights.nodes() / 4;
+    // A single node costs as much as a pack, and transposing the lines about an eighth more of each pack.
+    needs.wastes = 8 * (weights.nodes() - packed.size()) * loops.lanes >= std::max<Size>(packed.size(), 1);
     passes = {{{}, packed_.is_factored() ? "factored weights" : ""}};
   }
 

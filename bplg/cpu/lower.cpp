@@ -150,7 +150,9 @@ class SweepTask final : public Task {
     Size run = blocks.begin == 0 ? 0 : blocks.begin / run_blocks_;
     Size line = (blocks.begin - run * run_blocks_) * schedule_.block_lines;
     Size problem = lines_.seek(run, origins);
-    Block block{0, 0, 0, inner.problem, nullptr, nullptr, nullptr, nullptr, crew};
+    Block block;  // NOLINT(cppcoreguidelines-pro-type-member-init): clearing it costs a small plan a tenth
+    block.problem_step = inner.problem;
+    block.crew = crew;
     for (Size number = blocks.begin; number < blocks.end; ++number, line += schedule_.block_lines) {
       if (line >= inner.count) {
         line = 0;
