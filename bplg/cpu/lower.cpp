@@ -98,11 +98,12 @@ class SweepTask final : public Task {
  private:
   using Regions = std::byte* [3];
 
-  // Data that comes from beyond the second-level cache is prefetched a block ahead, if two blocks fit in
-  // there.
+  // Data from main memory is prefetched a block ahead, if the second-level cache has room for that. It gains
+  // a tenth there, and costs as much on data that is in any cache.
   Size distance_ahead(const Buffers::Array& array) const {
     constexpr Size cache_bytes = 512 << 10;
-    const bool helps = array.direct && blocks_ > 1 && data_bytes_ > cache_bytes &&
+    constexpr Size uncached_bytes = 8 << 20;
+    const bool helps = array.direct && blocks_ > 1 && data_bytes_ > uncached_bytes &&
                        8 * schedule_.block_lines * array.length * array.bytes <= cache_bytes;
     return helps ? schedule_.block_lines * array.line_stride : 0;
   }
