@@ -46,6 +46,19 @@ if(BPLG_HAS_CUDA)
   target_link_libraries(bench_gpu PRIVATE ${CMAKE_DL_LIBS})
   file(GLOB kernels CONFIGURE_DEPENDS gpu/kernels/*.hpp)
   bplg_add_operators(bench_gpu ${kernels})
+
+  # CUB is templates, so nvcc builds it in. It is tuned for sm_90, and runs from PTX on other GPUs.
+  if(CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cudart_static)
+    set(object "${CMAKE_CURRENT_BINARY_DIR}/cub_rows.o")
+    add_custom_command(OUTPUT "${object}"
+      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++17 -O2 -Xcompiler=-fPIC
+              -gencode=arch=compute_75,code=compute_75 -gencode=arch=compute_90,code=compute_90
+              -gencode=arch=compute_90,code=sm_90 -c "${CMAKE_CURRENT_SOURCE_DIR}/gpu/cub/rows.cu" -o "${object}"
+      DEPENDS gpu/cub/rows.cu gpu/cub/rows.hpp COMMENT "Building CUDA object rows.cu" VERBATIM)
+    target_sources(bench_gpu PRIVATE "${object}")
+    target_compile_definitions(bench_gpu PRIVATE BPLG_HAS_CUB)
+    target_link_libraries(bench_gpu PRIVATE CUDA::cudart_static)
+  endif()
 endif()
 
 if(BPLG_BUILD_TESTS)
