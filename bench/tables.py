@@ -30,6 +30,7 @@ class Target:
 
 
 BATCHED = r"\d+x(" + "|".join(str(2**power) for power in range(6, 17)) + ")"
+SEVERAL = r"(?!1x)\d+x\d+"
 
 
 def against_fftw(what: str, family: str, shape: str, single: float, double: float) -> list[Target]:
@@ -51,6 +52,10 @@ TARGETS = [
     Target("Convolution up to 4096, real", "convolve/float32/.*", 1.3, "fftw"),
     Target("Convolution up to 4096, complex", "convolve/complex64/.*", 1.3, "fftw"),
     Target("A user's Walsh-Hadamard of 4096", r"operator/float32/\d+x4096", 4.0, "loop"),
+    Target("Tridiagonal, 64 to 4096, float", f"tridiagonal/float32/{SEVERAL}", 6.0, "lapack"),
+    Target("Tridiagonal, 64 to 4096, double", f"tridiagonal/float64/{SEVERAL}", 4.0, "lapack"),
+    Target("Tridiagonal, one system", r"tridiagonal/\w+/1x\d+", 0.7, "lapack"),
+    Target("Tridiagonal, a batch that needs pivots", rf"tridiagonal_pivots/\w+/{SEVERAL}", 0.7, "lapack"),
     Target("Planning a new kernel, the slowest", "plan-new-.*", 1.0),
     Target("Planning from the disk cache, the slowest", "plan-cached-.*", 0.010),
 ]

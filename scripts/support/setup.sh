@@ -75,6 +75,9 @@ install_build_needs() {
   want_libraries nlohmann/json.hpp=nlohmann-json3-dev eigen3/Eigen/Core=libeigen3-dev CLI/CLI.hpp=libcli11-dev \
     gtest/gtest.h=libgtest-dev gmock/gmock.h=libgmock-dev benchmark/benchmark.h=libbenchmark-dev \
     fftw3.h=libfftw3-dev
+  # LAPACK has no header to look for.
+  [[ $("${CXX:-c++}" -print-file-name=liblapack.so) == /* ]] || apt_install liblapack-dev ||
+    say "Could not install liblapack-dev; the benchmarks will do without it"
 }
 
 # configure FOLDER [CMAKE_OPTION...]: a folder that has been configured keeps its generator.
