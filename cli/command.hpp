@@ -50,6 +50,7 @@ struct Command {
 std::vector<Command> all_commands();
 
 std::vector<Command> transform_commands();
+Command solve_command();
 Command explain_command();
 Command info_command();
 

@@ -1,0 +1,132 @@
+// bplg solve LOWER DIAGONAL UPPER RHS OUT
+#include <bplg/algorithms/reference/compare.hpp>
+#include <bplg/algorithms/reference/tridiagonal.hpp>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "cli/common.hpp"
+#include "cli/npy.hpp"
+
+namespace bplg::cli {
+namespace {
+
+constexpr const char* coefficient_names[] = {"LOWER", "DIAGONAL", "UPPER", "--shift"};
+
+bool is_complex(ElementType type) {
+  return type == ElementType::complex64 || type == ElementType::complex128;
+}
+bool is_single(ElementType type) { return type == ElementType::float32 || type == ElementType::complex64; }
+
+ElementType floating_type(bool complex, bool single) {
+  if (complex) return single ? ElementType::complex64 : ElementType::complex128;
+  return single ? ElementType::float32 : ElementType::float64;
+}
+
+// The files, brought to types that go together: single precision only if all are, and complex where needed.
+class Inputs {
+ public:
+  explicit Inputs(const Arguments& arguments) : rhs_(read_npy(arguments.text("RHS"))) {
+    bool single = is_single(rhs_.type());
+    bool complex = false;
+    for (int i = 0; i < 4; ++i) {
+      const std::string word = arguments.text(coefficient_names[i], "0");
+      char* end = nullptr;
+      numbers_[i] = std::strtod(word.c_str(), &end);
+      if (!word.empty() && *end == '\0') continue;
+      const ElementType type = arrays_[i].emplace(read_npy(word)).type();
+      single = single && is_single(type);
+      complex = complex || is_complex(type);
+    }
+    for (std::optional<HostArray>& array : arrays_) {
+      if (array) array = array->converted(floating_type(complex, single));
+    }
+    rhs_ = rhs_.converted(floating_type(complex || is_complex(rhs_.type()), single));
+  }
+
+  const HostArray& rhs() const { return rhs_; }
+  TridiagonalMatrix matrix() const {
+    return {coefficient(0), coefficient(1), coefficient(2), coefficient(3)};
+  }
+
+ private:
+  ArrayOrScalar coefficient(int i) const {
+    const std::optional<HostArray>& array = arrays_[i];
+    return array ? ArrayOrScalar(*array) : ArrayOrScalar(numbers_[i]);
+  }
+
+  HostArray rhs_;
+  std::optional<HostArray> arrays_[4];
+  double numbers_[4] = {};
+};
+
+// The error of x grows with the condition number, so it is shown and has no limit.
+void check(const Inputs& inputs, const HostArray& x, const HostArray& status,
+           const TridiagonalOptions& options) {
+  const HostArray expected(floating_type(is_complex(x.type()), false), x.shape());
+  reference::solve_tridiagonal(inputs.matrix(), inputs.rhs(), expected,
+                               HostArray(ElementType::int32, status.shape()), options);
+  std::cout << "solve by " << name_of(options.method) << " on " << options.device.value_or(Device()).name()
+            << ": " << name_of(x.type()) << ' ' << x.shape()
+            << "\nagainst the reference: " << compare(x, expected) << '\n';
+}
+
+void run(const Arguments& arguments) {
+  TridiagonalOptions options = common_options(arguments);
+  options.periodic = arguments.has("--periodic");
+  options.method = tridiagonal_method(arguments.text("--method", "auto"));
+  options.axes = {static_cast<int>(arguments.number("--axis", -max_rank, max_rank - 1).value_or(-1))};
+  const Inputs inputs(arguments);
+  const HostArray& rhs = inputs.rhs();
+  const int axis = detail::resolve_axis(options, rhs.rank(), "solve");
+  Dims batch;
+  for (int i = 0; i < rhs.rank(); ++i) {
+    if (i != axis) batch.push_back(rhs.shape()[i]);
+  }
+
+  const HostArray x(rhs.type(), rhs.shape());
+  const HostArray status(ElementType::int32, batch);
+  solve_tridiagonal(inputs.matrix(), rhs, x, status, options);
+  const int* const codes = static_cast<const int*>(status.data());
+  const int* const end = codes + status.size();
+  if (!arguments.has("--status")) {
+    const int* const failed =
+        std::find_if(codes, end, [](int code) { return code >= TridiagonalStatus::singular; });
+    if (failed != end) {
+      detail::fail<Error>("system ", failed - codes,
+                          *failed == TridiagonalStatus::singular
+                              ? " is singular or has a zero pivot"
+                              : " has an input or a solution that is not finite",
+                          "; pass --status FILE to keep the other solutions");
+    }
+    if (const auto doubtful = std::count(codes, end, TridiagonalStatus::ill_conditioned))
+      std::cerr << "bplg: warning: " << doubtful << " of " << status.size()
+                << " systems are singular or ill-conditioned\n";
+  }
+  if (arguments.has("--check")) check(inputs, x, status, options);
+  if (arguments.has("--status")) write_npy(arguments.text("--status"), status);
+  write_npy(arguments.text("OUT"), x);
+}
+
+}  // namespace
+
+Command solve_command() {
+  using Kind = Parameter::Kind;
+  std::vector<Parameter> parameters = {
+      {"LOWER", Kind::required, "FILE|NUMBER", "The entries below the diagonal: n - 1 of them, or n"},
+      {"DIAGONAL", Kind::required, "FILE|NUMBER", "The diagonal"},
+      {"UPPER", Kind::required, "FILE|NUMBER", "The entries above it"},
+      {"RHS", Kind::required, "FILE", "The right-hand sides, a .npy file"},
+      {"OUT", Kind::required, "FILE", "The .npy file to write; after a failure it is as it was"},
+      {"--axis", Kind::optional, "N", "The axis along which the systems lie; by default the last"},
+      {"--periodic", Kind::flag, "", "The first of LOWER and the last of UPPER are the matrix's corners"},
+      {"--shift", Kind::optional, "FILE|NUMBER", "Added to the diagonal: one value a system"},
+      {"--method", Kind::optional, "auto|qr|thomas|cr|pcr|wang_mou", "By default auto"},
+      {"--status", Kind::optional, "FILE", "Write each system's status there, instead of failing for one"},
+      {"--check", Kind::flag, "", "Print the error against the reference"}};
+  for (Parameter& parameter : common_parameters()) parameters.push_back(std::move(parameter));
+  return {"solve", "Solve tridiagonal systems", "bplg solve -1 diagonal.npy -1 b.npy x.npy --periodic",
+          parameters, run};
+}
+
+}  // namespace bplg::cli

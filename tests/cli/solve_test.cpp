@@ -1,0 +1,38 @@
+// bplg solve.
+#include "tests/cli/shell.hpp"
+
+namespace bplg::test {
+namespace {
+
+TEST_F(Cli, SolvesFromFilesAndNumbersOnEachDevice) {
+  save("d.npy", array_of(ElementType::float32, {2, 2, 2}));
+  save("b.npy", array_of(ElementType::complex128, {0, {0, 1}, 0, {0, 0}, 4, {0, 1}}, {3, 2}));
+  for (const Device device : devices()) {
+    EXPECT_TRUE(
+        mentions(succeed("bplg solve -1 d.npy -1 b.npy x.npy --axis 0 --check --device " + device.name()),
+                 {"solve by auto on " + device.name(), "relative L2 error"}));
+    EXPECT_TRUE(is_close(load("x.npy"),
+                         array_of(ElementType::complex128, {1, {0, 1}, 2, {0, 1}, 3, {0, 1}}, {3, 2})));
+  }
+}
+
+TEST_F(Cli, SolveTakesCornersAShiftAndAMethod) {
+  save("b.npy", array_of(ElementType::float32, {11, 15, 16}));
+  succeed("bplg solve 1 3 2 b.npy x.npy --periodic --shift 1 --method pcr --device cpu");
+  EXPECT_TRUE(is_close(load("x.npy"), array_of(ElementType::float32, {1, 2, 3})));
+  EXPECT_TRUE(fails("bplg solve 1 3 2 b.npy out.npy --method lu", {"\"lu\" is unknown"}));
+}
+
+TEST_F(Cli, SolveFailsForASingularSystemUnlessAskedForTheStatus) {
+  save("d.npy", array_of(ElementType::float64, {2, 3, 1, 1}, {2, 2}));
+  save("b.npy", array_of(ElementType::float64, {4, 7, 1, 2}, {2, 2}));
+  EXPECT_TRUE(fails("bplg solve 1 d.npy 1 b.npy out.npy --device cpu", {"system 1 is singular", "--status"}));
+  succeed("bplg solve 1 d.npy 1 b.npy x.npy --status s.npy --device cpu");
+  EXPECT_TRUE(is_close(load("x.npy"), array_of(ElementType::float64, {1, 2, 0, 0}, {2, 2})));
+  const std::string status = read_file(folder / "s.npy");
+  EXPECT_TRUE(mentions(status, {"<i4", "(2,)"}));
+  EXPECT_EQ(status.substr(status.size() - 8), std::string("\0\0\0\0\2\0\0\0", 8));
+}
+
+}  // namespace
+}  // namespace bplg::test
