@@ -1,0 +1,88 @@
+// BlockTridiagonal inside a kernel of the user's own, in a program that nvcc builds.
+#include <bplg/algorithms/tridiagonal/block.hpp>
+
+#include <gtest/gtest.h>
+#include <thrust/device_vector.h>
+#include <thrust/host_vector.h>
+
+#include <cmath>
+#include <limits>
+
+namespace {
+
+// Block b solves (1, diagonals[b], 1) twice over, in place: x ← A⁻² x.
+template <class T, int N, int Threads>
+__global__ void solve_twice(const T* diagonals, T* x, int* status, bool periodic) {
+  using Solver = bplg::BlockTridiagonal<T, N, Threads>;
+  __shared__ typename Solver::Storage storage;
+  T side[Solver::items];
+  T diagonal[Solver::items];
+  T values[Solver::items];
+  const int first = static_cast<int>(threadIdx.x) * Solver::items;
+  T* const line = x + blockIdx.x * N;
+  for (int i = 0; i < Solver::items; ++i) {
+    side[i] = 1;
+    diagonal[i] = diagonals[blockIdx.x];
+    values[i] = first + i < N ? line[first + i] : T{0};
+  }
+  int code = 0;
+#pragma unroll 1
+  for (int step = 0; step < 2; ++step) {
+    code = Solver(storage).solve(side, diagonal, side, values, values, periodic);
+    __syncthreads();
+  }
+  for (int i = 0; i < Solver::items && first + i < N; ++i) line[first + i] = values[i];
+  if (threadIdx.x == Threads - 1) status[blockIdx.x] = code;
+}
+
+// One system is dominant, one needs pivots, and one is not finite. N is even and no multiple of 4, so that
+// (1, 0, 1) is regular with corners or without.
+template <class T, int N, int Threads>
+void expect_solves(bool periodic) {
+  const std::vector<T> diagonals{4, 0, std::numeric_limits<T>::quiet_NaN()};
+  const auto times = [&](T diagonal, const std::vector<T>& v) {
+    std::vector<T> product(N);
+    for (int i = 0; i < N; ++i) {
+      product[i] = diagonal * v[i] + (i > 0 || periodic ? v[(i + N - 1) % N] : 0) +
+                   (i < N - 1 || periodic ? v[(i + 1) % N] : 0);
+    }
+    return product;
+  };
+  std::vector<T> expected(N);
+  for (int i = 0; i < N; ++i) expected[i] = static_cast<T>(i * 37 % 11 - 5);
+  std::vector<T> rhs;
+  for (const T diagonal : {T{4}, T{0}, T{1}}) {
+    for (const T value : times(diagonal, times(diagonal, expected))) rhs.push_back(value);
+  }
+
+  const thrust::device_vector<T> on_device(diagonals.begin(), diagonals.end());
+  thrust::device_vector<T> x(rhs.begin(), rhs.end());
+  thrust::device_vector<int> status(3, -1);
+  solve_twice<T, N, Threads>
+      <<<3, Threads>>>(on_device.data().get(), x.data().get(), status.data().get(), periodic);
+  ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+
+  const thrust::host_vector<T> result = x;
+  EXPECT_EQ(status[0], bplg::TridiagonalStatus::solved);
+  EXPECT_EQ(status[1], bplg::TridiagonalStatus::solved);
+  EXPECT_EQ(status[2], bplg::TridiagonalStatus::not_finite);
+  // Two solves, each with a condition number of 3, or of about N.
+  const T eps = std::numeric_limits<T>::epsilon();
+  for (int i = 0; i < N; ++i) {
+    EXPECT_NEAR(result[i], expected[i], 5 * 9 * eps) << i;
+    EXPECT_NEAR(result[N + i], expected[i], 5 * N * N * eps) << i;
+    EXPECT_TRUE(std::isnan(result[2 * N + i]));
+  }
+}
+
+TEST(BlockTridiagonal, SolvesAcrossSeveralWarps) {
+  expect_solves<double, 510, 128>(false);
+  expect_solves<double, 510, 128>(true);
+}
+
+TEST(BlockTridiagonal, TakesAnyNumberOfThreadsEvenMoreThanRows) {
+  expect_solves<float, 38, 45>(false);
+  expect_solves<float, 38, 45>(true);
+}
+
+}  // namespace
