@@ -48,9 +48,9 @@ want_libraries() {
     say "Could not install ${missing[*]}; CMake will download what it cannot do without"
 }
 
-# python_tools NAME==VERSION...: puts them in .venv, and that on the PATH.
+# python_tools NAME[==VERSION]...: puts them in .venv, and that on the PATH.
 python_tools() {
-  local tool missing=()
+  local tool folder missing=()
   if [[ ! -x .venv/bin/pip ]]; then
     need_programs python3=python3
     python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ||
@@ -58,13 +58,23 @@ python_tools() {
     python3 -m venv .venv
   fi
   for tool in "$@"; do
-    compgen -G ".venv/lib/*/site-packages/${tool/==/-}.dist-info" >/dev/null || missing+=("$tool")
+    if [[ $tool == *==* ]]; then folder=${tool/==/-}; else folder="$tool-*"; fi
+    compgen -G ".venv/lib/*/site-packages/$folder.dist-info" >/dev/null || missing+=("$tool")
   done
   if ((${#missing[@]} > 0)); then
     say "Installing with pip, into .venv: ${missing[*]}"
     .venv/bin/pip install --quiet --disable-pip-version-check "${missing[@]}"
   fi
   PATH=$PWD/.venv/bin:$PATH
+}
+
+# What building, testing and type-checking the Python package take. CMake then finds the interpreter in .venv.
+install_python_needs() {
+  python_tools nanobind==3.1.0 numpy scipy pytest
+  local headers
+  headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
+  [[ -e $headers/Python.h ]] || apt_install python3-dev ||
+    die "install Python's headers (python3-dev), and run this again"
 }
 
 cmake_is_recent() { printf '3.24\n%s\n' "$(cmake --version | awk 'NR == 1 {print $3}')" | sort -C -V; }

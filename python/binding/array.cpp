@@ -1,0 +1,136 @@
+#include "python/binding/array.hpp"
+
+#include <bplg/runtime/buffer.hpp>
+
+#include <cstdlib>
+#include <memory>
+
+namespace bplg::python {
+namespace {
+
+using Code = nb::dlpack::dtype_code;
+using detail::fail;
+
+// In the order of ElementType.
+constexpr Code codes[] = {Code::Float,   Code::Bfloat, Code::Float, Code::Float, Code::Complex,
+                          Code::Complex, Code::Int,    Code::Int,   Code::UInt,  Code::UInt};
+static_assert(std::size(codes) == std::size(detail::element_facts));
+
+nb::dlpack::dtype dlpack_type(ElementType type) {
+  return {static_cast<std::uint8_t>(codes[static_cast<int>(type)]),
+          static_cast<std::uint8_t>(8 * size_of(type)), 1};
+}
+
+template <class Predicate>
+ElementType find_type(Predicate matches) {
+  for (std::size_t i = 0; i < std::size(codes); ++i) {
+    if (matches(static_cast<ElementType>(i))) return static_cast<ElementType>(i);
+  }
+  fail("an array must hold floats, complex numbers, or 32- or 64-bit integers, in the machine's byte order");
+}
+
+// `format` is in the notation of Python's struct module.
+ElementType type_of_format(const char* format, Py_ssize_t bytes) {
+  const auto among = [&](std::string_view letters) { return letters.find(*format) != letters.npos; };
+  if (among("@=")) ++format;
+  const Code code = among("Z")     ? Code::Complex
+                    : among("efd") ? Code::Float
+                    : among("ilq") ? Code::Int
+                    : among("ILQ") ? Code::UInt
+                                   : Code::Bool;
+  return find_type(
+      [&](ElementType type) { return codes[static_cast<int>(type)] == code && size_of(type) == bytes; });
+}
+
+Device device_of_tensor(const nb::ndarray<nb::ro>& tensor) {
+  switch (tensor.device_type()) {
+    case nb::device::cpu::value:
+    case nb::device::cuda_host::value:
+      return Device::cpu();
+    case nb::device::cuda::value:
+    case nb::device::cuda_managed::value:
+      return Device::cuda(tensor.device_id());
+    default:
+      fail("an array must be on the CPU or a CUDA GPU, but its DLPack device type is ", tensor.device_type());
+  }
+}
+
+}  // namespace
+
+Array::Array(nb::handle source) {
+  if (PyCapsule_CheckExact(source.ptr())) {
+    read_capsule(source);
+  } else {
+    read_buffer(source);
+  }
+}
+
+const OutputView& Array::output() const {
+  if (!writable_) fail("the output is read-only; pass an array that may be written");
+  return *view_;
+}
+
+void Array::read_buffer(nb::handle source) {
+  if (PyObject_GetBuffer(source.ptr(), &buffer_, PyBUF_RECORDS_RO) != 0) nb::raise_python_error();
+  const ElementType type = type_of_format(buffer_.format, buffer_.itemsize);
+  Dims shape, strides;
+  for (int axis = 0; axis < buffer_.ndim; ++axis) {
+    const Size stride = buffer_.strides[axis];
+    if (stride % buffer_.itemsize != 0 && buffer_.shape[axis] > 1) {
+      fail("a stride of ", stride, " bytes is no whole number of ", name_of(type), " elements");
+    }
+    shape.push_back(buffer_.shape[axis]);
+    strides.push_back(stride / buffer_.itemsize);
+  }
+  view_.emplace(buffer_.buf, type, shape, strides);
+  writable_ = buffer_.readonly == 0;
+}
+
+void Array::read_capsule(nb::handle source) {
+  // Of a later major version, nothing but the version, which comes first, may be read.
+  if (PyCapsule_IsValid(source.ptr(), "dltensor_versioned") != 0) {
+    const auto major = *static_cast<std::uint32_t*>(PyCapsule_GetPointer(source.ptr(), "dltensor_versioned"));
+    if (major != 1) fail("__dlpack__ was asked for DLPack 1, but gave version ", major);
+  }
+  // A failed import leaves the capsule unused, so asking first for writable memory reads its read-only flag.
+  nb::ndarray<> mutable_tensor;
+  writable_ = nb::try_cast(source, mutable_tensor, false);
+  if (writable_) {
+    tensor_ = nb::ndarray<nb::ro>(mutable_tensor);
+  } else if (!nb::try_cast(source, tensor_, false)) {
+    fail("__dlpack__ gave a capsule that is already used, or holds no tensor");
+  }
+  const ElementType type = find_type([&](ElementType each) { return dlpack_type(each) == tensor_.dtype(); });
+  Dims shape, strides;
+  for (std::size_t axis = 0; axis < tensor_.ndim(); ++axis) {
+    shape.push_back(static_cast<Size>(tensor_.shape(axis)));
+    strides.push_back(tensor_.stride(axis));
+  }
+  view_.emplace(const_cast<void*>(tensor_.data()), type, shape, strides, device_of_tensor(tensor_));
+}
+
+nb::ndarray<nb::array_api> allocate(const std::vector<Size>& shape, std::string_view type, Device device) {
+  constexpr std::size_t alignment = 256;  // what DLPack promises; JAX copies what is aligned to less than 64
+  const ElementType element = find_type([&](ElementType each) { return type == name_of(each); });
+  const std::size_t bytes = (detail::checked_count(shape) * size_of(element) / alignment + 1) * alignment;
+
+  struct Memory {
+    std::unique_ptr<void, decltype(&std::free)> host{nullptr, &std::free};
+    detail::DeviceBuffer device;
+  };
+  auto memory = std::make_unique<Memory>();
+  if (device.is_cuda()) {
+    memory->device = detail::DeviceBuffer(device.index(), bytes);
+  } else {
+    memory->host.reset(std::aligned_alloc(alignment, bytes));
+    if (!memory->host) fail<MemoryError>("cannot allocate a result of ", bytes, " bytes");
+  }
+  void* const data = device.is_cuda() ? memory->device.data() : memory->host.get();
+  const nb::capsule owner(memory.release(), [](void* held) noexcept { delete static_cast<Memory*>(held); });
+  const std::vector<std::size_t> lengths(shape.begin(), shape.end());
+  const int device_type = device.is_cuda() ? nb::device::cuda::value : nb::device::cpu::value;
+  return {data,    lengths.size(),       lengths.data(), owner,
+          nullptr, dlpack_type(element), device_type,    device.index()};
+}
+
+}  // namespace bplg::python

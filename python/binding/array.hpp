@@ -1,0 +1,46 @@
+// Python's arrays as views: NumPy's through the buffer protocol, all others as DLPack capsules.
+#pragma once
+
+#include <bplg/core/view.hpp>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace bplg::python {
+
+namespace nb = nanobind;
+
+// Holds the memory for as long as it lives. Making and destroying one need the GIL.
+class Array {
+ public:
+  explicit Array(nb::handle source);
+
+  const InputView& input() const { return *view_; }
+  const OutputView& output() const;  // refuses read-only memory
+  bool writable() const { return writable_; }
+
+ private:
+  struct Buffer : Py_buffer {
+    Buffer() : Py_buffer{} {}
+    Buffer(const Buffer&) = delete;
+    Buffer& operator=(const Buffer&) = delete;
+    ~Buffer() { PyBuffer_Release(this); }
+  };
+
+  void read_buffer(nb::handle source);
+  void read_capsule(nb::handle source);
+
+  Buffer buffer_;
+  nb::ndarray<nb::ro> tensor_;
+  std::optional<OutputView> view_;
+  bool writable_ = false;
+};
+
+// Fresh row-major memory that exports itself through DLPack, for libraries that lend us no allocator.
+nb::ndarray<nb::array_api> allocate(const std::vector<Size>& shape, std::string_view type, Device device);
+
+}  // namespace bplg::python

@@ -1,0 +1,73 @@
+// bplg._core: the library's functions on ready arrays. Arguments, promotion and allocation are in Python.
+#include <bplg/plan/overlap.hpp>
+#include <bplg/runtime/caches.hpp>
+#include <bplg/runtime/context.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+
+#include "python/binding/call.hpp"
+
+namespace bplg::python {
+namespace {
+
+void raise_as(const char* name, const Error& error) {
+  PyErr_SetString(nb::module_::import_("bplg._errors").attr(name).ptr(), error.what());
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const MemoryError& error) {
+    PyErr_SetString(PyExc_MemoryError, error.what());
+  } catch (const ArgumentError& error) {
+    raise_as("ArgumentError", error);
+  } catch (const PolicyError& error) {
+    raise_as("PolicyError", error);
+  } catch (const DeviceError& error) {
+    raise_as("DeviceError", error);
+  } catch (const CompileError& error) {
+    raise_as("CompileError", error);
+  } catch (const Error& error) {
+    raise_as("Error", error);
+  }
+}
+
+void bind_runtime(nb::module_& module) {
+  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  module.attr("version") = BPLG_VERSION;
+  module.attr("max_rank") = max_rank;
+  module.def("gpu_count", &detail::gpu_count, without_gil);
+  module.def("clear_caches", &clear_caches, without_gil);
+  module.def("set_cache_limit", &set_cache_limit, without_gil);
+  module.def("cache_limit", &cache_limit);
+  module.def("cache_bytes", &cache_bytes, without_gil);
+  module.def(
+      "synchronize", [](int device) { detail::synchronize(device, nullptr); }, without_gil);
+  module.def("allocate", [](const std::vector<Size>& shape, std::string_view type, int device) {
+    return allocate(shape, type, device_numbered(device));
+  });
+  module.def("can_overwrite", [](nb::handle source) {
+    const Array array(source);
+    return array.writable() && !detail::may_overlap_itself(array.input());
+  });
+}
+
+}  // namespace
+
+std::size_t workspace_bytes(const detail::PlanKey& key, const std::function<std::size_t()>& measure) {
+  struct Bytes {
+    std::size_t count;
+  };
+  const nb::gil_scoped_release released;
+  auto& cache = detail::LruCache<std::string, Bytes>::instance();
+  if (const std::optional<Bytes> found = cache.find(key.bytes())) return found->count;
+  return cache.insert(key.bytes(), Bytes{measure()}, 2 * key.bytes().size()).count;
+}
+
+}  // namespace bplg::python
+
+NB_MODULE(_core, module) {  // NOLINT(readability-identifier-naming)
+  nanobind::register_exception_translator(bplg::python::translate);
+  bplg::python::bind_runtime(module);
+  bplg::python::bind_transforms(module);
+  bplg::python::bind_families(module);
+}

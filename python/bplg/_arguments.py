@@ -1,0 +1,105 @@
+"""Axes, lengths and type promotion, by SciPy's rules and with its exception types."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any, SupportsIndex, TypeAlias
+
+from ._errors import ArgumentError, NotOfferedError
+from ._kinds import Array, Kind, Shape
+
+Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+
+COMPLEX_OF = {
+    "float32": "complex64",
+    "float64": "complex128",
+    "complex64": "complex64",
+    "complex128": "complex128",
+}
+REAL_OF = {"float32": "float32", "float64": "float64", "complex64": "float32", "complex128": "float64"}
+_WIDENED = {"float16": "float32", "bfloat16": "float32", "complex32": "complex64"}
+
+
+def is_integral(name: str) -> bool:
+    return name.startswith(("bool", "int", "uint"))
+
+
+def floating_type(kind: Kind, name: str) -> str:
+    """The type that a transform of this one is computed in."""
+    if name in REAL_OF:
+        return name
+    if name in _WIDENED:
+        return _WIDENED[name]
+    if is_integral(name):
+        return kind.widest_float
+    raise NotOfferedError(f"{name} is not offered; convert the array to float32 or float64")
+
+
+def common_precision(kind: Kind, arrays: Iterable[Array]) -> str:
+    """The real type of the widest of these arrays, or the kind's widest if there are none."""
+    precisions = {REAL_OF[floating_type(kind, kind.type_of(x))] for x in arrays}
+    return max(precisions, default=kind.widest_float)
+
+
+def is_complex(kind: Kind, x: Array) -> bool:
+    return kind.type_of(x).startswith("complex")
+
+
+def one_axis(rank: int, axis: SupportsIndex) -> int:
+    axis = operator.index(axis)
+    if not -rank <= axis < rank:
+        raise IndexError(f"axis {axis} is out of range for an array of {rank} dimensions")
+    return axis % rank
+
+
+def integers(values: Any, name: str) -> list[int]:  # noqa: ANN401
+    try:
+        return [operator.index(values)]
+    except TypeError:
+        pass
+    try:
+        return [operator.index(value) for value in values]
+    except TypeError:
+        raise ArgumentError(f"{name} must be a scalar or iterable of integers, but is {values!r}") from None
+
+
+def several_axes(rank: int, axes: Integers) -> list[int]:
+    given = integers(axes, "axes")
+    if given and not -rank <= min(given) <= max(given) < rank:
+        raise ArgumentError(
+            f"axes exceeds dimensionality of input: {given} for an array of {rank} dimensions"
+        )
+    resolved = [axis % rank for axis in given]
+    if len(set(resolved)) < len(resolved):
+        raise ArgumentError(f"all axes must be unique, but they are {given}")
+    return resolved
+
+
+def axes_and_lengths(shape: Shape, s: Integers | None, axes: Integers | None) -> tuple[list[int], list[int]]:
+    """Without `axes`, `s` is for the last axes; without either, every axis counts. -1 keeps a length."""
+    rank = len(shape)
+    if s is None:
+        chosen = list(range(rank)) if axes is None else several_axes(rank, axes)
+        lengths = [shape[axis] for axis in chosen]
+    else:
+        lengths = integers(s, "shape")
+        if axes is None and len(lengths) > rank:
+            raise ArgumentError(f"shape requires more axes than are present: {lengths} for {rank} dimensions")
+        chosen = list(range(rank - len(lengths), rank)) if axes is None else several_axes(rank, axes)
+        if chosen and len(chosen) != len(lengths):
+            raise ArgumentError("when given, axes and shape arguments have to be of the same length")
+        lengths = [shape[axis] if length == -1 else length for axis, length in zip(chosen, lengths)]
+    if lengths and min(lengths) < 1:
+        raise too_few_points(lengths)
+    return chosen, lengths
+
+
+def too_few_points(lengths: object) -> ArgumentError:
+    # Programs match SciPy's words, here and above.
+    return ArgumentError(f"invalid number of data points ({lengths}) specified; a length must be at least 1")
+
+
+def with_lengths(shape: Shape, axes: Sequence[int], lengths: Sequence[int]) -> Shape:
+    result = list(shape)
+    for position, axis in enumerate(axes):
+        result[axis] = lengths[position]
+    return tuple(result)

@@ -1,0 +1,185 @@
+"""Convolution, the Walsh-Hadamard and number-theoretic transforms, scan and sort."""
+
+import operator
+from collections.abc import Callable
+from typing import Literal, SupportsIndex
+
+from . import _core
+from ._arguments import (
+    COMPLEX_OF,
+    Integers,
+    axes_and_lengths,
+    common_precision,
+    floating_type,
+    is_complex,
+    is_integral,
+    one_axis,
+    several_axes,
+    with_lengths,
+)
+from ._errors import ArgumentError
+from ._kinds import Array, Kind, kind_of
+
+_MODES = ("full", "same", "valid", "circular")  # as bplg::ConvolveMode
+_NARROW_INTEGERS = ("bool", "int8", "int16", "uint8", "uint16")  # which the library does not read
+_HALVES = ("float16", "bfloat16")
+
+
+def _at_least_one(axes: list[int]) -> list[int]:
+    if not axes:
+        raise ArgumentError("at least 1 axis must be given, and the array must have one")
+    return axes
+
+
+def _apply(
+    run: Callable[..., None],
+    kind: Kind,
+    x: Array,
+    axes: list[int],
+    lengths: list[int] | None,
+    device: object,
+    out: Array,
+    *options: object,
+) -> Array:
+    shape = tuple(x.shape) if lengths is None else with_lengths(x.shape, axes, lengths)
+    out = kind.output(out, shape, kind.type_of(x))
+    run(kind.export(x), kind.export(out), _at_least_one(axes), kind.context(device), *options)
+    return kind.finish(out)
+
+
+def convolve(
+    a: Array,
+    b: Array,
+    mode: Literal["full", "same", "valid", "circular"] = "full",
+    axes: Integers | None = None,
+    *,
+    device: object = None,
+    out: Array = None,
+) -> Array:
+    """Convolves over `axes`, by default all, as scipy.signal.fftconvolve does. The other axes broadcast."""
+    if mode not in _MODES:
+        raise ArgumentError(f'the mode must be "full", "same", "valid" or "circular", but is {mode!r}')
+    kind = kind_of((a, b, out))
+    a, b = kind.adopt(a), kind.adopt(b)
+    if axes is None and a.ndim != b.ndim:
+        raise ArgumentError(f"the arrays have {a.ndim} and {b.ndim} dimensions; say which axes to convolve")
+    rank = max(a.ndim, b.ndim)
+    chosen = _at_least_one(list(range(rank)) if axes is None else several_axes(rank, axes))
+
+    real = common_precision(kind, (a, b))
+    types = [COMPLEX_OF[real] if is_complex(kind, x) else real for x in (a, b)]
+    a, b = kind.cast(a, types[0]), kind.cast(b, types[1])
+    shape = _core.convolved_shape(a.shape, b.shape, chosen, _MODES.index(mode))
+    out = kind.output(out, tuple(shape), real if types == [real, real] else COMPLEX_OF[real])
+    context = kind.context(device)
+    _core.convolve(kind.export(a), kind.export(b), kind.export(out), chosen, context, _MODES.index(mode))
+    return kind.finish(out)
+
+
+def wht(
+    x: Array,
+    n: Integers | None = None,
+    axis: Integers = -1,
+    *,
+    scale: float = 1.0,
+    device: object = None,
+    out: Array = None,
+) -> Array:
+    """The Walsh-Hadamard transform in natural order, times `scale`, along one axis or several.
+
+    Each length, which `n` pads or truncates to, is a power of two. A scale of 1 / n gives the inverse.
+    """
+    kind = kind_of((x, out))
+    x = kind.adopt(x)
+    if kind.type_of(x) not in _HALVES:
+        x = kind.cast(x, floating_type(kind, kind.type_of(x)))
+    return _apply(_core.wht, kind, x, *axes_and_lengths(x.shape, n, axis), device, out, float(scale))
+
+
+def _unsigned(value: SupportsIndex, name: str) -> int:
+    number = operator.index(value)
+    if not 0 <= number < 2**64:
+        raise ArgumentError(f"the {name} must be from 0 to 2**64 - 1, but is {number}")
+    return number
+
+
+def _modular(
+    run: Callable[..., None],
+    x: Array,
+    modulus: int,
+    n: Integers | None,
+    axis: Integers,
+    generator: int | None,
+    device: object,
+    out: Array,
+) -> Array:
+    modulus = _unsigned(modulus, "modulus")
+    generator = None if generator is None else _unsigned(generator, "generator")
+    kind = kind_of((x, out))
+    x = kind.adopt(x)
+    name = kind.type_of(x)
+    if not is_integral(name):
+        raise TypeError(f"x must hold integers of at most 64 bits, but holds {name}")
+    if name in _NARROW_INTEGERS or modulus >= 2 ** (int(name[-2:]) - name.startswith("int")):
+        if modulus >= 2**63 and name.startswith("int") and kind.xp.any(x < 0):
+            raise ArgumentError("a modulus over 2**63 needs uint64, so reduce the negative values first")
+        x = kind.cast(x, "int64" if modulus < 2**63 else "uint64")
+    return _apply(run, kind, x, *axes_and_lengths(x.shape, n, axis), device, out, modulus, generator)
+
+
+def ntt(
+    x: Array,
+    modulus: int,
+    n: Integers | None = None,
+    axis: Integers = -1,
+    *,
+    generator: int | None = None,
+    device: object = None,
+    out: Array = None,
+) -> Array:
+    """The exact DFT of integers modulo a prime, along one axis or several.
+
+    Each length must divide modulus - 1 and have no prime factor over 5. The root of unity is a power of
+    `generator`, by default the least primitive root. A type too narrow for the modulus is widened.
+    """
+    return _modular(_core.ntt, x, modulus, n, axis, generator, device, out)
+
+
+def intt(
+    x: Array,
+    modulus: int,
+    n: Integers | None = None,
+    axis: Integers = -1,
+    *,
+    generator: int | None = None,
+    device: object = None,
+    out: Array = None,
+) -> Array:
+    """The inverse of `ntt`."""
+    return _modular(_core.intt, x, modulus, n, axis, generator, device, out)
+
+
+def scan(x: Array, axis: Integers = -1, *, device: object = None, out: Array = None) -> Array:
+    """Running sums along one axis, or several in turn. Integers wrap; those under 32 bits are widened."""
+    kind = kind_of((x, out))
+    x = kind.adopt(x)
+    if kind.type_of(x) in _NARROW_INTEGERS:
+        x = kind.cast(x, kind.widest_integer)
+    return _apply(_core.scan, kind, x, several_axes(x.ndim, axis), None, device, out)
+
+
+def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Array = None) -> Array:
+    """Sorts each line into ascending order, with NaNs last. It suits many lines, not one huge one."""
+    kind = kind_of((x, out))
+    x = kind.adopt(x)
+    axes = [one_axis(x.ndim, axis)]
+    name = kind.type_of(x)
+    if is_complex(kind, x):
+        raise TypeError(f"complex numbers have no order, and x holds {name}")
+    if name not in _NARROW_INTEGERS:
+        return _apply(_core.sort, kind, x, axes, None, device, out)
+    wide = _apply(_core.sort, kind, kind.cast(x, "int32"), axes, None, device, None)
+    if out is None:
+        return kind.cast(wide, name)
+    kind.output(out, tuple(x.shape), name)[...] = wide
+    return out

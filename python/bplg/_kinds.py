@@ -1,0 +1,290 @@
+"""The kinds of array that may be passed, behind one interface: how each library converts, exports, allocates.
+
+Element types go by NumPy's names. No library but NumPy is ever imported: if its array is here, it is loaded.
+"""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._errors import ArgumentError, NotOfferedError
+from ._runtime import CPU, chosen_workers, device_number, load_nvrtc_wheels, threads_for
+
+Array: TypeAlias = Any
+Shape: TypeAlias = tuple[int, ...]
+Context: TypeAlias = tuple[int, int | None, int, Callable[[int], object] | None]
+
+_TYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128"
+_DTYPES = {name: np.dtype(name) for name in _TYPES.split()}
+_NAMES = {dtype: name for name, dtype in _DTYPES.items()}  # `dtype.name` costs as much as a small transform
+
+_DLPACK_HOST = (1, 3)  # kDLCPU, kDLCUDAHost
+_DLPACK_CUDA = (2, 13)  # kDLCUDA, kDLCUDAManaged
+_DLPACK_LEGACY_STREAM = 1  # the protocol forbids 0, as ambiguous
+
+
+class Kind:
+    """NumPy's arrays, and whatever NumPy can convert."""
+
+    xp: Any = np  # the library's namespace
+    device = CPU
+    stream = 0
+    allocator: Callable[[int], object] | None = None
+    mutable = True
+    widest_float = "float64"
+    widest_integer = "int64"
+
+    def adopt(self, x: object) -> Array:
+        """An array of this kind that a view can describe; a copy only if `x` is not one."""
+        array = np.asarray(x)
+        if array.ndim > _core.max_rank - 1:  # a complex array may be viewed with one axis more
+            raise NotOfferedError(f"an array may have {_core.max_rank - 1} axes, but this has {array.ndim}")
+        if array.dtype not in _NAMES:
+            if array.dtype.char in "gG":
+                raise NotOfferedError(
+                    "long double is not offered; convert the array to float64 or complex128"
+                )
+            return array.astype(array.dtype.newbyteorder("=") if array.dtype.kind in "iufc" else np.float64)
+        flags = array.flags
+        if flags.aligned and (flags.forc or not any(stride % array.itemsize for stride in array.strides)):
+            return array
+        return array.copy()
+
+    def owns(self, x: object) -> bool:
+        return isinstance(x, np.ndarray)
+
+    def type_of(self, x: Array) -> str:
+        return _NAMES.get(x.dtype) or str(x.dtype)
+
+    def cast(self, x: Array, name: str) -> Array:
+        return x if self.type_of(x) == name else self._convert(x, name)
+
+    def _convert(self, x: Array, name: str) -> Array:
+        return x.astype(name)
+
+    def empty(self, shape: Shape, name: str) -> Array:
+        """Memory to export and write. Only `finish` makes it an array of this kind."""
+        return np.empty(shape, _DTYPES[name])
+
+    def export(self, x: Array) -> object:
+        return x
+
+    def finish(self, written: Array) -> Array:
+        return written
+
+    def conjugate(self, x: Array) -> Array:
+        return self.xp.conj(x)
+
+    def conjugate_in_place(self, x: Array) -> Array:
+        return self.xp.conj(x, out=x)
+
+    def can_overwrite(self, x: Array) -> bool:
+        return self.mutable and _core.can_overwrite(self.export(x))
+
+    def context(self, device: object, workers: int | None = None) -> Context:
+        threads = chosen_workers.count if workers is None else threads_for(workers)
+        return threads, None if device is None else device_number(device), self.stream, self.allocator
+
+    def output(self, out: Array, shape: Shape, name: str) -> Array:
+        """Checks the caller's `out`, or allocates one."""
+        if out is None:
+            return self.empty(shape, name)
+        if not self.mutable:
+            raise TypeError(f"out= takes arrays of NumPy, CuPy and PyTorch, not those of {self.xp.__name__}")
+        if not self.owns(out):
+            raise TypeError(f"out must be an array of {self.xp.__name__}, but is a {type(out).__name__}")
+        if self.type_of(out) != name:
+            raise TypeError(f"out must hold {name}, but holds {self.type_of(out)}")
+        if tuple(out.shape) != shape:
+            raise ArgumentError(f"out must have the shape {shape}, but has {tuple(out.shape)}")
+        return out
+
+
+class _Foreign(Kind):
+    """Arrays that pass through DLPack. An instance serves one call: it notes the device and the stream."""
+
+    def __init__(self, xp: object, example: Array) -> None:
+        self.xp = xp
+        self.example = example
+        self.device = _device_of(example)
+        if self.device != CPU:
+            load_nvrtc_wheels()
+
+    def owns(self, x: object) -> bool:
+        return _namespace_of(x) is self.xp
+
+    def adopt(self, x: object) -> Array:
+        return x if self.owns(x) else self._upload(NUMPY.adopt(x))
+
+    def _upload(self, x: Array) -> Array:
+        return self.xp.asarray(x, device=self.example.device)
+
+    def type_of(self, x: Array) -> str:
+        return str(x.dtype).rpartition(".")[2]
+
+    def export(self, x: Array) -> object:
+        stream = None if self.device == CPU else self.stream or _DLPACK_LEGACY_STREAM
+        try:
+            return x.__dlpack__(stream=stream, max_version=(1, 0))
+        except TypeError:  # a producer from before DLPack 1.0
+            return x.__dlpack__(stream=stream)
+
+    def _workspace(self, size: int) -> object:
+        # The library's pool reuses this only in the order of the stream, so it may be let go once queued.
+        return self.export(self.empty(((size + 3) // 4,), "int32"))
+
+
+class _CuPy(_Foreign):
+    def __init__(self, xp: object, example: Array) -> None:
+        super().__init__(xp, example)
+        with example.device:
+            self.stream = self.xp.cuda.get_current_stream().ptr
+        self.allocator = self._workspace
+
+    def _upload(self, x: Array) -> Array:
+        with self.example.device:
+            return self.xp.asarray(x)
+
+    def _convert(self, x: Array, name: str) -> Array:
+        with self.example.device:
+            return x.astype(name)
+
+    def empty(self, shape: Shape, name: str) -> Array:
+        with self.example.device:
+            return self.xp.empty(shape, name)
+
+    def export(self, x: Array) -> object:
+        with self.example.device:
+            return super().export(x)
+
+    def conjugate(self, x: Array) -> Array:
+        with self.example.device:
+            return self.xp.conj(x)
+
+    def conjugate_in_place(self, x: Array) -> Array:
+        with self.example.device:
+            return self.xp.conj(x, out=x)
+
+
+class _Torch(_Foreign):
+    def __init__(self, xp: object, example: Array) -> None:
+        super().__init__(xp, example)
+        if self.device != CPU:
+            self.stream = self.xp.cuda.current_stream(self.device).cuda_stream
+            self.allocator = self._workspace
+
+    def adopt(self, x: object) -> Array:
+        # These views note a change of sign in a flag, which DLPack cannot carry.
+        return super().adopt(x).resolve_conj().resolve_neg()
+
+    def _upload(self, x: Array) -> Array:
+        return self.xp.asarray(x.copy(), device=self.example.device)  # PyTorch refuses negative strides
+
+    def _convert(self, x: Array, name: str) -> Array:
+        return x.to(getattr(self.xp, name))
+
+    def empty(self, shape: Shape, name: str) -> Array:
+        return self.xp.empty(shape, dtype=getattr(self.xp, name), device=self.example.device)
+
+    def export(self, x: Array) -> object:
+        if x.is_conj() or x.is_neg():
+            raise ArgumentError("out is a lazily conjugated or negated view; pass a plain tensor")
+        if self.device == CPU:
+            return super().export(x)
+        with self.xp.cuda.device(self.device):
+            return super().export(x)
+
+    def finish(self, written: Array) -> Array:
+        # Autograd may have saved this tensor for a backward pass, and must learn that it has changed.
+        self.xp.autograd.graph.increment_version(written)
+        return written
+
+    def conjugate(self, x: Array) -> Array:
+        return x.conj_physical()
+
+    def conjugate_in_place(self, x: Array) -> Array:
+        return x.conj_physical_()
+
+
+class _Standard(_Foreign):
+    """JAX, and any other library of the array API standard, which shows neither streams nor an allocator."""
+
+    mutable = False
+
+    def __init__(self, xp: object, example: Array) -> None:
+        super().__init__(xp, example)
+        # JAX has no 64-bit types unless they are switched on.
+        if hasattr(xp, "__array_namespace_info__"):
+            defaults = self.xp.__array_namespace_info__().default_dtypes()
+            self.widest_float = str(defaults["real floating"]).rpartition(".")[2]
+            self.widest_integer = str(defaults["integral"]).rpartition(".")[2]
+
+    def _convert(self, x: Array, name: str) -> Array:
+        return self.xp.astype(x, getattr(self.xp, name))
+
+    def empty(self, shape: Shape, name: str) -> Array:
+        return _core.allocate(shape, name, self.device)
+
+    def finish(self, written: Array) -> Array:
+        # The library could otherwise read the result, or reuse an input's memory, while our work is queued.
+        if self.device != CPU:
+            _core.synchronize(self.device)
+        return self.xp.from_dlpack(written)
+
+    def conjugate_in_place(self, x: Array) -> Array:
+        return self.conjugate(x)
+
+
+NUMPY = Kind()
+
+
+def _device_of(x: Array) -> int:
+    device_type, index = x.__dlpack_device__()
+    if device_type in _DLPACK_HOST:
+        return CPU
+    if device_type in _DLPACK_CUDA:
+        return int(index)
+    raise NotOfferedError(
+        f"an array must be on the CPU or a CUDA GPU, not on DLPack device type {device_type}"
+    )
+
+
+def _namespace_of(x: Array) -> object:
+    if isinstance(x, (np.ndarray, np.generic)) or not hasattr(x, "__dlpack__"):
+        return np
+    for name, class_name in (("torch", "Tensor"), ("cupy", "ndarray")):
+        module = sys.modules.get(name)
+        if module is not None and isinstance(x, getattr(module, class_name)):
+            return module
+    if hasattr(x, "__array_namespace__"):
+        return x.__array_namespace__()
+    if hasattr(x, "__array__") and _device_of(x) == CPU:
+        return np
+    raise TypeError(
+        f"cannot make a result like a {type(x).__name__}; convert it with a library's from_dlpack"
+    )
+
+
+def kind_of(arrays: Sequence[Array]) -> Kind:
+    """The one library, other than NumPy, that any of these belongs to; else NumPy."""
+    kind = NUMPY
+    for x in arrays:
+        if x is None or type(x) is np.ndarray or (xp := _namespace_of(x)) is np:
+            continue
+        if getattr(x, "requires_grad", False):
+            raise TypeError(
+                "the tensor requires gradients, which bplg does not compute; pass tensor.detach()"
+            )
+        if kind is NUMPY:
+            made = {"torch": _Torch, "cupy": _CuPy}.get(getattr(xp, "__name__", ""), _Standard)
+            kind = made(xp, x)
+        elif xp is not kind.xp:
+            raise TypeError(
+                f"a {type(x).__name__} is mixed with arrays of {kind.xp.__name__}; use one library"
+            )
+        elif _device_of(x) != kind.device:
+            raise ArgumentError("the arrays are on different devices; move them to one")
+    return kind

@@ -1,0 +1,73 @@
+"""Where work runs: the threads, the device, and the compiler that a GPU needs."""
+
+import contextlib
+import ctypes
+import functools
+import operator
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from ._errors import ArgumentError
+
+CPU = -1  # as a device's number; GPUs count from 0
+_MOST_THREADS = 1024  # the library's limit
+
+
+class _Workers(threading.local):
+    count = 0  # not chosen, so the library reads BPLG_THREADS
+
+
+chosen_workers = _Workers()
+
+
+def threads_for(workers: int) -> int:
+    workers = operator.index(workers)
+    if workers > 0:
+        return min(workers, _MOST_THREADS)
+    cores = os.cpu_count() or 1
+    if not -cores <= workers < 0:
+        raise ArgumentError(f"workers must not be zero, and must not be less than {-cores}, but is {workers}")
+    return min(cores + 1 + workers, _MOST_THREADS)
+
+
+@contextlib.contextmanager
+def set_workers(workers: int) -> Iterator[None]:
+    """Sets the CPU threads of every bplg call that this thread makes in a `with` block. -1 is every core."""
+    before = chosen_workers.count
+    chosen_workers.count = threads_for(workers)
+    try:
+        yield
+    finally:
+        chosen_workers.count = before
+
+
+def get_workers() -> int:
+    """The CPU threads that a call would use: those of `set_workers`, else BPLG_THREADS, else 1."""
+    return chosen_workers.count or int(os.environ.get("BPLG_THREADS") or 1)
+
+
+def device_number(device: object) -> int:
+    """Takes a name, or an object that prints as one, such as a `torch.device`."""
+    name = str(device)
+    if name == "cpu":
+        return CPU
+    match = re.fullmatch(r"cuda(?::([0-9]{1,4}))?", name)
+    if match is None:
+        raise ArgumentError(f'the device must be "cpu", "cuda" or "cuda:N", but is {device!r}')
+    load_nvrtc_wheels()
+    return int(match[1] or 0)
+
+
+@functools.cache
+def load_nvrtc_wheels() -> None:
+    """NVIDIA's wheels lie off the loader's path. Once loaded, their NVRTC is found there by its name."""
+    for name in ("nvidia/cu13/lib/libnvrtc.so.13", "nvidia/cuda_nvrtc/lib/libnvrtc.so.12"):
+        paths = (Path(folder, name).absolute() for folder in sys.path)
+        if path := next(filter(os.path.isfile, paths), None):
+            # A broken wheel must not stand in the way of a sound toolkit. With neither, the library says so.
+            with contextlib.suppress(OSError):
+                ctypes.CDLL(str(path))

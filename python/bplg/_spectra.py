@@ -1,0 +1,77 @@
+"""Helpers around the transforms: the order and the frequencies of bins, and fast lengths."""
+
+import operator
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from . import _core
+from ._arguments import Integers, integers, one_axis
+from ._errors import ArgumentError
+from ._kinds import NUMPY, Array, kind_of
+
+_LONGEST = 2**57  # the most elements that a view may have
+
+
+def _roll_by_half(x: Array, axes: Integers | None, direction: int) -> Array:
+    kind = kind_of((x,))
+    x = np.asarray(x) if kind is NUMPY else x
+    chosen = tuple(range(x.ndim) if axes is None else (one_axis(x.ndim, a) for a in integers(axes, "axes")))
+    if not chosen:
+        return x
+    shifts = tuple(direction * (x.shape[axis] // 2) for axis in chosen)
+    # PyTorch calls the axes `dims`, and the array API standard takes them only by name.
+    if kind.xp.__name__ == "torch":
+        return kind.xp.roll(x, shifts, chosen)
+    return kind.xp.roll(x, shifts, axis=chosen)
+
+
+def fftshift(x: Array, axes: Integers | None = None) -> Array:
+    """Moves bin 0 to the middle of each of the axes, by default all."""
+    return _roll_by_half(x, axes, 1)
+
+
+def ifftshift(x: Array, axes: Integers | None = None) -> Array:
+    """The inverse of `fftshift`, from which it differs at odd lengths."""
+    return _roll_by_half(x, axes, -1)
+
+
+def _in_namespace(frequencies: Array, xp: Any, device: object) -> Array:  # noqa: ANN401
+    if device is not None and (xp is None or xp is np):
+        raise ArgumentError("device= needs xp=, the array library that has that device")
+    if device is None:
+        return frequencies if xp is None else xp.asarray(frequencies)
+    return xp.asarray(frequencies, device=device)
+
+
+def fftfreq(n: int, d: float = 1.0, *, xp: object = None, device: object = None) -> Array:
+    """The frequency of each bin of `fft`, for `n` samples `d` apart, as an array of the library `xp`."""
+    return _in_namespace(np.fft.fftfreq(n, d), xp, device)
+
+
+def rfftfreq(n: int, d: float = 1.0, *, xp: object = None, device: object = None) -> Array:
+    """The frequency of each bin of `rfft`, for `n` samples `d` apart, as an array of the library `xp`."""
+    return _in_namespace(np.fft.rfftfreq(n, d), xp, device)
+
+
+def _checked_target(target: SupportsIndex) -> int:
+    length = operator.index(target)
+    if not 0 <= length <= _LONGEST:
+        raise ArgumentError(f"the target must be from 0 to 2**57, but is {length}")
+    return length
+
+
+def next_fast_len(target: SupportsIndex, real: bool = False) -> int:
+    """The least length from `target` up with no prime factor over 7, and even (or 1) if `real`."""
+    return _core.next_fast_length(_checked_target(target), bool(real))
+
+
+def prev_fast_len(target: SupportsIndex, real: bool = False) -> int:
+    """The greatest such length up to `target`."""
+    target = _checked_target(target)
+    # next_fast_len never falls, so bisect for the last length that it keeps within the target.
+    low, high = 0, target
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if next_fast_len(middle, real) <= target else (low, middle - 1)
+    return low

@@ -1,0 +1,132 @@
+"""The one path that every function of bplg.fft takes to the library."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import SupportsIndex
+
+from . import _core
+from ._arguments import (
+    COMPLEX_OF,
+    REAL_OF,
+    Integers,
+    axes_and_lengths,
+    floating_type,
+    one_axis,
+    too_few_points,
+    with_lengths,
+)
+from ._errors import ArgumentError
+from ._kinds import Array, Context, Kind, kind_of
+
+_NORMS = {None: 0, "backward": 0, "ortho": 1, "forward": 2}  # as bplg::Norm, so 2 - n swaps the directions
+
+
+@dataclass(frozen=True, slots=True)
+class Transform:
+    run: Callable[..., None]
+    needs_real: bool = False
+    gives_complex: bool = False
+    halves_input: bool = False  # which holds bins 0 to n/2 along the last of the axes
+    halves_output: bool = False
+    # hfft(x) is irfft(conj(x)), and ihfft(x) is conj(rfft(x)), each with the other direction's norm.
+    conjugates: bool = False
+
+
+FFT = Transform(_core.fft, gives_complex=True)
+IFFT = Transform(_core.ifft, gives_complex=True)
+RFFT = Transform(_core.rfft, needs_real=True, gives_complex=True, halves_output=True)
+IRFFT = Transform(_core.irfft, halves_input=True)
+HFFT = Transform(_core.irfft, halves_input=True, conjugates=True)
+IHFFT = Transform(_core.rfft, needs_real=True, gives_complex=True, halves_output=True, conjugates=True)
+DHT = Transform(_core.dht, needs_real=True)
+IDHT = Transform(_core.idht, needs_real=True)
+DCT, IDCT, DST, IDST = (Transform(run) for run in (_core.dct, _core.idct, _core.dst, _core.idst))
+
+
+def refuse_plan(plan: object) -> tuple[()]:
+    """The options of the FFTs, of which there are none."""
+    if plan is not None:
+        raise NotImplementedError("a precomputed plan is not taken; bplg keeps its own, so leave plan= out")
+    return ()
+
+
+def trigonometric(type: int, norm: str | None, orthogonalize: bool | None) -> tuple[int, bool]:
+    """The options of the cosine and sine transforms."""
+    type = operator.index(type)
+    if not 1 <= type <= 4:
+        raise ArgumentError(f"the type must be 1, 2, 3 or 4, but is {type}")
+    return type, norm == "ortho" if orthogonalize is None else bool(orthogonalize)
+
+
+# fmt: off
+def along_axis(
+    transform: Transform, options: tuple[object, ...], x: Array, n: SupportsIndex | None, axis: SupportsIndex,
+    norm: str | None, overwrite_x: bool, workers: int | None, device: object, out: Array,
+) -> Array:
+    kind = kind_of((x, out))
+    x = kind.adopt(x)
+    axis = one_axis(x.ndim, axis)
+    if n is not None:
+        length = operator.index(n)
+    elif transform.halves_input:
+        length = 2 * (x.shape[axis] - 1)
+    else:
+        length = x.shape[axis]
+    if length < 1:
+        raise too_few_points(length)
+    context = kind.context(device, workers)
+    return _run(transform, options, kind, x, [axis], [length], norm, overwrite_x, context, out)
+
+
+def along_axes(
+    transform: Transform, options: tuple[object, ...], x: Array, s: Integers | None, axes: Integers | None,
+    norm: str | None, overwrite_x: bool, workers: int | None, device: object, out: Array,
+) -> Array:
+    kind = kind_of((x, out))
+    x = kind.adopt(x)
+    chosen, lengths = axes_and_lengths(x.shape, s, axes)
+    context = kind.context(device, workers)
+    if not chosen:
+        if transform.halves_input or transform.halves_output or out is not None:
+            raise ArgumentError("at least 1 axis must be transformed")
+        return x
+    if transform.halves_input and s is None:
+        lengths[-1] = max(2 * (lengths[-1] - 1), 1)
+    return _run(transform, options, kind, x, chosen, lengths, norm, overwrite_x, context, out)
+
+
+def _run(
+    transform: Transform, options: tuple[object, ...], kind: Kind, x: Array, axes: list[int],
+    lengths: list[int], norm: str | None, overwrite_x: bool, context: Context, out: Array,
+) -> Array:
+    # fmt: on
+    scaling = _NORMS.get(norm)
+    if scaling is None:
+        raise ArgumentError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
+
+    given = kind.type_of(x)
+    source = floating_type(kind, given)
+    if transform.needs_real and source != REAL_OF[source]:
+        raise TypeError(f"x must be a real sequence, but holds {given}")
+    target = COMPLEX_OF[source] if transform.gives_complex else source
+    if transform.halves_input:
+        source, target = COMPLEX_OF[source], REAL_OF[source]
+    elif transform.halves_output:
+        options = (lengths,)
+        lengths = [*lengths[:-1], lengths[-1] // 2 + 1]
+    if source != given:
+        x = kind.cast(x, source)
+    if transform.conjugates:
+        scaling = 2 - scaling
+        if transform.halves_input:
+            x = kind.conjugate(x)
+
+    shape = with_lengths(x.shape, axes, lengths)
+    if overwrite_x and out is None and target == source and shape == x.shape and kind.can_overwrite(x):
+        out = x
+    else:
+        out = kind.output(out, shape, target)
+    transform.run(kind.export(x), kind.export(out), axes, scaling, context, *options)
+    out = kind.finish(out)
+    return kind.conjugate_in_place(out) if transform.conjugates and transform.halves_output else out

@@ -1,0 +1,227 @@
+"""Small imitations of CuPy, PyTorch and JAX whose arrays live on the simulator.
+
+Each shows only the names that its model has. Streams do not block, and nothing here ever waits for another
+stream than its own, so the simulator reports work in a wrong stream as a race.
+"""
+
+import contextlib
+import copy
+import ctypes
+import math
+from ctypes import byref, c_size_t, c_uint64, c_void_p
+from types import ModuleType, SimpleNamespace
+
+import dlpack
+import numpy as np
+
+
+class Gpu:
+    """The driver, and a record of what the libraries were asked for."""
+
+    def __init__(self, driver):
+        self.driver = driver
+        self.allocations, self.exports, self.imports, self.streams_asked = [], [], [], []
+        context, stream = c_void_p(), c_void_p()
+        self.call("cuInit", 0)
+        self.call("cuDevicePrimaryCtxRetain", byref(context), 0)
+        self.call("cuCtxSetCurrent", context)
+        self.call("cuStreamCreate", byref(stream), 1)  # CU_STREAM_NON_BLOCKING
+        self.stream = stream.value
+
+    def call(self, name, *arguments):
+        assert getattr(self.driver, name)(*arguments) == 0, name
+
+    def wait(self):
+        self.call("cuStreamSynchronize", c_void_p(self.stream))
+
+    def allocate(self, size):
+        address = c_uint64()
+        self.call("cuMemAlloc_v2", byref(address), c_size_t(max(size, 1)))
+        self.allocations.append((address.value, size))
+        return address.value
+
+    def close(self):
+        self.call("cuCtxSynchronize")
+        for address, _ in self.allocations:
+            self.call("cuMemFree_v2", c_uint64(address))
+        for imported in self.imports:
+            imported.release()
+        self.call("cuStreamDestroy_v2", c_void_p(self.stream))
+
+
+class DeviceArray:
+    """Strides and the offset count elements, and strides of None mean row-major."""
+
+    device_type = dlpack.CUDA
+    major = 1
+    flags = 0
+
+    def __init__(self, gpu, shape, dtype, address=None):
+        self.gpu, self.shape, self.element = gpu, tuple(shape), np.dtype(dtype)
+        self.ndim, self.strides, self.offset = len(self.shape), None, 0
+        self.size = math.prod(self.shape)
+        self.address = address or gpu.allocate(self.size * self.element.itemsize)
+
+    @classmethod
+    def of(cls, gpu, values):
+        return cls(gpu, np.shape(values), np.asarray(values).dtype).fill(values)
+
+    @property
+    def dtype(self):
+        return self.element
+
+    def fill(self, values):
+        host = np.ascontiguousarray(values, self.element)
+        pointers = c_uint64(self.address), c_void_p(host.ctypes.data)
+        self.gpu.call("cuMemcpyHtoDAsync_v2", *pointers, c_size_t(host.nbytes), c_void_p(self.gpu.stream))
+        return self
+
+    def to_host(self):
+        host = np.empty(self.size, self.element)
+        pointers = c_void_p(host.ctypes.data), c_uint64(self.address)
+        self.gpu.call("cuMemcpyDtoHAsync_v2", *pointers, c_size_t(host.nbytes), c_void_p(self.gpu.stream))
+        self.gpu.wait()
+        strides = self.strides and [stride * host.itemsize for stride in self.strides]
+        return np.ndarray(self.shape, self.element, host, self.offset * host.itemsize, strides)
+
+    def mapped(self, function):
+        return self.of(self.gpu, function(self.to_host()))
+
+    def changed(self, **attributes):
+        twin = copy.copy(self)
+        vars(twin).update(attributes, ndim=len(attributes.get("shape", self.shape)))
+        return twin
+
+    def __dlpack_device__(self):
+        return self.device_type, 0
+
+    def __dlpack__(self, *, stream=None, **newer):
+        if self.major == 0 and newer:
+            raise TypeError("__dlpack__() got an unexpected keyword argument")
+        assert stream != 0, "the specification forbids stream 0"
+        self.gpu.streams_asked.append(stream)
+        if stream not in (-1, self.gpu.stream or 1):
+            self.gpu.wait()
+        layout = self.__dlpack_device__(), self.element, self.shape, self.strides
+        major = self.major if newer.get("max_version", (0, 0)) >= (1, 0) else 0
+        export = dlpack.Export(self.address, self.offset * self.element.itemsize, *layout, major, self.flags)
+        self.gpu.exports.append(export)
+        return export.capsule
+
+
+def _library(name, array, gpu, **members):
+    module = ModuleType(name)
+    vars(module).update(
+        members,
+        array=lambda values: array.of(gpu, values),
+        max=lambda x: x.to_host().max(),
+        argmax=lambda x: x.to_host().argmax(),
+        reshape=lambda x, shape: x.changed(shape=np.empty(x.shape).reshape(shape).shape),
+    )
+    return module
+
+
+def cupy(gpu):
+    class Array(DeviceArray):
+        device = contextlib.nullcontext()
+
+        def astype(self, dtype):
+            return self.mapped(lambda host: host.astype(dtype))
+
+    return _library(
+        "cupy",
+        Array,
+        gpu,
+        ndarray=Array,
+        asarray=lambda values: Array.of(gpu, values),
+        empty=lambda shape, dtype: Array(gpu, shape, dtype),
+        conj=lambda x, out=None: x.mapped(np.conj) if out is None else out.fill(x.to_host().conj()),
+        cuda=SimpleNamespace(get_current_stream=lambda: SimpleNamespace(ptr=gpu.stream)),
+    )
+
+
+def torch(gpu):
+    class Tensor(DeviceArray):
+        device = "cuda:0"
+        requires_grad = False
+        lazily_conjugated = False
+        version = 0
+
+        @property
+        def dtype(self):
+            return f"torch.{self.element}"
+
+        def to(self, dtype):
+            return self.mapped(lambda host: host.astype(dtype.removeprefix("torch.")))
+
+        def is_conj(self):
+            return self.lazily_conjugated
+
+        def is_neg(self):
+            return False
+
+        def resolve_conj(self):
+            return self.mapped(np.conj) if self.lazily_conjugated else self
+
+        def resolve_neg(self):
+            return self
+
+        def conj_physical(self):
+            return self.mapped(np.conj)
+
+        def conj_physical_(self):
+            return self.fill(self.to_host().conj())
+
+    def increment_version(tensor):
+        tensor.version += 1
+
+    return _library(
+        "torch",
+        Tensor,
+        gpu,
+        Tensor=Tensor,
+        asarray=lambda values, *, device: Tensor.of(gpu, values),
+        empty=lambda shape, *, dtype, device: Tensor(gpu, shape, dtype.removeprefix("torch.")),
+        autograd=SimpleNamespace(graph=SimpleNamespace(increment_version=increment_version)),
+        cuda=SimpleNamespace(
+            current_stream=lambda device: SimpleNamespace(cuda_stream=gpu.stream),
+            device=contextlib.nullcontext,
+        ),
+        **{name: f"torch.{name}" for name in ("int32", "float32", "float64", "complex64", "complex128")},
+    )
+
+
+def jax(gpu):
+    class Array(DeviceArray):
+        device = "cuda:0"
+
+        def __array_namespace__(self):
+            return module
+
+    def from_dlpack(producer):
+        imported = dlpack.Import(producer, gpu.stream)
+        gpu.imports.append(imported)
+        array = Array(gpu, imported.shape, imported.dtype, imported.address)
+        assert np.empty(array.shape, np.int8).strides == imported.strides or array.size == 0
+        return array
+
+    defaults = {"real floating": np.dtype("float32"), "integral": np.dtype("int32")}
+    module = _library(
+        "jax.numpy",
+        Array,
+        gpu,
+        from_dlpack=from_dlpack,
+        asarray=lambda values, *, device: Array.of(gpu, values),
+        astype=lambda x, dtype: x.mapped(lambda host: host.astype(dtype)),
+        conj=lambda x: x.mapped(np.conj),
+        __array_namespace_info__=lambda: SimpleNamespace(default_dtypes=lambda: defaults),
+        float32=np.float32,
+        complex64=np.complex64,
+    )
+    return module
+
+
+def simulator_count(driver, name):
+    function = getattr(driver, f"bplg_sim_{name}")
+    function.restype = ctypes.c_long
+    return function()

@@ -1,0 +1,205 @@
+"""NumPy's layouts, out=, overwrite_x, threads, the GIL, the plan cache and the cost of a call."""
+
+import multiprocessing
+import os
+import sys
+import threading
+import time
+import timeit
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pytest
+import scipy.fft
+from support import assert_close, noise, peak_bytes, run_python
+
+import bplg
+
+LAYOUTS = {
+    "rows": lambda x: x,
+    "columns": np.asfortranarray,
+    "reversed": lambda x: x[::-1, ::-1],
+    "stepped": lambda x: x[::2, 1::3],
+    "broadcast": lambda x: np.broadcast_to(x[0], x.shape),
+    "windows": lambda x: np.lib.stride_tricks.sliding_window_view(x[0], 64),
+    "real part": lambda x: x.real,
+    "read-only": lambda x: np.frombuffer(x.tobytes(), x.dtype).reshape(x.shape),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_any_layout_goes_in_without_a_copy_and_is_left_unchanged(layout):
+    x = LAYOUTS[layout](noise((128, 192), complex))
+    before = x.copy()
+    out = np.empty(x.shape, complex)
+    assert peak_bytes(lambda: bplg.fft.fft2(x, out=out)) < x.nbytes / 8
+    assert_close(out, scipy.fft.fft2(before))
+    assert np.array_equal(x, before)
+
+
+def test_arrays_that_no_view_can_describe_are_copied():
+    x = noise(16, np.complex64)
+    unaligned = np.frombuffer(b"." + x.tobytes(), x.dtype, offset=1)
+    records = np.zeros(16, [("value", x.dtype), ("flag", np.int32)])
+    records["value"] = x
+    for awkward in (unaligned, records["value"], x.astype(">c8"), np.ma.array(x), memoryview(x)):
+        assert_close(bplg.fft.fft(awkward), scipy.fft.fft(x))
+
+
+@pytest.mark.parametrize("name", ["fft", "ihfft", "irfftn", "dst"])
+def test_out_is_returned_and_nothing_around_it_is_written(name):
+    x = noise((4, 6))
+    expected = getattr(scipy.fft, name)(x)
+    frame = np.full((6, 2 * expected.shape[1] + 2), 7, expected.dtype)
+    out = frame[1:-1, -2:0:-2]
+    assert getattr(bplg.fft, name)(x, out=out) is out
+    assert_close(out, expected)
+    out[...] = 7
+    assert (frame == 7).all()
+
+
+def test_a_wrong_out_is_refused_before_anything_is_written():
+    memory = noise(9, complex)
+    before = memory.copy()
+    frozen = np.zeros(8, complex)
+    frozen.flags.writeable = False
+    for out, error, words in (
+        (np.zeros(7, complex), ValueError, r"shape \(8,\)"),
+        (np.zeros(8, np.complex64), TypeError, "complex128"),
+        (np.zeros(8, ">c16"), TypeError, "complex128"),
+        ([0j] * 8, TypeError, "list"),
+        (frozen, ValueError, "read-only"),
+        (memory[1:], ValueError, "overlaps"),
+    ):
+        with pytest.raises(error, match=words):
+            bplg.fft.fft(memory[:8], out=out)
+    assert np.array_equal(memory, before)
+
+
+@pytest.mark.parametrize("name", ["fft", "ifftn", "dct", "idstn", "dht"])
+def test_overwrite_x_works_in_the_inputs_memory(name):
+    x = noise((6, 10), complex if "fft" in name else float)[:, ::-1]
+    expected = getattr(bplg.fft, name)(x)
+    assert not np.shares_memory(expected, x)
+    result = getattr(bplg.fft, name)(x, overwrite_x=True)
+    assert np.shares_memory(result, x)
+    assert_close(result, expected)
+
+
+def test_overwrite_x_spares_memory_that_cannot_take_the_result():
+    x = noise((4, 8), complex)
+    overlapping = np.lib.stride_tricks.as_strided(x, (4, 8), (16, 16))
+    for given, n in ((LAYOUTS["read-only"](x), 8), (overlapping, 8), (x, 12), (x.real, 8)):
+        before = given.copy()
+        assert_close(bplg.fft.fft(given, n, overwrite_x=True), scipy.fft.fft(before, n))
+        assert np.array_equal(given, before)
+
+
+@pytest.mark.parametrize(
+    ("call", "variable", "threads"),
+    [
+        ("bplg.fft.fft(x)", "", 1),
+        ("bplg.fft.fft(x)", "3", 3),
+        ("bplg.fft.fft(x, workers=3)", "2", 3),
+        ("with bplg.fft.set_workers(3): bplg.wht(x)", "", 3),
+        (
+            "with scipy.fft.set_backend(bplg.fft, only=True), scipy.fft.set_workers(3): scipy.fft.fft(x)",
+            "",
+            3,
+        ),
+    ],
+)
+def test_workers_are_threads_that_really_start(call, variable, threads):
+    modules = "os, numpy, bplg" + (", scipy.fft" if "scipy" in call else "")
+    count = "len(os.listdir('/proc/self/task'))"
+    code = f"import {modules}\nx = numpy.ones((512, 4096))\nn = {count}\n{call}\nprint({count} - n + 1)"
+    assert int(run_python("-c", code, BPLG_THREADS=variable)) == threads
+
+
+def test_set_workers_nests_and_belongs_to_one_thread():
+    with bplg.fft.set_workers(4):
+        with bplg.fft.set_workers(-1):
+            assert bplg.fft.get_workers() == os.cpu_count()
+        assert bplg.fft.get_workers() == 4
+        with ThreadPoolExecutor() as pool:
+            assert pool.submit(bplg.fft.get_workers).result() == 1
+    assert bplg.fft.get_workers() == 1
+
+
+@pytest.mark.parametrize("call", [bplg.fft.fft, bplg.sort, lambda x: bplg.convolve(x, x)])
+def test_the_gil_is_released_during_work(call):
+    x = noise(1 << 14)
+    go, ran = threading.Event(), threading.Event()
+    other = threading.Thread(target=lambda: go.wait() and ran.set())
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # so that the other thread runs only if this one lets go
+    try:
+        other.start()
+        go.set()
+        deadline = time.monotonic() + 10
+        while not ran.is_set() and time.monotonic() < deadline:
+            call(x)
+        assert ran.is_set()
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
+
+
+def test_threads_and_forked_children_share_plans_safely():
+    inputs = [np.eye(1, 4096)[0] * t for t in range(32)]
+    with multiprocessing.get_context("spawn" if sys.version_info >= (3, 12) else "fork").Pool(1) as pool:
+        results = pool.map(bplg.fft.fft, inputs)
+    with ThreadPoolExecutor(8) as threads:
+        results += threads.map(bplg.fft.fft, inputs)
+    for t, result in enumerate(results):
+        assert np.allclose(result, t % 32, rtol=0, atol=1e-13)
+
+
+def test_plans_are_cached_under_a_limit():
+    bplg.clear_caches()
+    assert bplg.cache_bytes() == 0
+    bplg.fft.fft(np.ones(1000))
+    held = bplg.cache_bytes()
+    bplg.fft.fft(np.zeros(1000))
+    assert bplg.cache_bytes() == held > 0
+    limit = bplg.cache_limit()
+    bplg.set_cache_limit(3 * held)
+    try:
+        for n in range(1000, 1050):
+            bplg.fft.fft(np.ones(n))
+            assert bplg.cache_bytes() <= 3 * held
+    finally:
+        bplg.set_cache_limit(limit)
+
+
+@pytest.mark.parametrize(("name", "shape"), [("fft", 16), ("rfft", 64), ("dct", 16), ("fft2", (8, 8))])
+def test_a_small_call_costs_no_more_than_scipys(name, shape):
+    x = noise(shape, complex if name.startswith("fft") else float)
+    timers = [timeit.Timer(partial(getattr(module, name), x)) for module in (bplg.fft, scipy.fft)]
+    # The best of many short, alternating turns, which a busy machine hardly disturbs.
+    ours, theirs = np.min([[timer.timeit(20) for timer in timers] for _ in range(300)], axis=0) / 20
+    print(f"{name} of {shape}: {ours * 1e6:.1f} µs, and SciPy {theirs * 1e6:.1f} µs")
+    assert ours <= theirs
+
+
+def test_device_errors_name_the_cause():
+    with pytest.raises(ValueError, match='"cpu", "cuda" or "cuda:N"'):
+        bplg.fft.fft([1, 2], device="gpu")
+    with pytest.raises(bplg.DeviceError):
+        bplg.fft.fft([1, 2], device="cuda:99")
+
+
+def test_without_a_driver_the_cpu_works_and_the_gpu_says_why_not():
+    code = (
+        "import bplg\nprint(bplg.gpu_count(), bplg.fft.dht([1, 2, 3, 4]))\nbplg.fft.fft([1], device='cuda')"
+    )
+    output = run_python("-c", code, status=1, BPLG_CUDA_DRIVER="/nowhere/libcuda.so")
+    assert output.startswith("0 [10. -4. -2.  0.]")
+    assert "DeviceError" in output
+
+
+def test_an_exhausted_gpu_raises_memory_error(simulator, monkeypatch):
+    monkeypatch.setenv("BPLG_SIM_MEMORY", "4096")
+    with pytest.raises(MemoryError, match="bytes"):
+        bplg.fft.fft(np.ones((4096, 16), np.complex64), device="cuda")
