@@ -73,5 +73,6 @@ struct Function {
 
 void bind_transforms(nb::module_& module);
 void bind_families(nb::module_& module);
+void bind_tridiagonal(nb::module_& module);
 
 }  // namespace bplg::python

@@ -70,4 +70,5 @@ NB_MODULE(_core, module) {  // NOLINT(readability-identifier-naming)
   bplg::python::bind_runtime(module);
   bplg::python::bind_transforms(module);
   bplg::python::bind_families(module);
+  bplg::python::bind_tridiagonal(module);
 }

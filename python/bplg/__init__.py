@@ -9,9 +9,10 @@ from ._core import cache_bytes, cache_limit, clear_caches, gpu_count, set_cache_
 from ._core import version as __version__
 from ._errors import ArgumentError, CompileError, DeviceError, Error, IllConditionedWarning, PolicyError
 from ._families import convolve, intt, ntt, scan, sort, wht
+from ._tridiagonal import solve_tridiagonal
 
 __all__ = [
-    "fft", "convolve", "wht", "ntt", "intt", "scan", "sort",
+    "fft", "solve_tridiagonal", "convolve", "wht", "ntt", "intt", "scan", "sort",
     "gpu_count", "cache_bytes", "cache_limit", "set_cache_limit", "clear_caches",
     "Error", "ArgumentError", "CompileError", "DeviceError", "PolicyError", "IllConditionedWarning",
     "__version__",

@@ -29,8 +29,12 @@ def threads_for(workers: int) -> int:
     if workers > 0:
         return min(workers, _MOST_THREADS)
     cores = os.cpu_count() or 1
-    if not -cores <= workers < 0:
-        raise ArgumentError(f"workers must not be zero, and must not be less than {-cores}, but is {workers}")
+    if workers == 0:
+        raise ArgumentError("workers must not be zero; 1 is one thread, and -1 one for each core")
+    if workers < -cores:
+        raise ArgumentError(
+            f"workers value out of range: with {cores} cores the least is {-cores}, not {workers}"
+        )
     return min(cores + 1 + workers, _MOST_THREADS)
 
 

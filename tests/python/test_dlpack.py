@@ -156,6 +156,16 @@ def test_host_operands_join_the_device_array(xp):
     assert_close(result.to_host(), np.float32([[41, 12, 23, 34], [10, 0, 0, 1]]))
 
 
+@ALL
+def test_a_solve_keeps_its_statuses_on_the_device_or_raises_for_them(xp):
+    diagonal, rhs = xp.array(np.float32([[2, 3], [1, 1]])), xp.array(np.float32([[4, 7], [1, 2]]))
+    x, status = bplg.solve_tridiagonal(1, diagonal, 1, rhs, return_status=True)
+    assert status.to_host().tolist() == [0, 2]
+    assert_close(x.to_host()[0], np.float32([1, 2]))
+    with pytest.raises(np.linalg.LinAlgError, match=r"system \[1\] is singular"):
+        bplg.solve_tridiagonal(1, diagonal, 1, rhs)
+
+
 @WITH_STREAMS
 def test_overwrite_x_allocates_nothing_but_spares_a_read_only_array(xp, cuda):
     x = xp.array(X)
@@ -176,6 +186,7 @@ def test_a_tensor_that_requires_gradients_raises_in_any_position(xp):
         lambda: bplg.fft.fft(plain, out=tracked),
         lambda: bplg.convolve(plain, tracked),
         lambda: bplg.scan(tracked),
+        lambda: bplg.solve_tridiagonal(1, 4, 1, plain, shift=tracked),
     ):
         with pytest.raises(TypeError, match="requires gradients"):
             call()
