@@ -1,6 +1,10 @@
 """A pytest plug-in that puts bplg before SciPy's own back end, in every thread, and counts its answers."""
 
+import functools
+import multiprocessing
+
 import scipy.fft
+from scipy.fft import _pocketfft
 
 import bplg
 
@@ -18,8 +22,26 @@ class Counted:
         return result
 
 
+def ours_first(theirs):
+    @functools.wraps(theirs)
+    def transform(*args, **kwargs):
+        result = Counted.__ua_function__(theirs, args, kwargs)
+        return theirs(*args, **kwargs) if result is NotImplemented else result
+
+    return transform
+
+
 def pytest_configure():
     scipy.fft.register_backend(Counted)
+    # Half of the tests call SciPy's implementation directly, past every back end.
+    for module in (_pocketfft, _pocketfft.realtransforms):
+        for name in set(bplg.fft.__all__) & set(vars(module)) - {"get_workers", "set_workers"}:
+            setattr(module, name, ours_first(getattr(module, name)))
+
+
+def pytest_collection_finish():
+    # One test wants a child's bits to equal its parent's, and only a forked child keeps the back end.
+    multiprocessing.set_start_method("fork", force=True)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -133,6 +133,7 @@ def cupy(gpu):
         Array,
         gpu,
         ndarray=Array,
+        asnumpy=Array.to_host,
         asarray=lambda values: Array.of(gpu, values),
         empty=lambda shape, dtype: Array(gpu, shape, dtype),
         conj=lambda x, out=None: x.mapped(np.conj) if out is None else out.fill(x.to_host().conj()),
