@@ -1,7 +1,7 @@
 """Removes mains hum from a recording, and draws its spectrogram before and after.
 
-One long real FFT finds the hum, near 50 or 60 Hz, and cuts a narrow notch at it and at each harmonic. The
-spectrogram is a batch of short FFTs of overlapping windows.
+One long real FFT finds the hum, near 50 or 60 Hz, and cuts a narrow notch at it and at each harmonic that
+stands out. The spectrogram is a batch of short FFTs of overlapping windows.
 """
 
 import wave
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import common
 import numpy as np
+import numpy.typing as npt
 from common import Floats
 
 import bplg
@@ -25,9 +26,19 @@ def remove_hum(signal: Floats, rate: float, width: float, device: str) -> tuple[
         raise ValueError("to find the hum, a recording must last a second and have 100 samples in each")
     hum = frequencies[candidates[np.abs(spectrum[candidates]).argmax()]]
 
-    distance = np.abs(frequencies - hum * np.maximum(np.rint(frequencies / hum), 1))
+    harmonic = np.maximum(np.rint(frequencies / hum), 1).astype(int)
+    distance = np.abs(frequencies - hum * harmonic)
+
+    def peaks(where: npt.NDArray[np.bool_]) -> Floats:
+        highest = np.zeros(harmonic[-1] + 1)
+        np.maximum.at(highest, harmonic[where], np.abs(spectrum[where]))
+        return highest
+
+    # A notch where there is no hum would only harm the recording.
+    hums = peaks(distance <= width) > 2 * peaks((distance > width) & (distance <= width + 2))
     # Flat at the bottom, for a hum that drifts; smooth at the sides, or the notch would ring.
-    spectrum *= np.sin(np.pi / 2 * np.clip(2 * distance / width - 1, 0, 1)) ** 2
+    notches = np.sin(np.pi / 2 * np.clip(2 * distance / width - 1, 0, 1)) ** 2
+    spectrum *= np.where(hums[harmonic], notches, 1)
     return bplg.fft.irfft(spectrum, len(signal), device=device), hum
 
 

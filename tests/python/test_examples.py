@@ -105,7 +105,7 @@ def test_spectrogram_recovers_its_own_recording(example):
     assert figure(output, "hum") == 50.10
     before, after = map(float, re.search(r"([.\d]+) before, ([.\d]+) after", output).groups())
     assert before > 1.5
-    assert after < 0.15  # the notches take a fiftieth of the tone's power with them
+    assert after < 0.06  # the tone crosses one notch, and leaves a little of itself there
 
 
 def test_spectrogram_takes_the_hum_out_of_a_wav_file_and_leaves_the_tone(example, tmp_path):
