@@ -120,7 +120,10 @@ def _modular(
     name = kind.type_of(x)
     if not is_integral(name):
         raise TypeError(f"x must hold integers of at most 64 bits, but holds {name}")
-    if name in _NARROW_INTEGERS or modulus >= 2 ** (int(name[-2:]) - name.startswith("int")):
+    if name in _NARROW_INTEGERS:
+        name = kind.widest_integer
+        x = kind.cast(x, name)
+    if modulus >= 2 ** (int(name[-2:]) - name.startswith("int")):
         if modulus >= 2**63 and name.startswith("int") and kind.xp.any(x < 0):
             raise ArgumentError("a modulus over 2**63 needs uint64, so reduce the negative values first")
         x = kind.cast(x, "int64" if modulus < 2**63 else "uint64")

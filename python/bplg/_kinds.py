@@ -177,8 +177,11 @@ class _Torch(_Foreign):
             self.allocator = self._workspace
 
     def adopt(self, x: object) -> Array:
-        # These views note a change of sign in a flag, which DLPack cannot carry.
-        return super().adopt(x).resolve_conj().resolve_neg()
+        tensor = super().adopt(x)
+        if self.xp.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+            raise TypeError("the tensor carries a tangent, which bplg does not compute; pass its primal")
+        # Some views note a change of sign in a flag, which DLPack cannot carry.
+        return tensor.resolve_conj().resolve_neg()
 
     def _upload(self, x: Array) -> Array:
         return self.xp.asarray(x.copy(), device=self.example.device)  # PyTorch refuses negative strides
@@ -242,7 +245,10 @@ NUMPY = Kind()
 
 
 def _device_of(x: Array) -> int:
-    device_type, index = x.__dlpack_device__()
+    try:
+        device_type, index = x.__dlpack_device__()
+    except AttributeError:
+        raise TypeError(f"a {type(x).__name__} has no memory; call bplg outside jit, grad and vmap") from None
     if device_type in _DLPACK_HOST:
         return CPU
     if device_type in _DLPACK_CUDA:

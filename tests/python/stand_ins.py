@@ -146,6 +146,7 @@ def torch(gpu):
         device = "cuda:0"
         requires_grad = False
         lazily_conjugated = False
+        tangent = None
         version = 0
 
         @property
@@ -183,7 +184,10 @@ def torch(gpu):
         Tensor=Tensor,
         asarray=lambda values, *, device: Tensor.of(gpu, values),
         empty=lambda shape, *, dtype, device: Tensor(gpu, shape, dtype.removeprefix("torch.")),
-        autograd=SimpleNamespace(graph=SimpleNamespace(increment_version=increment_version)),
+        autograd=SimpleNamespace(
+            graph=SimpleNamespace(increment_version=increment_version),
+            forward_ad=SimpleNamespace(unpack_dual=lambda tensor: tensor),
+        ),
         cuda=SimpleNamespace(
             current_stream=lambda device: SimpleNamespace(cuda_stream=gpu.stream),
             device=contextlib.nullcontext,

@@ -192,6 +192,8 @@ def test_a_tensor_that_requires_gradients_raises_in_any_position(xp):
             call()
     with scipy.fft.set_backend(bplg.fft), pytest.raises(TypeError, match="requires gradients"):
         scipy.fft.fft(tracked)
+    with pytest.raises(TypeError, match="tangent"):
+        bplg.fft.fft(plain.changed(tangent=plain))
 
 
 @pytest.mark.parametrize("xp", ["torch"], indirect=True)
@@ -207,6 +209,7 @@ def test_a_lazy_conjugate_is_resolved_and_autograd_learns_of_a_write(xp):
 def test_what_cannot_be_exchanged_is_refused_by_name(xp, cuda, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", stand_ins.torch(cuda))
     x = xp.array(X)
+    tracer = type("Tracer", (), {"__dlpack__": None, "__array_namespace__": lambda self: sys})()
     for call, error, words in (
         (lambda: bplg.fft.fft(x.changed(major=2)), ValueError, "version 2"),
         (lambda: bplg.fft.fft(x.changed(device_type=dlpack.ROCM)), TypeError, "device type 10"),
@@ -216,6 +219,7 @@ def test_what_cannot_be_exchanged_is_refused_by_name(xp, cuda, monkeypatch):
         (lambda: bplg.convolve(x, sys.modules["torch"].array(X)), TypeError, "one library"),
         (lambda: bplg.convolve(x, x.changed(device_type=dlpack.CPU)), ValueError, "different devices"),
         (lambda: bplg.fft.fft(stand_ins.DeviceArray.of(cuda, X)), TypeError, "from_dlpack"),
+        (lambda: bplg.fft.fft(tracer), TypeError, "outside jit"),
     ):
         with pytest.raises(error, match=words):
             call()
