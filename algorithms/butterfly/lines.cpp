@@ -189,6 +189,7 @@ void run_lines(const Arrays& arrays, const Options& options, const std::function
   PlanKey key("butterfly", options, views);
   key << arrays.inputs.size();
   const Plan plan = describe(key) ? cached_plan(key, make) : make();
+  keep_if_captured(plan, key.stream());
   plan.detail_program().run(views.data(), static_cast<int>(views.size()), options.run);
 }
 

@@ -2,11 +2,15 @@
 #include <bplg/plan/planner.hpp>
 #include <bplg/runtime/caches.hpp>
 #include <bplg/runtime/config.hpp>
+#include <bplg/runtime/context.hpp>
+
+#include <map>
 
 namespace bplg::detail {
 
 PlanKey::PlanKey(std::string_view function, const Options& options,
-                 const std::vector<const InputView*>& views) {
+                 const std::vector<const InputView*>& views)
+    : stream_(options.run.stream) {
   bytes_.reserve(256);
   const Device device = device_for(options, views.data(), static_cast<int>(views.size()));
   (*this << function.size()).add_bytes(function.data(), function.size());
@@ -27,9 +31,21 @@ PlanKey& PlanKey::add_bytes(const void* data, std::size_t bytes) {
 
 Plan cached_plan(const PlanKey& key, const std::function<Plan()>& make) {
   auto& cache = LruCache<std::string, Plan>::instance();
-  if (std::optional<Plan> found = cache.find(key.bytes())) return std::move(*found);
-  const Plan plan = make();
-  return cache.insert(key.bytes(), plan, plan.detail_program().bytes() + 2 * key.bytes().size());
+  std::optional<Plan> plan = cache.find(key.bytes());
+  if (!plan) {
+    const Plan made = make();
+    plan = cache.insert(key.bytes(), made, made.detail_program().bytes() + 2 * key.bytes().size());
+  }
+  keep_if_captured(*plan, key.stream());
+  return std::move(*plan);
+}
+
+void keep_if_captured(const Plan& plan, Stream stream) {
+  if (stream == nullptr || plan.device().is_cpu() || !is_capturing(plan.device().index(), stream)) return;
+  static auto* const mutex = new ForkSafeMutex;
+  static auto* const kept = new std::map<const Program*, Plan>;
+  const std::lock_guard lock(*mutex);
+  kept->emplace(&plan.detail_program(), plan);
 }
 
 }  // namespace bplg::detail

@@ -18,6 +18,9 @@ using Strides = std::array<int, most_digits>;
 // What a layout loses by being twice as large, against 1 for making every access take twice as long.
 constexpr double cost_of_size = 0.25;
 
+// How many words of this size the banks hold side by side.
+int banks_of(int word) { return 128 / std::max(word, 4); }
+
 // One stage's use of the buffer: which digits number its lines, and which its elements, least first.
 struct User {
   StagePlan* stage;
@@ -46,7 +49,7 @@ struct Layout {
 // The accesses that the hardware serves together: 128 bytes' worth of lanes.
 class Conflicts {
  public:
-  Conflicts(const PassPlan& pass, const Exchange& exchange, int word) : banks_(128 / std::max(word, 4)) {
+  Conflicts(const PassPlan& pass, const Exchange& exchange, int word) : banks_(banks_of(word)) {
     for (const User& user : exchange.users) {
       const std::vector<Request> requests = sample_requests(pass, *user.stage, user.side, false);
       // A butterfly's elements are a constant apart, so they all meet the same conflicts.
@@ -148,13 +151,13 @@ bool allows(const User& user, const Cut& cut, Size boundary) {
   return step % boundary == 0 || boundary % whole == 0 || (boundary % step == 0 && whole % boundary == 0);
 }
 
-// Within one sweep the digits are (k, q, g, line), for element k + L q + L R g. Each user suggests an L and
-// an R.
+// Within one sweep the digits are (k, q, g) and two for the line, for element k + L q + L R g. Each user
+// suggests an L and an R.
 std::vector<Exchange> exchanges_along(const PassPlan& pass, std::vector<User> users, Size length, int word) {
   std::vector<std::pair<Size, Size>> splits;
   for (User& user : users) {
     user.element = {0, 1, 2};
-    user.line = {3};
+    user.line = {3, 4};
     const StagePlan& stage = *user.stage;
     if (stage.work == Work::butterfly) {
       const Size step = step_of(stage, pass.cut, user.side);
@@ -164,12 +167,13 @@ std::vector<Exchange> exchanges_along(const PassPlan& pass, std::vector<User> us
           (user.side == Side::read ? stage.step->routing.from : stage.step->routing.to).front().width;
       if (width > 1) splits.emplace_back(1, width);
     } else if (stage.work == Work::stencil && stage.stencil.step > 1) {
-      splits.emplace_back(1, 128 / std::max(word, 4));
+      splits.emplace_back(1, banks_of(word));
     }
   }
   splits.emplace_back(length, 1);
   splits.erase(std::unique(splits.begin(), splits.end()), splits.end());
 
+  const Size lines = lines_in_block(pass, *users.front().stage);
   std::vector<Exchange> exchanges;
   for (const auto& split : splits) {
     const Size span = split.first;
@@ -178,14 +182,19 @@ std::vector<Exchange> exchanges_along(const PassPlan& pass, std::vector<User> us
       return span == length || (allows(user, pass.cut, span) && allows(user, pass.cut, whole));
     };
     if (!std::all_of(users.begin(), users.end(), fits)) continue;
-    exchanges.push_back(
-        {{span, split.second, divide_up(length, whole), lines_in_block(pass, *users.front().stage)},
-         users,
-         {{{0, 1, 2, 3}, {2, 3}},
-          {{3, 0, 1, 2}, {2, 0}},
-          {{0, 2, 1, 3}, {1, 3}},
-          {{0, 2, 3, 1}, {3, 1}},
-          {{3, 0, 2, 1}, {2, 1}}}});
+    const Size groups = divide_up(length, whole);
+    exchanges.push_back({{span, split.second, groups, lines, 1},
+                         users,
+                         {{{0, 1, 2, 3}, {2, 3}},
+                          {{3, 0, 1, 2}, {2, 0}},
+                          {{0, 2, 1, 3}, {1, 3}},
+                          {{0, 2, 3, 1}, {3, 1}},
+                          {{3, 0, 2, 1}, {2, 1}}}});
+    // Short lines may lie unpadded until they have come round to the first bank.
+    const Size round = banks_of(word) / std::gcd(length, banks_of(word));
+    if (span == length && round > 1 && round < lines) {
+      exchanges.push_back({{length, 1, 1, round, divide_up(lines, round)}, users, {{{0, 3, 4}, {4, 1}}}});
+    }
   }
   return exchanges;
 }
