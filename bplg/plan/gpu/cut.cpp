@@ -111,6 +111,7 @@ std::vector<int> pass_radices(const Step& step, Size length, Size in_block) {
   if (asked != 0 && radices.front() > asked) {
     reject(step, text("radix ", radices.front(), " needs items_per_thread of at least ", radices.front()));
   }
+  lead_with_best(radices);
   return radices;
 }
 
@@ -121,6 +122,11 @@ std::vector<int> whole_radices(const Step& step, const std::vector<StagePlan>& e
   if (step.input_length == 16 && step.segment == 16 && step.interleaved && earlier.empty() && lines == 1 &&
       4 * step.input.bytes >= sector_bytes && can_nest(step, 4) && policy.items_per_thread == 0) {
     return {4, 4};
+  }
+  // A short line that is no power of two needs copies to coalesce anyway, so one thread may as well take it.
+  if ((step.segment & (step.segment - 1)) != 0 && step.segment * step.state.bytes <= thread_bytes &&
+      can_nest(step, step.segment) && policy.items_per_thread == 0) {
+    return {static_cast<int>(step.segment)};
   }
   std::vector<int> radices = pass_radices(step, step.segment, step.input_length * lines);
   // Start with the radix that the network before ended on, and the data can stay in registers.

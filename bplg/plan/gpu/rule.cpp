@@ -41,10 +41,9 @@ Size block_capacity(const GpuInfo& gpu) {
 }
 
 int items_for(int value_bytes, Size in_block) {
-  // 256 bytes are half of the 128 registers that let 16 warps stay resident. More than 16 values pay only in
-  // a block so large that they save it a stage.
+  // More than 16 values pay only in a block so large that they save it a stage.
   int items = in_block >= 8192 ? 32 : 16;
-  while (items > 2 && items * value_bytes > 256) items /= 2;
+  while (items > 2 && Size{items} * value_bytes > thread_bytes) items /= 2;
   return items;
 }
 
@@ -56,6 +55,17 @@ std::vector<int> radices_for(const Step& step, Size length, int most) {
     }
   }
   return {};
+}
+
+void lead_with_best(std::vector<int>& radices) {
+  // The first stage writes with a stride of its radix. A multiple of 16 aligns all later runs with the banks;
+  // an odd stride needs no padding; a power of two at least divides the banks.
+  const auto rank = [](int radix) {
+    return radix % 16 == 0 ? 0 : radix % 2 == 1 ? 1 : (radix & (radix - 1)) == 0 ? 2 : 3;
+  };
+  const auto best =
+      std::min_element(radices.begin(), radices.end(), [&](int a, int b) { return rank(a) < rank(b); });
+  std::rotate(radices.begin(), best, best + 1);
 }
 
 std::vector<Size> passes_for(const Step& step, Size most) {
