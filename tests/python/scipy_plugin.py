@@ -12,7 +12,7 @@ import bplg
 
 # These tests of SciPy's private implementation allow about one unit in the last place of the largest float32
 # element, which suits only its own order of operations. bplg is two units away, well within its 1e-6.
-LAST_BIT = re.compile(r"_pocketfft/.*(TestSingleIFFT::test_djbfft|::test_definition\[(7|13)-3-float32\])")
+LAST_BIT = re.compile(r"_pocketfft/.*(TestSingleIFFT::test_djbfft|py::test_definition\[(7|13)-3-float32\])")
 
 
 class Counted:

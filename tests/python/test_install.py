@@ -29,6 +29,7 @@ assert bplg.fft.fft([1, 2, 3, 4], device=sys.argv[2]).tolist() == [10, -2 + 2j, 
 def run(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     environment = os.environ | {"CCACHE_BASEDIR": str(base), "TMPDIR": str(base), "PYTHONPATH": ""}
+    environment.setdefault("CXX", "c++")  # as CMake calls it; under Python's name for it, ccache would miss
 
     def call(*command, cwd=base, status=0, **variables):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}

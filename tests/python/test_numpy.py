@@ -146,9 +146,10 @@ def test_the_gil_is_released_during_work(call):
         other.join()
 
 
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 def test_threads_and_forked_children_share_plans_safely():
     inputs = [np.eye(1, 4096)[0] * t for t in range(32)]
-    with multiprocessing.get_context("spawn" if sys.version_info >= (3, 12) else "fork").Pool(1) as pool:
+    with multiprocessing.get_context("fork").Pool(1) as pool:
         results = pool.map(bplg.fft.fft, inputs)
     with ThreadPoolExecutor(8) as threads:
         results += threads.map(bplg.fft.fft, inputs)
