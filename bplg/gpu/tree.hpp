@@ -39,6 +39,7 @@ BPLG_KERNEL(Shape::threads, Blocks)
 void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   using Tile = TreeTile<Shape, Output, Inputs...>;
   using Tree = BlockTree<Op, typename Tile::In, Shape>;
+  static_assert(Shape::length > 0, "bplg: the kernel of a whole line is compiled for its length");
   const typename Tile::Group group(p, block_index(), Shape::lines);
   const unsigned line = Shape::line_of(thread_index());
   const bool taken =
@@ -46,14 +47,13 @@ void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   if (Retries && !block_barrier_or(taken)) return;
 
   const Op& op = operator_in<Op>(p);
-  const int length = Shape::full ? Shape::tile : static_cast<int>(p.length);
   Tree tree(op, shared_memory());
   Tile tile(p.arrays, group, p.wide != 0, shared_memory() + Tree::shared_bytes);
-  tile.load_tile(0, length);
+  tile.load_tile(0, Shape::length);
   block_barrier();
 
   const Verdict verdict = tree.whole_line(
-      taken ? length : 0, [&](int item) { return tile.read(item); },
+      taken ? Shape::length : 0, [&](int item) { return tile.read(item); },
       [&](int item, const auto& value) { tile.write(item, value); });
   if (Tree::Types::judges && taken && tree.run() == 0) code_of(p, group, line) = verdict.code;
 

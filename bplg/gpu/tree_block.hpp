@@ -14,12 +14,14 @@
 namespace bplg::detail::gpu {
 
 // A block takes `Lines` lines of up to Runs · Items elements; if `Full`, of just so many. Neighbouring
-// threads take neighbouring runs or, `Across`, neighbouring lines. With several lines, both counts are powers
-// of two.
-template <int Items, int Runs, int Lines = 1, bool Across = false, bool Full = false>
+// threads take neighbouring runs or, `Across`, neighbouring lines. `Lines` is a power of two, and so is
+// `Runs` where several lines have neighbouring runs. `Length`, unless 0, is that of every line: it leaves one
+// test of a run where each item would have its own. TreeTile says what `Flat` means.
+template <int Items, int Runs, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
+          bool Flat = false>
 struct TreeShape {
-  static constexpr int items = Items, runs = Runs, lines = Lines;
-  static constexpr bool across = Across, full = Full;
+  static constexpr int items = Items, runs = Runs, lines = Lines, length = Length;
+  static constexpr bool across = Across, full = Full, flat = Flat;
   static constexpr int threads = Runs * Lines;
   static constexpr int tile = Runs * Items;
   static constexpr int distance = Across ? Lines : 1;  // between the threads of neighbouring runs
@@ -185,7 +187,9 @@ class BlockTree {
   }
 
   BPLG_DEVICE bool holds(int item, int length) const {
-    return Shape::full ? length > 0 : item < length - run_ * Shape::items;
+    if (Shape::full) return length > 0;
+    if (Shape::length == 0) return item < length - run_ * Shape::items;
+    return length > 0 && run_ < (Shape::length - item + Shape::items - 1) / Shape::items;
   }
   BPLG_DEVICE bool is_left(int span) const { return (run_ & (2 * span - 1)) == 0; }
   BPLG_DEVICE bool is_right(int span) const { return (run_ & (2 * span - 1)) == span; }

@@ -28,6 +28,9 @@ struct TreeArray {
   unsigned long long value[2];
 };
 
+// Global memory moves in aligned pieces of this size.
+inline constexpr int tree_sector_bytes = 32;
+
 // The inputs, the output and the codes.
 inline constexpr int tree_arrays = 8;
 
@@ -64,8 +67,10 @@ BPLG_FN constexpr int tree_slot_bytes(int summary, int memo, int context, int ta
 }
 
 // Where element e of a block is staged. A gap after every 128 bytes, or after every thread's items if those
-// are more, keeps both consecutive elements and the threads' first items in different banks.
+// are more, keeps both consecutive elements and the threads' first items in different banks. An odd number
+// of items does so without gaps.
 BPLG_FN constexpr unsigned staged_offset(unsigned e, unsigned items, unsigned element_bytes) {
+  if (items % 2 == 1) return e * element_bytes;
   const unsigned row = 128 / element_bytes;
   return (e + e / (items > row ? items : row)) * element_bytes;
 }

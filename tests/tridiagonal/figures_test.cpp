@@ -63,38 +63,22 @@ class SolverFigures : public testing::Test {
 };
 
 TEST_F(SolverFigures, ContiguousSystemsTakeOnePass) {
-  for (const Size n : lengths({64, 512, 1000, 4096}, {128, 256, 1024, 2048, 3000}))
+  for (const Size n :
+       lengths({64, 65, 100, 512, 1000, 2049, 4096},
+               {67, 69, 128, 129, 144, 200, 256, 513, 1024, 1025, 2048, 2056, 2177, 3000, 4095}))
     expect_one_pass(figures_of(n, n < 1024 ? 64 : 8, false));
-}
-
-// These miss the traffic of 1.1: a warp's 128 bytes then lie in five sectors, and a line's last few elements
-// take a request of their own.
-TEST_F(SolverFigures, LinesThatStartWithinASectorWasteAboutOneARequest) {
-  for (const Size n : lengths({65}, {100})) {
-    const Figures figures = figures_of(n, 64, false);
-    EXPECT_LE(figures.launches, 2);
-    EXPECT_LE(figures.traffic, 1.32);
-    EXPECT_LE(figures.instructions_a_row, 130);
-  }
 }
 
 TEST_F(SolverFigures, NeitherShortOffDiagonalsNorSolvingInPlaceCostsAnotherPass) {
   expect_one_pass(figures_of(512, 64, false, true));
   expect_one_pass(figures_of(512, 64, false, false, ElementType::float32, 511));
+  for (const Size n : lengths({}, {64, 65, 145, 256}))
+    expect_one_pass(figures_of(n, 64, false, true, ElementType::float32, n - 1));
 }
 
 TEST_F(SolverFigures, InterleavedSystemsOfUpTo512RowsTakeOnePass) {
-  for (const Size n : lengths({64, 512}, {128, 256})) expect_one_pass(figures_of(n, 64, true));
-}
-
-// These miss the 130 instructions, by a test of each row against the length.
-TEST_F(SolverFigures, InterleavedSystemsThatDoNotFillTheirTileTakeOnePassToo) {
-  for (const Size n : lengths({100}, {500})) {
-    const Figures figures = figures_of(n, 64, true);
-    EXPECT_LE(figures.launches, 2);
-    EXPECT_LE(figures.traffic, 1.1);
-    EXPECT_LE(figures.instructions_a_row, 140);
-  }
+  for (const Size n : lengths({64, 65, 100, 512}, {128, 129, 256, 257, 500}))
+    expect_one_pass(figures_of(n, 64, true));
 }
 
 TEST_F(SolverFigures, DoublesTakeOnePassToo) {

@@ -151,24 +151,27 @@ class TreeLaunches final : public Task {
     source.headers.emplace_back("bplg/gpu/tree.hpp");
     const char* const kind = step.serial ? "serial" : fixed_.tiles == 1 ? "whole" : "tiled";
     const bool full = !step.serial && sweep_.length() % block_.tile() == 0;
+    const Size known_length = !step.serial && fixed_.tiles == 1 ? sweep_.length() : 0;
     const bool dense = sweep_.output.strides[sweep_.axis] == size_of(step.output);
     const bool changes_line = !step.serial && !block_.across && block_.lines > 1;  // a thread, as it loads
     const auto spell = [&](std::size_t k, TreeAccess access) {
-      return spell_source(arrays_[k], access,
-                          changes_line && access == TreeAccess::dense ? fixed_.arrays[k].next : -1);
+      return spell_source(
+          arrays_[k], access,
+          (changes_line || block_.flat) && access == TreeAccess::dense ? fixed_.arrays[k].next : -1);
     };
     std::string arrays = spell(sweep_.inputs.size(), dense ? TreeAccess::dense : TreeAccess::strided);
     for (std::size_t k = 0; k < sweep_.inputs.size(); ++k)
       arrays += spell(k, access_of(arrays_[k], sweep_.axis));
 
     // The tiled kernel and large merges need every register that they can get.
-    const bool lean = fixed_.tiles == 1 && step.summary_bytes <= 32 && block_.items * step.note_bytes <= 192;
+    const bool lean =
+        fixed_.tiles == 1 && step.summary_bytes <= 32 && (block_.items - 1) * step.note_bytes <= 192;
     const int blocks =
         lean ? std::clamp(gpu.registers_per_block / ample_registers / block_.threads(), 1, 4) : 1;
-    source.instantiation =
-        text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
-             ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
-             block_.across, ", ", full, ">, ", blocks, ", ", outer, ", ", sweep_.retries, arrays, '>');
+    source.instantiation = text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
+                                ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ",
+                                block_.lines, ", ", block_.across, ", ", full, ", ", known_length, ", ",
+                                block_.flat, ">, ", blocks, ", ", outer, ", ", sweep_.retries, arrays, '>');
     kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes);
 
     info_.steps = step.name + (sweep_.retries ? ", on the lines left pending" : "");

@@ -10,7 +10,7 @@ namespace bplg::detail::gpu {
 // The run-time twin of TreeShape.
 struct TreeBlock {
   int items = 1, runs = 1, lines = 1;
-  bool across = false;
+  bool across = false, flat = false;
   std::size_t shared_bytes = 0;
 
   int threads() const { return runs * lines; }
