@@ -21,6 +21,13 @@ BPLG_FN Complex<V> swapped_if(bool condition, const V& re, const V& im) {
   return condition ? Complex<V>{im, re} : Complex<V>{re, im};
 }
 
+// Orthogonalizing weighs element 0. Most calls do not, and a CPU then skips the comparison.
+template <class V, class T, class At>
+BPLG_FN V weighed_at_zero(const V& x, T factor, const At& at) {
+  if (is_pack<V> && factor == 1) return x;
+  return select(at.index == 0, x * factor, x);
+}
+
 // Pairs k and n − 1 − k of v.
 template <class T>
 struct Fold {
@@ -73,7 +80,7 @@ struct CosineBins : Phases<T, 3> {
     const Bins<V> v = mirror(z[0], z[1], T{1}, at.weight(0));
     const Complex<V> low = v.low * at.weight(1);
     const Complex<V> high = v.high * at.weight(2);
-    const Complex<V> outer = swapped_if<V>(sine, select(at.index == 0, low.re * first, low.re), -low.im);
+    const Complex<V> outer = swapped_if<V>(sine, weighed_at_zero(low.re, first, at), -low.im);
     const Complex<V> inner = swapped_if<V>(sine, high.re, -high.im);
     y[0] = outer.re;
     y[1] = outer.im;
@@ -96,7 +103,7 @@ struct CosineSpectrum : Phases<T, 3> {
   template <class V, class At>
   BPLG_FN void operator()(const V (&x)[4], Complex<V> (&z)[2], const At& at) const {
     Complex<V> outer = swapped_if(sine, x[0], x[1]);
-    outer.re = select(at.index == 0, outer.re * first, outer.re);
+    outer.re = weighed_at_zero(outer.re, first, at);
     const Complex<V> inner = swapped_if(sine, x[2], x[3]);
     const Bins<V> bins =
         mirror<V>(conj(outer * at.weight(1)), conj(inner * at.weight(2)), T{1}, at.weight(0));

@@ -6,16 +6,19 @@
 namespace bplg::detail {
 namespace {
 
-bool see_as_pairs(std::vector<Operand>& operands, int axis, Size length) {
+// The reals stand for indices from `first` on, of a line of `length`. No pair may straddle an end of them.
+bool see_as_pairs(std::vector<Operand>& operands, int axis, Size& first, Size length) {
   Operand& reals = operands.front();
   const bool single = reals.type == ElementType::float32;
-  if (operands.size() != 1 || (!single && reals.type != ElementType::float64) || reals.shape[axis] < length ||
-      reals.strides[axis] != size_of(reals.type)) {
+  const Size used = std::min(reals.shape[axis], length - first);
+  if (operands.size() != 1 || (!single && reals.type != ElementType::float64) || first % 2 != 0 ||
+      used % 2 != 0 || used <= 0 || reals.strides[axis] != size_of(reals.type)) {
     return false;
   }
   reals.type = single ? ElementType::complex64 : ElementType::complex128;
-  reals.shape[axis] = length / 2;
+  reals.shape[axis] = used / 2;
   reals.strides[axis] *= 2;
+  first /= 2;
   return true;
 }
 
@@ -60,13 +63,12 @@ void append_irfft(std::vector<Step>& steps, Size length, double scale) {
 Sweep without_pairing(Sweep sweep) {
   Chain& chain = sweep.chain;
   std::vector<Step>& steps = chain.steps;
-  if (steps.front().spelling == demangle(typeid(Pair)) && chain.lead == 0 &&
-      see_as_pairs(sweep.inputs, chain.axis, steps.front().input_length)) {
+  if (steps.front().spelling == demangle(typeid(Pair)) && chain.fill.empty() &&
+      see_as_pairs(sweep.inputs, chain.axis, chain.lead, steps.front().input_length)) {
     steps.erase(steps.begin());
-    chain.fill.clear();
   }
-  if (steps.back().spelling == demangle(typeid(Unpair)) && chain.skip == 0 &&
-      see_as_pairs(sweep.outputs, chain.axis, steps.back().output_length)) {
+  if (steps.back().spelling == demangle(typeid(Unpair)) &&
+      see_as_pairs(sweep.outputs, chain.axis, chain.skip, steps.back().output_length)) {
     steps.pop_back();
   }
   return sweep;

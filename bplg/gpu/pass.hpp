@@ -71,8 +71,9 @@ struct Stage {
       }
     };
 
-    // Global memory is slow to answer, so all its reads come first.
-    In early[FromGlobal ? turns : 1];
+    // Global memory is slow to answer, so all its reads come first. Arrays are cleared because a value that
+    // is set only under a condition would hold its register from the kernel's first instruction on.
+    In early[FromGlobal ? turns : 1]{};
     if constexpr (FromGlobal) {
       with_width<Source::widens>(parameters, [&](auto wide) {
         each_node([&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) {
@@ -100,7 +101,6 @@ struct Stage {
         write(line, node, result(turn, line, node, lanes));
       });
     } else {
-      // Were they not cleared, these would hold their registers from the kernel's first instruction on.
       Out y[turns]{};
       each_node([&](int turn, const auto& line, unsigned node, unsigned lanes) {
         y[turn] = result(turn, line, node, lanes);

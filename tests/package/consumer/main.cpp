@@ -1,9 +1,28 @@
-// A user's program. It fails unless the operator's header and the library's own are both embedded in it.
+// A user's program. It runs its own operator on every device that is present, and fails on a wrong answer.
 #include <bplg/algorithms/all.hpp>
-#include <bplg/runtime/headers.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+
+#include <iostream>
+#include <vector>
 
 #include "running_max.hpp"
 
+namespace {
+
+bool is_right_on(bplg::Device device) {
+  const std::vector<float> x{3, 1, 4, 1, 5, 9, 2, 6};
+  std::vector<float> y(x.size());
+  bplg::Options options;
+  options.device = device;
+  bplg::butterfly(RunningMax{}, bplg::view(x, {2, 4}), bplg::view(y, {2, 4}), options);
+  const bool right = y == std::vector<float>{3, 3, 4, 4, 5, 9, 9, 9};
+  std::cout << device.name() << (right ? ": right\n" : ": wrong\n");
+  return right;
+}
+
+}  // namespace
+
 int main() {
-  return bplg::detail::reachable_headers(bplg::detail::headers_for("RunningMax")).size() > 1 ? 0 : 1;
+  const bool has_gpu = bplg::detail::gpu_count() > 0;
+  return is_right_on(bplg::Device::cpu()) && (!has_gpu || is_right_on(bplg::Device::cuda())) ? 0 : 1;
 }
