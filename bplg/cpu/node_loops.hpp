@@ -122,7 +122,6 @@ struct RouteOf<Op, In, W, Along, Ports<From...>, Ports<To...>> {
         Size i = first + j;
         if (__builtin_expect(is_outside(i, shape.inputs), 0)) {
           if (i > 0 && shape.edge == Edge::wrap) i -= shape.inputs;
-          if (i > 0 && shape.edge == Edge::reflect) i = 2 * shape.inputs - 1 - i;
           if (is_outside(i, shape.inputs)) {
             x[j] = Wide<In, W>{};
             continue;

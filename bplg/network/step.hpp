@@ -43,8 +43,7 @@ struct WeightSource {
 // What a Route reads at index i outside [0, n).
 enum class Edge {
   zero,
-  wrap,     // element i − n, for n ≤ i < 2n
-  reflect,  // element 2n − 1 − i, for n ≤ i < 2n
+  wrap,  // element i − n, for n ≤ i < 2n
 };
 
 struct PortAt {

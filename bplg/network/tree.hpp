@@ -35,7 +35,7 @@
 
 #include <bplg/network/operator_traits.hpp>
 
-namespace bplg {
+namespace bplg::detail {
 
 struct Tree {};
 
@@ -55,8 +55,6 @@ struct Verdict {
   static BPLG_FN Verdict blank(int code) { return {code, false}; }
   static BPLG_FN Verdict retry() { return {pending, false}; }
 };
-
-namespace detail {
 
 // The values of one input, or a Tuple of those of several.
 template <class... T>
@@ -181,5 +179,4 @@ struct TreeOf {
   }
 };
 
-}  // namespace detail
-}  // namespace bplg
+}  // namespace bplg::detail

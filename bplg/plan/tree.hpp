@@ -10,7 +10,8 @@ namespace bplg::detail {
 // `In` are the element types of the inputs.
 template <class... In, class Op>
 TreeStep make_tree(const Op& op) {
-  static_assert(same<typename Op::Network, Tree>, "bplg: make_tree needs `using Network = bplg::Tree;`");
+  static_assert(same<typename Op::Network, Tree>,
+                "bplg: make_tree needs `using Network = bplg::detail::Tree;`");
   static_assert(sizeof...(In) <= max_tree_inputs, "bplg: a Tree takes at most six inputs");
   static_assert(std::is_trivially_copyable_v<Op> && alignof(Op) <= 8 && sizeof(Op) <= 128,
                 "bplg: a Tree operator must be trivially copyable, at most 128 bytes and 8-byte aligned");

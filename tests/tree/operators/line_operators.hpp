@@ -9,7 +9,7 @@ namespace tree_test {
 // y[i] = the state before step i of s ← a[i] · s + b[i], from `seed`: an exclusive scan whose operation does
 // not commute. It has only the required members.
 struct Recurrence {
-  using Network = bplg::Tree;
+  using Network = bplg::detail::Tree;
   unsigned seed;
 
   template <class V>
@@ -22,7 +22,7 @@ struct Recurrence {
     return {bplg::element<0>(step), bplg::element<1>(step)};
   }
   template <class V>
-  BPLG_FN Affine<V> merge(Affine<V>& left, const Affine<V>& right, bplg::Cut /*cut*/) const {
+  BPLG_FN Affine<V> merge(Affine<V>& left, const Affine<V>& right, bplg::detail::Cut /*cut*/) const {
     const Affine<V> memo = left;
     left = {right.slope * memo.slope, right.slope * memo.offset + right.offset};
     return memo;
@@ -32,7 +32,7 @@ struct Recurrence {
     return V(seed);
   }
   template <class V>
-  BPLG_FN V split(V& state, const Affine<V>& left, bplg::Cut /*cut*/) const {
+  BPLG_FN V split(V& state, const Affine<V>& left, bplg::detail::Cut /*cut*/) const {
     return left.slope * state + left.offset;
   }
   template <class V>
@@ -44,7 +44,7 @@ struct Recurrence {
 // y = x − mean(x). The mean is merged by the sizes of the cuts. A line with an |y| over `limit` is left
 // pending or, by the `last` operator, filled with −1. Other lines get the code `name_code`.
 struct Centre {
-  using Network = bplg::Tree;
+  using Network = bplg::detail::Tree;
   double scale, limit;
   int name_code;
   bool last;
@@ -60,7 +60,7 @@ struct Centre {
     return x;
   }
   template <class V>
-  BPLG_FN V merge(V& left, const V& right, bplg::Cut cut) const {
+  BPLG_FN V merge(V& left, const V& right, bplg::detail::Cut cut) const {
     left =
         left + (right - left) * (static_cast<double>(cut.right) / static_cast<double>(cut.left + cut.right));
     return left;
@@ -70,7 +70,7 @@ struct Centre {
     return mean;
   }
   template <class V>
-  BPLG_FN V split(V& mean, const V& /*memo*/, bplg::Cut /*cut*/) const {
+  BPLG_FN V split(V& mean, const V& /*memo*/, bplg::detail::Cut /*cut*/) const {
     return mean;
   }
   template <class V>
@@ -85,9 +85,9 @@ struct Centre {
   BPLG_FN V combine(const V& a, const V& b) const {
     return bplg::max(a, b);
   }
-  BPLG_FN bplg::Verdict verdict(double /*mean*/, double furthest, bplg::Size /*length*/) const {
-    if (furthest <= limit) return bplg::Verdict::keep(name_code);
-    return last ? bplg::Verdict::blank(refused) : bplg::Verdict::retry();
+  BPLG_FN bplg::detail::Verdict verdict(double /*mean*/, double furthest, bplg::Size /*length*/) const {
+    if (furthest <= limit) return bplg::detail::Verdict::keep(name_code);
+    return last ? bplg::detail::Verdict::blank(refused) : bplg::detail::Verdict::retry();
   }
   template <class V>
   BPLG_FN V blank(int /*code*/) const {
