@@ -52,7 +52,7 @@ class BlockTridiagonal {
     T result[items] = {};
     const auto write = [&](int i, const T& value) { result[i] = value; };
 
-    Verdict verdict = first_try.whole_line(N, read, write);
+    detail::Verdict verdict = first_try.whole_line(N, read, write);
     const Stable stable{};
     if (!verdict.kept)
       verdict = Tree<Stable>(stable, storage_.bytes + Tree<Fast>::shared_bytes).whole_line(N, read, write);
