@@ -123,11 +123,8 @@ struct PortOn {
  private:
   template <class Source, bool Wide, class T, class Line>
   static BPLG_DEVICE T read_one(Parameters parameters, const Line& line, Index i) {
-    if constexpr (Wraps && !Inside) {
-      i -= i < Index{Length} ? 0 : Index{Length};
-    } else {
-      if (!holds(i)) return T{};
-    }
+    if (Wraps && !Inside && i >= Index{Length}) i -= Index{Length};
+    if (!holds(i)) return T{};
     return Source::template read<Wide>(parameters, line, i, 0);
   }
 };

@@ -51,11 +51,11 @@ extern int count;
 }
 
 
-def is_cuda(code):
+def is_cuda(code: str) -> bool:
     return "__shared__" in code
 
 
-def as_source(number, page, line, code):
+def as_source(number: int, page: Path, line: int, code: str) -> str:
     code = INCLUDE.sub("", code)
     place = f'#line {line} "{page}"\n'
     if code.lstrip().startswith("template <"):
@@ -72,7 +72,7 @@ def as_source(number, page, line, code):
     )
 
 
-def main(kind, *command):
+def main(kind: str, *command: str) -> int:
     blocks = [
         (page, text.count("\n", 0, found.start(1)) + 1, found[1])
         for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
