@@ -70,9 +70,11 @@ double occupancy(const PassPlan& pass, Size problems) {
   return static_cast<double>(busy) / static_cast<double>(lanes);
 }
 
+constexpr int address_registers = 32;
+
 // A thread's values, half as many again for a node's temporaries, and its addresses.
 int registers_for(int items, int value_bytes) {
-  return std::clamp(items * value_bytes / 4 * 3 / 2 + 32, 64, 128);
+  return std::clamp(items * value_bytes / 4 * 3 / 2 + address_registers, 64, 128);
 }
 
 }  // namespace
@@ -132,7 +134,7 @@ void choose_threads(PassPlan& pass, const GpuInfo& gpu) {
   } else {
     // Fewer threads leave each more registers, and spend fewer in all on addresses.
     while (threads > gpu.max_threads_per_block ||
-           threads * registers_for(items, value_bytes) > gpu.registers_per_block) {
+           threads * (items * value_bytes / 4 + address_registers) > gpu.registers_per_block) {
       threads = threads_for(pass, pass.problems, ++items);
     }
   }

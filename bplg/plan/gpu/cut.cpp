@@ -123,8 +123,9 @@ std::vector<int> whole_radices(const Step& step, const std::vector<StagePlan>& e
       4 * step.input.bytes >= sector_bytes && can_nest(step, 4) && policy.items_per_thread == 0) {
     return {4, 4};
   }
-  // A short line that is no power of two needs copies to coalesce anyway, so one thread may as well take it.
-  if ((step.segment & (step.segment - 1)) != 0 && step.segment * step.state.bytes <= thread_bytes &&
+  // A short line that is no power of two needs copies to coalesce anyway, so one thread may as well take it,
+  // if that leaves registers for the copies' addresses.
+  if ((step.segment & (step.segment - 1)) != 0 && step.segment * step.state.bytes <= thread_bytes * 3 / 4 &&
       can_nest(step, step.segment) && policy.items_per_thread == 0) {
     return {static_cast<int>(step.segment)};
   }

@@ -41,8 +41,9 @@ Size block_capacity(const GpuInfo& gpu) {
 }
 
 int items_for(int value_bytes, Size in_block) {
-  // More than 16 values pay only in a block so large that they save it a stage.
-  int items = in_block >= 8192 ? 32 : 16;
+  // More than 16 values pay only in a block so large that they save it a stage. At a power of two that is
+  // radix 32, which saves a tenth of the instructions but halves the warps and doubles the time to compile.
+  int items = in_block >= 8192 && (in_block & (in_block - 1)) != 0 ? 32 : 16;
   while (items > 2 && Size{items} * value_bytes > thread_bytes) items /= 2;
   return items;
 }
