@@ -123,7 +123,11 @@ TEST_P(Transforms, WorkspaceIsAtMostTheLargerOfInputAndOutput) {
         detail::checked_count(transform.output_shape(shape)) * size_of(transform.output_type(precision));
     const bool odd_real = transform.function > Function::ifft && shape[shape.size() - 1] % 2 == 1;
     const int allowed = odd_real || (transform.has_types() && transform.type == 1) ? 2 : 1;
-    EXPECT_LE(plan_for(device(), transform, precision, shape).workspace_bytes(), allowed * std::max(in, out))
+    // The sine of type 1 is an FFT of N + 1 complex points, one more than twice a line holds.
+    const bool sine = transform.function == Function::dst || transform.function == Function::idst;
+    const Size odd_points = sine && transform.type == 1 ? 2 * in / shape[shape.size() - 1] : 0;
+    EXPECT_LE(plan_for(device(), transform, precision, shape).workspace_bytes(),
+              allowed * std::max(in, out) + odd_points)
         << transform << ' ' << shape;
   };
   for_each_case([&](const Case& c) {

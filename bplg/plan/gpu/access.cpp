@@ -65,13 +65,18 @@ double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
   for (const ArrayPlan& array : arrays) {
     const Size stride = array.operand.strides[stage.sweep->chain.axis];
     const std::vector<Size> strides = batch.line_strides(*stage.sweep, array);
-    std::vector<Size> starts(lines_in_block(pass, stage), -1);
-    const auto start_of = [&](Size line) {
-      if (starts[line] != -1) return starts[line];
-      const std::vector<Size> at = batch.coordinates(*stage.sweep, line, pass.problems);
-      const Size p = batch.part_dimension() < 0 ? 0 : at[batch.part_dimension()];
-      const Size element = part ? value_of(part->start, p) : p * stage.chunk * stage.values();
-      return starts[line] = std::inner_product(at.begin(), at.end(), strides.begin(), element * stride);
+    // For each line: the offset of the whole line in bytes, and the first element of its part.
+    std::vector<std::optional<std::pair<Size, Size>>> starts(lines_in_block(pass, stage));
+    const auto address_of = [&](const Request::Lane& lane) {
+      auto& start = starts[lane.line];
+      if (!start) {
+        const std::vector<Size> at = batch.coordinates(*stage.sweep, lane.line, pass.problems);
+        const Size p = batch.part_dimension() < 0 ? 0 : at[batch.part_dimension()];
+        start.emplace(std::inner_product(at.begin(), at.end(), strides.begin(), Size{0}),
+                      part ? value_of(part->start, p) : p * stage.chunk * stage.values());
+      }
+      const Size element = start->second + lane.element * (part ? part->step : 1);
+      return start->first + (array.order.empty() ? element : value_of(array.order, element)) * stride;
     };
 
     const bool runs = plain && stride == array.stored.bytes && widest_access(batch, *stage.sweep, array) >= 8;
@@ -79,7 +84,7 @@ double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
       std::vector<Size> sectors;
       for (const Request::Lane& lane : request.lanes) {
         if (lane.line < 0) continue;
-        const Size address = start_of(lane.line) + lane.element * (part ? part->step : 1) * stride;
+        const Size address = address_of(lane);
         const Size bytes = Size{request.width} * array.stored.bytes;
         for (Size sector = address & -sector_bytes; sector < address + bytes; sector += sector_bytes)
           sectors.push_back(sector);

@@ -113,6 +113,22 @@ class Placer {
   const Sweep& sweep_;
 };
 
+// One scratch array will do if a route scatters its results to where the network after it leaves its parts.
+// That halves the workspace, at the price of writes that only the second-level cache puts together.
+Homes choose_reordered(std::vector<PassPlan>& passes) {
+  std::vector<PassPlan> changed = passes;
+  for (std::size_t i = 1; i < changed.size(); ++i) {
+    PassPlan& pass = changed[i];
+    pass.reads_reordered = pass.cut.read && !pass.works_in_place() && pass.leader()->kind == Kind::merge &&
+                           !changed[i - 1].cut.read &&
+                           result_of(changed[i - 1]).length == pass.leader()->input_length &&
+                           pass.leader()->input_length < Size{1} << 32;
+  }
+  Homes homes = Placer(changed).choose({Home::first_scratch});
+  if (!homes.empty()) std::move(changed.begin(), changed.end(), passes.begin());
+  return homes;
+}
+
 void append_copy_pass(std::vector<PassPlan>& passes) {
   const Result result = result_of(passes.back());
   PassPlan copy;
@@ -145,10 +161,11 @@ Size place_arrays(std::vector<PassPlan>& passes) {
   }
   if (passes.size() == 1) homes = {Home::output};
   for (const Homes& allowed :
-       {Homes{Home::output}, Homes{Home::first_scratch}, Homes{Home::first_scratch, Home::output},
-        Homes{Home::first_scratch, Home::second_scratch}}) {
+       {Homes{Home::output}, Homes{Home::first_scratch}, Homes{Home::first_scratch, Home::output}}) {
     if (homes.empty()) homes = Placer(passes).choose(allowed);
   }
+  if (homes.empty()) homes = choose_reordered(passes);
+  if (homes.empty()) homes = Placer(passes).choose({Home::first_scratch, Home::second_scratch});
 
   std::array<Size, 3> bytes{};
   for (std::size_t i = 0; i + 1 < passes.size(); ++i) {
@@ -167,6 +184,10 @@ Size place_arrays(std::vector<PassPlan>& passes) {
     const Size offset = homes[i] == Home::first_scratch ? sweep.scratch_offset : second_offset;
     passes[i].outputs =
         homes[i] == Home::output ? in_output(sweep, result) : std::vector{in_scratch(sweep, result, offset)};
+    if (const Cut& cut = passes[i + 1].cut; passes[i + 1].reads_reordered) {
+      DigitsPlan& order = passes[i].outputs.front().order = cut.write->start;
+      order.push_back({result.length / cut.parts, 1});
+    }
     passes[i + 1].inputs = passes[i].outputs;
   }
   if (second_bytes > 0) return second_offset + second_bytes;

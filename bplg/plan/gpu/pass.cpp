@@ -72,7 +72,7 @@ bool PassPlan::works_in_place() const {
     return false;
   if (!cut.read) return stages.size() == 1 && stages.front().works_in_place();
   // Only the shortest spans of an interleaved network move a part elsewhere.
-  return cut.base > 1 || !leader()->interleaved;
+  return cut.base > 1 || !leader()->interleaved || reads_reordered;
 }
 
 Size step_of(const StagePlan& stage, const Cut& cut, Side side) {

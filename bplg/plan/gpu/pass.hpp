@@ -107,6 +107,7 @@ struct ArrayPlan {
   ValueType stored;
   int alignment = 0;  // that the pointer is sure to have
   Size length = 0;
+  DigitsPlan order = {};  // the place of each element; empty for its index
 };
 
 struct PassPlan {
@@ -114,6 +115,7 @@ struct PassPlan {
   Cut cut;
   std::vector<ArrayPlan> inputs, outputs;
   bool reads_input = true, writes_output = true;  // of its sweep, where lead and skip apply
+  bool reads_reordered = false;                   // each part finds its elements where it will write them
 
   int problems = 1, threads = 0, items = 0;
   std::size_t shared_bytes = 0;

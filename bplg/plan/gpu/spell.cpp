@@ -143,6 +143,10 @@ class Speller {
     for (const ArrayPlan& array : arrays) each.push_back(spell_array(*stage.sweep, array, !window));
     std::string result =
         each.size() == 1 ? each.front() : instance("gpu::Zipped", named(type.spelling), each);
+    if (!arrays.front().order.empty()) {
+      headers_.emplace_back("bplg/gpu/reordered.hpp");
+      result = instance("gpu::Reordered", result, digits(arrays.front().order));
+    }
     if (!window) return result;
 
     const Chain& chain = stage.sweep->chain;
