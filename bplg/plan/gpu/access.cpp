@@ -91,7 +91,11 @@ double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
         useful += bytes;
       }
       std::sort(sectors.begin(), sectors.end());
-      requested += (std::unique(sectors.begin(), sectors.end()) - sectors.begin()) * sector_bytes;
+      // A run of more than 16 bytes takes several instructions, and each asks for the same sectors.
+      const Size instructions =
+          request.width > 1 ? divide_up(Size{request.width} * array.stored.bytes, 16) : 1;
+      requested +=
+          instructions * (std::unique(sectors.begin(), sectors.end()) - sectors.begin()) * sector_bytes;
     }
   }
   if (useful == 0) return 1;
