@@ -43,6 +43,15 @@ using StencilCall =
 template <class Op, class State>
 using BoundaryCall = decltype(some<const Op&>().template boundary<State>());
 
+template <class Op, class In>
+constexpr bool lacks_boundary() {
+  if constexpr (NetworkOf<Op>::kind == Kind::stencil) {
+    return !valid<BoundaryCall, Op, StateOf<Op, In>>;
+  } else {
+    return false;
+  }
+}
+
 // The type of the values that a step gives.
 template <class Op, class In, class... Beside>
 auto result_of_step() {
@@ -129,7 +138,7 @@ Step make_step(const Op& op, Size length) {
           valid<StencilCall, Op, State>,
           "bplg: a Stencil needs `S operator()(S left, S self, S right, At) const`, S being its state");
       static_assert(
-          valid<BoundaryCall, Op, State>,
+          !lacks_boundary<Op, In>(),
           "bplg: a Stencil needs `template <class S> S boundary() const`, the state past either end");
     } else {
       static_assert(native_radices<Op, State> != 0,
@@ -138,7 +147,8 @@ Step make_step(const Op& op, Size length) {
       step.radices = native_radices<Op, State>;
     }
   }
-  step.cpu = cpu::kernels_for<Op, In, Beside...>();
+  // Clang goes on past a failed assertion, and would bury it under errors from the loops.
+  if constexpr (!lacks_boundary<Op, In>()) step.cpu = cpu::kernels_for<Op, In, Beside...>();
   return step;
 }
 
