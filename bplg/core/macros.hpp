@@ -27,4 +27,9 @@ namespace bplg {
 // Lengths, indices and strides.
 using Size = long long;
 
+namespace detail {
+BPLG_ANYWHERE constexpr Size divide_up(Size n, Size divisor) { return (n + divisor - 1) / divisor; }
+BPLG_ANYWHERE constexpr Size round_up(Size n, Size multiple) { return divide_up(n, multiple) * multiple; }
+}  // namespace detail
+
 }  // namespace bplg

@@ -17,9 +17,6 @@ namespace bplg::detail::cpu {
 // Of tables and scratch. The widest pack is 16 doubles: the weights of an operator on floats.
 inline constexpr Size alignment = 128;
 
-constexpr Size divide_up(Size n, Size divisor) { return (n + divisor - 1) / divisor; }
-constexpr Size round_up(Size n, Size multiple) { return divide_up(n, multiple) * multiple; }
-
 // An array of values: row i of tile t starts at data + t · tile + i · row.
 struct Plane {
   std::byte* data;

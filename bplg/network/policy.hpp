@@ -25,6 +25,7 @@ struct Policy {
   Exchange exchange = Exchange::automatic;               // GPU
   Weights weights = Weights::automatic;
   Lanes lanes = Lanes::automatic;  // CPU
+  std::string method;              // of a function that has several, such as a solver
 };
 
 namespace detail {

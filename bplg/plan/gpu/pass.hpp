@@ -12,8 +12,6 @@
 
 namespace bplg::detail::gpu {
 
-inline Size divide_up(Size a, Size b) { return (a + b - 1) / b; }
-
 // As Digits in the kernel: least digit first.
 struct DigitPlan {
   Size extent, stride;

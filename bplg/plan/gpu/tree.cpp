@@ -21,8 +21,6 @@ constexpr int ample_blocks = 4;
 // Beyond this many registers, another resident block is worth more than they are.
 constexpr int ample_registers = 128;
 
-Size divide_up(Size a, Size b) { return (a + b - 1) / b; }
-
 // By integers, since the slot of an empty array may be null.
 char* address(const std::byte* slot, Size offset) {
   return reinterpret_cast<char*>(reinterpret_cast<std::intptr_t>(slot) +
