@@ -142,16 +142,8 @@ struct Thomas : Elimination {
   }
 };
 
-template <class R>
-struct Norms {
-  R residual, matrix, solution, rhs;
-  R residual_sum;  // keeps a NaN, which a maximum may drop
-};
-
 // The first try of `auto`. It keeps only what is beyond doubt, and leaves every other verdict to Givens.
-struct CheckedElimination : Elimination {
-  static constexpr const char* name = "checked_elimination";
-
+struct CheckedElimination : Elimination, GathersEvidence {
   // The block before has checked its last row against x.first, so that must be the value that is stored.
   template <class C, class X>
   BPLG_FN Edges<X> unfold(Edges<X>& x, const Substitution<C, X>& gone, Size left) const {
@@ -161,23 +153,17 @@ struct CheckedElimination : Elimination {
   }
 
   template <class C, class X>
-  BPLG_FN Norms<Real<X>> check(const Row<C, X>& row, const Edges<X>& x) const {
+  BPLG_FN Evidence<Real<X>> check(const Row<C, X>& row, const Edges<X>& x) const {
     const Real<X> residual = residual_of(row, x);
     return {residual, row_sum(row), at_least(x.last), at_least(row.rhs), residual};
   }
 
-  template <class R>
-  BPLG_FN Norms<R> combine(const Norms<R>& a, const Norms<R>& b) const {
-    return {larger(a.residual, b.residual), larger(a.matrix, b.matrix), larger(a.solution, b.solution),
-            larger(a.rhs, b.rhs), a.residual_sum + b.residual_sum};
-  }
-
   template <class C, class X, class T>
-  BPLG_FN Verdict verdict(const EliminatedBlock<C, X>& all, const Norms<T>& norm, Size length) const {
+  BPLG_FN Verdict verdict(const EliminatedBlock<C, X>& all, const Evidence<T>& norm, Size length) const {
     constexpr T eps = epsilon<T>;
     const T product = norm.matrix * norm.solution;
     const bool small_residual =
-        bplg::is_finite(norm.residual_sum) && norm.residual <= allowed_residual * eps * (product + norm.rhs);
+        bplg::is_finite(norm.poison) && norm.residual <= allowed_residual * eps * (product + norm.rhs);
     // Each row within reach may leave an error of about ε‖A‖ in a pivot that should be zero.
     const bool sound_pivots = all.least_pivot > 4 * eps * rows_within_reach<T>(length) * norm.matrix;
     // ‖A‖‖x‖ / ‖b‖ is a lower bound on the condition number, and sees what pivots can hide.

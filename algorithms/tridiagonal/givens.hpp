@@ -114,16 +114,7 @@ struct Triangle {
   C coupling;  // of left_last to right_first
 };
 
-// Maxima over the scaled rows.
-template <class R>
-struct Evidence {
-  R excess;  // (residual − what the right-hand side allows) / row sum
-  R solution, rhs;
-  R empty;   // 1 if a row is all zeros
-  R poison;  // NaN if an input or an unknown is not finite, else 0
-};
-
-struct Givens : Blanks {
+struct Givens : Blanks, GathersEvidence {
   using Network = Tree;
   static constexpr const char* name = "qr";
 
@@ -240,6 +231,8 @@ struct Givens : Blanks {
   }
 
   // The bound holds if each row has |r| ≤ 16 ε (row sum · ‖x‖ + |rhs|), and that is free of the row's units.
+  // So the evidence of the residual is its excess over what the right-hand side allows, divided by the row
+  // sum. That of the matrix is 1 for a row of zeros, else 0.
   template <class C, class X>
   BPLG_FN Evidence<Real<X>> check(const Row<C, X>& row, const Edges<X>& x) const {
     using T = LaneOf<X>;
@@ -249,14 +242,8 @@ struct Givens : Blanks {
     const auto empty = sum == T{token<T>};
     const Real<X> excess = (residual - T{allowed_residual * epsilon<T>} * rhs) / sum;
     const Real<X> unmet = bplg::select(rhs == T{0}, T{0}, infinity<T>());  // by a row of zeros
-    return {bplg::select(empty, unmet, excess), at_least(x.last), rhs, bplg::select(empty, T{1}, T{0}),
+    return {bplg::select(empty, unmet, excess), bplg::select(empty, T{1}, T{0}), at_least(x.last), rhs,
             residual * T{0}};
-  }
-
-  template <class R>
-  BPLG_FN Evidence<R> combine(const Evidence<R>& a, const Evidence<R>& b) const {
-    return {larger(a.excess, b.excess), larger(a.solution, b.solution), larger(a.rhs, b.rhs),
-            larger(a.empty, b.empty), a.poison + b.poison};
   }
 
   template <class C, class X, class T>
@@ -265,11 +252,11 @@ struct Givens : Blanks {
     if (seen.poison != 0) return Verdict::blank(TridiagonalStatus::not_finite);
     // No x that has underflowed can do better than the spacing of the subnormal numbers.
     const T solution = larger(seen.solution, T{least_normal<T>});
-    if (seen.excess > allowed_residual * eps * solution) return Verdict::blank(TridiagonalStatus::singular);
+    if (seen.residual > allowed_residual * eps * solution) return Verdict::blank(TridiagonalStatus::singular);
     // Rotations add the errors of m rows with weights of 1 / √m; a short system still collects a few ε.
     const T negligible = eps * (8 + 2 * bplg::sqrt(rows_within_reach<T>(length)));
     // ‖x‖ / ‖b‖ is a lower bound on the condition number, and sees what pivots can hide.
-    const bool doubtful = all.least_pivot <= negligible || eps * seen.solution > seen.rhs || seen.empty != 0;
+    const bool doubtful = all.least_pivot <= negligible || eps * seen.solution > seen.rhs || seen.matrix != 0;
     return Verdict::keep(doubtful ? TridiagonalStatus::ill_conditioned : TridiagonalStatus::solved);
   }
 };

@@ -11,6 +11,8 @@ TreeStep checked_elimination_step(const TreeSweep& systems);
 TreeStep thomas_step(const TreeSweep& systems);
 TreeStep givens_step(const TreeSweep& systems);
 
+void plan_automatic(Planner& planner, const TreeSweep& systems);
+
 // `cr`, `pcr` or `wang_mou`.
 void plan_reduction(Planner& planner, TridiagonalMethod method, const TreeSweep& systems, bool periodic);
 

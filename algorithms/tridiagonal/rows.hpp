@@ -99,6 +99,21 @@ BPLG_FN T rows_within_reach(Size length) {
   return smaller(static_cast<T>(length), static_cast<T>(sizeof(T) == 4 ? 0x1.6ap11 : 0x1p26));
 }
 
+// What a checked method gathers from the rows: four maxima, and a sum.
+template <class R>
+struct Evidence {
+  R residual, matrix, solution, rhs;
+  R poison;  // not finite if an input or an unknown is not, which a maximum may drop
+};
+
+struct GathersEvidence {
+  template <class R>
+  BPLG_FN Evidence<R> combine(const Evidence<R>& a, const Evidence<R>& b) const {
+    return {larger(a.residual, b.residual), larger(a.matrix, b.matrix), larger(a.solution, b.solution),
+            larger(a.rhs, b.rhs), a.poison + b.poison};
+  }
+};
+
 // What fills the x of a system that failed.
 struct Blanks {
   template <class X>

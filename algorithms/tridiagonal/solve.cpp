@@ -13,6 +13,16 @@ using namespace detail::tridiagonal;
 // In the order of TridiagonalMethod.
 constexpr const char* method_names[] = {"auto", "qr", "thomas", "cr", "pcr", "wang_mou"};
 
+// A policy changes no meaning, so it cannot replace a method that the caller has named.
+void check_method(const TridiagonalOptions& options) {
+  const char* const name = name_of(options.method);
+  if (options.method == TridiagonalMethod::automatic || !options.policy) return;
+  const std::string& other = options.policy->method;
+  if (other.empty() || other == "automatic" || other == name) return;
+  fail<PolicyError>("the policy names the method \"", other, "\", but the options name ", name,
+                    "; a policy chooses a method only for auto");
+}
+
 // A call whose arguments have been checked.
 class Call {
  public:
@@ -26,14 +36,14 @@ class Call {
         x_(x),
         views_(matrix, coefficient_type(matrix, rhs, x), rhs, x, status_) {
     check_status(status_, rhs.shape(), axis_);
-    name_of(options.method);
+    check_method(options);
   }
 
   Plan plan() const {
     Planner planner(options_, {views_[0], views_[1], views_[2], views_[3], views_[4]}, {x_, status_});
     const TreeSweep systems = describe_systems(planner, views_, axis_, options_.periodic);
     if (options_.method == TridiagonalMethod::automatic) {
-      add_trees(planner, {checked_elimination_step(systems), givens_step(systems)}, systems);
+      plan_automatic(planner, systems);
     } else if (options_.method == TridiagonalMethod::qr) {
       add_trees(planner, {givens_step(systems)}, systems);
     } else if (options_.method == TridiagonalMethod::thomas) {

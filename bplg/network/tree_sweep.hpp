@@ -23,9 +23,8 @@ struct TreeStep {
   bool judges = false;
   bool flush_to_zero = false;
   bool serial = false;  // one thread or lane takes a whole line
-  bool tunable = true;  // else it only serves another network, for which the caller's policy is meant
   const cpu::TreeKernels* cpu = nullptr;
-  SourcedPolicy policy;  // filled in by the planner
+  SourcedPolicy policy;  // if it has no source, the planner looks one up by the name
 };
 
 // Element i of the line is element i − lead of the array. The first `lead` and the last `trail` are zero, and

@@ -39,9 +39,8 @@ void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep) {
     sweep.retries = i > 0;
     sweep.provisional = i + 1 < steps.size();
     check_arrays(step, sweep);
-    step.policy = step.tunable
-                      ? planner.policy_for({step.name, name_of(step.output), sweep.length(), interleaved})
-                      : SourcedPolicy{{}, "the rule"};
+    if (step.policy.source.empty())
+      step.policy = planner.policy_for({step.name, name_of(step.output), sweep.length(), interleaved});
     check_policy(step, sweep.length());
     planner.add(planner.device().is_cpu() ? cpu::lower_tree(step, sweep)
                                           : gpu::lower_tree(step, sweep, planner.device().index()));

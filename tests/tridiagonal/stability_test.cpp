@@ -42,6 +42,11 @@ std::vector<Path> paths() {
     policy.problems_per_block = problems;
     return policy;
   };
+  const auto first_try = [](const char* method) {
+    Policy policy;
+    policy.method = method;
+    return policy;
+  };
   constexpr ElementType narrow = ElementType::float32;
   constexpr ElementType wide = ElementType::float64;
   for (const ElementType type : {narrow, wide}) {
@@ -53,6 +58,7 @@ std::vector<Path> paths() {
       add("line", "along the line", n, cpu, type, periodic, false, lanes(Policy::Lanes::line));
       add("chunks", "chunks", 16 * 1024 + n % 2, cpu, type, periodic, true, lanes(Policy::Lanes::batch));
     }
+    add("thomas_first", "in runs of 512", 512, Device::cpu(), type, type == wide, false, first_try("thomas"));
   }
   if (!has_cuda()) return all;
   const Device gpu = Device::cuda();
@@ -63,6 +69,8 @@ std::vector<Path> paths() {
     add("interleaved", "across lines", 512, gpu, type, !first, true, {});
     add("walked", "walks", first ? 513 : 512, gpu, type, first, !first, tiles(8));
     add("spread", "joins", first ? 512 : 513, gpu, type, !first, false, tiles(32));
+    if (first || full())
+      add("thomas_first", "a line a thread", 512, gpu, type, true, true, first_try("thomas"));
   }
   return all;
 }
@@ -78,7 +86,8 @@ class OnEveryPath : public testing::TestWithParam<Path> {
   template <class Check>
   static void solve_each_way(const std::vector<System>& systems, const Check& check) {
     Conditions given = GetParam().conditions;
-    for (int way = 0; way < (given.device.is_cpu() || full() ? 3 : 2); ++way) {
+    const bool names_method = given.policy && !given.policy->method.empty();
+    for (int way = 0; way < (!names_method && (given.device.is_cpu() || full()) ? 3 : 2); ++way) {
       given.in_place = way == 1;
       given.method = way == 2 ? TridiagonalMethod::qr : TridiagonalMethod::automatic;
       std::string explanation;

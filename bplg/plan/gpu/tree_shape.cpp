@@ -32,8 +32,6 @@ int power_of_two(Size n, int most) {
   return power;
 }
 
-int divide_up(Size a, int b) { return static_cast<int>((a + b - 1) / b); }
-
 bool is_staged(TreeAccess access) { return access == TreeAccess::dense || access == TreeAccess::strided; }
 
 std::size_t shared_bytes_of(const TreeStep& step, const TreeSweep& sweep, const TreeBatchAxis& inner,

@@ -1,0 +1,21 @@
+// What a tuner may choose for the method `auto`. No choice changes a promise: whatever is tried first is
+// checked, and `qr` takes the systems that fail.
+#pragma once
+
+#include <bplg/core/device.hpp>
+#include <bplg/core/element_type.hpp>
+#include <bplg/network/policy.hpp>
+
+namespace bplg::detail::tridiagonal {
+
+// The values of Policy::method. The first is the rule's.
+inline constexpr const char* first_methods[] = {"hybrid", "thomas", "qr"};
+
+// `type` is that of the solution; `strided` says that the systems are interleaved in it.
+PolicyKey policy_key(ElementType type, Size rows, bool strided);
+
+// The policies worth a trial on dominant systems, the empty one first. On a small GPU some may not fit, and
+// planning with those throws PolicyError.
+std::vector<Policy> candidate_policies(const PolicyKey& key, Device device);
+
+}  // namespace bplg::detail::tridiagonal
