@@ -38,6 +38,39 @@ else()
   message(STATUS "bplg: no FFTW in both precisions; bench_cpu will measure bplg alone")
 endif()
 
+# MKL and ducc0 are loaded at run time, so the program also starts where they are not. MKL could not be linked
+# in any case: it has functions with FFTW's and LAPACK's names.
+set(BPLG_MKL_ROOT "$ENV{MKLROOT}" CACHE PATH "The prefix of an MKL to measure against; by default MKLROOT")
+if(BPLG_MKL_ROOT)
+  find_path(mkl_headers mkl_dfti.h PATHS "${BPLG_MKL_ROOT}" PATH_SUFFIXES include include/mkl NO_DEFAULT_PATH NO_CACHE)
+  file(GLOB mkl_libraries "${BPLG_MKL_ROOT}/lib/libmkl_rt.so*" "${BPLG_MKL_ROOT}/lib/*/libmkl_rt.so*")
+  if(NOT mkl_headers OR NOT mkl_libraries)
+    message(FATAL_ERROR "BPLG_MKL_ROOT is ${BPLG_MKL_ROOT}, which lacks mkl_dfti.h or libmkl_rt.so")
+  endif()
+  list(GET mkl_libraries 0 mkl_library)
+  set_source_files_properties(cpu/mkl.cpp PROPERTIES COMPILE_DEFINITIONS "BPLG_MKL_LIBRARY=\"${mkl_library}\""
+                                                     COMPILE_OPTIONS "-isystem;${mkl_headers}")
+endif()
+
+set(BPLG_DUCC_PYTHON "" CACHE FILEPATH "A Python that has ducc0, to measure against")
+if(BPLG_DUCC_PYTHON)
+  execute_process(COMMAND "${BPLG_DUCC_PYTHON}" -c [=[
+import sys, sysconfig, ducc0, numpy
+library = "{LIBDIR}/{INSTSONAME}".format(**sysconfig.get_config_vars())
+print(library, sys.base_prefix, ":".join(filter(None, sys.path)), sep=";", end="")
+]=] OUTPUT_VARIABLE python_places ERROR_VARIABLE why RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "BPLG_DUCC_PYTHON is ${BPLG_DUCC_PYTHON}, which cannot import ducc0: ${status} ${why}")
+  endif()
+  list(POP_FRONT python_places python_library python_home python_path)
+  if(NOT python_library MATCHES "[.]so" OR NOT EXISTS "${python_library}")
+    message(FATAL_ERROR "BPLG_DUCC_PYTHON needs a Python with a shared library (on Debian, from python3-dev)")
+  endif()
+  set_property(SOURCE cpu/ducc.cpp PROPERTY COMPILE_DEFINITIONS "BPLG_PYTHON_LIBRARY=\"${python_library}\""
+               "BPLG_PYTHON_HOME=\"${python_home}\"" "BPLG_PYTHON_PATH=\"${python_path}\"")
+endif()
+target_link_libraries(bench_cpu PRIVATE ${CMAKE_DL_LIBS})
+
 option(BPLG_BENCH_LAPACK "Measure LAPACK's gtsv beside bplg if it is found" ON)
 find_library(lapack_library lapack NO_CACHE)
 if(BPLG_BENCH_LAPACK AND lapack_library)

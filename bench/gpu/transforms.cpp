@@ -147,10 +147,10 @@ void add_problem(Family family, bool is_double, const Dims& extent, int axes = 1
 }
 
 const Cases transform_cases([] {
-  for (const Size n : {8, 64, 256, 1024, 4096, 16384, 1 << 16, 1 << 20, 1 << 22, 1000, 1009, 108000}) {
+  for (Size n = 8; n <= 16384; n *= 2) add_problem(Family::fft, false, {n});
+  for (const Size n : {1 << 16, 1 << 20, 1 << 22, 100, 243, 360, 1000, 1009, 1080, 3000, 108000})
     add_problem(Family::fft, false, {n});
-  }
-  for (const Size n : {64, 1024, 8192, 1 << 20}) add_problem(Family::fft, true, {n});
+  for (const Size n : {64, 1024, 4096, 8192, 1 << 20, 1000}) add_problem(Family::fft, true, {n});
   add_problem(Family::fft, false, {64, 64}, 2);
   add_problem(Family::fft, false, {1024, 1024}, 2);
   add_problem(Family::fft, false, {128, 128, 128}, 3);

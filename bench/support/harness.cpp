@@ -6,6 +6,7 @@
 #include <chrono>
 #include <deque>
 #include <iostream>
+#include <set>
 
 #include "bench/support/report.hpp"
 
@@ -15,20 +16,30 @@ namespace {
 struct Case {
   std::function<Trial()> prepare;
   Result result;
+  Trial trial = {};  // while its contest lasts
+  int calls = 1;     // in one sample
+};
+
+// Cases that take turns.
+struct Contest {
+  std::string name;
+  std::vector<Case*> cases;
 };
 
 struct Settings {
-  std::string machine, json, markdown, filter = ".";
-  double seconds = 0.1;
+  std::string machine, json, markdown;
+  std::vector<std::string> filters;
+  double seconds = 0.015;
+  bool only_plan = false;
 };
 
 struct Registry {
   Settings settings;
   std::vector<void (*)()> adders;
   std::deque<Case> cases;
+  std::set<std::string> names;
   bool checking = false;
-  const Case* current = nullptr;
-  Trial trial;  // of the current case
+  const Contest* current = nullptr;
 };
 
 Registry& registry() {
@@ -47,73 +58,153 @@ Report save_report() {
   return report;
 }
 
-// Google Benchmark enters a case several times, and only the first prepares and checks it.
-void enter(Case& c) {
-  if (registry().current == &c) return;
-  registry().current = &c;
-  save_report();  // so that a run which is cut short keeps what it has
-  Trial& trial = registry().trial = {};
-  c.result.ran = true;
-  try {
-    trial = c.prepare();
-    trial.run();
-    c.result.bytes = trial.bytes;
-    c.result.error = trial.error();
-    if (!(c.result.error <= trial.limit)) {
-      c.result.failure =
-          detail::text("wrong result: the error is ", c.result.error, ", and the limit ", trial.limit);
-    }
-  } catch (const std::exception& error) {
-    c.result.failure = error.what();
-  }
+bool matches(const std::string& filter, const std::string& name) {
+  regex_t pattern;  // <regex> would double the time to compile this file
+  if (regcomp(&pattern, filter.c_str(), REG_EXTENDED | REG_NOSUB) != 0)
+    detail::fail("the filter ", filter, " is not a regular expression");
+  const bool found = regexec(&pattern, name.c_str(), 0, nullptr, 0) == 0;
+  regfree(&pattern);
+  return found;
 }
 
-void measure(benchmark::State& state, Case& c, const Clock& clock) {
-  enter(c);
-  if (!c.result.failure.empty()) return state.SkipWithError(c.result.failure.c_str());
+std::vector<Contest> chosen_contests(bool interleaved) {
+  const std::vector<std::string>& filters = registry().settings.filters;
+  std::vector<Contest> contests;
+  for (Case& c : registry().cases) {
+    std::string name = full_name(c.result.name);
+    if (!std::all_of(filters.begin(), filters.end(), [&](const auto& each) { return matches(each, name); }))
+      continue;
+    if (interleaved) name.erase(name.rfind('/'));
+    auto found =
+        std::find_if(contests.begin(), contests.end(), [&](auto& each) { return each.name == name; });
+    if (found == contests.end()) found = contests.insert(found, {name, {}});
+    found->cases.push_back(&c);
+  }
+  if (contests.empty()) std::cerr << "no case matches the filter; names are family/type/shape/library\n";
+  return contests;
+}
+
+// What a case throws is its failure, and takes it out of the contest.
+template <class Work>
+void attempt(Case& c, const Work& work) {
+  if (!c.result.failure.empty()) return;
   try {
-    for ([[maybe_unused]] auto iteration : state) {
-      c.result.samples.push_back(clock(registry().trial.run));
-      state.SetIterationTime(c.result.samples.back());
-    }
-    if (c.result.bytes > 0) state.SetBytesProcessed(state.iterations() * c.result.bytes);
+    work();
   } catch (const std::exception& error) {
     c.result.failure = error.what();
     c.result.samples.clear();
-    state.SkipWithError(error.what());
   }
 }
 
-void check_all(const std::string& filter) {
-  regex_t chosen;  // <regex> would double the time to compile this file
-  if (regcomp(&chosen, filter.c_str(), REG_EXTENDED | REG_NOSUB) != 0)
-    detail::fail("the filter ", filter, " is not a regular expression");
-  for (Case& c : registry().cases) {
-    if (regexec(&chosen, full_name(c.result.name).c_str(), 0, nullptr, 0) != 0) continue;
-    enter(c);
-    std::cout << full_name(c.result.name) << ": " << (c.result.failure.empty() ? "right" : c.result.failure)
-              << std::endl;
-  }
-  regfree(&chosen);
+void check(Case& c) {
+  c.trial.run();
+  c.result.bytes = c.trial.bytes;
+  c.result.error = c.trial.error();
+  if (!(c.result.error <= c.trial.limit))
+    detail::fail<Error>("wrong result: the error is ", c.result.error, ", and the limit ", c.trial.limit);
 }
 
-void time_all(const Clock& clock, double seconds) {
-  for (Case& c : registry().cases) {
-    benchmark::RegisterBenchmark(full_name(c.result.name).c_str(),
-                                 [&](benchmark::State& state) { measure(state, c, clock); })
+void leave() {
+  for (Case& c : registry().cases) c.trial = {};
+  registry().current = nullptr;
+}
+
+// Google Benchmark enters a contest several times, and only the first prepares and checks its cases.
+void enter(const Contest& contest) {
+  if (registry().current == &contest) return;
+  leave();
+  registry().current = &contest;
+  save_report();  // so that a run which is cut short keeps what it has
+  for (Case* c : contest.cases) {
+    c->result.ran = true;
+    attempt(*c, [c] {
+      c->trial = c->prepare();
+      if (!registry().settings.only_plan) check(*c);
+    });
+  }
+}
+
+// One sample, after the other libraries have had the caches. Returns the seconds that it took.
+double take_turn(Case& c, const Clock& clock) {
+  constexpr double shortest_sample = 1e-3;  // far longer than reading the clock or waking a thread
+  constexpr double cold_matters_below = 5e-3;
+  const auto calls = [&c] {
+    for (int i = 0; i < c.calls; ++i) c.trial.run();
+  };
+  const bool warms = !c.result.samples.empty() && c.result.samples.back() < cold_matters_below;
+  const double warming = warms ? clock(c.trial.run) : 0;
+  double seconds = clock(calls);
+  while (c.result.samples.empty() && seconds < shortest_sample) {
+    c.calls *= 2;
+    seconds = clock(calls);
+  }
+  c.result.samples.push_back(seconds / c.calls);
+  return warming + seconds;
+}
+
+// An iteration is a round, in which each case takes one sample.
+void measure(benchmark::State& state, const Contest& contest, const Program& program) {
+  enter(contest);
+  const auto round = [&] {
+    double seconds = 0;
+    for (Case* c : contest.cases) {
+      attempt(*c, [&] {
+        seconds += program.interleaved ? take_turn(*c, program.clock)
+                                       : c->result.samples.emplace_back(program.clock(c->trial.run));
+      });
+    }
+    return seconds;
+  };
+  const auto sound = [&] {
+    return std::find_if(contest.cases.begin(), contest.cases.end(),
+                        [](const Case* c) { return c->result.failure.empty(); });
+  };
+  const auto any_sound = [&] { return sound() != contest.cases.end(); };
+  double last = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    last = round();
+    state.SetIterationTime(last);
+    if (!any_sound()) return state.SkipWithError(contest.cases.front()->result.failure.c_str());
+  }
+  // A median of five survives two disturbances, and a long sample averages them out.
+  const std::size_t fewest_turns = last < 0.15 ? 5 : 3;
+  while (program.interleaved && any_sound() && (*sound())->result.samples.size() < fewest_turns) round();
+
+  std::string label;
+  for (const Case* c : contest.cases) label += "  " + summary(c->result);
+  state.SetLabel(label);
+}
+
+void check_all(const std::vector<Contest>& contests) {
+  const char* const passed = registry().settings.only_plan ? "planned" : "right";
+  for (const Contest& contest : contests) {
+    enter(contest);
+    for (const Case* c : contest.cases) {
+      std::cout << full_name(c->result.name) << ": "
+                << (c->result.failure.empty() ? passed : c->result.failure) << std::endl;
+    }
+  }
+}
+
+void time_all(const std::vector<Contest>& contests, const Program& program) {
+  for (const Contest& contest : contests) {
+    benchmark::RegisterBenchmark(contest.name.c_str(),
+                                 [&](benchmark::State& state) { measure(state, contest, program); })
         ->UseManualTime()
-        ->MinTime(seconds)
+        ->MinTime(registry().settings.seconds * static_cast<double>(contest.cases.size()))
         ->Unit(benchmark::kMicrosecond);
   }
-  benchmark::RunSpecifiedBenchmarks();
+  if (!contests.empty()) benchmark::RunSpecifiedBenchmarks();
 }
 
 constexpr const char* usage =
-    "  --check          run each case once at a small size and check it; time nothing\n"
-    "  --seconds=S      time each case for at least this long (0.1)\n"
-    "  --json=FILE      write each case's median time and its error\n"
-    "  --markdown=FILE  the same as a table\n"
-    "and those of Google Benchmark, such as --benchmark_filter=REGEX\n";
+    "  --benchmark_filter=REGEX  take the cases whose family/type/shape/library matches; may be repeated\n"
+    "  --check                   run each case once at a small size and check it; time nothing\n"
+    "  --plan                    only plan each case, so that FFTW gathers its wisdom\n"
+    "  --seconds=S               time each case for about this long (0.015)\n"
+    "  --json=FILE               write each case's median time and its error\n"
+    "  --markdown=FILE           the same as a table\n"
+    "and those of Google Benchmark\n";
 
 int run(int argc, char** argv, const Program& program) {
   Settings& settings = registry().settings;
@@ -125,9 +216,12 @@ int run(int argc, char** argv, const Program& program) {
     const std::string option = argument.substr(0, argument.find('='));
     const std::string value = argument.substr(std::min(option.size() + 1, argument.size()));
     if (option == "--help") std::cout << usage;
-    if (option == "--benchmark_filter") settings.filter = value;
-    if (option == "--check") {
+    if (option == "--benchmark_filter") {
+      settings.filters.push_back(value);
+    } else if (option == "--check") {
       registry().checking = true;
+    } else if (option == "--plan") {
+      settings.only_plan = true;
     } else if (option == "--json") {
       settings.json = value;
     } else if (option == "--markdown") {
@@ -145,12 +239,13 @@ int run(int argc, char** argv, const Program& program) {
 
   for (const auto add_all : registry().adders) add_all();
   std::cout << program.machine << std::endl;
-  if (checking()) {
-    check_all(settings.filter);
+  const std::vector<Contest> contests = chosen_contests(program.interleaved);
+  if (checking() || settings.only_plan) {
+    check_all(contests);
   } else {
-    time_all(program.clock, settings.seconds);
+    time_all(contests, program);
   }
-  registry().trial = {};
+  leave();
 
   const Report report = save_report();
   const auto is_sound = [](const Result& result) { return result.failure.empty(); };
@@ -167,9 +262,7 @@ std::string shape_name(const Dims& shape) {
 }
 
 void add(const Name& name, std::function<Trial()> prepare) {
-  for (const Case& c : registry().cases) {
-    if (full_name(c.result.name) == full_name(name)) return;
-  }
+  if (!registry().names.insert(full_name(name)).second) return;
   registry().cases.push_back({std::move(prepare), {}});
   registry().cases.back().result.name = name;
 }

@@ -19,7 +19,7 @@ struct Name {
 // "64x1024"
 std::string shape_name(const Dims& shape);
 
-// The functions own whatever they need. One trial is alive at a time.
+// The functions own whatever they need. Only trials that take turns are alive together.
 struct Trial {
   std::function<void()> run;      // on a GPU it only queues work, in the default stream
   std::function<double()> error;  // of the result of the first run
@@ -46,6 +46,8 @@ double host_clock(const std::function<void()>& run);
 struct Program {
   std::string machine;  // for the report
   Clock clock;          // none: there is nothing real to time
+  // Whether the libraries at one problem take turns, so that a drift in the machine's speed slows all alike.
+  bool interleaved = false;
 };
 
 // Returns the exit status, which is not 0 if a case threw or was wrong.

@@ -11,8 +11,9 @@ namespace {
 using detail::text;
 
 double median(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
-  return samples[samples.size() / 2];
+  const auto middle = samples.begin() + static_cast<std::ptrdiff_t>(samples.size() / 2);
+  std::nth_element(samples.begin(), middle, samples.end());
+  return *middle;
 }
 
 std::string one_line(std::string message) {
@@ -54,6 +55,12 @@ std::string time_cells(const Result& result, const Report& report) {
 
 std::string full_name(const Name& name) {
   return name.family + '/' + name.type + '/' + name.shape + '/' + name.library;
+}
+
+std::string summary(const Result& result) {
+  if (result.samples.empty()) return result.name.library + " FAILED: " + one_line(result.failure);
+  const double microseconds = median(result.samples) * 1e6;
+  return text(result.name.library, ' ', fixed(microseconds, microseconds < 10 ? 3 : 1), " µs");
 }
 
 void write_json(const std::string& path, const Report& report) {

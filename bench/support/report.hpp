@@ -21,6 +21,9 @@ struct Report {
 
 std::string full_name(const Name& name);
 
+// "fftw 12.3 µs", or why it has no time.
+std::string summary(const Result& result);
+
 void write_json(const std::string& path, const Report& report);
 void write_markdown(const std::string& path, const Report& report);
 

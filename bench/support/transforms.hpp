@@ -16,6 +16,8 @@ struct Problem {
   bool is_double;
   Dims shape;    // of the input; the first axis is the batch
   int axes = 1;  // how many are transformed, from axis 1 on
+  // Tells a series apart in the names: "fft-cache". Only a CPU has several.
+  std::string series = {};
 
   Name name(const std::string& library) const;
   ElementType real_type() const { return is_double ? ElementType::float64 : ElementType::float32; }
@@ -30,11 +32,15 @@ struct Problem {
 // Plans a library's transform, and may overwrite both arrays in doing so. Returns what runs it.
 using Library = std::function<std::function<void()>(const Problem&, const Data& in, const Data& out)>;
 
+// On one CPU thread, or on more.
 std::function<void()> with_bplg(const Problem& problem, const Data& in, const Data& out);
+Library with_bplg_threads(int threads);
 
-// Relative to the reference, at the ends of the batch.
-double transform_error(const Problem& problem, const Data& in, const Data& out);
+// At the ends of the batch, relative to the reference, or to the answer of `witness` if there is one.
+double transform_error(const Problem& problem, const Data& in, const Data& out, const Library& witness = {});
 
-void add_transform(const Problem& problem, Device device, const std::string& name, const Library& library);
+// The libraries at one problem get the same arrays while they take turns.
+void add_transform(const Problem& problem, Device device, const std::string& name, const Library& library,
+                   const Library& witness = {});
 
 }  // namespace bplg::bench

@@ -1,0 +1,24 @@
+// The other libraries that bench_cpu measures, each on one thread.
+#pragma once
+
+#include <optional>
+
+#include "bench/support/transforms.hpp"
+
+namespace bplg::bench {
+
+struct Peer {
+  std::string name, version;
+  bool (*offers)(const Problem&);
+  Library library;
+};
+
+// Each is nothing if the build has no such library, and throws if this machine cannot load it.
+std::optional<Peer> fftw_peer();
+std::optional<Peer> mkl_peer();
+std::optional<Peer> ducc_peer();
+
+// Those that are present, in that order.
+const std::vector<Peer>& peers();
+
+}  // namespace bplg::bench

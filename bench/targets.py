@@ -1,0 +1,171 @@
+"""What bplg aims for, and the verdict of a run on each aim."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import geometric_mean
+from typing import Optional, Union
+
+from runs import OURS, Times, ratios, table
+
+CPU_PEERS = "fftw|mkl|ducc0"
+FAMILIES = {"fft": "FFT", "rfft": "Real FFT", "dct2": "DCT-II", "dct4": "DCT-IV", "dht": "Hartley"}
+PRECISIONS = {"float": "(float32|complex64)", "double": "(float64|complex128)"}
+TRANSFORMS = rf"({'|'.join(FAMILIES)})(-cache|-memory|-single|-2d)?/.*"
+HEADER = ["Figure", "Cases", "Measured", "Target", "Verdict"]
+
+
+@dataclass(frozen=True)
+class Speed:
+    """The least ratio against the fastest of `peers`: of the geometric mean, or with `each` of every case."""
+
+    what: str
+    problems: str
+    bound: float
+    peers: str
+    each: bool = False
+    allowance: float = 0
+    ours: str = OURS
+
+    def goal(self) -> str:
+        return f"≥ {self.bound}×"
+
+    def judge(self, times: Times) -> Optional[tuple[int, str, bool]]:
+        found = ratios(times, self.problems, self.peers, self.ours, self.allowance)
+        if not found:
+            return None
+        worst = min(found)
+        value = worst.value if self.each else geometric_mean(ratio.value for ratio in found)
+        where = f", at {worst.problem}" if self.each and len(found) > 1 else ""
+        return len(found), f"{value:.2f}×{where}", value >= self.bound
+
+
+@dataclass(frozen=True)
+class Delay:
+    """The most seconds of any case."""
+
+    what: str
+    problems: str
+    bound: float
+
+    def goal(self) -> str:
+        return f"≤ {self.bound * 1e3:g} ms"
+
+    def judge(self, times: Times) -> Optional[tuple[int, str, bool]]:
+        found = [
+            each[OURS] for name, each in times.items() if re.fullmatch(self.problems, name) and OURS in each
+        ]
+        return (len(found), f"{max(found) * 1e3:.1f} ms", max(found) <= self.bound) if found else None
+
+
+Target = Union[Speed, Delay]
+
+
+def rows_of(lengths: Iterable[int]) -> str:
+    return rf"\d+x({'|'.join(map(str, lengths))})"
+
+
+def powers(first: int, last: int) -> list[int]:
+    return [2**power for power in range(31) if first <= 2**power <= last]
+
+
+def both(what: str, family: str, shape: str, bounds: tuple[float, float], peers: str) -> list[Target]:
+    return [
+        Speed(f"{what}, {precision}", f"{family}/{types}/{shape}", bound, peers)
+        for (precision, types), bound in zip(PRECISIONS.items(), bounds)
+    ]
+
+
+BATCHED = rows_of(powers(64, 65536))
+SEVERAL = r"(?!1x)\d+x\d+"
+
+CPU: list[Target] = [
+    *both("FFT in cache", "fft-cache", BATCHED, (1.0, 1.0), CPU_PEERS),
+    *both("FFT out of cache", "fft-memory", BATCHED, (1.4, 1.4), CPU_PEERS),
+    *both("Real FFT", "rfft", BATCHED, (1.3, 1.3), CPU_PEERS),
+    *both("DCT-II", "dct2", BATCHED, (2.0, 2.0), CPU_PEERS),
+    *both("DCT-IV", "dct4", BATCHED, (2.0, 2.0), CPU_PEERS),
+    *both("Hartley", "dht", BATCHED, (2.0, 2.0), CPU_PEERS),
+    Speed("The worst case, with 30 ns a call allowed", TRANSFORMS, 0.7, CPU_PEERS, True, 30e-9),
+    Speed("Two threads against one", r"\w+-threads/.*", 1.6, OURS, ours="bplg_two_threads"),
+]
+
+FFTW: list[Target] = [
+    *both("FFT", "fft", BATCHED, (1.0, 1.0), "fftw"),
+    *both("Real FFT", "rfft", BATCHED, (1.3, 1.3), "fftw"),
+    *both("DCT-II", "dct2", BATCHED, (6.0, 3.5), "fftw"),
+    *both("DCT-IV", "dct4", BATCHED, (6.0, 3.5), "fftw"),
+    *both("Hartley", "dht", BATCHED, (6.0, 3.5), "fftw"),
+    *both("FFT of 1009, batched", "fft", rows_of([1009]), (2.0, 2.0), "fftw"),
+    *both("One FFT of 2^20", "fft-single", "1x1048576", (1.5, 1.5), "fftw"),
+    *both("FFT of 1024 × 1024", "fft-2d", "1x1024x1024", (1.2, 1.2), "fftw"),
+]
+
+ALGORITHMS: list[Target] = [
+    Speed("Convolution up to 4096, real, against FFTW", "convolve/float32/.*", 1.3, "fftw"),
+    Speed("Convolution up to 4096, complex, against FFTW", "convolve/complex64/.*", 1.3, "fftw"),
+    Speed("A user's Walsh–Hadamard of 4096, against the loop", r"operator/float32/\d+x4096", 4.0, "loop"),
+]
+
+SOLVERS: list[Target] = [
+    *both("Tridiagonal, 64 to 4096", "tridiagonal", SEVERAL, (6.0, 4.0), "lapack"),
+    Speed("Tridiagonal, one system", r"tridiagonal/\w+/1x\d+", 0.7, "lapack"),
+    Speed("Tridiagonal, a batch that needs pivots", rf"tridiagonal_pivots/\w+/{SEVERAL}", 0.7, "lapack"),
+]
+
+PLANNING: list[Target] = [
+    Delay("Planning a new kernel, the slowest", "plan-new-.*", 1.0),
+    Delay("Planning from the disk cache, the slowest", "plan-cached-.*", 0.010),
+]
+
+# What takes one pass over memory on sm_90.
+ONE_PASS_FFT = f"fft/(complex64/{rows_of(powers(8, 16384))}|complex128/{rows_of(powers(8, 8192))})"
+ONE_PASS_SOLVE = rf"tridiagonal/\w+/{SEVERAL}|tridiagonal_interleaved/\w+/{rows_of(powers(64, 1024))}"
+SHORT_POWERS = rf"fft/\w+/{rows_of(powers(8, 4096))}"
+
+GPU: list[Target] = [
+    Speed("FFT, single-pass powers of two, against cuFFT", ONE_PASS_FFT, 0.97, "cufft", True),
+    Speed("The same up to 4096, against a copy", SHORT_POWERS, 0.85, "copy", True),
+    Speed(
+        "Other lengths up to 4096, against cuFFT: geometric mean",
+        rf"fft/\w+/{rows_of(n for n in range(1, 4096) if n & (n - 1))}",
+        1.2,
+        "cufft",
+    ),
+    Speed("2-D and 3-D FFT, against cuFFT", "fft-[23]d/.*", 1.0, "cufft", True),
+    Speed("DCT, against the same built on cuFFT", "dct[24]/.*", 2.2, "cufft", True),
+    Speed("Hartley, likewise", "dht/.*", 1.6, "cufft", True),
+    Speed("Fused convolution, likewise", "convolve/.*", 2.0, "cufft", True),
+    Speed(
+        "Batched tridiagonal, against cuSPARSE's fastest",
+        rf"tridiagonal(_interleaved)?/\w+/{SEVERAL}",
+        2.0,
+        "cusparse_.*",
+        True,
+    ),
+    Speed("The same where it takes one pass, against a copy", ONE_PASS_SOLVE, 0.7, "copy", True),
+]
+
+GROUPS: dict[str, list[Target]] = {
+    "On a CPU, against the fastest peer": CPU,
+    "On a CPU, against FFTW": FFTW,
+    "Other algorithms on a CPU": ALGORITHMS,
+    "Solvers on a CPU, against LAPACK": SOLVERS,
+    "Planning for a GPU": PLANNING,
+    "On a GPU; the targets are for an H100": GPU,
+}
+
+
+def is_measured(targets: Sequence[Target], times: Times) -> bool:
+    return any(target.judge(times) for target in targets)
+
+
+def verdicts(targets: Sequence[Target], times: Times, measured_only: bool = False) -> str:
+    rows = []
+    for target in targets:
+        if judged := target.judge(times):
+            count, figure, met = judged
+            rows.append([target.what, str(count), figure, target.goal(), "met" if met else "**missed**"])
+        elif not measured_only:
+            rows.append([target.what, "", "", target.goal(), "not measured"])
+    return table(HEADER, rows)
