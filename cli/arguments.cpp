@@ -44,4 +44,13 @@ std::optional<int> Arguments::choice(const std::string& name, const std::vector<
   fail(name, " must be ", listed, ", but is \"", text(name), "\"");
 }
 
+std::vector<int> Arguments::choices(const std::string& name, const std::vector<std::string>& choices) const {
+  std::vector<int> all;
+  if (!has(name)) return all;
+  std::istringstream list(text(name) + ',');
+  for (std::string item; std::getline(list >> std::ws, item, ',');)
+    all.push_back(*Arguments({std::pair(name, item)}).choice(name, choices));
+  return all;
+}
+
 }  // namespace bplg::cli

@@ -33,9 +33,16 @@ class Arguments {
 
   // The position of the value among `choices`.
   std::optional<int> choice(const std::string& name, const std::vector<std::string>& choices) const;
+  std::vector<int> choices(const std::string& name,
+                           const std::vector<std::string>& choices) const;  // by commas
 
  private:
   std::map<std::string, std::string> values_;
+};
+
+// Ends the program with this status, for a command that has said all there is to say.
+struct Exit {
+  int status;
 };
 
 struct Command {
@@ -52,6 +59,7 @@ std::vector<Command> all_commands();
 std::vector<Command> transform_commands();
 Command solve_command();
 Command explain_command();
+Command tune_command();
 Command info_command();
 
 }  // namespace bplg::cli

@@ -6,6 +6,7 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands = transform_commands();
   commands.push_back(solve_command());
   commands.push_back(explain_command());
+  commands.push_back(tune_command());
   commands.push_back(info_command());
   return commands;
 }

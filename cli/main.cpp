@@ -80,6 +80,8 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     return bplg::cli::run(argc, argv);
+  } catch (const bplg::cli::Exit& exit) {
+    return exit.status;
   } catch (const std::bad_alloc&) {
     return bplg::cli::report("the host ran out of memory; transform less at a time", 1);
   } catch (const std::exception& error) {

@@ -1,12 +1,12 @@
 #include "cli/npy.hpp"
 
+#include <bplg/runtime/replace_file.hpp>
+
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <optional>
-
-#include "cli/replace_file.hpp"
 
 namespace bplg::cli {
 namespace {
@@ -120,9 +120,9 @@ InputView read_npy_layout(const std::string& path) {
 
 void write_npy(const std::string& path, const HostArray& array) {
   const bool column_major = array.strides() != detail::row_major_strides(array.shape());
-  replace_file(path, {npy_header_bytes(array.type(), array.shape(), column_major),
-                      {static_cast<const char*>(array.data()),
-                       static_cast<std::size_t>(array.size()) * size_of(array.type())}});
+  detail::replace_file(path, {npy_header_bytes(array.type(), array.shape(), column_major),
+                              {static_cast<const char*>(array.data()),
+                               static_cast<std::size_t>(array.size()) * size_of(array.type())}});
 }
 
 }  // namespace bplg::cli

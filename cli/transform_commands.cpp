@@ -14,7 +14,7 @@ void check(const Transform& transform, const Settings& settings, const HostArray
   const HostArray expected(output_type(transform, true), out.shape());
   transform.reference(in, expected, settings);
   const Comparison comparison = compare(out, expected);
-  const double limit = is_double_precision(out.type()) ? 2e-15 : 1e-6;
+  const double limit = error_limit(out.type());
   if (comparison.relative_error > limit) {
     detail::fail<Error>("the check failed on ", settings.device->name(), ", with a limit of ", limit, ": ",
                         comparison,

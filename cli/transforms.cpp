@@ -38,6 +38,8 @@ Transform make(const char* name, Family family, const char* summary, const char*
           }};
 }
 
+}  // namespace
+
 std::vector<int> read_axes(const Arguments& arguments, int rank) {
   Options options;
   if (arguments.text("--axes") == "all") {
@@ -49,8 +51,6 @@ std::vector<int> read_axes(const Arguments& arguments, int rank) {
   }
   return detail::resolve_axes(options, rank);
 }
-
-}  // namespace
 
 const std::vector<Transform>& transforms() {
   static const std::vector<Transform> all = {
@@ -77,6 +77,12 @@ const std::vector<Transform>& transforms() {
       make<DstOptions, plan_idst, reference::idst>("idst", Family::trigonometric, "Inverse sine transform",
                                                    "sines.npy signal.npy --type 1")};
   return all;
+}
+
+std::vector<std::string> transform_names() {
+  std::vector<std::string> names;
+  for (const Transform& transform : transforms()) names.emplace_back(transform.name);
+  return names;
 }
 
 std::vector<Parameter> transform_parameters(std::optional<Family> family) {
@@ -125,11 +131,24 @@ Settings read_settings(const Transform& transform, const Arguments& arguments, c
   return settings;
 }
 
-ElementType input_type(const Transform& transform, const Arguments& arguments, ElementType stored) {
+std::vector<ElementType> read_types(const Arguments& arguments, ElementType otherwise) {
   constexpr ElementType types[] = {ElementType::float32, ElementType::float64, ElementType::complex64,
                                    ElementType::complex128};
-  const auto chosen = arguments.choice("--dtype", {"float32", "float64", "complex64", "complex128"});
-  const ElementType type = chosen ? types[*chosen] : stored;
+  std::vector<ElementType> all;
+  for (const int chosen : arguments.choices("--dtype", {"float32", "float64", "complex64", "complex128"}))
+    all.push_back(types[chosen]);
+  return all.empty() ? std::vector{otherwise} : all;
+}
+
+ElementType read_type(const Arguments& arguments, ElementType otherwise) {
+  const std::vector<ElementType> types = read_types(arguments, otherwise);
+  if (types.size() > 1)
+    detail::fail("--dtype takes one type here, but got \"", arguments.text("--dtype"), "\"");
+  return types.front();
+}
+
+ElementType input_type(const Transform& transform, const Arguments& arguments, ElementType stored) {
+  const ElementType type = read_type(arguments, stored);
   if (transform.family != Family::from_half) return type;
   return is_double_precision(type) ? ElementType::complex128 : ElementType::complex64;
 }

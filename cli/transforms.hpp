@@ -29,12 +29,20 @@ struct Transform {
 };
 
 const std::vector<Transform>& transforms();
+std::vector<std::string> transform_names();
 
 // The options of one family, or of them all.
 std::vector<Parameter> transform_parameters(std::optional<Transform::Family> family);
 
+// --axes, counted from 0.
+std::vector<int> read_axes(const Arguments& arguments, int rank);
+
 // The axes are counted from 0, and there is a length for each.
 Settings read_settings(const Transform& transform, const Arguments& arguments, const Dims& shape);
+
+// Each type that --dtype lists, or else the one given.
+std::vector<ElementType> read_types(const Arguments& arguments, ElementType otherwise);
+ElementType read_type(const Arguments& arguments, ElementType otherwise);
 
 // The type to convert an input of type `stored` to, given --dtype.
 ElementType input_type(const Transform& transform, const Arguments& arguments, ElementType stored);
@@ -45,5 +53,8 @@ Dims output_shape(const Transform& transform, const Settings& settings, Dims sha
 constexpr bool is_double_precision(ElementType type) {
   return type == ElementType::float64 || type == ElementType::complex128;
 }
+
+// The relative L2 error that a transform keeps under.
+constexpr double error_limit(ElementType type) { return is_double_precision(type) ? 2e-15 : 1e-6; }
 
 }  // namespace bplg::cli

@@ -1,4 +1,5 @@
 #include <bplg/core/error.hpp>
+#include <bplg/cpu/assumed_isa.hpp>
 #include <bplg/cpu/isa.hpp>
 
 #include <cstdlib>
@@ -50,6 +51,7 @@ const char* name_of(Isa isa) {
 }
 
 Isa chosen_isa() {
+  if (AssumedIsa::current()) return *AssumedIsa::current();
   const char* const wanted = std::getenv("BPLG_ISA");
   if (wanted == nullptr || *wanted == '\0') {
     for (const Isa isa : real_sets) {

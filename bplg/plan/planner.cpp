@@ -3,7 +3,8 @@
 #include <bplg/plan/gpu/lower.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/planner.hpp>
-#include <bplg/runtime/config.hpp>
+#include <bplg/plan/policies.hpp>
+#include <bplg/plan/trial.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
 #include <cstdlib>
@@ -32,6 +33,23 @@ const char* type_name(const Step& step, const Sweep& sweep) {
     if (step.input.spelling == type.spelling) return type.name;
   }
   return name_of(sweep.inputs.front().type);
+}
+
+bool writes_nothing(const Sweep& sweep) { return is_empty(sweep.outputs.front()); }
+
+bool is_fused(const std::vector<Sweep>& sweeps) {
+  return sweeps.size() > 1 || (sweeps.size() == 1 && sweeps.front().chain.steps.size() > 1);
+}
+
+void lower(Planner& planner, std::vector<Sweep>& sweeps) {
+  for (Sweep& sweep : sweeps) sweep.scratch_offset = planner.scratch_bytes(0);
+  const Device device = planner.device();
+  try {
+    for (auto& task : device.is_cpu() ? cpu::lower(sweeps) : gpu::lower(sweeps, device.index()))
+      planner.add(std::move(task));
+  } catch (const std::bad_alloc&) {
+    fail<MemoryError>("the host has too little memory for the plan's tables; use a shorter length");
+  }
 }
 
 }  // namespace
@@ -68,6 +86,7 @@ Planner::Planner(const Options& options, const std::vector<InputView>& inputs,
 
   program_->device = device_for(options, views.data(), static_cast<int>(views.size()));
   if (device().is_cuda()) gpu_info(device().index());
+  Trial::offer(*this, program_);
   program_->inputs = static_cast<int>(inputs.size());
   for (const InputView* view : views) {
     const Reach reach = reach_of(view->shape(), view->strides());
@@ -110,11 +129,8 @@ Operand Planner::constant(ElementType type, const Dims& shape, Bytes contents) {
 
 SourcedPolicy Planner::policy_for(const PolicyKey& key) const {
   if (policy_) return {*policy_, "the caller"};
-  const GpuInfo* const gpu = device().is_cuda() ? &gpu_info(device().index()) : nullptr;
-  const std::optional<SourcedPolicy> found = gpu != nullptr
-                                                 ? find_policy(key, text("sm_", gpu->arch), gpu->name)
-                                                 : find_policy(key, cpu::isa_name(), cpu::processor_name());
-  return found.value_or(SourcedPolicy{{}, "the rule"});
+  if (Trial* const trial = Trial::of(*this)) return trial->policy_for(key);
+  return look_up(key, device());
 }
 
 void Planner::choose_policies(Sweep& sweep) const {
@@ -123,8 +139,12 @@ void Planner::choose_policies(Sweep& sweep) const {
   for (Step& step : sweep.chain.steps) {
     step.policy = {{}, "the rule"};
     if (step.kind == Kind::map || step.kind == Kind::route) continue;
-    step.policy = policy_for({step.name, type_name(step, sweep), step.segment, strided});
+    const PolicyKey key{step.name, type_name(step, sweep), step.segment, strided};
+    step.policy = policy_for(key);
+    if (Trial* const trial = Trial::of(*this)) trial->describe(key, step);
     validate_policy(step);
+    if (!policy_ && !step.policy.policy.method.empty())
+      reject(step, "it has no methods to choose from; leave \"method\" out");
   }
 }
 
@@ -135,29 +155,24 @@ void Planner::sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operan
 
 void Planner::sweep_axes(std::vector<Sweep> sweeps) {
   // A sweep that writes nothing may precede one that pads it with zeros.
-  const auto writes_nothing = [](const Sweep& sweep) { return is_empty(sweep.outputs.front()); };
   sweeps.erase(std::remove_if(sweeps.begin(), sweeps.end(), writes_nothing), sweeps.end());
-  for (Sweep& sweep : sweeps) {
-    choose_policies(sweep);
-    sweep.scratch_offset = scratch_end_;
-  }
-  try {
-    for (auto& task : device().is_cpu() ? cpu::lower(sweeps) : gpu::lower(sweeps, device().index()))
-      add(std::move(task));
-  } catch (const std::bad_alloc&) {
-    fail<MemoryError>("the host has too little memory for the plan's tables; use a shorter length");
-  }
+  const auto choose = [&] {
+    for (Sweep& sweep : sweeps) choose_policies(sweep);
+  };
+  lower_with_policies(*this, is_fused(sweeps), choose, [&] { lower(*this, sweeps); });
 }
 
 bool Planner::try_on_chip(std::vector<Sweep> sweeps) {
-  if (device().is_cpu()) return false;
-  for (Sweep& sweep : sweeps) {
-    if (is_empty(sweep.outputs.front())) return false;
-    choose_policies(sweep);
-  }
-  if (!gpu::is_one_pass(sweeps, device().index())) return false;
-  sweep_axes(std::move(sweeps));
-  return true;
+  if (device().is_cpu() || std::any_of(sweeps.begin(), sweeps.end(), writes_nothing)) return false;
+  const auto choose = [&] {
+    for (Sweep& sweep : sweeps) choose_policies(sweep);
+  };
+  bool fits = false;
+  lower_with_policies(*this, is_fused(sweeps), choose, [&] {
+    fits = gpu::is_one_pass(sweeps, device().index());
+    if (fits) lower(*this, sweeps);
+  });
+  return fits;
 }
 
 void Planner::add(std::unique_ptr<const Task> task) {

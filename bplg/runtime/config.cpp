@@ -14,14 +14,6 @@
 namespace bplg::detail {
 namespace {
 
-struct ConfigFile {
-  std::string name;
-  std::vector<ConfigEntry> entries;
-  // A person's "FFT" means the operator "fft". A shipped "scan" must not catch a user's operator "Scan".
-  bool typed_by_hand = false;
-};
-using ConfigFiles = std::vector<ConfigFile>;
-
 struct ShippedConfigs {
   ShippedConfigs() {
     for (const EmbeddedFile& file : builtin_configs()) {
@@ -43,13 +35,7 @@ std::atomic<std::uint64_t> config_changes{0};
 std::shared_ptr<const ConfigFiles> load_config(const std::string& path, const char* named_by) {
   auto files = std::make_shared<ConfigFiles>();
   if (path.empty()) return files;
-  const auto bytes = read_file(path, largest_config);
-  if (!bytes && errno == EFBIG) {
-    fail<PolicyError>(path, ": a tuning file may hold at most ", largest_config >> 20,
-                      " MiB; remove entries");
-  }
-  if (!bytes) fail<PolicyError>("cannot read the tuning file ", path, named_by, ": ", last_system_error());
-  files->push_back({path, parse_config(*bytes, path), true});
+  files->push_back({path, parse_config(read_config(path, named_by), path), true});
   return files;
 }
 
@@ -73,8 +59,20 @@ bool is_for(const ConfigFile& file, const ConfigEntry& entry, const PolicyKey& k
          (entry.device.empty() || is_same_name(entry.device, device_name));
 }
 
-std::optional<SourcedPolicy> best_entry(const ConfigFiles& files, const PolicyKey& key,
-                                        const std::string& target, const std::string& device_name) {
+}  // namespace
+
+std::string read_config(const std::string& path, const char* named_by) {
+  std::optional<std::string> bytes = read_file(path, largest_config);
+  if (!bytes && errno == EFBIG) {
+    fail<PolicyError>(path, ": a tuning file may hold at most ", largest_config >> 20,
+                      " MiB; remove entries");
+  }
+  if (!bytes) fail<PolicyError>("cannot read the tuning file ", path, named_by, ": ", last_system_error());
+  return std::move(*bytes);
+}
+
+std::optional<FoundPolicy> best_entry(const ConfigFiles& files, const PolicyKey& key,
+                                      const std::string& target, const std::string& device_name) {
   const auto wanted = parse_target(target);
   if (!wanted) return std::nullopt;
   const ConfigFile* file = nullptr;
@@ -98,16 +96,17 @@ std::optional<SourcedPolicy> best_entry(const ConfigFiles& files, const PolicyKe
 
   std::string scope = best->device.empty() ? best->target : best->device;
   if (best->target != target) scope = text(best->target, ", as a fallback on ", target);
-  return SourcedPolicy{best->policy, text(file->name, ", entry ", best->number, " (", best->origin,
-                                          best->origin.empty() ? "for " : " for ", scope, ")")};
+  const std::string source = text(file->name, ", entry ", best->number, " (", best->origin,
+                                  best->origin.empty() ? "for " : " for ", scope, ")");
+  return FoundPolicy{{best->policy, source}, !file->typed_by_hand, !best->origin.empty()};
 }
 
-}  // namespace
+const ConfigFiles& shipped_configs() { return immortal<ShippedConfigs>().files; }
 
-std::optional<SourcedPolicy> find_policy(const PolicyKey& key, const std::string& target,
-                                         const std::string& device_name) {
+std::optional<FoundPolicy> find_policy(const PolicyKey& key, const std::string& target,
+                                       const std::string& device_name) {
   if (auto found = best_entry(*user_files(), key, target, device_name)) return found;
-  return best_entry(immortal<ShippedConfigs>().files, key, target, device_name);
+  return best_entry(shipped_configs(), key, target, device_name);
 }
 
 std::uint64_t config_generation() { return config_changes.load(std::memory_order_acquire); }

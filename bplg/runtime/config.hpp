@@ -16,9 +16,14 @@ void use_config(const std::string& path);
 
 namespace detail {
 
+struct FoundPolicy : SourcedPolicy {
+  bool shipped = false;  // from configs/, not from the user's file
+  bool tuned = false;    // its entry states an origin, as the tuner's do
+};
+
 // `target` is a GPU architecture ("sm_90") or an instruction set ("sse2", "avx2", "avx512", "neon").
-std::optional<SourcedPolicy> find_policy(const PolicyKey& key, const std::string& target,
-                                         const std::string& device_name);
+std::optional<FoundPolicy> find_policy(const PolicyKey& key, const std::string& target,
+                                       const std::string& device_name);
 
 // Changes whenever find_policy may give other answers. It takes no lock.
 std::uint64_t config_generation();

@@ -42,6 +42,7 @@ void for_each_field(AnyPolicy& policy, Visit visit) {
   visit("exchange", policy.exchange);
   visit("weights", policy.weights);
   visit("lanes", policy.lanes);
+  visit("method", policy.method);
 }
 
 // Short, on one line and in ASCII, so that invisible characters show.
@@ -187,6 +188,10 @@ class Fields {
     count = static_cast<int>(number(key, at(key), 0, largest_int));
   }
 
+  void read(const char* key, std::string& name) const {
+    if (at(key) != "" && at(key) != "automatic") name = word(key);
+  }
+
   template <class Factor>
   void read(const char* key, std::vector<Factor>& factors) const {
     const Json& list = at(key);
@@ -240,11 +245,13 @@ ConfigEntry read_entry(const Json& json, int number, const std::string& place) {
   if (fields.has("strided")) entry.strided = fields.flag("strided");
   if (fields.has("origin")) entry.origin = fields.choice("origin", {"measured", "modelled"});
   if (fields.has("note") && !fields.at("note").is_string()) fields.reject("\"note\" must be text in quotes");
+  if (fields.has("note")) entry.note = fields.at("note").get<std::string>();
   entry.policy = read_policy(Fields(fields.at("policy"), place, "\"policy\""));
   return entry;
 }
 
 std::string field_json(int count) { return std::to_string(count); }
+std::string field_json(const std::string& name) { return json_string(name); }
 
 template <class Factor>
 std::string field_json(const std::vector<Factor>& factors) {
@@ -316,6 +323,12 @@ std::vector<ConfigEntry> parse_config(std::string_view bytes, const std::string&
   }
   return entries;
 }
+
+std::string json_string(const std::string& letters) {
+  return Json(letters).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string from_json_string(std::string_view json) { return Json::parse(json).get<std::string>(); }
 
 std::string to_json(const Policy& policy) {
   std::string members;

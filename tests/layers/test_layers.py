@@ -21,6 +21,7 @@ RANKS = {
     "bplg/runtime/": 2,
     "bplg/plan/": 3,
     "bplg/interop/": 4,
+    "bplg/tune/": 4,
     "algorithms/": 5,
     "tests/": 6,
     "bench/": 6,
@@ -29,7 +30,7 @@ RANKS = {
     "cli/": 6,
 }
 USER_RANK = 6
-ENGINE = ("bplg/gpu/", "bplg/cpu/", "bplg/plan/", "bplg/network/")
+ENGINE = ("bplg/gpu/", "bplg/cpu/", "bplg/plan/", "bplg/network/", "bplg/tune/")
 
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"]+)', re.MULTILINE)
 COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)

@@ -8,6 +8,7 @@
 #include <bplg/runtime/cuda/release.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 #include <bplg/runtime/headers.hpp>
+#include <bplg/runtime/sketched_kernels.hpp>
 
 namespace bplg::detail {
 
@@ -40,6 +41,14 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
                       " has ", gpu.shared_per_block, "; choose fewer problems a block, or more passes");
   }
 
+  Kernel kernel;
+  if (SketchedKernels::take(source)) {
+    auto sketch = std::make_shared<Module>(device);
+    sketch->max_threads = gpu.max_threads_per_block;
+    kernel.module_ = std::move(sketch);
+    return kernel;
+  }
+
   // The limit on shared memory is a setting of the loaded function, so it is part of the key.
   auto& cache = LruCache<std::string, Kernel>::instance();
   const std::string key =
@@ -64,7 +73,6 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
           "reserve a kernel's shared memory");
   }
 
-  Kernel kernel;
   kernel.module_ = std::move(module);
   return cache.insert(key, kernel, key.size() + compiled.cubin.size());
 }
@@ -76,6 +84,7 @@ int Kernel::max_threads() const { return module_->max_threads; }
 void Kernel::launch(unsigned blocks, unsigned threads, std::size_t shared_bytes, Stream stream,
                     const void* parameter) const {
   if (blocks == 0) return;  // an empty batch, which the driver would refuse
+  if (module_->function == nullptr) fail<Error>("a kernel that was only sketched cannot run");
   void* argument = const_cast<void*>(parameter);
   const CUresult result =
       driver().cuLaunchKernel(module_->function, blocks, 1, 1, threads, 1, 1,

@@ -1,0 +1,107 @@
+// The tuner. It searches the policies of each network in some plans, on their device, and merges the winners
+// into a tuning file:
+//
+//   const auto plan = [&] { return bplg::plan_butterfly(op, in, out); };
+//   bplg::tune("mine.json", {bplg::workload("rows", plan, in, out)});
+//   bplg::use_config("mine.json");
+//
+// A model prunes and a clock decides; on the simulator its counts do. docs/tuning.md gives the method.
+#pragma once
+
+#include <bplg/plan/plan.hpp>
+#include <bplg/runtime/config.hpp>
+
+#include <functional>
+#include <limits>
+
+namespace bplg {
+namespace detail {
+
+// A plan of any type with its arguments.
+struct BoundPlan {
+  std::function<void(const Run&)> run;
+  std::function<std::vector<PassInfo>()> passes;
+  std::function<std::string()> explain;
+};
+
+template <class Argument>
+void append_views(const Argument& argument, std::vector<InputView>& views) {
+  if constexpr (std::is_base_of_v<InputView, Argument>) views.push_back(argument);
+}
+
+template <class... T>
+void append_views(const Zip<T...>& zipped, std::vector<InputView>& views) {
+  std::apply([&](const auto&... each) { (views.push_back(each), ...); }, zipped.views);
+}
+
+}  // namespace detail
+
+// A call to make faster. `workload` fills in the first four members.
+struct Workload {
+  std::string name;
+  std::function<detail::BoundPlan()> detail_plan;  // not part of the public interface
+  std::vector<InputView> inputs, outputs;
+
+  // A candidate's outputs must be this close to the rule's, as a relative L2 error. By default integers must
+  // be equal, and other types within 50 roundings, or 4 for 16-bit floats.
+  std::optional<double> tolerance;
+  // If it is set, it must accept them too. It gets copies on the host, with the strides of `outputs`.
+  std::function<bool(const std::vector<InputView>&)> check;
+  // Its networks are not searched for its sake, but no winner may slow it down.
+  bool guards_only = false;
+};
+
+// `plan()` makes and returns one plan, with no policy in its options. That is run as plan(arguments..., run),
+// many times. The last argument is the output, a view or a zip, and is overwritten. The arrays hold typical
+// data, are on the plan's device, and do not overlap.
+template <class MakePlan, class... Arguments>
+Workload workload(std::string name, MakePlan plan, const Arguments&... arguments) {
+  static_assert(sizeof...(Arguments) > 0, "bplg: give the arrays that the plan runs on");
+  Workload made;
+  made.name = std::move(name);
+  made.detail_plan = [plan, arguments...] {
+    const auto held = plan();
+    return detail::BoundPlan{[held, arguments...](const Run& run) { held(arguments..., run); },
+                             [held] { return held.passes(); }, [held] { return held.explain(); }};
+  };
+  std::size_t after = sizeof...(Arguments);
+  (detail::append_views(arguments, --after == 0 ? made.outputs : made.inputs), ...);
+  return made;
+}
+
+struct TuneOptions {
+  // For all the search. It is exceeded by the last candidate and by confirming a winner.
+  double seconds = 60;
+  // The most new policies to run for each network, besides those that tuning files have for it.
+  int candidates = std::numeric_limits<int>::max();
+  // Entries are for every device of this architecture or instruction set, not just for this model.
+  bool any_device = false;
+  // An instruction set to write modelled entries for, in place of measuring the processor's own.
+  std::string model_for;
+  Run run;  // of each plan; only its stream and threads count
+
+  // Gets a line of text for each step.
+  std::function<void(const std::string&)> progress;
+  // Asked between candidates. Once it says yes, the leader so far is confirmed and saved, and tune returns.
+  std::function<bool()> stop;
+};
+
+// What was found for one network.
+struct Tuned {
+  std::string network;    // its operator, type and length: "fft complex64 1024"
+  std::string workload;   // the name of the first that has it
+  Policy policy;          // empty if nothing beat the rule
+  double speedup = 1;     // over the rule, on that workload
+  bool measured = false;  // else the speedup is a model's
+  bool written = false;   // the file's entry for it is new or has changed
+  bool complete = false;  // else time ran out, or `stop` said so
+  int candidates = 0;     // run, besides the rule
+  int wrong = 0;          // of those, dropped for their results
+};
+
+// The file is created if need be, and saved after each network. A file that could not be read or replaced is
+// refused before the search. Its other entries, its notes and its comments stay as they are.
+std::vector<Tuned> tune(const std::string& file, const std::vector<Workload>& workloads,
+                        const TuneOptions& options = {});
+
+}  // namespace bplg

@@ -1,0 +1,25 @@
+// What a plan should cost, from its description alone. It is crude: it orders candidates and drops hopeless
+// ones, and only for an instruction set that cannot be run does it decide anything.
+#pragma once
+
+#include <bplg/network/sweep.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+
+namespace bplg::detail::tuner {
+
+// The warps of a kernel that a multiprocessor holds at once.
+int resident_warps(const GpuInfo& gpu, int threads, int registers, std::size_t shared_bytes);
+
+// With this many, a multiprocessor has other work while some warps wait.
+inline constexpr int ample_warps = 16;
+
+// How much longer work takes with fewer: up to twice.
+double starvation(int warps);
+
+// The cost of a stage, in passes over the data.
+double stage_cost(int radix, int value_bytes, bool on_gpu);
+
+// The cost of a plan, likewise.
+double estimate(const std::vector<PassInfo>& passes, int value_bytes, Device device);
+
+}  // namespace bplg::detail::tuner

@@ -1,0 +1,49 @@
+// The search for one network's policy. It starts from the rule and from what tuning files say, and then turns
+// one knob at a time, in rounds, so that it has a fair answer whenever it is stopped.
+#pragma once
+
+#include <bplg/plan/trial.hpp>
+#include <bplg/tune/judge.hpp>
+
+#include <chrono>
+
+namespace bplg::detail::tuner {
+
+using Moment = std::chrono::time_point<std::chrono::steady_clock, std::chrono::duration<double>>;
+
+// What all searches of one call of `tune` share.
+struct Session {
+  const TuneOptions& options;
+  Device device;
+  std::optional<cpu::Isa> modelled_isa;
+  std::unique_ptr<Judge> judge;
+  Trial::Policies settled;  // of the networks that have been searched
+
+  void say(const std::string& line) const {
+    if (options.progress) options.progress(line);
+  }
+  bool is_stopped() const { return options.stop && options.stop(); }
+};
+
+// A plan that has not been compiled.
+struct Sketch {
+  std::vector<Tunable> networks;
+  std::vector<PassInfo> passes;
+  std::string identity;  // equal for policies that come to the same plan
+};
+
+// Throws what planning throws.
+Sketch sketch_of(const Workload& workload, const Trial::Policies& policies, std::optional<cpu::Isa> isa);
+
+struct Finding {
+  Tuned tuned;
+  std::string figures;         // of the winner against the rule
+  bool displaces_now = false;  // nothing beat the rule, and the policy in force is worse than it
+};
+
+// The first workload decides, and the others, which have the same network, must not suffer. `in_force` is the
+// policy that a plan would take today, and `seeds` are others to try before any new one.
+Finding search(const Session& session, const Tunable& network, const std::vector<const Workload*>& workloads,
+               const Policy& in_force, const std::vector<Policy>& seeds, Moment deadline);
+
+}  // namespace bplg::detail::tuner

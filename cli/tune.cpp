@@ -1,0 +1,187 @@
+// bplg tune NAMES FILE: makes a workload of each problem, and hands them to bplg::tune.
+#include <bplg/runtime/gpu_info.hpp>
+
+#include <chrono>
+#include <csignal>
+#include <iomanip>
+#include <iostream>
+
+#include "cli/common.hpp"
+#include "cli/transforms.hpp"
+#include "cli/workloads.hpp"
+
+namespace bplg::cli {
+namespace {
+
+using detail::fail;
+
+volatile std::sig_atomic_t caught_signal = 0;
+std::chrono::steady_clock::time_point caught_at;  // only the handler uses it
+
+// The first Ctrl-C stops the search and the next ends the program, which leaves the file as last saved.
+void catch_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int number) {
+    // One signal may come twice at once: `timeout` sends it to the process and to its group.
+    const auto now = std::chrono::steady_clock::now();
+    if (caught_signal == 0) caught_at = now;
+    if (now - caught_at > std::chrono::milliseconds(100)) {
+      std::signal(number, SIG_DFL);
+      std::raise(number);
+    }
+    caught_signal = number;
+  };
+  sigfillset(&action.sa_mask);
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+}
+
+// Lines enough for the device. A GPU needs far more data than its cache holds, since that is where it is
+// used. A CPU's data stays in its cache, where policies differ most. The simulator needs only whole blocks.
+Size lines_for(Size length, ElementType type, Device device) {
+  const bool real_gpu = device.is_cuda() && !detail::gpu_info(device.index()).simulated;
+  const Size points = real_gpu ? Size{1} << (is_double_precision(type) ? 23 : 24) : Size{1} << 16;
+  const Size lines = std::max<Size>(points / length, 1);
+  // The likely numbers of lines in a block or a pack divide these.
+  return lines >= 96 ? lines / 96 * 96 : lines >= 12 && device.is_cuda() ? lines / 12 * 12 : lines;
+}
+
+std::vector<Problem> read_problems(const Arguments& arguments, Device device) {
+  constexpr Size longest = Size{1} << 40;
+  if (arguments.has("--length") == arguments.has("--shape"))
+    fail("tune needs either --length or --shape, such as --length 1000,4096");
+  for (const char* option : {"--batch", "--strided"}) {
+    if (arguments.has(option) && arguments.has("--shape"))
+      fail(option, " goes with --length, not with --shape");
+  }
+  if (arguments.has("--axes") && arguments.has("--length"))
+    fail("--axes goes with --shape, not with --length");
+  const Dims shape(arguments.numbers("--shape", 1, longest));
+  const std::vector<Size> lengths = arguments.numbers("--length", 1, longest);
+  const std::optional<Size> batch = arguments.number("--batch", 1, longest);
+  const int kind = 1 + arguments.choice("--type", {"1", "2", "3", "4"}).value_or(1);
+
+  std::vector<Problem> all;
+  const std::vector<std::string> functions = Workloads::functions();
+  for (const int chosen : arguments.choices("NAMES", functions)) {
+    const std::string& function = functions[chosen];
+    const bool has_kinds =
+        function.find("dct") != std::string::npos || function.find("dst") != std::string::npos;
+    for (const ElementType type : read_types(arguments, ElementType::float32)) {
+      const auto add = [&](const Dims& whole, const std::vector<int>& axes) {
+        all.push_back({function, type, whole, axes, has_kinds ? kind : 2});
+      };
+      if (!shape.empty()) add(shape, read_axes(arguments, shape.size()));
+      for (const Size length : lengths) {
+        const Size lines = batch.value_or(lines_for(length, type, device));
+        if (arguments.has("--strided")) {
+          add({length, batch ? lines : std::max<Size>(lines, 16)}, {0});
+        } else {
+          add({lines, length}, {1});
+        }
+      }
+    }
+  }
+  return all;
+}
+
+// Other calls that an entry for this problem would serve. Of the transforms around an FFT, the sine transform
+// of type 3 needs the most registers. A GPU's plan is the same for any batch, but a CPU's is not.
+std::vector<Problem> relatives_of(const Problem& problem, Device device) {
+  std::vector<Problem> all;
+  if (problem.axes.size() > 1) return all;
+  const int axis = problem.axes.front();
+  if (device.is_cpu() && axis + 1 == problem.shape.size())
+    all.push_back({problem.function, problem.type, {1, problem.shape[axis]}, {1}, problem.kind});
+  if (problem.function == "fft") {
+    Problem& real = all.emplace_back(Problem{"dst", problem.type, problem.shape, problem.axes, 3});
+    real.shape[axis] *= 2;
+  }
+  return all;
+}
+
+double read_seconds(const Arguments& arguments) {
+  const std::string given = arguments.text("--seconds", "60");
+  char* end = nullptr;
+  const double seconds = std::strtod(given.c_str(), &end);
+  if (*end != '\0' || !(seconds > 0))
+    fail("--seconds takes a number above 0, such as 30, but got \"", given, "\"");
+  return seconds;
+}
+
+void print(const std::vector<Tuned>& all, const std::string& file) {
+  int written = 0;
+  for (const Tuned& tuned : all) {
+    std::cout << tuned.network << ": ";
+    const std::string policy = detail::to_json(tuned.policy);
+    if (policy != "{}") {
+      std::cout << policy << ", " << std::fixed << std::setprecision(2) << tuned.speedup << "x the rule, "
+                << (tuned.measured ? "measured" : "modelled");
+    } else {
+      std::cout << (tuned.candidates == 0 && !tuned.complete ? "not searched" : "nothing beats the rule");
+    }
+    std::cout << " (" << tuned.candidates << " tried" << (tuned.complete ? "" : ", cut short");
+    if (tuned.wrong > 0) std::cout << ", " << tuned.wrong << " WRONG: please report this";
+    std::cout << ")\n";
+    written += tuned.written ? 1 : 0;
+  }
+  std::cout << file << ": " << written << (written == 1 ? " entry" : " entries") << " written" << std::endl;
+}
+
+void run(const Arguments& arguments) {
+  TuneOptions options;
+  options.model_for = arguments.text("--model-for");
+  const Options common = common_options(arguments);
+  const bool on_cpu = arguments.has("--model-for") && arguments.text("--device", "auto") == "auto";
+  const Device device = on_cpu ? Device::cpu() : common.device.value();
+  if (arguments.has("--threads")) options.run = common.run;
+  options.seconds = read_seconds(arguments);
+  options.candidates =
+      static_cast<int>(arguments.number("--candidates", 0, 1000000).value_or(options.candidates));
+  options.any_device = arguments.has("--general");
+  if (!arguments.has("--quiet"))
+    options.progress = [](const std::string& line) { std::cerr << line << '\n'; };
+  options.stop = [] { return caught_signal != 0; };
+
+  Workloads owner(device);
+  std::vector<Workload> workloads;
+  for (const Problem& problem : read_problems(arguments, device)) {
+    workloads.push_back(owner.make(problem));
+    if (!arguments.has("--general")) continue;
+    for (const Problem& relative : relatives_of(problem, device))
+      workloads.emplace_back(owner.make(relative)).guards_only = true;
+  }
+  catch_signals();
+  print(tune(arguments.text("FILE"), workloads, options), arguments.text("FILE"));
+  if (caught_signal != 0) throw Exit{128 + caught_signal};
+}
+
+}  // namespace
+
+Command tune_command() {
+  using Kind = Parameter::Kind;
+  std::vector<Parameter> parameters = {
+      {"NAMES", Kind::required, "NAME,...", "fft, rfft, dct or any other transform, solve, wht or scan"},
+      {"FILE", Kind::required, "FILE", "The tuning file to create, or to merge into"},
+      {"--length", Kind::optional, "N,M,...", "A batch of lines for each of these lengths"},
+      {"--batch", Kind::optional, "N", "The lines in a batch; by default enough for the device"},
+      {"--strided", Kind::flag, "", "The lines are the columns of a row-major matrix"},
+      {"--shape", Kind::optional, "N,M,...", "One array of this shape, in place of --length"},
+      {"--axes", Kind::optional, "A,B,...|all", "Its axes to work along; by default the last"},
+      {"--dtype", Kind::optional, "NAME,...", "float32 (the default), float64, complex64 or complex128"},
+      {"--type", Kind::optional, "1|2|3|4", "The type of cosine or sine transform; by default 2"},
+      {"--seconds", Kind::optional, "S", "The time for the whole search; by default 60"},
+      {"--candidates", Kind::optional, "N", "The most new policies to run for each network"},
+      {"--general", Kind::flag, "",
+       "Entries for any device of this architecture, which slow no related call"},
+      {"--model-for", Kind::optional, "ISA", "Modelled entries for an instruction set, such as avx512"},
+      {"--quiet", Kind::flag, "", "Show no progress"}};
+  for (Parameter& parameter : common_parameters()) {
+    if (parameter.name == "--threads") parameter.help = "CPU threads; by default BPLG_THREADS, else 1";
+    if (parameter.name != "--config") parameters.push_back(std::move(parameter));
+  }
+  return {"tune", "Search for faster policies on this device, and merge them into a tuning file",
+          "bplg tune fft,dct mine.json --length 1000,4096 --seconds 30", parameters, run};
+}
+
+}  // namespace bplg::cli
