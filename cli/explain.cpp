@@ -1,4 +1,6 @@
 // bplg explain: plans a transform or a solve, runs nothing, and prints the plan.
+#include <bplg/plan/trial.hpp>
+
 #include <iostream>
 
 #include "cli/common.hpp"
@@ -24,6 +26,17 @@ InputView stored_layout(const Arguments& arguments, ElementType by_default) {
   return {nullptr, by_default, Dims(arguments.numbers("--shape", 0, Size{1} << 57))};
 }
 
+// The plan, and what an entry would have to say to reach each of its networks.
+template <class MakePlan>
+std::string explained(const MakePlan& make_plan) {
+  std::string lines = make_plan().explain();
+  const detail::Trial::Policies none;
+  const detail::Trial trial(none, true);
+  make_plan();
+  for (const detail::Tunable& network : trial.tunables()) lines += "network: " + label_of(network.key) + '\n';
+  return lines;
+}
+
 // Systems with three whole diagonals, by the method auto.
 void explain_solve(const Arguments& arguments) {
   std::vector<Parameter> own = common_parameters();
@@ -33,10 +46,10 @@ void explain_solve(const Arguments& arguments) {
   TridiagonalOptions options = common_options(arguments);
   options.axes = read_axes(arguments, stored.rank());
   const OutputView x(nullptr, read_type(arguments, stored.type()), stored.shape());
-  const TridiagonalPlan plan = plan_solve_tridiagonal({x, x, x}, x, x, options);
+  const std::string plan = explained([&] { return plan_solve_tridiagonal({x, x, x}, x, x, options); });
   std::cout << "solve: " << name_of(x.type()) << ' ' << x.shape() << ", along axis " << options.axes.front()
             << '\n'
-            << plan.explain();
+            << plan;
 }
 
 void run(const Arguments& arguments) {
@@ -54,10 +67,10 @@ void run(const Arguments& arguments) {
                      stored.strides());
   const OutputView out(nullptr, output_type(transform, is_double_precision(in.type())),
                        output_shape(transform, settings, in.shape()));
-  const Plan plan = transform.plan(in, out, settings);
+  const std::string plan = explained([&] { return transform.plan(in, out, settings); });
   std::cout << transform.name << ": " << name_of(in.type()) << ' ' << in.shape() << " to "
             << name_of(out.type()) << ' ' << out.shape() << ", along axes " << Dims(settings.axes) << '\n'
-            << plan.explain();
+            << plan;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The plan of `auto`: the checked method that its policy names, then `qr` for the systems left pending.
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/algorithms/tridiagonal/tuning.hpp>
+#include <bplg/plan/trial.hpp>
 
 #include <algorithm>
 
@@ -55,6 +56,7 @@ std::vector<Policy> candidate_policies(const PolicyKey& key, Device device) {
 
 void plan_automatic(Planner& planner, const TreeSweep& systems) {
   const PolicyKey key = policy_key(systems.output.type, systems.length(), batch_of(systems).interleaved);
+  if (Trial* const trial = Trial::of(planner)) trial->list(key, candidate_policies(key, planner.device()));
   const SourcedPolicy chosen = planner.policy_for(key);
   const std::string& named = chosen.policy.method;
   const std::string method = named.empty() || named == "automatic" ? first_methods[0] : named;

@@ -1,5 +1,6 @@
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/plan/plan_cache.hpp>
+#include <bplg/plan/policies.hpp>
 #include <bplg/runtime/context.hpp>
 
 #include <algorithm>
@@ -43,7 +44,7 @@ class Call {
     Planner planner(options_, {views_[0], views_[1], views_[2], views_[3], views_[4]}, {x_, status_});
     const TreeSweep systems = describe_systems(planner, views_, axis_, options_.periodic);
     if (options_.method == TridiagonalMethod::automatic) {
-      plan_automatic(planner, systems);
+      lower_with_policies(planner, [&] { plan_automatic(planner, systems); });
     } else if (options_.method == TridiagonalMethod::qr) {
       add_trees(planner, {givens_step(systems)}, systems);
     } else if (options_.method == TridiagonalMethod::thomas) {

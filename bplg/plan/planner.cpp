@@ -143,8 +143,7 @@ void Planner::choose_policies(Sweep& sweep) const {
     step.policy = policy_for(key);
     if (Trial* const trial = Trial::of(*this)) trial->describe(key, step);
     validate_policy(step);
-    if (!policy_ && !step.policy.policy.method.empty())
-      reject(step, "it has no methods to choose from; leave \"method\" out");
+    if (names_a_stray_method(step.policy)) reject(step, no_methods);
   }
 }
 
@@ -159,7 +158,8 @@ void Planner::sweep_axes(std::vector<Sweep> sweeps) {
   const auto choose = [&] {
     for (Sweep& sweep : sweeps) choose_policies(sweep);
   };
-  lower_with_policies(*this, is_fused(sweeps), choose, [&] { lower(*this, sweeps); });
+  const auto add_tasks = [&] { lower(*this, sweeps); };
+  lower_with_policies(*this, add_tasks, choose, is_fused(sweeps));
 }
 
 bool Planner::try_on_chip(std::vector<Sweep> sweeps) {
@@ -168,10 +168,11 @@ bool Planner::try_on_chip(std::vector<Sweep> sweeps) {
     for (Sweep& sweep : sweeps) choose_policies(sweep);
   };
   bool fits = false;
-  lower_with_policies(*this, is_fused(sweeps), choose, [&] {
+  const auto add_tasks = [&] {
     fits = gpu::is_one_pass(sweeps, device().index());
     if (fits) lower(*this, sweeps);
-  });
+  };
+  lower_with_policies(*this, add_tasks, choose, is_fused(sweeps));
   return fits;
 }
 

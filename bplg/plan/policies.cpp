@@ -65,13 +65,13 @@ SourcedPolicy look_up(const PolicyKey& key, Device device) {
   return {found->policy, found->source};
 }
 
-void lower_with_policies(const Planner& planner, bool fused, const std::function<void()>& choose,
-                         const std::function<void()>& lower) {
+void lower_with_policies(const Planner& planner, const std::function<void()>& lower,
+                         const std::function<void()>& choose, bool fused) {
   Attempt attempt;
   for (;; attempt.used.clear()) {
     bool valid = false;
     try {
-      choose();
+      if (choose) choose();
       valid = true;
       Trial* const trial = Trial::of(planner);
       return trial != nullptr ? trial->lower(lower) : lower();

@@ -20,9 +20,16 @@ TargetNames target_names(Device device);
 // An entry's policy, else an empty one for the rule.
 SourcedPolicy look_up(const PolicyKey& key, Device device);
 
-// `choose` takes policies from the planner and validates them; `lower` adds tasks, or throws having added
-// none. Both run again if an entry gives way. `fused`: the networks are not alone in what is lowered.
-void lower_with_policies(const Planner& planner, bool fused, const std::function<void()>& choose,
-                         const std::function<void()>& lower);
+// A caller's method may be meant for the function that runs a network. An entry's for the network is a
+// mistake.
+inline bool names_a_stray_method(const SourcedPolicy& chosen) {
+  return !chosen.policy.method.empty() && chosen.source != "the caller";
+}
+inline constexpr const char* no_methods = "it has no methods to choose from; leave \"method\" out";
+
+// `lower` takes policies from the planner and adds tasks, or throws having added none. It runs again if an
+// entry gives way. Networks that are `fused` with others must have had their policies validated, by `choose`.
+void lower_with_policies(const Planner& planner, const std::function<void()>& lower,
+                         const std::function<void()>& choose = {}, bool fused = false);
 
 }  // namespace bplg::detail

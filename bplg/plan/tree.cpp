@@ -1,5 +1,6 @@
 #include <bplg/cpu/tree.hpp>
 #include <bplg/plan/gpu/tree.hpp>
+#include <bplg/plan/policies.hpp>
 #include <bplg/plan/tree.hpp>
 
 namespace bplg::detail {
@@ -34,17 +35,23 @@ void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep) {
   if (is_empty(sweep.output)) return;
   const bool interleaved = batch_of(sweep).interleaved;
   sweep.scratch_offset = planner.scratch_bytes(0);
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    TreeStep& step = steps[i];
-    sweep.retries = i > 0;
-    sweep.provisional = i + 1 < steps.size();
-    check_arrays(step, sweep);
-    if (step.policy.source.empty())
-      step.policy = planner.policy_for({step.name, name_of(step.output), sweep.length(), interleaved});
-    check_policy(step, sweep.length());
-    planner.add(planner.device().is_cpu() ? cpu::lower_tree(step, sweep)
-                                          : gpu::lower_tree(step, sweep, planner.device().index()));
-  }
+  lower_with_policies(planner, [&] {
+    std::vector<std::unique_ptr<const Task>> tasks;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      TreeStep step = steps[i];
+      sweep.retries = i > 0;
+      sweep.provisional = i + 1 < steps.size();
+      check_arrays(step, sweep);
+      if (step.policy.source.empty()) {
+        step.policy = planner.policy_for({step.name, name_of(step.output), sweep.length(), interleaved});
+        if (names_a_stray_method(step.policy)) reject(step, sweep.length(), no_methods);
+      }
+      check_policy(step, sweep.length());
+      tasks.push_back(planner.device().is_cpu() ? cpu::lower_tree(step, sweep)
+                                                : gpu::lower_tree(step, sweep, planner.device().index()));
+    }
+    for (auto& task : tasks) planner.add(std::move(task));
+  });
 }
 
 }  // namespace bplg::detail

@@ -32,15 +32,14 @@ class ClockJudge final : public Judge {
 
   Verdict compare(const Workload& /*workload*/, Entrant& challenger, Entrant& holder,
                   bool thorough) const override {
-    // Long beside the clock's tick, or on a GPU the wait for the stream, and short beside a time slice.
-    const double least_seconds = device_.is_cpu() ? 3e-4 : 2e-3;
-    long repeats = 1;
-    while (seconds(holder, repeats) * static_cast<double>(repeats) < least_seconds) repeats *= 2;
-
+    // Alike, unless one plan is so much the slower that this would waste the budget.
+    long repeats[] = {repeats_for(challenger), repeats_for(holder)};
+    const long more = std::max(repeats[0], repeats[1]);
+    if (more <= 4 * std::min(repeats[0], repeats[1])) repeats[0] = repeats[1] = more;
     std::vector<double> times[2], ratios;
     while (ratios.size() < (thorough ? thorough_pairs : quick_pairs)) {
       for (const std::size_t turn : {ratios.size() % 2, 1 - ratios.size() % 2})
-        times[turn].push_back(seconds(turn == 0 ? challenger : holder, repeats));
+        times[turn].push_back(seconds(turn == 0 ? challenger : holder, repeats[turn]));
       ratios.push_back(times[0].back() / times[1].back());
       if (ratios.size() == 2 && !thorough && std::min(ratios[0], ratios[1]) > 1.15) break;
     }
@@ -50,6 +49,15 @@ class ClockJudge final : public Judge {
   }
 
  private:
+  // A timing is long beside the clock's tick, or on a GPU the wait for the stream, and short beside a time
+  // slice.
+  long repeats_for(const Entrant& entrant) const {
+    const double least_seconds = device_.is_cpu() ? 3e-4 : 2e-3;
+    long repeats = 1;
+    while (seconds(entrant, repeats) * static_cast<double>(repeats) < least_seconds) repeats *= 2;
+    return repeats;
+  }
+
   double seconds(const Entrant& entrant, long repeats) const {
     if (repeats > 1) run_plan(entrant.plan, device_, run_);  // brings its tables back into the cache
     const auto start = std::chrono::steady_clock::now();

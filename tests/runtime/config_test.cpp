@@ -90,7 +90,8 @@ TEST_F(Config, NamesMatchWhateverTheirCaseAndSpacing) {
 TEST_F(Config, EveryFieldOfAPolicyIsReadAndWritten) {
   const std::string json =
       R"({"radices": [4, 16], "passes": [8589934592], "items_per_thread": 16, "problems_per_block": 3, )"
-      R"("shared_layout": "dense", "exchange": "shuffle", "weights": "table", "lanes": "line"})";
+      R"("shared_layout": "dense", "exchange": "shuffle", "weights": "table", "lanes": "line", )"
+      R"("method": "thomas"})";
   const Policy policy = parse_config(file_json({entry_json(on_sm_90, json)}), "file").at(0).policy;
   EXPECT_EQ(policy.radices, (std::vector<int>{4, 16}));
   EXPECT_EQ(policy.passes, std::vector<long long>{1LL << 33});
@@ -100,6 +101,7 @@ TEST_F(Config, EveryFieldOfAPolicyIsReadAndWritten) {
   EXPECT_EQ(policy.exchange, Policy::Exchange::shuffle);
   EXPECT_EQ(policy.weights, Policy::Weights::table);
   EXPECT_EQ(policy.lanes, Policy::Lanes::line);
+  EXPECT_EQ(policy.method, "thomas");
   EXPECT_EQ(to_json(policy), json);
   EXPECT_EQ(to_json(Policy{}), "{}");
 }
@@ -148,6 +150,7 @@ TEST_F(Config, AWrongTypeGetsItsEntryAndWhatIsExpected) {
   }
   EXPECT_TRUE(rejected(with(R"({"radices": 8})"), {"radices", "list"}));
   EXPECT_TRUE(rejected(with(R"({"radices": [8, 0]})"), {"radices", "from 1"}));
+  EXPECT_TRUE(rejected(with(R"({"method": 1})"), {"method", "text in quotes"}));
   EXPECT_TRUE(rejected(with("[]"), {"policy", "object"}));
   EXPECT_TRUE(rejected(file_json({entry_json(on_sm_90 + R"(, "strided": 1)")}), {"true or false"}));
   EXPECT_TRUE(rejected(file_json({entry_json(on_sm_90 + R"(, "device": "H100 ")")}), {"spaces"}));

@@ -1,0 +1,97 @@
+// bplg tune, and the tuning mode of the GPU report. What wins is tested in tests/tune.
+#include <bplg/cpu/isa.hpp>
+
+#include "tests/cli/shell.hpp"
+
+namespace bplg::test {
+namespace {
+
+// A policy that the rule can do without, since it cannot run. So the tuner has to write, whatever the times.
+std::string file_to_mend(const std::string& target) {
+  return R"(// mine
+    {"version": 1, "entries": [{"target": ")" +
+         target +
+         R"(", "operator": "fft", "type": "complex64", "length": 1024, "policy": {"radices": [3]}}]})";
+}
+
+TEST_F(Cli, TuneMergesIntoAFileThatExplainThenNames) {
+  write("mine.json", file_to_mend(detail::cpu::isa_name()));
+  const std::string explain = "bplg explain fft --shape 8,1024 --device cpu --config mine.json";
+  EXPECT_TRUE(fails(explain, {"mine.json, entry 1", "multiply to 3", "correct the entry"}));
+  const Outcome outcome = run("bplg tune fft mine.json --length 1024 --batch 8 --candidates 2 --device cpu");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(mentions(outcome.err, {"[1/1] fft complex64 1024, in fft complex64 (8, 1024)", " against "}));
+  EXPECT_TRUE(mentions(outcome.out, {"fft complex64 1024: ", "mine.json: 1 entry written"}));
+  EXPECT_TRUE(mentions(read_file(folder / "mine.json"), {"// mine", R"({"radices": [3]})"}));
+  EXPECT_TRUE(mentions(succeed(explain), {"mine.json, entry 2 (measured for "}));
+}
+
+TEST_F(Cli, EachFunctionsCandidatesAgreeWithItsReference) {
+  const std::string tune =
+      "bplg tune fft,ifft,rfft,irfft,dht,idht,dct,idct,dst,idst,solve,wht,scan t.json --quiet --device cpu "
+      "--candidates 2 --dtype float32,complex128 ";
+  for (const char* problems :
+       {"--length 64 --batch 20 --general", "--length 128 --batch 20 --strided --type 4"}) {
+    const std::string out = succeed(tune + problems);
+    EXPECT_TRUE(mentions(out, {"fft complex64 64", "wht ", "scan ", "solve_tridiagonal complex128"}));
+    EXPECT_FALSE(mentions(out, {"WRONG"}) || mentions(out, {"cut short"})) << out;
+  }
+  EXPECT_TRUE(mentions(
+      succeed("bplg tune irfft t.json --shape 3,48,64 --axes 1,2 --quiet --device cpu --candidates 1"),
+      {"fft complex64 48, strided", "fft complex64 32"}));
+}
+
+TEST_F(Cli, CtrlCEndsTuningWithWhatItHas) {
+  write("mine.json", file_to_mend(detail::cpu::isa_name()));
+  // Its progress fills the pipe, so it cannot finish before the signal, which follows its first line.
+  const Outcome outcome =
+      run("mkfifo log; bplg tune fft mine.json --length 1024,$(seq -s, 1100 100 20000) --batch 1 --device "
+          "cpu 2>log & "
+          "{ read -r first; kill -INT $!; cat >/dev/null; } <log; wait $!");
+  EXPECT_EQ(outcome.status, 130);
+  EXPECT_TRUE(mentions(outcome.out, {"not searched", " written"}));
+  EXPECT_TRUE(
+      mentions(succeed("bplg explain fft --shape 1024 --device cpu --config mine.json"), {"entry 2"}));
+}
+
+TEST_F(Cli, TuneRefusesBadOptionsAndTargetsBeforeItSearches) {
+  const std::string tune = "bplg tune --device cpu ";
+  EXPECT_TRUE(fails(tune + "fft t.json", {"--length or --shape"}));
+  EXPECT_TRUE(fails(tune + "fft,ftt t.json --length 64", {"ftt", "solve"}));
+  EXPECT_TRUE(fails(tune + "fft t.json --length 0", {"--length"}));
+  EXPECT_TRUE(fails(tune + "fft t.json --length 64 --seconds 1,5", {"--seconds", "1,5"}));
+  EXPECT_TRUE(fails(tune + "fft t.json --length 64 --axes 0", {"--axes goes with --shape"}));
+  EXPECT_TRUE(fails(tune + "fft t.json --shape 8,64 --batch 2", {"--batch goes with --length"}));
+  EXPECT_TRUE(fails(tune + "fft t.json --length 1099511627776", {"more memory"}));
+  EXPECT_TRUE(fails(tune + "fft,wht t.json --length 96", {"power of two"}));
+  EXPECT_TRUE(fails(tune + "fft absent/t.json --length 64", {"cannot write absent/t.json"}));
+  EXPECT_TRUE(fails(tune + "fft out.npy --length 64", {"out.npy", "not JSON"}));
+}
+
+TEST_F(Cli, ExplainShowsASolve) {
+  EXPECT_TRUE(mentions(succeed("bplg explain solve --shape 500,8 --axes 0 --dtype float64 --device cpu"),
+                       {"solve: float64 (500, 8), along axis 0", "policy: the rule",
+                        "network: solve_tridiagonal float64 500, strided"}));
+  EXPECT_TRUE(fails("bplg explain solve --shape 8 --norm ortho", {"solve has no option --norm"}));
+}
+
+TEST_F(Cli, TheReportsTuningModeMergesEntries) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  const std::filesystem::path script = BPLG_REPORT_SCRIPT;
+  BPLG_SKIP_WITHOUT(script);
+  succeed(detail::text("mkdir bin out && cp ", script, " . && ln -s ", build_folder() / "bin" / "bplg",
+                       " bin && ln -s ", build_folder() / "lib", " ."));
+  write("tuned.txt", "# a comment\n\n3 fft --length 1024 --candidates 0\n1 fft --length 8 --candidates 0\n");
+  write("out/tuned.json", file_to_mend("sm_75"));
+  write("out/report.md", "an earlier report");
+  EXPECT_TRUE(
+      mentions(succeed("./report --simulator --tune=600 out"), {"1 entry written", "fft complex64 8:"}));
+  EXPECT_TRUE(mentions(read_file(folder / "out/tuned.json"), {"// mine", R"("origin": "modelled")"}));
+  EXPECT_EQ(read_file(folder / "out/report.md"), "an earlier report");
+  EXPECT_TRUE(mentions(run("./report --tune=soon").err, {"whole seconds"}));
+  write("out/tuned.json", "{");
+  EXPECT_TRUE(mentions(run("./report --simulator --tune out").err, {"tuning failed", "tuned.json"}));
+}
+
+}  // namespace
+}  // namespace bplg::test
