@@ -91,8 +91,13 @@ std::vector<Problem> relatives_of(const Problem& problem, Device device) {
   std::vector<Problem> all;
   if (problem.axes.size() > 1) return all;
   const int axis = problem.axes.front();
-  if (device.is_cpu() && axis + 1 == problem.shape.size())
-    all.push_back({problem.function, problem.type, {1, problem.shape[axis]}, {1}, problem.kind});
+  if (device.is_cpu() && axis + 1 == problem.shape.size()) {
+    Problem single{problem.function, problem.type, {1, problem.shape[axis]}, {1}, problem.kind};
+    all.push_back(single);
+    // Threads can share a long line under some policies only.
+    single.threads = std::min(available_cores(), 4);
+    if (problem.shape[axis] >= 32768 && single.threads > 1) all.push_back(single);
+  }
   if (problem.function == "fft") {
     Problem& real = all.emplace_back(Problem{"dst", problem.type, problem.shape, problem.axes, 3});
     real.shape[axis] *= 2;

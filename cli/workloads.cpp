@@ -143,9 +143,8 @@ Workload Workloads::solve(const Problem& problem) {
   return made;
 }
 
-Workload Workloads::make(const Problem& problem) {
+Workload Workloads::line_function(const Problem& problem) {
   using Family = Transform::Family;
-  if (problem.function == "solve") return solve(problem);
   const Transform transform = function_named(problem.function);
   Settings settings;
   settings.axes = problem.axes;
@@ -169,6 +168,18 @@ Workload Workloads::make(const Problem& problem) {
   add_check(made, problem, [=](const OutputView& expected) {
     transform.reference(sample_of(in.on_host, problem), expected, settings);
   });
+  return made;
+}
+
+Workload Workloads::make(const Problem& problem) {
+  Workload made = problem.function == "solve" ? solve(problem) : line_function(problem);
+  if (problem.threads == 0) return made;
+  made.name += detail::text(" with ", problem.threads, " threads");
+  made.detail_plan = [plan = made.detail_plan, threads = problem.threads] {
+    detail::BoundPlan bound = plan();
+    bound.run = [inner = bound.run, threads](const Run& run) { inner({run.stream, run.workspace, threads}); };
+    return bound;
+  };
   return made;
 }
 

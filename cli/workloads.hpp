@@ -15,7 +15,8 @@ struct Problem {
   ElementType type;      // of a transform it gives only the precision
   Dims shape;            // of the real side, for rfft and irfft
   std::vector<int> axes;
-  int kind = 2;  // of a cosine or sine transform
+  int kind = 2;     // of a cosine or sine transform
+  int threads = 0;  // in place of the tuner's
 };
 
 // It owns the arrays, which workloads share, so that a hundred need no more memory than the largest.
@@ -43,6 +44,7 @@ class Workloads {
 
   Array array(Role role, ElementType type, const Dims& shape);
   Workload solve(const Problem& problem);
+  Workload line_function(const Problem& problem);
 
   Device device_;
   std::list<Block> blocks_;

@@ -199,7 +199,7 @@ class Tuner {
     entry.origin = session_.judge->measures() ? "measured" : "modelled";
     entry.policy = found.tuned.policy;
     entry.note = found.displaces_now
-                     ? text(note_mark, "the rule beats the policy that would apply: ", found.figures)
+                     ? text(note_mark, "keeps the rule against the policy that would apply: ", found.figures)
                      : text(note_mark, std::fixed, std::setprecision(2), found.tuned.speedup,
                             "x the rule on ", job.workloads.front()->name, ": ", found.figures);
     found.tuned.written = merge_entry(file_.front().name, entry);
