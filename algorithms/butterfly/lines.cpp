@@ -188,8 +188,9 @@ void run_lines(const Arrays& arrays, const Options& options, const std::function
   for (const InputView& view : arrays.outputs) views.push_back(&view);
   PlanKey key("butterfly", options, views);
   key << arrays.inputs.size();
-  const Plan plan = describe(key) ? cached_plan(key, make) : make();
-  keep_if_captured(plan, key.stream());
+  const bool cached = describe(key);
+  const Plan plan = cached ? cached_plan(key, make) : make();
+  if (!cached) keep_if_captured(plan, key.stream());  // cached_plan keeps its own
   plan.detail_program().run(views.data(), static_cast<int>(views.size()), options.run);
 }
 

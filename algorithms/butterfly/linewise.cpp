@@ -8,20 +8,10 @@ std::vector<int> check_linewise(const char* function, const InputView& in, const
     fail(function, " needs an input and an output of one type, but got ", name_of(in.type()), " and ",
          name_of(out.type()));
   }
-  std::vector<int> axes = resolve_axes(options, in.rank());
-  Dims expected = in.shape();
-  if (lengths == Lengths::from_output && in.rank() == out.rank()) {
-    for (const int axis : axes) {
-      expected[axis] = out.shape()[axis];
-      if (expected[axis] == 0)
-        fail(function, " needs a length of at least 1, but that of axis ", axis, " is 0");
-    }
-  }
-  if (out.shape() != expected) {
-    fail(function, " of an input of shape ", in.shape(), " needs an output of shape ", expected, ", but got ",
-         out.shape());
-  }
-  return axes;
+  if (lengths == Lengths::from_output) return check_shapes(function, in, out, options);
+  if (in.shape() != out.shape())
+    fail(function, " needs an input and an output of one shape, but got ", in.shape(), " and ", out.shape());
+  return resolve_axes(options, in.rank());
 }
 
 Operand as_parts(Operand operand) {

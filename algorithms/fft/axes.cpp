@@ -35,6 +35,11 @@ std::vector<int> check_transform(const char* function, const InputView& in, Doma
     fail(function, " needs an input and an output of one precision, but got ", name_of(in.type()), " and ",
          name_of(out.type()));
   }
+  return check_shapes(function, in, out, options);
+}
+
+std::vector<int> check_shapes(const char* function, const InputView& in, const OutputView& out,
+                              const Options& options) {
   if (in.rank() != out.rank()) {
     fail(function, " needs an input and an output of one rank, but their shapes are ", in.shape(), " and ",
          out.shape());

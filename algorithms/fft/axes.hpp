@@ -13,6 +13,10 @@ enum class Domain { real, complex, either };
 std::vector<int> check_transform(const char* function, const InputView& in, Domain from,
                                  const OutputView& out, Domain to, const Options& options);
 
+// The same but for the types. The shapes may differ only along those axes.
+std::vector<int> check_shapes(const char* function, const InputView& in, const OutputView& out,
+                              const Options& options);
+
 constexpr bool is_double(ElementType type) {
   return type == ElementType::float64 || type == ElementType::complex128;
 }
