@@ -14,3 +14,4 @@
 #include <bplg/algorithms/wht.hpp>
 #include <bplg/runtime/caches.hpp>
 #include <bplg/runtime/config.hpp>
+#include <bplg/runtime/gpus.hpp>

@@ -1,6 +1,6 @@
 // Finds three notes buried in noise: a real FFT of two seconds of sound, on the GPU if there is one.
 #include <bplg/algorithms/all.hpp>
-#include <bplg/runtime/gpu_info.hpp>
+#include <bplg/runtime/gpus.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -70,9 +70,9 @@ bool draw(const std::vector<float>& amplitude) {
 
 int main() {
   try {
-    const bool gpu = bplg::detail::gpu_count() > 0;
-    const std::string where = gpu ? bplg::detail::gpu_info(0).name : "the CPU";
-    if (!gpu) std::printf("No GPU: %s.\n", bplg::detail::why_no_gpu().c_str());
+    const bool gpu = bplg::gpu_count() > 0;
+    const std::string where = gpu ? bplg::gpu_name() : "the CPU";
+    if (!gpu) std::printf("No GPU: %s.\n", bplg::why_no_gpu().c_str());
     std::printf("An A major chord under noise twice as strong: the spectrum of %d samples, on %s.\n\n",
                 samples, where.c_str());
     if (draw(amplitudes(chord_in_noise(), gpu ? bplg::Device::cuda() : bplg::Device::cpu()))) return 0;

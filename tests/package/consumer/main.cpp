@@ -1,6 +1,5 @@
 // A user's program. It runs its own operator on every device that is present, and fails on a wrong answer.
 #include <bplg/algorithms/all.hpp>
-#include <bplg/runtime/gpu_info.hpp>
 
 #include <iostream>
 #include <vector>
@@ -23,6 +22,6 @@ bool is_right_on(bplg::Device device) {
 }  // namespace
 
 int main() {
-  const bool has_gpu = bplg::detail::gpu_count() > 0;
+  const bool has_gpu = bplg::gpu_count() > 0;
   return is_right_on(bplg::Device::cpu()) && (!has_gpu || is_right_on(bplg::Device::cuda())) ? 0 : 1;
 }
