@@ -4,10 +4,13 @@ import operator
 from collections.abc import Callable
 from typing import Literal, SupportsIndex
 
+import numpy as np
+
 from . import _core
 from ._arguments import (
     COMPLEX_OF,
     Integers,
+    adopt_numbers,
     axes_and_lengths,
     common_precision,
     floating_type,
@@ -60,7 +63,7 @@ def convolve(
     if mode not in _MODES:
         raise ArgumentError(f'the mode must be "full", "same", "valid" or "circular", but is {mode!r}')
     kind = kind_of((a, b, out))
-    a, b = kind.adopt(a), kind.adopt(b)
+    a, b = adopt_numbers(kind, a), adopt_numbers(kind, b)
     if axes is None and a.ndim != b.ndim:
         raise ArgumentError(f"the arrays have {a.ndim} and {b.ndim} dimensions; say which axes to convolve")
     rank = max(a.ndim, b.ndim)
@@ -90,7 +93,7 @@ def wht(
     Each length, which `n` pads or truncates to, is a power of two. A scale of 1 / n gives the inverse.
     """
     kind = kind_of((x, out))
-    x = kind.adopt(x)
+    x = adopt_numbers(kind, x)
     if kind.type_of(x) not in _HALVES:
         x = kind.cast(x, floating_type(kind, kind.type_of(x)))
     return _apply(_core.wht, kind, x, *axes_and_lengths(x.shape, n, axis), device, out, float(scale))
@@ -103,20 +106,24 @@ def _unsigned(value: SupportsIndex, name: str) -> int:
     return number
 
 
+def _residues(x: Array, modulus: int) -> Array:
+    """NumPy makes floats or objects of a list whose integers pass 2**63, so those are reduced first."""
+    if not isinstance(x, (list, tuple)) or modulus == 0 or np.asarray(x).dtype.kind not in "fO":
+        return x
+    exact = np.array(x, object)
+    return (exact % modulus).astype(np.uint64) if all(isinstance(v, int) for v in exact.flat) else x
+
+
+# As in _fourier.py, a parameter a line would bury these.
+# fmt: off
 def _modular(
-    run: Callable[..., None],
-    x: Array,
-    modulus: int,
-    n: Integers | None,
-    axis: Integers,
-    generator: int | None,
-    device: object,
-    out: Array,
+    run: Callable[..., None], x: Array, modulus: int, n: Integers | None, axis: Integers,
+    generator: int | None, device: object, out: Array,
 ) -> Array:
     modulus = _unsigned(modulus, "modulus")
     generator = None if generator is None else _unsigned(generator, "generator")
     kind = kind_of((x, out))
-    x = kind.adopt(x)
+    x = adopt_numbers(kind, _residues(x, modulus))
     name = kind.type_of(x)
     if not is_integral(name):
         raise TypeError(f"x must hold integers of at most 64 bits, but holds {name}")
@@ -131,14 +138,8 @@ def _modular(
 
 
 def ntt(
-    x: Array,
-    modulus: int,
-    n: Integers | None = None,
-    axis: Integers = -1,
-    *,
-    generator: int | None = None,
-    device: object = None,
-    out: Array = None,
+    x: Array, modulus: int, n: Integers | None = None, axis: Integers = -1, *, generator: int | None = None,
+    device: object = None, out: Array = None,
 ) -> Array:
     """The exact DFT of integers modulo a prime, along one axis or several.
 
@@ -149,23 +150,18 @@ def ntt(
 
 
 def intt(
-    x: Array,
-    modulus: int,
-    n: Integers | None = None,
-    axis: Integers = -1,
-    *,
-    generator: int | None = None,
-    device: object = None,
-    out: Array = None,
+    x: Array, modulus: int, n: Integers | None = None, axis: Integers = -1, *, generator: int | None = None,
+    device: object = None, out: Array = None,
 ) -> Array:
     """The inverse of `ntt`."""
     return _modular(_core.intt, x, modulus, n, axis, generator, device, out)
+# fmt: on
 
 
 def scan(x: Array, axis: Integers = -1, *, device: object = None, out: Array = None) -> Array:
     """Running sums along one axis, or several in turn. Integers wrap; those under 32 bits are widened."""
     kind = kind_of((x, out))
-    x = kind.adopt(x)
+    x = adopt_numbers(kind, x)
     if kind.type_of(x) in _NARROW_INTEGERS:
         x = kind.cast(x, kind.widest_integer)
     return _apply(_core.scan, kind, x, several_axes(x.ndim, axis), None, device, out)
@@ -174,7 +170,7 @@ def scan(x: Array, axis: Integers = -1, *, device: object = None, out: Array = N
 def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Array = None) -> Array:
     """Sorts each line into ascending order, with NaNs last. It suits many lines, not one huge one."""
     kind = kind_of((x, out))
-    x = kind.adopt(x)
+    x = adopt_numbers(kind, x)
     axes = [one_axis(x.ndim, axis)]
     name = kind.type_of(x)
     if is_complex(kind, x):

@@ -7,7 +7,7 @@ from typing import Literal, SupportsIndex
 import numpy as np
 
 from . import _core
-from ._arguments import COMPLEX_OF, common_precision, is_complex, one_axis, with_lengths
+from ._arguments import COMPLEX_OF, adopt_numbers, common_precision, is_complex, one_axis, with_lengths
 from ._errors import IllConditionedWarning
 from ._kinds import Array, Kind, Shape, kind_of
 
@@ -21,7 +21,7 @@ _TROUBLES = {
 def _number_or_array(kind: Kind, value: Array) -> Array:
     """A number stands for an array full of it, and does not widen the result."""
     if not isinstance(value, (int, float, complex)):
-        value = kind.adopt(value)
+        value = adopt_numbers(kind, value)
         if value.ndim > 0:
             return value
         return complex(value) if is_complex(kind, value) else float(value)
@@ -66,7 +66,7 @@ def solve_tridiagonal(
     """
     given = (lower, diagonal, upper, 0.0 if shift is None else shift)
     kind = kind_of((rhs, *given, out))
-    rhs = kind.adopt(rhs)
+    rhs = adopt_numbers(kind, rhs)
     axis = one_axis(rhs.ndim, axis)
     matrix = [_number_or_array(kind, value) for value in given]
     arrays = [value for value in matrix if not isinstance(value, (float, complex))]

@@ -60,6 +60,12 @@ def test_ntt_is_exact_and_intt_undoes_it(device):
     assert np.array_equal(bplg.intt(spectrum, PRIME), x)
 
 
+def test_ntt_takes_a_list_of_integers_of_any_size():
+    for values in ([2**63 + 5, 1], [2**70, -1]):
+        total, difference = sum(values) % GOLDILOCKS, (values[0] - values[1]) % GOLDILOCKS
+        assert bplg.ntt(values, GOLDILOCKS).tolist() == [total, difference]
+
+
 def test_ntt_widens_pads_reduces_and_takes_a_generator():
     assert bplg.ntt([1, 2, 3], GOLDILOCKS, 6).tolist() == exact_ntt([1, 2, 3, 0, 0, 0], GOLDILOCKS, 7)
     assert bplg.ntt(np.int8([-1, 2, 3, 4]), PRIME).tolist() == exact_ntt([-1, 2, 3, 4], PRIME, 3)
@@ -108,6 +114,10 @@ def test_scan_and_sort_run_on_the_gpu(gpu):
         (lambda: bplg.ntt([1, -2], GOLDILOCKS), ValueError, "negative"),
         (lambda: bplg.scan([1, 2], 1), ValueError, "dimension"),
         (lambda: bplg.sort([1j]), TypeError, "no order"),
+        (lambda: bplg.sort(np.array(["2020", "2019"], "M8[Y]")), TypeError, "datetime64"),
+        (lambda: bplg.sort([2**70 + 1, 2**70]), TypeError, "64 bits"),
+        (lambda: bplg.scan(["1", "2"]), TypeError, "numbers"),
+        (lambda: bplg.ntt([2**70, 0.5], 17), TypeError, "object"),
     ],
 )
 def test_bad_input_gets_one_line_that_names_the_cause(call, error, words):

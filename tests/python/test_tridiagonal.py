@@ -98,6 +98,7 @@ def test_return_status_neither_raises_nor_warns():
         ((1, 4, 1, [1, 2]), {"axis": 1}, IndexError, "axis 1"),
         ((1, 4, 1, np.ones((3, 2))), {"shift": [1, 2]}, ValueError, "shift"),
         ((1, 4, 1, np.ones(2, np.longdouble)), {}, TypeError, "long double"),
+        ((None, 4, 1, [1, 2]), {}, TypeError, "numbers"),
     ],
 )
 def test_bad_input_gets_one_line_that_names_the_cause(system, options, error, words):
