@@ -115,6 +115,16 @@ def planning(times: Times) -> str:
     return table(header, ([plan, *cells] for plan, cells in rows.items()))
 
 
+def small_calls(run: Run) -> str:
+    names = [name.removeprefix("call-").split("/") for name in run.times]
+    header = ["µs", *(f"`{function}`, {shape.replace('x', ' × ')}" for function, _, shape in names)]
+    rows = [
+        [title, *(f"{each[library] * 1e6:.1f}" for each in run.times.values())]
+        for library, title in ((OURS, "bplg"), ("scipy", "SciPy"))
+    ]
+    return f"With {run.machine}:\n\n{table(header, rows)}"
+
+
 def sections_of(run: Run) -> dict[str, str]:
     times, sections = run.times, {}
     if is_measured(targets.CPU, times):
@@ -129,6 +139,8 @@ def sections_of(run: Run) -> dict[str, str]:
         sections.update(algorithms(times))
     if is_measured(targets.SOLVERS, times):
         sections["solver times"] = solvers(times)
+    if is_measured(targets.PYTHON, times):
+        sections["small calls"] = small_calls(run)
     if is_measured(targets.PLANNING, times):
         sections["planning"] = planning(times)
     if is_measured(targets.GPU, times):

@@ -118,6 +118,8 @@ PLANNING: list[Target] = [
     Delay("Planning from the disk cache, the slowest", "plan-cached-.*", 0.010),
 ]
 
+PYTHON: list[Target] = [Speed("A small call, against SciPy", "call-.*", 1.0, "scipy", True)]
+
 # What takes one pass over memory on sm_90.
 ONE_PASS_FFT = f"fft/(complex64/{rows_of(powers(8, 16384))}|complex128/{rows_of(powers(8, 8192))})"
 ONE_PASS_SOLVE = rf"tridiagonal/\w+/{SEVERAL}|tridiagonal_interleaved/\w+/{rows_of(powers(64, 1024))}"
@@ -151,6 +153,7 @@ GROUPS: dict[str, list[Target]] = {
     "On a CPU, against FFTW": FFTW,
     "Other algorithms on a CPU": ALGORITHMS,
     "Solvers on a CPU, against LAPACK": SOLVERS,
+    "From Python": PYTHON,
     "Planning for a GPU": PLANNING,
     "On a GPU; the targets are for an H100": GPU,
 }

@@ -29,7 +29,7 @@ struct Contest {
 struct Settings {
   std::string machine, json, markdown;
   std::vector<std::string> filters;
-  double seconds = 0.015;
+  double seconds = 0.1;
   bool only_plan = false;
 };
 
@@ -201,7 +201,7 @@ constexpr const char* usage =
     "  --benchmark_filter=REGEX  take the cases whose family/type/shape/library matches; may be repeated\n"
     "  --check                   run each case once at a small size and check it; time nothing\n"
     "  --plan                    only plan each case, so that FFTW gathers its wisdom\n"
-    "  --seconds=S               time each case for about this long (0.015)\n"
+    "  --seconds=S               time each case for about this long (0.1; in bench_cpu 0.015)\n"
     "  --json=FILE               write each case's median time and its error\n"
     "  --markdown=FILE           the same as a table\n"
     "and those of Google Benchmark\n";
@@ -209,6 +209,7 @@ constexpr const char* usage =
 int run(int argc, char** argv, const Program& program) {
   Settings& settings = registry().settings;
   settings.machine = program.machine;
+  if (program.interleaved) settings.seconds = 0.015;  // there are over a thousand cases
   registry().checking = !program.clock;
   std::vector<char*> rest = {argv[0]};
   for (int i = 1; i < argc; ++i) {

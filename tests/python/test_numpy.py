@@ -1,13 +1,11 @@
-"""NumPy's layouts, out=, overwrite_x, threads, the GIL, the plan cache and the cost of a call."""
+"""NumPy's layouts, out=, overwrite_x, threads, the GIL and the plan cache."""
 
 import multiprocessing
 import os
 import sys
 import threading
 import time
-import timeit
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 import pytest
@@ -172,16 +170,6 @@ def test_plans_are_cached_under_a_limit():
             assert bplg.cache_bytes() <= 3 * held
     finally:
         bplg.set_cache_limit(limit)
-
-
-@pytest.mark.parametrize(("name", "shape"), [("fft", 16), ("rfft", 64), ("dct", 16), ("fft2", (8, 8))])
-def test_a_small_call_costs_no_more_than_scipys(name, shape):
-    x = noise(shape, complex if name.startswith("fft") else float)
-    timers = [timeit.Timer(partial(getattr(module, name), x)) for module in (bplg.fft, scipy.fft)]
-    # The best of many short, alternating turns, which a busy machine hardly disturbs.
-    ours, theirs = np.min([[timer.timeit(20) for timer in timers] for _ in range(300)], axis=0) / 20
-    print(f"{name} of {shape}: {ours * 1e6:.1f} µs, and SciPy {theirs * 1e6:.1f} µs")
-    assert ours <= theirs
 
 
 def test_device_errors_name_the_cause():
