@@ -3,6 +3,7 @@
 #include <bplg/runtime/context.hpp>
 
 #include <iomanip>
+#include <limits>
 #include <set>
 
 #include "tests/support/environment.hpp"
@@ -74,12 +75,20 @@ Counts count_launches(const std::vector<InputView>& arrays, const std::function<
   for (const InputView& array : arrays) minimum += distinct_bytes(array);
 
   Counts counts;
+  counts.resident_warps = std::numeric_limits<int>::max();
+  Size global_accesses = 0;
+  Size global_bytes = 0;
+  Size shared_accesses = 0;
+  Size shared_bytes = 0;
   for (const std::string& line : lines) {
     const std::vector<Size> addresses = fields(line, "address");
     const std::vector<Size> requested = fields(line, "requested_bytes");
     Size bytes = 0;
     for (std::size_t i = 0; i < addresses.size(); ++i) {
       (data.count(addresses[i]) > 0 ? bytes : counts.table_bytes) += requested[i];
+      if (data.count(addresses[i]) == 0) continue;
+      global_accesses += fields(line, "accesses")[i];
+      global_bytes += fields(line, "accessed_bytes")[i];
     }
     ++counts.launches;
     counts.traffic += ratio(bytes, minimum);
@@ -90,15 +99,26 @@ Counts count_launches(const std::vector<InputView>& arrays, const std::function<
     counts.thread_instructions += field(line, "thread_instructions");
     counts.local_bytes = std::max(counts.local_bytes, field(line, "local_bytes"));
     counts.registers = std::max(counts.registers, static_cast<int>(field(line, "registers")));
+    counts.resident_warps = std::min(counts.resident_warps, static_cast<int>(field(line, "resident_warps")));
+    counts.barriers =
+        std::max(counts.barriers, static_cast<int>(field(line, "block_barriers") / field(line, "blocks")));
+    shared_accesses += field(line, "shared_accesses");
+    shared_bytes += field(line, "shared_accessed_bytes");
   }
+  counts.global_width = ratio(global_bytes, std::max<Size>(global_accesses, 1));
+  counts.shared_width = ratio(shared_bytes, std::max<Size>(shared_accesses, 1));
+  counts.exchanged = ratio(shared_bytes, minimum);
   return counts;
 }
 
 std::ostream& operator<<(std::ostream& stream, const Counts& counts) {
-  return stream << detail::text(std::fixed, std::setprecision(3), "launches ", counts.launches, ", traffic ",
+  return stream << detail::text(std::fixed, std::setprecision(2), "launches ", counts.launches, ", traffic ",
                                 counts.traffic, " (at most ", counts.worst_launch_traffic,
                                 " a launch), conflicts ", counts.conflicts, ", registers ", counts.registers,
-                                ", local bytes ", counts.local_bytes);
+                                ", local bytes ", counts.local_bytes, ", warps ", counts.resident_warps,
+                                ", barriers ", counts.barriers, std::setprecision(1), ", exchanges ",
+                                counts.exchanged, ", global width ", counts.global_width, ", shared width ",
+                                counts.shared_width);
 }
 
 }  // namespace bplg::test

@@ -17,9 +17,14 @@ struct Counts {
   double worst_launch_traffic = 0;  // of the launch with the most
   double conflicts = 1;             // shared wavefronts over their ideal, in the launch with the most
   Size thread_instructions = 0;
-  Size table_bytes = 0;  // requested
-  Size local_bytes = 0;  // the most that a thread of any launch has
-  int registers = 0;     // likewise
+  Size table_bytes = 0;     // requested
+  Size local_bytes = 0;     // the most that a thread of any launch has
+  int registers = 0;        // likewise
+  int resident_warps = 0;   // on a multiprocessor, in the launch with the fewest
+  int barriers = 0;         // that a block passes, in the launch with the most
+  double global_width = 0;  // the mean bytes that a thread's access moves, of data and workspace
+  double shared_width = 0;  // likewise; 0 if there are no accesses
+  double exchanged = 0;     // the bytes that go into and out of shared memory, over the minimum traffic
 };
 
 std::ostream& operator<<(std::ostream& stream, const Counts& counts);

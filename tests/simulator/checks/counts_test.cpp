@@ -1,4 +1,5 @@
 // The report of each launch, against counts worked out from the access patterns.
+#include <cuda_occupancy.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -35,13 +36,20 @@ TEST_F(Counts, SectorsAreSummedOverRequestsForEachAllocation) {
   const int patterns[][3] = {{0, 1, 4},   {1, 1, 5}, {0, 2, 8},  {0, 8, 32},
                              {0, 16, 32}, {0, 0, 1}, {63, -1, 4}};
   for (const auto& [first, stride, sectors] : patterns) {
-    const nlohmann::json expected = {
-        {{"address", x},
-         {"size", 4096},
-         {"requested_bytes", 64 * sectors},
-         {"read_bytes", 64 * sectors},
-         {"written_bytes", 0}},
-        {{"address", y}, {"size", 256}, {"requested_bytes", 256}, {"read_bytes", 0}, {"written_bytes", 256}}};
+    const nlohmann::json expected = {{{"address", x},
+                                      {"size", 4096},
+                                      {"requested_bytes", 64 * sectors},
+                                      {"read_bytes", 64 * sectors},
+                                      {"written_bytes", 0},
+                                      {"accesses", 64},
+                                      {"accessed_bytes", 256}},
+                                     {{"address", y},
+                                      {"size", 256},
+                                      {"requested_bytes", 256},
+                                      {"read_bytes", 0},
+                                      {"written_bytes", 256},
+                                      {"accesses", 64},
+                                      {"accessed_bytes", 256}}};
     EXPECT_EQ(report_of(kernel, {1, 64}, x, y, first, stride)["allocations"], expected)
         << first << " by " << stride;
   }
@@ -109,10 +117,62 @@ TEST_F(Counts, AReportDescribesTheLaunchAndItsResources) {
   ok(cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel));
   const nlohmann::json report = report_of(kernel, {3, 64, 1000}, allocate(768));
   EXPECT_GE(registers, 8);
-  const nlohmann::json expected = {
-      {"kernel", "k"},          {"blocks", 3},        {"threads", 64},       {"shuffles", 6},
-      {"registers", registers}, {"local_bytes", 128}, {"shared_bytes", 1256}};
+  const nlohmann::json expected = {{"kernel", "k"},
+                                   {"blocks", 3},
+                                   {"threads", 64},
+                                   {"shuffles", 6},
+                                   {"registers", registers},
+                                   {"local_bytes", 128},
+                                   {"shared_bytes", 1256},
+                                   {"block_barriers", 3},
+                                   {"shared_accesses", 2 * 192},
+                                   {"shared_accessed_bytes", 8 * 192}};
   for (const auto& field : expected.items()) EXPECT_EQ(report[field.key()], field.value()) << field.key();
+}
+
+// The oracle is the toolkit's own calculator, which knows each architecture's units and its limit on blocks.
+TEST_F(Counts, ResidentWarpsAreThoseOfTheToolkitsOccupancyCalculator) {
+  const auto limit = [](CUdevice_attribute attribute) {
+    int value = 0;
+    ok(cuDeviceGetAttribute(&value, attribute, 0));
+    return value;
+  };
+  for (const int architecture : {75, 80, 86, 89, 90, 100, 120}) {
+    set("BPLG_SIM_ARCH", "sm_" + std::to_string(architecture));
+    cudaOccDeviceProp chip;
+    chip.computeMajor = architecture / 10;
+    chip.computeMinor = architecture % 10;
+    chip.maxThreadsPerBlock = 1024;
+    chip.maxThreadsPerMultiprocessor = limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+    chip.regsPerBlock = chip.regsPerMultiprocessor = 65536;
+    chip.warpSize = 32;
+    chip.numSms = 1;
+    chip.sharedMemPerBlock = 49152;
+    chip.sharedMemPerMultiprocessor = limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+    chip.sharedMemPerBlockOptin = limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    chip.reservedSharedMemPerBlock = limit(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK);
+
+    // It holds 48 values at once, so that registers are a limit too.
+    CUfunction kernel = load(R"(KERNEL(volatile int* y, int go) {
+        if (!go) return;
+        int x[48];
+        _Pragma("unroll") for (int i = 0; i < 48; ++i) x[i] = y[i];
+        _Pragma("unroll") for (int i = 0; i < 48; ++i) y[i] = x[47 - i];
+      })");
+    for (const Shape shape : {Shape{1, 32}, Shape{1, 160}, Shape{1, 128, 20000}, Shape{1, 64, 32768}}) {
+      const nlohmann::json report = report_of(kernel, shape, CUdeviceptr{0}, 0);
+      cudaOccFuncAttributes needs;
+      needs.maxThreadsPerBlock = 1024;
+      needs.numRegs = report["registers"];
+      const cudaOccDeviceState state;
+      cudaOccResult result{};
+      ASSERT_EQ(cudaOccMaxActiveBlocksPerMultiprocessor(&result, &chip, &needs, &state,
+                                                        static_cast<int>(shape.threads), shape.shared_bytes),
+                CUDA_OCC_SUCCESS);
+      EXPECT_EQ(report["resident_warps"], result.activeBlocksPerMultiprocessor * shape.threads / 32)
+          << "sm_" << architecture << ", " << shape.threads << " threads";
+    }
+  }
 }
 
 }  // namespace

@@ -27,6 +27,17 @@ struct Function {
   [[nodiscard]] uint32_t max_threads() const {
     return std::min(declared_threads, warps_that_registers_allow(resources.registers) * kLanes);
   }
+
+  // How many blocks a multiprocessor holds at once.
+  [[nodiscard]] uint64_t resident_blocks(const Architecture& gpu, uint64_t threads,
+                                         uint64_t dynamic_bytes) const {
+    const uint64_t warps = round_up(threads, kLanes) / kLanes;
+    const uint64_t shared = round_up(resources.shared_bytes + dynamic_bytes + gpu.reserved_shared_bytes(),
+                                     gpu.version >= 80 ? 128 : 256);
+    return std::min({uint64_t{gpu.blocks_per_multiprocessor}, gpu.threads_per_multiprocessor / kLanes / warps,
+                     warps_that_registers_allow(resources.registers) / warps,
+                     uint64_t{gpu.shared_kib_per_multiprocessor} * 1024 / std::max<uint64_t>(shared, 1)});
+  }
 };
 
 namespace {
@@ -111,13 +122,15 @@ std::vector<std::byte> gather_parameters(const KernelResources& resources, void*
 }
 
 // One write to a file opened for appending, so that processes can share it.
-void report(const std::string& path, const Function& function, const Launch& launch, const Counts& counts) {
+void report(const std::string& path, const Architecture& gpu, const Function& function, const Launch& launch,
+            const Counts& counts) {
   std::string allocations;
   for (const auto& [address, traffic] : counts.allocations) {
     allocations +=
         text(allocations.empty() ? "" : ", ", R"({"address": )", address, R"(, "size": )", traffic.size,
              R"(, "requested_bytes": )", traffic.read_bytes + traffic.written_bytes, R"(, "read_bytes": )",
-             traffic.read_bytes, R"(, "written_bytes": )", traffic.written_bytes, "}");
+             traffic.read_bytes, R"(, "written_bytes": )", traffic.written_bytes, R"(, "accesses": )",
+             traffic.accesses.count, R"(, "accessed_bytes": )", traffic.accesses.bytes, "}");
   }
   std::string line = text(R"({"kernel": ")", function.program.name, "\", ");
   const std::pair<const char*, uint64_t> fields[] = {
@@ -126,8 +139,13 @@ void report(const std::string& path, const Function& function, const Launch& lau
       {"registers", function.resources.registers},
       {"local_bytes", function.resources.local_bytes},
       {"shared_bytes", function.resources.shared_bytes + launch.dynamic_shared_bytes},
+      {"resident_warps", function.resident_blocks(gpu, launch.threads(), launch.dynamic_shared_bytes) *
+                             (round_up(launch.threads(), kLanes) / kLanes)},
       {"thread_instructions", counts.thread_instructions},
       {"shuffles", counts.shuffles},
+      {"block_barriers", counts.block_barriers},
+      {"shared_accesses", counts.shared_accesses.count},
+      {"shared_accessed_bytes", counts.shared_accesses.bytes},
       {"shared_wavefronts", counts.shared_wavefronts},
       {"shared_wavefronts_ideal", counts.shared_wavefronts_ideal}};
   for (const auto& [name, value] : fields) line += text("\"", name, "\": ", value, ", ");
@@ -263,15 +281,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
   return api(__func__, [&](Driver& d) {
     require(threads > 0, "invalid value: a block of no threads");
     const Function& asked = *d.functions.at(function);
-    const Architecture& gpu = d.architecture;
-    const uint64_t warps = round_up(threads, kLanes) / kLanes;
-    const uint64_t shared =
-        round_up(asked.resources.shared_bytes + dynamic_bytes + gpu.reserved_shared_bytes(),
-                 gpu.version >= 80 ? 128 : 256);
-    const uint64_t most =
-        std::min({uint64_t{gpu.blocks_per_multiprocessor}, gpu.threads_per_multiprocessor / kLanes / warps,
-                  warps_that_registers_allow(asked.resources.registers) / warps,
-                  uint64_t{gpu.shared_kib_per_multiprocessor} * 1024 / std::max<uint64_t>(shared, 1)});
+    const uint64_t most = asked.resident_blocks(d.architecture, threads, dynamic_bytes);
     const bool launches = static_cast<uint32_t>(threads) <= asked.max_threads() &&
                           dynamic_bytes <= asked.max_dynamic_shared_bytes;
     out(blocks) = launches ? static_cast<int>(most) : 0;
@@ -302,7 +312,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
       const Counts counts = run_launch(launch, d.heap, footprint);
       ++d.launches;
       const std::string file = in_graph ? environment("BPLG_SIM_REPORT") : path;
-      if (!file.empty()) report(file, *kernel, launch, counts);
+      if (!file.empty()) report(file, d.architecture, *kernel, launch, counts);
     };
     d.submit(in, {text("kernel ", kernel->program.name), run, {}, kernel->module});
   });

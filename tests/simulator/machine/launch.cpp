@@ -306,6 +306,7 @@ class Scheduler {
       warp.groups = {{pc_ + 1, warp.live, false}};
     }
     memory_.clock().pass_block_barrier();
+    ++counts_.block_barriers;
     return true;
   }
 

@@ -166,6 +166,7 @@ void MemorySystem::count_sectors(const Request& request, uint32_t lanes, const A
   }
   Traffic& traffic = counts_.allocations[allocation.address];
   traffic.size = allocation.size;
+  traffic.accesses.add(count_lanes(lanes), request.bytes);
   (request.access == Access::read ? traffic.read_bytes : traffic.written_bytes) +=
       uint64_t{keep_distinct(sectors, count)} * kSectorBytes;
 }
@@ -194,6 +195,7 @@ void MemorySystem::locate_shared(const Request& request, uint32_t lanes) {
     }
     places_[lane] = &shared_[offset];
   }
+  counts_.shared_accesses.add(count_lanes(lanes), bytes);
   count_wavefronts(request, lanes);
 }
 
