@@ -73,11 +73,18 @@ Plan plan_irfft(const InputView& in, const OutputView& out, const FftOptions& op
   Dims shape = out.shape();
   shape[last] = std::min(in.shape()[last], length / 2 + 1);
   const Operand bins = crop(planner.input(), {last}, shape);
-  // The other axes come first, and the input must not change.
-  const Operand rows = axes.empty() ? bins : planner.scratch(in.type(), shape, out.strides());
-  std::vector<Sweep> sweeps = complex_sweeps(bins, rows, axes, true, options.norm);
-  sweeps.push_back(real_sweep(rows, planner.output(), last, length, true, options.norm));
-  planner.sweep_axes(std::move(sweeps));
+  const auto through = [&](const Operand& rows) {
+    std::vector<Sweep> sweeps = complex_sweeps(bins, rows, axes, true, options.norm);
+    sweeps.push_back(real_sweep(rows, planner.output(), last, length, true, options.norm));
+    return sweeps;
+  };
+  // The other axes come first, and the input must not change: their result stays on chip, or takes scratch.
+  const Operand on_chip{workspace_slot, 0, in.type(), shape, planner.output().strides};
+  if (axes.empty()) {
+    planner.sweep_axes(through(bins));
+  } else if (planner.device().is_cpu() || !planner.try_on_chip(through(on_chip))) {
+    planner.sweep_axes(through(planner.scratch(in.type(), shape, out.strides())));
+  }
   return planner.finish();
 }
 
