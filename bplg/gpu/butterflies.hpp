@@ -17,11 +17,12 @@ namespace bplg::detail::gpu {
 template <Size Segment, int Stage, Size Base = 1, class Index = Digits<>, Size GroupStep = 1,
           class Group = Digits<>>
 struct Placement {
-  template <int R, unsigned Span, class Op, class State, class Line>
+  template <int R, unsigned Span, unsigned Length, class Op, class State, class Line>
   static BPLG_DEVICE void apply(Parameters parameters, const Line& line, unsigned node, State (&x)[R]) {
     constexpr Size span = Span * Base;
-    const Size k = node % Span * Base + Index::template of<Size>(line.part);
-    const Size g = node / Span * GroupStep + Group::template of<Size>(line.part);
+    constexpr bool one_group = Span * R == Length;
+    const Size k = (one_group ? node : node % Span) * Base + Index::template of<Size>(line.part);
+    const Size g = (one_group ? 0 : node / Span) * GroupStep + Group::template of<Size>(line.part);
     apply_node(Op::get(parameters), x,
                node_at<span == 1>(Segment, span, Stage, k, g, line.problem, Op::memory(parameters, k)),
                Segment / (span * R));
@@ -46,31 +47,32 @@ struct Butterfly {
   static constexpr Size write_step = interleaved && !merges ? Length / R : Span;
 
   // Of a side whose elements are `Step` apart.
-  template <Size Step>
-  static BPLG_DEVICE Size base(unsigned node) {
+  template <Size Step, class Line>
+  static BPLG_DEVICE Size base(const Line& /*line*/, unsigned node) {
     constexpr auto step = static_cast<unsigned>(Step);
     return step * R == Length ? node : node / step * (step * R) + node % step;
   }
 
-  template <class Source, bool Wide, class Line>
+  template <class Source, int Wide, class Line>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
     BPLG_UNROLL
     for (int q = 0; q < R; ++q)
-      x.item[q] = Source::template read<Wide>(parameters, line, base<read_step>(node), q * read_step);
+      x.item[q] = Source::template read<Wide>(parameters, line, base<read_step>(line, node), q * read_step);
   }
 
   template <class Line>
   static BPLG_DEVICE Out compute(Parameters parameters, const Line& line, unsigned node, In x,
                                  unsigned /*lanes*/) {
-    Place::template apply<R, Span, Op>(parameters, line, node, x.item);
+    Place::template apply<R, Span, Length, Op>(parameters, line, node, x.item);
     return x;
   }
 
-  template <class Destination, bool Wide, class Line>
+  template <class Destination, int Wide, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
     BPLG_UNROLL
     for (int q = 0; q < R; ++q)
-      Destination::template write<Wide>(parameters, line, base<write_step>(node), q * write_step, y.item[q]);
+      Destination::template write<Wide>(parameters, line, base<write_step>(line, node), q * write_step,
+                                        y.item[q]);
   }
 };
 
@@ -88,7 +90,7 @@ struct Joined : First {
                            Link::template pass<First, Second>(parameters, line, node, y, lanes), lanes);
   }
 
-  template <class Destination, bool Wide, class Line>
+  template <class Destination, int Wide, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
     Second::template write<Destination, Wide>(parameters, line, node, y);
   }
@@ -104,24 +106,24 @@ struct InRegisters {
                                const typename First::Out& y, unsigned /*lanes*/) {
     typename Second::In x;
     with_width<(Functions::widens || ...)>(parameters, [&](auto wide) {
-      const Size base = First::template base<First::write_step>(node);
+      const Size base = First::template base<First::write_step>(line, node);
       BPLG_UNROLL
       for (int q = 0; q < First::radix; ++q) {
-        x.item[q] = through<decltype(wide)::value != 0>(List<Functions...>{}, parameters, line, base,
-                                                        q * First::write_step, y.item[q]);
+        x.item[q] = through<decltype(wide)::value>(List<Functions...>{}, parameters, line, base,
+                                                   q * First::write_step, y.item[q]);
       }
     });
     return x;
   }
 
  private:
-  template <bool Wide, class Line, class T>
+  template <int Wide, class Line, class T>
   static BPLG_DEVICE T through(List<> /*none*/, Parameters /*parameters*/, const Line& /*line*/,
                                Size /*base*/, Size /*offset*/, const T& x) {
     return x;
   }
 
-  template <bool Wide, class Next, class... Rest, class Line, class T>
+  template <int Wide, class Next, class... Rest, class Line, class T>
   static BPLG_DEVICE auto through(List<Next, Rest...> /*functions*/, Parameters parameters, const Line& line,
                                   Size base, Size offset, const T& x) {
     return through<Wide>(List<Rest...>{}, parameters, line, base, offset,

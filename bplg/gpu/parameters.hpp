@@ -9,8 +9,11 @@ namespace bplg::detail::gpu {
 template <int Count>
 using Words = Values<unsigned long long, Count>;
 
-// Word 0 says whether every array is aligned for the widest accesses that the kernel has.
+// Word 0 says what every array is aligned for: its type's own accesses (0), whole elements and ports, or
+// runs.
 inline constexpr int aligned_word = 0;
+inline constexpr int aligned_for_elements = 1;
+inline constexpr int aligned_for_runs = 2;
 
 struct Parameters {
   const unsigned long long* word;
@@ -24,14 +27,17 @@ struct Parameters {
   }
 };
 
-// Calls f(Int<1>) if the arrays are aligned for wide accesses, else f(Int<0>). Both are in the kernel, since
-// a plan does not know its pointers.
-template <bool Widens, class F>
+// Calls f with the alignment of the arrays, as an Int. Each path that differs is in the kernel, since a plan
+// does not know its pointers.
+template <bool Widens, bool HasRuns = false, class F>
 BPLG_DEVICE void with_width(Parameters parameters, const F& f) {
+  if constexpr (HasRuns) {
+    if (parameters.word[aligned_word] == aligned_for_runs) return f(Int<aligned_for_runs>{});
+  }
   if constexpr (Widens) {
     if (parameters.word[aligned_word] == 0) return f(Int<0>{});
   }
-  f(Int<1>{});
+  f(Int<aligned_for_elements>{});
 }
 
 // A number that is known when the kernel is compiled, or else given in a word.

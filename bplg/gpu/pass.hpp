@@ -5,17 +5,20 @@
 
 #include <bplg/gpu/butterflies.hpp>
 #include <bplg/gpu/routes.hpp>
+#include <bplg/gpu/runs.hpp>
 
 namespace bplg::detail::gpu {
 
 // Thread t takes nodes t, t + Threads, … of a list of all the block's nodes. The list runs along each line,
 // or else `Across` the lines: whichever keeps neighbours in memory together. It has the first `Listed` nodes
 // of each line. A last node that would spoil a round number, as a mirror's does, is dealt in turns of its
-// own.
-template <class TheLines, unsigned Nodes, unsigned Listed, bool Across>
+// own. A place in the list may stand for several neighbours, which one thread takes `Together`.
+template <class TheLines, unsigned Nodes, unsigned Listed, bool Across, unsigned Together>
 struct Deal {
   using Lines = TheLines;
-  static constexpr unsigned places = Lines::count * Listed;
+  static constexpr bool across = Across;
+  static constexpr int abreast = Together;
+  static constexpr unsigned places = Lines::count * Listed / Together;
 
   template <unsigned Threads>
   static constexpr int listed_turns = (places + Threads - 1) / Threads;
@@ -36,20 +39,28 @@ struct Deal {
       return {line, Listed, line < Lines::count};
     }
     // Where the counts divide, say so: a thread then keeps its node or its line from turn to turn.
-    constexpr unsigned row = Across ? Lines::count : Listed;
+    constexpr unsigned row = (Across ? Lines::count : Listed) / Together;
     const unsigned first = turn * Threads;
     const bool even = Threads % row == 0 || first % row + Threads <= row;
-    const Size fast = even ? Size{first % row} + t % row : (first + t) % row;
+    const Size fast = (even ? Size{first % row} + t % row : (first + t) % row) * Together;
     const Size slow = even ? Size{first / row} + t / row : (first + t) / row;
     return {Across ? fast : slow, static_cast<unsigned>(Across ? slow : fast),
             first + Threads <= places || first + t < places};
   }
 };
 
-// What must come between a stage's reads and its writes, if a thread may write what another reads.
+// Which threads must wait for one another.
 enum class Fence { none, warp, block };
 
-template <class Work, class TheDeal, class Source, class Destination, Fence Between>
+template <Fence Scope>
+BPLG_DEVICE void fence() {
+  if constexpr (Scope == Fence::warp) warp_barrier();
+  if constexpr (Scope == Fence::block) block_barrier();
+}
+
+// One fence comes `Before` the reads, and one `Between` them and the writes, if a thread may write what
+// another reads.
+template <class Work, class TheDeal, class Source, class Destination, Fence Before, Fence Between>
 struct Stage {
   using In = typename Work::In;
   using Out = typename Work::Out;
@@ -57,6 +68,7 @@ struct Stage {
   template <unsigned Threads, bool FromGlobal>
   static BPLG_DEVICE void run(Parameters parameters) {
     constexpr int turns = TheDeal::template turns<Threads>;
+    fence<Before>();
     // Addresses that stages have in common cost less to compute again than to keep in registers.
     const unsigned t = fresh_thread_index();
     assume(t < Threads);
@@ -75,9 +87,9 @@ struct Stage {
     // is set only under a condition would hold its register from the kernel's first instruction on.
     In early[FromGlobal ? turns : 1]{};
     if constexpr (FromGlobal) {
-      with_width<Source::widens>(parameters, [&](auto wide) {
+      with_width<Source::widens, RunsOf<Source>::global>(parameters, [&](auto wide) {
         each_node([&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) {
-          Work::template read<Source, decltype(wide)::value != 0>(parameters, line, node, early[turn]);
+          Work::template read<Source, decltype(wide)::value>(parameters, line, node, early[turn]);
         });
       });
     }
@@ -85,14 +97,14 @@ struct Stage {
       In& x = early[FromGlobal ? turn : 0];
       if constexpr (!FromGlobal) {
         with_width<Source::widens>(parameters, [&](auto wide) {
-          Work::template read<Source, decltype(wide)::value != 0>(parameters, line, node, x);
+          Work::template read<Source, decltype(wide)::value>(parameters, line, node, x);
         });
       }
       return Work::compute(parameters, line, node, x, lanes);
     };
     const auto write = [&](const auto& line, unsigned node, const Out& y) {
-      with_width<Destination::widens>(parameters, [&](auto wide) {
-        Work::template write<Destination, decltype(wide)::value != 0>(parameters, line, node, y);
+      with_width<Destination::widens, RunsOf<Destination>::global>(parameters, [&](auto wide) {
+        Work::template write<Destination, decltype(wide)::value>(parameters, line, node, y);
       });
     };
 
@@ -105,8 +117,7 @@ struct Stage {
       each_node([&](int turn, const auto& line, unsigned node, unsigned lanes) {
         y[turn] = result(turn, line, node, lanes);
       });
-      if constexpr (Between == Fence::warp) warp_barrier();
-      if constexpr (Between == Fence::block) block_barrier();
+      fence<Between>();
       each_node(
           [&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) { write(line, node, y[turn]); });
     }
@@ -119,7 +130,7 @@ BPLG_KERNEL(Threads, Blocks)
 void pass_kernel(const Words<WordCount> words) {
   const Parameters parameters{words.item};
   First::template run<Threads, true>(parameters);
-  ((block_barrier(), Rest::template run<Threads, false>(parameters)), ...);
+  (Rest::template run<Threads, false>(parameters), ...);
 }
 
 }  // namespace bplg::detail::gpu

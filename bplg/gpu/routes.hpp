@@ -25,23 +25,30 @@ struct Chunks {
 
 template <class T, class Nodes>
 struct Copy : Nodes {
-  using In = T;
-  using Out = T;
+  using In = Values<T, 1>;
+  using Out = In;
+  static constexpr int radix = 1;
+  static constexpr Size read_step = 0, write_step = 0;
 
-  template <class Source, bool Wide, class Line>
-  static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, T& x) {
-    x = Source::template read<Wide>(parameters, line, Nodes::index(line, node), 0);
+  template <Size Step, class Line>
+  static BPLG_DEVICE Size base(const Line& line, unsigned node) {
+    return Nodes::index(line, node);
+  }
+
+  template <class Source, int Wide, class Line>
+  static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
+    x.item[0] = Source::template read<Wide>(parameters, line, Nodes::index(line, node), 0);
   }
 
   template <class Line>
-  static BPLG_DEVICE T compute(Parameters /*parameters*/, const Line& /*line*/, unsigned /*node*/, const T& x,
-                               unsigned /*lanes*/) {
+  static BPLG_DEVICE Out compute(Parameters /*parameters*/, const Line& /*line*/, unsigned /*node*/,
+                                 const In& x, unsigned /*lanes*/) {
     return x;
   }
 
-  template <class Destination, bool Wide, class Line>
-  static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const T& y) {
-    Destination::template write<Wide>(parameters, line, Nodes::index(line, node), 0, y);
+  template <class Destination, int Wide, class Line>
+  static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
+    Destination::template write<Wide>(parameters, line, Nodes::index(line, node), 0, y.item[0]);
   }
 };
 
@@ -55,7 +62,7 @@ struct Neighbours : Nodes {
     return First + Nodes::index(line, node) * Step;
   }
 
-  template <class Source, bool Wide, class Line>
+  template <class Source, int Wide, class Line>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
     const Size i = element(line, node);
     x.item[0] = x.item[2] = Op::get(parameters).template boundary<State>();
@@ -71,7 +78,7 @@ struct Neighbours : Nodes {
                                Op::at(parameters, line, Length, element(line, node), Stride, Stage));
   }
 
-  template <class Destination, bool Wide, class Line>
+  template <class Destination, int Wide, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const State& y) {
     Destination::template write<Wide>(parameters, line, element(line, node), 0, y);
   }
@@ -84,8 +91,8 @@ struct PortOn {
   static constexpr int width = Width;
   using Index = Conditional<(Length < (1 << 28)), int, Size>;
 
-  template <class Array, bool Wide, class T>
-  static constexpr bool in_one_piece = Wide&& Inside&& Width > 1 && Offset % Width == 0 &&
+  template <class Array, int Wide, class T>
+  static constexpr bool in_one_piece = Wide != 0 && Inside&& Width > 1 && Offset % Width == 0 &&
                                        Array::run_bytes >= word_bytes(Width * sizeof(T));
 
   static BPLG_DEVICE Index first(Size k) {
@@ -94,7 +101,7 @@ struct PortOn {
   static BPLG_DEVICE bool holds(Index i) { return Inside || (i >= 0 && i < Index{Length}); }
 
   // The port's values are those of the node from `At` on.
-  template <class Source, bool Wide, int At, class Line, class T, int N>
+  template <class Source, int Wide, int At, class Line, class T, int N>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, Size k, T (&x)[N]) {
     if constexpr (in_one_piece<Source, Wide, T>) {
       const auto run = load<Values<T, Width>, word_bytes(Width * sizeof(T))>(
@@ -106,7 +113,7 @@ struct PortOn {
     }
   }
 
-  template <class Destination, bool Wide, int At, class Line, class T, int N>
+  template <class Destination, int Wide, int At, class Line, class T, int N>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size k, const T (&y)[N]) {
     if constexpr (in_one_piece<Destination, Wide, T>) {
       Values<T, Width> run;
@@ -121,7 +128,7 @@ struct PortOn {
   }
 
  private:
-  template <class Source, bool Wide, class T, class Line>
+  template <class Source, int Wide, class T, class Line>
   static BPLG_DEVICE T read_one(Parameters parameters, const Line& line, Index i) {
     if (Wraps && !Inside && i >= Index{Length}) i -= Index{Length};
     if (!holds(i)) return T{};
@@ -137,7 +144,7 @@ struct Routes<Op, T, Nodes, Length, List<From...>, List<To...>> : Nodes {
   using In = Values<T, (From::width + ...)>;
   using Out = Values<Routed<typename Op::Type, T>, (To::width + ...)>;
 
-  template <class Source, bool Wide, class Line>
+  template <class Source, int Wide, class Line>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
     read_ports<Source, Wide, 0, From...>(parameters, line, Nodes::index(line, node), x);
   }
@@ -151,13 +158,13 @@ struct Routes<Op, T, Nodes, Length, List<From...>, List<To...>> : Nodes {
     return y;
   }
 
-  template <class Destination, bool Wide, class Line>
+  template <class Destination, int Wide, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
     write_ports<Destination, Wide, 0, To...>(parameters, line, Nodes::index(line, node), y);
   }
 
  private:
-  template <class Source, bool Wide, int At, class Port, class... Later, class Line>
+  template <class Source, int Wide, int At, class Port, class... Later, class Line>
   static BPLG_DEVICE void read_ports(Parameters parameters, const Line& line, Size k, In& x) {
     Port::template read<Source, Wide, At>(parameters, line, k, x.item);
     if constexpr (sizeof...(Later) > 0)
@@ -165,7 +172,7 @@ struct Routes<Op, T, Nodes, Length, List<From...>, List<To...>> : Nodes {
   }
 
   // Last port first, so that an earlier one wins.
-  template <class Destination, bool Wide, int At, class Port, class... Later, class Line>
+  template <class Destination, int Wide, int At, class Port, class... Later, class Line>
   static BPLG_DEVICE void write_ports(Parameters parameters, const Line& line, Size k, const Out& y) {
     if constexpr (sizeof...(Later) > 0)
       write_ports<Destination, Wide, At + Port::width, Later...>(parameters, line, k, y);

@@ -141,7 +141,7 @@ bool is_inside(const PortAt& port, Size nodes, Size length) {
 std::vector<Request> sample_requests(const PassPlan& pass, const StagePlan& stage, Side side, bool runs) {
   const Size lines = lines_in_block(pass, stage);
   const Size listed = stage.listed();
-  const Size warps = divide_up(lines * listed, 32);
+  const Size warps = divide_up(lines * listed / stage.abreast, 32);
   const Size samples = std::min(warps, sampled_warps);
   const Size length = side == Side::read ? stage.input_length : stage.output_length;
 
@@ -151,7 +151,7 @@ std::vector<Request> sample_requests(const PassPlan& pass, const StagePlan& stag
       Request& request = requests.emplace_back();
       request.width = pattern.width;
       for (int lane = 0; lane < 32; ++lane) {
-        const Size place = sample * warps / samples * 32 + lane;
+        const Size place = (sample * warps / samples * 32 + lane) * stage.abreast;
         const Size node = stage.across ? place / lines : place % listed;
         const Size element =
             pattern.first + node / pattern.run * pattern.jump + node % pattern.run * pattern.step;

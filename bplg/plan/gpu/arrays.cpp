@@ -132,6 +132,7 @@ Homes choose_reordered(std::vector<PassPlan>& passes) {
 void append_copy_pass(std::vector<PassPlan>& passes) {
   const Result result = result_of(passes.back());
   PassPlan copy;
+  copy.thread_bytes = passes.back().thread_bytes;
   copy.stages = {copy_stage(passes.back().last_sweep(), result.type, result.length)};
   StagePlan& stage = copy.stages.front();
   stage.chunk = std::min(result.length, passes.back().stages.front().chunk);

@@ -1,11 +1,14 @@
 #include <bplg/plan/gpu/access.hpp>
 #include <bplg/plan/gpu/banks.hpp>
 #include <bplg/plan/gpu/block.hpp>
+#include <bplg/plan/gpu/rule.hpp>
+#include <bplg/plan/gpu/runs.hpp>
 
 #include <algorithm>
 #include <array>
 #include <limits>
 #include <numeric>
+#include <set>
 
 namespace bplg::detail::gpu {
 namespace {
@@ -17,6 +20,12 @@ using Strides = std::array<int, most_digits>;
 
 // What a layout loses by being twice as large, against 1 for making every access take twice as long.
 constexpr double cost_of_size = 0.25;
+
+// What it loses, in instructions, for each user that cannot move its runs in one piece.
+constexpr double cost_of_no_runs = 0.04;
+
+// A layout that costs more than this is worth a search among the rarer families.
+constexpr double tolerable_cost = 0.2;
 
 // How many words of this size the banks hold side by side.
 int banks_of(int word) { return 128 / std::max(word, 4); }
@@ -40,42 +49,46 @@ struct Exchange {
   std::vector<Order> orders;
 };
 
+// For each user.
+using Runs = std::vector<RunPlan>;
+
 struct Layout {
   Strides strides{};
+  Runs runs;
   Size words = 0;
+  double excess = 0;  // wavefronts
   double cost = std::numeric_limits<double>::infinity();
 };
 
 // The accesses that the hardware serves together: 128 bytes' worth of lanes.
 class Conflicts {
  public:
-  Conflicts(const PassPlan& pass, const Exchange& exchange, int word) : banks_(banks_of(word)) {
-    for (const User& user : exchange.users) {
+  Conflicts(const PassPlan& pass, const Exchange& exchange, int word, const Runs& runs) {
+    for (std::size_t u = 0; u < runs.size(); ++u) {
+      const User& user = exchange.users[u];
       const std::vector<Request> requests = sample_requests(pass, *user.stage, user.side, false);
       // A butterfly's elements are a constant apart, so they all meet the same conflicts.
       const std::size_t count = user.stage->work == Work::butterfly ? requests.size() / 2 : requests.size();
       const double weight =
           static_cast<double>(user.stage->chunk * user.stage->values() * lines_in_block(pass, *user.stage)) /
-          static_cast<double>(count);
-      for (std::size_t i = 0; i < count; ++i) add(exchange, user, requests[i], weight);
+          static_cast<double>(count * runs[u].length);
+      const Phase empty{{}, weight, banks_of(word * runs[u].length), runs[u].length / 2};
+      for (std::size_t i = 0; i < count; ++i) add(exchange, user, requests[i], empty);
     }
   }
 
-  int banks() const { return banks_; }
-
-  // Wavefronts beyond the ideal, over the ideal. It stops counting at `limit`.
+  // Wavefronts beyond the ideal, over the ideal. Infinite from `limit` on.
   double excess(const Strides& strides, double limit) const {
     double extra = 0;
     for (const Phase& phase : phases_) {
       std::array<int, 32> load{};
       int worst = 1;
       for (const Strides& digits : phase.lanes) {
-        worst = std::max(
-            worst,
-            ++load[std::inner_product(digits.begin(), digits.end(), strides.begin(), 0) & (banks_ - 1)]);
+        const int word = std::inner_product(digits.begin(), digits.end(), strides.begin(), 0);
+        worst = std::max(worst, ++load[word >> phase.shift & (phase.banks - 1)]);
       }
       extra += (worst - 1) * phase.weight;
-      if (extra >= limit * ideal_) break;
+      if (extra >= limit * ideal_) return std::numeric_limits<double>::infinity();
     }
     return phases_.empty() ? 0 : extra / ideal_;
   }
@@ -84,12 +97,14 @@ class Conflicts {
   struct Phase {
     std::vector<Strides> lanes;
     double weight;
+    int banks;  // as wide as a run
+    int shift;  // from words to runs of 1, 2 or 4
   };
 
-  void add(const Exchange& exchange, const User& user, const Request& request, double weight) {
-    for (int first = 0; first < 32; first += banks_) {
-      Phase phase{{}, weight};
-      for (int lane = first; lane < first + banks_; ++lane) {
+  void add(const Exchange& exchange, const User& user, const Request& request, const Phase& empty) {
+    for (int first = 0; first < 32; first += empty.banks) {
+      Phase phase = empty;
+      for (int lane = first; lane < first + empty.banks; ++lane) {
         if (request.lanes[lane].line < 0) continue;
         Strides& digits = phase.lanes.emplace_back();
         const auto split = [&](Size x, const std::vector<int>& which) {
@@ -102,12 +117,11 @@ class Conflicts {
         split(request.lanes[lane].element, user.element);
       }
       if (phase.lanes.empty()) continue;
-      ideal_ += weight;
+      ideal_ += phase.weight;
       phases_.push_back(std::move(phase));
     }
   }
 
-  int banks_;
   std::vector<Phase> phases_;
   double ideal_ = 0;
 };
@@ -124,24 +138,79 @@ Layout lay_out(const Exchange& exchange, const Order& order, int first_pad, int 
   return layout;
 }
 
-Layout best_layout(const PassPlan& pass, const Exchange& exchange, int word, Size dense, Size room) {
-  const Conflicts conflicts(pass, exchange, word);
-  const int pads = pass.policy().shared_layout == Policy::SharedLayout::dense ? 1 : conflicts.banks();
-  Layout best;
-  for (const Order& order : exchange.orders) {
-    const auto range = [&](int i) { return exchange.extents[order.padded[i]] > 1 ? pads : 1; };
-    for (int first = 0; first < range(0); ++first) {
-      for (int second = 0; second < range(1); ++second) {
-        Layout layout = lay_out(exchange, order, first, second);
-        layout.cost = cost_of_size * static_cast<double>(layout.words - dense) / static_cast<double>(dense);
-        if (layout.words > room || layout.cost >= best.cost) break;
-        layout.cost += conflicts.excess(layout.strides, best.cost - layout.cost);
-        if (layout.cost < best.cost) best = layout;
+// The first of these digits that has more than one value, or −1.
+int least_digit(const Exchange& exchange, const std::vector<int>& digits) {
+  const auto found =
+      std::find_if(digits.begin(), digits.end(), [&](int d) { return exchange.extents[d] > 1; });
+  return found == digits.end() ? -1 : *found;
+}
+
+// The runs that each user has if the values of digit `fast` are neighbours. With −1, none has any.
+Runs runs_along(const PassPlan& pass, const Exchange& exchange, int fast, int most) {
+  Runs runs;
+  for (const User& user : exchange.users) {
+    RunPlan run;
+    if (fast >= 0 && fast == least_digit(exchange, user.element))
+      run = element_run(*user.stage, pass.cut, user.side, most);
+    if (fast >= 0 && fast == least_digit(exchange, user.line)) run = line_run(*user.stage, most);
+    runs.push_back(run.length > 1 && exchange.extents[fast] % run.length == 0 ? run : RunPlan{});
+  }
+  return runs;
+}
+
+// What every search for one exchange's layout has in common. Sizes are in words.
+struct Search {
+  const PassPlan& pass;
+  int word;
+  int longest_run;
+  Size dense, room;
+
+  // Improves on `best`, if it can, with an order whose fastest digit is `fast`, or with any if that is −1.
+  bool improve(const Exchange& exchange, int fast, Layout& best) const {
+    const Runs runs = runs_along(pass, exchange, fast, longest_run);
+    int unit = 1;
+    double floor = 0;
+    for (const RunPlan& run : runs) {
+      unit = std::max(unit, run.length);
+      floor += run.length == 1 && longest_run > 1 ? cost_of_no_runs : 0;
+    }
+    if ((fast >= 0 && unit == 1) || floor >= best.cost) return false;
+
+    const Conflicts conflicts(pass, exchange, word, runs);
+    const int pads = pass.policy().shared_layout == Policy::SharedLayout::dense ? 1 : banks_of(word);
+    const double before = best.cost;
+    for (const Order& order : exchange.orders) {
+      if (fast >= 0 && least_digit(exchange, order.digits) != fast) continue;
+      // Every other digit's stride is a multiple of the fastest one's extent, so only pads can misalign a
+      // run.
+      const auto range = [&](int i) {
+        return exchange.extents[order.padded[i]] > 1 && order.padded[i] != fast ? pads : 1;
+      };
+      for (int first = 0; first < range(0); first += unit) {
+        for (int second = 0; second < range(1); second += unit) {
+          Layout layout = lay_out(exchange, order, first, second);
+          layout.cost =
+              floor + cost_of_size * static_cast<double>(layout.words - dense) / static_cast<double>(dense);
+          if (layout.words > room || layout.cost >= best.cost) break;
+          layout.excess = conflicts.excess(layout.strides, best.cost - layout.cost);
+          layout.cost += layout.excess;
+          if (layout.cost < best.cost) best = layout;
+        }
       }
     }
+    if (best.cost < before) best.runs = runs;
+    return best.cost < before;
   }
-  return best;
-}
+
+  // Whether any of the exchange's layouts improves on `best`.
+  bool improve(const Exchange& exchange, Layout& best) const {
+    std::set<int, std::greater<>> fastest{-1};
+    for (const Order& order : exchange.orders) fastest.insert(least_digit(exchange, order.digits));
+    bool improved = false;
+    for (const int fast : fastest) improved = improve(exchange, fast, best) || improved;
+    return improved;
+  }
+};
 
 // Whether no base + offset of a butterfly's node carries past a digit that ends at `boundary`.
 bool allows(const User& user, const Cut& cut, Size boundary) {
@@ -162,6 +231,11 @@ std::vector<Exchange> exchanges_along(const PassPlan& pass, std::vector<User> us
     if (stage.work == Work::butterfly) {
       const Size step = step_of(stage, pass.cut, user.side);
       if (step < stage.nodes) splits.emplace_back(step, stage.radix);
+      // A thread with nodes abreast has them end to end, and runs are padded least by whole rows of banks.
+      for (const Size run :
+           {Size{stage.radix} * stage.abreast, std::lcm<Size>(stage.radix, banks_of(word))}) {
+        if (step == 1 && word < access_bytes && run < length) splits.emplace_back(1, run);
+      }
     } else if (stage.work == Work::route) {
       const int width =
           (user.side == Side::read ? stage.step->routing.from : stage.step->routing.to).front().width;
@@ -171,7 +245,8 @@ std::vector<Exchange> exchanges_along(const PassPlan& pass, std::vector<User> us
     }
   }
   splits.emplace_back(length, 1);
-  splits.erase(std::unique(splits.begin(), splits.end()), splits.end());
+  for (auto split = splits.begin(); split != splits.end(); ++split)
+    splits.erase(std::remove(split + 1, splits.end(), *split), splits.end());
 
   const Size lines = lines_in_block(pass, *users.front().stage);
   std::vector<Exchange> exchanges;
@@ -195,6 +270,18 @@ std::vector<Exchange> exchanges_along(const PassPlan& pass, std::vector<User> us
     if (span == length && round > 1 && round < lines) {
       exchanges.push_back({{length, 1, 1, round, divide_up(lines, round)}, users, {{{0, 3, 4}, {4, 1}}}});
     }
+  }
+  return exchanges;
+}
+
+// Short lines in groups of two or four, each padded on its own: for a writer and a reader whose warps cover
+// different numbers of lines.
+std::vector<Exchange> exchanges_in_groups(const Exchange& along, Size length, Size lines) {
+  std::vector<Exchange> exchanges;
+  for (const Size group : {2, 4}) {
+    if (group < lines)
+      exchanges.push_back(
+          {{length, 1, 1, group, divide_up(lines, group)}, along.users, {{{0, 3, 4}, {3, 4}}}});
   }
   return exchanges;
 }
@@ -247,29 +334,37 @@ void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<
   const int bytes = writer.written_type().bytes;
   const int word = std::gcd(bytes, 16);
   const Size length = writer.written_length();
-  const Size dense = length * lines_in_block(pass, writer);
-  const std::vector<Exchange> exchanges = writer.sweep == users.back().stage->sweep
-                                              ? exchanges_along(pass, users, length, word)
-                                              : std::vector{exchange_between(pass, batch, users)};
-  const Exchange* chosen = nullptr;
+  const Size lines = lines_in_block(pass, writer);
+  const Size dense = length * lines;
+  // Padding must not cost resident warps, unless there is next to no room for it.
+  const Size resident_room = resident_shared_bytes(pass, gpu) / bytes;
+  const Search search{
+      pass, word, bytes == word && word >= 4 ? access_bytes / word : 1, dense,
+      resident_room >= dense + dense / 16 ? resident_room : static_cast<Size>(gpu.shared_per_block) / bytes};
+  std::optional<Exchange> chosen;
   Layout best;
-  for (const Exchange& exchange : exchanges) {
-    const Layout layout =
-        best_layout(pass, exchange, word, dense, static_cast<Size>(gpu.shared_per_block) / bytes);
-    if (layout.cost >= best.cost) continue;
-    best = layout;
-    chosen = &exchange;
-  }
-  if (chosen == nullptr) {
+  const auto consider = [&](const std::vector<Exchange>& exchanges) {
+    for (const Exchange& exchange : exchanges) {
+      if (search.improve(exchange, best)) chosen = exchange;
+    }
+  };
+  const bool along = writer.sweep == users.back().stage->sweep;
+  consider(along ? exchanges_along(pass, users, length, word)
+                 : std::vector{exchange_between(pass, batch, users)});
+  if (along && chosen && best.cost > tolerable_cost) consider(exchanges_in_groups(*chosen, length, lines));
+  if (!chosen) {
     const std::string reason = text("it needs ", dense * bytes, " bytes of shared memory, but ", gpu.name,
                                     " has ", gpu.shared_per_block);
     if (pass.leader() != nullptr) reject(*pass.leader(), reason);
     fail<PolicyError>("a block cannot hold one problem: ", reason);
   }
-  for (const User& user : chosen->users) {
+  for (std::size_t u = 0; u < users.size(); ++u) {
+    const User& user = chosen->users[u];
     (user.side == Side::read ? user.stage->source : user.stage->destination) =
-        SharedPlan{digits_of(*chosen, best, user.line), digits_of(*chosen, best, user.element), best.words};
+        SharedPlan{digits_of(*chosen, best, user.line), digits_of(*chosen, best, user.element), best.words,
+                   best.runs[u]};
   }
+  pass.conflicts.push_back(1 + best.excess);
   pass.shared_bytes = std::max<std::size_t>(pass.shared_bytes, best.words * bytes);
 }
 

@@ -13,7 +13,6 @@ constexpr Size warp = 32;
 constexpr Size usual_threads = 128;
 
 // Strided lines are best read a cache line at a time, while two blocks still fit a multiprocessor.
-constexpr Size cache_line_bytes = 128;
 constexpr Size strided_block_bytes = 65536;
 
 // What a block holds of one problem, at its fullest.
@@ -23,39 +22,70 @@ struct Load {
 };
 
 Load load_of(const PassPlan& pass) {
-  Load load;
   Size bytes = 1;
   for (const StagePlan& stage : pass.stages) {
     bytes =
         std::max(bytes, stage.listed() * stage.node_bytes() * lines_in_problem(*stage.sweep, pass.axes()));
-    load.value_bytes = std::max(load.value_bytes, stage.value_bytes());
   }
-  load.values = divide_up(bytes, load.value_bytes);
-  return load;
+  return {divide_up(bytes, pass.value_bytes()), pass.value_bytes()};
 }
 
-int wanted_items(const PassPlan& pass, Size problems) {
+// The time to compile goes with stages times values. Up to this many stages it stays near a second, whatever
+// a thread holds.
+constexpr std::size_t few_stages = 3;
+
+int wanted_items(const PassPlan& pass) {
   if (pass.policy().items_per_thread != 0) return pass.policy().items_per_thread;
-  const Load load = load_of(pass);
-  int items = items_for(load.value_bytes, load.values * problems);
+  int items = usual_items(pass.value_bytes(), pass.thread_bytes);
   int radix = 1;
-  for (const StagePlan& stage : pass.stages) radix = std::max(radix, stage.radix);
+  int abreast = 1;
+  int least = 1;
+  for (const StagePlan& stage : pass.stages) {
+    radix = std::max(radix, stage.radix);
+    if (stage.radix > 1) abreast = std::max(abreast, stage.abreast);
+    least = std::max(least, stage.radix * stage.abreast);
+  }
   // With no butterfly to fill, values only wait in registers, and a stencil's wait there in threes.
   if (radix == 1) items = std::max(1, items / 4);
-  // A large block takes more than 16 only for a radix that needs them.
-  return std::max(radix, radix <= 16 ? std::min(items, 16) : items);
+  // Each turn is code of its own, and a long chain on a short line would have dozens.
+  if (pass.stages.size() > few_stages + 1) items = std::min(items, std::max(4, 2 * radix));
+  // If the ends take nodes abreast, the stages between should keep as few threads busy.
+  if (radix * abreast <= most_abreast_items(pass)) least = std::max(least, radix * abreast);
+  // A radix past the budget, as a prime may be, is no reason for the other stages to use as few threads.
+  return std::min(std::max(items, least), most_items(pass.value_bytes(), pass.thread_bytes));
 }
 
-// The fewest threads with which none holds more than `items`. Butterflies decide, if there are any.
+// Butterflies decide the size of a block, if there are any.
+bool decides(const PassPlan& pass, const StagePlan& stage) {
+  return stage.work == StagePlan::Work::butterfly || pass.leader() == nullptr ||
+         !pass.leader()->is_butterfly();
+}
+
+Size nodes_in_block(const PassPlan& pass, const StagePlan& stage, Size problems) {
+  return problems * lines_in_problem(*stage.sweep, pass.axes()) * stage.chunk;
+}
+
+// The fewest threads with which none holds more than `items`.
 Size threads_for(const PassPlan& pass, Size problems, int items) {
-  const bool butterflies = pass.leader() != nullptr && pass.leader()->is_butterfly();
   Size threads = 1;
   for (const StagePlan& stage : pass.stages) {
-    if (butterflies && stage.work != StagePlan::Work::butterfly) continue;
-    const Size nodes = problems * lines_in_problem(*stage.sweep, pass.axes()) * stage.chunk;
-    threads = std::max(threads, divide_up(nodes, std::max(1, items / stage.values())));
+    if (!decides(pass, stage)) continue;
+    const Size nodes = nodes_in_block(pass, stage, problems);
+    const int turns = std::max(1, items / (stage.values() * stage.abreast));
+    threads = std::max(threads, divide_up(nodes, Size{turns} * stage.abreast));
   }
   return divide_up(threads, warp) * warp;
+}
+
+// The most values that a thread then holds in a stage that decides.
+int items_held(const PassPlan& pass, Size problems, Size threads) {
+  Size items = 1;
+  for (const StagePlan& stage : pass.stages) {
+    if (!decides(pass, stage)) continue;
+    const Size turns = divide_up(nodes_in_block(pass, stage, problems), threads * stage.abreast);
+    items = std::max(items, turns * stage.values() * stage.abreast);
+  }
+  return static_cast<int>(items);
 }
 
 // The share of lanes in running warps that have a node.
@@ -65,19 +95,57 @@ double occupancy(const PassPlan& pass, Size problems) {
   for (const StagePlan& stage : pass.stages) {
     const Size nodes = problems * lines_in_problem(*stage.sweep, pass.axes()) * stage.listed();
     busy += nodes * stage.values();
-    lanes += divide_up(nodes, warp) * warp * stage.values();
+    lanes += round_up(nodes, warp * stage.abreast) * stage.values();
   }
   return static_cast<double>(busy) / static_cast<double>(lanes);
 }
 
 constexpr int address_registers = 32;
 
-// A thread's values, half as many again for a node's temporaries, and its addresses.
-int registers_for(int items, int value_bytes) {
-  return std::clamp(items * value_bytes / 4 * 3 / 2 + address_registers, 64, 128);
+// A warp gets registers eight a thread at a time, from one of four equal files.
+int warps_with(int registers, const GpuInfo& gpu) {
+  return static_cast<int>(gpu.registers_per_block / 4 / (round_up(std::max(registers, 1), 8) * warp) * 4);
+}
+
+// What the driver keeps for itself of each block's shared memory.
+Size reserved_shared(const GpuInfo& gpu) {
+  return static_cast<Size>(gpu.shared_per_multiprocessor - gpu.shared_per_block);
+}
+
+// Shared memory is given out in units of at most this.
+constexpr Size shared_unit = 256;
+
+// No chip holds fewer.
+constexpr Size most_blocks = 16;
+
+Size blocks_with(Size threads, int registers, Size shared_bytes, const GpuInfo& gpu) {
+  const Size shared = std::max<Size>(round_up(shared_bytes + reserved_shared(gpu), shared_unit), 1);
+  return std::min({most_blocks, warps_with(registers, gpu) * warp / threads,
+                   static_cast<Size>(gpu.shared_per_multiprocessor) / shared,
+                   gpu.max_threads_per_multiprocessor / threads});
+}
+
+// A thread's values, a quarter as many again for temporaries, and some addresses.
+int least_registers_for(int items, int value_bytes) {
+  return std::min(items * value_bytes / 4 * 5 / 4 + 24, 255);
+}
+
+// Whether blocks of this many problems, of `bytes` each and the usual padding, make the wanted warps.
+bool keeps_warps(const PassPlan& pass, Size problems, Size bytes, const GpuInfo& gpu) {
+  const Size threads = threads_for(pass, problems, wanted_items(pass));
+  const int registers = least_registers_for(items_held(pass, problems, threads), pass.value_bytes());
+  return blocks_with(threads, registers, problems * bytes * 17 / 16, gpu) * threads >= wanted_warps * warp;
 }
 
 }  // namespace
+
+int most_abreast_items(const PassPlan& pass) {
+  if (pass.policy().items_per_thread != 0) return pass.policy().items_per_thread;
+  // An operator that reads tables of its own is large already, and would read them with gaps.
+  const bool light =
+      pass.stages.size() <= few_stages && (pass.leader() == nullptr || pass.leader()->tables.empty());
+  return (light ? most_items : usual_items)(pass.value_bytes(), pass.thread_bytes);
+}
 
 Size lines_in_block(const PassPlan& pass, const StagePlan& stage) {
   return pass.problems * lines_in_problem(*stage.sweep, pass.axes());
@@ -111,19 +179,22 @@ void choose_problems(PassPlan& pass, const GpuInfo& gpu) {
   unit = std::min(unit, fitting);
 
   // Multiples of that, from what fills the usual block to twice as many; a larger one must idle fewer lanes.
-  const Size least = std::max<Size>(1, usual_threads * wanted_items(pass, unit) / load.values / unit) * unit;
+  const Size least = std::max<Size>(1, usual_threads * wanted_items(pass) / load.values / unit) * unit;
   Size best = std::min(least, fitting);
   for (Size problems = least + unit;
        problems < std::min(2 * least + 1, fitting) && problems * bytes <= strided_block_bytes / 2;
        problems += unit) {
     if (occupancy(pass, problems) > 1.04 * occupancy(pass, best)) best = problems;
   }
-  pass.problems = static_cast<int>(best);
+  // An odd number of warps divides a multiprocessor badly, and a smaller block may mend that.
+  Size resident = best;
+  while (resident >= unit && !keeps_warps(pass, resident, bytes, gpu)) resident -= unit;
+  pass.problems = static_cast<int>(resident >= std::max(unit, least / 2) ? resident : best);
 }
 
 void choose_threads(PassPlan& pass, const GpuInfo& gpu) {
-  const int value_bytes = load_of(pass).value_bytes;
-  int items = wanted_items(pass, pass.problems);
+  const int value_bytes = pass.value_bytes();
+  int items = wanted_items(pass);
   Size threads = threads_for(pass, pass.problems, items);
   if (pass.policy().items_per_thread != 0) {
     if (threads > gpu.max_threads_per_block) {
@@ -139,25 +210,32 @@ void choose_threads(PassPlan& pass, const GpuInfo& gpu) {
     }
   }
   pass.threads = static_cast<int>(threads);
-  pass.items = 1;
-  for (const StagePlan& stage : pass.stages) {
-    if (stage.work != StagePlan::Work::butterfly && pass.leader() != nullptr && pass.leader()->is_butterfly())
-      continue;
-    const Size turns = divide_up(lines_in_block(pass, stage) * stage.chunk, threads);
-    pass.items = std::max(pass.items, static_cast<int>(turns) * stage.values());
-  }
+  pass.items = items_held(pass, pass.problems, threads);
 }
 
-int resident_blocks(const PassPlan& pass, const GpuInfo& gpu) {
-  // A copy has an address in flight for each value.
-  const bool copies = std::any_of(pass.stages.begin(), pass.stages.end(),
-                                  [](const StagePlan& stage) { return stage.work == StagePlan::Work::copy; });
-  const int registers = registers_for(pass.items, load_of(pass).value_bytes + (copies ? 8 : 0));
-  const int by_registers = gpu.registers_per_block / (pass.threads * registers);
-  // The driver keeps 1 KB of shared memory for each block, and no chip holds fewer than 16 blocks.
-  const auto by_shared = static_cast<int>(gpu.shared_per_multiprocessor / (pass.shared_bytes + 1024));
-  return std::clamp(std::min({by_registers, by_shared, gpu.max_threads_per_multiprocessor / pass.threads}), 1,
-                    16);
+int wanted_blocks(const PassPlan& pass) {
+  return static_cast<int>(divide_up(wanted_warps * warp, pass.threads));
+}
+
+Size resident_shared_bytes(const PassPlan& pass, const GpuInfo& gpu) {
+  const Size each = static_cast<Size>(gpu.shared_per_multiprocessor) / wanted_blocks(pass);
+  return each / shared_unit * shared_unit - reserved_shared(gpu);
+}
+
+int resident_blocks(const PassPlan& pass, int registers, const GpuInfo& gpu) {
+  return static_cast<int>(blocks_with(pass.threads, registers, static_cast<Size>(pass.shared_bytes), gpu));
+}
+
+int least_registers(const PassPlan& pass) { return least_registers_for(pass.items, pass.value_bytes()); }
+
+int ample_registers(const PassPlan& pass) {
+  // A thread's values, half as many again for a node's temporaries, and its addresses. A copy has an address
+  // in flight for each access.
+  int addresses = 0;
+  for (const StagePlan& stage : pass.stages) {
+    if (stage.work == StagePlan::Work::copy) addresses = std::max(addresses, 2 * pass.items / stage.abreast);
+  }
+  return std::clamp((pass.items * pass.value_bytes() / 4 + addresses) * 3 / 2 + address_registers, 64, 128);
 }
 
 }  // namespace bplg::detail::gpu

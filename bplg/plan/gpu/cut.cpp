@@ -103,33 +103,63 @@ std::vector<StagePlan> stages_of(const Sweep& sweep, const Radices& radices) {
   return list.finish();
 }
 
-std::vector<int> pass_radices(const Step& step, Size length, Size in_block) {
+// What the choice of radices depends on, beside the network itself.
+struct Setting {
+  Size thread_bytes;
+  Size lines;  // that a block must hold
+  bool alone;  // whether it is the only network of its chain
+};
+
+Setting setting_of(const Sweep& sweep, Size thread_bytes, Size lines) {
+  return {thread_bytes, lines, only_network(sweep) != nullptr};
+}
+
+// Large radices where they save an exchange. A chain of several networks would take seconds to compile with
+// them, and so would an operator that has to nest them; these get them only in a large and awkward block.
+std::vector<int> ruled_radices(const Step& step, Size length, const Setting& setting) {
+  std::vector<int> usual = radices_for(step, length, usual_items(step.state.bytes, setting.thread_bytes));
+  const Size in_block = length * setting.lines;
+  const bool awkward = in_block >= 8192 && (in_block & (in_block - 1)) != 0;
+  const int most = most_items(step.state.bytes, setting.thread_bytes);
+  if (most > 16 && !awkward && !(setting.alone && step.radices >> 17 != 0)) return usual;
+  // With too few nodes to cover a cache line, a stage would need copies to coalesce.
+  std::vector<int> large = radices_for(step, length, most);
+  const bool coalesces = large.size() > 1 && (large.front() <= 16 ||
+                                              length / large.front() * step.state.bytes >= cache_line_bytes);
+  return coalesces && large.size() < usual.size() ? large : usual;
+}
+
+std::vector<int> pass_radices(const Step& step, Size length, const Setting& setting) {
   const int asked = step.policy.policy.items_per_thread;
-  const int most = asked != 0 ? std::min(asked, max_radix) : items_for(step.state.bytes, in_block);
-  std::vector<int> radices = radices_for(step, length, most);
+  std::vector<int> radices = asked != 0 ? radices_for(step, length, std::min(asked, max_radix))
+                                        : ruled_radices(step, length, setting);
   if (radices.empty()) reject(step, text(length, " is not a product of the operator's radices"));
   if (asked != 0 && radices.front() > asked) {
     reject(step, text("radix ", radices.front(), " needs items_per_thread of at least ", radices.front()));
   }
-  lead_with_best(radices);
+  const int most = asked != 0 ? asked : most_items(step.state.bytes, setting.thread_bytes);
+  lead_with_best(radices, setting.alone && step.state.bytes < access_bytes ? most / 2 : max_radix);
   return radices;
 }
 
-std::vector<int> whole_radices(const Step& step, const std::vector<StagePlan>& earlier, Size lines) {
+std::vector<int> whole_radices(const Step& step, const std::vector<StagePlan>& earlier,
+                               const Setting& setting) {
   const Policy& policy = step.policy.policy;
   if (!policy.radices.empty()) return policy.radices;
   // One thread to a line of 16 would need two copies to coalesce. Four threads cover a sector as they are.
-  if (step.input_length == 16 && step.segment == 16 && step.interleaved && earlier.empty() && lines == 1 &&
-      4 * step.input.bytes >= sector_bytes && can_nest(step, 4) && policy.items_per_thread == 0) {
+  if (step.input_length == 16 && step.segment == 16 && step.interleaved && earlier.empty() &&
+      setting.lines == 1 && 4 * step.input.bytes >= sector_bytes && can_nest(step, 4) &&
+      policy.items_per_thread == 0) {
     return {4, 4};
   }
   // A short line that is no power of two needs copies to coalesce anyway, so one thread may as well take it,
   // if that leaves registers for the copies' addresses.
-  if ((step.segment & (step.segment - 1)) != 0 && step.segment * step.state.bytes <= thread_bytes * 3 / 4 &&
-      can_nest(step, step.segment) && policy.items_per_thread == 0) {
+  if ((step.segment & (step.segment - 1)) != 0 &&
+      step.segment * step.state.bytes <= setting.thread_bytes * 3 / 4 && can_nest(step, step.segment) &&
+      policy.items_per_thread == 0) {
     return {static_cast<int>(step.segment)};
   }
-  std::vector<int> radices = pass_radices(step, step.segment, step.input_length * lines);
+  std::vector<int> radices = pass_radices(step, step.segment, setting);
   // Start with the radix that the network before ended on, and the data can stay in registers.
   if (!earlier.empty() && step.kind == Kind::merge && earlier.back().radix == radices.back()) {
     std::reverse(radices.begin(), radices.end());
@@ -212,8 +242,10 @@ bool extends(const PassPlan& pass, const Stretch& stretch, const StagePlan& stag
 
 }  // namespace
 
-std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu) {
+std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu,
+                                   Size thread_bytes, const std::vector<int>& radices) {
   PassPlan pass;
+  pass.thread_bytes = thread_bytes;
   std::vector<int> axes;
   for (std::size_t i = 0; i < count; ++i) {
     if (asks_for_passes(sweeps[i]) || (i > 0 && !feeds(sweeps[i - 1], sweeps[i]))) return std::nullopt;
@@ -223,10 +255,11 @@ std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const
   const Size problems = least_problems(sweeps[0], sweeps[count - 1], axes);
   for (std::size_t i = 0; i < count; ++i) {
     const Size lines = problems * lines_in_problem(sweeps[i], axes);
-    const auto radices = [&](const Step& step, const std::vector<StagePlan>& earlier) {
-      return whole_radices(step, earlier, lines);
+    const auto choose = [&](const Step& step, const std::vector<StagePlan>& earlier) {
+      if (!radices.empty()) return radices;
+      return whole_radices(step, earlier, setting_of(sweeps[i], thread_bytes, lines));
     };
-    const std::vector<StagePlan> stages = stages_of(sweeps[i], radices);
+    const std::vector<StagePlan> stages = stages_of(sweeps[i], choose);
     for (const StagePlan& stage : stages) {
       const Size bytes = std::max({stage.nodes * stage.node_bytes(), stage.input_length * stage.input.bytes,
                                    stage.output_length * stage.output.bytes,
@@ -245,7 +278,7 @@ std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const
   return pass;
 }
 
-std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu) {
+std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu, Size thread_bytes) {
   // The parts of a long line are strided, so a block needs enough of them to cover a sector.
   const auto lines = [&](const Step& step) {
     return std::max(
@@ -259,7 +292,8 @@ std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu) {
     std::vector<int> all = step.policy.policy.radices;
     if (!all.empty()) return all;
     for (const Size length : lengths(step)) {
-      for (const int radix : pass_radices(step, length, length * lines(step))) all.push_back(radix);
+      for (const int radix : pass_radices(step, length, setting_of(sweep, thread_bytes, lines(step))))
+        all.push_back(radix);
     }
     return all;
   };
@@ -285,6 +319,7 @@ std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu) {
   for (std::size_t i = 0; i < passes.size(); ++i) {
     PassPlan& pass = passes[i];
     StagePlan& first = pass.stages.front();
+    pass.thread_bytes = thread_bytes;
     pass.reads_input = i == 0;
     pass.writes_output = i + 1 == passes.size();
     if (first.work == Work::butterfly) {

@@ -1,3 +1,4 @@
+#include <bplg/gpu/parameters.hpp>
 #include <bplg/plan/gpu/launch.hpp>
 
 #include <algorithm>
@@ -31,8 +32,8 @@ int ParameterList::add_bytes(const Bytes& bytes) {
   return first;
 }
 
-int ParameterList::add_address(int slot, Size offset, int alignment) {
-  addresses_.push_back({add(offset), slot, alignment});
+int ParameterList::add_address(int slot, Size offset, int alignment, int run_bytes) {
+  addresses_.push_back({add(offset), slot, alignment, run_bytes});
   return addresses_.back().word;
 }
 
@@ -62,12 +63,14 @@ std::size_t ParameterList::table_bytes() const {
 
 void ParameterList::fill(std::byte* const* slots, unsigned long long* words) const {
   std::copy(words_.begin(), words_.end(), words);
-  bool aligned = true;
+  int aligned = aligned_for_runs;
   for (const Address& address : addresses_) {
     words[address.word] += reinterpret_cast<std::uintptr_t>(slots[address.slot]);
-    aligned = aligned && (words[address.word] & (address.alignment - 1U)) == 0;
+    const auto misses = [&](int bytes) { return (words[address.word] & (bytes - 1U)) != 0; };
+    if (misses(address.run_bytes)) aligned = std::min(aligned, aligned_for_elements);
+    if (misses(address.alignment)) aligned = 0;
   }
-  words[0] = aligned ? 1 : 0;
+  words[aligned_word] = aligned;
 }
 
 Launch::Launch(Kernel kernel, ParameterList parameters, PassInfo info, std::size_t workspace_end)

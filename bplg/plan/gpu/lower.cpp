@@ -1,8 +1,6 @@
-#include <bplg/plan/gpu/access.hpp>
-#include <bplg/plan/gpu/arrays.hpp>
-#include <bplg/plan/gpu/banks.hpp>
 #include <bplg/plan/gpu/block.hpp>
 #include <bplg/plan/gpu/cut.hpp>
+#include <bplg/plan/gpu/draft.hpp>
 #include <bplg/plan/gpu/lower.hpp>
 #include <bplg/plan/gpu/spell.hpp>
 
@@ -14,7 +12,7 @@ namespace {
 // The layouts of shared memory have digits for this many axes.
 constexpr std::size_t most_fused_axes = 3;
 
-PassInfo describe(const PassPlan& pass, const BatchPlan& batch) {
+PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
   PassInfo info;
   const Step* named = nullptr;
   const auto name = [&](const Step* step) {
@@ -43,9 +41,11 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch) {
                   : stage.shuffles     ? " twice by shuffles"
                                        : " twice in registers");
     }
+    if (stage.abreast > 1) work += text(" (", stage.abreast, " abreast)");
     note(work + (stage.across ? " across lines" : ""));
   }
   if (pass.cut.parts > 1) note(text("in ", pass.cut.parts, " parts a line"));
+  info.detail += text("; ", resident * pass.threads / 32, " warps resident");
   if (info.steps.empty()) info.steps = "copy";
   info.source = pass.leader() != nullptr ? pass.leader()->policy.source : "the rule";
   info.blocks = divide_up(batch.problems(), pass.problems);
@@ -56,50 +56,81 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch) {
   return info;
 }
 
-std::unique_ptr<const Task> launch_of(PassPlan& pass, Size workspace_end, TableStore& tables,
-                                      const GpuInfo& gpu) {
-  const BatchPlan batch(pass);
-  join_stages(pass);
-  choose_problems(pass, gpu);
-  coalesce(pass, batch);
-  choose_threads(pass, gpu);
-  lay_out_shared(pass, batch, gpu);
+using Tasks = std::vector<std::unique_ptr<const Task>>;
 
+// The rule only guesses at an operator's registers. Where a kernel spills, it gets those of fewer resident
+// blocks: down to the wanted warps, and past them only as a `last_resort`. Null if that is not enough.
+std::unique_ptr<const Task> launch_of(const Draft& draft, std::size_t index, bool last_resort,
+                                      TableStore& tables, const GpuInfo& gpu) {
+  const PassPlan& pass = draft.passes[index];
   ParameterList parameters(tables);
-  const Spelling spelling = spell(pass, batch, parameters);
+  const Spelling spelling = spell(pass, draft.batches[index], parameters);
   const auto compile = [&](int blocks) {
     const std::string name = text("bplg::detail::gpu::pass_kernel<", parameters.size(), ", ", pass.threads,
                                   ", ", blocks, spelling.stages, '>');
     return Kernel::load(gpu.index, {spelling.headers, name}, pass.shared_bytes);
   };
-  // The rule only guesses at an operator's registers. Where it guessed too few, trade residence for them.
-  int blocks = resident_blocks(pass, gpu);
+
+  const int wanted = std::clamp(resident_blocks(pass, least_registers(pass), gpu), 1, wanted_blocks(pass));
+  int blocks = std::max(resident_blocks(pass, ample_registers(pass), gpu), wanted);
   Kernel kernel = compile(blocks);
-  for (int tries = 0; tries < 2 && kernel.local_bytes() > 0 && blocks > 1; ++tries)
-    kernel = compile(blocks = blocks * 2 / 3);
-  return std::make_unique<Launch>(std::move(kernel), std::move(parameters), describe(pass, batch),
-                                  workspace_end);
+  for (int tries = 0; kernel.local_bytes() > 0 && tries < 2; ++tries) {
+    if (blocks <= wanted && !last_resort) return nullptr;
+    if (blocks == 1) break;
+    blocks = blocks > wanted ? wanted : blocks * 2 / 3;
+    Kernel roomier = compile(blocks);
+    // Then it is the operator's own local memory, and no spill.
+    if (roomier.local_bytes() == kernel.local_bytes()) break;
+    kernel = std::move(roomier);
+  }
+  PassInfo info = describe(pass, draft.batches[index], resident_blocks(pass, kernel.registers(), gpu));
+  return std::make_unique<Launch>(std::move(kernel), std::move(parameters), std::move(info),
+                                  draft.workspace_end);
+}
+
+// Empty if a kernel spills.
+Tasks launches_of(const Draft& draft, bool last_resort, TableStore& tables, const GpuInfo& gpu) {
+  Tasks tasks;
+  for (std::size_t i = 0; i < draft.passes.size(); ++i) {
+    tasks.push_back(launch_of(draft, i, last_resort, tables, gpu));
+    if (!tasks.back()) return {};
+  }
+  return tasks;
+}
+
+// Gives a thread as many values as leave the wanted warps resident, with no spill.
+Tasks lower_together(const Sweep* sweeps, std::size_t count, TableStore& tables, const GpuInfo& gpu) {
+  constexpr int most_compiled = 2;  // drafts, since each takes seconds
+  std::optional<Draft> best;
+  int compiled = 0;
+  for (const Size thread_bytes : thread_budgets) {
+    Draft draft = draft_of(sweeps, count, gpu, thread_bytes);
+    if (draft.warps >= wanted_warps) {
+      Tasks tasks = launches_of(draft, false, tables, gpu);
+      if (!tasks.empty()) return tasks;
+      ++compiled;
+    }
+    if (!best || draft.warps > best->warps) best = std::move(draft);
+    if (compiled == most_compiled) break;
+  }
+  return launches_of(*best, true, tables, gpu);
 }
 
 }  // namespace
 
 bool is_one_pass(const std::vector<Sweep>& sweeps, int device) {
-  return sweeps.size() <= most_fused_axes && whole_pass(sweeps.data(), sweeps.size(), gpu_info(device));
+  return sweeps.size() <= most_fused_axes &&
+         whole_pass(sweeps.data(), sweeps.size(), gpu_info(device), thread_budgets[0]);
 }
 
-std::vector<std::unique_ptr<const Task>> lower(const std::vector<Sweep>& sweeps, int device) {
+Tasks lower(const std::vector<Sweep>& sweeps, int device) {
   const GpuInfo& gpu = gpu_info(device);
   TableStore tables(device);
-  std::vector<std::unique_ptr<const Task>> tasks;
+  Tasks tasks;
   for (std::size_t first = 0, count = 0; first < sweeps.size(); first += count) {
-    std::optional<PassPlan> whole;
-    for (count = std::min(most_fused_axes, sweeps.size() - first);; --count) {
-      whole = whole_pass(&sweeps[first], count, gpu);
-      if (whole || count == 1) break;
-    }
-    std::vector<PassPlan> passes = whole ? std::vector{*whole} : cut_passes(sweeps[first], gpu);
-    const Size workspace_end = place_arrays(passes);
-    for (PassPlan& pass : passes) tasks.push_back(launch_of(pass, workspace_end, tables, gpu));
+    count = std::min(most_fused_axes, sweeps.size() - first);
+    while (count > 1 && !whole_pass(&sweeps[first], count, gpu, thread_budgets[0])) --count;
+    for (auto& task : lower_together(&sweeps[first], count, tables, gpu)) tasks.push_back(std::move(task));
   }
   return tasks;
 }

@@ -59,6 +59,12 @@ const Policy& PassPlan::policy() const {
   return leader() != nullptr ? leader()->policy.policy : none;
 }
 
+int PassPlan::value_bytes() const {
+  int bytes = 1;
+  for (const StagePlan& stage : stages) bytes = std::max(bytes, stage.value_bytes());
+  return bytes;
+}
+
 std::vector<int> PassPlan::axes() const {
   std::vector<int> all;
   for (const StagePlan& stage : stages) {
@@ -79,6 +85,13 @@ Size step_of(const StagePlan& stage, const Cut& cut, Side side) {
   const StagePlan& at = side == Side::write ? stage.last() : stage;
   const bool divided = (at.step->kind == Kind::merge) == (side == Side::read);
   return divided && at.step->interleaved ? at.nodes : at.span / cut.base;
+}
+
+const Step* only_network(const Sweep& sweep) {
+  const std::vector<Step>& steps = sweep.chain.steps;
+  const auto is_network = [](const Step& step) { return step.is_butterfly(); };
+  if (std::count_if(steps.begin(), steps.end(), is_network) != 1) return nullptr;
+  return &*std::find_if(steps.begin(), steps.end(), is_network);
 }
 
 StagePlan copy_stage(const Sweep& sweep, const ValueType& type, Size length) {

@@ -2,7 +2,8 @@
 //
 //   cut.cpp      which stages, in which passes        arrays.cpp   which memory each pass reads and writes
 //   block.cpp    lines and threads a block            access.cpp   who reads what, and copies that coalesce
-//   banks.cpp    the layouts of shared memory         spell.cpp    the instantiation and its parameters
+//   runs.cpp     accesses of 16 bytes                 banks.cpp    the layouts of shared memory
+//   draft.cpp    all of these in turn                 spell.cpp    the instantiation and its parameters
 #pragma once
 
 #include <bplg/network/sweep.hpp>
@@ -38,10 +39,18 @@ struct Pointwise {
   Size output_length() const { return step->output_length; }
 };
 
+// How many values one access moves: of the nodes that a thread takes abreast, or else consecutive elements
+// within nodes.
+struct RunPlan {
+  int length = 1;
+  bool within = false;
+};
+
 // One side of a shared exchange, in words.
 struct SharedPlan {
   DigitsPlan line, element;
   Size plane = 0;
+  RunPlan run;
 };
 
 enum class Side { read, write };
@@ -67,6 +76,7 @@ struct StagePlan {
   bool shuffles = false;
 
   bool across = false;
+  int abreast = 1;  // neighbours in the deal that one thread takes, and that are one run of global memory
   std::optional<SharedPlan> source, destination;  // none: global memory
 
   const StagePlan& last() const { return joined.empty() ? *this : joined.front(); }
@@ -115,14 +125,19 @@ struct PassPlan {
   bool reads_input = true, writes_output = true;  // of its sweep, where lead and skip apply
   bool reads_reordered = false;                   // each part finds its elements where it will write them
 
+  Size thread_bytes = 0;  // the most bytes of values that the rule gives a thread
   int problems = 1, threads = 0, items = 0;
   std::size_t shared_bytes = 0;
+  std::vector<double>
+      conflicts;  // of each exchange: the wavefronts that its layout should take, over the ideal
 
   const Sweep& first_sweep() const { return *stages.front().sweep; }
   const Sweep& last_sweep() const { return *stages.back().sweep; }
   // The step whose policy shapes the block, if any has one.
   const Step* leader() const;
   const Policy& policy() const;
+  // The bytes of its largest value.
+  int value_bytes() const;
   // The axes of its sweeps.
   std::vector<int> axes() const;
   bool works_in_place() const;
@@ -130,6 +145,9 @@ struct PassPlan {
 
 // How far apart a butterfly's elements are on one side, in the line that the block holds.
 Size step_of(const StagePlan& stage, const Cut& cut, Side side);
+
+// The one Merge or Split of a sweep; null if it has none, or several.
+const Step* only_network(const Sweep& sweep);
 
 StagePlan copy_stage(const Sweep& sweep, const ValueType& type, Size length);
 

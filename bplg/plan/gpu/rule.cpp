@@ -40,12 +40,15 @@ Size block_capacity(const GpuInfo& gpu) {
   return std::min(in_registers, static_cast<Size>(gpu.shared_per_block) / 17 * 16);
 }
 
-int items_for(int value_bytes, Size in_block) {
-  // More than 16 values pay only in a block so large that they save it a stage. At a power of two that is
-  // radix 32, which saves a tenth of the instructions but halves the warps and doubles the time to compile.
-  int items = in_block >= 8192 && (in_block & (in_block - 1)) != 0 ? 32 : 16;
-  while (items > 2 && Size{items} * value_bytes > thread_bytes) items /= 2;
+int usual_items(int value_bytes, Size thread_bytes) {
+  // More than 16 values halve the warps and double the time to compile, so they must earn their place.
+  int items = 16;
+  while (items > most_items(value_bytes, thread_bytes)) items /= 2;
   return items;
+}
+
+int most_items(int value_bytes, Size thread_bytes) {
+  return static_cast<int>(std::clamp<Size>(thread_bytes / value_bytes, 2, max_radix));
 }
 
 std::vector<int> radices_for(const Step& step, Size length, int most) {
@@ -58,7 +61,20 @@ std::vector<int> radices_for(const Step& step, Size length, int most) {
   return {};
 }
 
-void lead_with_best(std::vector<int>& radices) {
+std::vector<std::vector<int>> all_radices(const Step& step, Size length, int count, int most) {
+  if (count == 0) return std::vector<std::vector<int>>(length == 1 ? 1 : 0);
+  std::vector<std::vector<int>> all;
+  for (int radix = 2; radix <= most; ++radix) {
+    if (length % radix != 0 || !can_nest(step, radix)) continue;
+    for (std::vector<int>& radices : all_radices(step, length / radix, count - 1, most)) {
+      radices.push_back(radix);
+      all.push_back(std::move(radices));
+    }
+  }
+  return all;
+}
+
+void lead_with_best(std::vector<int>& radices, int paired) {
   // The first stage writes with a stride of its radix. A multiple of 16 aligns all later runs with the banks;
   // an odd stride needs no padding; a power of two at least divides the banks.
   const auto rank = [](int radix) {
@@ -67,6 +83,7 @@ void lead_with_best(std::vector<int>& radices) {
   const auto best =
       std::min_element(radices.begin(), radices.end(), [&](int a, int b) { return rank(a) < rank(b); });
   std::rotate(radices.begin(), best, best + 1);
+  if (radices.size() > 2 && radices[0] > paired && radices[1] <= paired) std::swap(radices[0], radices[1]);
 }
 
 std::vector<Size> passes_for(const Step& step, Size most) {

@@ -1,5 +1,6 @@
 #include <bplg/network/weights.hpp>
 #include <bplg/plan/gpu/access.hpp>
+#include <bplg/plan/gpu/rule.hpp>
 #include <bplg/plan/gpu/spell.hpp>
 #include <bplg/runtime/headers.hpp>
 
@@ -50,6 +51,11 @@ std::shared_ptr<const Bytes> table_of(const StageWeights& weights, Size block, i
   return table;
 }
 
+RunPlan run_of(const StagePlan& stage, Side side) {
+  const std::optional<SharedPlan>& shared = side == Side::read ? stage.source : stage.destination;
+  return shared ? shared->run : RunPlan{stage.abreast, false};
+}
+
 class Speller {
  public:
   Speller(const PassPlan& pass, const BatchPlan& batch, ParameterList& parameters)
@@ -63,13 +69,16 @@ class Speller {
       if (&stage == pass_.stages.data() || stage.sweep != (&stage - 1)->sweep)
         lines = spell_lines(batch, *stage.sweep);
       // One statement each: they add parameters, in an order that must not depend on the compiler.
-      const std::string work = spell_work(stage);
+      std::string work = spell_work(stage);
       const std::string source = spell_side(stage, Side::read);
       const std::string destination = spell_side(stage, Side::write);
-      spelling.stages +=
-          ", " + instance("gpu::Stage", work,
-                          instance("gpu::Deal", lines, stage.chunk, stage.listed(), stage.across), source,
-                          destination, text("bplg::detail::gpu::Fence::", fence(stage)));
+      const std::string deal =
+          instance("gpu::Deal", lines, stage.chunk, stage.listed(), stage.across, stage.abreast);
+      if (stage.abreast > 1 || run_of(stage, Side::read).length > 1 || run_of(stage, Side::write).length > 1)
+        work = instance("gpu::Abreast", work, deal);
+      const std::string scope = "bplg::detail::gpu::Fence::";
+      spelling.stages += ", " + instance("gpu::Stage", work, deal, source, destination,
+                                         scope + fence_before(stage), scope + fence_between(stage));
     }
     spelling.headers = headers_;
     return spelling;
@@ -110,7 +119,7 @@ class Speller {
   }
 
   // Strides that follow from the type and the length are compiled in; others would multiply the kernels.
-  std::string spell_array(const Sweep& sweep, const ArrayPlan& array, bool whole) {
+  std::string spell_array(const Sweep& sweep, const ArrayPlan& array, bool whole, int run = 1) {
     const int widest = widest_access(batch_, sweep, array);
     const int narrow = std::min(std::gcd(array.alignment, array.stored.bytes), widest);
     const bool has_runs = std::any_of(pass_.stages.begin(), pass_.stages.end(),
@@ -118,7 +127,8 @@ class Speller {
     const int wide = has_runs && array.stored.bytes <= 8 && array.stored.bytes == narrow
                          ? widest
                          : std::gcd(widest, array.stored.bytes);
-    const int word = parameters_.add_address(array.operand.slot, array.operand.offset, wide);
+    const int word = parameters_.add_address(array.operand.slot, array.operand.offset, wide,
+                                             run > 1 ? run * array.stored.bytes : 1);
 
     const Size element = array.stored.bytes;
     const Size line = whole && pass_.cut.parts == 1 ? element * array.length : element;
@@ -140,7 +150,8 @@ class Speller {
     const ValueType& type = reads ? stage.read_type() : stage.written_type();
     const bool window = needs_window(pass_, side);
     Names each;
-    for (const ArrayPlan& array : arrays) each.push_back(spell_array(*stage.sweep, array, !window));
+    for (const ArrayPlan& array : arrays)
+      each.push_back(spell_array(*stage.sweep, array, !window, stage.abreast));
     std::string result =
         each.size() == 1 ? each.front() : instance("gpu::Zipped", named(type.spelling), each);
     if (!arrays.front().order.empty()) {
@@ -172,20 +183,23 @@ class Speller {
                         function.input_length(), function.output_length());
     }
     const std::optional<PartPlan>& part = reads ? pass_.cut.read : pass_.cut.write;
-    return part && !shared ? instance("gpu::Part", result, digits(part->start), part->step) : result;
+    if (part && !shared) result = instance("gpu::Part", result, digits(part->start), part->step);
+    const RunPlan run = run_of(stage, side);
+    return run.length > 1 ? instance("gpu::Runs", result, run.length, run.within, !shared) : result;
   }
 
   std::string spell_operator(const Step& step) {
     return instance("gpu::Operator", named(step.spelling), parameters_.add_operator(step));
   }
 
-  std::string spell_operator(const Step& step, const StageWeights& weights) {
+  std::string spell_operator(const Step& step, const StageWeights& weights, int abreast = 1) {
     if (weights.slots() == 0 || weights.nodes() == 0) return spell_operator(step);
     const int word = parameters_.add_operator(step);
     const Size block = weights.block(most_whole_weights);
     const int table = parameters_.add_table(table_of(weights, block, step.weights.type.bytes));
+    const bool together = block == 0 && abreast * step.weights.type.bytes <= access_bytes;
     return instance("gpu::Operator", named(step.spelling), word, table, weights.nodes(), weights.slots(),
-                    block);
+                    block, together ? abreast : 1);
   }
 
   std::string spell_function(const Sweep& sweep, const Pointwise& function) {
@@ -212,7 +226,10 @@ class Speller {
       place = instance("gpu::Placement", step.segment, stage.number, cut.base, digits(cut.index),
                        step.interleaved ? cut.parts / cut.base : 1, digits(group));
     }
-    return instance("gpu::Butterfly", spell_operator(step, StageWeights(step, stage.span, stage.radix)),
+    // Nodes abreast are sure to have neighbouring weights only where a node's number is its k.
+    const int abreast = !stage.across && stage.span == stage.nodes && cut.base == 1 ? stage.abreast : 1;
+    return instance("gpu::Butterfly",
+                    spell_operator(step, StageWeights(step, stage.span, stage.radix), abreast),
                     named(stage.input.spelling), stage.radix, stage.input_length, span, place);
   }
 
@@ -250,7 +267,19 @@ class Speller {
     return instance("gpu::Joined", first, link, spell_butterfly(stage.last()));
   }
 
-  const char* fence(const StagePlan& stage) const {
+  // The one exchange of a kernel stays within warps if both stages deal each line to the same lanes of one.
+  const char* fence_before(const StagePlan& stage) const {
+    const StagePlan& first = pass_.stages.front();
+    if (&stage == &first) return "none";
+    const auto lanes = [](const StagePlan& each) {
+      return each.across || each.chunk != each.listed() ? 0 : each.chunk / each.abreast;
+    };
+    const bool in_warps = pass_.stages.size() == 2 && stage.sweep == first.sweep && lanes(first) != 0 &&
+                          lanes(first) == lanes(stage) && 32 % lanes(first) == 0;
+    return in_warps ? "warp" : "block";
+  }
+
+  const char* fence_between(const StagePlan& stage) const {
     if (stage.source.has_value() != stage.destination.has_value()) return "none";
     if (stage.source) return stage.work == Work::stencil && stage.works_in_place() ? "none" : "block";
     // A lone stage may write over its input, and then the elements of a line may be of another size.

@@ -15,6 +15,7 @@ namespace bplg::detail {
 namespace {
 
 constexpr int oldest_arch = 75;
+constexpr int first_nvrtc_with_minimal = 12040;
 constexpr int first_nvrtc_with_cache = 12090;
 
 // -lineinfo keeps the PTX in the cubin, for profilers and the simulator; it does not change the code.
@@ -69,6 +70,8 @@ class NvrtcProgram {
     const std::string arch_option = text("-arch=sm_", arch);
     std::vector<const char*> options(fixed_options.begin(), fixed_options.end());
     options.push_back(arch_option.c_str());
+    // Leaves out the declarations for textures and the device runtime, which take a while to read.
+    if (nvrtc_.version >= first_nvrtc_with_minimal) options.push_back("-minimal");
     // NVRTC's own cache would repeat ours, and it starts the driver behind our back.
     if (nvrtc_.version >= first_nvrtc_with_cache) options.push_back("--no-cache");
 
