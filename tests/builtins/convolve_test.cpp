@@ -168,6 +168,7 @@ TEST(ConvolveOnTheSimulator, APreparedFilterMakesOneLaunchWithOneReadAndOneWrite
       EXPECT_EQ(counts.launches, 1) << counts;
       EXPECT_LE(counts.traffic, 1.05) << counts;
       EXPECT_EQ(counts.local_bytes, 0) << counts;
+      EXPECT_GE(counts.resident_warps, 16) << counts;
       RecordProperty(detail::text(name_of(type), "_", n), detail::text(counts));
     }
   }
