@@ -22,6 +22,8 @@ struct Chip {
   Case usual;       // the full run takes all_cases()
 };
 
+void PrintTo(const Chip& chip, std::ostream* stream) { *stream << chip.name; }
+
 std::vector<Case> all_cases() {
   std::vector<Case> cases{
       {Function::rfft, float32, 1024}, {Function::dct, float32, 4096}, {Function::dht, float64, 256}};

@@ -78,9 +78,13 @@ Draft draft_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu, Size 
     if (!pass) continue;
     Draft other = shaped({*pass}, gpu);
     if (other.warps >= best.warps && other.conflicts < best.conflicts) best = std::move(other);
-    if (best.conflicts <= tolerable_conflicts) break;
+    if (best.conflicts <= tolerable_conflicts) return best;
   }
-  return best;
+  // Fewer values a thread leave more room to pad.
+  const Size least_bytes = *std::rbegin(thread_budgets);
+  if (thread_bytes == least_bytes) return best;
+  Draft smaller = draft_of(sweeps, count, gpu, least_bytes);
+  return smaller.warps >= best.warps && smaller.conflicts <= tolerable_conflicts ? smaller : best;
 }
 
 }  // namespace bplg::detail::gpu
