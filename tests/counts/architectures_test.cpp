@@ -46,7 +46,10 @@ void check(const Chip& chip, const Case& each) {
   }
   expect_one_clean_launch(cost, complex ? 1.05 : 1.1);
   EXPECT_LE(cost.conflicts, complex && power_of_two ? 1.05 : 1.3) << cost.name;
-  EXPECT_LE(cost.instructions_a_point, n <= 4096 ? 90 : 110) << cost.name;
+  // Past 1024 complex doubles, sm_75 holds so few lines that 16 warps need radices too small for three
+  // stages.
+  const bool four_stages = n > 4096 || (chip.shared_kib == 64 && each.precision == float64 && n > 1024);
+  EXPECT_LE(cost.instructions_a_point, four_stages ? 110 : 90) << cost.name;
   if (complex && each.precision == float64) {
     EXPECT_EQ(cost.global_width, 16) << cost.name;
     EXPECT_EQ(cost.shared_width, 16) << cost.name;

@@ -27,6 +27,9 @@ constexpr double cost_of_no_runs = 0.04;
 // A layout that costs more than this is worth a search among the rarer families.
 constexpr double tolerable_cost = 0.2;
 
+// The conflicts of one exchange that resident warps are worth: less than a two-way conflict on either side.
+constexpr double excess_for_warps = 0.4;
+
 // How many words of this size the banks hold side by side.
 int banks_of(int word) { return 128 / std::max(word, 4); }
 
@@ -336,22 +339,26 @@ void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<
   const Size length = writer.written_length();
   const Size lines = lines_in_block(pass, writer);
   const Size dense = length * lines;
-  // Padding must not cost resident warps, unless there is next to no room for it.
-  const Size resident_room = resident_shared_bytes(pass, gpu) / bytes;
-  const Search search{
-      pass, word, bytes == word && word >= 4 ? access_bytes / word : 1, dense,
-      resident_room >= dense + dense / 16 ? resident_room : static_cast<Size>(gpu.shared_per_block) / bytes};
+  const bool along = writer.sweep == users.back().stage->sweep;
+  const std::vector<Exchange> usual =
+      along ? exchanges_along(pass, users, length, word) : std::vector{exchange_between(pass, batch, users)};
   std::optional<Exchange> chosen;
   Layout best;
-  const auto consider = [&](const std::vector<Exchange>& exchanges) {
-    for (const Exchange& exchange : exchanges) {
-      if (search.improve(exchange, best)) chosen = exchange;
-    }
+  const auto search_within = [&](Size room) {
+    const Search search{pass, word, bytes == word && word >= 4 ? access_bytes / word : 1, dense, room};
+    const auto consider = [&](const std::vector<Exchange>& exchanges) {
+      for (const Exchange& exchange : exchanges) {
+        if (search.improve(exchange, best)) chosen = exchange;
+      }
+    };
+    consider(usual);
+    if (along && chosen && best.cost > tolerable_cost) consider(exchanges_in_groups(*chosen, length, lines));
   };
-  const bool along = writer.sweep == users.back().stage->sweep;
-  consider(along ? exchanges_along(pass, users, length, word)
-                 : std::vector{exchange_between(pass, batch, users)});
-  if (along && chosen && best.cost > tolerable_cost) consider(exchanges_in_groups(*chosen, length, lines));
+  // Padding must not cost resident warps, unless there is too little room for any that helps.
+  const Size resident_room = resident_shared_bytes(pass, gpu) / bytes;
+  if (resident_room >= dense) search_within(resident_room);
+  if (!chosen || (resident_room < dense + dense / 16 && best.excess > excess_for_warps))
+    search_within(static_cast<Size>(gpu.shared_per_block) / bytes);
   if (!chosen) {
     const std::string reason = text("it needs ", dense * bytes, " bytes of shared memory, but ", gpu.name,
                                     " has ", gpu.shared_per_block);

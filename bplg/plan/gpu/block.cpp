@@ -130,11 +130,18 @@ int least_registers_for(int items, int value_bytes) {
   return std::min(items * value_bytes / 4 * 5 / 4 + 24, 255);
 }
 
-// Whether blocks of this many problems, of `bytes` each and the usual padding, make the wanted warps.
-bool keeps_warps(const PassPlan& pass, Size problems, Size bytes, const GpuInfo& gpu) {
-  const Size threads = threads_for(pass, problems, wanted_items(pass));
-  const int registers = least_registers_for(items_held(pass, problems, threads), pass.value_bytes());
-  return blocks_with(threads, registers, problems * bytes * 17 / 16, gpu) * threads >= wanted_warps * warp;
+// The fewest threads, from `threads` on, with which blocks of this many problems make the wanted warps; or 0.
+// Each warp must have work in some stage, and the layout a little room to pad.
+Size resident_threads(const PassPlan& pass, Size problems, Size threads, const GpuInfo& gpu) {
+  const Load load = load_of(pass);
+  const Size bytes = problems * load.values * load.value_bytes;
+  const Size most = std::min<Size>(threads_for(pass, problems, 1), gpu.max_threads_per_block);
+  const int registers = least_registers_for(items_held(pass, problems, threads), load.value_bytes);
+  // Past a quarter more, another choice of radices serves better than warps that mostly wait.
+  for (Size more = threads; more <= std::min(most, threads + std::max(warp, threads / 4)); more += warp) {
+    if (blocks_with(more, registers, bytes + bytes / 64, gpu) * more >= wanted_warps * warp) return more;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -188,7 +195,9 @@ void choose_problems(PassPlan& pass, const GpuInfo& gpu) {
   }
   // An odd number of warps divides a multiprocessor badly, and a smaller block may mend that.
   Size resident = best;
-  while (resident >= unit && !keeps_warps(pass, resident, bytes, gpu)) resident -= unit;
+  for (; resident >= unit; resident -= unit) {
+    if (resident_threads(pass, resident, threads_for(pass, resident, wanted_items(pass)), gpu) != 0) break;
+  }
   pass.problems = static_cast<int>(resident >= std::max(unit, least / 2) ? resident : best);
 }
 
@@ -208,6 +217,7 @@ void choose_threads(PassPlan& pass, const GpuInfo& gpu) {
            threads * (items * value_bytes / 4 + address_registers) > gpu.registers_per_block) {
       threads = threads_for(pass, pass.problems, ++items);
     }
+    threads = std::max(threads, resident_threads(pass, pass.problems, threads, gpu));
   }
   pass.threads = static_cast<int>(threads);
   pass.items = items_held(pass, pass.problems, threads);

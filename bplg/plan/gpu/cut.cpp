@@ -155,8 +155,8 @@ std::vector<int> whole_radices(const Step& step, const std::vector<StagePlan>& e
   // A short line that is no power of two needs copies to coalesce anyway, so one thread may as well take it,
   // if that leaves registers for the copies' addresses.
   if ((step.segment & (step.segment - 1)) != 0 &&
-      step.segment * step.state.bytes <= setting.thread_bytes * 3 / 4 && can_nest(step, step.segment) &&
-      policy.items_per_thread == 0) {
+      step.segment * step.state.bytes <= std::min<Size>(setting.thread_bytes, 256) * 3 / 4 &&
+      can_nest(step, step.segment) && policy.items_per_thread == 0) {
     return {static_cast<int>(step.segment)};
   }
   std::vector<int> radices = pass_radices(step, step.segment, setting);

@@ -39,27 +39,31 @@ Draft shaped(std::vector<PassPlan> passes, const GpuInfo& gpu) {
   return draft;
 }
 
-// Other radices for as many stages as the pass has, and then for one more; the most even first.
-std::vector<std::vector<int>> alternatives(const PassPlan& pass, const Step& network) {
+bool is_left_to_the_rule(const Step& network) {
   const Policy& policy = network.policy.policy;
-  if (!policy.radices.empty() || policy.items_per_thread != 0 || policy.problems_per_block != 0 ||
-      policy.exchange != Policy::Exchange::automatic || policy.shared_layout == Policy::SharedLayout::dense) {
-    return {};
+  return policy.radices.empty() && policy.items_per_thread == 0 && policy.problems_per_block == 0 &&
+         policy.exchange == Policy::Exchange::automatic &&
+         policy.shared_layout != Policy::SharedLayout::dense;
+}
+
+// The most even radices for a number of stages: in every order, or each set once and in the rule's order.
+std::vector<std::vector<int>> alternatives(const Step& network, int stages, Size thread_bytes,
+                                           bool every_order) {
+  std::vector<std::vector<int>> all =
+      all_radices(network, network.segment, stages, most_items(network.state.bytes, thread_bytes));
+  if (!every_order) {
+    const auto repeats = [](const std::vector<int>& radices) {
+      return !std::is_sorted(radices.rbegin(), radices.rend());
+    };
+    all.erase(std::remove_if(all.begin(), all.end(), repeats), all.end());
+    for (std::vector<int>& radices : all) lead_with_best(radices, max_radix);
   }
-  const auto stages = std::count_if(pass.stages.begin(), pass.stages.end(),
-                                    [&](const StagePlan& stage) { return stage.step == &network; });
   const auto largest = [](const std::vector<int>& radices) {
     return *std::max_element(radices.begin(), radices.end());
   };
-  std::vector<std::vector<int>> all;
-  for (const auto count : {stages, stages + 1}) {
-    std::vector<std::vector<int>> some = all_radices(network, network.segment, static_cast<int>(count),
-                                                     most_items(network.state.bytes, pass.thread_bytes));
-    std::stable_sort(some.begin(), some.end(),
-                     [&](const auto& a, const auto& b) { return largest(a) < largest(b); });
-    some.resize(std::min(some.size(), most_alternatives));
-    all.insert(all.end(), some.begin(), some.end());
-  }
+  std::stable_sort(all.begin(), all.end(),
+                   [&](const auto& a, const auto& b) { return largest(a) < largest(b); });
+  all.resize(std::min(all.size(), most_alternatives));
   return all;
 }
 
@@ -70,21 +74,38 @@ Draft draft_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu, Size 
   if (!whole) return shaped(cut_passes(*sweeps, gpu, thread_bytes), gpu);
   Draft best = shaped({*whole}, gpu);
   const Step* const network = count == 1 ? only_network(*sweeps) : nullptr;
-  if (best.conflicts <= tolerable_conflicts || network == nullptr || network->segment == 1) return best;
+  if (network == nullptr || network->segment == 1 || !is_left_to_the_rule(*network)) return best;
 
-  // At a few lengths no layout suits the rule's radices.
-  for (const std::vector<int>& radices : alternatives(*whole, *network)) {
-    const std::optional<PassPlan> pass = whole_pass(sweeps, count, gpu, thread_bytes, radices);
-    if (!pass) continue;
-    Draft other = shaped({*pass}, gpu);
-    if (other.warps >= best.warps && other.conflicts < best.conflicts) best = std::move(other);
-    if (best.conflicts <= tolerable_conflicts) return best;
+  const auto stages =
+      static_cast<int>(std::count_if(whole->stages.begin(), whole->stages.end(),
+                                     [&](const StagePlan& stage) { return stage.step == network; }));
+  const auto is_good = [](const Draft& draft) {
+    return draft.warps >= wanted_warps && draft.conflicts <= tolerable_conflicts;
+  };
+  const auto try_each = [&](const std::vector<std::vector<int>>& all) {
+    for (auto radices = all.begin(); radices != all.end() && !is_good(best); ++radices) {
+      const std::optional<PassPlan> pass = whole_pass(sweeps, count, gpu, thread_bytes, *radices);
+      if (!pass) continue;
+      Draft other = shaped({*pass}, gpu);
+      if (is_good(other) || (other.warps >= best.warps && other.conflicts < best.conflicts))
+        best = std::move(other);
+    }
+  };
+
+  // Less even radices may give more threads work, and so save the stage that a smaller budget would cost.
+  if (best.warps < wanted_warps && (network->segment & (network->segment - 1)) != 0)
+    try_each(alternatives(*network, stages, thread_bytes, false));
+  if (best.warps < wanted_warps) return best;
+
+  // At a few lengths no layout suits the rule's radices. Fewer values a thread at least leave more room to
+  // pad.
+  for (const int more : {0, 1}) {
+    if (!is_good(best)) try_each(alternatives(*network, stages + more, thread_bytes, true));
   }
-  // Fewer values a thread leave more room to pad.
   const Size least_bytes = *std::rbegin(thread_budgets);
-  if (thread_bytes == least_bytes) return best;
+  if (is_good(best) || thread_bytes == least_bytes) return best;
   Draft smaller = draft_of(sweeps, count, gpu, least_bytes);
-  return smaller.warps >= best.warps && smaller.conflicts <= tolerable_conflicts ? smaller : best;
+  return is_good(smaller) ? smaller : best;
 }
 
 }  // namespace bplg::detail::gpu

@@ -17,9 +17,10 @@ inline constexpr int access_bytes = 16;
 inline constexpr int wanted_warps = 16;
 
 // The most bytes of values that a thread holds. A plan takes the first that keeps the wanted warps resident.
-// They leave a thread 128 registers, of which values get half; and of shared memory, 200 bytes on a chip with
-// 100 KB and 128 on one with 64 KB, less padding. The last is for a block so large that it resides alone.
-inline constexpr Size thread_budgets[] = {256, 176, 112, 64};
+// Those leave a thread 128 registers, of which values can have 80 at best, and comfortably half; and of
+// shared memory, 200 bytes on a chip with 100 KB and 128 on one with 64 KB, less padding. The last is for a
+// block so large that it resides alone.
+inline constexpr Size thread_budgets[] = {320, 176, 112, 64};
 
 // The most bytes of values that a block can hold.
 Size block_capacity(const GpuInfo& gpu);
