@@ -57,6 +57,24 @@ BPLG_DEVICE char* shared_memory() {
   return bplg_shared;
 }
 
+// The same value, but kept in a register. Where registers are scarce, the compiler would rather derive an
+// address again at each use, from the kernel's argument up.
+BPLG_DEVICE int kept(int value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+BPLG_DEVICE char* kept_global(char* pointer) {
+  auto address = reinterpret_cast<unsigned long long>(pointer);
+  asm volatile("" : "+l"(address));
+  return global_pointer(address);
+}
+BPLG_DEVICE char* kept_shared(char* pointer) {
+  constexpr int bias = 16;  // NVRTC 13.0 splits a wide access whose offset from such an address is 0
+  unsigned long long address = __cvta_generic_to_shared(pointer - bias);
+  asm volatile("" : "+l"(address));
+  return static_cast<char*>(__cvta_shared_to_generic(address)) + bias;
+}
+
 template <class Word>
 BPLG_DEVICE Word load_unchanging(const Word* word) {
   return __ldg(word);
@@ -80,6 +98,9 @@ unsigned shuffle_xor(unsigned lanes, unsigned word, int distance);
 unsigned long long high_product(unsigned long long a, unsigned long long b);
 char* global_pointer(unsigned long long address);
 char* shared_memory();
+int kept(int value);
+char* kept_global(char* pointer);
+char* kept_shared(char* pointer);
 template <class Word>
 Word load_unchanging(const Word* word);
 

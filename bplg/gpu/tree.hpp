@@ -2,11 +2,14 @@
 // code is Verdict::pending, and a block that has none ends at once.
 //
 //   whole_tree_kernel    a line fits a block: one read, and one write after the verdict
-//   tiled_tree_kernel    it does not: the phases of TreePhase, through the workspace
+//   strip_tree_kernel    the same for interleaved lines whose rows start within sectors, group after group
+//   tiled_tree_kernel    a line does not fit: the phases of TreePhase, through the workspace
 //   serial_tree_kernel   a thread takes a whole line, with its notes in the workspace
 #pragma once
 
 #include <bplg/core/lanes.hpp>
+#include <bplg/gpu/tree_stretch.hpp>
+#include <bplg/gpu/tree_strip.hpp>
 #include <bplg/gpu/tree_tile.hpp>
 
 namespace bplg::detail::gpu {
@@ -37,7 +40,8 @@ BPLG_DEVICE void store_judged(const Op& op, const Tree& tree, const Tile& tile, 
 template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
 BPLG_KERNEL(Shape::threads, Blocks)
 void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
-  using Tile = TreeTile<Shape, Output, Inputs...>;
+  using Tile = Conditional<Shape::copy == TreeCopy::stretch, TreeStretches<Shape, Output, Inputs...>,
+                           TreeTile<Shape, Output, Inputs...>>;
   using Tree = BlockTree<Op, typename Tile::In, Shape>;
   static_assert(Shape::length > 0, "bplg: the kernel of a whole line is compiled for its length");
   const typename Tile::Group group(p, block_index(), Shape::lines);
@@ -48,8 +52,8 @@ void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
 
   const Op& op = operator_in<Op>(p);
   Tree tree(op, shared_memory());
-  Tile tile(p.arrays, group, p.wide != 0, shared_memory() + Tree::shared_bytes);
-  tile.load_tile(0, Shape::length);
+  Tile tile(p.arrays, group, p.alignment, shared_memory() + Tree::shared_bytes);
+  tile.load_tile();
   block_barrier();
 
   const Verdict verdict = tree.whole_line(
@@ -58,11 +62,45 @@ void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   if (Tree::Types::judges && taken && tree.run() == 0) code_of(p, group, line) = verdict.code;
 
   // Nearly every block keeps all its lines, and need not look at their verdicts again.
-  if (!Retries && !block_barrier_or(taken && !verdict.kept)) {
-    tile.store_tile([](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
+  if (!block_barrier_or(line < group.lines && !verdict.kept)) {
+    tile.store_tile();
   } else {
     store_judged(op, tree, tile);
   }
+}
+
+template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
+BPLG_KERNEL(Shape::threads, Blocks)
+void strip_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
+  using Strip = TreeStrip<Shape, Output, Inputs...>;
+  using Tree = BlockTree<Op, typename Strip::In, Shape>;
+  static_assert(!Retries, "bplg: a strip takes all its lines");
+  const typename Strip::Group group(p, block_index(), p.width);
+  const auto width = static_cast<int>(group.lines);
+  const Op& op = operator_in<Op>(p);
+  Tree tree(op, shared_memory());
+  Strip strip(p.arrays, group, p.alignment, shared_memory() + Tree::shared_bytes);
+  const auto blank = [&](int code) { return Tree::Types::blank(op, code); };
+
+  // The first round only loads, and the last only stores.
+  strip.load_seams();
+  BPLG_UNROLL_BY(1)
+  for (int first = -Shape::lines; first < width + Shape::lines; first += Shape::lines) {
+    strip.load_group(first);
+    if (first < 0) continue;
+    block_barrier();
+    Verdict verdict = Verdict::retry();
+    if (first < width) {
+      const unsigned line = first + Shape::line_of(thread_index());
+      const bool taken = line < group.lines;
+      verdict = tree.whole_line(
+          taken ? Shape::length : 0, [&](int item) { return strip.read(item); },
+          [&](int item, const auto& value) { strip.write(item, value); });
+      if (Tree::Types::judges && taken && tree.run() == 0) code_of(p, group, line) = verdict.code;
+    }
+    strip.store_group(verdict, blank);
+  }
+  strip.store_seams(blank);
 }
 
 // A tiled line's slots in the workspace. A tile's first slot holds its summary, and later its context.
@@ -140,7 +178,7 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
     if (!block_barrier_or(taken)) return;
   }
 
-  Tile tile(p.arrays, group, p.wide != 0, shared_memory() + Tree::shared_bytes);
+  Tile tile(p.arrays, group, p.alignment, shared_memory() + Tree::shared_bytes);
   const auto read = [&](int item) { return tile.read(item); };
   BPLG_UNROLL_BY(1)
   for (int phase = p.first_phase; phase <= p.last_phase; ++phase, block_barrier()) {
@@ -166,7 +204,18 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
       const Size start = t * Shape::tile;
       const auto rest = static_cast<int>(bplg::min(p.length - start, Size{2 * Shape::tile}));
       const int length = taken ? bplg::min(rest, Shape::tile) : 0;
-      tile.load_tile(start, rest);
+      const int in_run = length - tree.run() * Shape::items;
+      const auto room = [&] {
+        return p.stash + (group_index * p.tiles + t) * Shape::threads * Shape::items * Output::bytes;
+      };
+      tile.seek(start, rest);
+      if (Shape::skewed && phase == judge_lines && p.cautious) {
+        tile.template move_stashed<true>(room(), in_run);
+        block_barrier();
+        store_judged(op, tree, tile);
+        continue;
+      }
+      tile.load_tile();
       block_barrier();
       const typename Tree::Summary summary = tree.climb(length, read);
       if (phase == climb_tiles) {
@@ -179,6 +228,7 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
       tree.descend(context, tally, length, read,
                    [&](int item, const auto& value) { tile.write(item, value); });
       if (phase == descend_tiles) {
+        if (Shape::skewed && p.cautious) tile.template move_stashed<false>(room(), in_run);
         if (p.cautious) continue;
         tree.announce(taken ? Verdict::keep(0) : Verdict::retry());
       } else {

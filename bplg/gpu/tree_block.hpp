@@ -14,14 +14,16 @@
 namespace bplg::detail::gpu {
 
 // A block takes `Lines` lines of up to Runs · Items elements; if `Full`, of just so many. Neighbouring
-// threads take neighbouring runs or, `Across`, neighbouring lines. `Lines` is a power of two, and so is
-// `Runs` where several lines have neighbouring runs. `Length`, unless 0, is that of every line: it leaves one
-// test of a run where each item would have its own. TreeTile says what `Flat` means.
+// threads take neighbouring runs or, `Across`, neighbouring lines. `Runs` is a power of two where several
+// lines have neighbouring runs. `Length`, unless 0, is that of every line: it leaves one test of a run where
+// each item would have its own.
 template <int Items, int Runs, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
-          bool Flat = false>
+          TreeCopy Copy = TreeCopy::tile>
 struct TreeShape {
   static constexpr int items = Items, runs = Runs, lines = Lines, length = Length;
-  static constexpr bool across = Across, full = Full, flat = Flat;
+  static constexpr bool across = Across, full = Full;
+  static constexpr TreeCopy copy = Copy;
+  static constexpr bool skewed = Copy == TreeCopy::skewed_tile || Copy == TreeCopy::narrow_tile;
   static constexpr int threads = Runs * Lines;
   static constexpr int tile = Runs * Items;
   static constexpr int distance = Across ? Lines : 1;  // between the threads of neighbouring runs
@@ -30,7 +32,7 @@ struct TreeShape {
   static BPLG_DEVICE unsigned line_of(unsigned thread) { return (Across ? thread : thread / Runs) % Lines; }
 };
 
-// A slot is moved in whole 16-byte words.
+// A slot is moved in whole 16-byte words, which lie `pitch` bytes apart.
 template <class T, int Spare = (whole_words(sizeof(T)) - sizeof(T))>
 struct Slotted {
   T value;
@@ -42,15 +44,15 @@ struct Slotted<T, 0> {
 };
 
 template <class T>
-BPLG_DEVICE void put_slot(char* slot, const T& value) {
+BPLG_DEVICE void put_slot(char* slot, const T& value, unsigned pitch = 16) {
   Slotted<T> slotted{};
   slotted.value = value;
-  store<16>(slot, slotted);
+  store<16>(slot, slotted, pitch);
 }
 
 template <class T>
-BPLG_DEVICE T get_slot(const char* slot) {
-  return load<Slotted<T>, 16>(slot).value;
+BPLG_DEVICE T get_slot(const char* slot, unsigned pitch = 16) {
+  return load<Slotted<T>, 16>(slot, pitch).value;
 }
 
 // `In` is the type of an input's values, a Tuple for several.
@@ -72,7 +74,7 @@ class BlockTree {
   BPLG_DEVICE BlockTree(const Op& op, char* shared)
       : op_(op),
         run_(static_cast<int>(Shape::run_of(thread_index()))),
-        slot_(shared + thread_index() * slot_bytes),
+        slot_(shared + thread_index() * 16),
         verdicts_(reinterpret_cast<Verdict*>(shared + Shape::threads * slot_bytes)) {}
 
   BPLG_DEVICE int run() const { return run_; }
@@ -96,10 +98,15 @@ class BlockTree {
     Summary summary{};
     if (holds(0, length)) {
       summary = op_.start(Types::enter(op_, read(0)));
-      BPLG_UNROLL
-      for (int i = 1; i < Shape::items; ++i) {
-        if (holds(i, length)) notes_[i] = Types::fold(op_, summary, Types::enter(op_, read(i)), i);
-      }
+      const auto fold = [&](int begin, int end) {
+        BPLG_UNROLL
+        for (int i = begin; i < end; ++i) {
+          if (is_regular || holds(i, length))
+            notes_[i] = Types::fold(op_, summary, Types::enter(op_, read(i)), i);
+        }
+      };
+      fold(1, in_last_run);
+      if (holds(in_last_run, length)) fold(in_last_run, Shape::items);
     }
     merge_runs<Shape::full>(summary, Shape::items, length);
     return summary;
@@ -110,12 +117,16 @@ class BlockTree {
   BPLG_DEVICE void descend(Context context, Tally& tally, int length, const Read& read, const Write& write) {
     split_runs<Shape::full>(context, Shape::items, length);
     if (!holds(0, length)) return;
-    BPLG_UNROLL
-    for (int i = Shape::items - 1; i >= 0; --i) {
-      if (!holds(i, length)) continue;
-      const Context own = i > 0 ? Types::unfold(op_, context, notes_[i], i) : context;
-      write(i, Types::leave(op_, Types::enter(op_, read(i)), own, tally));
-    }
+    const auto unfold = [&](int begin, int end) {
+      BPLG_UNROLL
+      for (int i = end - 1; i >= begin; --i) {
+        if (!is_regular && !holds(i, length)) continue;
+        const Context own = i > 0 ? Types::unfold(op_, context, notes_[i], i) : context;
+        write(i, Types::leave(op_, Types::enter(op_, read(i)), own, tally));
+      }
+    };
+    if (holds(in_last_run, length)) unfold(in_last_run, Shape::items);
+    unfold(0, in_last_run);
   }
 
   // The runs stand for `unit` elements each, but for the last, and `length` together.
@@ -123,11 +134,11 @@ class BlockTree {
   BPLG_DEVICE void merge_runs(Summary& summary, Count unit, Count length) {
     BPLG_UNROLL_BY(levels_unrolled)
     for (int span = 1; span < Shape::runs; span *= 2) {
-      if (is_right(span) && exists<Full>(run_, unit, length)) put_slot(slot_, summary);
+      if (is_right(span) && exists<Full>(run_, unit, length)) put(slot_, summary);
       wait_for_partner(span);
       if (is_left(span) && exists<Full>(run_ + span, unit, length)) {
-        const auto right = get_slot<Summary>(partner(span));
-        put_slot(partner(span), op_.merge(summary, right, cut<Full>(span, unit, length)));
+        const auto right = get<Summary>(partner(span));
+        put(partner(span), op_.merge(summary, right, cut<Full>(span, unit, length)));
       }
     }
   }
@@ -137,11 +148,11 @@ class BlockTree {
     BPLG_UNROLL_BY(levels_unrolled)
     for (int span = top_span(); span >= 1; span /= 2) {
       if (is_left(span) && exists<Full>(run_ + span, unit, length)) {
-        const auto memo = get_slot<Memo>(partner(span));
-        put_slot(partner(span), op_.split(context, memo, cut<Full>(span, unit, length)));
+        const auto memo = get<Memo>(partner(span));
+        put(partner(span), op_.split(context, memo, cut<Full>(span, unit, length)));
       }
       wait_for_partner(span);
-      if (is_right(span) && exists<Full>(run_, unit, length)) context = get_slot<Context>(slot_);
+      if (is_right(span) && exists<Full>(run_, unit, length)) context = get<Context>(slot_);
     }
   }
 
@@ -149,10 +160,10 @@ class BlockTree {
   BPLG_DEVICE void combine_runs(Tally& tally) {
     BPLG_UNROLL
     for (int span = 1; span < Shape::runs; span *= 2) {
-      if (is_right(span)) put_slot(slot_, tally);
+      if (is_right(span)) put(slot_, tally);
       wait_for_partner(span);
       if (is_left(span) && run_ + span < Shape::runs)
-        tally = Types::combine(op_, tally, get_slot<Tally>(partner(span)));
+        tally = Types::combine(op_, tally, get<Tally>(partner(span)));
     }
   }
 
@@ -180,6 +191,11 @@ class BlockTree {
   // A large merge, written out for every level, would cost seconds to compile and overflow the code cache.
   static constexpr int levels_unrolled = sizeof(Summary) + sizeof(Memo) <= 64 ? 16 : 1;
 
+  // Where the length is known, a run is either whole or the last, so one test serves all its items.
+  static constexpr bool is_regular = Shape::full || Shape::length > 0;
+  static constexpr int in_last_run = Shape::length > 0 ? (Shape::length - 1) % Shape::items + 1
+                                                       : Shape::items;
+
   static BPLG_DEVICE constexpr int top_span() {
     int span = 1;
     while (span < Shape::runs) span *= 2;
@@ -193,7 +209,17 @@ class BlockTree {
   }
   BPLG_DEVICE bool is_left(int span) const { return (run_ & (2 * span - 1)) == 0; }
   BPLG_DEVICE bool is_right(int span) const { return (run_ & (2 * span - 1)) == span; }
-  BPLG_DEVICE char* partner(int span) const { return slot_ + span * Shape::distance * slot_bytes; }
+  BPLG_DEVICE char* partner(int span) const { return slot_ + span * Shape::distance * 16; }
+
+  // Word by word, the threads' slots lie side by side, and so in different banks.
+  template <class T>
+  static BPLG_DEVICE void put(char* slot, const T& value) {
+    put_slot(slot, value, Shape::threads * 16);
+  }
+  template <class T>
+  static BPLG_DEVICE T get(const char* slot) {
+    return get_slot<T>(slot, Shape::threads * 16);
+  }
 
   template <bool Full, class Count>
   static BPLG_DEVICE bool exists(int run, Count unit, Count length) {
@@ -208,7 +234,7 @@ class BlockTree {
   }
 
   static BPLG_DEVICE void wait_for_partner(int span) {
-    if (Shape::threads % warp_size == 0 && 2 * span * Shape::distance <= static_cast<int>(warp_size)) {
+    if (Shape::threads % warp_size == 0 && warp_size % (2 * span * Shape::distance) == 0) {
       warp_barrier();
     } else {
       block_barrier();

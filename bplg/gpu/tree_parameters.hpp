@@ -13,6 +13,19 @@ enum class TreeAccess {
   strided,
 };
 
+// How a block copies its lines. See tree_tile.hpp, tree_stretch.hpp and tree_strip.hpp.
+enum class TreeCopy {
+  tile,
+  skewed_tile,  // of long interleaved lines whose rows start within sectors
+  narrow_tile,  // the same, if one block takes them all
+  stretch,
+  strip,
+  closed_strip,  // of all the columns, where rows touch or nearly so
+};
+
+// To what the addresses and strides of all arrays are aligned. Only arrays of adjacent lines count for words.
+enum class TreeAlignment : int { scalars, elements, words };
+
 // A line longer than a block's tile goes through these in order, in one launch or in one each.
 enum TreePhase : int {
   climb_tiles,    // each tile leaves its summary
@@ -30,6 +43,7 @@ struct TreeArray {
 
 // Global memory moves in aligned pieces of this size.
 inline constexpr int tree_sector_bytes = 32;
+inline constexpr int tree_word_bytes = 16;  // the most that a thread moves at once
 
 // The inputs, the output and the codes.
 inline constexpr int tree_arrays = 8;
@@ -48,22 +62,24 @@ struct TreeParameters {
   Size length, lines;  // `lines` along the inner axis of the batch
   Size tiles;          // a line
   char* workspace;
+  char* stash;       // for skewed tiles: room for all results, so that cautious stores need no third reading
   unsigned groups;   // of lines that share a block, along the inner axis
+  unsigned width;    // of such a group, in a strip
   unsigned walkers;  // blocks that share a group's tiles in this launch
   unsigned tallies;  // a line: the walkers of descend_tiles
   int first_phase, last_phase;
-  int wide;      // whether complex elements are aligned to their size
+  TreeAlignment alignment;
   int cautious;  // whether stores must wait for the verdict
   TreeOuterAxis outer[Outer > 0 ? Outer : 1];
 };
 
 BPLG_FN constexpr int whole_words(int bytes) { return (bytes + 15) / 16 * 16; }
 
-// Room for any value of a node. An odd number of 16-byte words keeps neighbouring threads in different banks.
+// Room for any value of a node.
 BPLG_FN constexpr int tree_slot_bytes(int summary, int memo, int context, int tally) {
   const int up = summary > memo ? summary : memo;
   const int down = context > tally ? context : tally;
-  return whole_words(up > down ? up : down) | 16;
+  return whole_words(up > down ? up : down);
 }
 
 // Where element e of a block is staged. A gap after every 128 bytes, or after every thread's items if those
@@ -78,6 +94,39 @@ BPLG_FN constexpr unsigned staged_offset(unsigned e, unsigned items, unsigned el
 BPLG_FN constexpr int staged_bytes(int threads, int items, int element_bytes) {
   return whole_words(static_cast<int>(staged_offset(threads * items, items, element_bytes)));
 }
+
+// How a block's lines of one array lie in shared memory, when they are copied as stretches.
+struct StretchLayout {
+  bool joined;  // all are one stretch, as in global memory; else each is its own
+  int pitch;    // from line to line
+  int bytes;
+};
+
+// `next` is the array's own pitch if its lines touch, overlap or repeat, else −1. Stretches keep their offset
+// within a word.
+BPLG_FN constexpr StretchLayout stretch_layout(int lines, int runs, int items, int length, int element_bytes,
+                                               Size next) {
+  const int line_bytes = whole_words(length * element_bytes + tree_word_bytes - element_bytes);
+  if (lines == 1 || next == 0) return {true, 0, line_bytes};
+  // A round pitch would start all the lines of a warp in a few banks.
+  const auto own = static_cast<int>(next);
+  if (next > 0 && (runs >= 32 || own / element_bytes % 16 != 0))
+    return {true, own, whole_words((lines - 1) * own) + line_bytes};
+  int pitch = runs >= 32 ? line_bytes : whole_words(runs * items * element_bytes);
+  if (pitch < line_bytes) pitch += 128;
+  return {false, pitch, lines * pitch};
+}
+
+// The same for interleaved lines that are all the columns of a dense matrix.
+BPLG_FN constexpr StretchLayout columns_layout(int lines, int length, int element_bytes) {
+  return {true, element_bytes, stretch_layout(1, 1, 1, lines * length, element_bytes, 0).bytes};
+}
+
+// A strip stages each array in planes of one group of columns, row after row.
+BPLG_FN constexpr int plane_bytes(int lines, int length, int element_bytes) {
+  return static_cast<int>(round_up(Size{lines} * length * element_bytes, 128));
+}
+BPLG_FN constexpr int planes_of(TreeCopy strip) { return strip == TreeCopy::closed_strip ? 3 : 2; }
 
 // A tiled line's slots in the workspace: its root, whether it is taken, its tallies, and two for each tile.
 BPLG_FN constexpr Size tree_slots_of_line(Size tallies, Size tiles) { return 2 + tallies + 2 * tiles; }

@@ -1,68 +1,10 @@
-// The arrays of a Tree's kernel. A block copies a tile of each input to shared memory with coalesced loads,
-// where it waits for the second reading, so that registers hold only the notes. The output takes the place of
-// an input of its size, and leaves the same way.
-//
-// A line that starts within a sector would cost each warp's request a sector more. So in a flat shape, whose
-// lines are dense and adjacent, the block copies them as one stretch, from the sector's boundary before it.
+// Copies a tile of a block's lines, in any layout and of any length. Each thread's run lies together in
+// shared memory, with zeros for a lead and a trail.
 #pragma once
 
-#include <bplg/gpu/tree_block.hpp>
+#include <bplg/gpu/tree_arrays.hpp>
 
 namespace bplg::detail::gpu {
-
-// An array's elements. The first `Lead` and the last `Trail` of a line are zero, and are not in memory.
-// `Next` is TreeArray::next where knowing it makes a thread's addresses constant offsets, else −1.
-template <class T, TreeAccess Access, int Lead = 0, int Trail = 0, Size Next = -1>
-struct TreeSource {
-  using Value = T;
-  static constexpr bool staged = Access == TreeAccess::dense || Access == TreeAccess::strided;
-  static constexpr bool widens = sizeof(T) > alignof(T) && staged;
-  static constexpr int lead = Lead, trail = Trail;
-  static constexpr int pitch = static_cast<int>(Next / Size{sizeof(T)});  // in a flat shape
-
-  static BPLG_DEVICE Size step(const TreeArray& array) {
-    return Access == TreeAccess::dense ? Size{sizeof(T)} : array.step;
-  }
-
-  static BPLG_DEVICE Size next(const TreeArray& array) { return Next == -1 ? array.next : Next; }
-
-  // The one value of a line that is not staged.
-  static BPLG_DEVICE T constant(const TreeArray& array, const char* line, bool exists) {
-    if constexpr (Access == TreeAccess::by_value) return *reinterpret_cast<const T*>(array.value);
-    if (Access == TreeAccess::per_line && exists) return load<T, alignof(T)>(line);
-    return {};
-  }
-
-  // Whether row `row` of a tile is in memory, if the line has `rest` elements from the tile's first on.
-  template <class Count>
-  static BPLG_DEVICE bool covers(Count row, bool first_tile, Count rest) {
-    return (Lead == 0 || row >= Lead || !first_tile) && row < rest - Trail;
-  }
-};
-
-// The lines of a block: neighbours along the inner axis of the batch.
-template <int Arrays>
-struct TreeGroup {
-  char* first[Arrays];  // element 0 of the first line
-  unsigned lines;       // that exist
-
-  template <int Outer>
-  BPLG_DEVICE TreeGroup(const TreeParameters<Outer>& p, unsigned group, unsigned capacity) {
-    const Size line = Size{Outer == 0 ? group : group % p.groups} * capacity;
-    lines = p.lines - line < capacity ? static_cast<unsigned>(p.lines - line) : capacity;
-    BPLG_UNROLL
-    for (int k = 0; k < Arrays; ++k) first[k] = p.arrays[k].address + line * p.arrays[k].next;
-    unsigned rest = group / p.groups;
-    BPLG_UNROLL
-    for (int axis = 0; axis < Outer; ++axis) {
-      const auto count = static_cast<unsigned>(p.outer[axis].count);
-      const unsigned index = axis + 1 == Outer ? rest : rest % count;
-      rest /= count;
-      BPLG_UNROLL
-      for (int k = 0; k < Arrays; ++k) first[k] += index * p.outer[axis].strides[k];
-    }
-  }
-};
 
 template <class Shape, class Output, class... Inputs>
 class TreeTile {
@@ -72,16 +14,29 @@ class TreeTile {
   static constexpr int inputs = sizeof...(Inputs);
   using Group = TreeGroup<inputs + 2>;
 
-  BPLG_DEVICE TreeTile(const TreeArray* arrays, const Group& group, bool wide, char* shared)
-      : arrays_(arrays), group_(group), wide_(wide), shared_(shared), constants_(constants(Each{})) {}
+  BPLG_DEVICE TreeTile(const TreeArray* arrays, const Group& group, TreeAlignment alignment, char* shared)
+      : arrays_(arrays),
+        group_(group),
+        alignment_(alignment),
+        shared_(shared),
+        constants_(line_constants<Inputs...>(arrays, group, Shape::line_of(thread_index()), Each{})) {}
 
-  // Stages the tile that starts at element `start`, `rest` elements before the end. The block must then wait.
-  BPLG_DEVICE void load_tile(Size start, int rest) {
+  // Turns to the tile that starts at element `start`, `rest` elements before the end.
+  BPLG_DEVICE void seek(Size start, int rest) {
     start_ = start;
     rest_ = rest;
+  }
+
+  // Stages it. The block must then wait.
+  BPLG_DEVICE void load_tile() const {
     if (is_idle()) return;
-    if (((Inputs::widens || ...) && !wide_) || is_short()) return load_all<false>(Each{});
-    load_all<true>(Each{});
+    if constexpr (has_words) {
+      if (moves_words()) return load_all<TreeAlignment::words>(Each{});
+    }
+    if constexpr ((Inputs::widens || ...)) {
+      if (alignment_ == TreeAlignment::scalars) return load_all<TreeAlignment::scalars>(Each{});
+    }
+    load_all<TreeAlignment::elements>(Each{});
   }
 
   BPLG_DEVICE In read(int item) const { return read_all(item, Each{}); }
@@ -90,17 +45,54 @@ class TreeTile {
     store<word_bytes(sizeof(Out))>(own_item<Output>(output_offset(), item), value);
   }
 
+  // Moves the first `count` results of the thread's run to or from a tile's room in the stash.
+  template <bool Restores>
+  BPLG_DEVICE void move_stashed(char* room, int count) const {
+    BPLG_UNROLL
+    for (int item = 0; item < items; ++item) {
+      if (item >= count) return;
+      constexpr int offset = output_offset();
+      char* const own = own_item<Output>(offset, item);
+      char* const away = room + (item * Shape::threads + thread_index()) * sizeof(Out);
+      store<sizeof(Out)>(Restores ? own : away, load<Out, sizeof(Out)>(Restores ? away : own));
+    }
+  }
+
   // Calls amend(line, result, put) for each element: result() gives what was written, and put(value) stores.
   template <class Amend>
   BPLG_DEVICE void store_tile(const Amend& amend) const {
     if (is_idle()) return;
-    if ((Output::widens && !wide_) || is_short()) return store_all<false>(amend);
-    store_all<true>(amend);
+    if constexpr (Output::widens) {
+      if (alignment_ == TreeAlignment::scalars) return store_all<alignof(Out)>(amend);
+    }
+    store_all<sizeof(Out)>(amend);
+  }
+
+  BPLG_DEVICE void store_tile() const {
+    if constexpr (has_words) {
+      if (moves_words()) return store_words();
+    }
+    store_tile([](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
   }
 
  private:
   using Each = IndicesTo<inputs>;
   static constexpr int items = Shape::items;
+  static constexpr bool narrow = Shape::copy == TreeCopy::narrow_tile;
+
+  // Where lines are adjacent, a word holds one row of several. Their threads share the rows of their runs
+  // out.
+  template <class Source>
+  static constexpr bool in_words = Source::known_next == Source::bytes&& Source::staged&& Shape::across;
+  template <class Source>
+  static constexpr int word_lines = tree_word_bytes / Source::bytes;
+  template <class Source>
+  static constexpr int word_turns = (items + word_lines<Source> - 1) / word_lines<Source>;
+  static constexpr bool has_words = in_words<Output> && word_lines<Output> > 1;
+
+  BPLG_DEVICE bool moves_words() const {
+    return alignment_ == TreeAlignment::words && group_.lines == Shape::lines;
+  }
 
   // Where input k is staged.
   static BPLG_DEVICE constexpr int input_offset(int k) {
@@ -112,8 +104,7 @@ class TreeTile {
   }
 
   static BPLG_DEVICE constexpr int output_offset() {
-    constexpr bool fits[] = {(Inputs::staged && sizeof(typename Inputs::Value) == sizeof(Out) &&
-                              (!Shape::flat || Inputs::pitch == Output::pitch))...};
+    constexpr bool fits[] = {(Inputs::staged && Inputs::bytes == Output::bytes)...};
     int k = 0;
     while (k < inputs && !fits[k]) ++k;
     return input_offset(k);
@@ -134,92 +125,39 @@ class TreeTile {
     return {turn * Shape::threads / Shape::tile, turn * Shape::threads % Shape::tile};
   }
 
+  // In memory order, so that a request runs on from the end of one row into the next.
+  BPLG_DEVICE Place narrow_place(int turn) const {
+    const unsigned element = thread_index() + turn * Shape::threads;
+    return {element % group_.lines, element / group_.lines};
+  }
+
   BPLG_DEVICE bool is_idle() const {
-    return !Shape::full && !Shape::flat && static_cast<int>(own_place().row) >= rest_;
-  }
-
-  // Whether a flat stretch lacks some of its lines.
-  BPLG_DEVICE bool is_short() const { return Shape::flat && Shape::lines > 1 && group_.lines < Shape::lines; }
-
-  // The elements from the first of a flat stretch to its last in memory.
-  template <class Source>
-  static BPLG_DEVICE constexpr int stretch_end(int lines) {
-    return (lines - 1) * Source::pitch + Shape::length - Source::trail;
+    return !Shape::full && !narrow && static_cast<int>(own_place().row) >= rest_;
   }
 
   template <class Source>
-  static BPLG_DEVICE constexpr int most_skew() {
-    return (tree_sector_bytes - 1) / static_cast<int>(sizeof(typename Source::Value));
-  }
-
-  template <class Source>
-  static BPLG_DEVICE constexpr int turns() {
-    if (!Shape::flat || !Source::staged) return items;
-    return (most_skew<Source>() + stretch_end<Source>(Shape::lines) + Shape::threads - 1) / Shape::threads;
-  }
-
-  // A stretch is staged as it lies, unless a round pitch would start all the lines of a warp in a few banks.
-  template <class Source>
-  static BPLG_DEVICE constexpr int line_gap() {
-    const bool apart = Source::pitch >= Shape::length - Source::lead - Source::trail;
-    const bool collide = Source::pitch % 16 == 0 && Shape::runs < int{warp_size};
-    return apart && collide ? Shape::tile - Source::pitch : 0;
-  }
-
-  template <class Source, class T = typename Source::Value>
   BPLG_DEVICE char* own_item(int offset, int item) const {
-    if constexpr (Shape::flat) {
-      const unsigned first = Shape::line_of(thread_index()) * (Source::pitch + line_gap<Source>()) +
-                             Shape::run_of(thread_index()) * items;
-      return shared_ + offset + first * unsigned{sizeof(T)} + item * sizeof(T);
-    }
-    return shared_ + offset + staged_offset(thread_index() * items, items, sizeof(T)) + item * sizeof(T);
-  }
-  template <class Source, int K, class T = typename Source::Value>
-  BPLG_DEVICE char* staged(int offset, int turn) const {
-    if constexpr (Shape::across) return own_item<Source>(offset, turn);
-    if constexpr (Shape::flat) {
-      char* const first = shared_ + offset + first_of_stretch<Source, K>() * int{sizeof(T)};
-      const unsigned gaps = line_in_stretch<Source, K>(turn) * unsigned{line_gap<Source>() * sizeof(T)};
-      return first + turn * Shape::threads * int{sizeof(T)} + gaps;
-    }
-    return shared_ + offset + staged_offset(thread_index(), items, sizeof(T)) +
-           staged_offset(turn * Shape::threads, items, sizeof(T));
+    return shared_ + offset + staged_offset(thread_index() * items, items, Source::bytes) +
+           item * Source::bytes;
   }
 
-  // Where the lines of a stretch meet: after their lead, if memory has no room for it.
   template <class Source>
-  static BPLG_DEVICE constexpr int seam() {
-    return Source::pitch < Shape::length ? Source::lead : 0;
+  BPLG_DEVICE char* staged(int offset, int turn) const {
+    if constexpr (narrow) {
+      const Place place = narrow_place(turn);
+      const unsigned thread = place.row / items * Shape::lines + place.line;
+      return shared_ + offset + staged_offset(thread * items + place.row % items, items, Source::bytes);
+    }
+    if constexpr (Shape::across) return own_item<Source>(offset, turn);
+    return shared_ + offset + staged_offset(thread_index(), items, Source::bytes) +
+           staged_offset(turn * Shape::threads, items, Source::bytes);
   }
 
-  // The thread's element in turn 0, which may lie before the stretch. A round pitch keeps the array's own
-  // alignment, so it goes without a skew, which would make its gaps dear to find.
-  template <class Source, int K>
-  BPLG_DEVICE int first_of_stretch() const {
-    if (line_gap<Source>() != 0) return static_cast<int>(thread_index()) + seam<Source>();
-    const auto skew = static_cast<unsigned>(reinterpret_cast<Size>(group_.first[K])) % tree_sector_bytes;
-    return static_cast<int>(thread_index()) - static_cast<int>(skew / sizeof(typename Source::Value));
-  }
-
-  // It has a meaning only where lines do not overlap.
-  template <class Source, int K>
-  BPLG_DEVICE unsigned line_in_stretch(int turn) const {
-    constexpr unsigned pitch = Source::pitch > 0 ? Source::pitch : 1;
-    const unsigned ahead = turn * Shape::threads;
-    if (line_gap<Source>() == 0) return (first_of_stretch<Source, K>() - seam<Source>() + ahead) / pitch;
-    // Dividing the two parts separately leaves one comparison a turn.
-    const unsigned t = thread_index() % Shape::threads;
-    const unsigned to_next = pitch - ahead % pitch;
-    return ahead / pitch + t / pitch + (t % pitch >= to_next ? 1 : 0);
-  }
-
-  // Calls f(turn, line, address) for each of the thread's elements of array K that is in memory. In the
-  // `Usual` case, elements are aligned to their size and a flat stretch has all its lines.
-  template <class Source, int K, bool Usual, class F>
+  // Calls f(turn, line, address) for each of the thread's elements of array K that is in memory.
+  template <class Source, int K, class F>
   BPLG_DEVICE void for_turns(const F& f) const {
-    if constexpr (Shape::flat) {
-      for_turns_of_stretch<Source, K, Usual>(f);
+    if constexpr (narrow) {
+      for_turns_of_rows<Source, K>(f);
     } else if constexpr (Shape::across && Shape::length > Source::trail) {
       for_turns_of_run<Source, K>(f);
     } else {
@@ -227,20 +165,15 @@ class TreeTile {
     }
   }
 
-  template <class Source, int K, bool Usual, class F>
-  BPLG_DEVICE void for_turns_of_stretch(const F& f) const {
-    constexpr Size step = sizeof(typename Source::Value);
-    const int first = first_of_stretch<Source, K>();
-    const int end = stretch_end<Source>(Usual ? Shape::lines : static_cast<int>(group_.lines));
-    char* const address = group_.first[K] + first * step;
+  template <class Source, int K, class F>
+  BPLG_DEVICE void for_turns_of_rows(const F& f) const {
     BPLG_UNROLL
-    for (int turn = 0; turn < turns<Source>(); ++turn) {
-      const int ahead = turn * Shape::threads;
-      // The first half of each test is constant, so the turns in the middle test nothing.
-      const bool begun = ahead >= Source::lead + most_skew<Source>() || first >= Source::lead - ahead;
-      const bool unfinished =
-          (Usual && seam<Source>() + ahead + Shape::threads <= end) || first < end - ahead;
-      if (begun && unfinished) f(turn, line_in_stretch<Source, K>(turn), address + ahead * step);
+    for (int turn = 0; turn < items; ++turn) {
+      const Place place = narrow_place(turn);
+      if (place.row >= Shape::tile) return;
+      if (Source::covers(static_cast<int>(place.row), start_ == 0, rest_))
+        f(turn, place.line,
+          group_.first[K] + place.line * arrays_[K].next + (start_ + place.row) * arrays_[K].step);
     }
   }
 
@@ -278,45 +211,75 @@ class TreeTile {
     }
   }
 
-  // All loads come first, so that many are in flight.
-  template <bool Usual, int... K>
-  BPLG_DEVICE void load_all(Indices<K...> /*inputs*/) const {
-    const auto values = bplg::tuple(fetch<Inputs, K, Usual>()...);
-    (stage<Inputs, K, Usual>(bplg::element<K>(values)), ...);
-  }
-
-  template <class Source, int K, bool Usual, class T = typename Source::Value>
-  BPLG_DEVICE auto fetch() const {
-    Values<T, turns<Source>()> values{};
-    if constexpr (Source::staged) {
-      for_turns<Source, K, Usual>([&](int turn, unsigned /*line*/, const char* address) {
-        values.item[turn] = load<T, (Usual ? sizeof(T) : alignof(T))>(address);
-      });
+  // Calls f(turn, address) for each of the thread's words of array K that is in memory.
+  template <class Source, int K, class F>
+  BPLG_DEVICE void for_words(const F& f) const {
+    constexpr int width = word_lines<Source>;
+    const Place own = own_place();
+    const int item = static_cast<int>(own.line % width);
+    const int row = static_cast<int>(own.row) + item;
+    const Size step = arrays_[K].step;
+    char* address = group_.first[K] + own.line / width * tree_word_bytes + row * step;
+    BPLG_UNROLL
+    for (int turn = 0; turn < word_turns<Source>; ++turn, address += width * step) {
+      const bool in_run = (turn + 1) * width <= items || item < items - turn * width;
+      const bool begun = turn * width >= Source::lead || row >= Source::lead - turn * width;
+      if (in_run && begun && row < Shape::length - Source::trail - turn * width) f(turn, address);
     }
-    return values;
   }
 
-  template <class Source, int K, bool Usual, class T, int Turns>
+  // Where element `part` of the thread's word is staged. The number of items is odd, so runs have no gaps.
+  template <class Source>
+  BPLG_DEVICE char* staged_part(int offset, int turn, int part) const {
+    constexpr unsigned width = word_lines<Source>;
+    const unsigned first = thread_index() / width * width * items + thread_index() % width;
+    return shared_ + offset + first * Source::bytes + (part * items + turn * int{width}) * Source::bytes;
+  }
+
+  // All loads come first, so that many are in flight.
+  template <TreeAlignment Alignment, int... K>
+  BPLG_DEVICE void load_all(Indices<K...> /*inputs*/) const {
+    const auto values = bplg::tuple(fetch<Inputs, K, Alignment>()...);
+    (stage<Inputs, K, Alignment>(bplg::element<K>(values)), ...);
+  }
+
+  template <class Source, int K, TreeAlignment Alignment, class T = typename Source::Value>
+  BPLG_DEVICE auto fetch() const {
+    if constexpr (Alignment == TreeAlignment::words && in_words<Source>) {
+      Values<TreeWord<T>, word_turns<Source>> words{};
+      for_words<Source, K>([&](int turn, const char* address) {
+        words.item[turn] = load<TreeWord<T>, tree_word_bytes>(address);
+      });
+      return words;
+    } else {
+      Values<T, items> values{};
+      if constexpr (Source::staged) {
+        for_turns<Source, K>([&](int turn, unsigned /*line*/, const char* address) {
+          values.item[turn] =
+              load<T, (Alignment == TreeAlignment::scalars ? alignof(T) : sizeof(T))>(address);
+        });
+      }
+      return values;
+    }
+  }
+
+  template <class Source, int K, TreeAlignment Alignment, class T, int Turns>
   BPLG_DEVICE void stage(const Values<T, Turns>& values) const {
-    if constexpr (Source::staged) {
-      constexpr int offset = input_offset(K);
-      const auto put = [&](int turn, auto... /*place*/) {
-        store<sizeof(T)>(staged<Source, K>(offset, turn), values.item[turn]);
-      };
-      if constexpr (Shape::flat) {
-        for_turns<Source, K, Usual>(put);
-      } else {
+    constexpr int offset = input_offset(K);
+    constexpr int width = word_lines<Source>;
+    BPLG_UNROLL
+    for (int turn = 0; turn < Turns; ++turn) {
+      if constexpr (Alignment == TreeAlignment::words && in_words<Source>) {
+        if ((turn + 1) * width > items && static_cast<int>(thread_index() % width) >= items - turn * width)
+          return;
         BPLG_UNROLL
-        for (int turn = 0; turn < items; ++turn) put(turn);
+        for (int part = 0; part < width; ++part)
+          store<Source::bytes>(staged_part<Source>(offset, turn, part), values.item[turn].item[part]);
+      } else if constexpr (Source::staged) {
+        if (narrow && narrow_place(turn).row >= Shape::tile) return;
+        store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
       }
     }
-  }
-
-  template <int... K>
-  BPLG_DEVICE Tuple<typename Inputs::Value...> constants(Indices<K...> /*inputs*/) const {
-    const unsigned line = Shape::line_of(thread_index());
-    return bplg::tuple(
-        Inputs::constant(arrays_[K], group_.first[K] + line * arrays_[K].next, line < group_.lines)...);
   }
 
   template <int... K>
@@ -324,24 +287,10 @@ class TreeTile {
     return one_or_tuple(read_one<Inputs, K>(item)...);
   }
 
-  // In a flat stretch, the place of a line's lead or trail holds whatever lies there in memory.
-  template <class Source>
-  static BPLG_DEVICE bool is_zero_end(int item) {
-    bool found = false;
-    BPLG_UNROLL
-    for (int k = -Source::trail; k < Source::lead; ++k) {
-      const int row = k < 0 ? Shape::length + k : k;
-      found =
-          found || (item == row % items && static_cast<int>(Shape::run_of(thread_index())) == row / items);
-    }
-    return found;
-  }
-
   template <class Source, int K, class T = typename Source::Value>
   BPLG_DEVICE T read_one(int item) const {
     if constexpr (Source::staged) {
       constexpr int offset = input_offset(K);
-      if (Shape::flat && is_zero_end<Source>(item)) return T{};
       return load<T, sizeof(T)>(own_item<Source>(offset, item));
     } else {
       const int row = static_cast<int>(Shape::run_of(thread_index())) * items + item;
@@ -350,23 +299,33 @@ class TreeTile {
     }
   }
 
-  template <bool Usual, class Amend>
+  template <int Bytes, class Amend>
   BPLG_DEVICE void store_all(const Amend& amend) const {
-    for_turns<Output, inputs, Usual>([&](int turn, unsigned line, char* address) {
+    for_turns<Output, inputs>([&](int turn, unsigned line, char* address) {
       constexpr int offset = output_offset();
-      const auto result = [&] { return load<Out, sizeof(Out)>(staged<Output, inputs>(offset, turn)); };
-      amend(line, result,
-            [&](const Out& value) { store<(Usual ? sizeof(Out) : alignof(Out))>(address, value); });
+      const auto result = [&] { return load<Out, sizeof(Out)>(staged<Output>(offset, turn)); };
+      amend(line, result, [&](const Out& value) { store<Bytes>(address, value); });
+    });
+  }
+
+  BPLG_DEVICE void store_words() const {
+    for_words<Output, inputs>([&](int turn, char* address) {
+      constexpr int offset = output_offset();
+      TreeWord<Out> word;
+      BPLG_UNROLL
+      for (int part = 0; part < word_lines<Output>; ++part)
+        word.item[part] = load<Out, sizeof(Out)>(staged_part<Output>(offset, turn, part));
+      store<tree_word_bytes>(address, word);
     });
   }
 
   const TreeArray* arrays_;
   const Group& group_;
-  bool wide_;
+  TreeAlignment alignment_;
   char* shared_;
   Tuple<typename Inputs::Value...> constants_;
   Size start_ = 0;
-  int rest_ = 0;
+  int rest_ = Shape::length;
 };
 
 }  // namespace bplg::detail::gpu

@@ -48,61 +48,6 @@ TEST_P(SolverCases, IgnoresTheUnusedEnds) {
   expect_solution({NAN, 1, 1}, {2, 2, 2}, {1, 1, NAN}, {4, 8, 8}, {1, 2, 3});
 }
 
-// The arrays start within a sector, the batch leaves its last block short, and one system needs a pivot.
-TEST_P(SolverCases, KeepsNeighboursApartAtLengthsThatAreNotRound) {
-  struct Case {
-    Size n, sides;
-    Types types;
-    bool interleaved;
-    bool shares_upper = false;
-  };
-  constexpr ElementType f32 = ElementType::float32;
-  std::vector<Case> cases{{65, 64, f32, false}, {80, 80, f32, false, true}, {65, 64, f32, true}};
-  if (GetParam().is_cpu() || full()) {
-    cases.insert(cases.end(), {{100, 100, f32, true},
-                               {64, 63, f64, false},
-                               {145, 144, f32, false},
-                               {96, 96, f32, false},
-                               {1025, 1025, f32, false},
-                               {35, 34, {f32, ElementType::complex64}, false}});
-  }
-  constexpr Size batch = 37;
-  for (const Case& given : cases) {
-    SCOPED_TRACE(detail::text(given.n, " rows", given.interleaved ? ", interleaved" : ""));
-    const auto placed = [&](ElementType type, const Numbers& values, Size skew) {
-      const Dims shape{batch, static_cast<Size>(values.size()) / batch};
-      return array_of(type, values, shape, GetParam(),
-                      {given.interleaved ? column_major(shape).strides : Dims{}, skew * size_of(type)});
-    };
-    Numbers below, middle, above, right;
-    for (Size p = 0; p < batch; ++p) {
-      System system = dominant_system(given.n, p);
-      if (p == 3) {
-        system.diagonal[0] = 0;
-        system.lower[1] = 3;
-      }
-      system.upper[0] = 3;
-      system.lower.front() = system.upper.back() = NAN;
-      below.insert(below.end(), system.lower.end() - given.sides, system.lower.end());
-      middle.insert(middle.end(), system.diagonal.begin(), system.diagonal.end());
-      above.insert(above.end(), system.upper.begin(), system.upper.begin() + given.sides);
-      right.insert(right.end(), system.rhs.begin(), system.rhs.end());
-    }
-    const Array lower = placed(given.types.coefficients, below, 1);
-    const Array diagonal = placed(given.types.coefficients, middle, 2);
-    const Array uppers = placed(given.types.coefficients, above, 7);
-    const Array upper = given.shares_upper ? uppers.alias(uppers.type(), {given.sides}, {1}) : uppers;
-    const Array rhs = placed(given.types.unknowns, right, 3);
-    const Array expected(given.types.unknowns, rhs.shape());
-    reference::solve_tridiagonal({lower.host(), diagonal.host(), upper.host()}, rhs.host(), expected);
-    for (const Array& x : {placed(given.types.unknowns, right, 5), rhs}) {
-      solve_tridiagonal({lower, diagonal, upper}, rhs, x);
-      EXPECT_TRUE(is_close(x, expected));
-      EXPECT_TRUE(x.halo_is_intact());
-    }
-  }
-}
-
 TEST_P(SolverCases, TakesThoseEndsForPeriodicCorners) {
   expect_solution({1, 1, 1}, {4, 4, 4}, {2, 2, 2}, {11, 15, 16}, {1, 2, 3}, true);
   expect_solution({1}, {4}, {2}, {21}, {3}, true);

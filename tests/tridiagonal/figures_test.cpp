@@ -1,53 +1,127 @@
 // What the simulator counts for `auto` on dominant systems. docs/solvers.md quotes what these print.
+#include <bplg/runtime/gpu_info.hpp>
+#include <bplg/tune/model.hpp>
+
 #include <iostream>
+#include <set>
 
 #include "systems.hpp"
 #include "tests/support/counts.hpp"
+#include "tests/support/process.hpp"
 
 namespace bplg::test {
 namespace {
 
-struct Figures : Counts {
-  double instructions_a_row;
+constexpr ElementType f32 = ElementType::float32;
+constexpr ElementType f64 = ElementType::float64;
+
+struct Batch {
+  Size rows, systems;
+  bool interleaved;
+  ElementType type;
+  Size gap;  // after each system or, if they are interleaved, each row
+  bool in_place = false, short_sides = false;
+
+  Batch overwritten(bool with_short_sides = false) const {
+    Batch changed = *this;
+    changed.in_place = true;
+    changed.short_sides = with_short_sides;
+    return changed;
+  }
 };
 
-Figures figures_of(Size n, Size batch, bool interleaved, bool in_place = false,
-                   ElementType type = ElementType::float32, Size off_diagonal = 0) {
+Batch contiguous(Size rows, ElementType type = f32, Size gap = 0) {
+  return {rows, rows < 1000 ? 64 : 8, false, type, gap};
+}
+Batch interleaved(Size rows, Size systems, ElementType type = f32, Size gap = 0) {
+  return {rows, systems, true, type, gap};
+}
+
+std::ostream& operator<<(std::ostream& stream, const Batch& batch) {
+  return stream << name_of(batch.type) << ' ' << batch.systems << " x " << batch.rows
+                << (batch.interleaved ? " interleaved" : "")
+                << (batch.gap > 0 ? detail::text(" with gaps of ", batch.gap) : "")
+                << (batch.in_place ? " in place" : "")
+                << (batch.short_sides ? " with n - 1 off-diagonals" : "");
+}
+
+struct Figures : Counts {
+  double instructions_a_row;
+  int first_warps;  // resident, of the launch that does the work
+};
+
+Figures figures_of(const Batch& batch) {
   const Device gpu = Device::cuda();
   const auto filled = [&](Size length, double low, double high) {
-    Numbers values(batch * length);
+    Numbers values(batch.systems * length);
     std::mt19937_64 random(static_cast<std::uint64_t>(length + low));
     for (auto& value : values) value = std::uniform_real_distribution<double>(low, high)(random);
-    const Dims shape{batch, length};
-    return array_of(type, values, shape, gpu, interleaved ? column_major(shape) : Layout{});
+    return array_of(batch.type, values, {batch.systems, length}, gpu,
+                    {batch.interleaved ? Dims{1, batch.systems + batch.gap} : Dims{length + batch.gap, 1}});
   };
-  const Size sides = off_diagonal == 0 ? n : off_diagonal;
-  const Array lower = filled(sides, -1, 1);
+  const Size n = batch.rows;
+  const Array lower = filled(batch.short_sides ? n - 1 : n, -1, 1);
   const Array diagonal = filled(n, 3, 5);
-  const Array upper = filled(sides, -1, 0);
+  const Array upper = filled(batch.short_sides ? n - 1 : n, -1, 0);
   const Array rhs = filled(n, -2, 2);
-  const Array x = in_place ? rhs : filled(n, 0, 1);
-  const Array status(ElementType::int32, {batch}, gpu);
+  const Array x = batch.in_place ? rhs : filled(n, 0, 1);
+  const Array expected(batch.type, x.shape());
+  solve_tridiagonal({lower.host(), diagonal.host(), upper.host()}, rhs.host(), expected);
+
+  const Array status(ElementType::int32, {batch.systems}, gpu);
+  const TridiagonalPlan plan = plan_solve_tridiagonal({lower, diagonal, upper}, rhs, x, status);
   const Counts counts = count_launches({lower, diagonal, upper, rhs, x}, [&] {
-    solve_tridiagonal({lower, diagonal, upper}, rhs, x, status);
+    plan({lower, diagonal, upper}, rhs, x, status);
   });
   EXPECT_EQ(largest(status.values()), 0);
-  const Figures figures{counts,
-                        static_cast<double>(counts.thread_instructions) / static_cast<double>(n * batch)};
-  std::cout << name_of(type) << ' ' << batch << " x " << n << (interleaved ? " interleaved" : "")
-            << (in_place ? " in place" : "") << (sides < n ? " with n - 1 off-diagonals" : "") << ": "
-            << counts << ", instructions a row " << figures.instructions_a_row << '\n';
+  EXPECT_TRUE(is_close(x, expected));
+  const PassInfo first = plan.passes().front();
+  const Figures figures{
+      counts, static_cast<double>(counts.thread_instructions) / static_cast<double>(x.size()),
+      detail::tuner::resident_warps(detail::gpu_info(0), first.threads, first.registers, first.shared_bytes)};
+  std::cout << "sm_" << detail::gpu_info(0).arch << ' ' << batch << ": " << counts << ", instructions a row "
+            << figures.instructions_a_row << ", first launch's warps " << figures.first_warps << std::endl;
   return figures;
 }
 
-void expect_one_pass(const Figures& figures) {
+struct Limits {
+  int warps = 16;
+  double instructions_a_row = 130;  // in float; a double may take twice as many
+  double traffic = 1.1;
+};
+
+void expect_one_pass(const Batch& batch, const Limits& limits = {}) {
+  SCOPED_TRACE(detail::text(batch));
+  const Figures figures = figures_of(batch);
   EXPECT_LE(figures.launches, 2);
-  EXPECT_LE(figures.traffic, 1.1);
-  EXPECT_LE(figures.instructions_a_row, 130);
+  EXPECT_LE(figures.traffic, limits.traffic);
+  EXPECT_LE(figures.instructions_a_row, limits.instructions_a_row * (batch.type == f64 ? 2 : 1));
+  EXPECT_GE(figures.first_warps, limits.warps);
   EXPECT_EQ(figures.local_bytes, 0);
+  // Nearly all accesses move 16 bytes, if the rows or the systems are aligned to that, or have no gaps.
+  if (batch.gap == 0 && (!batch.interleaved || batch.systems % 8 == 0)) {
+    EXPECT_GE(figures.global_width, 13);
+  }
 }
 
-std::vector<Size> lengths(const std::vector<Size>& usual, const std::vector<Size>& more) {
+void expect_few_passes(const Batch& batch, int launches) {
+  SCOPED_TRACE(detail::text(batch));
+  const Figures figures = figures_of(batch);
+  EXPECT_LE(figures.launches, launches);
+  EXPECT_LE(figures.traffic, 3);
+}
+
+// No kernel can request less than the sectors that hold the elements.
+double least_traffic(const Batch& batch) {
+  const Size stretch = batch.interleaved ? batch.systems : batch.rows;
+  std::set<Size> sectors;
+  for (Size i = 0; i < batch.rows * batch.systems; ++i)
+    sectors.insert((i + i / stretch * batch.gap) * size_of(batch.type) / 32);
+  return 32.0 * static_cast<double>(sectors.size()) /
+         static_cast<double>(batch.rows * batch.systems * size_of(batch.type));
+}
+
+std::vector<Size> sizes(const std::vector<Size>& usual, const std::vector<Size>& more) {
   std::vector<Size> all = usual;
   if (full()) all.insert(all.end(), more.begin(), more.end());
   return all;
@@ -57,58 +131,69 @@ class SolverFigures : public testing::Test {
  protected:
   void SetUp() override {
     BPLG_SKIP_WITHOUT_SIMULATOR();
-    const char* const arch = std::getenv("BPLG_SIM_ARCH");
-    if (arch != nullptr && std::string(arch) != "sm_90") GTEST_SKIP() << "the figures are those of sm_90";
+    if (detail::gpu_info(0).arch != 90) GTEST_SKIP() << "the figures are those of sm_90";
   }
 };
 
 TEST_F(SolverFigures, ContiguousSystemsTakeOnePass) {
   for (const Size n :
-       lengths({64, 65, 100, 512, 1000, 2049, 4096},
-               {67, 69, 128, 129, 144, 200, 256, 513, 1024, 1025, 2048, 2056, 2177, 3000, 4095}))
-    expect_one_pass(figures_of(n, n < 1024 ? 64 : 8, false));
+       sizes({64, 65, 512, 1000, 2049, 4096}, {69, 100, 129, 144, 256, 513, 1080, 2177, 3000, 4095}))
+    expect_one_pass(contiguous(n));
 }
 
 TEST_F(SolverFigures, NeitherShortOffDiagonalsNorSolvingInPlaceCostsAnotherPass) {
-  expect_one_pass(figures_of(512, 64, false, true));
-  expect_one_pass(figures_of(512, 64, false, false, ElementType::float32, 511));
-  for (const Size n : lengths({}, {64, 65, 145, 256}))
-    expect_one_pass(figures_of(n, 64, false, true, ElementType::float32, n - 1));
+  expect_one_pass(contiguous(512).overwritten());
+  for (const Size n : sizes({512}, {64, 65, 145})) expect_one_pass(contiguous(n).overwritten(true));
 }
 
 TEST_F(SolverFigures, InterleavedSystemsOfUpTo512RowsTakeOnePass) {
-  for (const Size n : lengths({64, 65, 100, 512}, {128, 129, 256, 257, 500}))
-    expect_one_pass(figures_of(n, 64, true));
+  for (const Size n : sizes({64, 100, 512}, {65, 129, 257, 500})) expect_one_pass(interleaved(n, 64));
+}
+
+// A strip stages each row two or three times over, so it leaves room for fewer warps.
+TEST_F(SolverFigures, SoDoThoseWhoseRowsStartWithinSectors) {
+  for (const Size systems : sizes({65}, {3, 68})) expect_one_pass(interleaved(100, systems), {12});
+  expect_one_pass(interleaved(128, 89));
+  if (!full()) return;
+  expect_one_pass(interleaved(512, 89));
+  expect_one_pass(interleaved(64, 177).overwritten());
+  expect_one_pass(interleaved(257, 257), {8});
+  expect_one_pass(interleaved(512, 65), {8});
+  expect_one_pass(interleaved(129, 129, f64), {8});
+}
+
+TEST_F(SolverFigures, GapsCostLittleMoreThanTheSectorsThatTheyShare) {
+  expect_one_pass(contiguous(64, f32, 1));
+  if (!full()) return;
+  for (const Size n : {65, 100, 1000}) expect_one_pass(contiguous(n, f32, 2));
+  expect_one_pass(interleaved(64, 65, f32, 1), {8});
+  expect_one_pass(interleaved(128, 128, f32, 2));
+  // The statuses add up to 0.02.
+  for (const Batch& batch : {contiguous(64, f32, 9), interleaved(100, 32, f32, 9)}) {
+    EXPECT_GT(least_traffic(batch), 1.1);
+    expect_one_pass(batch, {8, 130, least_traffic(batch) + 0.02});
+  }
 }
 
 TEST_F(SolverFigures, DoublesTakeOnePassToo) {
-  for (const Size n : lengths({512}, {64, 4096})) {
-    for (const bool interleaved : {false, true}) {
-      if (interleaved && n > 512) continue;
-      const Figures figures = figures_of(n, 32, interleaved, false, ElementType::float64);
-      EXPECT_LE(figures.launches, 2);
-      EXPECT_LE(figures.traffic, 1.1);
-    }
-  }
+  for (const Size n : sizes({512}, {64, 1000, 1080, 3000, 4096})) expect_one_pass(contiguous(n, f64));
+  for (const Size n : sizes({512}, {64})) expect_one_pass(interleaved(n, 32, f64));
 }
 
 TEST_F(SolverFigures, LongerInterleavedSystemsAreReadAtMostThreeTimes) {
-  for (const Size n : lengths({1024, 4096}, {513, 2048, 3000})) {
-    for (const bool in_place : {false, true}) {
-      const Figures figures = figures_of(n, 16, true, in_place);
-      EXPECT_LE(figures.launches, 4);
-      EXPECT_LE(figures.traffic, 3);
-    }
-  }
+  const auto both_ways = [](const Batch& batch) {
+    expect_few_passes(batch, 4);
+    expect_few_passes(batch.overwritten(), 4);
+  };
+  for (const Size n : sizes({1024, 4096}, {1080, 3000})) both_ways(interleaved(n, 16));
+  for (const Size systems : sizes({}, {3, 33, 65})) both_ways(interleaved(4096, systems));
+  if (full()) both_ways(interleaved(1025, 65));
 }
 
 TEST_F(SolverFigures, OneSystemOfTwoToThe20RowsTakesEightLaunches) {
-  for (const bool in_place : {false, true}) {
-    if (in_place && !full()) continue;
-    const Figures figures = figures_of(1 << 20, 1, false, in_place);
-    EXPECT_LE(figures.launches, 8);
-    EXPECT_LE(figures.traffic, 3);
-  }
+  const Batch batch{1 << 20, 1, false, f32, 0};
+  expect_few_passes(batch, 8);
+  if (full()) expect_few_passes(batch.overwritten(), 8);
 }
 
 TEST_F(SolverFigures, AnyBatchTakesTwoLaunches) {
@@ -116,6 +201,33 @@ TEST_F(SolverFigures, AnyBatchTakesTwoLaunches) {
   const auto array = view(null, {50'000'000, 64}, Device::cuda());
   EXPECT_EQ(plan_solve_tridiagonal({array, array, array}, array, array).passes().size(), 2U);
 }
+
+class SolverFiguresOn : public testing::TestWithParam<const char*> {};
+
+// A thread stages 16 bytes a row in float, and has a slot of 32; in double, twice that. So 16 warps on sm_75
+// leave it 6 rows of floats, or 2 of doubles, and interleaved systems of 500 rows do not fit at all. A chip
+// that holds only one system of 3000 rows has 16 warps only at 6 rows a thread too.
+TEST_P(SolverFiguresOn, HoldAsFarAsSharedMemoryAllows) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  if (!full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  const ScopedVariable chip("BPLG_SIM_ARCH", GetParam());
+  in_fresh_process([] {
+    const bool smallest = detail::gpu_info(0).arch == 75;
+    for (const Size n : {64, 1080}) expect_one_pass(contiguous(n), smallest ? Limits{16, 170} : Limits{});
+    const bool holds_two = detail::gpu_info(0).shared_per_multiprocessor > 128 << 10;
+    expect_one_pass(contiguous(3000), holds_two ? Limits{} : Limits{16, 140});
+    expect_one_pass(contiguous(1000, f64), {smallest ? 8 : 16});
+    expect_one_pass(interleaved(128, 89), {smallest ? 4 : 8});
+    if (smallest) return expect_few_passes(interleaved(500, 16), 2);
+    expect_one_pass(interleaved(500, 16));
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Chips, SolverFiguresOn,
+                         testing::Values("sm_75", "sm_80", "sm_86", "sm_89", "sm_100", "sm_120"),
+                         [](const testing::TestParamInfo<const char*>& chip) {
+                           return std::string(chip.param);
+                         });
 
 }  // namespace
 }  // namespace bplg::test

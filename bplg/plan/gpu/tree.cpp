@@ -15,11 +15,11 @@ static_assert(tree_arrays == max_tree_arrays);
 // Four launches cost about as much as one block's walking this many tiles.
 constexpr Size few_tiles = 16;
 
+// Tiles of skewed rows are wide and so short, and are walked for as many rows as others are.
+constexpr Size few_skewed_rows = 4096;
+
 // Blocks for each multiprocessor that keep it busy, with room for an uneven last wave.
 constexpr int ample_blocks = 4;
-
-// Beyond this many registers, another resident block is worth more than they are.
-constexpr int ample_registers = 128;
 
 // By integers, since the slot of an empty array may be null.
 char* address(const std::byte* slot, Size offset) {
@@ -42,9 +42,9 @@ class TreeLaunches final : public Task {
     const auto fewer = [](const TreeBatchAxis& a, const TreeBatchAxis& b) { return a.count < b.count; };
     if (!batch.interleaved)
       std::iter_swap(batch.axes.begin(), std::max_element(batch.axes.begin(), batch.axes.end(), fewer));
-    block_ = choose_block(step, sweep, batch.axes.front(), batch.interleaved, gpu);
+    block_ = choose_block(step, sweep, batch, gpu);
     describe_arrays(step, batch);
-    const Size groups = batch.problems / fixed_.lines * divide_up(fixed_.lines, block_.lines);
+    const Size groups = batch.problems / fixed_.lines * divide_up(fixed_.lines, block_.width);
     if (groups > 0x7fffffff)
       fail("the batch needs ", groups, " blocks, more than a launch can have; divide it");
     groups_ = static_cast<unsigned>(groups);
@@ -55,7 +55,7 @@ class TreeLaunches final : public Task {
 
   void run(std::byte* const* slots, const Run& run) const override {
     TreeParameters<max_rank> p = fixed_;
-    bool wide = strides_are_wide_;
+    p.alignment = strides_are_wide_ ? TreeAlignment::words : TreeAlignment::scalars;
     for (std::size_t k = 0; k < arrays_.size(); ++k) {
       const Operand& array = arrays_[k].array;
       const int bytes = size_of(array.type);
@@ -64,10 +64,13 @@ class TreeLaunches final : public Task {
         continue;
       }
       p.arrays[k].address = address(slots[array.slot], array.offset - arrays_[k].lead * p.arrays[k].step);
-      wide = wide && reinterpret_cast<std::uintptr_t>(p.arrays[k].address) % bytes == 0;
+      const auto first = reinterpret_cast<std::uintptr_t>(p.arrays[k].address);
+      if (first % bytes != 0) p.alignment = TreeAlignment::scalars;
+      if (k < block_.next.size() && block_.next[k] == bytes && first % tree_word_bytes != 0)
+        p.alignment = std::min(p.alignment, TreeAlignment::elements);
     }
-    p.wide = wide;
     p.workspace = address(slots[workspace_slot], sweep_.scratch_offset);
+    p.stash = address(slots[workspace_slot], stash_offset_);
     p.cautious = sweep_.provisional && overwrites_input(sweep_, slots);
     for (const Phases& launch : launches_) {
       p.first_phase = launch.first;
@@ -96,6 +99,12 @@ class TreeLaunches final : public Task {
     std::string detail;
   };
 
+  const char* copy_name() const {
+    constexpr const char* names[] = {"tile",    "skewed_tile", "narrow_tile",
+                                     "stretch", "strip",       "closed_strip"};
+    return names[static_cast<int>(block_.copy)];
+  }
+
   void describe_arrays(const TreeStep& step, const TreeBatch& batch) {
     arrays_ = sweep_.inputs;
     arrays_.push_back({sweep_.output});
@@ -114,12 +123,13 @@ class TreeLaunches final : public Task {
     std::memcpy(fixed_.object, step.object.data(), step.object.size());
     fixed_.length = sweep_.length();
     fixed_.lines = batch.axes.front().count;
-    fixed_.groups = static_cast<unsigned>(divide_up(fixed_.lines, block_.lines));
+    fixed_.groups = static_cast<unsigned>(divide_up(fixed_.lines, block_.width));
+    fixed_.width = block_.width;
   }
 
   void plan_launches(const TreeStep& step, const GpuInfo& gpu) {
     const Size lines = Size{groups_} * block_.lines;
-    const std::string dealt = block_.across ? ", across lines" : "";
+    const std::string dealt = text(block_.across ? ", across lines" : "", ", by ", copy_name());
     if (step.serial) {
       launches_ = {{0, 0, 1, "a line a thread"}};
       workspace_end_ = sweep_.scratch_offset + lines * sweep_.length() * step.note_bytes;
@@ -130,7 +140,9 @@ class TreeLaunches final : public Task {
       return;
     }
     const Size wanted = divide_up(Size{ample_blocks} * gpu.multiprocessors, groups_);
-    fixed_.tallies = fixed_.tiles <= few_tiles ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
+    const bool walks =
+        fixed_.tiles <= few_tiles || (block_.is_skewed() && sweep_.length() <= few_skewed_rows);
+    fixed_.tallies = walks ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
     const int last = step.judges ? judge_lines : descend_tiles;
     const std::string tiles = text(fixed_.tiles, " tiles of ", block_.tile(), dealt);
     if (fixed_.tallies == 1) {
@@ -142,40 +154,40 @@ class TreeLaunches final : public Task {
     }
     workspace_end_ = sweep_.scratch_offset +
                      lines * tree_slots_of_line(fixed_.tallies, fixed_.tiles) * slot_bytes_of(step);
+    if (block_.is_skewed() && sweep_.provisional) {
+      stash_offset_ = round_up(static_cast<Size>(workspace_end_), 256);
+      workspace_end_ = stash_offset_ + lines * fixed_.tiles * block_.tile() * size_of(step.output);
+    }
   }
 
   void compile(const TreeStep& step, int outer, const GpuInfo& gpu) {
     KernelSource source{headers_for(step.spelling), ""};
     source.headers.emplace_back("bplg/gpu/tree.hpp");
-    const char* const kind = step.serial ? "serial" : fixed_.tiles == 1 ? "whole" : "tiled";
+    const char* const kind = step.serial         ? "serial"
+                             : block_.is_strip() ? "strip"
+                             : fixed_.tiles == 1 ? "whole"
+                                                 : "tiled";
     const bool full = !step.serial && sweep_.length() % block_.tile() == 0;
     const Size known_length = !step.serial && fixed_.tiles == 1 ? sweep_.length() : 0;
     const bool dense = sweep_.output.strides[sweep_.axis] == size_of(step.output);
-    const bool changes_line = !step.serial && !block_.across && block_.lines > 1;  // a thread, as it loads
     const auto spell = [&](std::size_t k, TreeAccess access) {
-      return spell_source(
-          arrays_[k], access,
-          (changes_line || block_.flat) && access == TreeAccess::dense ? fixed_.arrays[k].next : -1);
+      return spell_source(arrays_[k], access, block_.next[k]);
     };
     std::string arrays = spell(sweep_.inputs.size(), dense ? TreeAccess::dense : TreeAccess::strided);
     for (std::size_t k = 0; k < sweep_.inputs.size(); ++k)
       arrays += spell(k, access_of(arrays_[k], sweep_.axis));
 
-    // The tiled kernel and large merges need every register that they can get.
-    const bool lean =
-        fixed_.tiles == 1 && step.summary_bytes <= 32 && (block_.items - 1) * step.note_bytes <= 192;
-    const int blocks =
-        lean ? std::clamp(gpu.registers_per_block / ample_registers / block_.threads(), 1, 4) : 1;
-    source.instantiation = text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
-                                ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ",
-                                block_.lines, ", ", block_.across, ", ", full, ", ", known_length, ", ",
-                                block_.flat, ">, ", blocks, ", ", outer, ", ", sweep_.retries, arrays, '>');
+    source.instantiation =
+        text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
+             ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
+             block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(),
+             ">, ", block_.resident, ", ", outer, ", ", sweep_.retries, arrays, '>');
     kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes);
 
     info_.steps = step.name + (sweep_.retries ? ", on the lines left pending" : "");
     info_.source = step.policy.source;
     info_.threads = block_.threads();
-    info_.problems_per_block = block_.lines;
+    info_.problems_per_block = block_.width;
     info_.items_per_thread = step.serial ? 0 : block_.items;
     info_.shared_bytes = block_.shared_bytes;
     info_.registers = kernel_.registers();
@@ -190,6 +202,7 @@ class TreeLaunches final : public Task {
   unsigned groups_ = 0;
   std::vector<Phases> launches_;
   std::size_t workspace_end_ = 0;
+  Size stash_offset_ = 0;
   Kernel kernel_;
   PassInfo info_;
 };

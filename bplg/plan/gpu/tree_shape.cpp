@@ -3,14 +3,14 @@
 #include <bplg/plan/gpu/tree_shape.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace bplg::detail::gpu {
 namespace {
 
 constexpr int warp = 32;
 
-// 48 registers of notes leave a thread of 128 room for a merge. More than 16 items save few instructions.
-constexpr int most_note_bytes = 192;
+// More than 16 items save few instructions.
 constexpr int most_items = 16;
 
 // Small blocks wait less at barriers, and several fit a multiprocessor, to hide one another's loads.
@@ -22,6 +22,21 @@ int most_threads(const TreeStep& step) { return step.summary_bytes <= 64 ? 512 :
 // A line that needs several tiles anyway takes smaller ones.
 constexpr int tiled_threads = 256;
 
+// So many hide one another's waits for memory, and have 128 registers a thread.
+constexpr int wanted_threads = 16 * warp;
+
+// Shorter runs spend more on their merges than further warps gain.
+constexpr int least_items = 4;
+
+// Neighbouring strips share a sector of each row. At this many groups of a sector each, that adds under 8%.
+constexpr int strip_groups = 11;
+
+// A shorter line that must be a stretch of its own has too few words for its threads.
+constexpr Size least_lone_stretch = 48;
+
+// A shorter one leaves most of a strip's threads without a row.
+constexpr Size least_strip_length = 32;
+
 // A serial thread is limited by latency, so its blocks should spread over the multiprocessors.
 constexpr int serial_threads = 64;
 
@@ -32,50 +47,296 @@ int power_of_two(Size n, int most) {
   return power;
 }
 
-bool is_staged(TreeAccess access) { return access == TreeAccess::dense || access == TreeAccess::strided; }
-
-std::size_t shared_bytes_of(const TreeStep& step, const TreeSweep& sweep, const TreeBatchAxis& inner,
-                            const TreeBlock& block) {
-  int bytes = block.threads() * slot_bytes_of(step) + whole_words(block.lines * int{sizeof(Verdict)});
-  bool output_has_place = false;
-  for (std::size_t k = 0; k < sweep.inputs.size(); ++k) {
-    const TreeInput& input = sweep.inputs[k];
-    if (!is_staged(access_of(input, sweep.axis))) continue;
-    bytes += staged_bytes(block.threads(), block.items, size_of(input.array.type));
-    const bool lies_alike = !block.flat || inner.strides[k] == inner.strides[sweep.inputs.size()];
-    output_has_place = output_has_place || (lies_alike && size_of(input.array.type) == size_of(step.output));
-  }
-  return bytes + (output_has_place ? 0 : staged_bytes(block.threads(), block.items, size_of(step.output)));
-}
-
 int items_by_rule(const TreeStep& step, Size length) {
   int items = most_items;
   while (items > 2 && (items * step.note_bytes > most_note_bytes || items / 2 >= length)) items /= 2;
   return items;
 }
 
-// Flat copies need a block's lines to be one stretch of each array, though an input's may overlap or repeat.
-// They gain where lines start within a sector, or would leave part of a `tile` empty.
-bool gains_by_flat_copies(const TreeSweep& sweep, const TreeBatchAxis& inner, int tile) {
-  const Size length = sweep.length();
-  const Size output_bytes = size_of(sweep.output.type);
-  const Size output_next = inner.strides[sweep.inputs.size()];
-  if (inner.count == 1 || sweep.output.strides[sweep.axis] != output_bytes ||
-      output_next != length * output_bytes)
-    return false;
-  bool gains = length != tile || output_next % tree_sector_bytes != 0;
-  for (std::size_t k = 0; k < sweep.inputs.size(); ++k) {
-    const TreeInput& input = sweep.inputs[k];
-    const TreeAccess access = access_of(input, sweep.axis);
-    if (!is_staged(access)) continue;
-    const Size bytes = size_of(input.array.type);
-    const Size next = inner.strides[k];
-    const bool adjacent = next >= 0 && next <= length * bytes && next % bytes == 0;
-    if (access != TreeAccess::dense || !adjacent || length <= input.lead + input.trail) return false;
-    gains = gains || next % tree_sector_bytes != 0;
+// An input or the output, as a block sees it.
+struct Lines {
+  bool staged, dense;
+  int bytes;
+  Size step, next;
+  Size alignment;  // up to a sector, of the strides that lead from one row of a block to another
+
+  bool adjacent() const { return staged && next == bytes; }
+};
+
+class Dealer {
+ public:
+  Dealer(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch, const GpuInfo& gpu)
+      : step_(step),
+        policy_(step.policy.policy),
+        gpu_(gpu),
+        length_(sweep.length()),
+        count_(batch.axes.front().count),
+        across_(batch.interleaved),
+        retries_(sweep.retries) {
+    for (std::size_t k = 0; k <= sweep.inputs.size(); ++k) {
+      const TreeInput& input = k < sweep.inputs.size() ? sweep.inputs[k] : TreeInput{sweep.output};
+      const TreeAccess access = access_of(input, sweep.axis);
+      const bool staged =
+          k == sweep.inputs.size() || access == TreeAccess::dense || access == TreeAccess::strided;
+      const Size stride = input.array.strides[sweep.axis];
+      Size alignment = std::gcd(stride, Size{tree_sector_bytes});
+      for (std::size_t axis = 1; axis < batch.axes.size(); ++axis)
+        alignment = std::gcd(alignment, batch.axes[axis].strides[k]);
+      arrays_.push_back({staged, access == TreeAccess::dense, size_of(input.array.type), stride,
+                         batch.axes.front().strides[k], alignment});
+      in_sector_ = std::max(in_sector_, tree_sector_bytes / arrays_.back().bytes);
+    }
   }
-  return gains;
-}
+
+  TreeBlock serial() const {
+    TreeBlock block;
+    block.lines =
+        policy_.problems_per_block != 0 ? policy_.problems_per_block : power_of_two(count_, serial_threads);
+    block.width = block.lines;
+    block.next.assign(arrays_.size(), -1);
+    block.resident = resident_blocks(block);
+    return block;
+  }
+
+  // By the first way of copying that fits, and then by the longest runs that keep the most warps resident.
+  std::optional<TreeBlock> whole() const {
+    for (const TreeCopy copy : copies()) {
+      std::optional<TreeBlock> best;
+      for (const int items : run_lengths()) {
+        for (const int threads : {usual_threads, 2 * usual_threads}) {
+          TreeBlock block = whole_block(copy, items, threads);
+          if (block.tile() < length_) continue;
+          block = finished(block);
+          if (!fits(block)) continue;
+          if (!best || (resident_threads(block) > resident_threads(*best) && !is_wasteful(block)))
+            best = block;
+        }
+      }
+      if (best) return best;
+    }
+    return std::nullopt;
+  }
+
+  TreeBlock tiled() const {
+    // A row that starts within a sector costs one more, so its requests should be long. A block that takes
+    // all the columns loses even less.
+    const bool skewed = follows_skew();
+    const int widest = 4 * in_sector_;
+    const bool narrow = skewed && count_ < widest + 2 * in_sector_;
+    const int lines = least_lines(narrow ? 2 * widest : skewed ? widest : in_sector_);
+    const int items = run_lengths().front();
+    TreeBlock block;
+    for (int threads = tiled_threads; threads >= warp; threads /= 2) {
+      block = dealt(items, divide_up(length_, items), lines, threads, usual_threads);
+      if (skewed) block.copy = narrow ? TreeCopy::narrow_tile : TreeCopy::skewed_tile;
+      block = finished(block);
+      if (fits(block)) return block;
+    }
+    reject(step_, length_,
+           text("a block needs ", block.shared_bytes, " bytes of shared memory, but the device has ",
+                gpu_.shared_per_block, "; lower items_per_thread or problems_per_block"));
+  }
+
+ private:
+  const Lines& output() const { return arrays_.back(); }
+
+  template <class Test>
+  bool any_array(const Test& test) const {
+    return std::any_of(arrays_.begin(), arrays_.end(), test);
+  }
+
+  bool has_skewed_rows() const {
+    return across_ && output().adjacent() &&
+           any_array([](const Lines& a) { return a.adjacent() && a.alignment < tree_sector_bytes; });
+  }
+
+  // Few lines are left pending, so their traffic matters less than starting many blocks at once.
+  bool follows_skew() const { return has_skewed_rows() && !retries_ && policy_.problems_per_block == 0; }
+
+  std::vector<int> run_lengths() const {
+    if (policy_.items_per_thread != 0) return {policy_.items_per_thread};
+    std::vector<int> all{items_by_rule(step_, length_)};
+    while (all.back() > least_items) all.push_back(all.back() / 2);
+    return all;
+  }
+
+  std::vector<TreeCopy> copies() const {
+    if (policy_.items_per_thread != 0 || length_ <= 2) return {TreeCopy::tile};
+    if (follows_skew()) return skewed_copies();
+    const auto unfit = [&](const Lines& a) {
+      const bool lone = !stretch_layout(2, 1, 1, 1, a.bytes, touching_next(a)).joined;
+      return a.staged && (!a.dense || (lone && length_ < least_lone_stretch));
+    };
+    if (across_ || any_array(unfit)) return {TreeCopy::tile};
+    return {TreeCopy::stretch, TreeCopy::tile};
+  }
+
+  std::vector<TreeCopy> skewed_copies() const {
+    const auto has_gaps = [&](const Lines& a) {
+      return a.staged && !(a.dense && a.next == 0) && !(a.adjacent() && a.step == count_ * a.bytes);
+    };
+    const auto rows_touch = [&](const Lines& a) {
+      return a.adjacent() && a.step > 0 && a.step < count_ * a.bytes + tree_sector_bytes;
+    };
+    std::vector<TreeCopy> all;
+    if (count_ <= most_threads(step_) / 2 && !any_array(has_gaps)) all.push_back(TreeCopy::stretch);
+    if (length_ >= least_strip_length) {
+      if (count_ < Size{strip_groups} * in_sector_ && any_array(rows_touch))
+        all.push_back(TreeCopy::closed_strip);
+      all.push_back(TreeCopy::strip);
+    }
+    all.push_back(TreeCopy::tile);
+    return all;
+  }
+
+  Size touching_next(const Lines& a) const {
+    return a.dense && a.next >= 0 && a.next <= length_ * a.bytes && a.next % a.bytes == 0 ? a.next : -1;
+  }
+
+  // Interleaved lines are read a sector at a time, so a block needs at least a sector's worth.
+  int least_lines(int interleaved) const {
+    if (policy_.problems_per_block != 0) return policy_.problems_per_block;
+    return across_ ? power_of_two(count_, interleaved) : 1;
+  }
+
+  // Skewed rows cost each thread more instructions, so their runs are not made short for the sake of warps.
+  bool is_wasteful(const TreeBlock& block) const {
+    return block.copy == TreeCopy::closed_strip ||
+           (has_skewed_rows() && length_ * output().bytes < Size{block.runs} * tree_sector_bytes);
+  }
+
+  // Of at most `threads`. Short lines share a block until it has `filled`.
+  TreeBlock dealt(int items, Size runs, int lines, int threads, int filled) const {
+    TreeBlock block;
+    block.across = across_;
+    block.items = items;
+    block.runs = power_of_two(runs, std::max(threads / lines, 1));
+    block.lines = lines;
+    const int most_lines = across_ ? power_of_two(count_, filled) : filled;
+    if (policy_.problems_per_block == 0)
+      block.lines = std::max(lines, std::min(std::min(filled, threads) / block.runs, most_lines));
+    block.runs = std::max(block.runs, warp / block.lines);
+    block.width = block.lines;
+    return block;
+  }
+
+  TreeBlock whole_block(TreeCopy copy, int items, int filled) const {
+    const int threads = most_threads(step_);
+    if (copy == TreeCopy::tile && (!across_ || policy_.items_per_thread != 0))
+      return dealt(items, divide_up(length_, items), least_lines(in_sector_), threads, filled);
+
+    // Runs of an odd length start in different banks. There is room for one item more, since the first
+    // leaves no note.
+    Size runs = divide_up(length_, items + 1);
+    if (copy == TreeCopy::stretch && across_) return all_columns(items, runs);
+    // The end of a lone stretch is one request only if its threads span a sector.
+    const auto has_ends = [&](const Lines& a) { return a.staged && touching_next(a) < 0; };
+    if (copy == TreeCopy::stretch && any_array(has_ends)) runs = std::max<Size>(runs, in_sector_);
+    TreeBlock block = dealt(items, runs, least_lines(in_sector_), threads, filled);
+    block.copy = copy;
+    if (block.is_strip()) {
+      block.lines = in_sector_;
+      block.runs = power_of_two(std::max<Size>({runs, in_sector_, warp / in_sector_}),
+                                (is_lean_strip(items + 1) ? threads : threads / 2) / in_sector_);
+      const Size strips = std::max<Size>(count_ / strip_groups / in_sector_, 1);
+      block.width = static_cast<int>(round_up(divide_up(count_, strips), in_sector_));
+    }
+    block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.runs) | 1, items + 1));
+    return block;
+  }
+
+  // An even number of threads keeps each request to whole sectors.
+  TreeBlock all_columns(int items, Size runs) const {
+    TreeBlock block;
+    block.across = true;
+    block.copy = TreeCopy::stretch;
+    block.width = block.lines = static_cast<int>(count_);
+    const Size pairs = count_ % 2 + 1;
+    const Size most = most_threads(step_) / count_ / pairs * pairs;
+    block.runs = static_cast<int>(
+        std::min(round_up(std::max<Size>(runs, warp / power_of_two(count_, warp)), pairs), most));
+    block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.runs) | 1, items + 1));
+    return block;
+  }
+
+  Size known_next(const TreeBlock& block, const Lines& a) const {
+    if (block.is_strip()) return a.adjacent() ? a.bytes : -1;
+    if (block.copy == TreeCopy::stretch && across_) return a.staged ? a.next : -1;
+    if (block.lines == 1) return -1;
+    if (block.copy == TreeCopy::stretch) return touching_next(a);
+    if (!block.across) return a.dense ? a.next : -1;  // a thread changes line as it loads
+    const bool in_words = block.items % 2 == 1 && a.adjacent() && a.alignment >= tree_word_bytes &&
+                          block.lines * a.bytes >= tree_word_bytes;
+    return in_words ? a.bytes : -1;
+  }
+
+  // Only a stretch has a pitch of its own.
+  StretchLayout layout_of(const TreeBlock& block, const Lines& a) const {
+    const auto length = static_cast<int>(length_);  // where it is used, a line fits the block
+    if (block.copy == TreeCopy::stretch && across_ && a.adjacent())
+      return columns_layout(block.lines, length, a.bytes);
+    if (block.copy == TreeCopy::stretch)
+      return stretch_layout(block.lines, block.runs, block.items, length, a.bytes, known_next(block, a));
+    if (block.is_strip()) return {true, 0, planes_of(block.copy) * plane_bytes(block.lines, length, a.bytes)};
+    return {true, 0, staged_bytes(block.threads(), block.items, a.bytes)};
+  }
+
+  TreeBlock finished(TreeBlock block) const {
+    const int verdicts = whole_words(block.lines * int{sizeof(Verdict)});
+    int bytes = block.threads() * slot_bytes_of(step_) + verdicts;
+    const StretchLayout results = layout_of(block, output());
+    bool hosted = false;
+    for (const Lines& a : arrays_) {
+      block.next.push_back(known_next(block, a));
+      if (!a.staged || (&a == &output() && hosted)) continue;
+      const StretchLayout own = layout_of(block, a);
+      bytes += own.bytes;
+      hosted =
+          hosted || (a.bytes == output().bytes && own.joined == results.joined && own.pitch == results.pitch);
+    }
+    if (block.copy == TreeCopy::closed_strip) bytes += results.bytes / planes_of(block.copy) + 2 * verdicts;
+    block.shared_bytes = bytes;
+    block.resident = resident_blocks(block);
+    return block;
+  }
+
+  bool fits(const TreeBlock& block) const { return block.shared_bytes <= gpu_.shared_per_block; }
+
+  // As many as shared memory allows, up to the wanted threads in all.
+  int blocks_that_fit(const TreeBlock& block) const {
+    constexpr int most_blocks = 16;  // on the smallest chips
+    const std::size_t reserved = gpu_.shared_per_multiprocessor - gpu_.shared_per_block;
+    const auto room =
+        gpu_.shared_per_multiprocessor / std::max<std::size_t>(block.shared_bytes + reserved, 1);
+    return std::clamp(
+        std::min(static_cast<int>(room), wanted_threads / static_cast<int>(round_up(block.threads(), warp))),
+        1, most_blocks);
+  }
+
+  int resident_threads(const TreeBlock& block) const { return blocks_that_fit(block) * block.threads(); }
+
+  // Beside its notes, a strip holds a run of results and the places of all its arrays.
+  bool is_lean_strip(int items) const {
+    return step_.summary_bytes <= 32 && items * (step_.note_bytes + output().bytes) <= 144;
+  }
+
+  // Large merges and long runs need every register that they can get.
+  int resident_blocks(const TreeBlock& block) const {
+    const bool lean = step_.summary_bytes + step_.memo_bytes <= 112 &&
+                      (block.items - 1) * step_.note_bytes <= most_note_bytes &&
+                      (!block.is_strip() || (block.copy == TreeCopy::strip && is_lean_strip(block.items))) &&
+                      !block.is_skewed();
+    return lean ? blocks_that_fit(block) : 1;
+  }
+
+  const TreeStep& step_;
+  const Policy& policy_;
+  const GpuInfo& gpu_;
+  Size length_, count_;
+  bool across_, retries_;
+  std::vector<Lines> arrays_;  // the inputs, then the output
+  int in_sector_ = 1;          // elements of the narrowest
+};
 
 }  // namespace
 
@@ -90,61 +351,12 @@ int slot_bytes_of(const TreeStep& step) {
   return tree_slot_bytes(step.summary_bytes, step.memo_bytes, step.context_bytes, step.tally_bytes);
 }
 
-TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatchAxis& inner,
-                       bool interleaved, const GpuInfo& gpu) {
-  const Policy& policy = step.policy.policy;
-  const Size length = sweep.length();
-  const int asked_lines = policy.problems_per_block;
-  TreeBlock block;
-  block.across = interleaved;
-  if (step.serial) {
-    block.lines = asked_lines != 0 ? asked_lines : power_of_two(inner.count, serial_threads);
-    return block;
-  }
-  block.items = policy.items_per_thread != 0 ? policy.items_per_thread : items_by_rule(step, length);
-
-  // Interleaved lines are read a sector at a time, so a block needs a sector's worth of the narrowest.
-  int narrowest = size_of(step.output);
-  for (const ElementType type : step.inputs) narrowest = std::min(narrowest, size_of(type));
-  const int least_lines = asked_lines != 0 ? asked_lines
-                          : interleaved    ? power_of_two(inner.count, tree_sector_bytes / narrowest)
-                                           : 1;
-  const Size needed_runs = (length + block.items - 1) / block.items;
-  const auto deal = [&](Size runs, int threads) {
-    block.runs = power_of_two(runs, std::max(threads / least_lines, 1));
-    block.lines = least_lines;
-    if (asked_lines == 0) block.lines = std::max(least_lines, std::min(usual_threads, threads) / block.runs);
-    block.runs = std::max(block.runs, warp / block.lines);
-  };
-  const auto fits = [&] {
-    block.shared_bytes = shared_bytes_of(step, sweep, inner, block);
-    return block.shared_bytes <= gpu.shared_per_block;
-  };
-
-  deal(needed_runs, most_threads(step));
-  if (block.runs >= needed_runs && fits()) {
-    const TreeBlock plain = block;
-    if (interleaved) {
-      // Warps without a run would only wait at the barriers.
-      const int runs_a_warp = std::max(warp / block.lines, 1);
-      block.runs = divide_up(needed_runs, runs_a_warp) * runs_a_warp;
-    } else if (policy.items_per_thread == 0 && length > 2 &&
-               gains_by_flat_copies(sweep, inner, block.tile())) {
-      // Only runs of an odd length start in different banks of a stretch. There is room for one item more,
-      // since the first leaves no note.
-      deal(divide_up(length, block.items + 1), most_threads(step));
-      block.items = divide_up(length, block.runs) | 1;
-      block.flat = true;
-    }
-    return fits() ? block : plain;
-  }
-  for (int threads = tiled_threads; threads >= warp; threads /= 2) {
-    deal(needed_runs, threads);
-    if (fits()) return block;
-  }
-  reject(step, length,
-         text("a block needs ", block.shared_bytes, " bytes of shared memory, but the device has ",
-              gpu.shared_per_block, "; lower items_per_thread or problems_per_block"));
+TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch,
+                       const GpuInfo& gpu) {
+  const Dealer dealer(step, sweep, batch, gpu);
+  if (step.serial) return dealer.serial();
+  const std::optional<TreeBlock> whole = dealer.whole();
+  return whole ? *whole : dealer.tiled();
 }
 
 }  // namespace bplg::detail::gpu

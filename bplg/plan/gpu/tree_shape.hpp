@@ -7,19 +7,28 @@
 
 namespace bplg::detail::gpu {
 
+// 48 registers of notes leave a thread of 128 room for a merge.
+inline constexpr int most_note_bytes = 192;
+
 // The run-time twin of TreeShape.
 struct TreeBlock {
   int items = 1, runs = 1, lines = 1;
-  bool across = false, flat = false;
+  bool across = false;
+  TreeCopy copy = TreeCopy::tile;
+  int width = 1;  // the lines that a block takes in all: more than `lines` only in a strip
   std::size_t shared_bytes = 0;
+  int resident = 1;        // the blocks of a multiprocessor for which the kernel must leave registers
+  std::vector<Size> next;  // TreeSource's, for the inputs and then the output
 
   int threads() const { return runs * lines; }
   int tile() const { return runs * items; }
+  bool is_skewed() const { return copy == TreeCopy::skewed_tile || copy == TreeCopy::narrow_tile; }
+  bool is_strip() const { return copy == TreeCopy::strip || copy == TreeCopy::closed_strip; }
 };
 
-// `inner` is the axis of the batch along which a block's lines lie.
-TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatchAxis& inner,
-                       bool interleaved, const GpuInfo& gpu);
+// A block's lines lie along the first axis of the batch.
+TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch,
+                       const GpuInfo& gpu);
 
 TreeAccess access_of(const TreeInput& input, int axis);
 

@@ -1,0 +1,131 @@
+// Each way in which a back end copies systems, where memory is least kind: the arrays start at different
+// places within a sector, and the batch leaves its last block short.
+#include <bplg/algorithms/reference/tridiagonal.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+
+#include "systems.hpp"
+#include "tests/support/errors.hpp"
+
+namespace bplg::test {
+namespace {
+
+constexpr ElementType f32 = ElementType::float32;
+constexpr ElementType f64 = ElementType::float64;
+constexpr ElementType c64 = ElementType::complex64;
+
+enum Trait {
+  interleaved = 1,
+  short_sides = 2,   // off-diagonals of length n − 1
+  shared_upper = 4,  // one for all the systems
+  aligned = 8,
+  half_aligned = 16,  // complex numbers start between two of their own size
+  usual = 32,         // a GPU takes it even without BPLG_TEST_FULL
+};
+
+struct Case {
+  const char* name;
+  const char* copy;  // as a GPU's plan explains it
+  Size n, batch, gap;
+  Types types;
+  int traits;
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+};
+
+const Case cases[] = {
+    {"joined_stretches", "by stretch", 65, 37, 0, f32, short_sides | usual},
+    {"lone_stretches", "by stretch", 80, 37, 3, f32, shared_upper | usual},
+    {"round_stretches", "by stretch", 96, 37, 0, f32, 0},
+    {"double_stretches", "by stretch", 64, 37, 0, f64, short_sides},
+    {"long_stretches", "by stretch", 1025, 13, 0, f32, 0},
+    {"tiny_stretches", "by stretch", 3, 130, 0, f32, short_sides},
+    {"complex_stretches", "by stretch", 35, 37, 0, {f32, c64}, short_sides},
+    {"half_aligned_stretches", "by stretch", 35, 37, 0, c64, half_aligned},
+    {"all_columns", "by stretch", 65, 37, 0, f32, interleaved | short_sides | shared_upper | usual},
+    {"closed_strip", "by closed_strip", 67, 37, 2, f32, interleaved | short_sides | usual},
+    {"closed_strip_of_few", "by closed_strip", 40, 5, 1, f32, interleaved},
+    {"closed_strip_without_gaps", "by closed_strip", 500, 21, 0, f32, interleaved},
+    {"complex_closed_strip", "by closed_strip", 33, 37, 1, {f32, c64}, interleaved | shared_upper},
+    {"strips", "by strip", 33, 171, 2, f32, interleaved},
+    {"double_strips", "by strip", 33, 91, 2, f64, interleaved | short_sides},
+    {"words", "by tile", 65, 37, 3, f32, interleaved | short_sides | aligned},
+    {"double_words", "by tile", 65, 37, 3, f64, interleaved | aligned},
+    {"skewed_tiles", "by skewed_tile", 1100, 51, 0, f32, interleaved},
+    {"narrow_tiles", "by narrow_tile", 2500, 13, 0, f32, interleaved | short_sides},
+};
+
+using CaseOnDevice = std::tuple<std::size_t, Device>;
+
+class SolverLayouts : public testing::TestWithParam<CaseOnDevice> {
+ protected:
+  static const Case& given() { return cases[std::get<0>(GetParam())]; }
+  static Device device() { return std::get<1>(GetParam()); }
+
+  static Array placed(ElementType type, const Numbers& values, Size skew) {
+    const Dims shape{given().batch, static_cast<Size>(values.size()) / given().batch};
+    const Dims strides =
+        given().has(interleaved) ? Dims{1, shape[0] + given().gap} : Dims{shape[1] + given().gap, 1};
+    const Size margin =
+        given().has(aligned) ? 32 : skew * size_of(type) + (given().has(half_aligned) ? 4 : 0);
+    return array_of(type, values, shape, device(), {strides, margin});
+  }
+};
+
+// At both ends of the batch, and in the middle, one system needs a pivot and the next has a NaN.
+TEST_P(SolverLayouts, KeepNeighboursApart) {
+  if (device().is_cuda() && !given().has(usual) && !full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  const auto [name, copy, n, batch, gap, types, traits] = given();
+  const Size sides = given().has(short_sides) ? n - 1 : n;
+  Numbers below, middle, above, right, shifts, statuses;
+  for (Size p = 0; p < batch; ++p) {
+    System system = dominant_system(n, p);
+    shifts.emplace_back(p % 4 * 0.125);
+    if (p == 0 || p == batch / 2 || p == batch - 2) {
+      system.diagonal[0] = -shifts.back();
+      system.lower[1] = 3;
+    }
+    const bool spoilt = p == 1 || p == batch - 1;
+    if (spoilt) system.rhs[n / 2] = NAN;
+    statuses.emplace_back(
+        static_cast<double>(spoilt ? TridiagonalStatus::not_finite : TridiagonalStatus::solved));
+    system.upper[0] = 3;
+    system.lower.front() = system.upper.back() = NAN;
+    below.insert(below.end(), system.lower.end() - sides, system.lower.end());
+    middle.insert(middle.end(), system.diagonal.begin(), system.diagonal.end());
+    above.insert(above.end(), system.upper.begin(), system.upper.begin() + sides);
+    right.insert(right.end(), system.rhs.begin(), system.rhs.end());
+  }
+  const Array lower = placed(types.coefficients, below, 1);
+  const Array diagonal = placed(types.coefficients, middle, 2);
+  const Array upper = given().has(shared_upper)
+                          ? array_of(types.coefficients, {above.begin(), above.begin() + sides}, {}, device())
+                          : placed(types.coefficients, above, 7);
+  const Array shift = array_of(types.coefficients, shifts, {}, device());
+  const Array rhs = placed(types.unknowns, right, 3);
+
+  const Array expected(types.unknowns, rhs.shape());
+  reference::solve_tridiagonal({lower.host(), diagonal.host(), upper.host(), shift.host()}, rhs.host(),
+                               expected, Array(ElementType::int32, {batch}));
+  for (const Array& x : {placed(types.unknowns, Numbers(right.size()), 5), rhs}) {
+    const Array status(ElementType::int32, {batch}, device());
+    const TridiagonalPlan plan = plan_solve_tridiagonal({lower, diagonal, upper, shift}, rhs, x, status);
+    if (device().is_cuda() && detail::gpu_info(0).arch == 90) {
+      EXPECT_TRUE(mentions(plan.passes().front().detail, {copy}));
+    }
+    plan({lower, diagonal, upper, shift}, rhs, x, status);
+    EXPECT_EQ(status.values(), statuses);
+    EXPECT_TRUE(is_close(x, expected));
+    EXPECT_TRUE(x.halo_is_intact());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Tridiagonal, SolverLayouts,
+                         testing::Combine(testing::Range(std::size_t{0}, std::size(cases)),
+                                          testing::ValuesIn(devices())),
+                         [](const testing::TestParamInfo<CaseOnDevice>& each) {
+                           return cases[std::get<0>(each.param)].name +
+                                  std::string(std::get<1>(each.param).is_cpu() ? "_cpu" : "_cuda");
+                         });
+
+}  // namespace
+}  // namespace bplg::test
