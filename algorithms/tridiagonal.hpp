@@ -41,8 +41,8 @@ class ArrayOrScalar {
 // memory. A 1-D diagonal lies along the axis; any other has the right-hand side's rank, and repeats along its
 // axes of length 1.
 struct TridiagonalMatrix {
-  // Of length n, where lower[0] and upper[n − 1] are the corners of a periodic system and otherwise never
-  // read; or, without those ends, of length n − 1.
+  // Of length n, where lower[0] and upper[n − 1] are the corners of a periodic system and otherwise have
+  // no effect; or, without those ends, of length n − 1.
   ArrayOrScalar lower = 0;
   ArrayOrScalar diagonal = 0;
   ArrayOrScalar upper = 0;

@@ -1,6 +1,7 @@
-// The plan of `auto`: the checked method that its policy names, then `qr` for the systems left pending.
+// The plan of `auto`: the checked method that its policy names, then safer ones for the systems left pending.
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/algorithms/tridiagonal/tuning.hpp>
+#include <bplg/plan/gpu/tree_shape.hpp>
 #include <bplg/plan/trial.hpp>
 
 #include <algorithm>
@@ -8,15 +9,20 @@
 namespace bplg::detail::tridiagonal {
 namespace {
 
-// A run of `qr` keeps five values a row where elimination keeps three, and a longer one spills.
-int most_fallback_items(const TreeStep& stable) { return std::max(192 / stable.note_bytes, 2); }
-
-// The policy is made for the first method. The fallback follows it as far as that suits it.
-SourcedPolicy fallback_policy(SourcedPolicy chosen, const TreeStep& first, const TreeStep& stable) {
+// The policy is made for the first method. A later one keeps more notes a row, and follows it as far as they
+// stay in registers.
+SourcedPolicy fallback_policy(SourcedPolicy chosen, const TreeStep& first, const TreeStep& later) {
   Policy& policy = chosen.policy;
   if (first.serial) policy.problems_per_block = 0;
-  if (policy.items_per_thread > most_fallback_items(stable)) policy.items_per_thread = 0;
+  if (policy.items_per_thread > 2 && policy.items_per_thread * later.note_bytes > gpu::most_note_bytes)
+    policy.items_per_thread = 0;
   return chosen;
+}
+
+// For so few rows a CPU spends more on starting a try than on its arithmetic, so the first should not fail.
+const char* method_by_rule(Device device, const TreeSweep& systems) {
+  constexpr Size few_rows = 256;
+  return device.is_cpu() && checked_count(systems.output.shape) <= few_rows ? "pivoting" : "hybrid";
 }
 
 }  // namespace
@@ -59,26 +65,31 @@ void plan_automatic(Planner& planner, const TreeSweep& systems) {
   if (Trial* const trial = Trial::of(planner)) trial->list(key, candidate_policies(key, planner.device()));
   const SourcedPolicy chosen = planner.policy_for(key);
   const std::string& named = chosen.policy.method;
-  const std::string method = named.empty() || named == "automatic" ? first_methods[0] : named;
+  const std::string method =
+      named.empty() || named == "automatic" ? method_by_rule(planner.device(), systems) : named;
   if (std::find(std::begin(first_methods), std::end(first_methods), method) == std::end(first_methods)) {
     const bool unchecked = method == "cr" || method == "pcr" || method == "wang_mou";
     fail<PolicyError>("the policy from ", chosen.source, " cannot run ", key.name, " at length ", key.length,
                       ": the method \"", method, "\" ",
                       unchecked ? "keeps no pivots for auto to check" : "is unknown",
-                      "; use hybrid, thomas or qr");
+                      "; use hybrid, thomas, pivoting or qr");
   }
 
-  TreeStep stable = givens_step(systems);
-  if (method == "qr") {
-    stable.policy = chosen;
-    return add_trees(planner, {stable}, systems);
+  std::vector<TreeStep> steps;
+  if (method == "hybrid" || method == "thomas") {
+    steps.push_back(checked_elimination_step(systems));
+    steps.back().name = "checked " + method;
+    steps.back().serial = method == "thomas";
   }
-  TreeStep first = checked_elimination_step(systems);
-  first.serial = method == "thomas";
-  first.name = "checked " + method;
-  first.policy = chosen;
-  stable.policy = fallback_policy(chosen, first, stable);
-  add_trees(planner, {first, stable}, systems);
+  // It is twice as fast as `qr`. But on a GPU it would be one launch more, whatever the data.
+  if (method == "pivoting" || (method != "qr" && planner.device().is_cpu())) {
+    steps.push_back(checked_pivoting_step(systems));
+    steps.back().name = "checked pivoting";
+  }
+  steps.push_back(givens_step(systems));
+  for (TreeStep& step : steps)
+    step.policy = &step == &steps.front() ? chosen : fallback_policy(chosen, steps.front(), step);
+  add_trees(planner, std::move(steps), systems);
 }
 
 }  // namespace bplg::detail::tridiagonal

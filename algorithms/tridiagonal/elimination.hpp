@@ -7,8 +7,7 @@
 // A merge removes the left block's last unknown, and remembers it as a Substitution too.
 #pragma once
 
-#include <bplg/algorithms/tridiagonal/rows.hpp>
-#include <bplg/network/tree.hpp>
+#include <bplg/algorithms/tridiagonal/first_try.hpp>
 
 namespace bplg::detail::tridiagonal {
 
@@ -34,16 +33,10 @@ struct Seam {
   Substitution<C, X> right_first;  // from those of the right block
 };
 
-struct Elimination : Blanks {
+struct Elimination : PlainRows, Blanks {
   using Network = Tree;
   // In a dominant system p and q decay geometrically, through the subnormal numbers.
   static constexpr bool flush_to_zero = true;
-
-  template <class C, class X>
-  BPLG_FN Row<C, X> enter(const C& lower, const C& diagonal, const C& upper, const C& shift,
-                          const X& rhs) const {
-    return {lower, diagonal + shift, upper, rhs};
-  }
 
   template <class C, class X>
   BPLG_FN EliminatedBlock<C, X> start(const Row<C, X>& row) const {
@@ -142,36 +135,24 @@ struct Thomas : Elimination {
   }
 };
 
-// The first try of `auto`. It keeps only what is beyond doubt, and leaves every other verdict to Givens.
-struct CheckedElimination : Elimination, GathersEvidence {
+struct CheckedElimination : Elimination, FirstTry {
+  // A CPU waits for each pivot, and has it a step sooner if the couplings are multiplied first. Their product
+  // may leave the range, but then the check fails.
+  template <class C, class X>
+  BPLG_FN Substitution<C, X> fold(EliminatedBlock<C, X>& block, const Row<C, X>& next, Size left) const {
+    const Row<C, X> row = block.last;
+    const Substitution<C, X> gone = Elimination::fold(block, next, left);
+    if constexpr (is_pack<C>)
+      block.last.diagonal = next.diagonal - next.lower * row.upper * reciprocal(row.diagonal);
+    return gone;
+  }
+
   // The block before has checked its last row against x.first, so that must be the value that is stored.
   template <class C, class X>
   BPLG_FN Edges<X> unfold(Edges<X>& x, const Substitution<C, X>& gone, Size left) const {
     Edges<X> row = Elimination::unfold(x, gone, left);
     if (left == 1) x.last = row.before = x.first;
     return row;
-  }
-
-  template <class C, class X>
-  BPLG_FN Evidence<Real<X>> check(const Row<C, X>& row, const Edges<X>& x) const {
-    const Real<X> residual = residual_of(row, x);
-    return {residual, row_sum(row), at_least(x.last), at_least(row.rhs), residual};
-  }
-
-  template <class C, class X, class T>
-  BPLG_FN Verdict verdict(const EliminatedBlock<C, X>& all, const Evidence<T>& norm, Size length) const {
-    constexpr T eps = epsilon<T>;
-    const T product = norm.matrix * norm.solution;
-    const bool small_residual =
-        bplg::is_finite(norm.poison) && norm.residual <= allowed_residual * eps * (product + norm.rhs);
-    // Each row within reach may leave an error of about ε‖A‖ in a pivot that should be zero.
-    const bool sound_pivots = all.least_pivot > 4 * eps * rows_within_reach<T>(length) * norm.matrix;
-    // ‖A‖‖x‖ / ‖b‖ is a lower bound on the condition number, and sees what pivots can hide.
-    const bool modest_growth = 4 * eps * product <= norm.rhs;
-    // Near underflow a residual may be zero merely because it was flushed.
-    const bool in_range = norm.rhs == 0 || norm.rhs >= least_normal<T> / (eps * eps);
-    const bool sound = small_residual && sound_pivots && modest_growth && in_range;
-    return sound ? Verdict::keep(TridiagonalStatus::solved) : Verdict::retry();
   }
 };
 

@@ -8,6 +8,7 @@
 namespace bplg::detail::tridiagonal {
 
 TreeStep checked_elimination_step(const TreeSweep& systems);
+TreeStep checked_pivoting_step(const TreeSweep& systems);
 TreeStep thomas_step(const TreeSweep& systems);
 TreeStep givens_step(const TreeSweep& systems);
 

@@ -1,5 +1,7 @@
 #include <bplg/algorithms/tridiagonal/systems.hpp>
 
+#include <new>
+
 namespace bplg::detail::tridiagonal {
 namespace {
 
@@ -139,7 +141,7 @@ Views::Views(const TridiagonalMatrix& matrix, ElementType coefficients, const In
     } else {
       values_[i].wide = {value.real(), value.imag()};
     }
-    all_[i] = &scalars_[i].emplace(&values_[i], coefficients, Dims());
+    all_[i] = new (&scalars_[i].view) InputView(&values_[i], coefficients, Dims());
   }
   all_[rhs_at] = &rhs;
   all_[x_at] = &x;

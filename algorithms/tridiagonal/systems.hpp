@@ -30,7 +30,9 @@ class Views {
 
   const InputView* const* data() const { return all_; }
   const InputView& operator[](int position) const { return *all_[position]; }
-  bool is_scalar(int position) const { return position < rhs_at && scalars_[position].has_value(); }
+  bool is_scalar(int position) const {
+    return position < rhs_at && all_[position] == &scalars_[position].view;
+  }
 
  private:
   union Value {
@@ -38,8 +40,15 @@ class Views {
     Complex<double> wide;
   };
 
+  // Not a std::optional, which GCC clears whole: that would be a twentieth of a short solve.
+  union Scalar {
+    Scalar() {}  // NOLINT(modernize-use-equals-default)
+    InputView view;
+  };
+  static_assert(std::is_trivially_destructible_v<InputView>);
+
   Value values_[rhs_at];
-  std::optional<InputView> scalars_[rhs_at];
+  Scalar scalars_[rhs_at];
   const InputView* all_[positions];
 };
 

@@ -8,14 +8,14 @@
 
 namespace bplg::detail::tridiagonal {
 
-// The values of Policy::method. The first is the rule's.
-inline constexpr const char* first_methods[] = {"hybrid", "thomas", "qr"};
+// The values of Policy::method.
+inline constexpr const char* first_methods[] = {"hybrid", "thomas", "pivoting", "qr"};
 
 // `type` is that of the solution; `strided` says that the systems are interleaved in it.
 PolicyKey policy_key(ElementType type, Size rows, bool strided);
 
-// The policies worth a trial on dominant systems, the empty one first. On a small GPU some may not fit, and
-// planning with those throws PolicyError.
+// The policies worth a trial on dominant systems, the empty one first. They leave out `pivoting` and `qr`,
+// which gain only on other data. On a small GPU some may not fit, and planning with those throws PolicyError.
 std::vector<Policy> candidate_policies(const PolicyKey& key, Device device);
 
 }  // namespace bplg::detail::tridiagonal

@@ -55,6 +55,7 @@ class TreeTask final : public Task {
     if (sweep.codes) first.arrays[inputs + 1] = address(*sweep.codes);
 
     const Size problems = schedule_.batch.problems;
+    if (sweep.retries && problems == 1 && !is_pending(first.arrays[inputs + 1])) return;
     const int per_pack = schedule_.along_line ? 1 : schedule_.lanes;
     const Size packs = (problems + per_pack - 1) / per_pack;
     const Size bytes = problems * sweep.length() * size_of(sweep.output.type) * inputs;

@@ -1,6 +1,7 @@
 #include <bplg/cpu/tree_group.hpp>
 
 #include <algorithm>
+#include <cstdint>
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -20,6 +21,8 @@ struct Lanes {
   Size origin, spacing;  // lane l starts at element origin + l · spacing
 };
 
+// `Lane` is an unsigned integer as wide as a lane.
+template <class Lane>
 class Group {
  public:
   Group(const TreeSchedule& schedule, const TreeLine* lines, int count, std::byte* scratch)
@@ -74,26 +77,34 @@ class Group {
   }
 
  private:
+  static constexpr Size lane_bytes = sizeof(Lane);
+
   // Lanes that have no line of their own repeat the last.
   void place(Lanes& lanes, Size origin, Size spacing) const {
     lanes.origin = origin;
     lanes.spacing = spacing;
+    const int all = s_.lanes;
     for (int k = 0; k <= inputs_; ++k) {
-      const Operand& array = k < inputs_ ? s_.sweep.inputs[k].array : s_.sweep.output;
-      const Size lead = k < inputs_ ? s_.sweep.inputs[k].lead : 0;
-      const Size bytes = size_of(array.type);
-      const Size step = array.strides[s_.sweep.axis];
+      const TreeArrayFacts& array = s_.arrays[k];
       LaneAddresses& to = lanes.arrays[k];
-      bool adjacent = true;
-      const int lanes_in_all = s_.lanes;
-      const int last = count_ - 1;
-      Size offset = (origin - lead) * step;
-      for (int l = 0; l < lanes_in_all; ++l, offset += spacing * step)
-        to.first[l] = lines_[std::min(l, last)].arrays[k] + offset;
-      for (int l = 1; adjacent && l < lanes_in_all; ++l) adjacent = to.first[l] == to.first[0] + l * bytes;
-      to.step = step;
-      to.parts = bytes == s_.lane_bytes ? 1 : 2;
-      to.adjacent = adjacent;
+      const Size offset = (origin - array.lead) * array.step;
+      Size apart = spacing * array.step;  // the lanes, if evenly
+      bool even = true;
+      if (count_ == 1) {
+        std::byte* address = lines_[0].arrays[k] + offset;
+        for (int l = 0; l < all; ++l, address += apart) to.first[l] = address;
+      } else {
+        apart = lines_[1].arrays[k] - lines_[0].arrays[k];
+        for (int l = 0, last = count_ - 1; l < all; ++l) {
+          std::byte* const line = lines_[std::min(l, last)].arrays[k];
+          to.first[l] = line + offset;
+          even &= line - lines_[0].arrays[k] == l * apart;
+        }
+      }
+      to.step = array.step;
+      to.parts = array.bytes == lane_bytes ? 1 : 2;
+      to.adjacent = even && apart == array.bytes;
+      to.shared = even && apart == 0;
     }
   }
 
@@ -113,17 +124,11 @@ class Group {
   }
   std::byte* tally(Size c) const { return home_ + s_.tallies + c * s_.tally_bytes; }
 
-  void copy_lane(std::byte* to, const std::byte* from) const {
-    if (s_.lane_bytes == 4) {
-      std::memcpy(to, from, 4);
-    } else {
-      std::memcpy(to, from, 8);
-    }
-  }
+  static void copy_lane(std::byte* to, const std::byte* from) { std::memcpy(to, from, lane_bytes); }
 
   void load(const Lanes& lanes, const Stretch& stretch, std::byte* own) const {
     const Size end = stretch.begin + stretch.count;
-    const Size pack = Size{s_.lanes} * s_.lane_bytes;
+    const Size pack = Size{s_.lanes} * lane_bytes;
     for (int k = 0; k < inputs_; ++k) {
       const LaneAddresses& from = lanes.arrays[k];
       const Size step = s_.input_steps[k];
@@ -132,21 +137,24 @@ class Group {
         continue;
       }
       // Between `low` and `high` every lane has an element; elsewhere some lane is past an end.
-      const Size lead = s_.sweep.inputs[k].lead;
-      const Size limit = s_.sweep.length() - s_.sweep.inputs[k].trail;
+      const Size lead = s_.arrays[k].lead;
+      const Size limit = s_.arrays[k].limit;
       const Size low = std::clamp(lead - lanes.origin, stretch.begin, end);
       const Size high = std::clamp(limit - lanes.origin - (s_.lanes - 1) * lanes.spacing, low, end);
       const auto staged = [&](Size i) {
         return own + s_.inputs[k] + (stretch.staged + i - stretch.begin) * step;
       };
       const auto load_at_end = [&](Size i) {
-        std::memset(staged(i), 0, step);
-        for (int l = 0; lanes.spacing != 0 && l < s_.lanes; ++l) {
-          const Size index = lanes.origin + l * lanes.spacing + i;
-          if (index < lead || index >= limit) continue;
-          for (Size part = 0; part < from.parts; ++part) {
-            copy_lane(staged(i) + part * pack + Size{l} * s_.lane_bytes,
-                      from.first[l] + i * from.step + part * s_.lane_bytes);
+        const int all = s_.lanes;
+        const Size spacing = lanes.spacing;
+        for (Size part = 0; part < from.parts; ++part) {
+          auto* const to = reinterpret_cast<Lane*>(staged(i) + part * pack);
+          const Size offset = i * from.step + part * lane_bytes;
+          Size index = lanes.origin + i;
+          for (int l = 0; l < all; ++l, index += spacing) {
+            Lane value = 0;
+            if (index >= lead && index < limit) std::memcpy(&value, from.first[l] + offset, lane_bytes);
+            std::memcpy(to + l, &value, lane_bytes);
           }
         }
       };
@@ -167,8 +175,8 @@ class Group {
       if (!verdicts[l].kept) continue;
       for (Size i = 0; i < stretch.count; ++i) {
         for (Size part = 0; part < to.parts; ++part) {
-          copy_lane(to.first[l] + (stretch.begin + i) * to.step + part * s_.lane_bytes,
-                    staged + ((i * to.parts + part) * s_.lanes + l) * s_.lane_bytes);
+          copy_lane(to.first[l] + (stretch.begin + i) * to.step + part * lane_bytes,
+                    staged + ((i * to.parts + part) * s_.lanes + l) * lane_bytes);
         }
       }
     }
@@ -183,21 +191,29 @@ class Group {
     run.count = count;
     std::fill_n(run.ahead, inputs_ + 1, own);
     run.ahead_step = 0;
+    run.ahead_mask = -1;
     run.notes = own + s_.notes + staged * s_.note_bytes;
     run.outputs = own + s_.outputs + staged * s_.output_bytes;
     return run;
   }
 
-  // Guesses at what the next pack of lines will read and write by the time that it reaches element `begin`.
-  // It is right for lines that are interleaved, or that follow one another without gaps.
+  // A lane of one chunk fetches the next pack of lines: a guess, which is right for lines that are
+  // interleaved or follow one another without gaps. Those would be evicted before a longer lane ends. So
+  // there the lanes take turns to fetch what they need themselves in the next round of as many runs.
   void look_ahead(TreeRun& run, Size begin) const {
-    if (s_.chunks > 1) return;  // it would be evicted before its turn
-    const Size step = body_.arrays[inputs_].step;
-    run.ahead_step = s_.batch.interleaved ? step : step * s_.lanes;
+    constexpr Size cache_line = 64;
+    if (s_.chunks == 1 && s_.batch.problems == count_) return;
+    const Size step = s_.arrays[inputs_].step;
+    const bool by_rows = s_.batch.interleaved && (s_.chunks == 1 || !s_.along_line);
+    run.ahead_step = by_rows ? step : step * s_.lanes;
+    run.ahead_mask = 2 * std::abs(run.ahead_step) <= cache_line ? 1 : 0;
+    const Size lane = s_.chunks == 1 || by_rows ? 0 : begin / s_.run_length % s_.lanes;
     for (int k = 0; k <= inputs_; ++k) {
-      const int like = body_.arrays[k].step == step ? k : inputs_;  // one laid out otherwise is passed over
+      const int like = s_.arrays[k].step == step ? k : inputs_;  // one laid out otherwise is passed over
       run.ahead[k] =
-          lines_[count_ - 1].arrays[like] + s_.batch.axes.front().strides[like] + begin * run.ahead_step;
+          s_.chunks == 1
+              ? lines_[count_ - 1].arrays[like] + s_.batch.axes.front().strides[like] + begin * run.ahead_step
+              : body_.arrays[like].first[lane] + (begin + (s_.lanes - lane) * s_.run_length) * step;
     }
   }
 
@@ -250,7 +266,7 @@ class Group {
 
   // A copy in which lane l holds lane l + by. The last lanes get those of the next field, and are not used.
   const std::byte* shifted(const std::byte* packs, Size bytes, int by) const {
-    const Size offset = Size{by} * s_.lane_bytes;
+    const Size offset = Size{by} * lane_bytes;
     std::memcpy(home_ + s_.spare, packs + offset, bytes - offset);
     std::memcpy(home_ + s_.spare + bytes - offset, packs, offset);
     return home_ + s_.spare;
@@ -281,7 +297,7 @@ class Group {
     }
     for (int span = s_.lanes / 2; span >= 1; span /= 2) {
       s_.loops.split(op_, known, memo(home_, s_.of_lanes, span), cut(span), right);
-      const Size offset = Size{span} * s_.lane_bytes;
+      const Size offset = Size{span} * lane_bytes;
       for (Size at = 0; at < s_.context_bytes; at += 2 * offset) copy_lane(known + at + offset, right + at);
     }
   }
@@ -317,7 +333,11 @@ class Group {
 
 void run_tree_group(const TreeSchedule& schedule, const TreeLine* lines, int count,
                     const ThreadScratch& scratch, int share, int threads, bool cautious) {
-  Group(schedule, lines, count, scratch.of(share)).run(scratch, threads, cautious);
+  if (schedule.lane_bytes == 4) {
+    Group<std::uint32_t>(schedule, lines, count, scratch.of(share)).run(scratch, threads, cautious);
+  } else {
+    Group<std::uint64_t>(schedule, lines, count, scratch.of(share)).run(scratch, threads, cautious);
+  }
 }
 
 // Elsewhere subnormal numbers cost nothing extra.

@@ -1,6 +1,7 @@
 #include <bplg/core/pack.hpp>
 #include <bplg/cpu/tree_lanes.hpp>
 
+#include <algorithm>
 #include <cstring>
 
 namespace bplg::detail::cpu {
@@ -76,8 +77,7 @@ struct Move {
   // Each lane's `words` scalars are consecutive. The last square may overlap the one before it.
   template <int W>
   static BPLG_FN void transposed(std::byte* const* lanes, Size words, Pack<T, W>* packs) {
-    for (Size next = 0; next < words; next += block) {
-      const Size word = next + block <= words ? next : words - block;
+    const auto square = [&](Size word) BPLG_INLINE {
       using P = Pack<T, W>;
       if constexpr (Gathers) {
         transpose_blocks<block>([&](int j)
@@ -88,7 +88,13 @@ struct Move {
                                 [&](int j, const P& row)
                                     BPLG_INLINE { store_blocks<block>(row, lanes + j, word * size); });
       }
+    };
+    Size word = 0;
+    for (; word + 2 * block <= words; word += 2 * block) {
+      square(word);
+      square(word + block);
     }
+    for (; word < words; word += block) square(std::min(word, words - block));
   }
 
   template <int W>
@@ -132,6 +138,14 @@ struct Move {
       transposed(lanes, count * parts, packs);
     } else if (addresses->adjacent) {
       for (Size i = 0; i < count; ++i) adjacent(lanes[0] + i * step, parts, packs + i * parts);
+    } else if (Gathers && addresses->shared) {
+      for (Size i = 0; i < count; ++i) {
+        for (int part = 0; part < parts; ++part) {
+          T value;
+          std::memcpy(&value, lanes[0] + i * step + part * size, size);
+          Pack<T, width>(value).store(packs + i * parts + part);
+        }
+      }
     } else {
       const Size distinct = step == 0 && count > 0 ? 1 : count;
       for (Size i = 0; i < distinct; ++i) {

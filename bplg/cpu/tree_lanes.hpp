@@ -16,6 +16,7 @@ struct LaneAddresses {
   Size step;
   int parts;      // 2 for complex elements
   bool adjacent;  // the lanes of an element are consecutive in memory
+  bool shared;    // they are one place
 };
 
 // Each moves `count` elements from element `begin` of every lane, to or from consecutive packs.

@@ -25,6 +25,7 @@ struct TreeRun {
   // steps, so fetching it meanwhile is free.
   const std::byte* ahead[max_tree_inputs + 1];
   Size ahead_step;
+  Size ahead_mask;  // an element whose index has one of these bits shares its cache line with an earlier one
 };
 
 // The first argument of each is the operator.
@@ -108,6 +109,7 @@ class TreeCode {
       typename T::Summary summary = op.start(element<Bytes>(op, run, 0, Each{}));
       for (Size i = 1; i < run.count; ++i) {
         notes[i] = T::fold(op, summary, element<Bytes>(op, run, i, Each{}), i);
+        if (((i - 1) & run.ahead_mask) != 0) continue;
         BPLG_UNROLL
         for (std::size_t k = 0; k <= sizeof...(In); ++k)
           __builtin_prefetch(given->ahead[k] + i * run.ahead_step, 0, 2);

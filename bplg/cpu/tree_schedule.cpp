@@ -30,9 +30,9 @@ bool lanes_along_line(const TreeStep& step, const TreeBatch& batch, Size length,
 
 }  // namespace
 
-TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep arrays)
+TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
     : step(std::move(tree)),
-      sweep(std::move(arrays)),
+      sweep(std::move(lines)),
       batch(batch_of(sweep)),
       isa(chosen_isa()),
       loops(step.cpu->loops(isa)),
@@ -54,7 +54,10 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep arrays)
     const bool constant = input.array.strides[sweep.axis] == 0 && input.lead == 0 && input.trail == 0;
     input_steps[k] = constant ? 0 : Size{size_of(input.array.type)} * lanes;
     element_bytes += input_steps[k];
+    arrays[k] = {size_of(input.array.type), input.array.strides[sweep.axis], input.lead,
+                 sweep.length() - input.trail};
   }
+  arrays[sweep.inputs.size()] = {size_of(step.output), sweep.output.strides[sweep.axis], 0, sweep.length()};
   chunk_length = lane_length <= whole_lane_bytes / element_bytes
                      ? lane_length
                      : std::max<Size>(chunk_bytes / element_bytes / usual_run, 1) * usual_run;

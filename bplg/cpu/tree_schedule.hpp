@@ -16,8 +16,14 @@ struct TreeLevel {
   Size summaries = 0, memos = 0, contexts = 0;
 };
 
+// What a run needs to know of an input or the output.
+struct TreeArrayFacts {
+  Size bytes, step;
+  Size lead, limit;  // the elements of a line from `lead` to before `limit` are in memory
+};
+
 struct TreeSchedule {
-  TreeSchedule(TreeStep tree, TreeSweep arrays);
+  TreeSchedule(TreeStep tree, TreeSweep lines);
 
   TreeStep step;
   TreeSweep sweep;
@@ -26,6 +32,8 @@ struct TreeSchedule {
   TreeLoops loops;
   LaneMovers movers;
   int lane_bytes, lanes;
+
+  TreeArrayFacts arrays[max_tree_inputs + 1] = {};  // the inputs, then the output
 
   bool along_line;
   Size lane_length, tail;

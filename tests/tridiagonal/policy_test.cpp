@@ -26,19 +26,24 @@ TEST(SolverPolicy, NamesTheMethodThatIsTriedFirst) {
   EXPECT_EQ(passes_of(trying_first("automatic")).at(0).steps, "checked hybrid");
   for (const std::string method : tuning::first_methods) {
     const std::vector<PassInfo> passes = passes_of(trying_first(method.c_str()));
-    EXPECT_EQ(passes.size(), method == "qr" ? 1U : 2U);
     EXPECT_TRUE(mentions(passes.front().steps, {method}));
     EXPECT_TRUE(mentions(passes.back().steps, {"qr"}));
     EXPECT_EQ(passes.front().source, "the caller");
   }
 }
 
+TEST(SolverPolicy, OnTheCpuPivotsBeforeItRotatesAndAtOnceForAFewRows) {
+  EXPECT_EQ(passes_of({}).at(1).steps, "checked pivoting, on the lines left pending");
+  EXPECT_EQ(passes_of({}, {1, 64}).at(0).steps, "checked pivoting");
+}
+
 TEST(SolverPolicy, IsRefusedWithTheValidMethods) {
   const auto refused = [](const TridiagonalOptions& options, std::initializer_list<std::string_view> words) {
     return fails_with<PolicyError>([&] { passes_of(options); }, words);
   };
-  EXPECT_TRUE(refused(trying_first("lu"), {"the caller", "\"lu\" is unknown", "hybrid, thomas or qr"}));
-  EXPECT_TRUE(refused(trying_first("pcr"), {"\"pcr\" keeps no pivots", "hybrid, thomas or qr"}));
+  EXPECT_TRUE(
+      refused(trying_first("lu"), {"the caller", "\"lu\" is unknown", "hybrid, thomas, pivoting or qr"}));
+  EXPECT_TRUE(refused(trying_first("pcr"), {"\"pcr\" keeps no pivots", "hybrid, thomas, pivoting or qr"}));
   TridiagonalOptions named = trying_first("thomas");
   named.method = TridiagonalMethod::qr;
   EXPECT_TRUE(refused(named, {"\"thomas\"", "only for auto"}));

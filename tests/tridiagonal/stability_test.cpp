@@ -59,6 +59,8 @@ std::vector<Path> paths() {
       add("chunks", "chunks", 16 * 1024 + n % 2, cpu, type, periodic, true, lanes(Policy::Lanes::batch));
     }
     add("thomas_first", "in runs of 512", 512, Device::cpu(), type, type == wide, false, first_try("thomas"));
+    add("pivoting_first", "checked pivoting", 513, Device::cpu(), type, type == narrow, false,
+        first_try("pivoting"));
   }
   if (!has_cuda()) return all;
   const Device gpu = Device::cuda();
@@ -69,6 +71,8 @@ std::vector<Path> paths() {
     add("interleaved", "across lines", 512, gpu, type, !first, true, {});
     add("walked", "walks", first ? 513 : 512, gpu, type, first, !first, tiles(8));
     add("spread", "joins", first ? 512 : 513, gpu, type, !first, false, tiles(32));
+    if (first && full())
+      add("pivoting_first", "checked pivoting", 513, gpu, type, true, false, first_try("pivoting"));
     if (first || full())
       add("thomas_first", "a line a thread", 512, gpu, type, true, true, first_try("thomas"));
   }
@@ -202,6 +206,23 @@ TEST_P(OnEveryPath, GivesTheSameAnswerWhateverTheUnitsOfTheRows) {
 
 INSTANTIATE_TEST_SUITE_P(Tridiagonal, OnEveryPath, testing::ValuesIn(paths()),
                          [](const testing::TestParamInfo<Path>& path) { return path.param.name; });
+
+// A system this short takes a path of its own, but only alone.
+TEST(OneShortSystem, KeepsThePromisesOnTheCpu) {
+  for (const ElementType type : {ElementType::float32, ElementType::float64, ElementType::complex64}) {
+    for (const Size n : {2, 3, 9, 64, 131}) {
+      for (int seed = 0; seed < 20; ++seed) {
+        const Conditions given{Device::cpu(), type, TridiagonalMethod::automatic, n > 2 && seed % 2 == 1};
+        const Outcome random = solve_batch({random_system(n, seed)}, given).front();
+        EXPECT_LE(random.status, Status::ill_conditioned) << n << " rows, seed " << seed;
+        EXPECT_LE(random.backward_error, 16) << n << " rows, seed " << seed;
+        EXPECT_EQ(solve_batch({neumann_system(n, given.periodic, true, seed)}, given).front().status,
+                  Status::ill_conditioned)
+            << n << " rows, seed " << seed;
+      }
+    }
+  }
+}
 
 class OneLongSystem : public testing::TestWithParam<Device> {};
 

@@ -1,0 +1,158 @@
+// The Tree of the methods that may mix any rows: `qr`, and elimination with pivots.
+//
+// A block of rows keeps two equations in its four edges. A merge stacks the four equations of two blocks and
+// brings the two unknowns that they share into a triangle, which it keeps for the split:
+//
+//         middle   edges of the whole
+//         × ×      × × · ·          × ×   × × × ×     ⎫ kept
+//         × ×      × × · ·    →     · ×   × × × ×     ⎭
+//         × ×      · · × ×          · ·   × × × ×     ⎫ passed up
+//         × ×      · · × ×          · ·   × × × ×     ⎭
+//
+// A Removal says how: remove<K>(pivot, others…) leaves unknown K in `pivot` alone, of up to three equations,
+// and invert(pivot's coefficient, least_pivot) then gives its reciprocal.
+#pragma once
+
+#include <bplg/algorithms/tridiagonal/rows.hpp>
+#include <bplg/network/tree.hpp>
+
+namespace bplg::detail::tridiagonal {
+
+// Σ of[k] · unknown k = rhs
+template <class C, class X, int Unknowns>
+struct Equation {
+  C of[Unknowns];
+  X rhs;
+};
+
+// An unknown, as rhs − Σ of[k] · (before, first, last, after)[k].
+template <class C, class X>
+BPLG_FN X substitute(const Equation<C, X, 4>& e, const Edges<X>& x) {
+  return e.rhs - e.of[0] * x.before - e.of[1] * x.first - e.of[2] * x.last - e.of[3] * x.after;
+}
+
+// The part of an equation that concerns its last four unknowns, the edges.
+template <class C, class X, int N>
+BPLG_FN Equation<C, X, 4> edge_part(const Equation<C, X, N>& e) {
+  return {{e.of[N - 4], e.of[N - 3], e.of[N - 2], e.of[N - 1]}, e.rhs};
+}
+
+template <class C, class X, int N, class Factor>
+BPLG_FN Equation<C, X, 4> edge_part(const Equation<C, X, N>& e, const Factor& by) {
+  return {{e.of[N - 4] * by, e.of[N - 3] * by, e.of[N - 2] * by, e.of[N - 1] * by}, e.rhs * by};
+}
+
+template <class C, class X>
+struct CondensedBlock {
+  Equation<C, X, 4> upper, lower;
+  Real<C> least_pivot;
+};
+
+template <class C, class X>
+struct Triangle {
+  Equation<C, X, 4> left_last, right_first;
+  C coupling;  // of left_last to right_first
+};
+
+template <class Removal>
+struct Condensation {
+  using Network = Tree;
+
+  // The second equation of one row says that its first unknown is its last.
+  template <class C, class X>
+  BPLG_FN CondensedBlock<C, X> start(const Row<C, X>& row) const {
+    const C zero = as<C>(0);
+    return {{{row.lower, row.diagonal, zero, row.upper}, row.rhs},
+            {{zero, as<C>(1), as<C>(-1), zero}, as<X>(0)},
+            infinity<LaneOf<C>>()};
+  }
+
+  template <class C, class X>
+  BPLG_FN Equation<C, X, 4> fold(CondensedBlock<C, X>& block, const Row<C, X>& row, Size left) const {
+    const C zero = as<C>(0);
+    if (left == 1) {  // two rows have no inner unknown
+      block.upper.of[2] = block.upper.of[3];
+      block.upper.of[3] = zero;
+      block.lower = {{zero, row.lower, row.diagonal, row.upper}, row.rhs};
+      return block.lower;
+    }
+    const auto widened = [&](const Equation<C, X, 4>& e) BPLG_INLINE {
+      return Equation<C, X, 5>{{e.of[2], e.of[0], e.of[1], e.of[3], zero}, e.rhs};
+    };
+    Equation<C, X, 5> pivot = widened(block.upper);
+    Equation<C, X, 5> second = widened(block.lower);
+    Equation<C, X, 5> third{{row.lower, zero, zero, row.diagonal, row.upper}, row.rhs};
+    Removal::template remove<0>(pivot, second, third);
+    block.upper = edge_part(second);
+    block.lower = edge_part(third);
+    return edge_part(pivot, Removal::invert(pivot.of[0], block.least_pivot));
+  }
+
+  template <class C, class X>
+  BPLG_FN Triangle<C, X> merge(CondensedBlock<C, X>& left, const CondensedBlock<C, X>& right,
+                               Cut /*cut*/) const {
+    const C zero = as<C>(0);
+    const auto from_left = [&](const Equation<C, X, 4>& e) BPLG_INLINE {
+      return Equation<C, X, 6>{{e.of[2], e.of[3], e.of[0], e.of[1], zero, zero}, e.rhs};
+    };
+    const auto from_right = [&](const Equation<C, X, 4>& e) BPLG_INLINE {
+      return Equation<C, X, 6>{{e.of[0], e.of[1], zero, zero, e.of[2], e.of[3]}, e.rhs};
+    };
+    Equation<C, X, 6> e[4] = {from_left(left.upper), from_left(left.lower), from_right(right.upper),
+                              from_right(right.lower)};
+    Removal::template remove<0>(e[0], e[1]);
+    Removal::template remove<0>(e[2], e[3]);
+    Removal::template remove<0>(e[0], e[2]);
+    Removal::template remove<1>(e[1], e[3], e[2]);
+    left = {edge_part(e[2]), edge_part(e[3]), smaller(left.least_pivot, right.least_pivot)};
+    const auto first = Removal::invert(e[0].of[0], left.least_pivot);
+    const auto second = Removal::invert(e[1].of[1], left.least_pivot);
+    return {edge_part(e[0], first), edge_part(e[1], second), e[0].of[1] * first};
+  }
+
+  // before = last and after = first leave a 2 × 2 system.
+  template <class C, class X>
+  BPLG_FN Edges<X> root(CondensedBlock<C, X>& all, Size length) const {
+    const auto closed = [](const Equation<C, X, 4>& e) BPLG_INLINE {
+      return Equation<C, X, 2>{{e.of[1] + e.of[3], e.of[0] + e.of[2]}, e.rhs};
+    };
+    Equation<C, X, 2> top = closed(all.upper);
+    Equation<C, X, 2> bottom = closed(all.lower);
+    if (length == 1) {
+      bottom = {{as<C>(0), top.of[0] + top.of[1]}, top.rhs};
+      top = closed(all.lower);
+    }
+    Removal::template remove<0>(top, bottom);
+    Removal::template remove<1>(bottom);
+    const X last = bottom.rhs * Removal::invert(bottom.of[1], all.least_pivot);
+    const X first = (top.rhs - top.of[1] * last) * Removal::invert(top.of[0], all.least_pivot);
+    return {last, first, last, first};
+  }
+
+  // A block of one row must show one value to both its neighbours, not two that differ by rounding.
+  template <class C, class X>
+  BPLG_FN Edges<X> split(Edges<X>& x, const Triangle<C, X>& triangle, Cut cut) const {
+    const X right_first = cut.right == 1 ? x.last : substitute(triangle.right_first, x);
+    const X left_last =
+        cut.left == 1 ? x.first : substitute(triangle.left_last, x) - triangle.coupling * right_first;
+    const Edges<X> right{left_last, right_first, x.last, x.after};
+    x.last = left_last;
+    x.after = right_first;
+    return right;
+  }
+
+  template <class C, class X>
+  BPLG_FN Edges<X> unfold(Edges<X>& x, const Equation<C, X, 4>& gone, Size left) const {
+    const Edges<X> row{left == 1 ? x.first : substitute(gone, x), x.last, x.last, x.after};
+    x.after = x.last;
+    x.last = row.before;
+    return row;
+  }
+
+  template <class C, class X>
+  BPLG_FN X leave(const Row<C, X>& /*row*/, const Edges<X>& x) const {
+    return x.last;
+  }
+};
+
+}  // namespace bplg::detail::tridiagonal
