@@ -27,30 +27,23 @@ struct Fourier : RootWeights<T> {
   using Radices =
       bplg::Radices<2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 21, 24, 25, 27, 28, 30, 32>;
 
-  // Conjugation and normalisation, as factors of the parts. The flags let a CPU skip factors of 1.
-  bool conjugates = false, scales = false;
+  // Conjugation and normalisation, as factors of the parts. Testing for factors of 1 would cost more.
   T enter_im = 1, leave_re = 1, leave_im = 1;
 
   Fourier() = default;
   BPLG_FN Fourier(bool inverse, T scale)
-      : conjugates(inverse),
-        scales(inverse || scale != 1),
-        enter_im(inverse ? -1 : 1),
-        leave_re(scale),
-        leave_im(inverse ? -scale : scale) {}
+      : enter_im(inverse ? -1 : 1), leave_re(scale), leave_im(inverse ? -scale : scale) {}
 
   Complex<T> weight(int q, Node node) const { return root<T>(q * node.index, node.radix * node.span); }
   Complex<T> advance(int q, Node node) const { return weight(q, node); }
 
   template <class V>
   BPLG_FN Complex<V> enter(const Complex<V>& x) const {
-    if (is_pack<V> && !conjugates) return x;
     return {x.re, x.im * enter_im};
   }
 
   template <class V>
   BPLG_FN Complex<V> leave(const Complex<V>& x) const {
-    if (is_pack<V> && !scales) return x;
     return {x.re * leave_re, x.im * leave_im};
   }
 

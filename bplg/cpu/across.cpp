@@ -7,26 +7,25 @@ namespace bplg::detail::cpu {
 namespace {
 
 // The block as tiles of W lines.
-class BlockTiles : public Tiles {
+class BlockCall : public Call {
  public:
-  BlockTiles(const Step& step, const Block& block, int width) {
-    count = block.padded_lines / width;
+  BlockCall(const Step& of, const Block& block, int width) : Call(of) {
+    tiles = block.padded_lines / width;
     lanes = block.lines;
-    problem = {block.problem, block.problem_step, block.problem_step * width};
-    from = in_tiles(block.from, step.cpu->inputs.size(), width, from_);
-    to = in_tiles(block.to, step.cpu->outputs.size(), width, to_);
-    beside = in_tiles(block.beside, step.beside.size(), width, beside_);
+    problem = {0, block.problem_step, block.problem_step * width};
+    from = in_tiles(block.from, of.cpu->inputs.size(), width, from_);
+    to = in_tiles(block.to, of.cpu->outputs.size(), width, to_);
+    beside = in_tiles(block.beside, of.beside.size(), width, beside_);
     states = block.states;
   }
 
  private:
-  static const Plane* in_tiles(const Plane* lines, std::size_t planes, int width, Planes& tiles) {
-    for (std::size_t i = 0; i < planes; ++i)
-      tiles.each[i] = {lines[i].data, lines[i].row, lines[i].tile * width};
-    return tiles.each;
+  static const Place* in_tiles(const Place* lines, std::size_t count, int width, Places& places) {
+    for (std::size_t i = 0; i < count; ++i) places.each[i] = {lines[i].data, lines[i].row, lines[i].tile * width};
+    return places.each;
   }
 
-  Planes from_, to_, beside_;
+  Places from_, to_, beside_;
 };
 
 class NodesAcross final : public Runner {
@@ -40,9 +39,10 @@ class NodesAcross final : public Runner {
   }
 
   void run(const Block& block) const override {
-    BlockTiles tiles(step_, block, loops_.lanes);
-    tiles.weights = weights_.data();
-    loops_.across(&step_, &tiles, nodes_);
+    BlockCall call(step_, block, loops_.lanes);
+    call.weights = Address::of(weights_.data());
+    call.nodes = nodes_;
+    if (nodes_.size() > 0) block.call(loops_.across, call);
     pad_with_zeros(step_, block);
   }
 
@@ -64,9 +64,9 @@ class ButterflyAcross final : public Runner {
   }
 
   void run(const Block& block) const override {
-    BlockTiles tiles(step_, block, lanes_);
-    tiles.state_tile = ladder_.tile_bytes();
-    ladder_.run(tiles);
+    BlockCall call(step_, block, lanes_);
+    call.state_tile = ladder_.tile_bytes();
+    ladder_.run(block.call, call);
   }
 
  private:
@@ -92,22 +92,31 @@ class StencilAcross final : public Runner {
   }
 
   void run(const Block& block) const override {
-    BlockTiles tiles(step_, block, loops_.lanes);
-    tiles.state_tile = copies_ * tile_bytes_;
-    loops_.stage(Role::short_end, 1)(&enter_, &tiles, {0, enter_.blocks}, {0, 1});
-    for (Size t = 0; t < tiles.count; ++t) {
-      Tiles one = tiles.only(t, loops_.lanes);
-      std::byte* other = one.states + (copies_ - 1) * tile_bytes_;
-      for (std::size_t i = 0; i < stages_.size(); ++i) {
-        loops_.stencil(&step_, &one, &stages_[i], static_cast<int>(i), other);
-        std::swap(one.states, other);
-      }
-    }
-    tiles.states += static_cast<Size>(stages_.size()) % copies_ * tile_bytes_;
-    loops_.stage(Role::long_end, 1)(&leave_, &tiles, {0, 1}, {0, leave_.rows});
+    BlockCall call(step_, block, loops_.lanes);
+    call.state_tile = copies_ * tile_bytes_;
+    call.stage = &enter_;
+    call.blocks = {0, enter_.blocks};
+    block.call(loops_.stage(Role::short_end, 1), call);
+    block.call([this, all = static_cast<const Call&>(call)](const Frame& frame) { run_stages(all, frame); });
+    call.states += static_cast<Size>(stages_.size()) % copies_ * tile_bytes_;
+    call.stage = &leave_;
+    call.blocks = {0, 1};
+    call.nodes = {0, leave_.rows};
+    block.call(loops_.stage(Role::long_end, 1), call);
   }
 
  private:
+  void run_stages(const Call& all, const Frame& frame) const {
+    for (Size t = 0; t < all.tiles; ++t) {
+      Call one = all.only(t, loops_.lanes);
+      Address other = one.states + (copies_ - 1) * tile_bytes_;
+      for (std::size_t i = 0; i < stages_.size(); ++i) {
+        loops_.stencil(&one, &frame, &stages_[i], static_cast<int>(i), frame(other));
+        std::swap(one.states, other);
+      }
+    }
+  }
+
   const Step& step_;
   const Loops& loops_;
   std::vector<StencilStage> stages_;
@@ -120,8 +129,10 @@ class StencilAcross final : public Runner {
 void pad_with_zeros(const Step& step, const Block& block) {
   if (step.kind != Kind::map || step.output_length <= step.input_length) return;
   for (std::size_t i = 0; i < step.cpu->outputs.size(); ++i) {
-    fill_values(nullptr, moved(block.to[i], step.input_length), step.output_length - step.input_length,
-                block.padded_lines, step.cpu->outputs[i].bytes);
+    block.call([to = block.to[i].moved(step.input_length), rows = step.output_length - step.input_length,
+                lines = block.padded_lines, bytes = step.cpu->outputs[i].bytes](const Frame& frame) {
+      fill_values(nullptr, frame(to), rows, lines, bytes);
+    });
   }
 }
 

@@ -25,40 +25,45 @@ class Along : public Runner {
         merges_(step.kind == Kind::merge) {}
 
   // The tiles are in `line`, or each in a line of its own if that is null.
-  static const Plane* in_place(const Tiles& tiles, const Plane* lines, std::size_t count,
-                               std::optional<Size> line, Planes& planes) {
+  static const Place* in_place(const Call& call, const Place* lines, std::size_t count, std::optional<Size> line,
+                               Places& places) {
     for (std::size_t i = 0; i < count; ++i) {
-      const Plane& from = lines[i];
-      planes.each[i] = {moved(from, tiles.element.base, line.value_or(0)).data, tiles.element_row * from.row,
-                        line ? tiles.element.tile * from.row : from.tile};
+      const Place& from = lines[i];
+      places.each[i] = {from.moved(call.element.base, line.value_or(0)).data, call.element_row * from.row,
+                        line ? call.element.tile * from.row : from.tile};
     }
-    return planes.each;
+    return places.each;
   }
 
   // Where the lanes of a row are not neighbours in the line, the values pass through `staging`.
-  void run_ladder(const Ladder& ladder, Tiles& tiles, const Block& block, std::optional<Size> line,
-                  std::byte* staging, Size first_tile = 0, std::byte* scratch = nullptr) const {
+  void run_ladder(const Ladder& ladder, Call call, const Block& block, std::optional<Size> line,
+                  std::optional<Address> staging, Size first_tile = 0, Address scratch = {}) const {
     const std::vector<Member>& inputs = step_.cpu->inputs;
     const std::vector<Member>& outputs = step_.cpu->outputs;
-    Planes from;
-    Planes to;
-    if (ladder.enters()) tiles.from = in_place(tiles, block.from, inputs.size(), line, from);
-    if (ladder.leaves()) tiles.to = in_place(tiles, block.to, outputs.size(), line, to);
-    if (staging == nullptr) return ladder.run(tiles, first_tile, scratch);
+    Places from;
+    Places to;
+    if (ladder.enters()) call.from = in_place(call, block.from, inputs.size(), line, from);
+    if (ladder.leaves()) call.to = in_place(call, block.to, outputs.size(), line, to);
+    if (!staging) return ladder.run(block.call, call, first_tile, scratch);
 
-    Planes staged_from;
-    Planes staged_to;
+    Places staged_from;
+    Places staged_to;
     if (ladder.enters()) {
-      tiles.from = lay_out(inputs, staging, tiles.count, ladder.rows(), staged_from);
+      call.from = lay_out(inputs, *staging, call.tiles, ladder.rows(), staged_from);
       for (std::size_t i = 0; i < inputs.size(); ++i)
-        stage(tiles, ladder.rows(), from.each[i], tiles.from[i], true);
+        stage(block.call, call, ladder.rows(), from.each[i], call.from[i], true);
     }
-    if (ladder.leaves()) tiles.to = lay_out(outputs, staging, tiles.count, ladder.rows(), staged_to);
-    ladder.run(tiles, first_tile, scratch);
+    if (ladder.leaves()) call.to = lay_out(outputs, *staging, call.tiles, ladder.rows(), staged_to);
+    ladder.run(block.call, call, first_tile, scratch);
     if (ladder.leaves()) {
       for (std::size_t i = 0; i < outputs.size(); ++i)
-        stage(tiles, ladder.rows(), to.each[i], tiles.to[i], false);
+        stage(block.call, call, ladder.rows(), to.each[i], call.to[i], false);
     }
+  }
+
+  // Sub-problems are neighbours only if they are interleaved.
+  std::optional<Address> staging_of_parts(Address address) const {
+    return step_.interleaved ? std::nullopt : std::optional(address);
   }
 
   // For one tile.
@@ -67,11 +72,11 @@ class Along : public Runner {
   }
 
   // The tiles of the short half from sub-problem j on.
-  void hold_parts(Tiles& tiles, const Halving& halving, Size segment, Size j, Size tile) const {
+  void hold_parts(Call& call, const Halving& halving, Size segment, Size j, Size tile) const {
     const Size stride = step_.interleaved ? 1 : halving.nodes;
-    tiles.part = {segment * halving.parts + j, 1, tile};
-    tiles.element = {segment * step_.segment + j * stride, stride, tile * stride};
-    tiles.element_row = step_.interleaved ? halving.parts : 1;
+    call.part = {segment * halving.parts + j, 1, tile};
+    call.element = {segment * step_.segment + j * stride, stride, tile * stride};
+    call.element_row = step_.interleaved ? halving.parts : 1;
   }
 
   const Step& step_;
@@ -82,25 +87,29 @@ class Along : public Runner {
   bool merges_;
 
  private:
-  const Plane* lay_out(const std::vector<Member>& members, std::byte* data, Size tiles, Size rows,
-                       Planes& planes) const {
+  const Place* lay_out(const std::vector<Member>& members, Address data, Size tiles, Size rows,
+                       Places& places) const {
     for (std::size_t i = 0; i < members.size(); ++i) {
       const Size row = Size{lanes_} * members[i].bytes;
-      planes.each[i] = {data, row, rows * row};
+      places.each[i] = {data, row, rows * row};
       data += tiles * rows * row;
     }
-    return planes.each;
+    return places.each;
   }
 
-  void stage(const Tiles& tiles, Size rows, const Plane& in_line, const Plane& staged, bool inward) const {
-    const auto bytes = static_cast<int>(in_line.row);
-    for (Size t = 0; t < tiles.count; ++t) {
-      const Plane outer{in_line.data + t * in_line.tile, bytes, tiles.element.lane * bytes};
-      const Plane inner{staged.data + t * staged.tile, staged.row, bytes};
-      const Size lanes = std::min<Size>(lanes_, tiles.lanes - t * lanes_);
-      copy_values(isa_, inward ? outer : inner, inward ? inner : outer, rows, lanes, bytes);
-      if (inward) repeat_last_line(inner, rows, lanes, lanes_, bytes);
-    }
+  void stage(const Caller& caller, const Call& call, Size rows, const Place& in_line, const Place& staged,
+             bool inward) const {
+    caller([this, tiles = call.tiles, all_lanes = call.lanes, lane = call.element.lane, rows, in_line, staged,
+            inward](const Frame& frame) {
+      const auto bytes = static_cast<int>(in_line.row);
+      for (Size t = 0; t < tiles; ++t) {
+        const Plane outer{frame(in_line.data) + t * in_line.tile, bytes, lane * bytes};
+        const Plane inner{frame(staged.data) + t * staged.tile, staged.row, bytes};
+        const Size lanes = std::min<Size>(lanes_, all_lanes - t * lanes_);
+        copy_values(isa_, inward ? outer : inner, inward ? inner : outer, rows, lanes, bytes);
+        if (inward) repeat_last_line(inner, rows, lanes, lanes_, bytes);
+      }
+    });
   }
 };
 
@@ -129,43 +138,39 @@ class Turned final : public Along {
   }
 
   void run(const Block& block) const override {
-    Tiles tiles;
-    tiles.count = block.lines;
-    tiles.problem = {block.problem, 0, block.problem_step};
-    tiles.states = block.states;
-    tiles.from_ahead = block.from_ahead;
-    tiles.to_ahead = block.to_ahead;
-    tiles.state_tile = tile_bytes_;
-    std::byte* const staging = step_.interleaved ? nullptr : block.states + block.lines * tile_bytes_;
+    Call call(step_);
+    call.tiles = block.lines;
+    call.problem = {0, 0, block.problem_step};
+    call.states = block.states;
+    call.state_tile = tile_bytes_;
     for (Size segment = 0; segment < segments_; ++segment) {
-      if (!merges_) turn(tiles, block, segment);
-      hold_parts(tiles, halving_, segment, 0, 0);
-      run_ladder(ladder_, tiles, block, std::nullopt, staging);
-      if (merges_) turn(tiles, block, segment);
+      if (!merges_) turn(call, block, segment);
+      hold_parts(call, halving_, segment, 0, 0);
+      run_ladder(ladder_, call, block, std::nullopt, staging_of_parts(block.states + block.lines * tile_bytes_));
+      if (merges_) turn(call, block, segment);
     }
   }
 
  private:
-  void turn(Tiles& tiles, const Block& block, Size segment) const {
-    tiles.part = {segment, 0, 0};
-    tiles.element = {segment * step_.segment, 1, 0};
-    tiles.element_row = 1;
-    Planes planes;
+  void turn(Call call, const Block& block, Size segment) const {
+    call.stage = &turn_;
+    call.part = {segment, 0, 0};
+    call.element = {segment * step_.segment, 1, 0};
+    call.element_row = 1;
+    Places places;
     if (merges_) {
-      tiles.to = in_place(tiles, block.to, step_.cpu->outputs.size(), std::nullopt, planes);
+      call.to = in_place(call, block.to, step_.cpu->outputs.size(), std::nullopt, places);
     } else {
-      tiles.from = in_place(tiles, block.from, step_.cpu->inputs.size(), std::nullopt, planes);
+      call.from = in_place(call, block.from, step_.cpu->inputs.size(), std::nullopt, places);
     }
-    turn_nodes_.run(tiles, {0, turn_nodes_.pieces()}, block.crew.scratch, [&](Range nodes) {
-      turn_loop_(&turn_, &tiles, {0, 1}, nodes);
-    });
+    turn_nodes_.run(block.call, turn_loop_, call, {0, turn_nodes_.pieces()}, block.crew.scratch_of(0));
   }
 
   Halving halving_;
   Ladder ladder_;
   Stage turn_;
   NodeRun turn_nodes_;
-  StageLoop turn_loop_;
+  Loop turn_loop_;
   Size tile_bytes_;
 };
 
@@ -206,7 +211,7 @@ class TwoLevel final : public Along {
 
   void run(const Block& given) const override {
     Block block = given;
-    block.states += -reinterpret_cast<std::uintptr_t>(block.states) % alignment;
+    block.states = block.call.aligned(block.states);
     block.crew.threads = useful_threads(block.crew.threads, needs.states);
     for (Size segment = 0; segment < segments_; ++segment) {
       if (!merges_) for_tiles(block, segment, halving_.nodes, &TwoLevel::run_long);
@@ -220,7 +225,7 @@ class TwoLevel final : public Along {
     const Block& block;
     Size segment;
     Size tile, count, first_lane;
-    std::byte* scratch;
+    Address scratch;
   };
 
   void for_tiles(const Block& block, Size segment, Size lanes,
@@ -228,7 +233,7 @@ class TwoLevel final : public Along {
     const Size last = divide_up(lanes, lanes_) - 1;
     const Size groups = std::max<Size>(divide_up(last, abreast_), 1);
     parallel_for(block.crew.threads, groups, [&](Size begin, Size end, int share) {
-      std::byte* const scratch = block.crew.scratch_of(share) + tail_bytes_;
+      const Address scratch = block.crew.scratch_of(share) + tail_bytes_;
       for (Size tile = begin * abreast_; tile < std::min(end * abreast_, last); tile += abreast_)
         (this->*half)({block, segment, tile, std::min(abreast_, last - tile), tile * lanes_, scratch});
       // It may overlap the tile before it, so it stays on that one's thread.
@@ -236,49 +241,42 @@ class TwoLevel final : public Along {
     });
   }
 
-  static Tiles tiles_for(const Work& work) {
-    Tiles tiles;
-    tiles.count = work.count;
-    tiles.problem.base = work.block.problem;
-    return tiles;
-  }
-
   void run_short(const Work& work) const {
-    Tiles tiles = tiles_for(work);
-    hold_parts(tiles, halving_, work.segment, work.first_lane, lanes_);
-    tiles.state_tile = short_.tile_bytes();
-    tiles.states = work.tile == short_tiles_ - 1 ? work.block.crew.scratch
-                                                 : work.block.states + work.tile * tiles.state_tile;
-    run_ladder(short_, tiles, work.block, 0, step_.interleaved ? nullptr : work.scratch);
+    Call call(step_);
+    call.tiles = work.count;
+    hold_parts(call, halving_, work.segment, work.first_lane, lanes_);
+    call.state_tile = short_.tile_bytes();
+    call.states = work.tile == short_tiles_ - 1 ? work.block.crew.scratch_of(0)
+                                                : work.block.states + work.tile * call.state_tile;
+    run_ladder(short_, call, work.block, 0, staging_of_parts(work.scratch));
   }
 
   void run_long(const Work& work) const {
-    Tiles tiles = tiles_for(work);
-    tiles.part.base = work.segment;
-    tiles.node = {work.first_lane, 1, lanes_};
-    tiles.element = {work.segment * step_.segment + work.first_lane, 1, lanes_};
-    tiles.element_row = halving_.nodes;
-    tiles.states = work.scratch;
-    tiles.state_tile = long_bytes_;
+    Call call(step_);
+    call.tiles = work.count;
+    call.part.base = work.segment;
+    call.node = {work.first_lane, 1, lanes_};
+    call.element = {work.segment * step_.segment + work.first_lane, 1, lanes_};
+    call.element_row = halving_.nodes;
+    call.states = work.scratch;
+    call.state_tile = long_bytes_;
     if (merges_) transpose(work);
-    run_ladder(long_, tiles, work.block, 0, nullptr, work.tile, work.scratch + abreast_ * long_bytes_);
+    run_ladder(long_, call, work.block, 0, std::nullopt, work.tile, work.scratch + abreast_ * long_bytes_);
     if (!merges_) transpose(work);
   }
 
   void transpose(const Work& work) const {
     const Size first_row = work.first_lane * loops_.state_bytes;
-    Squares squares{work.block.states + first_row,
-                    short_.tile_bytes(),
-                    short_tiles_ - 1,
-                    work.scratch,
-                    long_bytes_,
-                    work.count,
-                    places_.data()};
-    loops_.squares(&squares);
-    squares.parts = work.block.crew.scratch + first_row;
-    squares.places += squares.part_count * lanes_;
-    squares.part_count = 1;
-    loops_.squares(&squares);
+    work.block.call([this, parts = work.block.states + first_row, tail = work.block.crew.scratch_of(0) + first_row,
+                     nodes = work.scratch, count = work.count](const Frame& frame) {
+      Squares squares{frame(parts), short_.tile_bytes(), short_tiles_ - 1, frame(nodes), long_bytes_, count,
+                      places_.data()};
+      loops_.squares(&squares);
+      squares.parts = frame(tail);
+      squares.places += squares.part_count * lanes_;
+      squares.part_count = 1;
+      loops_.squares(&squares);
+    });
   }
 
   Halving halving_;
@@ -308,15 +306,15 @@ class Segments final : public Along {
     for (Size line = 0; line < block.lines; ++line) {
       parallel_for(threads, divide_up(segments_, group), [&](Size begin, Size end, int share) {
         for (Size first = begin * group; first < end * group; first += group) {
-          Tiles tiles;
-          tiles.lanes = std::min(group, segments_ - first);
-          tiles.count = divide_up(tiles.lanes, lanes_);
-          tiles.problem.base = block.problem + line * block.problem_step;
-          tiles.part = {first, 1, lanes_};
-          tiles.element = {first * step_.segment, step_.segment, lanes_ * step_.segment};
-          tiles.states = block.crew.scratch_of(share);
-          tiles.state_tile = tile_bytes_;
-          run_ladder(ladder_, tiles, block, line, tiles.states + together_ * tile_bytes_);
+          Call call(step_);
+          call.lanes = std::min(group, segments_ - first);
+          call.tiles = divide_up(call.lanes, lanes_);
+          call.problem.base = line * block.problem_step;
+          call.part = {first, 1, lanes_};
+          call.element = {first * step_.segment, step_.segment, lanes_ * step_.segment};
+          call.states = block.crew.scratch_of(share);
+          call.state_tile = tile_bytes_;
+          run_ladder(ladder_, call, block, line, call.states + together_ * tile_bytes_);
         }
       });
     }
@@ -331,10 +329,10 @@ class Segments final : public Along {
 
 std::unique_ptr<Runner> run_butterfly_along(const Step& step, Isa isa) {
   const Loops& loops = step.cpu->of(isa);
-  if (std::optional<Halving> halving = halve(step, loops)) {
-    if (halving->turns) return std::make_unique<Turned>(step, isa, std::move(*halving));
-    return std::make_unique<TwoLevel>(step, isa, std::move(*halving));
-  }
+  std::optional<Halving> halving = halve(step, loops);
+  if (halving && halving->turns) return std::make_unique<Turned>(step, isa, std::move(*halving));
+  if (std::unique_ptr<Runner> whole = run_whole_lines(step, isa)) return whole;
+  if (halving) return std::make_unique<TwoLevel>(step, isa, std::move(*halving));
 
   // Longer segments would outgrow a thread's scratch.
   constexpr Size longest_lane = 1024;

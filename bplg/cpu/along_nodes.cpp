@@ -49,29 +49,21 @@ class NodesAlong final : public Runner {
   }
 
   void run(const Block& block) const override {
-    Tiles tiles;
-    tiles.count = block.lines;
-    tiles.problem = {block.problem, 0, block.problem_step};
-    tiles.from = block.from;
-    tiles.to = block.to;
-    tiles.beside = block.beside;
+    Call call(step_);
+    call.tiles = block.lines;
+    call.problem = {0, 0, block.problem_step};
+    call.from = block.from;
+    call.to = block.to;
+    call.beside = block.beside;
 
-    const auto run_pieces = [&](Tiles& own, Range pieces, int share) {
-      packed_.run(own, pieces, block.crew.scratch_of(share),
-                  [&](Range nodes) { loops_.along(&step_, &own, nodes); });
-    };
-    if (block.crew.threads > 1) {
-      parallel_for(useful_threads(block.crew.threads, line_bytes_), packed_.pieces(),
-                   [&](Size begin, Size end, int share) {
-                     Tiles own = tiles;
-                     run_pieces(own, {begin, end}, share);
-                   });
-    } else if (packed_.pieces() > 0) {
-      run_pieces(tiles, {0, packed_.pieces()}, 0);
-    }
+    parallel_for(useful_threads(block.crew.threads, line_bytes_), packed_.pieces(),
+                 [&](Size begin, Size end, int share) {
+                   packed_.run(block.call, loops_.along, call, {begin, end}, block.crew.scratch_of(share));
+                 });
     for (const Singles& singles : singles_) {
-      tiles.weights = singles.weights.data();
-      step_.cpu->single(&step_, &tiles, singles.nodes);
+      call.weights = Address::of(singles.weights.data());
+      call.nodes = singles.nodes;
+      block.call(step_.cpu->single, call);
     }
     pad_with_zeros(step_, block);
   }

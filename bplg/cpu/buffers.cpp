@@ -7,6 +7,7 @@ namespace {
 // The largest second-level cache of a core. Buffers up to this size belong to a thread, and last.
 constexpr Size most_thread_bytes = 2 << 20;
 
+// Until their sizes are known, the base of an address is the number of its region.
 class Regions {
  public:
   explicit Regions(const Schedule& schedule) : schedule_(schedule) {}
@@ -23,20 +24,17 @@ class Regions {
     next_ = sizes[region];
   }
 
-  Buffers::Place take(Size bytes) {
+  Address take(Size bytes) {
     const Size offset = round_up(next_, alignment);
     next_ = offset + bytes;
     sizes[region_] = std::max(sizes[region_], next_);
-    return {region_, offset, 0, 0};
+    return {region_, offset};
   }
 
-  Buffers::Place take_plane(Size length, int bytes) {
+  Place take_plane(Size length, int bytes) {
     const Size lines = schedule_.block_lines;
     const Size line = schedule_.across || lines == 1 ? length * bytes : round_up(length * bytes, 64);
-    Buffers::Place place = take(lines * line);
-    place.row = schedule_.across ? lines * bytes : bytes;
-    place.tile = schedule_.across ? bytes : line;
-    return place;
+    return {take(lines * line), schedule_.across ? lines * bytes : bytes, schedule_.across ? bytes : line};
   }
 
   Size sizes[3] = {};
@@ -98,7 +96,7 @@ Buffers::Buffers(const Sweep& sweep, const Lines& lines, const Schedule& schedul
     }
     regions.reuse(needs.drains ? 1 - here : 2);
     steps[i].states = regions.take(needs.states * schedule.block_lines);
-    if (steps[i].states.region == 1 && !needs.one_line) states_are_loose = false;
+    if (steps[i].states.base == 1 && !needs.one_line) states_are_loose = false;
     if (!needs.drains) here = 1 - here;
   }
   for (std::size_t i = inputs + outputs; i < arrays.size(); ++i) {
@@ -123,10 +121,20 @@ Buffers::Buffers(const Sweep& sweep, const Lines& lines, const Schedule& schedul
     stage_inputs(true);
   }
 
+  Address starts[3] = {};
   for (const int region : {0, 1, 2}) {
-    if (sizes[region] == 0 || (region == 1 && borrows_output)) continue;
-    offsets[region] = round_up(bytes, alignment);
-    bytes = offsets[region] + sizes[region];
+    if (region == 1 && borrows_output) {
+      starts[region] = {first_array + static_cast<int>(inputs), 0};
+    } else if (sizes[region] != 0) {
+      starts[region] = {buffer_base, round_up(bytes, alignment)};
+      bytes = starts[region].offset + sizes[region];
+    }
+  }
+  const auto settle = [&](Address& address) { address = starts[address.base] + address.offset; };
+  for (Array& array : arrays) settle(array.staged.data);
+  for (AroundStep& step : steps) {
+    settle(step.states);
+    for (Place& place : step.outputs) settle(place.data);
   }
   in_workspace = bytes > most_thread_bytes;
 }

@@ -14,12 +14,6 @@
 namespace bplg::detail::cpu {
 
 struct Buffers {
-  // A plane in a region.
-  struct Place {
-    int region;
-    Size offset, row, tile;
-  };
-
   // An array of the sweep.
   struct Array {
     Operand operand;
@@ -31,7 +25,7 @@ struct Buffers {
 
   struct AroundStep {
     std::vector<Place> outputs;  // none for the last step
-    Place states;
+    Address states;
   };
 
   Buffers(const Sweep& sweep, const Lines& lines, const Schedule& schedule);
@@ -39,8 +33,7 @@ struct Buffers {
   std::vector<Array> arrays;
   std::vector<AroundStep> steps;
 
-  Size offsets[3] = {};  // of the regions
-  Size bytes = 0;        // of them all
+  Size bytes = 0;  // of all regions, from the frame's buffer_base
   bool in_workspace = false;
   bool borrows_output = false;
 

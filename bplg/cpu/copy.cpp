@@ -61,10 +61,10 @@ struct Transposition {
       }
     }
     if (rows < copy.rows)
-      copy_singly<Each>({moved(copy.from, rows), moved(copy.to, rows), copy.rows - rows, lines});
+      copy_singly<Each>({copy.from.moved(rows), copy.to.moved(rows), copy.rows - rows, lines});
     if (lines < copy.lines)
       copy_singly<Each>(
-          {moved(copy.from, 0, lines), moved(copy.to, 0, lines), copy.rows, copy.lines - lines});
+          {copy.from.moved(0, lines), copy.to.moved(0, lines), copy.rows, copy.lines - lines});
   }
 
   template <int Side>
@@ -141,8 +141,8 @@ void fill_values(const std::byte* value, Plane to, Size rows, Size lines, int by
 }
 
 void repeat_last_line(const Plane& plane, Size rows, Size lines, Size padded, int bytes) {
-  const Plane last{moved(plane, 0, lines - 1).data, plane.row, 0};
-  copy_values(Isa::baseline, last, moved(plane, 0, lines), rows, padded - lines, bytes);
+  const Plane last{plane.moved(0, lines - 1).data, plane.row, 0};
+  copy_values(Isa::baseline, last, plane.moved(0, lines), rows, padded - lines, bytes);
 }
 
 void widen_values(ElementType type, const Plane& from, const Plane& to, Size rows, Size lines) {

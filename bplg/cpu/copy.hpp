@@ -7,10 +7,6 @@
 
 namespace bplg::detail::cpu {
 
-inline Plane moved(const Plane& plane, Size rows, Size lines = 0) {
-  return {plane.data + rows * plane.row + lines * plane.tile, plane.row, plane.tile};
-}
-
 // The two may overlap only if both hold one contiguous line.
 void copy_values(Isa isa, Plane from, Plane to, Size rows, Size lines, int bytes);
 

@@ -35,6 +35,10 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
   // Beyond two registers' worth of states a node mostly spills.
   const int registers = register_count(isa);
   if (role == Role::turn) return radix == lanes && radix * fields <= 2 * registers;
+  if (role == Role::whole) {
+    return isa == set_for_whole_lines(isa) && (isa != Isa::baseline || !has_wide_sets) &&
+           radix * fields <= 2 * registers && radix <= 16 && (is_native || radix == 4 || radix == 8);
+  }
 
   // The largest power of two that stays in registers, up to 8: more legs would overflow a set of the cache.
   const int best = fields * 8 <= registers ? 8 : fields * 4 <= registers ? 4 : 2;
@@ -61,7 +65,9 @@ void add_stage(Loops& loops) {
         return is_compiled(Where, R, native_radices<Op, typename Types::Scalar>, fields, Types::lanes, Set);
       }
     }();
-    if constexpr (compiled && (Types::can_turn || !StageOf<Op, In, Where, R>::skewed)) {
+    constexpr bool moves_lanes = Where == Role::whole || StageOf<Op, In, Where, R>::skewed;
+    constexpr bool has_one_array = !is_tuple<In> && !is_tuple<typename Types::Out>;
+    if constexpr (compiled && (Types::can_turn || !moves_lanes) && (Where != Role::whole || has_one_array)) {
       loops.stages[static_cast<int>(Where)][R] = Target<Set>::template run<StageOf<Op, In, Where, R> >;
     }
   }
@@ -84,7 +90,7 @@ auto output_of() {
 }
 
 template <Isa Set, int W, bool Along, class Op, class In, class... Beside>
-NodeLoop node_loop() {
+Loop node_loop() {
   if constexpr (NetworkOf<Op>::kind == Kind::map) {
     return Target<Set>::template run<MapOf<Op, In, W, Along, Beside...> >;
   } else {
@@ -150,7 +156,9 @@ const Kernels* kernels_for() {
     add_loops<Isa::baseline, Op, In, Beside...>(*kernels, output);
     if constexpr (has_wide_sets) {
       add_loops<Isa::avx2, Op, In, Beside...>(*kernels, output);
+#ifndef BPLG_DEV
       add_loops<Isa::avx512, Op, In, Beside...>(*kernels, output);
+#endif
       if constexpr (emulates_avx512<Op>) add_loops<Isa::avx512_emulated, Op, In, Beside...>(*kernels, output);
     }
     return kernels;

@@ -23,9 +23,7 @@ Size reverse_digits(Size number, Iterator radix, Iterator end) {
 }
 
 // No prefetcher follows rows that lie pages apart.
-void prefetch_rows(Tiles& tiles, bool entering, Size rows) {
-  (entering ? tiles.from_ahead : tiles.to_ahead) = rows * (entering ? tiles.from : tiles.to)->row;
-}
+void prefetch_rows(Call& call, bool entering, Size rows) { call.ahead = rows * (entering ? call.from : call.to)->row; }
 
 Padding padding_for(const std::vector<int>& radices, Size rows, Size row_bytes) {
   Size span = 1;
@@ -104,8 +102,11 @@ Ladder::Rung Ladder::make_rung(const Step& step, const Loops& loops, Role role, 
     const auto later = radices.begin() + static_cast<std::ptrdiff_t>(position) + 1;
     for (Size block = 0; block < stage.blocks; ++block) {
       const Size group = reverse_digits(block, later, radices.end());
-      const bool by_group = role == Role::short_end;
-      rung.order[by_group ? group : block] = static_cast<std::uint32_t>(by_group ? block : group);
+      if (role == Role::short_end) {
+        rung.order[group] = static_cast<std::uint32_t>(padding_(block * rung.radix));
+      } else {
+        rung.order[block] = static_cast<std::uint32_t>(group);
+      }
     }
     stage.order = rung.order.data();
   }
@@ -133,77 +134,74 @@ void Ladder::plan_visits(int top, Range blocks, Size row_bytes) {
   }
 }
 
-void Ladder::run(Tiles& tiles, Size first_tile, std::byte* scratch) const {
+void Ladder::run(const Caller& caller, const Call& call, Size first_tile, Address scratch) const {
   if (merges_) {
-    run_short_end(tiles);
-    run_middle(tiles, first_tile, scratch);
-    run_long_end(tiles, first_tile, scratch);
+    run_short_end(caller, call);
+    run_middle(caller, call, first_tile, scratch);
+    run_long_end(caller, call, first_tile, scratch);
   } else {
-    run_long_end(tiles, first_tile, scratch);
-    run_middle(tiles, first_tile, scratch);
-    run_short_end(tiles);
+    run_long_end(caller, call, first_tile, scratch);
+    run_middle(caller, call, first_tile, scratch);
+    run_short_end(caller, call);
   }
 }
 
-inline void Ladder::run_short_end(Tiles& tiles) const {
+void Ladder::run_short_end(const Caller& caller, Call call) const {
   const Rung& rung = short_end_;
   if (rung.loop == nullptr) return;
   const Size blocks = rung.stage.blocks;
-  const Size together = shape_.abreast && tiles.count > 1 ? abreast_rows / rung.radix : blocks;
-  if (together < blocks) prefetch_rows(tiles, merges_, interleaved_ ? together : together * rung.radix);
-  tiles.weights = rung.scalars.data();
-  tiles.weight_tile = 0;
-  for (Size begin = 0; begin < blocks; begin += together)
-    rung.loop(&rung.stage, &tiles, {begin, std::min(begin + together, blocks)}, {0, 1});
+  const Size together = shape_.abreast && call.tiles > 1 ? abreast_rows / rung.radix : blocks;
+  if (together < blocks) prefetch_rows(call, merges_, interleaved_ ? together : together * rung.radix);
+  call.stage = &rung.stage;
+  call.weights = Address::of(rung.scalars.data());
+  for (Size begin = 0; begin < blocks; begin += together) {
+    call.blocks = {begin, std::min(begin + together, blocks)};
+    caller(rung.loop, call);
+  }
 }
 
-inline void Ladder::run_middle(Tiles& tiles, Size first_tile, std::byte* scratch) const {
+void Ladder::run_middle(const Caller& caller, const Call& all, Size first_tile, Address scratch) const {
   if (visits_.empty()) return;
-  if (!shape_.roles.skewed && (tiles.count == 1 || tiles.count * tile_bytes_ <= cached_bytes)) {
-    tiles.weight_tile = 0;
-    for (const Visit& visit : visits_) {
-      const Rung& rung = middle_[visit.rung];
-      tiles.weights = rung.scalars.data();
-      rung.loop(&rung.stage, &tiles, visit.blocks, {0, rung.stage.rows});
-    }
-    return;
-  }
-
-  for (Size t = 0; t < tiles.count; ++t) {
-    Tiles one = tiles.only(t, lanes_);
-    const std::byte* weights[64];  // a stage at least halves the length
+  const bool at_once = !shape_.roles.skewed && all.tiles * tile_bytes_ <= cached_bytes;
+  for (Size t = 0; t < (at_once ? 1 : all.tiles); ++t) {
+    Call call = at_once ? all : all.only(t, lanes_);
+    Address weights[64];  // a stage at least halves the length
     for (std::size_t i = 0; i < middle_.size(); ++i) {
       const Rung& rung = middle_[i];
-      one.weights = rung.scalars.data();
+      call.weights = Address::of(rung.scalars.data());
       if (shape_.roles.skewed) {
-        rung.packs.provide(one, {first_tile + t, first_tile + t + 1}, {0, rung.stage.rows},
+        rung.packs.provide(caller, call, {first_tile + t, first_tile + t + 1}, {0, rung.stage.rows},
                            scratch + rung.scratch_offset);
       }
-      weights[i] = one.weights;
+      weights[i] = call.weights;
     }
     for (const Visit& visit : visits_) {
       const Rung& rung = middle_[visit.rung];
-      one.weights = weights[visit.rung];
-      rung.loop(&rung.stage, &one, visit.blocks, {0, rung.stage.rows});
+      call.stage = &rung.stage;
+      call.weights = weights[visit.rung];
+      call.blocks = visit.blocks;
+      call.nodes = {0, rung.stage.rows};
+      caller(rung.loop, call);
     }
   }
 }
 
-inline void Ladder::run_long_end(Tiles& tiles, Size first_tile, std::byte* scratch) const {
+void Ladder::run_long_end(const Caller& caller, Call call, Size first_tile, Address scratch) const {
   const Rung& rung = long_end_;
   if (rung.loop == nullptr) return;
   const Size nodes = rung.stage.rows;
-  const Size together = factored_ || (shape_.abreast && tiles.count > 1) ? abreast_rows / rung.radix : nodes;
-  if (together < nodes && shape_.abreast) prefetch_rows(tiles, !merges_, together);
+  const Size together = factored_ || (shape_.abreast && call.tiles > 1) ? abreast_rows / rung.radix : nodes;
+  if (together < nodes && shape_.abreast) prefetch_rows(call, !merges_, together);
+  call.stage = &rung.stage;
+  call.blocks = {0, rung.stage.blocks};
   for (Size begin = 0; begin < nodes; begin += together) {
-    const Range range{begin, std::min(begin + together, nodes)};
+    call.nodes = {begin, std::min(begin + together, nodes)};
     if (shape_.roles.skewed) {
-      rung.packs.provide(tiles, {first_tile, first_tile + tiles.count}, range, scratch);
+      rung.packs.provide(caller, call, {first_tile, first_tile + call.tiles}, call.nodes, scratch);
     } else {
-      tiles.weights = rung.scalars.data() + begin * rung.node_bytes;
-      tiles.weight_tile = 0;
+      call.weights = Address::of(rung.scalars.data()) + begin * rung.node_bytes;
     }
-    rung.loop(&rung.stage, &tiles, {0, rung.stage.blocks}, range);
+    caller(rung.loop, call);
   }
 }
 

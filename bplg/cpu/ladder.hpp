@@ -25,7 +25,7 @@ class Ladder {
   Ladder(const Step& step, const Loops& loops, const Shape& shape);
 
   // In the long half, `first_tile` says which nodes the tiles hold.
-  void run(Tiles& tiles, Size first_tile = 0, std::byte* scratch = nullptr) const;
+  void run(const Caller& caller, const Call& call, Size first_tile = 0, Address scratch = {}) const;
 
   bool enters() const { return merges_ ? shape_.roles.short_end : shape_.roles.long_end; }
   bool leaves() const { return merges_ ? shape_.roles.long_end : shape_.roles.short_end; }
@@ -42,7 +42,7 @@ class Ladder {
 
  private:
   struct Rung {
-    StageLoop loop = nullptr;
+    Loop loop = nullptr;
     Stage stage;
     int radix = 1;
     std::vector<std::uint32_t> order;
@@ -60,9 +60,9 @@ class Ladder {
   Rung make_rung(const Step& step, const Loops& loops, Role role, std::size_t position, Size rows) const;
   void plan_visits(int top, Range blocks, Size row_bytes);
 
-  void run_short_end(Tiles& tiles) const;
-  void run_middle(Tiles& tiles, Size first_tile, std::byte* scratch) const;
-  void run_long_end(Tiles& tiles, Size first_tile, std::byte* scratch) const;
+  void run_short_end(const Caller& caller, Call call) const;
+  void run_middle(const Caller& caller, const Call& all, Size first_tile, Address scratch) const;
+  void run_long_end(const Caller& caller, Call call, Size first_tile, Address scratch) const;
 
   Shape shape_;
   int lanes_;

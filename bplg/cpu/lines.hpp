@@ -4,6 +4,8 @@
 
 #include <bplg/network/sweep.hpp>
 
+#include <cstdint>
+
 namespace bplg::detail::cpu {
 
 class Lines {
@@ -12,6 +14,12 @@ class Lines {
     Size count = 1;
     Size problem = 0;           // the stride of At::problem
     std::vector<Size> strides;  // by array
+
+    // Moves each array's address by so many lines, and returns the change of problem.
+    Size move(Size lines, std::uintptr_t* addresses) const {
+      for (const Size stride : strides) *addresses++ += lines * stride;
+      return lines * problem;
+    }
   };
 
   // The inner axis should have at least `lanes` lines.
@@ -26,14 +34,11 @@ class Lines {
   bool are_abreast() const { return abreast_; }
 
   // Moves each array's address to the first line of a run, and returns its problem.
-  Size seek(Size run, std::byte** addresses) const {
+  Size seek(Size run, std::uintptr_t* addresses) const {
     Size problem = 0;
     for (const Axis& axis : outer_) {
-      const Size i = run % axis.count;
+      problem += axis.move(run % axis.count, addresses);
       run /= axis.count;
-      problem += i * axis.problem;
-      for (std::size_t array = 0; array < axis.strides.size(); ++array)
-        addresses[array] += i * axis.strides[array];
     }
     return problem;
   }

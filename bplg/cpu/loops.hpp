@@ -6,8 +6,8 @@
 #pragma once
 
 #include <bplg/core/error.hpp>
+#include <bplg/cpu/frame.hpp>
 #include <bplg/cpu/isa.hpp>
-#include <bplg/network/step.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -16,12 +16,6 @@ namespace bplg::detail::cpu {
 
 // Of tables and scratch. The widest pack is 16 doubles: the weights of an operator on floats.
 inline constexpr Size alignment = 128;
-
-// An array of values: row i of tile t starts at data + t · tile + i · row.
-struct Plane {
-  std::byte* data;
-  Size row, tile;
-};
 
 // A number that is base + l · lane + t · tile in lane l of tile t.
 struct Count {
@@ -34,50 +28,13 @@ struct Range {
   Size size() const { return end - begin; }
 };
 
-struct Tiles {
-  // NOLINTNEXTLINE(modernize-use-equals-default): GCC would clear it with a string instruction, slow to start
-  Tiles() {}
-
-  Size count = 1;
-  Size lanes = std::numeric_limits<Size>::max();  // through all tiles; any further ones repeat the last
-
-  Count problem;
-  Count part;     // which sub-problem or segment
-  Count node;     // where lanes hold nodes: the k of row 0
-  Count element;  // the index of the value in row 0
-  Size element_row = 1;
-
-  const Plane* from = nullptr;
-  const Plane* to = nullptr;
-  const Plane* beside = nullptr;
-
-  // If not 0, an end prefetches the values this many bytes past its own.
-  Size from_ahead = 0, to_ahead = 0;
-
-  std::byte* states = nullptr;
-  Size state_tile = 0;
-
-  // By node, then slot, from the first node of the call.
-  const std::byte* weights = nullptr;
-  Size weight_tile = 0;
-
-  // The positions and states of one tile.
-  Tiles only(Size tile, int width) const {
-    Tiles one = *this;
-    one.count = 1;
-    one.lanes -= tile * width;
-    for (Count* each : {&one.problem, &one.part, &one.node, &one.element}) each->base += tile * each->tile;
-    one.states += tile * state_tile;
-    return one;
-  }
-};
-
 // Rows a large power of two apart share a set of the cache, so a gap follows every 2^shift states.
 struct Padding {
   int shift = 62;
   int gap = 0;
 
   BPLG_FN Size operator()(Size row) const { return row + (row >> shift) * gap; }
+  BPLG_FN Size mask() const { return (Size{1} << shift) - 1; }
 };
 
 // A stage of Merge or Split, in place: node k of block b has the rows (b R + q) · rows + k.
@@ -91,8 +48,8 @@ struct Stage {
   Padding padding;
 
   // At::group is part · part_groups + g · block_groups, for group g of the tile. In Halves g is b. In
-  // Interleaved, blocks lie in digit-reversed order: `order` gives each b's g or, at the short end, each g's
-  // b.
+  // Interleaved, blocks lie in digit-reversed order: `order` gives each b's g or, at the short end, the row
+  // where each g starts.
   Size part_groups = 0, block_groups = 1;
   const std::uint32_t* order = nullptr;
 };
@@ -106,16 +63,58 @@ enum class Role {
   skewed_middle,    // lanes hold consecutive k, so weights are packs
   skewed_long_end,  // likewise
   turn,  // a long end of radix W, with sub-problems in the lanes of its states and k in its values'
+  whole,  // the only stage, of one node: a lane is a line, and a place's `row` is the way to the next lane's
 };
-inline constexpr int role_count = 6;
+inline constexpr int role_count = 7;
 
-using StageLoop = void (*)(const Stage*, const Tiles*, Range blocks, Range nodes);
+// Transposing bounds a stage of Role::whole, so registers wider than AVX2's would gain nothing.
+constexpr Isa set_for_whole_lines(Isa isa) { return isa == Isa::baseline ? isa : Isa::avx2; }
 
-// A Map or a Route. A loop whose lanes hold nodes steps back so that its last pack ends with the range.
-using NodeLoop = void (*)(const Step*, const Tiles*, Range nodes);
+// The arguments of a loop.
+struct Call {
+  explicit Call(const Step& of) : step(&of) {}
 
-// Reads the states at Tiles::states, and writes those at `to`, which may be the same.
-using StencilLoop = void (*)(const Step*, const Tiles*, const StencilStage*, int number, std::byte* to);
+  const Step* step;
+  const Stage* stage = nullptr;
+  Range blocks{0, 1};
+  Range nodes{0, 1};  // a loop whose lanes hold nodes steps back so that its last pack ends with them
+
+  Size tiles = 1;
+  Size lanes = std::numeric_limits<Size>::max();  // through all tiles; any further ones repeat the last
+
+  Count problem;  // from the frame's
+  Count part;     // which sub-problem or segment
+  Count node;     // where lanes hold nodes: the k of row 0
+  Count element;  // the index of the value in row 0
+  Size element_row = 1;
+
+  const Place* from = nullptr;
+  const Place* to = nullptr;
+  const Place* beside = nullptr;
+  Size ahead = 0;  // if not 0, an end prefetches the values this many bytes past its own
+
+  Address states = {};
+  Size state_tile = 0;
+
+  Address weights = {};  // by node, then slot, from the first node of the call
+  Size weight_tile = 0;
+
+  // The positions and states of one tile.
+  Call only(Size tile, int width) const {
+    Call one = *this;
+    one.tiles = 1;
+    one.lanes -= tile * width;
+    for (Count* each : {&one.problem, &one.part, &one.node, &one.element}) each->base += tile * each->tile;
+    one.states += tile * state_tile;
+    return one;
+  }
+};
+
+// Its argument is a Call.
+using Loop = void (*)(const void*, const Frame*);
+
+// Reads the call's states, and writes those at `to`, which may be the same.
+using StencilLoop = void (*)(const Call*, const Frame*, const StencilStage*, int number, std::byte* to);
 
 // out[i][j][slot] = compose(fine[i][slot], coarse[j][slot]), where `fine` and `out` hold packs.
 struct Composition {
@@ -145,14 +144,14 @@ struct Loops {
   int roomy_radix = 0;   // the largest whose states stay in registers
   bool swapped = false;  // the order of the lanes: see lane_order
 
-  StageLoop stages[role_count][max_radix + 1] = {};
+  Loop stages[role_count][max_radix + 1] = {};
   SquareLoop squares = nullptr;  // in the direction that the network runs
   StencilLoop stencil = nullptr;
-  NodeLoop across = nullptr;  // lanes hold problems
-  NodeLoop along = nullptr;   // lanes hold nodes, none of which may reach past an end
+  Loop across = nullptr;  // lanes hold problems
+  Loop along = nullptr;   // lanes hold nodes, none of which may reach past an end
   ComposeLoop compose = nullptr;
 
-  StageLoop stage(Role role, Size radix) const {
+  Loop stage(Role role, Size radix) const {
     return radix <= max_radix ? stages[static_cast<int>(role)][radix] : nullptr;
   }
 };
@@ -164,7 +163,7 @@ struct Member {
 
 struct Kernels {
   std::vector<Member> inputs, outputs;
-  NodeLoop single = nullptr;  // a node at a time, on scalars
+  Loop single = nullptr;  // a node at a time, on scalars
   Loops sets[isa_count];
 
   const Loops& of(Isa isa) const { return sets[static_cast<int>(isa)]; }

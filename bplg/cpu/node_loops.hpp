@@ -15,27 +15,31 @@ constexpr int weights_of_node() {
   }
 }
 
-// Calls node(tile's rows, k, at) for each node of each tile. rows(t) gives the rows.
+// Calls node(tile's rows, k, at) for each node of each tile. rows(t) gives the rows. No range is empty.
 template <class Op, int W, int Bytes, bool Along, bool Swapped, class MakeRows, class Node>
-BPLG_FN void for_nodes(const Step& step, const Tiles& given, Range nodes, const MakeRows& rows,
-                       const Node& node) {
+BPLG_FN void for_nodes(const Call& call, const Frame& frame, const MakeRows& rows, const Node& node) {
   using Reader = Memory<WeightOf<Op>, W, Bytes, Along>;
-  const Tiles tiles = given;
-  const Size length = step.input_length;
-  for (Size t = 0; t < tiles.count; ++t) {
+  constexpr int step = Along ? W : 1;
+  const Size length = call.step->input_length;
+  const Size last = call.nodes.end - step;
+  Lookahead* const ahead = frame.ahead;
+  Size t = 0;
+  do {
     const auto values = rows(t);
-    const auto problem = in_lanes < Along ? 0 : W, Swapped > (tiles.problem, tiles, t);
-    Reader memory{tiles.weights};
-    for (Size k = nodes.begin; k < nodes.end; k += Along ? W : 1) {
+    const auto problem = in_lanes<(Along ? 0 : W), Swapped>(call.problem, call, t, frame.problem);
+    Reader memory{frame(call.weights)};
+    for (Size k = call.nodes.begin;; k += step) {
+      if (W != 0 && __builtin_expect(ahead != nullptr, 0)) ahead->tick<1>();
       if constexpr (Along) {
-        const Size first = k > nodes.end - W ? nodes.end - W : k;
-        node(values, first, element_at(length, Ramp<W, Swapped>{first, 1}, problem, memory));
+        k = k < last ? k : last;
+        node(values, k, element_at(length, Ramp<W, Swapped>{k, 1}, problem, memory));
       } else {
         node(values, k, element_at(length, k, problem, memory));
       }
+      if (k == last) break;
       memory.weights += weights_of_node<Op>() * Reader::weight_bytes;
     }
-  }
+  } while (++t < call.tiles);
 }
 
 template <class Op, class In, int W, bool Along, class... Beside>
@@ -45,19 +49,19 @@ struct MapOf {
   static constexpr int order = swapped ? swapped_order : 1;
 
   template <int Bytes>
-  static BPLG_FN void run(const Step* step, const Tiles* tiles, Range nodes) {
-    run<Bytes>(*step, *tiles, nodes, IndicesTo<sizeof...(Beside)>{});
+  static BPLG_FN void run(const void* call, const Frame* frame) {
+    run<Bytes>(*static_cast<const Call*>(call), *frame, IndicesTo<sizeof...(Beside)>{});
   }
 
   template <int Bytes, int... I>
-  static BPLG_FN void run(const Step& step, const Tiles& tiles, Range nodes, Indices<I...> /*beside*/) {
-    const Op op = *reinterpret_cast<const Op*>(step.object.data());
+  static BPLG_FN void run(const Call& call, const Frame& frame, Indices<I...> /*beside*/) {
+    const Op op = *reinterpret_cast<const Op*>(call.step->object.data());
     const auto rows = [&](Size t) BPLG_INLINE {
-      return bplg::tuple(Rows<In, W>(tiles.from, t), Rows<Out, W>(tiles.to, t),
-                         Rows<Beside, W>(tiles.beside + I, t)...);
+      return bplg::tuple(Rows<In, W, Along>(frame, call.from, t), Rows<Out, W, Along>(frame, call.to, t),
+                         Rows<Beside, W, Along>(frame, call.beside + I, t)...);
     };
     for_nodes<Op, W, Bytes, Along, swapped>(
-        step, tiles, nodes, rows, [&](auto& values, Size k, auto at) BPLG_INLINE {
+        call, frame, rows, [&](auto& values, Size k, auto at) BPLG_INLINE {
           const auto y = spread<Wide<Out, W>>(
               apply_map(op, value_in(element<0>(values), k), at, value_in(element<I + 2>(values), k)...));
           element<1>(values).template store<order>(&y, k);
@@ -65,7 +69,7 @@ struct MapOf {
   }
 
   template <class T>
-  static BPLG_FN Wide<T, W> value_in(const Rows<T, W>& rows, Size row) {
+  static BPLG_FN Wide<T, W> value_in(const Rows<T, W, Along>& rows, Size row) {
     Wide<T, W> x;
     rows.template load<order>(&x, row);
     return x;
@@ -89,7 +93,9 @@ struct RouteOf<Op, In, W, Along, Ports<From...>, Ports<To...>> {
   };
 
   template <int Bytes>
-  static BPLG_FN void run(const Step* step, const Tiles* tiles, Range nodes) {
+  static BPLG_FN void run(const void* argument, const Frame* frame) {
+    const Call& call = *static_cast<const Call*>(argument);
+    const Step* const step = call.step;
     const Op op = *reinterpret_cast<const Op*>(step->object.data());
     Shape shape{step->input_length, step->output_length, step->routing.edge, {}, {}};
     BPLG_UNROLL
@@ -99,9 +105,9 @@ struct RouteOf<Op, In, W, Along, Ports<From...>, Ports<To...>> {
     for (unsigned port = 0; port < sizeof...(To); ++port) shape.to[port] = step->routing.to[port].offset;
 
     const auto rows = [&](Size t) BPLG_INLINE {
-      return bplg::tuple(Rows<In, W>(tiles->from, t), Rows<Out, W>(tiles->to, t));
+      return bplg::tuple(Rows<In, W, Along>(*frame, call.from, t), Rows<Out, W, Along>(*frame, call.to, t));
     };
-    for_nodes<Op, W, Bytes, Along, false>(*step, *tiles, nodes, rows,
+    for_nodes<Op, W, Bytes, Along, false>(call, *frame, rows,
                                           [&](auto& values, Size k, auto at) BPLG_INLINE {
                                             Wide<In, W> x[reads];
                                             Wide<Out, W> y[writes];
@@ -112,7 +118,7 @@ struct RouteOf<Op, In, W, Along, Ports<From...>, Ports<To...>> {
   }
 
   template <int Number, class Port, class... Later>
-  static BPLG_FN void read(const Rows<In, W>& rows, const Shape& shape, Size k, Wide<In, W>* x) {
+  static BPLG_FN void read(const Rows<In, W, Along>& rows, const Shape& shape, Size k, Wide<In, W>* x) {
     const Size first = shape.from[Number] + k * Port::direction * Port::width;
     if constexpr (Along) {
       rows.template load<Port::direction, Port::width>(x, first);
@@ -135,7 +141,7 @@ struct RouteOf<Op, In, W, Along, Ports<From...>, Ports<To...>> {
 
   // Later ports go first, so that an earlier one wins.
   template <int Number, class Port, class... Later>
-  static BPLG_FN void write(const Rows<Out, W>& rows, const Shape& shape, Size k, const Wide<Out, W>* y) {
+  static BPLG_FN void write(const Rows<Out, W, Along>& rows, const Shape& shape, Size k, const Wide<Out, W>* y) {
     if constexpr (sizeof...(Later) != 0) write<Number + 1, Later...>(rows, shape, k, y + Port::width);
     const Size first = shape.to[Number] + k * Port::direction * Port::width;
     if constexpr (Along) {

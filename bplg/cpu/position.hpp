@@ -8,12 +8,12 @@ namespace bplg::detail::cpu {
 
 // The count's values in the lanes of one tile.
 template <int W, bool Swapped>
-BPLG_FN auto in_lanes(const Count& count, const Tiles& tiles, Size tile) {
-  const Size first = count.base + tile * count.tile;
+BPLG_FN auto in_lanes(const Count& count, const Call& call, Size tile, Size origin = 0) {
+  const Size first = origin + count.base + tile * count.tile;
   if constexpr (W == 0) {
     return first;
   } else {
-    const Size last = tiles.lanes - 1 - tile * W;
+    const Size last = call.lanes - 1 - tile * W;
     if (last < 0) return Ramp<W, Swapped>{first + last * count.lane, count.lane, 0};
     return Ramp<W, Swapped>{first, count.lane, last < W ? static_cast<int>(last) : W - 1};
   }

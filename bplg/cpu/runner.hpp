@@ -6,27 +6,25 @@
 // stride.
 #pragma once
 
-#include <bplg/cpu/loops.hpp>
-#include <bplg/network/sweep.hpp>
+#include <bplg/cpu/script.hpp>
 
 namespace bplg::detail::cpu {
 
 // The threads that may share a block, and their scratch.
 struct Crew {
-  int threads;
-  std::byte* scratch;
-  Size stride;
+  int threads = 1;
+  Size stride = 0;
 
-  std::byte* scratch_of(int share) const { return scratch + share * stride; }
+  Address scratch_of(int share) const { return {scratch_base, share * stride}; }
 };
 
 struct Block {
-  Size lines, padded_lines;
-  Size problem, problem_step;  // of line 0, and from line to line
-  const Plane *from, *to, *beside;
-  std::byte* states;  // aligned, unless the runner takes one line at a time
+  Caller call;
   Crew crew;
-  Size from_ahead = 0, to_ahead = 0;  // bytes to the next block, where it is worth prefetching
+  Size lines, padded_lines;
+  Size problem_step;  // from line to line
+  const Place *from = nullptr, *to = nullptr, *beside = nullptr;
+  Address states = {};  // aligned, unless the runner takes one line at a time
 };
 
 class Runner {
@@ -39,6 +37,7 @@ class Runner {
     bool one_line = false;  // a block must have no more
     bool shares = false;    // it can use several threads on a line
     bool wastes = false;    // it is slower than lanes across lines would be
+    bool spans = false;     // a lane is a line after all, so a block should have whole packs of them
   };
 
   // For `explain`: a pass over the line.
@@ -64,10 +63,11 @@ std::unique_ptr<Runner> run_across(const Step& step, Isa isa, bool abreast);
 // Null if the step, or its policy, cannot run along lines with this instruction set.
 std::unique_ptr<Runner> run_butterfly_along(const Step& step, Isa isa);
 std::unique_ptr<Runner> run_nodes_along(const Step& step, Isa isa);
+std::unique_ptr<Runner> run_whole_lines(const Step& step, Isa isa);
 
-// The planes of a call, without an allocation.
-struct Planes {
-  Plane each[max_slots];  // NOLINT(cppcoreguidelines-pro-type-member-init): set as far as it is used
+// The places of a call, without an allocation.
+struct Places {
+  Place each[max_slots];  // NOLINT(cppcoreguidelines-pro-type-member-init): set as far as it is used
 };
 
 // Zeroes what a Map adds to the length of its lines.

@@ -66,18 +66,21 @@ Schedule across_lines(const Chain& chain, const Lines& lines, Isa isa) {
 std::optional<Schedule> along_lines(const Chain& chain, const Lines& lines, Isa isa, const Step*& obstacle) {
   Schedule plan{isa, false, lanes_of(chain, isa), 1, {}};
   bool one_line = false;
+  bool spans = false;
   for (const Step& step : chain.steps) {
     obstacle = &step;
     if (step.kind == Kind::stencil) return std::nullopt;
     plan.runners.push_back(step.is_butterfly() ? run_butterfly_along(step, isa) : run_nodes_along(step, isa));
     if (!plan.runners.back()) return std::nullopt;
     one_line = one_line || plan.runners.back()->needs.one_line;
+    spans = spans || plan.runners.back()->needs.spans;
   }
   Size together = short_block_bytes / line_bytes(chain);
   if (lines.are_abreast()) {
     const Size per_cache_line = cache_line_bytes / chain.steps.front().input.bytes;
     together = std::max(together, std::min(per_cache_line, cached_block_bytes / line_bytes(chain)));
   }
+  if (spans) together = round_up(together, plan.lanes);
   if (!one_line) plan.block_lines = std::clamp<Size>(together, 1, lines.inner().count);
   return plan;
 }
@@ -88,6 +91,20 @@ bool wastes(const Schedule& plan) {
 }
 
 }  // namespace
+
+Size Schedule::block_ticks(const Chain& chain) const {
+  Size ticks = 0;  // of a line, were there one lane
+  for (std::size_t i = 0; i < runners.size(); ++i) {
+    const Step& step = chain.steps[i];
+    if (step.kind == Kind::route) ticks += step.routing.nodes;
+    if (step.kind == Kind::map) ticks += std::min(step.input_length, step.output_length);
+    for (const Runner::Pass& pass : runners[i]->passes) {
+      for (const int radix : pass.radices)
+        ticks += step.input_length / radix * (runners[i]->needs.spans ? radix : ticks_of(radix));
+    }
+  }
+  return ticks * block_lines / lanes;
+}
 
 int lanes_of(const Chain& chain, Isa isa) {
   int lanes = 1;

@@ -12,6 +12,9 @@ struct Schedule {
   int lanes = 1;        // the most that any step has
   Size block_lines = 1;
   std::vector<std::unique_ptr<Runner>> runners;
+
+  // About how often the loops of a full block tick a Lookahead.
+  Size block_ticks(const Chain& chain) const;
 };
 
 // The most lanes that any step has with this set. Throws if some step was not built for it.

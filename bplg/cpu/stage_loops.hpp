@@ -35,124 +35,222 @@ BPLG_FN void store_turned(const State (&x)[W], State* rows) {
 template <class Op, class In, Role Where, int R>
 struct StageOf {
   static constexpr bool interleaved = NetworkOf<Op>::interleaved;
-  static constexpr bool is_short = Where == Role::short_end;
+  static constexpr bool is_whole = Where == Role::whole;
+  static constexpr bool is_short = Where == Role::short_end || is_whole;
   static constexpr bool is_end = Where != Role::middle && Where != Role::skewed_middle;
   static constexpr bool turns = Where == Role::turn;
   static constexpr bool skewed = turns || Where == Role::skewed_middle || Where == Role::skewed_long_end;
-  static constexpr bool enters = is_end && is_short == (NetworkOf<Op>::kind != Kind::split);
-  static constexpr bool leaves = is_end && !enters;
+  static constexpr bool enters = is_whole || (is_end && is_short == (NetworkOf<Op>::kind != Kind::split));
+  static constexpr bool leaves = is_whole || (is_end && !enters);
 
   template <int Bytes>
-  static BPLG_FN void run(const Stage* given_stage, const Tiles* given_tiles, Range blocks, Range nodes) {
+  static BPLG_FN void run(const void* argument, const Frame* frame) {
+    const Call& call = *static_cast<const Call*>(argument);
+    const Op op = *static_cast<const Op*>(call.stage->op);  // a copy, which stores cannot change
+    Size t = 0;
+    do {
+      Tile<Bytes>(op, *opaque(&call), *frame, t).run();
+    } while (++t < call.tiles);
+  }
+
+  // Its loops do nothing from node to node but add: a node is only 50 to 200 instructions. No range is empty.
+  template <int Bytes>
+  class Tile {
     using Types = StepTypes<Op, In, Bytes>;
     using Out = typename Types::Out;
     using State = typename Types::State;
     using Reader = typename Types::template Reader<skewed>;
     using Index = typename Types::Index;
-    constexpr int W = Types::lanes;
-    constexpr bool swapped = Types::swapped;
-    constexpr int order = swapped ? swapped_order : 1;
+    static constexpr int W = Types::lanes;
+    static constexpr bool swapped = Types::swapped;
+    static constexpr int order = swapped ? swapped_order : 1;
 
-    // Copies, which stores cannot change.
-    const Stage stage = *given_stage;
-    const Tiles tiles = *given_tiles;
-    const Op op = *static_cast<const Op*>(stage.op);
+    // The values of a node: element `row` + q · `value_leg_` is in row q.
+    struct Values {
+      Conditional<enters, Rows<In, W, turns>, NoRows> from;
+      Conditional<leaves, Rows<Out, W, turns>, NoRows> to;
+      Size row;
 
-    const Size state_leg = is_short ? 1 : stage.padding(stage.rows);
-    const Size value_leg = !is_short ? stage.rows : interleaved ? stage.blocks : 1;
-    if (is_short) nodes = {0, 1};
-    if (turns) blocks = {0, 1};
+      BPLG_FN void advance(Size rows) {
+        from.advance(rows);
+        to.advance(rows);
+        row += rows;
+      }
+    };
 
-    for (Size t = 0; t < tiles.count; ++t) {
-      State* const states = reinterpret_cast<State*>(tiles.states + t * tiles.state_tile);
-      const auto all_values = rows_of<Out, W>(tiles, t);
-      const Index problem = in_lanes<W, swapped>(tiles.problem, tiles, t);
-      const Index element = in_lanes<W, swapped>(tiles.element, tiles, t);
-      const Index part = in_lanes<W, swapped>(tiles.part, tiles, t);
-      const auto element_in = [&](Size row) BPLG_INLINE {
-        return
-            typename Types::ElementAt{stage.length, 1, 0, element + row * tiles.element_row, 0, problem, {}};
-      };
+   public:
+    BPLG_FN Tile(const Op& op, const Call& call, const Frame& frame, Size t)
+        : op_(op),
+          call_(call),
+          stage_(*call.stage),
+          frame_(frame),
+          states_(reinterpret_cast<State*>(frame(call.states) + t * call.state_tile)),
+          weights_(frame(call.weights) + t * call.weight_tile),
+          values_{{frame, call.from, t}, {frame, call.to, t}, 0},
+          state_leg_(is_short ? 1 : stage_.padding(stage_.rows)),
+          value_leg_(!is_short ? stage_.rows : interleaved && !is_whole ? stage_.blocks : 1),
+          first_node_(call.node.base + t * call.node.tile),
+          problem_(in_lanes<W, swapped>(call.problem, call, t, frame.problem)),
+          element_(in_lanes<W, swapped>(call.element, call, t)),
+          part_(in_lanes<W, swapped>(call.part, call, t)) {}
 
-      for (Size i = blocks.begin; i < blocks.end; ++i) {
-        const Size other = interleaved && R > 1 && !turns ? stage.order[i] : i;
-        const Size first_state = (is_short ? other : i * stage.rows) * R;
-        const Size first_value = is_short && interleaved ? i : first_state;
-        const Index group = part * stage.part_groups + (is_short ? i : other) * stage.block_groups;
-        Reader memory{tiles.weights + t * tiles.weight_tile};
-
-        for (Size next = nodes.begin; next < nodes.end; next += turns ? W : 1) {
-          const Size k = turns && next > nodes.end - W ? nodes.end - W : next;
-          State* const legs = states + stage.padding(first_state + k);
-          [[maybe_unused]] auto values = all_values;
-          if constexpr (is_end) {
-            values.keep(first_value + k, value_leg);
-            if (const Size ahead = enters ? tiles.from_ahead : tiles.to_ahead; ahead != 0) {
-              for (int q = 0; q < R; ++q) values.prefetch(q, ahead);
-            }
-          }
-          State x[R];
-
-          if constexpr (enters) {
-            BPLG_UNROLL
-            for (int q = 0; q < R; ++q) {
-              Wide<In, W> value;
-              values.template load<order>(&value, q);
-              x[q] = detail::enter(op, value, element_in(first_value + k + q * value_leg));
-            }
-          } else if constexpr (turns) {
-            load_turned<typename Types::Scalar, swapped>(x, legs);
-          } else {
-            BPLG_UNROLL
-            for (int q = 0; q < R; ++q) x[q] = legs[q * state_leg];
-          }
-
-          if constexpr (R > 1) {
-            apply_node(op, x,
-                       node_at<is_short>(stage.length, is_short ? 1 : stage.span, stage.number,
-                                         index_of<Index>(tiles, t, k), group, problem, memory),
-                       stage.groups);
-            memory.weights += (R - 1) * Reader::weight_bytes;
-          }
-
-          if constexpr (leaves) {
-            BPLG_UNROLL
-            for (int q = 0; q < R; ++q) {
-              const Size row = first_value + k + q * value_leg;
-              const auto value = spread<Wide<Out, W>>(detail::leave(op, x[q], element_in(row)));
-              values.template store<order>(&value, q);
-            }
-          } else if constexpr (turns) {
-            store_turned<typename Types::Scalar, swapped>(x, legs);
-          } else {
-            BPLG_UNROLL
-            for (int q = 0; q < R; ++q) legs[q * state_leg] = x[q];
-          }
-        }
+    BPLG_FN void run() const {
+      if constexpr (is_whole) {
+        node(nullptr, values_, 0, 0, weights_);
+      } else if constexpr (is_short) {
+        run_short_end();
+      } else if constexpr (turns) {
+        run_turn();
+      } else {
+        Size block = call_.blocks.begin;
+        do {
+          run_block(block);
+        } while (++block < call_.blocks.end);
       }
     }
-  }
 
-  template <class Out, int W>
-  static BPLG_FN auto rows_of(const Tiles& tiles, Size tile) {
-    if constexpr (enters) {
-      return Rows<In, W>(tiles.from, tile);
-    } else if constexpr (leaves) {
-      return Rows<Out, W>(tiles.to, tile);
-    } else {
-      return nullptr;
-    }
-  }
+   private:
+    static constexpr Size node_weight_bytes = (R - 1) * Reader::weight_bytes;
 
-  // In a skewed stage rows lie as many nodes apart as their values do.
-  template <class Index>
-  static BPLG_FN auto index_of(const Tiles& tiles, Size tile, Size row) {
-    if constexpr (skewed) {
-      return Index{tiles.node.base + tile * tiles.node.tile + row * tiles.element_row, 1};
-    } else {
-      return row;
+    BPLG_FN Values values_from(Size row) const {
+      Values values = values_;
+      values.from.keep(row, value_leg_);
+      values.to.keep(row, value_leg_);
+      values.row = row;
+      return values;
     }
-  }
+
+    BPLG_FN void run_short_end() const {
+      constexpr int step = interleaved ? 1 : R;
+      const std::uint32_t* const rows = stage_.order;
+      Size group = call_.blocks.begin;
+      Values values = values_from(group * step);
+      do {
+        node(states_ + (interleaved && R > 1 ? rows[group] : stage_.padding(group * R)), values, 0, group,
+             weights_);
+        values.advance(step);
+      } while (++group < call_.blocks.end);
+    }
+
+    BPLG_FN void run_turn() const {
+      const Size last = call_.nodes.end - W;
+      const Values first = values_from(0);
+      const std::byte* weights = weights_;
+      for (Size k = call_.nodes.begin;; k += W, weights += node_weight_bytes) {
+        k = k < last ? k : last;
+        Values values = first;
+        values.advance(k);
+        node(opaque(states_ + stage_.padding(k)), values, k, 0, weights);
+        if (k == last) return;
+      }
+    }
+
+    // A block either lies between two gaps, or starts at one.
+    BPLG_FN void run_block(Size block) const {
+      const Size group = interleaved && R > 1 ? stage_.order[block] : block;
+      const Size mask = stage_.padding.mask();
+      const Size end = call_.nodes.end;
+      Size k = call_.nodes.begin;
+      const Size first = block * stage_.rows * R + k;
+      State* legs = states_ + stage_.padding(first);
+      Values values = values_from(first);
+      for (const std::byte* weights = weights_;; legs += stage_.padding.gap) {
+        const Size gap = (k | mask) < end ? (k | mask) + 1 : end;
+        do {
+          node(legs, values, k, group, weights);
+          legs = opaque(legs + 1);
+          values.advance(1);
+          weights = opaque(weights + node_weight_bytes);
+        } while (++k != gap);
+        if (k == end) return;
+      }
+    }
+
+    BPLG_FN void node(State* legs, const Values& values, Size k, Size group, const std::byte* weights) const {
+      if (__builtin_expect(frame_.ahead != nullptr, 0)) frame_.ahead->tick<is_whole ? R : ticks_of(R)>();
+      if constexpr (is_end && !is_whole && !turns) {
+        if (__builtin_expect(call_.ahead != 0, 0)) prefetch(values);
+      }
+      State x[R];
+      load(x, legs, values);
+      if constexpr (R > 1) {
+        apply_node(op_, x,
+                   node_at<is_short>(stage_.length, is_short ? 1 : stage_.span, stage_.number, index_of(k),
+                                     part_ * stage_.part_groups + group * stage_.block_groups, problem_,
+                                     Reader{weights}),
+                   stage_.groups);
+      }
+      store(x, legs, values);
+    }
+
+    BPLG_FN void prefetch(const Values& values) const {
+      for (int q = 0; q < R; ++q) {
+        if constexpr (enters) values.from.prefetch(q, call_.ahead);
+        if constexpr (leaves) values.to.prefetch(q, call_.ahead);
+      }
+    }
+
+    BPLG_FN void load(State (&x)[R], const State* legs, const Values& values) const {
+      if constexpr (enters) {
+        Wide<In, W> in[R];
+        if constexpr (is_whole) values.from.template load_lines<swapped, R>(in);
+        BPLG_UNROLL
+        for (int q = 0; q < R; ++q) {
+          if constexpr (!is_whole) values.from.template load<order>(in + q, q);
+          x[q] = detail::enter(op_, in[q], element_at(values, q));
+        }
+      } else if constexpr (turns) {
+        load_turned<typename Types::Scalar, swapped>(x, legs);
+      } else {
+        BPLG_UNROLL
+        for (int q = 0; q < R; ++q) x[q] = legs[q * state_leg_];
+      }
+    }
+
+    // The last level of a node yields q with q + R/2. Storing them together frees their registers soonest.
+    static constexpr int stored(int i) { return R % 2 == 0 ? i / 2 + i % 2 * (R / 2) : i; }
+
+    BPLG_FN void store(const State (&x)[R], State* legs, const Values& values) const {
+      if constexpr (leaves) {
+        Wide<Out, W> out[R];
+        BPLG_UNROLL
+        for (int i = 0; i < R; ++i) {
+          const int q = stored(i);
+          out[q] = spread<Wide<Out, W>>(detail::leave(op_, x[q], element_at(values, q)));
+          if constexpr (!is_whole) values.to.template store<order>(out + q, q);
+        }
+        if constexpr (is_whole) values.to.template store_lines<swapped, R>(out);
+      } else if constexpr (turns) {
+        store_turned<typename Types::Scalar, swapped>(x, legs);
+      } else {
+        BPLG_UNROLL
+        for (int i = 0; i < R; ++i) legs[stored(i) * state_leg_] = x[stored(i)];
+      }
+    }
+
+    BPLG_FN typename Types::ElementAt element_at(const Values& values, int q) const {
+      return {stage_.length, 1, 0, element_ + (values.row + q * value_leg_) * call_.element_row, 0, problem_, {}};
+    }
+
+    // In a skewed stage rows lie as many nodes apart as their values do.
+    BPLG_FN auto index_of(Size row) const {
+      if constexpr (skewed) {
+        return Index{first_node_ + row * call_.element_row, 1};
+      } else {
+        return row;
+      }
+    }
+
+    const Op& op_;
+    const Call& call_;
+    const Stage& stage_;
+    const Frame& frame_;
+    State* states_;
+    const std::byte* weights_;
+    Values values_;
+    Size state_leg_, value_leg_, first_node_;
+    Index problem_, element_, part_;
+  };
 };
 
 // See Squares. It depends on sizes alone, so operators share it.
@@ -191,20 +289,20 @@ struct SquaresOf {
 template <class Op, class In>
 struct StencilOf {
   template <int Bytes>
-  static BPLG_FN void run(const Step* step, const Tiles* given_tiles, const StencilStage* given_stage,
+  static BPLG_FN void run(const Call* given_call, const Frame* frame, const StencilStage* given_stage,
                           int number, std::byte* to) {
     using Types = StepTypes<Op, In, Bytes>;
     using State = typename Types::State;
     const StencilStage stage = *given_stage;
-    const Tiles tiles = *given_tiles;
-    const Op op = *reinterpret_cast<const Op*>(step->object.data());
-    const Size n = step->input_length;
+    const Call call = *given_call;
+    const Op op = *reinterpret_cast<const Op*>(call.step->object.data());
+    const Size n = call.step->input_length;
     const State boundary = op.template boundary<State>();
 
-    for (Size t = 0; t < tiles.count; ++t) {
-      const auto* const before = reinterpret_cast<const State*>(tiles.states + t * tiles.state_tile);
-      auto* const after = reinterpret_cast<State*>(to + t * tiles.state_tile);
-      const auto problem = in_lanes<Types::lanes, Types::swapped>(tiles.problem, tiles, t);
+    for (Size t = 0; t < call.tiles; ++t) {
+      const auto* const before = reinterpret_cast<const State*>((*frame)(call.states) + t * call.state_tile);
+      auto* const after = reinterpret_cast<State*>(to + t * call.state_tile);
+      const auto problem = in_lanes<Types::lanes, Types::swapped>(call.problem, call, t, frame->problem);
       for (Size j = 0, i = stage.first; j < stage.count; ++j, i += stage.step) {
         const State& left = i >= stage.stride ? before[i - stage.stride] : boundary;
         const State& right = i + stage.stride < n ? before[i + stage.stride] : boundary;

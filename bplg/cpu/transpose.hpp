@@ -123,9 +123,10 @@ template <bool Swapped = false, class T, int W, int F>
 BPLG_FN void load_transposed(Pack<T, W> (&x)[F], const std::byte* from, Size step) {
   using Order = LaneOrder<W, Swapped>;
   constexpr int width = 16 / sizeof(T);
-  if constexpr (F % width == 0 && W % width == 0) {
+  if constexpr (F >= width && W % width == 0) {
     BPLG_UNROLL
-    for (int f = 0; f < F; f += width) {
+    for (int next = 0; next < F; next += width) {
+      const int f = next < F - width ? next : F - width;
       Pack<T, W> square[width];
       BPLG_UNROLL
       for (int l = 0; l < width; ++l)
@@ -151,9 +152,10 @@ template <bool Swapped = false, class T, int W, int F>
 BPLG_FN void store_transposed(const Pack<T, W> (&x)[F], std::byte* to, Size step) {
   using Order = LaneOrder<W, Swapped>;
   constexpr int width = 16 / sizeof(T);
-  if constexpr (F % width == 0 && W % width == 0) {
+  if constexpr (F >= width && W % width == 0) {
     BPLG_UNROLL
-    for (int f = 0; f < F; f += width) {
+    for (int next = 0; next < F; next += width) {
+      const int f = next < F - width ? next : F - width;
       Pack<T, W> square[width];
       BPLG_UNROLL
       for (int l = 0; l < width; ++l) square[l] = x[f + l];

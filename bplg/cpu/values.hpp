@@ -57,6 +57,14 @@ BPLG_FN const std::byte* bytes_at(const T& value) {
   return reinterpret_cast<const std::byte*>(&value);
 }
 
+// Hides where a pointer came from. A compiler would otherwise keep a counter for each address that a node
+// derives from it, and spill them all.
+template <class T>
+BPLG_FN T* opaque(T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
 template <class Packs, class P>
 BPLG_FN void set_fields(Packs& value, const P* fields) {
   BPLG_UNROLL
@@ -116,13 +124,15 @@ BPLG_FN To spread(const From& x) {
   }
 }
 
-// The values of one tile. It is a copy of its planes, since a compiler must assume that every store changes
-// the originals.
-template <class T, int W>
+// The values of one tile. It is a copy of its places, since a compiler must assume that every store changes
+// the originals. `Dense` rows are known to be a value apart.
+template <class T, int W, bool Dense = false>
 class Rows {
  public:
-  BPLG_FN Rows(const Plane* planes, Size tile)
-      : first_(planes->data + tile * planes->tile), row_(planes->row) {}
+  BPLG_FN Rows(const Frame& frame, const Place* places, Size tile)
+      : first_(frame(places->data) + tile * places->tile),
+        row_(Dense ? Size{sizeof(T)} : places->row),
+        next_(row_) {}
 
   template <int Direction = 1, int Width = 1>
   BPLG_FN void load(Wide<T, W>* x, Size row) const {
@@ -132,6 +142,23 @@ class Rows {
   template <int Direction = 1, int Width = 1>
   BPLG_FN void store(const Wide<T, W>* x, Size row) const {
     store_values<T, W, Direction, Width>(x, first_ + row * row_);
+  }
+
+  // Lane l of x[0 … R − 1] is the R values from the start of row l.
+  template <bool Swapped, int R>
+  BPLG_FN void load_lines(Wide<T, W>* x) const {
+    Pack<Bits<T>, W> fields[R * field_count<T>];
+    load_transposed<Swapped>(fields, first_, row_);
+    BPLG_UNROLL
+    for (int i = 0; i < R; ++i) set_fields(x[i], fields + i * field_count<T>);
+  }
+
+  template <bool Swapped, int R>
+  BPLG_FN void store_lines(const Wide<T, W>* x) const {
+    Pack<Bits<T>, W> fields[R * field_count<T>];
+    BPLG_UNROLL
+    for (int i = 0; i < R; ++i) get_fields(x[i], fields + i * field_count<T>);
+    store_transposed<Swapped>(fields, first_, row_);
   }
 
   BPLG_FN void prefetch(Size row, Size ahead) const {
@@ -147,29 +174,37 @@ class Rows {
     row_ *= step;
   }
 
+  // Moves on by so many of the rows that it began with.
+  BPLG_FN void advance(Size rows) { first_ = opaque(first_ + rows * next_); }
+
  private:
   std::byte* first_;
-  Size row_;
+  Size row_, next_;
 };
 
-template <class First, class... Rest, int W>
-class Rows<Tuple<First, Rest...>, W> {
+// What a loop has in place of the rows that it does not use.
+struct NoRows {
+  BPLG_FN NoRows(const Frame& /*frame*/, const Place* /*places*/, Size /*tile*/) {}
+  BPLG_FN void keep(Size /*first*/, Size /*step*/) {}
+  BPLG_FN void advance(Size /*rows*/) {}
+};
+
+template <class First, class... Rest, int W, bool Dense>
+class Rows<Tuple<First, Rest...>, W, Dense> {
   using Value = Wide<Tuple<First, Rest...>, W>;
   static constexpr bool more = sizeof...(Rest) != 0;
-  struct None {
-    BPLG_FN None(const Plane* /*planes*/, Size /*tile*/) {}
-  };
   template <class... T>
   struct Others {
-    using Type = None;
+    using Type = NoRows;
   };
   template <class Next, class... T>
   struct Others<Next, T...> {
-    using Type = Rows<Tuple<Next, T...>, W>;
+    using Type = Rows<Tuple<Next, T...>, W, Dense>;
   };
 
  public:
-  BPLG_FN Rows(const Plane* planes, Size tile) : first_(planes, tile), rest_(planes + 1, tile) {}
+  BPLG_FN Rows(const Frame& frame, const Place* places, Size tile)
+      : first_(frame, places, tile), rest_(frame, places + 1, tile) {}
 
   template <int Direction = 1, int Width = 1>
   BPLG_FN void load(Value* x, Size row) const {
@@ -203,11 +238,16 @@ class Rows<Tuple<First, Rest...>, W> {
 
   BPLG_FN void keep(Size first, Size step) {
     first_.keep(first, step);
-    if constexpr (more) rest_.keep(first, step);
+    rest_.keep(first, step);
+  }
+
+  BPLG_FN void advance(Size rows) {
+    first_.advance(rows);
+    rest_.advance(rows);
   }
 
  private:
-  Rows<First, W> first_;
+  Rows<First, W, Dense> first_;
   typename Others<Rest...>::Type rest_;
 };
 

@@ -66,16 +66,23 @@ PackedWeights::PackedWeights(const Step& step, const Loops& loops, const StageWe
   }
 }
 
-void PackedWeights::compose(Tiles& tiles, Range i, Range j, std::byte* scratch) const {
-  const Composition composition{packs_.data() + i.begin * entry_bytes_,
-                                advances_.data() + j.begin * slots_ * weight_bytes_,
-                                i.size(),
-                                j.size(),
-                                slots_,
-                                scratch};
-  compose_(op_, &composition);
-  tiles.weights = scratch;
-  tiles.weight_tile = j.size() * entry_bytes_;
+void PackedWeights::provide(const Caller& caller, Call& call, Range i, Range j, Address scratch) const {
+  if (!is_factored()) {
+    call.weight_tile = columns_ * entry_bytes_;
+    call.weights = Address::of(packs_.data()) + i.begin * call.weight_tile + j.begin * entry_bytes_;
+    return;
+  }
+  caller([this, i, j, scratch](const Frame& frame) {
+    const Composition composition{packs_.data() + i.begin * entry_bytes_,
+                                  advances_.data() + j.begin * slots_ * weight_bytes_,
+                                  i.size(),
+                                  j.size(),
+                                  slots_,
+                                  frame(scratch)};
+    compose_(op_, &composition);
+  });
+  call.weights = scratch;
+  call.weight_tile = j.size() * entry_bytes_;
 }
 
 NodeRun::NodeRun(const Step& step, const Loops& loops, const StageWeights& weights, Range nodes)
@@ -92,6 +99,24 @@ NodeRun::NodeRun(const Step& step, const Loops& loops, const StageWeights& weigh
   const std::vector<Size> starts = pack_starts({nodes.begin, nodes.begin + piece_}, loops.lanes);
   body_ = PackedWeights(step, loops, weights, starts, piece_, pieces_, true);
   tail_ = PackedWeights(step, loops, weights, {nodes.end - lanes_}, 0, 1, false);
+}
+
+void NodeRun::run(const Caller& caller, Loop loop, Call call, Range pieces, Address scratch) const {
+  const auto start = [&](Size piece) { return piece == pieces_ ? nodes_.end : nodes_.begin + piece * piece_; };
+  const auto take = [&](const PackedWeights& weights, Range i, Range j, Range nodes) {
+    weights.provide(caller, call, i, j, scratch);
+    call.weight_tile = 0;
+    call.nodes = nodes;
+    caller(loop, call);
+  };
+  if (!is_factored())
+    return take(body_, {pieces.begin * piece_packs_, 0}, {0, 1}, {start(pieces.begin), start(pieces.end)});
+  for (Size piece = pieces.begin; piece < pieces.end; ++piece) {
+    const Size packs = std::min(piece_packs_, (nodes_.end - start(piece)) / lanes_);
+    take(body_, {0, packs}, {piece, piece + 1}, {start(piece), start(piece) + packs * lanes_});
+  }
+  if (pieces.end == pieces_ && nodes_.size() % lanes_ != 0)
+    take(tail_, {0, 1}, {0, 1}, {nodes_.end - lanes_, nodes_.end});
 }
 
 }  // namespace bplg::detail::cpu

@@ -1,7 +1,7 @@
 // An operator's weights, laid out in the order that loops read them.
 #pragma once
 
-#include <bplg/cpu/loops.hpp>
+#include <bplg/cpu/script.hpp>
 #include <bplg/network/weights.hpp>
 
 #include <algorithm>
@@ -41,16 +41,10 @@ class PackedWeights {
   Size table_bytes() const { return packs_.size() + advances_.size(); }
   bool is_factored() const { return compose_ != nullptr; }
 
-  // Points the tiles to the entries of rows i and columns j. Factored ones are composed in `scratch`.
-  void provide(Tiles& tiles, Range i, Range j, std::byte* scratch) const {
-    if (is_factored()) return compose(tiles, i, j, scratch);
-    tiles.weight_tile = columns_ * entry_bytes_;
-    tiles.weights = packs_.data() + i.begin * tiles.weight_tile + j.begin * entry_bytes_;
-  }
+  // Points the call to the entries of rows i and columns j. Factored ones are composed in `scratch`.
+  void provide(const Caller& caller, Call& call, Range i, Range j, Address scratch) const;
 
  private:
-  void compose(Tiles& tiles, Range i, Range j, std::byte* scratch) const;
-
   const void* op_ = nullptr;
   ComposeLoop compose_ = nullptr;
   int slots_ = 0, weight_bytes_ = 0;
@@ -70,29 +64,8 @@ class NodeRun {
   Size table_bytes() const { return body_.table_bytes() + tail_.table_bytes(); }
   bool is_factored() const { return body_.is_factored(); }
 
-  // Sets the tiles' weights and calls loop(nodes), as often as these pieces take.
-  template <class Loop>
-  void run(Tiles& tiles, Range pieces, std::byte* scratch, const Loop& loop) const {
-    const auto start = [&](Size piece) {
-      return piece == pieces_ ? nodes_.end : nodes_.begin + piece * piece_;
-    };
-    if (!is_factored()) {
-      body_.provide(tiles, {pieces.begin * piece_packs_, 0}, {0, 1}, nullptr);
-      tiles.weight_tile = 0;
-      return loop(Range{start(pieces.begin), start(pieces.end)});
-    }
-    for (Size piece = pieces.begin; piece < pieces.end; ++piece) {
-      const Size packs = std::min(piece_packs_, (nodes_.end - start(piece)) / lanes_);
-      body_.provide(tiles, {0, packs}, {piece, piece + 1}, scratch);
-      tiles.weight_tile = 0;
-      loop(Range{start(piece), start(piece) + packs * lanes_});
-    }
-    if (pieces.end == pieces_ && nodes_.size() % lanes_ != 0) {
-      tail_.provide(tiles, {0, 1}, {0, 1}, nullptr);
-      tiles.weight_tile = 0;
-      loop(Range{nodes_.end - lanes_, nodes_.end});
-    }
-  }
+  // Makes the call for the nodes of these pieces, as often as that takes.
+  void run(const Caller& caller, Loop loop, Call call, Range pieces, Address scratch) const;
 
  private:
   Range nodes_{0, 0};

@@ -3,8 +3,14 @@
 
 namespace bplg {
 
+namespace {
+
+[[noreturn, gnu::noinline]] void refuse_empty_plan() { detail::fail("the plan is empty; make one with a plan_ function"); }
+
+}  // namespace
+
 const detail::Program& Plan::detail_program() const {
-  if (!program_) detail::fail("the plan is empty; make one with a plan_ function");
+  if (!program_) refuse_empty_plan();
   return *program_;
 }
 

@@ -28,30 +28,33 @@ std::string describe(const InputView& view) {
               view.device().is_cpu() ? "host" : "device");
 }
 
+// These checks are much of the time of a short transform, so what builds a message is kept out of their way.
 bool same_layout(const InputView& a, const InputView& b) {
-  bool equal = a.type() == b.type() && a.device().is_cpu() == b.device().is_cpu() && a.rank() == b.rank();
-  for (int axis = 0; equal && axis < a.rank(); ++axis) {
+  if (a.type() != b.type() || a.device().is_cpu() != b.device().is_cpu() || a.rank() != b.rank()) return false;
+  for (int axis = 0; axis < a.rank(); ++axis) {
     const Size length = a.shape()[axis];
-    equal =
-        length == b.shape()[axis] && (a.strides()[axis] == b.strides()[axis] || length == 1 || a.size() == 0);
+    if (length != b.shape()[axis]) return false;
+    if (a.strides()[axis] != b.strides()[axis] && length != 1 && a.size() != 0) return false;
   }
-  return equal;
+  return true;
 }
 
-void check_argument(const Program& program, int i, const InputView& view) {
+bool has_usable_address(const InputView& view) {
+  const auto address = reinterpret_cast<std::uintptr_t>(view.data());
+  return (address != 0 && (address & (facts(view.type()).alignment - 1)) == 0) || view.size() == 0;
+}
+
+[[noreturn, gnu::noinline]] void refuse_count(const Program& program, int count) {
+  fail("the plan takes ", program.arguments.size(), " arrays, but got ", count);
+}
+
+[[noreturn, gnu::noinline]] void refuse_argument(const Program& program, int i, const InputView& view) {
   const InputView& planned = program.arguments[i].layout;
-  if (!same_layout(view, planned)) {
-    fail(argument_name(program, i), " is ", describe(view), ", but the plan was made for ",
-         describe(planned));
-  }
-  if (view.size() == 0) return;
-  if (view.data() == nullptr)
-    fail(argument_name(program, i), " is a null pointer, which will do only for planning");
-  const int alignment = facts(view.type()).alignment;
-  if ((reinterpret_cast<std::uintptr_t>(view.data()) & (alignment - 1)) != 0) {
-    fail(argument_name(program, i), " is not aligned to ", alignment, " bytes, as ", name_of(view.type()),
-         " must be");
-  }
+  const std::string name = argument_name(program, i);
+  if (!same_layout(view, planned))
+    fail(name, " is ", describe(view), ", but the plan was made for ", describe(planned));
+  if (view.data() == nullptr) fail(name, " is a null pointer, which will do only for planning");
+  fail(name, " is not aligned to ", facts(view.type()).alignment, " bytes, as ", name_of(view.type()), " must be");
 }
 
 // A kernel that met the wrong memory would take the whole context down, so ask first.
@@ -68,23 +71,28 @@ void check_residence(const Program& program, int i, const InputView& view) {
   }
 }
 
+// For two arrays whose extents meet.
+[[gnu::noinline]] void check_overlap(const Program& program, const InputView* const* views, int out, int other) {
+  if (other < program.inputs && in_place(*views[other], *views[out], program.aliasing)) return;
+  if (!may_overlap(*views[other], *views[out])) return;
+  const Aliasing rule = program.aliasing;
+  fail(argument_name(program, out), " overlaps ", argument_name(program, other), "; use separate memory",
+       other >= program.inputs ? ""
+       : rule.padded_axis >= 0 ? ", or one first address with rows padded to 2(n/2 + 1) reals"
+       : rule.identical        ? ", or identical views"
+                               : "");
+}
+
 void check_overlaps(const Program& program, const InputView* const* views, int count) {
+  const Argument* const arguments = program.arguments.data();
   for (int out = program.inputs; out < count; ++out) {
     const auto b = reinterpret_cast<std::intptr_t>(views[out]->data());
     for (int other = 0; other < out; ++other) {
       const auto a = reinterpret_cast<std::intptr_t>(views[other]->data());
-      if (a + program.arguments[other].end_byte <= b + program.arguments[out].first_byte ||
-          b + program.arguments[out].end_byte <= a + program.arguments[other].first_byte) {
-        continue;
+      if (a + arguments[other].end_byte > b + arguments[out].first_byte &&
+          b + arguments[out].end_byte > a + arguments[other].first_byte) {
+        check_overlap(program, views, out, other);
       }
-      if (other < program.inputs && in_place(*views[other], *views[out], program.aliasing)) continue;
-      if (!may_overlap(*views[other], *views[out])) continue;
-      const Aliasing rule = program.aliasing;
-      fail(argument_name(program, out), " overlaps ", argument_name(program, other), "; use separate memory",
-           other >= program.inputs ? ""
-           : rule.padded_axis >= 0 ? ", or one first address with rows padded to 2(n/2 + 1) reals"
-           : rule.identical        ? ", or identical views"
-                                   : "");
     }
   }
 }
@@ -103,7 +111,7 @@ int default_threads() {
   return threads;
 }
 
-void check_run(const Program& program, const Run& run) {
+[[gnu::noinline]] void check_run(const Program& program, const Run& run) {
   if (run.threads < 0 || run.threads > most_threads) {
     fail("threads must be from 1 to ", most_threads, ", or 0 for the default, but is ", run.threads);
   }
@@ -164,14 +172,13 @@ void run_tasks(const Program& program, std::byte* const* slots, const Run& run) 
   for (const auto& task : program.tasks) task->run(slots, run);
 }
 
-void run_on_cpu(const Program& program, std::byte** slots, const Run& run) {
-  if (program.workspace_bytes == 0 || slots[workspace_slot] != nullptr) return run_tasks(program, slots, run);
+[[gnu::noinline]] void run_with_workspace(const Program& program, std::byte** slots, const Run& run) {
   const HostWorkspace workspace(program.workspace_bytes);
   slots[workspace_slot] = workspace.data();
   run_tasks(program, slots, run);
 }
 
-void run_on_gpu(const Program& program, const InputView* const* views, int count, std::byte** slots,
+[[gnu::noinline]] void run_on_gpu(const Program& program, const InputView* const* views, int count, std::byte** slots,
                 const Run& run) {
   const int device = program.device.index();
   const ContextScope context(device);
@@ -198,17 +205,16 @@ void run_on_gpu(const Program& program, const InputView* const* views, int count
 }  // namespace
 
 void Program::run(const InputView* const* views, int count, const Run& run) const {
-  if (count != static_cast<int>(arguments.size())) {
-    fail("the plan takes ", arguments.size(), " arrays, but got ", count);
-  }
+  if (count != static_cast<int>(arguments.size())) refuse_count(*this, count);
   std::byte* slots[max_slots];
   slots[workspace_slot] = static_cast<std::byte*>(run.workspace.data);
   for (int i = 0; i < count; ++i) {
-    check_argument(*this, i, *views[i]);
-    slots[i + 1] = address_of(*views[i]);
+    const InputView& view = *views[i];
+    if (!same_layout(view, arguments[i].layout) || !has_usable_address(view)) refuse_argument(*this, i, view);
+    slots[i + 1] = address_of(view);
   }
   check_overlaps(*this, views, count);
-  check_run(*this, run);
+  if (run.threads < 0 || run.threads > most_threads || run.workspace.data != nullptr) check_run(*this, run);
   if (tasks.empty()) return;
 
   int slot = count + 1;
@@ -219,10 +225,12 @@ void Program::run(const InputView* const* views, int count, const Run& run) cons
   Run resolved = run;
   if (resolved.threads == 0) resolved.threads = default_threads();
   try {
-    if (device.is_cpu()) {
-      run_on_cpu(*this, slots, resolved);
-    } else {
+    if (device.is_cuda()) {
       run_on_gpu(*this, views, count, slots, resolved);
+    } else if (workspace_bytes != 0 && slots[workspace_slot] == nullptr) {
+      run_with_workspace(*this, slots, resolved);
+    } else {
+      run_tasks(*this, slots, resolved);
     }
   } catch (const std::bad_alloc&) {
     fail<MemoryError>("the host ran out of memory; transform less at a time");

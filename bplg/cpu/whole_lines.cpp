@@ -1,0 +1,67 @@
+// Merge or Split on lines so short that each is one node. A lane is a line, and the loop transposes as it loads
+// and stores, so the lines are used where they lie and pass through no buffer.
+#include <bplg/cpu/ladder.hpp>
+#include <bplg/cpu/runner.hpp>
+
+namespace bplg::detail::cpu {
+namespace {
+
+class WholeLines final : public Runner {
+ public:
+  WholeLines(const Step& step, const Loops& loops)
+      : step_(step),
+        lanes_(loops.lanes),
+        loop_(loops.stage(Role::whole, step.segment)),
+        stage_(stage_at(step, 1, static_cast<int>(step.segment))),
+        weights_(scalar_weights(step, StageWeights(step, 1, static_cast<int>(step.segment)), {0, 1})) {
+    needs.tables = weights_.size();
+    needs.drains = needs.spans = true;
+    passes = {{{static_cast<int>(step.segment)}, "a line a node"}};
+  }
+
+  void run(const Block& block) const override {
+    const Size packs = block.lines / lanes_;
+    const Size rest = block.lines % lanes_;
+    if (packs > 0) run_tiles(block, 0, packs, 1);
+    // Every lane then takes the same line, and stores the same values.
+    if (rest > 0) run_tiles(block, block.lines - rest, rest, 0);
+  }
+
+ private:
+  void run_tiles(const Block& block, Size first, Size tiles, Size lane) const {
+    const Size tile = lane == 0 ? 1 : lanes_;
+    const auto in_tiles = [&](const Place& lines) {
+      return Place{lines.moved(0, first).data, lane * lines.tile, tile * lines.tile};
+    };
+    const Place from = in_tiles(*block.from);
+    const Place to = in_tiles(*block.to);
+    Call call(step_);
+    call.stage = &stage_;
+    call.tiles = tiles;
+    call.problem = {first * block.problem_step, lane * block.problem_step, tile * block.problem_step};
+    call.from = &from;
+    call.to = &to;
+    call.weights = Address::of(weights_.data());
+    block.call(loop_, call);
+  }
+
+  const Step& step_;
+  int lanes_;
+  Loop loop_;
+  Stage stage_;
+  AlignedBytes weights_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> run_whole_lines(const Step& step, Isa isa) {
+  const Loops& loops = step.cpu->of(set_for_whole_lines(isa));
+  const Policy& policy = step.policy.policy;
+  const bool allowed =
+      policy.lanes == Policy::Lanes::automatic && policy.radices.size() <= 1 && policy.passes.size() <= 1;
+  if (!allowed || step.segment != step.input_length || loops.stage(Role::whole, step.segment) == nullptr)
+    return nullptr;
+  return std::make_unique<WholeLines>(step, loops);
+}
+
+}  // namespace bplg::detail::cpu
