@@ -27,12 +27,15 @@ struct Fourier : RootWeights<T> {
   using Radices =
       bplg::Radices<2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 21, 24, 25, 27, 28, 30, 32>;
 
-  // Conjugation and normalisation, as factors of the parts. Testing for factors of 1 would cost more.
+  // Conjugation and normalisation, as factors of the parts.
   T enter_im = 1, leave_re = 1, leave_im = 1;
+  bool plain = true;
 
   Fourier() = default;
   BPLG_FN Fourier(bool inverse, T scale)
-      : enter_im(inverse ? -1 : 1), leave_re(scale), leave_im(inverse ? -scale : scale) {}
+      : enter_im(inverse ? -1 : 1), leave_re(scale), leave_im(inverse ? -scale : scale), plain(!inverse && scale == 1) {}
+
+  bool is_plain() const { return plain; }
 
   Complex<T> weight(int q, Node node) const { return root<T>(q * node.index, node.radix * node.span); }
   Complex<T> advance(int q, Node node) const { return weight(q, node); }

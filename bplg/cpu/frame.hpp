@@ -59,7 +59,7 @@ struct Frame {  // NOLINT(cppcoreguidelines-pro-type-member-init): bases are set
   Lookahead* ahead = nullptr;
   std::uintptr_t bases[first_array + max_slots];
 
-  void set(int base, const std::byte* address) { bases[base] = reinterpret_cast<std::uintptr_t>(address); }
+  void set(int base, std::byte* address) { bases[base] = reinterpret_cast<std::uintptr_t>(address); }
 
   BPLG_FN std::byte* operator()(Address address) const {
     return reinterpret_cast<std::byte*>(bases[address.base] + address.offset);  // NOLINT(*-int-to-ptr)

@@ -35,18 +35,22 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
   // Beyond two registers' worth of states a node mostly spills.
   const int registers = register_count(isa);
   if (role == Role::turn) return radix == lanes && radix * fields <= 2 * registers;
-  if (role == Role::whole) {
-    return isa == set_for_whole_lines(isa) && (isa != Isa::baseline || !has_wide_sets) &&
-           radix * fields <= 2 * registers && radix <= 16 && (is_native || radix == 4 || radix == 8);
+  if (role == Role::whole || role == Role::single) {
+    const bool has_set = isa == (has_wide_sets ? Isa::avx2 : Isa::baseline);
+    const bool is_rare = radix == 11 || radix == 13 || radix == 14;
+    return has_set && radix * fields <= 2 * registers && radix <= 16 && (is_native || radix == 4 || radix == 8) &&
+           (role == Role::single || !is_rare);
   }
 
   // The largest power of two that stays in registers, up to 8: more legs would overflow a set of the cache.
   const int best = fields * 8 <= registers ? 8 : fields * 4 <= registers ? 4 : 2;
-  if (role == Role::long_end || role == Role::skewed_long_end) return radix == best;
+  const bool is_last_resort = isa == Isa::baseline && has_wide_sets;  // few processors have nothing better
+  if (role == Role::long_end || role == Role::skewed_long_end)
+    return radix == best || (is_native && radix >= 3 && radix <= 5 && !is_last_resort);
   if (radix == best || (is_native && inner_radix(native & ~(1ULL << radix), radix) == 0)) return true;
   if (role == Role::skewed_middle) return is_native && radix == 4;
   if (radix == 4) return best > 4;
-  if (isa == Isa::baseline && has_wide_sets) return false;  // few processors have nothing better
+  if (is_last_resort) return false;
 
   // A first stage has no weights to hold, so it has room for a larger radix.
   return is_native && role == Role::short_end && radix <= 16 && radix != 14;
@@ -65,10 +69,10 @@ void add_stage(Loops& loops) {
         return is_compiled(Where, R, native_radices<Op, typename Types::Scalar>, fields, Types::lanes, Set);
       }
     }();
-    constexpr bool moves_lanes = Where == Role::whole || StageOf<Op, In, Where, R>::skewed;
+    using Stage = StageOf<Op, In, Where, R>;
     constexpr bool has_one_array = !is_tuple<In> && !is_tuple<typename Types::Out>;
-    if constexpr (compiled && (Types::can_turn || !moves_lanes) && (Where != Role::whole || has_one_array)) {
-      loops.stages[static_cast<int>(Where)][R] = Target<Set>::template run<StageOf<Op, In, Where, R> >;
+    if constexpr (compiled && (Types::can_turn || !(Stage::skewed || Stage::transposes)) && (has_one_array || !Stage::is_whole)) {
+      loops.stages[static_cast<int>(Where)][R] = Target<Set>::template run<Stage>;
     }
   }
 }

@@ -63,11 +63,12 @@ enum class Role {
   skewed_middle,    // lanes hold consecutive k, so weights are packs
   skewed_long_end,  // likewise
   turn,  // a long end of radix W, with sub-problems in the lanes of its states and k in its values'
-  whole,  // the only stage, of one node: a lane is a line, and a place's `row` is the way to the next lane's
+  whole,   // the only stage, of one node: a lane is a line, and a place's `row` is the way to the next lane's
+  single,  // the same on scalars, a line a tile
 };
-inline constexpr int role_count = 7;
+inline constexpr int role_count = 8;
 
-// Transposing bounds a stage of Role::whole, so registers wider than AVX2's would gain nothing.
+// Transposing bounds a stage that is whole, so registers wider than AVX2's would gain nothing.
 constexpr Isa set_for_whole_lines(Isa isa) { return isa == Isa::baseline ? isa : Isa::avx2; }
 
 // The arguments of a loop.

@@ -124,7 +124,7 @@ class SweepTask final : public Task {
   }
 
   // For the first line of all.
-  void open_frame(Frame& frame, std::byte* const* slots, int share, const std::byte* scratch) const {
+  void open_frame(Frame& frame, std::byte* const* slots, int share, std::byte* scratch) const {
     frame.set(absolute, nullptr);
     frame.set(scratch_base, scratch);
     frame.set(buffer_base, buffers_.in_workspace ? workspace_of(slots, share) : scratch + scratch_bytes_);
@@ -152,7 +152,7 @@ class SweepTask final : public Task {
     return false;
   }
 
-  void run_blocks(std::byte* const* slots, Range blocks, int share, const std::byte* scratch,
+  void run_blocks(std::byte* const* slots, Range blocks, int share, std::byte* scratch,
                   const Crew& crew) const {
     const Lines::Axis& inner = lines_.inner();
     const Size together = schedule_.block_lines;

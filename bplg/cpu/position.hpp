@@ -89,7 +89,7 @@ struct Memory {
   }
 };
 
-// The types of a step of Merge, Split or Stencil, for registers of `Bytes`.
+// The types of a step of Merge, Split or Stencil, for registers of `Bytes`, or for scalars if that is 0.
 template <class Op, class In, int Bytes>
 struct StepTypes {
   using Scalar = StateOf<Op, In>;
@@ -100,7 +100,7 @@ struct StepTypes {
 
   static constexpr bool swapped = swaps_lanes<lanes, In, Out>;
 
-  using Index = Ramp<lanes, swapped>;
+  using Index = Conditional<lanes == 0, Size, Ramp<lanes, swapped>>;
   template <bool Skewed>
   using Reader = Memory<WeightOf<Op>, lanes, Bytes, Skewed>;
   using ElementAt = At<Index, Size, Index, Reader<false>>;

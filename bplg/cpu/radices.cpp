@@ -10,7 +10,7 @@ namespace {
 // A stage's time, as measured with AVX2 in the first-level cache: a pass, the arithmetic, and the spills of a
 // node that outgrows the registers.
 double cost_of(const Loops& loops, int radix) {
-  return radix == 1 ? 0 : 0.7 + 0.08 * radix + 0.07 * std::max(radix - loops.roomy_radix, 0);
+  return radix == 1 ? 0 : 0.7 + 0.075 * radix + 0.012 * std::max(radix - loops.roomy_radix, 0);
 }
 
 // An end without a stage of its own is a pass that only copies.

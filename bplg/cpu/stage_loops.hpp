@@ -32,10 +32,15 @@ BPLG_FN void store_turned(const State (&x)[W], State* rows) {
   }
 }
 
+// An operator whose enter and leave keep the type may say when they do nothing at all.
+template <class Op>
+using DeclaredPlain = decltype(some<const Op&>().is_plain());
+
 template <class Op, class In, Role Where, int R>
 struct StageOf {
   static constexpr bool interleaved = NetworkOf<Op>::interleaved;
-  static constexpr bool is_whole = Where == Role::whole;
+  static constexpr bool is_whole = Where == Role::whole || Where == Role::single;
+  static constexpr bool transposes = Where == Role::whole;
   static constexpr bool is_short = Where == Role::short_end || is_whole;
   static constexpr bool is_end = Where != Role::middle && Where != Role::skewed_middle;
   static constexpr bool turns = Where == Role::turn;
@@ -47,16 +52,25 @@ struct StageOf {
   static BPLG_FN void run(const void* argument, const Frame* frame) {
     const Call& call = *static_cast<const Call*>(argument);
     const Op op = *static_cast<const Op*>(call.stage->op);  // a copy, which stores cannot change
+    // A second copy of the loop is worth compiling where most time goes.
+    if constexpr (is_end && Bytes > 16 && R > 2 && (R & (R - 1)) == 0 && Where != Role::single && valid<DeclaredPlain, Op>) {
+      if (op.is_plain()) return run_tiles<Bytes, true>(op, call, *frame);
+    }
+    run_tiles<Bytes, false>(op, call, *frame);
+  }
+
+  template <int Bytes, bool Plain>
+  static BPLG_FN void run_tiles(const Op& op, const Call& call, const Frame& frame) {
     Size t = 0;
     do {
-      Tile<Bytes>(op, *opaque(&call), *frame, t).run();
+      Tile<Bytes, Plain>(op, *opaque(&call), frame, t).run();
     } while (++t < call.tiles);
   }
 
   // Its loops do nothing from node to node but add: a node is only 50 to 200 instructions. No range is empty.
-  template <int Bytes>
+  template <int Bytes, bool Plain>
   class Tile {
-    using Types = StepTypes<Op, In, Bytes>;
+    using Types = StepTypes<Op, In, Where == Role::single ? 0 : Bytes>;
     using Out = typename Types::Out;
     using State = typename Types::State;
     using Reader = typename Types::template Reader<skewed>;
@@ -64,11 +78,12 @@ struct StageOf {
     static constexpr int W = Types::lanes;
     static constexpr bool swapped = Types::swapped;
     static constexpr int order = swapped ? swapped_order : 1;
+    static constexpr bool dense = turns || Where == Role::single;
 
     // The values of a node: element `row` + q · `value_leg_` is in row q.
     struct Values {
-      Conditional<enters, Rows<In, W, turns>, NoRows> from;
-      Conditional<leaves, Rows<Out, W, turns>, NoRows> to;
+      Conditional<enters, Rows<In, W, dense>, NoRows> from;
+      Conditional<leaves, Rows<Out, W, dense>, NoRows> to;
       Size row;
 
       BPLG_FN void advance(Size rows) {
@@ -83,7 +98,7 @@ struct StageOf {
         : op_(op),
           call_(call),
           stage_(*call.stage),
-          frame_(frame),
+          ahead_(frame.ahead),
           states_(reinterpret_cast<State*>(frame(call.states) + t * call.state_tile)),
           weights_(frame(call.weights) + t * call.weight_tile),
           values_{{frame, call.from, t}, {frame, call.to, t}, 0},
@@ -126,22 +141,33 @@ struct StageOf {
       Size group = call_.blocks.begin;
       Values values = values_from(group * step);
       do {
-        node(states_ + (interleaved && R > 1 ? rows[group] : stage_.padding(group * R)), values, 0, group,
+        node(opaque(states_ + (interleaved && R > 1 ? rows[group] : stage_.padding(group * R))), values, 0, group,
              weights_);
         values.advance(step);
       } while (++group < call_.blocks.end);
     }
 
+    // Where there are gaps, W divides the nodes.
     BPLG_FN void run_turn() const {
+      const Size mask = stage_.padding.mask();
       const Size last = call_.nodes.end - W;
-      const Values first = values_from(0);
-      const std::byte* weights = weights_;
-      for (Size k = call_.nodes.begin;; k += W, weights += node_weight_bytes) {
-        k = k < last ? k : last;
-        Values values = first;
-        values.advance(k);
-        node(opaque(states_ + stage_.padding(k)), values, k, 0, weights);
-        if (k == last) return;
+      Size k = call_.nodes.begin;
+      State* legs = states_ + stage_.padding(k);
+      Values values = values_from(0);
+      values.advance(k);
+      for (const std::byte* weights = weights_;; weights = opaque(weights + node_weight_bytes)) {
+        node(opaque(legs), values, k, 0, weights);
+        k += W;
+        legs += W;
+        values.advance(W);
+        if (__builtin_expect(k > last, 0)) {
+          if (k == last + W) return;
+          legs -= k - last;
+          values.advance(last - k);
+          k = last;
+        } else if (__builtin_expect((k & mask) == 0, 0)) {
+          legs += stage_.padding.gap;
+        }
       }
     }
 
@@ -167,7 +193,7 @@ struct StageOf {
     }
 
     BPLG_FN void node(State* legs, const Values& values, Size k, Size group, const std::byte* weights) const {
-      if (__builtin_expect(frame_.ahead != nullptr, 0)) frame_.ahead->tick<is_whole ? R : ticks_of(R)>();
+      if (W != 0 && __builtin_expect(ahead_ != nullptr, 0)) ahead_->tick<is_whole ? R : ticks_of(R)>();
       if constexpr (is_end && !is_whole && !turns) {
         if (__builtin_expect(call_.ahead != 0, 0)) prefetch(values);
       }
@@ -193,11 +219,15 @@ struct StageOf {
     BPLG_FN void load(State (&x)[R], const State* legs, const Values& values) const {
       if constexpr (enters) {
         Wide<In, W> in[R];
-        if constexpr (is_whole) values.from.template load_lines<swapped, R>(in);
+        if constexpr (transposes) values.from.template load_lines<swapped, R>(in);
         BPLG_UNROLL
         for (int q = 0; q < R; ++q) {
-          if constexpr (!is_whole) values.from.template load<order>(in + q, q);
-          x[q] = detail::enter(op_, in[q], element_at(values, q));
+          if constexpr (!transposes) values.from.template load<order>(in + q, q);
+          if constexpr (Plain) {
+            x[q] = in[q];
+          } else {
+            x[q] = detail::enter(op_, in[q], element_at(values, q));
+          }
         }
       } else if constexpr (turns) {
         load_turned<typename Types::Scalar, swapped>(x, legs);
@@ -216,10 +246,14 @@ struct StageOf {
         BPLG_UNROLL
         for (int i = 0; i < R; ++i) {
           const int q = stored(i);
-          out[q] = spread<Wide<Out, W>>(detail::leave(op_, x[q], element_at(values, q)));
-          if constexpr (!is_whole) values.to.template store<order>(out + q, q);
+          if constexpr (Plain) {
+            out[q] = x[q];
+          } else {
+            out[q] = spread<Wide<Out, W>>(detail::leave(op_, x[q], element_at(values, q)));
+          }
+          if constexpr (!transposes) values.to.template store<order>(out + q, q);
         }
-        if constexpr (is_whole) values.to.template store_lines<swapped, R>(out);
+        if constexpr (transposes) values.to.template store_lines<swapped, R>(out);
       } else if constexpr (turns) {
         store_turned<typename Types::Scalar, swapped>(x, legs);
       } else {
@@ -244,7 +278,7 @@ struct StageOf {
     const Op& op_;
     const Call& call_;
     const Stage& stage_;
-    const Frame& frame_;
+    Lookahead* ahead_;
     State* states_;
     const std::byte* weights_;
     Values values_;

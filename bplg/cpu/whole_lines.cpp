@@ -1,5 +1,5 @@
 // Merge or Split on lines so short that each is one node. A lane is a line, and the loop transposes as it loads
-// and stores, so the lines are used where they lie and pass through no buffer.
+// and stores, so the lines are used where they lie and pass through no buffer. Lines left over run on scalars.
 #include <bplg/cpu/ladder.hpp>
 #include <bplg/cpu/runner.hpp>
 
@@ -11,43 +11,43 @@ class WholeLines final : public Runner {
   WholeLines(const Step& step, const Loops& loops)
       : step_(step),
         lanes_(loops.lanes),
-        loop_(loops.stage(Role::whole, step.segment)),
+        packed_(loops.stage(Role::whole, step.segment)),
+        single_(loops.stage(Role::single, step.segment)),
         stage_(stage_at(step, 1, static_cast<int>(step.segment))),
         weights_(scalar_weights(step, StageWeights(step, 1, static_cast<int>(step.segment)), {0, 1})) {
     needs.tables = weights_.size();
     needs.drains = needs.spans = true;
+    needs.wastes = packed_ == nullptr;
     passes = {{{static_cast<int>(step.segment)}, "a line a node"}};
   }
 
   void run(const Block& block) const override {
-    const Size packs = block.lines / lanes_;
-    const Size rest = block.lines % lanes_;
-    if (packs > 0) run_tiles(block, 0, packs, 1);
-    // Every lane then takes the same line, and stores the same values.
-    if (rest > 0) run_tiles(block, block.lines - rest, rest, 0);
+    const Size packs = packed_ == nullptr ? 0 : block.lines / lanes_;
+    const Size packed = packs * lanes_;
+    if (packs > 0) run_tiles(block, packed_, 0, packs, lanes_);
+    if (packed < block.lines) run_tiles(block, single_, packed, block.lines - packed, 1);
   }
 
  private:
-  void run_tiles(const Block& block, Size first, Size tiles, Size lane) const {
-    const Size tile = lane == 0 ? 1 : lanes_;
+  void run_tiles(const Block& block, Loop loop, Size first, Size tiles, Size lanes) const {
     const auto in_tiles = [&](const Place& lines) {
-      return Place{lines.moved(0, first).data, lane * lines.tile, tile * lines.tile};
+      return Place{lines.moved(0, first).data, lines.tile, lanes * lines.tile};
     };
     const Place from = in_tiles(*block.from);
     const Place to = in_tiles(*block.to);
     Call call(step_);
     call.stage = &stage_;
     call.tiles = tiles;
-    call.problem = {first * block.problem_step, lane * block.problem_step, tile * block.problem_step};
+    call.problem = {first * block.problem_step, block.problem_step, lanes * block.problem_step};
     call.from = &from;
     call.to = &to;
     call.weights = Address::of(weights_.data());
-    block.call(loop_, call);
+    block.call(loop, call);
   }
 
   const Step& step_;
   int lanes_;
-  Loop loop_;
+  Loop packed_, single_;
   Stage stage_;
   AlignedBytes weights_;
 };
@@ -59,7 +59,7 @@ std::unique_ptr<Runner> run_whole_lines(const Step& step, Isa isa) {
   const Policy& policy = step.policy.policy;
   const bool allowed =
       policy.lanes == Policy::Lanes::automatic && policy.radices.size() <= 1 && policy.passes.size() <= 1;
-  if (!allowed || step.segment != step.input_length || loops.stage(Role::whole, step.segment) == nullptr)
+  if (!allowed || step.segment != step.input_length || loops.stage(Role::single, step.segment) == nullptr)
     return nullptr;
   return std::make_unique<WholeLines>(step, loops);
 }
