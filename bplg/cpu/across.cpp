@@ -32,24 +32,32 @@ class NodesAcross final : public Runner {
  public:
   NodesAcross(const Step& step, const Loops& loops) : step_(step), loops_(loops) {
     const StageWeights weights(step);
-    nodes_ = {0, weights.nodes()};
-    weights_ = scalar_weights(step, weights, nodes_);
+    nodes_ = weights.nodes();
+    inner_ = inner_nodes(step, nodes_);
+    node_bytes_ = Size{weights.slots()} * step.weights.type.bytes;
+    weights_ = scalar_weights(step, weights, {0, nodes_});
     needs.tables = weights_.size();
     passes = {{}};
   }
 
   void run(const Block& block) const override {
     BlockCall call(step_, block, loops_.lanes);
-    call.weights = Address::of(weights_.data());
-    call.nodes = nodes_;
-    if (nodes_.size() > 0) block.call(loops_.across, call);
+    const auto take = [&](Loop loop, Range nodes) {
+      call.weights = Address::of(weights_.data()) + nodes.begin * node_bytes_;
+      call.nodes = nodes;
+      if (nodes.size() > 0) block.call(loop, call);
+    };
+    take(loops_.checked, {0, inner_.begin});
+    take(loops_.across, inner_);
+    take(loops_.checked, {inner_.end, nodes_});
     pad_with_zeros(step_, block);
   }
 
  private:
   const Step& step_;
   const Loops& loops_;
-  Range nodes_{};
+  Size nodes_ = 0, node_bytes_ = 0;
+  Range inner_{};
   AlignedBytes weights_;
 };
 

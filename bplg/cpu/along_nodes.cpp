@@ -21,9 +21,7 @@ void keep_inside(Range& nodes, const std::vector<PortAt>& ports, Size length) {
 }
 
 Range packed_nodes(const Step& step, Size count, int lanes) {
-  Range nodes{0, count};
-  keep_inside(nodes, step.routing.from, step.input_length);
-  keep_inside(nodes, step.routing.to, step.output_length);
+  Range nodes = inner_nodes(step, count);
   // An array that rides along may be the output, so a Map must not take an element twice.
   if (!step.beside.empty()) nodes.end -= nodes.end % lanes;
   return nodes.size() >= lanes ? nodes : Range{0, 0};
@@ -43,8 +41,8 @@ class NodesAlong final : public Runner {
     line_bytes_ = step.input_length * step.input.bytes;
     needs.scratch = packed_.scratch_bytes();
     needs.tables += packed_.table_bytes();
-    // A single node costs as much as a pack, and transposing the lines about an eighth more of each pack.
-    needs.wastes = 8 * (weights.nodes() - packed.size()) * loops.lanes >= std::max<Size>(packed.size(), 1);
+    // A single node costs as much as a pack, and transposing the lines about half as much again as each pack.
+    needs.wastes = 2 * (weights.nodes() - packed.size()) * loops.lanes >= std::max<Size>(packed.size(), 1);
     passes = {{{}, packed_.is_factored() ? "factored weights" : ""}};
   }
 
@@ -82,6 +80,13 @@ class NodesAlong final : public Runner {
 };
 
 }  // namespace
+
+Range inner_nodes(const Step& step, Size count) {
+  Range nodes{0, count};
+  keep_inside(nodes, step.routing.from, step.input_length);
+  keep_inside(nodes, step.routing.to, step.output_length);
+  return nodes.size() > 0 ? nodes : Range{0, 0};
+}
 
 std::unique_ptr<Runner> run_nodes_along(const Step& step, Isa isa) {
   const Loops& loops = step.cpu->of(isa);

@@ -25,6 +25,9 @@ const Kernels* kernels_for() {
 
 namespace bplg::detail::cpu {
 
+// Few processors have nothing better than SSE2, so it gets few loops.
+constexpr bool is_last_resort(Isa isa) { return isa == Isa::baseline && has_wide_sets; }
+
 // Whether a stage of this role and radix is compiled, for an operator with the `native` radices whose state
 // has `fields` scalars.
 constexpr bool is_compiled(Role role, int radix, unsigned long long native, int fields, int lanes, Isa isa) {
@@ -44,13 +47,12 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
 
   // The largest power of two that stays in registers, up to 8: more legs would overflow a set of the cache.
   const int best = fields * 8 <= registers ? 8 : fields * 4 <= registers ? 4 : 2;
-  const bool is_last_resort = isa == Isa::baseline && has_wide_sets;  // few processors have nothing better
   if (role == Role::long_end || role == Role::skewed_long_end)
-    return radix == best || (is_native && radix >= 3 && radix <= 5 && !is_last_resort);
+    return radix == best || (is_native && radix >= 3 && radix <= 5 && !is_last_resort(isa));
   if (radix == best || (is_native && inner_radix(native & ~(1ULL << radix), radix) == 0)) return true;
   if (role == Role::skewed_middle) return is_native && radix == 4;
   if (radix == 4) return best > 4;
-  if (is_last_resort) return false;
+  if (is_last_resort(isa)) return false;
 
   // A first stage has no weights to hold, so it has room for a larger radix.
   return is_native && role == Role::short_end && radix <= 16 && radix != 14;
@@ -85,7 +87,7 @@ void add_stages(Loops& loops, Indices<I...> /*each role and radix*/) {
 template <class Op, class In, class... Beside>
 auto output_of() {
   if constexpr (NetworkOf<Op>::kind == Kind::map) {
-    return List<typename MapOf<Op, In, 0, false, Beside...>::Out>{};
+    return List<typename MapOf<Op, In, 0, Form::across, Beside...>::Out>{};
   } else if constexpr (NetworkOf<Op>::kind == Kind::route) {
     return List<Routed<Op, In> >{};
   } else {
@@ -93,14 +95,16 @@ auto output_of() {
   }
 }
 
-template <Isa Set, int W, bool Along, class Op, class In, class... Beside>
-Loop node_loop() {
+template <int W, Form Lanes, class Op, class In, class... Beside>
+auto nodes_of() {
   if constexpr (NetworkOf<Op>::kind == Kind::map) {
-    return Target<Set>::template run<MapOf<Op, In, W, Along, Beside...> >;
+    return MapOf<Op, In, W, Lanes == Form::checked ? Form::across : Lanes, Beside...>{};
   } else {
-    return Target<Set>::template run<RouteOf<Op, In, W, Along> >;
+    return RouteOf<Op, In, W, Lanes>{};
   }
 }
+template <int W, Form Lanes, class Op, class In, class... Beside>
+using NodesOf = decltype(nodes_of<W, Lanes, Op, In, Beside...>());
 
 template <Isa Set, class Op, int W>
 void add_weights(Loops& loops) {
@@ -118,10 +122,14 @@ void add_loops(Kernels& kernels, List<Out> /*output*/) {
     constexpr bool wide = alignof(In) > 4 || alignof(Out) > 4 || ((alignof(Beside) > 4) || ...);
     constexpr int W = register_bytes(Set) / (wide ? 8 : 4);
     add_weights<Set, Op, W>(loops);
-    loops.swapped = kind == Kind::map && swaps_lanes<W, In, Out, Beside...>;
-    loops.across = node_loop<Set, W, false, Op, In, Beside...>();
-    if constexpr (packs_weights<WeightOf<Op>, W>) loops.along = node_loop<Set, W, true, Op, In, Beside...>();
-    if constexpr (Set == Isa::baseline) kernels.single = node_loop<Set, 0, false, Op, In, Beside...>();
+    using Along = NodesOf<W, Form::along, Op, In, Beside...>;
+    loops.swapped = Along::swapped;
+    loops.checked = loops.across = Target<Set>::template run<NodesOf<W, Form::checked, Op, In, Beside...>>;
+    if constexpr (!is_last_resort(Set))
+      loops.across = Target<Set>::template run<NodesOf<W, Form::across, Op, In, Beside...>>;
+    if constexpr (packs_weights<WeightOf<Op>, W>) loops.along = Target<Set>::template run<Along>;
+    if constexpr (Set == Isa::baseline)
+      kernels.single = Target<Set>::template run<NodesOf<0, Form::checked, Op, In, Beside...>>;
   } else {
     using Types = StepTypes<Op, In, register_bytes(Set)>;
     using Scalar = typename Types::Scalar;

@@ -148,8 +148,9 @@ struct Loops {
   Loop stages[role_count][max_radix + 1] = {};
   SquareLoop squares = nullptr;  // in the direction that the network runs
   StencilLoop stencil = nullptr;
-  Loop across = nullptr;  // lanes hold problems
-  Loop along = nullptr;   // lanes hold nodes, none of which may reach past an end
+  Loop checked = nullptr;  // lanes hold problems
+  Loop across = nullptr;   // the same, but no node may reach past an end
+  Loop along = nullptr;    // lanes hold nodes, none of which may
   ComposeLoop compose = nullptr;
 
   Loop stage(Role role, Size radix) const {

@@ -72,7 +72,7 @@ struct Memory {
       if constexpr (is_ramp<I> && alignof(T) * W <= Bytes) {
         if (i.step == 0) return repeated<T, W>(bytes_at(table.data()[i.base]));
         if (i.step == 1 && i.last == W - 1) {
-          load_values<T, W, I::swapped ? swapped_order : 1>(&value, bytes_at(table.data()[i.base]));
+          load_values<T, W, Walk<1, I::swapped>>(&value, bytes_at(table.data()[i.base]));
           return value;
         }
       }

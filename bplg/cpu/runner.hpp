@@ -70,6 +70,9 @@ struct Places {
   Place each[max_slots];  // NOLINT(cppcoreguidelines-pro-type-member-init): set as far as it is used
 };
 
+// Of the `count` nodes of a Map or a Route, those that reach past no end.
+Range inner_nodes(const Step& step, Size count);
+
 // Zeroes what a Map adds to the length of its lines.
 void pad_with_zeros(const Step& step, const Block& block);
 

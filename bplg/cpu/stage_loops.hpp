@@ -53,7 +53,7 @@ struct StageOf {
     const Call& call = *static_cast<const Call*>(argument);
     const Op op = *static_cast<const Op*>(call.stage->op);  // a copy, which stores cannot change
     // A second copy of the loop is worth compiling where most time goes.
-    if constexpr (is_end && Bytes > 16 && R > 2 && (R & (R - 1)) == 0 && Where != Role::single && valid<DeclaredPlain, Op>) {
+    if constexpr (is_end && Bytes > 16 && R > 2 && (R & (R - 1)) == 0 && valid<DeclaredPlain, Op>) {
       if (op.is_plain()) return run_tiles<Bytes, true>(op, call, *frame);
     }
     run_tiles<Bytes, false>(op, call, *frame);
@@ -77,7 +77,7 @@ struct StageOf {
     using Index = typename Types::Index;
     static constexpr int W = Types::lanes;
     static constexpr bool swapped = Types::swapped;
-    static constexpr int order = swapped ? swapped_order : 1;
+    using Way = Walk<1, swapped>;
     static constexpr bool dense = turns || Where == Role::single;
 
     // The values of a node: element `row` + q · `value_leg_` is in row q.
@@ -222,7 +222,7 @@ struct StageOf {
         if constexpr (transposes) values.from.template load_lines<swapped, R>(in);
         BPLG_UNROLL
         for (int q = 0; q < R; ++q) {
-          if constexpr (!transposes) values.from.template load<order>(in + q, q);
+          if constexpr (!transposes) values.from.template load<Way>(in + q, q);
           if constexpr (Plain) {
             x[q] = in[q];
           } else {
@@ -251,7 +251,7 @@ struct StageOf {
           } else {
             out[q] = spread<Wide<Out, W>>(detail::leave(op_, x[q], element_at(values, q)));
           }
-          if constexpr (!transposes) values.to.template store<order>(out + q, q);
+          if constexpr (!transposes) values.to.template store<Way>(out + q, q);
         }
         if constexpr (transposes) values.to.template store_lines<swapped, R>(out);
       } else if constexpr (turns) {

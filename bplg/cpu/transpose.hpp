@@ -176,87 +176,110 @@ BPLG_FN void store_transposed(const Pack<T, W> (&x)[F], std::byte* to, Size step
   }
 }
 
-// Field `Field` of W records of F fields, whose first is at the low end or, backwards, at the high one.
-template <int W, int F, int Field, int Direction>
-struct Unzipping {
-  static constexpr int lane(int l) { return (Direction > 0 ? l : W - 1 - l) * F + Field; }
-};
+// How the lanes of packs follow W adjacent records: upwards from the first or downwards, and in order or
+// swapped. With swapped lanes, pairs in 32-byte packs need no chunk to cross.
+template <int Direction, bool Swapped>
+struct Walk {
+  static constexpr int direction = Direction;
+  static constexpr bool swapped = Swapped;
 
-// The inverse for two fields: one half of the records.
-template <int W, int Half, int Direction>
-struct Zipping {
-  static constexpr int lane(int l) {
-    const int record = Half * W / 2 + l / 2;
-    return l % 2 * W + (Direction > 0 ? record : W - 1 - record);
+  // A lane's record, counting from the lowest in memory. It is its own inverse.
+  static constexpr int record(int lane, int lanes) {
+    const int position = lane_order(lane, lanes, Swapped);
+    return Direction > 0 ? position : lanes - 1 - position;
   }
 };
 
-// A direction: forwards, but with the lanes in swapped order. Pairs in 32-byte packs then need no chunk to
-// cross.
-inline constexpr int swapped_order = 0;
+// Field `Field` of W records of F fields.
+template <int W, int F, int Field, class Way>
+struct Unzipping {
+  static constexpr int lane(int l) { return Way::record(l, W) * F + Field; }
+};
 
-// The same for W adjacent records: lane l has the one at first + Direction · l · F · sizeof(T).
-template <int Direction, class T, int W, int F>
+// The inverse for two fields: one half of the records.
+template <int W, int Half, class Way>
+struct Zipping {
+  static constexpr int lane(int l) { return l % 2 * W + Way::record(Half * W / 2 + l / 2, W); }
+};
+
+template <int W>
+struct ReversingPairs {
+  static constexpr int lane(int l) { return W - 2 - l / 2 * 2 + l % 2; }
+};
+
+template <class Way, class T, int W>
+BPLG_FN Pack<T, W> pairs_in_order(const Pack<T, W>& x) {
+  if constexpr (Way::direction > 0) {
+    return x;
+  } else if constexpr (sizeof(T) == 4) {
+    const auto pairs = reinterpret<Pack<double, W / 2>>(x);
+    return reinterpret<Pack<T, W>>(shuffle<Unzipping<W / 2, 1, 0, Walk<-1, false>>>(pairs, pairs, IndicesTo<W / 2>{}));
+  } else {
+    return shuffle<ReversingPairs<W>>(x, x, IndicesTo<W>{});
+  }
+}
+
+// Lane l of x has the record of F scalars at first + direction · lane_order(l) · F · sizeof(T).
+template <class Way, class T, int W, int F>
 BPLG_FN void load_records(Pack<T, W> (&x)[F], const std::byte* first) {
   using P = Pack<T, W>;
+  constexpr int direction = Way::direction;
   constexpr Size record = F * sizeof(T);
-  [[maybe_unused]] const std::byte* const lowest = Direction >= 0 ? first : first - (W - 1) * record;
-  if constexpr (Direction == swapped_order && F == 2 && sizeof(P) == 32) {
-    const P low = P::load(first);
-    const P high = P::load(first + sizeof(P));
-    if constexpr (W == 8) {
-      x[0] = in_chunks<0, 2, 4, 6>(low, high);
-      x[1] = in_chunks<1, 3, 5, 7>(low, high);
-    } else {
-      x[0] = in_chunks<0, 2>(low, high);
-      x[1] = in_chunks<1, 3>(low, high);
-    }
-  } else if constexpr (Direction == swapped_order) {
-    load_records<1>(x, first);
-    BPLG_UNROLL
-    for (int f = 0; f < F; ++f) x[f] = shuffle<LaneOrder<W, true>>(x[f], x[f], IndicesTo<W>{});
-  } else if constexpr (F == 1) {
+  [[maybe_unused]] const std::byte* const lowest = direction > 0 ? first : first - (W - 1) * record;
+  if constexpr (F == 1) {
     x[0] = P::load(lowest);
-    if constexpr (Direction < 0) x[0] = shuffle<Unzipping<W, 1, 0, -1>>(x[0], x[0], IndicesTo<W>{});
+    x[0] = shuffle<Unzipping<W, 1, 0, Way>>(x[0], x[0], IndicesTo<W>{});
   } else if constexpr (F == 2 && sizeof(P) != 32) {
     // Only AVX2 lacks a shuffle of any lanes from two registers.
     const P low = P::load(lowest);
     const P high = P::load(lowest + sizeof(P));
-    x[0] = shuffle<Unzipping<W, 2, 0, Direction>>(low, high, IndicesTo<W>{});
-    x[1] = shuffle<Unzipping<W, 2, 1, Direction>>(low, high, IndicesTo<W>{});
+    x[0] = shuffle<Unzipping<W, 2, 0, Way>>(low, high, IndicesTo<W>{});
+    x[1] = shuffle<Unzipping<W, 2, 1, Way>>(low, high, IndicesTo<W>{});
+  } else if constexpr (F == 2 && Way::swapped) {
+    const P near = pairs_in_order<Way>(P::load(lowest + (direction > 0 ? 0 : sizeof(P))));
+    const P far = pairs_in_order<Way>(P::load(lowest + (direction > 0 ? sizeof(P) : 0)));
+    if constexpr (W == 8) {
+      x[0] = in_chunks<0, 2, 4, 6>(near, far);
+      x[1] = in_chunks<1, 3, 5, 7>(near, far);
+    } else {
+      x[0] = in_chunks<0, 2>(near, far);
+      x[1] = in_chunks<1, 3>(near, far);
+    }
   } else if constexpr (record == 8) {
-    constexpr int near = Direction > 0 ? 0 : 2;  // the lane of a chunk's first record
+    constexpr int near = direction > 0 ? 0 : 2;  // the lane of a chunk's first record
     constexpr int far = 2 - near;
     const std::byte* const chunk = first - near * sizeof(T);
-    const P a = load_chunks<T, W>(chunk, Direction * 32);
-    const P b = load_chunks<T, W>(chunk + Direction * 16, Direction * 32);
+    const P a = load_chunks<T, W>(chunk, direction * 32);
+    const P b = load_chunks<T, W>(chunk + direction * 16, direction * 32);
     x[0] = in_chunks<near, far, near + 4, far + 4>(a, b);
     x[1] = in_chunks<near + 1, far + 1, near + 5, far + 5>(a, b);
   } else {
-    load_transposed(x, first, Direction * record);
+    load_transposed<Way::swapped>(x, first, direction * record);
   }
 }
 
-template <int Direction, class T, int W, int F>
+template <class Way, class T, int W, int F>
 BPLG_FN void store_records(const Pack<T, W> (&x)[F], std::byte* first) {
   using P = Pack<T, W>;
+  constexpr int direction = Way::direction;
   constexpr Size record = F * sizeof(T);
-  [[maybe_unused]] std::byte* const lowest = Direction >= 0 ? first : first - (W - 1) * record;
-  if constexpr (Direction == swapped_order) {
-    static_assert(F == 2 && sizeof(P) == 32);
-    if constexpr (W == 8) {
-      in_chunks<0, 4, 1, 5>(x[0], x[1]).store(first);
-      in_chunks<2, 6, 3, 7>(x[0], x[1]).store(first + sizeof(P));
-    } else {
-      in_chunks<0, 2>(x[0], x[1]).store(first);
-      in_chunks<1, 3>(x[0], x[1]).store(first + sizeof(P));
-    }
-  } else if constexpr (F == 1) {
-    shuffle<Unzipping<W, 1, 0, Direction>>(x[0], x[0], IndicesTo<W>{}).store(lowest);
+  [[maybe_unused]] std::byte* const lowest = direction > 0 ? first : first - (W - 1) * record;
+  if constexpr (F == 1) {
+    shuffle<Unzipping<W, 1, 0, Way>>(x[0], x[0], IndicesTo<W>{}).store(lowest);
   } else if constexpr (F == 2 && sizeof(P) != 32) {
-    shuffle<Zipping<W, 0, Direction>>(x[0], x[1], IndicesTo<W>{}).store(lowest);
-    shuffle<Zipping<W, 1, Direction>>(x[0], x[1], IndicesTo<W>{}).store(lowest + sizeof(P));
-  } else if constexpr (record == 8 && Direction > 0) {
+    shuffle<Zipping<W, 0, Way>>(x[0], x[1], IndicesTo<W>{}).store(lowest);
+    shuffle<Zipping<W, 1, Way>>(x[0], x[1], IndicesTo<W>{}).store(lowest + sizeof(P));
+  } else if constexpr (F == 2 && Way::swapped) {
+    std::byte* const near = lowest + (direction > 0 ? 0 : sizeof(P));
+    std::byte* const far = lowest + (direction > 0 ? sizeof(P) : 0);
+    if constexpr (W == 8) {
+      pairs_in_order<Way>(in_chunks<0, 4, 1, 5>(x[0], x[1])).store(near);
+      pairs_in_order<Way>(in_chunks<2, 6, 3, 7>(x[0], x[1])).store(far);
+    } else {
+      pairs_in_order<Way>(in_chunks<0, 2>(x[0], x[1])).store(near);
+      pairs_in_order<Way>(in_chunks<1, 3>(x[0], x[1])).store(far);
+    }
+  } else if constexpr (record == 8 && direction > 0) {
     store_chunks(in_chunks<0, 4, 1, 5>(x[0], x[1]), first, 32);
     store_chunks(in_chunks<2, 6, 3, 7>(x[0], x[1]), first + 16, 32);
   } else if constexpr (record == 8) {
@@ -265,7 +288,7 @@ BPLG_FN void store_records(const Pack<T, W> (&x)[F], std::byte* first) {
     store_chunks(in_chunks<2, 3, 0, 1>(a, a), lowest + 48, -32);
     store_chunks(in_chunks<2, 3, 0, 1>(b, b), lowest + 32, -32);
   } else {
-    store_transposed(x, first, Direction * record);
+    store_transposed<Way::swapped>(x, first, direction * record);
   }
 }
 

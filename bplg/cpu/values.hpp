@@ -78,27 +78,35 @@ BPLG_FN void get_fields(const Packs& value, P* fields) {
     fields[f] = P::load(bytes_at(value) + f * sizeof(P));
 }
 
-// Lane l of x[0 … Width − 1] is the Width values at first + Direction · Width · l.
-template <class T, int W, int Direction = 1, int Width = 1>
+// Copied whole, a pair of floats would go through memory or an integer register, and stall.
+template <class T, int Count>
+BPLG_FN void copy_by_fields(std::byte* to, const std::byte* from) {
+  BPLG_UNROLL
+  for (unsigned offset = 0; offset < Count * sizeof(T); offset += alignof(T))
+    __builtin_memcpy(to + offset, from + offset, alignof(T));
+}
+
+// A lane of x[0 … Width − 1] is Width adjacent values, and the lanes walk on from `first`.
+template <class T, int W, class Way, int Width = 1>
 BPLG_FN void load_values(Wide<T, W>* x, const std::byte* first) {
   if constexpr (W == 0) {
-    __builtin_memcpy(static_cast<void*>(x), first, Width * sizeof(T));
+    copy_by_fields<T, Width>(bytes_at(*x), first);
   } else {
     static_assert(
         is_uniform<T, Wide<T, W>, W>,
         "bplg: a value between steps must be a number, a template on V whose fields are all V, or a "
         "Tuple of those");
     Pack<Bits<T>, W> fields[Width * field_count<T>];
-    load_records<Direction>(fields, first);
+    load_records<Way>(fields, first);
     BPLG_UNROLL
     for (int i = 0; i < Width; ++i) set_fields(x[i], fields + i * field_count<T>);
   }
 }
 
-template <class T, int W, int Direction = 1, int Width = 1>
+template <class T, int W, class Way, int Width = 1>
 BPLG_FN void store_values(const Wide<T, W>* x, std::byte* first) {
   if constexpr (W == 0) {
-    __builtin_memcpy(first, x, Width * sizeof(T));
+    copy_by_fields<T, Width>(first, bytes_at(*x));
   } else {
     static_assert(
         is_uniform<T, Wide<T, W>, W>,
@@ -106,7 +114,7 @@ BPLG_FN void store_values(const Wide<T, W>* x, std::byte* first) {
     Pack<Bits<T>, W> fields[Width * field_count<T>];
     BPLG_UNROLL
     for (int i = 0; i < Width; ++i) get_fields(x[i], fields + i * field_count<T>);
-    store_records<Direction>(fields, first);
+    store_records<Way>(fields, first);
   }
 }
 
@@ -134,14 +142,14 @@ class Rows {
         row_(Dense ? Size{sizeof(T)} : places->row),
         next_(row_) {}
 
-  template <int Direction = 1, int Width = 1>
+  template <class Way, int Width = 1>
   BPLG_FN void load(Wide<T, W>* x, Size row) const {
-    load_values<T, W, Direction, Width>(x, first_ + row * row_);
+    load_values<T, W, Way, Width>(x, first_ + row * row_);
   }
 
-  template <int Direction = 1, int Width = 1>
+  template <class Way, int Width = 1>
   BPLG_FN void store(const Wide<T, W>* x, Size row) const {
-    store_values<T, W, Direction, Width>(x, first_ + row * row_);
+    store_values<T, W, Way, Width>(x, first_ + row * row_);
   }
 
   // Lane l of x[0 … R − 1] is the R values from the start of row l.
@@ -206,31 +214,31 @@ class Rows<Tuple<First, Rest...>, W, Dense> {
   BPLG_FN Rows(const Frame& frame, const Place* places, Size tile)
       : first_(frame, places, tile), rest_(frame, places + 1, tile) {}
 
-  template <int Direction = 1, int Width = 1>
+  template <class Way, int Width = 1>
   BPLG_FN void load(Value* x, Size row) const {
     Wide<First, W> first[Width];
-    first_.template load<Direction, Width>(first, row);
+    first_.template load<Way, Width>(first, row);
     BPLG_UNROLL
     for (int i = 0; i < Width; ++i) x[i].first = first[i];
     if constexpr (more) {
       decltype(Value::rest) rest[Width];
-      rest_.template load<Direction, Width>(rest, row);
+      rest_.template load<Way, Width>(rest, row);
       BPLG_UNROLL
       for (int i = 0; i < Width; ++i) x[i].rest = rest[i];
     }
   }
 
-  template <int Direction = 1, int Width = 1>
+  template <class Way, int Width = 1>
   BPLG_FN void store(const Value* x, Size row) const {
     Wide<First, W> first[Width];
     BPLG_UNROLL
     for (int i = 0; i < Width; ++i) first[i] = x[i].first;
-    first_.template store<Direction, Width>(first, row);
+    first_.template store<Way, Width>(first, row);
     if constexpr (more) {
       decltype(Value::rest) rest[Width];
       BPLG_UNROLL
       for (int i = 0; i < Width; ++i) rest[i] = x[i].rest;
-      rest_.template store<Direction, Width>(rest, row);
+      rest_.template store<Way, Width>(rest, row);
     }
   }
 
