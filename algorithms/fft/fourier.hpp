@@ -33,7 +33,10 @@ struct Fourier : RootWeights<T> {
 
   Fourier() = default;
   BPLG_FN Fourier(bool inverse, T scale)
-      : enter_im(inverse ? -1 : 1), leave_re(scale), leave_im(inverse ? -scale : scale), plain(!inverse && scale == 1) {}
+      : enter_im(inverse ? -1 : 1),
+        leave_re(scale),
+        leave_im(inverse ? -scale : scale),
+        plain(!inverse && scale == 1) {}
 
   bool is_plain() const { return plain; }
 

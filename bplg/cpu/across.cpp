@@ -21,7 +21,8 @@ class BlockCall : public Call {
 
  private:
   static const Place* in_tiles(const Place* lines, std::size_t count, int width, Places& places) {
-    for (std::size_t i = 0; i < count; ++i) places.each[i] = {lines[i].data, lines[i].row, lines[i].tile * width};
+    for (std::size_t i = 0; i < count; ++i)
+      places.each[i] = {lines[i].data, lines[i].row, lines[i].tile * width};
     return places.each;
   }
 

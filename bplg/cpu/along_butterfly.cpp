@@ -25,8 +25,8 @@ class Along : public Runner {
         merges_(step.kind == Kind::merge) {}
 
   // The tiles are in `line`, or each in a line of its own if that is null.
-  static const Place* in_place(const Call& call, const Place* lines, std::size_t count, std::optional<Size> line,
-                               Places& places) {
+  static const Place* in_place(const Call& call, const Place* lines, std::size_t count,
+                               std::optional<Size> line, Places& places) {
     for (std::size_t i = 0; i < count; ++i) {
       const Place& from = lines[i];
       places.each[i] = {from.moved(call.element.base, line.value_or(0)).data, call.element_row * from.row,
@@ -146,7 +146,8 @@ class Turned final : public Along {
     for (Size segment = 0; segment < segments_; ++segment) {
       if (!merges_) turn(call, block, segment);
       hold_parts(call, halving_, segment, 0, 0);
-      run_ladder(ladder_, call, block, std::nullopt, staging_of_parts(block.states + block.lines * tile_bytes_));
+      run_ladder(ladder_, call, block, std::nullopt,
+                 staging_of_parts(block.states + block.lines * tile_bytes_));
       if (merges_) turn(call, block, segment);
     }
   }
@@ -267,10 +268,11 @@ class TwoLevel final : public Along {
 
   void transpose(const Work& work) const {
     const Size first_row = work.first_lane * loops_.state_bytes;
-    work.block.call([this, parts = work.block.states + first_row, tail = work.block.crew.scratch_of(0) + first_row,
-                     nodes = work.scratch, count = work.count](const Frame& frame) {
-      Squares squares{frame(parts), short_.tile_bytes(), short_tiles_ - 1, frame(nodes), long_bytes_, count,
-                      places_.data()};
+    work.block.call([this, parts = work.block.states + first_row,
+                     tail = work.block.crew.scratch_of(0) + first_row, nodes = work.scratch,
+                     count = work.count](const Frame& frame) {
+      Squares squares{frame(parts), short_.tile_bytes(), short_tiles_ - 1, frame(nodes), long_bytes_,
+                      count,        places_.data()};
       loops_.squares(&squares);
       squares.parts = frame(tail);
       squares.places += squares.part_count * lanes_;

@@ -63,8 +63,7 @@ struct Transposition {
     if (rows < copy.rows)
       copy_singly<Each>({copy.from.moved(rows), copy.to.moved(rows), copy.rows - rows, lines});
     if (lines < copy.lines)
-      copy_singly<Each>(
-          {copy.from.moved(0, lines), copy.to.moved(0, lines), copy.rows, copy.lines - lines});
+      copy_singly<Each>({copy.from.moved(0, lines), copy.to.moved(0, lines), copy.rows, copy.lines - lines});
   }
 
   template <int Side>

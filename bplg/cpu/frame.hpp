@@ -1,5 +1,6 @@
-// Where a block's memory lies. Calls name memory by an offset from one of a few bases, and a frame holds those
-// bases, so that the calls of a block are the same wherever it is and can be worked out once (see Script).
+// Where a block's memory lies. Calls name memory by an offset from one of a few bases, and a frame holds
+// those bases, so that the calls of a block are the same wherever it is and can be worked out once (see
+// Script).
 #pragma once
 
 #include <bplg/network/sweep.hpp>
@@ -32,7 +33,8 @@ using Plane = Grid<std::byte*>;
 using Place = Grid<Address>;
 
 // Prefetches the next block of an input and an output while this one is worked on. Every loop ticks it, so
-// that memory is busy throughout: prefetches in the loops that load and store would come in bursts, and stall.
+// that memory is busy throughout: prefetches in the loops that load and store would come in bursts, and
+// stall.
 struct Lookahead {
   std::uintptr_t from, to;
   Size from_step, to_step;
@@ -43,8 +45,9 @@ struct Lookahead {
     BPLG_UNROLL
     for (int i = 0; i < Ticks; ++i) {
       // Into the second-level cache: the first is full of this block.
-      __builtin_prefetch(reinterpret_cast<void*>(now.from + i * now.from_step), 0, 2);  // NOLINT(*-int-to-ptr)
-      __builtin_prefetch(reinterpret_cast<void*>(now.to + i * now.to_step), 0, 2);      // NOLINT(*-int-to-ptr)
+      __builtin_prefetch(reinterpret_cast<void*>(now.from + i * now.from_step), 0,
+                         2);                                                        // NOLINT(*-int-to-ptr)
+      __builtin_prefetch(reinterpret_cast<void*>(now.to + i * now.to_step), 0, 2);  // NOLINT(*-int-to-ptr)
     }
     from += Ticks * now.from_step;
     to += Ticks * now.to_step;
@@ -54,7 +57,7 @@ struct Lookahead {
 // How often a node of this many rows ticks.
 constexpr int ticks_of(int rows) { return (rows + 1) / 2; }
 
-struct Frame {  // NOLINT(cppcoreguidelines-pro-type-member-init): bases are set as far as they are used
+struct Frame {       // NOLINT(cppcoreguidelines-pro-type-member-init): bases are set as far as they are used
   Size problem = 0;  // of the block's first line
   Lookahead* ahead = nullptr;
   std::uintptr_t bases[first_array + max_slots];

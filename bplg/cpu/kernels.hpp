@@ -41,8 +41,8 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
   if (role == Role::whole || role == Role::single) {
     const bool has_set = isa == (has_wide_sets ? Isa::avx2 : Isa::baseline);
     const bool is_rare = radix == 11 || radix == 13 || radix == 14;
-    return has_set && radix * fields <= 2 * registers && radix <= 16 && (is_native || radix == 4 || radix == 8) &&
-           (role == Role::single || !is_rare);
+    return has_set && radix * fields <= 2 * registers && radix <= 16 &&
+           (is_native || radix == 4 || radix == 8) && (role == Role::single || !is_rare);
   }
 
   // The largest power of two that stays in registers, up to 8: more legs would overflow a set of the cache.
@@ -73,7 +73,8 @@ void add_stage(Loops& loops) {
     }();
     using Stage = StageOf<Op, In, Where, R>;
     constexpr bool has_one_array = !is_tuple<In> && !is_tuple<typename Types::Out>;
-    if constexpr (compiled && (Types::can_turn || !(Stage::skewed || Stage::transposes)) && (has_one_array || !Stage::is_whole)) {
+    if constexpr (compiled && (Types::can_turn || !(Stage::skewed || Stage::transposes)) &&
+                  (has_one_array || !Stage::is_whole)) {
       loops.stages[static_cast<int>(Where)][R] = Target<Set>::template run<Stage>;
     }
   }
@@ -98,7 +99,7 @@ auto output_of() {
 template <int W, Form Lanes, class Op, class In, class... Beside>
 auto nodes_of() {
   if constexpr (NetworkOf<Op>::kind == Kind::map) {
-    return MapOf<Op, In, W, Lanes == Form::checked ? Form::across : Lanes, Beside...>{};
+    return MapOf < Op, In, W, Lanes == Form::checked ? Form::across : Lanes, Beside... > {};
   } else {
     return RouteOf<Op, In, W, Lanes>{};
   }
@@ -124,12 +125,12 @@ void add_loops(Kernels& kernels, List<Out> /*output*/) {
     add_weights<Set, Op, W>(loops);
     using Along = NodesOf<W, Form::along, Op, In, Beside...>;
     loops.swapped = Along::swapped;
-    loops.checked = loops.across = Target<Set>::template run<NodesOf<W, Form::checked, Op, In, Beside...>>;
+    loops.checked = loops.across = Target<Set>::template run<NodesOf<W, Form::checked, Op, In, Beside...> >;
     if constexpr (!is_last_resort(Set))
-      loops.across = Target<Set>::template run<NodesOf<W, Form::across, Op, In, Beside...>>;
+      loops.across = Target<Set>::template run<NodesOf<W, Form::across, Op, In, Beside...> >;
     if constexpr (packs_weights<WeightOf<Op>, W>) loops.along = Target<Set>::template run<Along>;
     if constexpr (Set == Isa::baseline)
-      kernels.single = Target<Set>::template run<NodesOf<0, Form::checked, Op, In, Beside...>>;
+      kernels.single = Target<Set>::template run<NodesOf<0, Form::checked, Op, In, Beside...> >;
   } else {
     using Types = StepTypes<Op, In, register_bytes(Set)>;
     using Scalar = typename Types::Scalar;
@@ -168,9 +169,7 @@ const Kernels* kernels_for() {
     add_loops<Isa::baseline, Op, In, Beside...>(*kernels, output);
     if constexpr (has_wide_sets) {
       add_loops<Isa::avx2, Op, In, Beside...>(*kernels, output);
-#ifndef BPLG_DEV
       add_loops<Isa::avx512, Op, In, Beside...>(*kernels, output);
-#endif
       if constexpr (emulates_avx512<Op>) add_loops<Isa::avx512_emulated, Op, In, Beside...>(*kernels, output);
     }
     return kernels;

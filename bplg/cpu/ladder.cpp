@@ -23,7 +23,9 @@ Size reverse_digits(Size number, Iterator radix, Iterator end) {
 }
 
 // No prefetcher follows rows that lie pages apart.
-void prefetch_rows(Call& call, bool entering, Size rows) { call.ahead = rows * (entering ? call.from : call.to)->row; }
+void prefetch_rows(Call& call, bool entering, Size rows) {
+  call.ahead = rows * (entering ? call.from : call.to)->row;
+}
 
 Padding padding_for(const std::vector<int>& radices, Size rows, Size row_bytes) {
   Size span = 1;

@@ -62,7 +62,7 @@ enum class Role {
   long_end,         // likewise
   skewed_middle,    // lanes hold consecutive k, so weights are packs
   skewed_long_end,  // likewise
-  turn,  // a long end of radix W, with sub-problems in the lanes of its states and k in its values'
+  turn,    // a long end of radix W, with sub-problems in the lanes of its states and k in its values'
   whole,   // the only stage, of one node: a lane is a line, and a place's `row` is the way to the next lane's
   single,  // the same on scalars, a line a tile
 };

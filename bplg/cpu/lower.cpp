@@ -1,5 +1,5 @@
-// A sweep as a task: its lines are cut into blocks, and the blocks are dealt out to threads. The cuts are fixed
-// by the plan, so the bits of a result do not depend on which thread takes a block.
+// A sweep as a task: its lines are cut into blocks, and the blocks are dealt out to threads. The cuts are
+// fixed by the plan, so the bits of a result do not depend on which thread takes a block.
 #include <bplg/cpu/lower.hpp>
 #include <bplg/cpu/passage.hpp>
 #include <bplg/cpu/threads.hpp>
@@ -99,9 +99,10 @@ class SweepTask final : public Task {
     });
   }
 
-  // It pays on data from main memory, in blocks that are one stretch of it and fit the caches.
+  // It halves the time on data from main memory, and costs a tenth on data that is in any cache. Blocks must
+  // be one stretch of memory each, and fit the caches.
   void plan_lookahead() {
-    const Size uncached_bytes = getenv("UC") ? atol(getenv("UC")) : 4 << 20;
+    constexpr Size uncached_bytes = 4 << 20;
     constexpr Size largest_block_bytes = 1 << 20;
     constexpr Size cache_line_bytes = 64;
     const Size ticks = schedule_.block_ticks(sweep_.chain);

@@ -30,7 +30,8 @@ BPLG_FN void for_nodes(const Call& call, const Frame& frame, const RowsOf& rows_
     Size k = call.nodes.begin;
     auto rows = rows_of(t, k);
     const auto problem = in_lanes<(Along ? 0 : W), Swapped>(call.problem, call, t, frame.problem);
-    for (Reader memory{frame(call.weights)};; memory.weights += weights_of_node<Op>() * Reader::weight_bytes) {
+    for (Reader memory{frame(call.weights)};;
+         memory.weights += weights_of_node<Op>() * Reader::weight_bytes) {
       if (W != 0 && __builtin_expect(ahead != nullptr, 0)) ahead->tick<1>();
       if constexpr (Along) {
         node(rows, k, element_at(length, Ramp<W, Swapped>{k, 1}, problem, memory));
@@ -68,11 +69,12 @@ struct MapOf {
                          Rows<Beside, W, along>(frame, call.beside + I, t)...);
     };
     const auto stay = [](auto& /*rows*/, Size /*nodes*/) BPLG_INLINE {};
-    for_nodes<Op, W, Bytes, along, swapped>(call, frame, rows_of, stay, [&](auto& rows, Size k, auto at) BPLG_INLINE {
-      const auto y = spread<Wide<Out, W>>(
-          apply_map(op, value_in(element<0>(rows), k), at, value_in(element<I + 2>(rows), k)...));
-      element<1>(rows).template store<Way>(&y, k);
-    });
+    for_nodes<Op, W, Bytes, along, swapped>(
+        call, frame, rows_of, stay, [&](auto& rows, Size k, auto at) BPLG_INLINE {
+          const auto y = spread<Wide<Out, W>>(
+              apply_map(op, value_in(element<0>(rows), k), at, value_in(element<I + 2>(rows), k)...));
+          element<1>(rows).template store<Way>(&y, k);
+        });
   }
 
   template <class T>
@@ -94,8 +96,8 @@ struct RouteOf<Op, In, W, Lanes, Ports<From...>, Ports<To...>> {
 
   // Swapped lanes spare pairs a shuffle, and cost a port of single numbers one.
   template <class T, class... Each>
-  static constexpr bool suits_swap = !is_tuple<T> && alignof(T) * W == 32 &&
-                                     ((field_count<T> * (along ? Each::width : 1) > 1) && ...);
+  static constexpr bool suits_swap =
+      !is_tuple<T> && alignof(T) * W == 32 && ((field_count<T> * (along ? Each::width : 1) > 1) && ...);
   static constexpr bool swapped = suits_swap<In, From...> && suits_swap<Out, To...>;
 
   template <int Bytes>
@@ -105,8 +107,8 @@ struct RouteOf<Op, In, W, Lanes, Ports<From...>, Ports<To...>> {
     const Op op = *reinterpret_cast<const Op*>(step.object.data());
     const auto rows_of = [&](Size t, Size k) BPLG_INLINE {
       const Routing& routing = step.routing;
-      return bplg::tuple(PortRows<In, W, Lanes, swapped, From...>({*frame, call.from, t}, routing.from.data(), k,
-                                                                  step.input_length, routing.edge),
+      return bplg::tuple(PortRows<In, W, Lanes, swapped, From...>({*frame, call.from, t}, routing.from.data(),
+                                                                  k, step.input_length, routing.edge),
                          PortRows<Out, W, Lanes, swapped, To...>({*frame, call.to, t}, routing.to.data(), k,
                                                                  step.output_length, routing.edge));
     };

@@ -17,7 +17,8 @@ Passage::Passage(const Sweep& sweep, const Lines& lines, const Schedule& schedul
   const auto is_large = [&](const Buffers::Array& array) {
     return array.length * array.bytes > most_scripted_bytes / schedule.block_lines;
   };
-  if (buffers.bytes > 4 * most_scripted_bytes || std::any_of(buffers.arrays.begin(), buffers.arrays.end(), is_large))
+  if (buffers.bytes > 4 * most_scripted_bytes ||
+      std::any_of(buffers.arrays.begin(), buffers.arrays.end(), is_large))
     return;
   for (const bool full : {false, true}) {
     if (full ? inner_.count < schedule.block_lines : inner_.count % schedule.block_lines == 0) continue;
@@ -34,7 +35,8 @@ Size Passage::table_bytes() const {
 
 void Passage::take(const Caller& caller, const Crew& crew, bool full, bool stages_input) const {
   const Size lines = full ? schedule_.block_lines : inner_.count % schedule_.block_lines;
-  Block block{caller, crew, lines, schedule_.across ? round_up(lines, schedule_.lanes) : lines, inner_.problem};
+  Block block{caller, crew, lines, schedule_.across ? round_up(lines, schedule_.lanes) : lines,
+              inner_.problem};
   const auto in_memory = [&](std::size_t i) {
     const Buffers::Array& array = buffers_.arrays[i];
     return Place{{first_array + static_cast<int>(i), 0}, array.stride, array.line_stride};
@@ -79,8 +81,8 @@ void Passage::gather(std::size_t number, const Place& from, const Block& block) 
   const Size padded = block.padded_lines;
 
   if (begin < end) {
-    block.call([&array, isa = schedule_.isa, source = from.moved(begin - lead), target = array.staged.moved(begin),
-                rows = end - begin, lines, padded](const Frame& frame) {
+    block.call([&array, isa = schedule_.isa, source = from.moved(begin - lead),
+                target = array.staged.moved(begin), rows = end - begin, lines, padded](const Frame& frame) {
       if (is_narrow(array.operand.type)) {
         widen_values(array.operand.type, frame(source), frame(target), rows, lines);
       } else {

@@ -11,7 +11,8 @@ class Passage {
   // Its arguments must outlive it.
   Passage(const Sweep& sweep, const Lines& lines, const Schedule& schedule, const Buffers& buffers);
 
-  // A block is `full` unless it is the short last one of its run. See Buffers::writes_early for `stages_input`.
+  // A block is `full` unless it is the short last one of its run. See Buffers::writes_early for
+  // `stages_input`.
   void run(const Frame& frame, const Crew& crew, bool full, bool stages_input) const {
     const Script& script = scripts_[full][stages_input];
     if (crew.threads == 1 && !script.empty()) return script.replay(frame);

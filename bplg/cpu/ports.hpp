@@ -5,7 +5,8 @@
 
 namespace bplg::detail::cpu {
 
-// What a loop's lanes hold. Only `checked`, whose lanes hold problems or are one scalar, may reach past an end.
+// What a loop's lanes hold. Only `checked`, whose lanes hold problems or are one scalar, may reach past an
+// end.
 enum class Form { checked, across, along };
 
 template <class T, int W, Form Lanes, bool Swapped, class Port, class... Later>
@@ -28,8 +29,12 @@ class PortRows {
   };
 
  public:
-  BPLG_FN PortRows(const Rows<T, W, Lanes == Form::along>& rows, const PortAt* ports, Size k, Size length, Edge edge)
-      : rows_(rows), first_(ports->offset + k * step), length_(length), edge_(edge),
+  BPLG_FN PortRows(const Rows<T, W, Lanes == Form::along>& rows, const PortAt* ports, Size k, Size length,
+                   Edge edge)
+      : rows_(rows),
+        first_(ports->offset + k * step),
+        length_(length),
+        edge_(edge),
         later_(rows, ports + 1, k, length, edge) {
     if constexpr (Lanes != Form::checked) rows_.advance(first_);
   }

@@ -8,7 +8,7 @@ namespace {
 
 // A block of short lines has about this many bytes in each of its buffers: enough to hide the cost of the
 // calls, while its input, its output and two buffers stay in the first-level cache.
-const Size short_block_bytes = getenv("BB")?atoi(getenv("BB")):8 << 10;
+constexpr Size short_block_bytes = 8 << 10;
 
 // A block of neighbouring lines has rows this long, if its buffers then stay in the second-level cache.
 constexpr Size abreast_row_bytes = 256;

@@ -1,6 +1,7 @@
-// Working out the calls of a block costs more than a short transform does. So a plan goes through a block once
-// with a Caller that writes the calls down, and a run only replays them. Blocks that take too many calls, or
-// several threads, go through the same code at run time, with a Caller that makes each call at once.
+// Working out the calls of a block costs more than a short transform does. So a plan goes through a block
+// once with a Caller that writes the calls down, and a run only replays them. Blocks that take too many
+// calls, or several threads, go through the same code at run time, with a Caller that makes each call at
+// once.
 #pragma once
 
 #include <bplg/cpu/loops.hpp>
@@ -41,7 +42,9 @@ class Caller {
   template <class Action>
   void operator()(const Action& action) const {
     if (script_ == nullptr) return action(*frame_);
-    const Loop run = [](const void* kept, const Frame* frame) { (*static_cast<const Action*>(kept))(*frame); };
+    const Loop run = [](const void* kept, const Frame* frame) {
+      (*static_cast<const Action*>(kept))(*frame);
+    };
     script_->lines_.push_back({run, std::make_shared<Action>(action)});
   }
 

@@ -103,7 +103,9 @@ struct StageOf {
           weights_(frame(call.weights) + t * call.weight_tile),
           values_{{frame, call.from, t}, {frame, call.to, t}, 0},
           state_leg_(is_short ? 1 : stage_.padding(stage_.rows)),
-          value_leg_(!is_short ? stage_.rows : interleaved && !is_whole ? stage_.blocks : 1),
+          value_leg_(!is_short                  ? stage_.rows
+                     : interleaved && !is_whole ? stage_.blocks
+                                                : 1),
           first_node_(call.node.base + t * call.node.tile),
           problem_(in_lanes<W, swapped>(call.problem, call, t, frame.problem)),
           element_(in_lanes<W, swapped>(call.element, call, t)),
@@ -141,8 +143,8 @@ struct StageOf {
       Size group = call_.blocks.begin;
       Values values = values_from(group * step);
       do {
-        node(opaque(states_ + (interleaved && R > 1 ? rows[group] : stage_.padding(group * R))), values, 0, group,
-             weights_);
+        node(opaque(states_ + (interleaved && R > 1 ? rows[group] : stage_.padding(group * R))), values, 0,
+             group, weights_);
         values.advance(step);
       } while (++group < call_.blocks.end);
     }
@@ -263,7 +265,8 @@ struct StageOf {
     }
 
     BPLG_FN typename Types::ElementAt element_at(const Values& values, int q) const {
-      return {stage_.length, 1, 0, element_ + (values.row + q * value_leg_) * call_.element_row, 0, problem_, {}};
+      return {stage_.length, 1, 0, element_ + (values.row + q * value_leg_) * call_.element_row, 0,
+              problem_,      {}};
     }
 
     // In a skewed stage rows lie as many nodes apart as their values do.

@@ -11,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace bplg::detail::cpu {
 namespace {
@@ -18,28 +19,63 @@ namespace {
 // Waking a sleeping thread takes about this long, so an idle one first watches for work as long again.
 constexpr std::chrono::microseconds watch_time{100};
 
+// A thread starts on a stretch of its own, the same from run to run so that the data stays in its cache, and
+// then helps with the others: cores differ in speed, and a sleeping thread comes late.
+class Stretches {
+ public:
+  Stretches(int shares, Size count) : used_(std::min(shares, most)) {
+    const auto start = [&](int i) { return count / used_ * i + std::min<Size>(i, count % used_); };
+    for (int i = 0; i < used_; ++i) {
+      each_[i].next.store(start(i), std::memory_order_relaxed);
+      each_[i].end = start(i + 1);
+    }
+    bite_ = divide_up(count, Size{bites_a_share} * shares);
+  }
+
+  void work_through(int share, RangeWork work, const void* context) {
+    for (int i = 0; i < used_; ++i) {
+      Stretch& stretch = each_[(share + i) % used_];
+      while (stretch.next.load(std::memory_order_relaxed) < stretch.end) {
+        const Size begin = stretch.next.fetch_add(bite_, std::memory_order_relaxed);
+        if (begin < stretch.end) work(context, begin, std::min(begin + bite_, stretch.end), share);
+      }
+    }
+  }
+
+ private:
+  static constexpr int most = 32;           // further threads share stretches
+  static constexpr int bites_a_share = 16;  // so the last to finish is late by a few percent at most
+
+  struct alignas(64) Stretch {
+    std::atomic<Size> next;
+    Size end;
+  };
+
+  Stretch each_[most];
+  int used_;
+  Size bite_;
+};
+
 struct Job {
-  void (*work)(const void*, int);
+  Stretches stretches;
+  RangeWork work;
   const void* context;
   int shares;
-  std::fenv_t arithmetic{};        // the caller's rounding and flushing, or bits would depend on the thread
-  std::atomic<int> next_share{1};  // share 0 is the caller's, so that its data stays in its cache
+  std::fenv_t arithmetic{};  // the caller's rounding and flushing, or bits would depend on the thread
+  int next_share = 1;        // under the pool's lock; share 0 is the caller's
   std::atomic<int> helpers{0};
   Job* next = nullptr;
 
-  bool has_shares() const { return next_share.load(std::memory_order_relaxed) < shares; }
+  bool has_shares() const { return next_share < shares; }
 
-  void take_shares() {
-    for (int share = next_share++; share < shares; share = next_share++) work(context, share);
-  }
+  void take(int share) { stretches.work_through(share, work, context); }
 };
 
 class Pool {
  public:
   void run(Job& job) {
     post(job);
-    job.work(job.context, 0);
-    job.take_shares();
+    job.take(0);
     withdraw(job);
     const auto until = std::chrono::steady_clock::now() + watch_time;
     while (job.helpers != 0 && std::chrono::steady_clock::now() < until) std::this_thread::yield();
@@ -54,7 +90,7 @@ class Pool {
       const std::lock_guard<std::mutex> lock(mutex_);
       try {
         for (; threads_ < job.shares - 1; ++threads_) std::thread([this] { serve(); }).detach();
-      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the caller takes their shares
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the caller does their work
       }
       job.next = jobs_;
       jobs_ = &job;
@@ -76,7 +112,7 @@ class Pool {
     return job;
   }
 
-  Job& join_job() {
+  std::pair<Job*, int> join_job() {
     std::unique_lock<std::mutex> lock(mutex_);
     Job* job = open_job();
     const auto until = std::chrono::steady_clock::now() + watch_time;
@@ -89,17 +125,17 @@ class Pool {
     }
     for (; job == nullptr; job = open_job()) posted_.wait(lock);
     ++job->helpers;
-    return *job;
+    return {job, job->next_share++};
   }
 
   [[noreturn]] void serve() {
     for (;;) {
-      Job& job = join_job();
-      std::fesetenv(&job.arithmetic);
-      job.take_shares();
+      const auto [job, share] = join_job();
+      std::fesetenv(&job->arithmetic);
+      job->take(share);
       {
         const std::lock_guard<std::mutex> lock(mutex_);
-        --job.helpers;  // from here the job may be gone
+        --job->helpers;  // from here the job may be gone
       }
       finished_.notify_all();
     }
@@ -145,8 +181,8 @@ void free_at_thread_exit(std::byte* data) {
 
 }  // namespace
 
-void run_shares(int shares, void (*work)(const void*, int), const void* context) {
-  Job job{work, context, shares};
+void run_ranges(int shares, Size count, RangeWork work, const void* context) {
+  Job job{{shares, count}, work, context, shares};
   std::fegetenv(&job.arithmetic);
   pool().run(job);
 }

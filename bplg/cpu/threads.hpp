@@ -9,11 +9,13 @@
 
 namespace bplg::detail::cpu {
 
-// Calls work(context, share) once for each share below `shares`, on at most that many threads.
-void run_shares(int shares, void (*work)(const void* context, int share), const void* context);
+// See parallel_for.
+using RangeWork = void (*)(const void* context, Size begin, Size end, int share);
+void run_ranges(int shares, Size count, RangeWork work, const void* context);
 
-// Cuts [0, count) into at most `threads` even ranges, and calls body(begin, end, share) for each. The body
-// must not throw. With one range it takes no lock and allocates nothing.
+// Calls body(begin, end, share) for ranges that cover [0, count), on at most `threads` threads. Calls with
+// the same `share`, which is below `threads`, never run at once. The body must not throw. With one thread it
+// is one call, which takes no lock and allocates nothing.
 template <class Body>
 void parallel_for(int threads, Size count, const Body& body) {
   const auto shares = static_cast<int>(std::min<Size>(threads, count));
@@ -21,13 +23,10 @@ void parallel_for(int threads, Size count, const Body& body) {
     if (count > 0) body(Size{0}, count, 0);
     return;
   }
-  const auto start = [&](int share) {
-    return count / shares * share + std::min<Size>(share, count % shares);
+  const RangeWork work = [](const void* context, Size begin, Size end, int share) {
+    (*static_cast<const Body*>(context))(begin, end, share);
   };
-  const auto work = [&](int share) { body(start(share), start(share + 1), share); };
-  run_shares(
-      shares, [](const void* context, int share) { (*static_cast<const decltype(work)*>(context))(share); },
-      &work);
+  run_ranges(shares, count, work, &body);
 }
 
 // How many of `threads` are worth waking for a pass over this many bytes.

@@ -213,7 +213,8 @@ BPLG_FN Pack<T, W> pairs_in_order(const Pack<T, W>& x) {
     return x;
   } else if constexpr (sizeof(T) == 4) {
     const auto pairs = reinterpret<Pack<double, W / 2>>(x);
-    return reinterpret<Pack<T, W>>(shuffle<Unzipping<W / 2, 1, 0, Walk<-1, false>>>(pairs, pairs, IndicesTo<W / 2>{}));
+    return reinterpret<Pack<T, W>>(
+        shuffle<Unzipping<W / 2, 1, 0, Walk<-1, false>>>(pairs, pairs, IndicesTo<W / 2>{}));
   } else {
     return shuffle<ReversingPairs<W>>(x, x, IndicesTo<W>{});
   }

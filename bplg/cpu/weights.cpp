@@ -102,7 +102,9 @@ NodeRun::NodeRun(const Step& step, const Loops& loops, const StageWeights& weigh
 }
 
 void NodeRun::run(const Caller& caller, Loop loop, Call call, Range pieces, Address scratch) const {
-  const auto start = [&](Size piece) { return piece == pieces_ ? nodes_.end : nodes_.begin + piece * piece_; };
+  const auto start = [&](Size piece) {
+    return piece == pieces_ ? nodes_.end : nodes_.begin + piece * piece_;
+  };
   const auto take = [&](const PackedWeights& weights, Range i, Range j, Range nodes) {
     weights.provide(caller, call, i, j, scratch);
     call.weight_tile = 0;

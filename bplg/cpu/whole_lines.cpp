@@ -1,5 +1,6 @@
-// Merge or Split on lines so short that each is one node. A lane is a line, and the loop transposes as it loads
-// and stores, so the lines are used where they lie and pass through no buffer. Lines left over run on scalars.
+// Merge or Split on lines so short that each is one node. A lane is a line, and the loop transposes as it
+// loads and stores, so the lines are used where they lie and pass through no buffer. Lines left over run on
+// scalars.
 #include <bplg/cpu/ladder.hpp>
 #include <bplg/cpu/runner.hpp>
 

@@ -5,7 +5,9 @@ namespace bplg {
 
 namespace {
 
-[[noreturn, gnu::noinline]] void refuse_empty_plan() { detail::fail("the plan is empty; make one with a plan_ function"); }
+[[noreturn, gnu::noinline]] void refuse_empty_plan() {
+  detail::fail("the plan is empty; make one with a plan_ function");
+}
 
 }  // namespace
 

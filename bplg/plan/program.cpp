@@ -30,7 +30,8 @@ std::string describe(const InputView& view) {
 
 // These checks are much of the time of a short transform, so what builds a message is kept out of their way.
 bool same_layout(const InputView& a, const InputView& b) {
-  if (a.type() != b.type() || a.device().is_cpu() != b.device().is_cpu() || a.rank() != b.rank()) return false;
+  if (a.type() != b.type() || a.device().is_cpu() != b.device().is_cpu() || a.rank() != b.rank())
+    return false;
   for (int axis = 0; axis < a.rank(); ++axis) {
     const Size length = a.shape()[axis];
     if (length != b.shape()[axis]) return false;
@@ -54,7 +55,8 @@ bool has_usable_address(const InputView& view) {
   if (!same_layout(view, planned))
     fail(name, " is ", describe(view), ", but the plan was made for ", describe(planned));
   if (view.data() == nullptr) fail(name, " is a null pointer, which will do only for planning");
-  fail(name, " is not aligned to ", facts(view.type()).alignment, " bytes, as ", name_of(view.type()), " must be");
+  fail(name, " is not aligned to ", facts(view.type()).alignment, " bytes, as ", name_of(view.type()),
+       " must be");
 }
 
 // A kernel that met the wrong memory would take the whole context down, so ask first.
@@ -72,7 +74,8 @@ void check_residence(const Program& program, int i, const InputView& view) {
 }
 
 // For two arrays whose extents meet.
-[[gnu::noinline]] void check_overlap(const Program& program, const InputView* const* views, int out, int other) {
+[[gnu::noinline]] void check_overlap(const Program& program, const InputView* const* views, int out,
+                                     int other) {
   if (other < program.inputs && in_place(*views[other], *views[out], program.aliasing)) return;
   if (!may_overlap(*views[other], *views[out])) return;
   const Aliasing rule = program.aliasing;
@@ -178,8 +181,8 @@ void run_tasks(const Program& program, std::byte* const* slots, const Run& run) 
   run_tasks(program, slots, run);
 }
 
-[[gnu::noinline]] void run_on_gpu(const Program& program, const InputView* const* views, int count, std::byte** slots,
-                const Run& run) {
+[[gnu::noinline]] void run_on_gpu(const Program& program, const InputView* const* views, int count,
+                                  std::byte** slots, const Run& run) {
   const int device = program.device.index();
   const ContextScope context(device);
   for (int i = 0; i < count; ++i) check_residence(program, i, *views[i]);
