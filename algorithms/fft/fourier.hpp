@@ -38,7 +38,7 @@ struct Fourier : RootWeights<T> {
         leave_im(inverse ? -scale : scale),
         plain(!inverse && scale == 1) {}
 
-  bool is_plain() const { return plain; }
+  bool has_plain_ends() const { return plain; }
 
   Complex<T> weight(int q, Node node) const { return root<T>(q * node.index, node.radix * node.span); }
   Complex<T> advance(int q, Node node) const { return weight(q, node); }

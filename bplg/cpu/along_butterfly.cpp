@@ -37,13 +37,15 @@ class Along : public Runner {
 
   // Where the lanes of a row are not neighbours in the line, the values pass through `staging`.
   void run_ladder(const Ladder& ladder, Call call, const Block& block, std::optional<Size> line,
-                  std::optional<Address> staging, Size first_tile = 0, Address scratch = {}) const {
+                  std::optional<Address> staging, Size first_tile = 0, Address scratch = {},
+                  int threads = 1) const {
     const std::vector<Member>& inputs = step_.cpu->inputs;
     const std::vector<Member>& outputs = step_.cpu->outputs;
     Places from;
     Places to;
     if (ladder.enters()) call.from = in_place(call, block.from, inputs.size(), line, from);
     if (ladder.leaves()) call.to = in_place(call, block.to, outputs.size(), line, to);
+    if (threads > 1) return ladder.share(block.call, call, threads);
     if (!staging) return ladder.run(block.call, call, first_tile, scratch);
 
     Places staged_from;
@@ -114,16 +116,21 @@ class Along : public Runner {
 };
 
 // W sub-problems. A tile is a whole segment.
+//
+// The states of a long line are in the workspace or the output, so they take no more room than its values:
+// they have no gaps, and lie however that memory does.
 class Turned final : public Along {
  public:
   Turned(const Step& step, Isa isa, Halving halving)
       : Along(step, isa),
         halving_(std::move(halving)),
-        ladder_(step, loops_, {short_half, halving_.short_radices, halving_.nodes, halving_.parts}),
+        is_long_(step.interleaved && halving_.nodes * loops_.state_bytes >= long_bytes),
+        ladder_(step, loops_,
+                {short_half, halving_.short_radices, halving_.nodes, halving_.parts, 1, !is_long_}),
         turn_(stage_at(step, halving_.nodes, lanes_)),
         turn_nodes_(step, loops_, StageWeights(step, halving_.nodes, lanes_), {0, halving_.nodes}),
         turn_loop_(loops_.stage(Role::turn, lanes_)),
-        tile_bytes_(round_up(ladder_.tile_bytes(), alignment)) {
+        tile_bytes_(round_up(ladder_.tile_bytes(), is_long_ ? 1 : alignment)) {
     turn_.rows = halving_.nodes;
     turn_.padding = ladder_.padding();
     turn_.part_groups = 1;
@@ -131,6 +138,8 @@ class Turned final : public Along {
     needs.scratch = turn_nodes_.scratch_bytes();
     needs.tables = ladder_.table_bytes() + turn_nodes_.table_bytes();
     needs.drains = segments_ == 1;
+    needs.one_line = is_long_;
+    needs.shares = step.interleaved && tile_bytes_ >= shared_bytes;
     needs.wastes = 4 * round_up(halving_.nodes, lanes_) > 5 * halving_.nodes;
     passes = {{halving_.short_radices,
                text(halving_.nodes, " × ", lanes_, turn_nodes_.is_factored() ? ", factored weights" : "")}};
@@ -138,22 +147,27 @@ class Turned final : public Along {
   }
 
   void run(const Block& block) const override {
+    const int threads =
+        needs.shares && block.lines == 1 ? useful_threads(block.crew.threads, tile_bytes_) : 1;
     Call call(step_);
     call.tiles = block.lines;
     call.problem = {0, 0, block.problem_step};
     call.states = block.states;
     call.state_tile = tile_bytes_;
     for (Size segment = 0; segment < segments_; ++segment) {
-      if (!merges_) turn(call, block, segment);
+      if (!merges_) turn(call, block, segment, threads);
       hold_parts(call, halving_, segment, 0, 0);
       run_ladder(ladder_, call, block, std::nullopt,
-                 staging_of_parts(block.states + block.lines * tile_bytes_));
-      if (merges_) turn(call, block, segment);
+                 staging_of_parts(block.states + block.lines * tile_bytes_), 0, {}, threads);
+      if (merges_) turn(call, block, segment, threads);
     }
   }
 
  private:
-  void turn(Call call, const Block& block, Size segment) const {
+  static constexpr Size long_bytes = 1 << 20;
+  static constexpr Size shared_bytes = 256 << 10;  // each stage then takes much longer than handing it over
+
+  void turn(Call call, const Block& block, Size segment, int threads) const {
     call.stage = &turn_;
     call.part = {segment, 0, 0};
     call.element = {segment * step_.segment, 1, 0};
@@ -164,10 +178,13 @@ class Turned final : public Along {
     } else {
       call.from = in_place(call, block.from, step_.cpu->inputs.size(), std::nullopt, places);
     }
-    turn_nodes_.run(block.call, turn_loop_, call, {0, turn_nodes_.pieces()}, block.crew.scratch_of(0));
+    parallel_for(threads, turn_nodes_.pieces(), [&](Size begin, Size end, int share) {
+      turn_nodes_.run(block.call, turn_loop_, call, {begin, end}, block.crew.scratch_of(share));
+    });
   }
 
   Halving halving_;
+  bool is_long_;
   Ladder ladder_;
   Stage turn_;
   NodeRun turn_nodes_;

@@ -41,29 +41,27 @@ void copy_singly(const Copy& copy) {
   in_best_order(copy).each([](const std::byte* from, std::byte* to) { std::memcpy(to, from, Bytes); });
 }
 
-// Values of `Each` bytes. `from` is contiguous along its rows, and `to` across its lines.
+// Values of `Each` bytes, in squares. `from` is contiguous along its rows, and `to` across its lines. The
+// last square of each direction steps back to end with it.
 template <int Each>
 struct Transposition {
   template <int Bytes>
   static BPLG_FN void run(const Copy* given) {
     constexpr int side = Bytes / Each;
     const Copy copy = *given;
-    const auto rows = copy.rows / side * side;
-    const auto lines = copy.lines / side * side;
+    const auto each_start = [](Size count, const auto& take) BPLG_INLINE {
+      for (Size i = 0; i < count; i += side) take(std::min(i, count - side));
+    };
     // The longer direction goes outside, so that each array is passed over once.
-    if (rows >= lines) {
-      for (Size row = 0; row < rows; row += side) {
-        for (Size line = 0; line < lines; line += side) square<side>(copy, row, line);
-      }
+    if (copy.rows >= copy.lines) {
+      each_start(copy.rows, [&](Size row) BPLG_INLINE {
+        each_start(copy.lines, [&](Size line) BPLG_INLINE { square<side>(copy, row, line); });
+      });
     } else {
-      for (Size line = 0; line < lines; line += side) {
-        for (Size row = 0; row < rows; row += side) square<side>(copy, row, line);
-      }
+      each_start(copy.lines, [&](Size line) BPLG_INLINE {
+        each_start(copy.rows, [&](Size row) BPLG_INLINE { square<side>(copy, row, line); });
+      });
     }
-    if (rows < copy.rows)
-      copy_singly<Each>({copy.from.moved(rows), copy.to.moved(rows), copy.rows - rows, lines});
-    if (lines < copy.lines)
-      copy_singly<Each>({copy.from.moved(0, lines), copy.to.moved(0, lines), copy.rows, copy.lines - lines});
   }
 
   template <int Side>
@@ -88,11 +86,13 @@ template <int Bytes>
 void copy_sized(Isa isa, const Copy& copy) {
   const bool turns = copy.from.row == Bytes && copy.to.tile == Bytes;
   const bool turns_back = copy.from.tile == Bytes && copy.to.row == Bytes;
-  if ((!turns && !turns_back) || copy.rows == 1 || copy.lines == 1) return copy_singly<Bytes>(copy);
+  const Size shorter_bytes = std::min(copy.rows, copy.lines) * Bytes;
+  if ((!turns && !turns_back) || shorter_bytes < 16) return copy_singly<Bytes>(copy);
   const Copy turned = turns ? copy : copy.flipped();
   // Memory bounds a transposition, so wider registers than AVX2's gain nothing.
   if constexpr (has_wide_sets) {
-    if (isa != Isa::baseline) return Target<Isa::avx2>::run<Transposition<Bytes>>(&turned);
+    if (isa != Isa::baseline && shorter_bytes >= 32)
+      return Target<Isa::avx2>::run<Transposition<Bytes>>(&turned);
   }
   Target<Isa::baseline>::run<Transposition<Bytes>>(&turned);
 }

@@ -21,6 +21,7 @@ const Kernels* kernels_for() {
 #else
 
 #include <bplg/cpu/node_loops.hpp>
+#include <bplg/cpu/other_loops.hpp>
 #include <bplg/cpu/stage_loops.hpp>
 
 namespace bplg::detail::cpu {

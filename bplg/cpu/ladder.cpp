@@ -1,4 +1,5 @@
 #include <bplg/cpu/ladder.hpp>
+#include <bplg/cpu/threads.hpp>
 #include <bplg/network/node.hpp>
 
 namespace bplg::detail::cpu {
@@ -52,7 +53,11 @@ Stage stage_at(const Step& step, Size span, int radix) {
 }
 
 Ladder::Ladder(const Step& step, const Loops& loops, const Shape& shape)
-    : shape_(shape), lanes_(loops.lanes), merges_(step.kind != Kind::split), interleaved_(step.interleaved) {
+    : shape_(shape),
+      lanes_(loops.lanes),
+      merges_(step.kind != Kind::split),
+      interleaved_(step.interleaved),
+      row_bytes_(loops.state_bytes) {
   const std::vector<int>& radices = shape.radices;
   factored_ = shape.roles.skewed && cpu::factors_weights(step, loops, step.segment);
   if (shape.padded) padding_ = padding_for(radices, shape.rows, loops.state_bytes);
@@ -77,10 +82,6 @@ Ladder::Ladder(const Step& step, const Loops& loops, const Shape& shape)
   } else if (shape.roles.long_end) {
     long_end_ = make_rung(step, loops, Role::long_end, next, shape.rows);
   }
-
-  if (middle_.empty()) return;
-  plan_visits(static_cast<int>(middle_.size()) - 1, {0, middle_.back().stage.blocks}, loops.state_bytes);
-  if (!merges_) std::reverse(visits_.begin(), visits_.end());
 }
 
 // Past the last radix, the rung only moves values.
@@ -124,16 +125,47 @@ Ladder::Rung Ladder::make_rung(const Step& step, const Loops& loops, Role role, 
   return rung;
 }
 
-// Lists, for Merge, the visits that finish these blocks of rung `top`.
-void Ladder::plan_visits(int top, Range blocks, Size row_bytes) {
+// Calls take(rung, blocks) for these blocks of middle rung `top` and all that they are made of.
+template <class Take>
+void Ladder::visit(int top, Range blocks, const Take& take) const {
   const Rung& rung = middle_[top];
-  const Size block_bytes = rung.stage.rows * rung.radix * row_bytes;
+  const Size block_bytes = rung.stage.rows * rung.radix * row_bytes_;
   const Size together = top == 0 ? blocks.size() : std::max<Size>(cached_bytes / block_bytes, 1);
   for (Size begin = blocks.begin; begin < blocks.end; begin += together) {
     const Size end = std::min(begin + together, blocks.end);
-    if (top > 0) plan_visits(top - 1, {begin * rung.radix, end * rung.radix}, row_bytes);
-    visits_.push_back({top, {begin, end}});
+    if (!merges_) take(top, Range{begin, end});
+    if (top > 0) visit(top - 1, {begin * rung.radix, end * rung.radix}, take);
+    if (merges_) take(top, Range{begin, end});
   }
+}
+
+void Ladder::share(const Caller& caller, const Call& call, int threads) const {
+  const auto take = [&](const Rung& rung, Range blocks, Range nodes) {
+    Call own = call;
+    own.stage = &rung.stage;
+    own.weights = Address::of(rung.scalars.data()) + nodes.begin * rung.node_bytes;
+    own.blocks = blocks;
+    own.nodes = nodes;
+    caller(rung.loop, own);
+  };
+  const auto take_whole = [&](int rung, Range blocks) {
+    take(middle_[rung], blocks, {0, middle_[rung].stage.rows});
+  };
+
+  // Threads take whole blocks up to the last rung that has plenty, and share the nodes of those above it.
+  const auto rungs = static_cast<int>(middle_.size());
+  int low = 0;
+  while (low < rungs && middle_[low].stage.blocks >= Size{4} * threads) ++low;
+  const auto take_phase = [&](int phase) {
+    const Rung& rung = phase < 0 ? short_end_ : middle_[phase];
+    if (phase >= 0 && phase + 1 < low) return;
+    parallel_for(threads, phase < low ? rung.stage.blocks : rung.stage.rows, [&](Size begin, Size end, int) {
+      if (phase < 0) return take(rung, {begin, end}, {0, 1});
+      if (phase < low) return visit(phase, {begin, end}, take_whole);
+      take(rung, {0, rung.stage.blocks}, {begin, end});
+    });
+  };
+  for (int i = 0; i <= rungs; ++i) take_phase(merges_ ? i - 1 : rungs - 1 - i);
 }
 
 void Ladder::run(const Caller& caller, const Call& call, Size first_tile, Address scratch) const {
@@ -163,7 +195,7 @@ void Ladder::run_short_end(const Caller& caller, Call call) const {
 }
 
 void Ladder::run_middle(const Caller& caller, const Call& all, Size first_tile, Address scratch) const {
-  if (visits_.empty()) return;
+  if (middle_.empty()) return;
   const bool at_once = !shape_.roles.skewed && all.tiles * tile_bytes_ <= cached_bytes;
   for (Size t = 0; t < (at_once ? 1 : all.tiles); ++t) {
     Call call = at_once ? all : all.only(t, lanes_);
@@ -177,14 +209,15 @@ void Ladder::run_middle(const Caller& caller, const Call& all, Size first_tile, 
       }
       weights[i] = call.weights;
     }
-    for (const Visit& visit : visits_) {
-      const Rung& rung = middle_[visit.rung];
-      call.stage = &rung.stage;
-      call.weights = weights[visit.rung];
-      call.blocks = visit.blocks;
-      call.nodes = {0, rung.stage.rows};
-      caller(rung.loop, call);
-    }
+    visit(static_cast<int>(middle_.size()) - 1, {0, middle_.back().stage.blocks},
+          [&](int number, Range blocks) {
+            const Rung& rung = middle_[number];
+            call.stage = &rung.stage;
+            call.weights = weights[number];
+            call.blocks = blocks;
+            call.nodes = {0, rung.stage.rows};
+            caller(rung.loop, call);
+          });
   }
 }
 

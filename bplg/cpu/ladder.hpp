@@ -27,6 +27,9 @@ class Ladder {
   // In the long half, `first_tile` says which nodes the tiles hold.
   void run(const Caller& caller, const Call& call, Size first_tile = 0, Address scratch = {}) const;
 
+  // The same for one tile of a short half, with each stage dealt out to threads.
+  void share(const Caller& caller, const Call& call, int threads) const;
+
   bool enters() const { return merges_ ? shape_.roles.short_end : shape_.roles.long_end; }
   bool leaves() const { return merges_ ? shape_.roles.long_end : shape_.roles.short_end; }
   Size rows() const { return shape_.rows; }
@@ -52,13 +55,10 @@ class Ladder {
     Size scratch_offset = 0;
   };
 
-  struct Visit {
-    int rung;
-    Range blocks;
-  };
-
   Rung make_rung(const Step& step, const Loops& loops, Role role, std::size_t position, Size rows) const;
-  void plan_visits(int top, Range blocks, Size row_bytes);
+
+  template <class Take>
+  void visit(int top, Range blocks, const Take& take) const;
 
   void run_short_end(const Caller& caller, Call call) const;
   void run_middle(const Caller& caller, const Call& all, Size first_tile, Address scratch) const;
@@ -68,10 +68,9 @@ class Ladder {
   int lanes_;
   bool merges_, interleaved_, factored_ = false;
   Padding padding_;
-  Size tile_bytes_ = 0, middle_scratch_ = 0;
+  Size row_bytes_, tile_bytes_ = 0, middle_scratch_ = 0;
   Rung short_end_, long_end_;
   std::vector<Rung> middle_;
-  std::vector<Visit> visits_;  // in the order they run
 };
 
 // The fields of a stage that an operator can see.

@@ -117,7 +117,7 @@ class SweepTask final : public Task {
     to_step_ = step_of(buffers_.arrays[inputs_]);
   }
 
-  // Values may lie anywhere, and a runner that takes one line at a time aligns its own states.
+  // Values may lie anywhere, and so may the states of a runner that takes one line at a time.
   bool aligns_workspace() const {
     return std::any_of(schedule_.runners.begin(), schedule_.runners.end(), [](const auto& runner) {
       return runner->needs.states > 0 && !runner->needs.one_line;

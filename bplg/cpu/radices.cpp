@@ -120,8 +120,9 @@ class Halver {
         given ? short_.keeping({policy.radices.begin(), cut}) : short_.best(nodes);
     if (!first) return;
     if (loops_.stage(Role::turn, parts) != nullptr && later.size() <= 1 && policy.passes.size() <= 1) {
-      // Past this size the stages of a turned line leave the second-level cache, and it cannot use threads.
-      constexpr Size largest_turned = 1 << 20;
+      // A turned line is the fastest at any size, since it streams. But its tables grow with the length, and
+      // the parts of Halves must be staged.
+      const Size largest_turned = step_.interleaved ? 16 << 20 : 1 << 20;
       const double cost = nodes * loops_.state_bytes <= largest_turned ? 0 : 1e6;
       offer({nodes, parts, first->radices, {loops_.lanes}, true}, cost);
     }

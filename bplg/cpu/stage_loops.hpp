@@ -1,4 +1,4 @@
-// The loops of Merge, Split and Stencil. A node loads its R states, calls the operator and stores them; the
+// The loops of Merge and Split. A node loads its R states, calls the operator and stores them; the
 // roles differ only in where the states come from and go to.
 #pragma once
 
@@ -9,32 +9,32 @@ namespace bplg::detail::cpu {
 
 // W rows of states, transposed.
 template <class Scalar, bool Swapped, class State, int W>
-BPLG_FN void load_turned(State (&x)[W], const State* rows) {
+BPLG_FN void load_turned(State (&x)[W], const std::byte* rows) {
   using P = Pack<Bits<Scalar>, W>;
   BPLG_UNROLL
   for (int f = 0; f < field_count<Scalar>; ++f) {
     P field[W];
-    load_transposed<Swapped>(field, bytes_at(*rows) + f * sizeof(P), sizeof(State));
+    load_transposed<Swapped>(field, rows + f * sizeof(P), sizeof(State));
     BPLG_UNROLL
     for (int q = 0; q < W; ++q) field[q].store(bytes_at(x[lane_order(q, W, Swapped)]) + f * sizeof(P));
   }
 }
 
 template <class Scalar, bool Swapped, class State, int W>
-BPLG_FN void store_turned(const State (&x)[W], State* rows) {
+BPLG_FN void store_turned(const State (&x)[W], std::byte* rows) {
   using P = Pack<Bits<Scalar>, W>;
   BPLG_UNROLL
   for (int f = 0; f < field_count<Scalar>; ++f) {
     P field[W];
     BPLG_UNROLL
     for (int q = 0; q < W; ++q) field[q] = P::load(bytes_at(x[lane_order(q, W, Swapped)]) + f * sizeof(P));
-    store_transposed<Swapped>(field, bytes_at(*rows) + f * sizeof(P), sizeof(State));
+    store_transposed<Swapped>(field, rows + f * sizeof(P), sizeof(State));
   }
 }
 
 // An operator whose enter and leave keep the type may say when they do nothing at all.
 template <class Op>
-using DeclaredPlain = decltype(some<const Op&>().is_plain());
+using DeclaredPlain = decltype(some<const Op&>().has_plain_ends());
 
 template <class Op, class In, Role Where, int R>
 struct StageOf {
@@ -54,7 +54,7 @@ struct StageOf {
     const Op op = *static_cast<const Op*>(call.stage->op);  // a copy, which stores cannot change
     // A second copy of the loop is worth compiling where most time goes.
     if constexpr (is_end && Bytes > 16 && R > 2 && (R & (R - 1)) == 0 && valid<DeclaredPlain, Op>) {
-      if (op.is_plain()) return run_tiles<Bytes, true>(op, call, *frame);
+      if (op.has_plain_ends()) return run_tiles<Bytes, true>(op, call, *frame);
     }
     run_tiles<Bytes, false>(op, call, *frame);
   }
@@ -99,10 +99,10 @@ struct StageOf {
           call_(call),
           stage_(*call.stage),
           ahead_(frame.ahead),
-          states_(reinterpret_cast<State*>(frame(call.states) + t * call.state_tile)),
+          states_(frame(call.states) + t * call.state_tile),
           weights_(frame(call.weights) + t * call.weight_tile),
           values_{{frame, call.from, t}, {frame, call.to, t}, 0},
-          state_leg_(is_short ? 1 : stage_.padding(stage_.rows)),
+          state_leg_((is_short ? 1 : stage_.padding(stage_.rows)) * state_bytes),
           value_leg_(!is_short                  ? stage_.rows
                      : interleaved && !is_whole ? stage_.blocks
                                                 : 1),
@@ -127,6 +127,7 @@ struct StageOf {
     }
 
    private:
+    static constexpr Size state_bytes = sizeof(State);
     static constexpr Size node_weight_bytes = (R - 1) * Reader::weight_bytes;
 
     BPLG_FN Values values_from(Size row) const {
@@ -143,8 +144,8 @@ struct StageOf {
       Size group = call_.blocks.begin;
       Values values = values_from(group * step);
       do {
-        node(opaque(states_ + (interleaved && R > 1 ? rows[group] : stage_.padding(group * R))), values, 0,
-             group, weights_);
+        node(opaque(states_ + (interleaved && R > 1 ? rows[group] : stage_.padding(group * R)) * state_bytes),
+             values, 0, group, weights_);
         values.advance(step);
       } while (++group < call_.blocks.end);
     }
@@ -154,21 +155,21 @@ struct StageOf {
       const Size mask = stage_.padding.mask();
       const Size last = call_.nodes.end - W;
       Size k = call_.nodes.begin;
-      State* legs = states_ + stage_.padding(k);
+      std::byte* legs = states_ + stage_.padding(k) * state_bytes;
       Values values = values_from(0);
       values.advance(k);
       for (const std::byte* weights = weights_;; weights = opaque(weights + node_weight_bytes)) {
         node(opaque(legs), values, k, 0, weights);
         k += W;
-        legs += W;
+        legs += W * state_bytes;
         values.advance(W);
         if (__builtin_expect(k > last, 0)) {
           if (k == last + W) return;
-          legs -= k - last;
+          legs -= (k - last) * state_bytes;
           values.advance(last - k);
           k = last;
         } else if (__builtin_expect((k & mask) == 0, 0)) {
-          legs += stage_.padding.gap;
+          legs += stage_.padding.gap * state_bytes;
         }
       }
     }
@@ -180,13 +181,13 @@ struct StageOf {
       const Size end = call_.nodes.end;
       Size k = call_.nodes.begin;
       const Size first = block * stage_.rows * R + k;
-      State* legs = states_ + stage_.padding(first);
+      std::byte* legs = states_ + stage_.padding(first) * state_bytes;
       Values values = values_from(first);
-      for (const std::byte* weights = weights_;; legs += stage_.padding.gap) {
+      for (const std::byte* weights = weights_;; legs += stage_.padding.gap * state_bytes) {
         const Size gap = (k | mask) < end ? (k | mask) + 1 : end;
         do {
           node(legs, values, k, group, weights);
-          legs = opaque(legs + 1);
+          legs = opaque(legs + state_bytes);
           values.advance(1);
           weights = opaque(weights + node_weight_bytes);
         } while (++k != gap);
@@ -194,7 +195,8 @@ struct StageOf {
       }
     }
 
-    BPLG_FN void node(State* legs, const Values& values, Size k, Size group, const std::byte* weights) const {
+    BPLG_FN void node(std::byte* legs, const Values& values, Size k, Size group,
+                      const std::byte* weights) const {
       if (W != 0 && __builtin_expect(ahead_ != nullptr, 0)) ahead_->tick<is_whole ? R : ticks_of(R)>();
       if constexpr (is_end && !is_whole && !turns) {
         if (__builtin_expect(call_.ahead != 0, 0)) prefetch(values);
@@ -218,8 +220,10 @@ struct StageOf {
       }
     }
 
-    BPLG_FN void load(State (&x)[R], const State* legs, const Values& values) const {
+    BPLG_FN void load(State (&x)[R], const std::byte* legs, const Values& values) const {
       if constexpr (enters) {
+        static_assert(!Plain || (same<Wide<In, W>, State> && same<In, Out>),
+                      "bplg: has_plain_ends is for an operator whose enter and leave keep the type");
         Wide<In, W> in[R];
         if constexpr (transposes) values.from.template load_lines<swapped, R>(in);
         BPLG_UNROLL
@@ -235,14 +239,26 @@ struct StageOf {
         load_turned<typename Types::Scalar, swapped>(x, legs);
       } else {
         BPLG_UNROLL
-        for (int q = 0; q < R; ++q) x[q] = legs[q * state_leg_];
+        for (int q = 0; q < R; ++q) move_state(bytes_at(x[q]), legs + q * state_leg_);
+      }
+    }
+
+    // The states of a turned line may have no more alignment than its values.
+    static BPLG_FN void move_state(std::byte* to, const std::byte* from) {
+      if constexpr (Types::can_turn) {
+        using P = Pack<Bits<typename Types::Scalar>, W>;
+        BPLG_UNROLL
+        for (unsigned offset = 0; offset < sizeof(State); offset += sizeof(P))
+          P::load(from + offset).store(to + offset);
+      } else {
+        *reinterpret_cast<State*>(to) = *reinterpret_cast<const State*>(from);
       }
     }
 
     // The last level of a node yields q with q + R/2. Storing them together frees their registers soonest.
     static constexpr int stored(int i) { return R % 2 == 0 ? i / 2 + i % 2 * (R / 2) : i; }
 
-    BPLG_FN void store(const State (&x)[R], State* legs, const Values& values) const {
+    BPLG_FN void store(const State (&x)[R], std::byte* legs, const Values& values) const {
       if constexpr (leaves) {
         Wide<Out, W> out[R];
         BPLG_UNROLL
@@ -260,7 +276,7 @@ struct StageOf {
         store_turned<typename Types::Scalar, swapped>(x, legs);
       } else {
         BPLG_UNROLL
-        for (int i = 0; i < R; ++i) legs[stored(i) * state_leg_] = x[stored(i)];
+        for (int i = 0; i < R; ++i) move_state(legs + stored(i) * state_leg_, bytes_at(x[stored(i)]));
       }
     }
 
@@ -282,92 +298,12 @@ struct StageOf {
     const Call& call_;
     const Stage& stage_;
     Lookahead* ahead_;
-    State* states_;
+    std::byte* states_;
     const std::byte* weights_;
     Values values_;
     Size state_leg_, value_leg_, first_node_;
     Index problem_, element_, part_;
   };
-};
-
-// See Squares. It depends on sizes alone, so operators share it.
-template <class T, int Fields, int W, bool Swapped, bool ToNodes>
-struct SquaresOf {
-  using P = Pack<T, W>;
-  static constexpr Size row = Fields * sizeof(P);
-
-  template <int Bytes>
-  static BPLG_FN void run(const Squares* given) {
-    const Squares squares = *given;
-    for (Size s = 0; s < squares.part_count; ++s) {
-      for (Size t = 0; t < squares.node_count; ++t) {
-        std::byte* const parts = squares.parts + s * squares.part_tile + t * W * row;
-        std::byte* const nodes = squares.nodes + t * squares.node_tile;
-        for (int f = 0; f < Fields; ++f)
-          swap(parts + f * sizeof(P), nodes + f * sizeof(P), squares.places + s * W);
-      }
-    }
-  }
-
-  static BPLG_FN void swap(std::byte* parts, std::byte* nodes, const std::uint32_t* places) {
-    P field[W];
-    if constexpr (ToNodes) {
-      load_transposed<Swapped>(field, parts, row);
-      BPLG_UNROLL
-      for (int l = 0; l < W; ++l) field[l].store(nodes + places[lane_order(l, W, Swapped)] * row);
-    } else {
-      BPLG_UNROLL
-      for (int l = 0; l < W; ++l) field[l] = P::load(nodes + places[lane_order(l, W, Swapped)] * row);
-      store_transposed<Swapped>(field, parts, row);
-    }
-  }
-};
-
-template <class Op, class In>
-struct StencilOf {
-  template <int Bytes>
-  static BPLG_FN void run(const Call* given_call, const Frame* frame, const StencilStage* given_stage,
-                          int number, std::byte* to) {
-    using Types = StepTypes<Op, In, Bytes>;
-    using State = typename Types::State;
-    const StencilStage stage = *given_stage;
-    const Call call = *given_call;
-    const Op op = *reinterpret_cast<const Op*>(call.step->object.data());
-    const Size n = call.step->input_length;
-    const State boundary = op.template boundary<State>();
-
-    for (Size t = 0; t < call.tiles; ++t) {
-      const auto* const before = reinterpret_cast<const State*>((*frame)(call.states) + t * call.state_tile);
-      auto* const after = reinterpret_cast<State*>(to + t * call.state_tile);
-      const auto problem = in_lanes<Types::lanes, Types::swapped>(call.problem, call, t, frame->problem);
-      for (Size j = 0, i = stage.first; j < stage.count; ++j, i += stage.step) {
-        const State& left = i >= stage.stride ? before[i - stage.stride] : boundary;
-        const State& right = i + stage.stride < n ? before[i + stage.stride] : boundary;
-        after[i] =
-            op(left, before[i], right,
-               element_at(n, i, problem, typename Types::template Reader<false>{}, stage.stride, number));
-      }
-    }
-  }
-};
-
-template <class Op, int W>
-struct CompositionOf {
-  template <int Bytes>
-  static BPLG_FN void run(const void* given_op, const Composition* given) {
-    using Weight = typename Op::Weight;
-    using Packs = Wide<Weight, W>;
-    const Op op = *static_cast<const Op*>(given_op);
-    const Composition c = *given;
-    const auto* fine = reinterpret_cast<const Packs*>(c.fine);
-    auto* out = reinterpret_cast<Packs*>(c.out);
-    for (Size i = 0; i < c.fine_count; ++i, fine += c.slots) {
-      Memory<Weight, W, Bytes, false> coarse{c.coarse};
-      for (Size j = 0; j < c.coarse_count; ++j, coarse.weights += c.slots * sizeof(Weight)) {
-        for (int slot = 0; slot < c.slots; ++slot) *out++ = op.compose(fine[slot], coarse.weight(slot));
-      }
-    }
-  }
 };
 
 }  // namespace bplg::detail::cpu

@@ -186,6 +186,7 @@ void expect_every_schedule() {
   std::vector<Case> cases = {{3, 4096, 4096, false, with(Lanes::line, {}, factored)},
                              {2, 2048, 2048, false, with(Lanes::line, {16, 128})},
                              {1, 32768, 32768, false, with(Lanes::line, {256, 128}, factored)},
+                             {1, 1 << 17, 1 << 17, false, {}},
                              {3, 256, 256, true, with(Lanes::line)},
                              {83, 512, 512, true, {}}};
   for (Size n = 1; n <= 8192; n *= 2) {
@@ -202,6 +203,8 @@ void expect_every_schedule() {
 }
 
 TEST(CpuNetworks, InterleavedMergeFollowsItsDefinition) { expect_every_schedule<Merge<Interleaved>>(); }
+
+TEST(CpuNetworks, InterleavedSplitFollowsItsDefinition) { expect_every_schedule<Split<Interleaved>>(); }
 
 TEST(CpuNetworks, SplitIntoHalvesFollowsItsDefinition) { expect_every_schedule<Split<Halves>>(); }
 

@@ -71,6 +71,40 @@ TEST(CpuSchedules, EachInstructionSetTransformsShortOddAndLongLines) {
   });
 }
 
+// Such lines run a pack at a time, and the rest on scalars.
+TEST(CpuSchedules, LinesOfOneNodeAreTransformedInAnyNumber) {
+  test::for_each_set(false, [](auto /*isa*/) {
+    for (Size n = 2; n <= 16; ++n) {
+      for (const Size lines : {1, 3, 8, 13, 1031}) {
+        expect_roots<float>(lines, n);
+        expect_roots<double>(lines, n);
+      }
+    }
+  });
+}
+
+// The loops then prefetch the next block, which for the last lies past the array.
+TEST(CpuSchedules, BatchesThatOutgrowTheCachesAreTransformed) {
+  expect_roots<float>(70001, 8);
+  expect_roots<float>(601, 1000);
+  expect_roots<double>(67, 4096);
+}
+
+TEST(CpuSchedules, ALongTurnedLineRunsInAWorkspaceOfItsOwnSizeAtAnyAlignment) {
+  const Dims shape{1, 3 << 17};
+  const Plan plan = plan_for(shape);
+  ASSERT_EQ(plan.passes().size(), 1U);
+  ASSERT_EQ(plan.workspace_bytes(), shape[1] * 8U);
+  const Signal expected = transformed(plan, shape, 1);
+  Signal workspace(shape[1] + 2);
+  for (const int offset : {0, 2}) {
+    Signal x = noise(shape[1]);
+    plan(view(x, shape), view(x, shape), {nullptr, {&workspace[offset], plan.workspace_bytes()}, 3});
+    EXPECT_TRUE(x == expected) << offset;
+  }
+  expect_roots<float>(1, shape[1]);
+}
+
 TEST(CpuSchedules, ThePolicyChoosesRadicesLanesAndPasses) {
   FftOptions options;
   Policy& policy = options.policy.emplace();
@@ -114,8 +148,8 @@ TEST(CpuSchedules, AnUnknownInstructionSetIsAnErrorThatListsTheKnownOnes) {
 }
 
 TEST(CpuSchedules, BitsDependOnNeitherThreadsNorAlignment) {
-  for (const Dims& shape :
-       {Dims{1001, 30}, Dims{37, 1024}, Dims{1, 177147}, Dims{1, 100003}, Dims{3, 1 << 19}}) {
+  for (const Dims& shape : {Dims{1001, 30}, Dims{37, 1024}, Dims{1, 177147}, Dims{1, 100003}, Dims{1, 108000},
+                            Dims{3, 1 << 19}}) {
     const Plan plan = plan_for(shape);
     const Signal expected = transformed(plan, shape, 1);
     for (const int threads : {2, 5}) {
