@@ -30,7 +30,7 @@ class Subject {
     const auto [place, fresh] = sketches_.try_emplace(to_json(policy));
     try {
       if (fresh) place->second = sketch_of(workload_, with(policy), session_.modelled_isa);
-    } catch (const PolicyError&) {
+    } catch (const Error&) {
       if (place->first == "{}") throw;
     }
     return place->second ? &*place->second : nullptr;
@@ -169,10 +169,11 @@ class Search {
       if (mistake.empty()) return entrant;
       ++finding_.tuned.wrong;
       reason = "WRONG: " + mistake;
-    } catch (const PolicyError&) {
-      // Only here, where it was sketched for another instruction set.
-    } catch (const MemoryError& error) {
-      reason = error.what();
+    } catch (const DeviceError&) {
+      throw;  // after a fault on a GPU, nothing more can run
+    } catch (const Error& error) {
+      const std::string_view message = error.what();
+      reason = message.substr(0, message.find('\n'));
     }
     return std::nullopt;
   }

@@ -11,17 +11,17 @@ std::string file_to_mend(const std::string& target) {
   return R"(// mine
     {"version": 1, "entries": [{"target": ")" +
          target +
-         R"(", "operator": "fft", "type": "complex64", "length": 1024, "policy": {"radices": [3]}}]})";
+         R"(", "operator": "fft", "type": "complex64", "length": 770, "policy": {"radices": [3]}}]})";
 }
 
 TEST_F(Cli, TuneMergesIntoAFileThatExplainThenNames) {
   write("mine.json", file_to_mend(detail::cpu::isa_name()));
-  const std::string explain = "bplg explain fft --shape 8,1024 --device cpu --config mine.json";
+  const std::string explain = "bplg explain fft --shape 8,770 --device cpu --config mine.json";
   EXPECT_TRUE(fails(explain, {"mine.json, entry 1", "multiply to 3", "correct the entry"}));
-  const Outcome outcome = run("bplg tune fft mine.json --length 1024 --batch 8 --candidates 2 --device cpu");
+  const Outcome outcome = run("bplg tune fft mine.json --length 770 --batch 8 --candidates 2 --device cpu");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_TRUE(mentions(outcome.err, {"[1/1] fft complex64 1024, in fft complex64 (8, 1024)", " against "}));
-  EXPECT_TRUE(mentions(outcome.out, {"fft complex64 1024: ", "mine.json: 1 entry written"}));
+  EXPECT_TRUE(mentions(outcome.err, {"[1/1] fft complex64 770, in fft complex64 (8, 770)", " against "}));
+  EXPECT_TRUE(mentions(outcome.out, {"fft complex64 770: ", "mine.json: 1 entry written"}));
   EXPECT_TRUE(mentions(read_file(folder / "mine.json"), {"// mine", R"({"radices": [3]})"}));
   EXPECT_TRUE(mentions(succeed(explain), {"mine.json, entry 2 (measured for "}));
 }
@@ -45,13 +45,12 @@ TEST_F(Cli, CtrlCEndsTuningWithWhatItHas) {
   write("mine.json", file_to_mend(detail::cpu::isa_name()));
   // Its progress fills the pipe, so it cannot finish before the signal, which follows its first line.
   const Outcome outcome =
-      run("mkfifo log; bplg tune fft mine.json --length 1024,$(seq -s, 1100 100 20000) --batch 1 --device "
+      run("mkfifo log; bplg tune fft mine.json --length 770,$(seq -s, 1100 100 20000) --batch 1 --device "
           "cpu 2>log & "
           "{ read -r first; kill -INT $!; cat >/dev/null; } <log; wait $!");
   EXPECT_EQ(outcome.status, 130);
   EXPECT_TRUE(mentions(outcome.out, {"not searched", " written"}));
-  EXPECT_TRUE(
-      mentions(succeed("bplg explain fft --shape 1024 --device cpu --config mine.json"), {"entry 2"}));
+  EXPECT_TRUE(mentions(succeed("bplg explain fft --shape 770 --device cpu --config mine.json"), {"entry 2"}));
 }
 
 TEST_F(Cli, TuneRefusesBadOptionsAndTargetsBeforeItSearches) {
@@ -81,7 +80,7 @@ TEST_F(Cli, TheReportsTuningModeMergesEntries) {
   BPLG_SKIP_WITHOUT(script);
   succeed(detail::text("mkdir bin out && cp ", script, " . && ln -s ", build_folder() / "bin" / "bplg",
                        " bin && ln -s ", build_folder() / "lib", " ."));
-  write("tuned.txt", "# a comment\n\n3 fft --length 1024 --candidates 0\n1 fft --length 8 --candidates 0\n");
+  write("tuned.txt", "# a comment\n\n3 fft --length 770 --candidates 0\n1 fft --length 8 --candidates 0\n");
   write("out/tuned.json", file_to_mend("sm_75"));
   write("out/report.md", "an earlier report");
   EXPECT_TRUE(
