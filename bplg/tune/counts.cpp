@@ -1,7 +1,7 @@
 // The judge on the simulator, which has no time. It reads the report that BPLG_SIM_REPORT asks for, as
 // docs/simulator.md describes it, and weighs the counts as cycles of one multiprocessor:
 //
-//   data bytes / 12  +  (instructions / 128 + shared wavefronts + shuffles + cached bytes / 64) · starvation
+//   data bytes / 12  +  (instructions / 128 + shared wavefronts + shuffles + cached bytes / 128) · starvation
 //
 // The weights are guesses, so a winner must also lose on no count that the library holds itself to.
 #include <bplg/tune/judge.hpp>
@@ -20,8 +20,8 @@
 namespace bplg::detail::tuner {
 namespace {
 
-constexpr double memory_bytes_a_cycle = 12;  // an A100 has 10, an H100 14
-constexpr double cache_bytes_a_cycle = 64;
+constexpr double memory_bytes_a_cycle = 12;   // an A100 has 10, an H100 14
+constexpr double cache_bytes_a_cycle = 128;   // as shared memory, whose hardware it shares
 constexpr double instructions_a_cycle = 128;  // four schedulers, a warp each
 
 // Has the simulator report to a file of its own, and afterwards to where it did before.
@@ -86,37 +86,58 @@ std::set<double> data_addresses(const std::vector<std::string>& launches, const 
   return data;
 }
 
-void add_launch(Counts& counts, const std::string& launch, const std::set<double>& data, const GpuInfo& gpu) {
+void add_launch(Counts& counts, const std::string& launch, const std::set<double>& data) {
   const auto count = [&](const char* name) { return field(launch, name); };
   double data_bytes = 0;
   double cached_bytes = 2 * count("local_bytes") * count("threads") * count("blocks");
   for (const std::string_view allocation : allocations_of(launch))
     (data.count(field(allocation, "address")) != 0 ? data_bytes : cached_bytes) +=
         field(allocation, "requested_bytes");
-  const auto registers = static_cast<int>(count("registers"));
-  const int warps = resident_warps(gpu, static_cast<int>(count("threads")), registers,
-                                   static_cast<std::size_t>(count("shared_bytes")));
+  const double warps = count("resident_warps");
   const double on_chip = count("thread_instructions") / instructions_a_cycle + count("shared_wavefronts") +
                          count("shuffles") + cached_bytes / cache_bytes_a_cycle;
 
   counts.cycles += data_bytes / memory_bytes_a_cycle + on_chip * starvation(warps);
   counts.warps = counts.launches++ == 0 ? warps : std::min(counts.warps, warps);
   counts.data_bytes += data_bytes;
+  counts.cached_bytes += cached_bytes;
+  counts.wavefronts += count("shared_wavefronts");
   counts.instructions += count("thread_instructions");
   counts.conflicts = std::max(counts.conflicts,
                               count("shared_wavefronts") / std::max(count("shared_wavefronts_ideal"), 1.0));
-  counts.registers = std::max(counts.registers, registers);
-  counts.local_bytes = std::max(counts.local_bytes, static_cast<int>(count("local_bytes")));
+  counts.registers = std::max(counts.registers, count("registers"));
+  counts.local_bytes = std::max(counts.local_bytes, count("local_bytes"));
 }
 
 // The count on which `a` falls behind `b`, or null.
 const char* setback(const Counts& a, const Counts& b) {
   if (a.launches > b.launches) return "launches";
   if (a.data_bytes > 1.005 * b.data_bytes) return "traffic";
+  if (a.instructions > 1.02 * b.instructions) return "instructions";
   if (a.conflicts > std::max(b.conflicts, 1.05)) return "bank conflicts";
   if (a.local_bytes > b.local_bytes) return "spills";
   if (a.warps < std::min(b.warps, ample_warps)) return "resident warps";
   return nullptr;
+}
+
+// The counts that differ, and always the instructions.
+std::string figures_of(const Counts& a, const Counts& b, Size points) {
+  std::string all;
+  const auto add = [&](const char* name, double Counts::*count, Size divisor, int digits) {
+    const auto shown = [&](const Counts& counts) {
+      return text(std::fixed, std::setprecision(digits), counts.*count / static_cast<double>(divisor));
+    };
+    if (all.empty() || shown(a) != shown(b))
+      all += text(all.empty() ? "" : ", ", name, ' ', shown(a), " against ", shown(b));
+  };
+  add("instructions a point", &Counts::instructions, points, 1);
+  add("data bytes", &Counts::data_bytes, points, 1);
+  add("table bytes", &Counts::cached_bytes, points, 1);
+  add("wavefronts", &Counts::wavefronts, points, 2);
+  add("conflicts", &Counts::conflicts, 1, 2);
+  add("registers", &Counts::registers, 1, 0);
+  add("warps", &Counts::warps, 1, 0);
+  return all;
 }
 
 class CountsJudge final : public Judge {
@@ -127,14 +148,11 @@ class CountsJudge final : public Judge {
                   bool /*thorough*/) const override {
     const Counts& a = counts_of(workload, challenger);
     const Counts& b = counts_of(workload, holder);
-    const auto points = static_cast<double>(workload.outputs.front().size());
     const char* const behind = setback(a, b);
     const double ratio = a.cycles / b.cycles;
     return {ratio, behind == nullptr && ratio <= 0.98, behind != nullptr || ratio > 1.01,
-            text(std::fixed, std::setprecision(1), a.instructions / points, " instructions a point against ",
-                 b.instructions / points, std::setprecision(2), ", conflicts ", a.conflicts, " against ",
-                 b.conflicts, ", registers ", a.registers, " against ", b.registers,
-                 behind != nullptr ? text(", behind in ", behind) : "")};
+            figures_of(a, b, workload.outputs.front().size()) +
+                (behind != nullptr ? text(", behind in ", behind) : "")};
   }
 
  private:
@@ -146,7 +164,7 @@ class CountsJudge final : public Judge {
     const std::vector<std::string> launches = report.launches();
     const std::set<double> data = data_addresses(launches, workload);
     Counts counts;
-    for (const std::string& launch : launches) add_launch(counts, launch, data, gpu_info(device_.index()));
+    for (const std::string& launch : launches) add_launch(counts, launch, data);
     return entrant.counts.emplace(counts);
   }
 

@@ -11,11 +11,11 @@ namespace bplg::detail::tuner {
 struct Counts {
   double cycles = 0;  // of one multiprocessor, by the model of counts.cpp
   int launches = 0;
-  double data_bytes = 0;               // requested, tables aside
-  double instructions = 0;             // of threads
-  double conflicts = 1;                // shared wavefronts over their ideal, in the launch with the most
-  int registers = 0, local_bytes = 0;  // likewise the most
-  int warps = 0;                       // resident, in the launch with the fewest
+  double data_bytes = 0, cached_bytes = 0;  // requested; the latter of tables and spills
+  double instructions = 0, wavefronts = 0;  // of threads; of shared memory
+  double conflicts = 1;                     // wavefronts over their ideal, in the launch with the most
+  double registers = 0, local_bytes = 0;    // likewise the most
+  double warps = 0;                         // resident, in the launch with the fewest
 };
 
 // A plan whose results have been checked.

@@ -1,6 +1,7 @@
 #include <bplg/tune/model.hpp>
 
 #include <bplg/cpu/isa.hpp>
+#include <bplg/runtime/gpu_info.hpp>
 
 #include <algorithm>
 
@@ -20,8 +21,6 @@ double cpu_stage_cost(int radix, cpu::Isa isa) {
   return 1 + 0.1 * radix + 0.1 * std::max(radix - cpu::register_count(isa) / 2, 0);
 }
 
-}  // namespace
-
 int resident_warps(const GpuInfo& gpu, int threads, int registers, std::size_t shared_bytes) {
   // Registers come in eights, and the driver keeps 1 KB of shared memory a block. Every chip holds 16 blocks.
   const auto warps = static_cast<int>(divide_up(threads, 32));
@@ -31,7 +30,9 @@ int resident_warps(const GpuInfo& gpu, int threads, int registers, std::size_t s
          std::clamp(std::min({by_registers, by_shared, gpu.max_threads_per_multiprocessor / threads}), 1, 16);
 }
 
-double starvation(int warps) { return 2 - static_cast<double>(std::min(warps, ample_warps)) / ample_warps; }
+}  // namespace
+
+double starvation(double warps) { return 2 - std::min(warps, ample_warps) / ample_warps; }
 
 double stage_cost(int radix, int value_bytes, bool on_gpu) {
   if (!on_gpu) return cpu_stage_cost(radix, cpu::Isa::avx2);

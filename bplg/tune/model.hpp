@@ -3,18 +3,14 @@
 #pragma once
 
 #include <bplg/network/sweep.hpp>
-#include <bplg/runtime/gpu_info.hpp>
 
 namespace bplg::detail::tuner {
 
-// The warps of a kernel that a multiprocessor holds at once.
-int resident_warps(const GpuInfo& gpu, int threads, int registers, std::size_t shared_bytes);
-
 // With this many, a multiprocessor has other work while some warps wait.
-inline constexpr int ample_warps = 16;
+inline constexpr double ample_warps = 16;
 
 // How much longer work takes with fewer: up to twice.
-double starvation(int warps);
+double starvation(double warps);
 
 // The cost of a stage, in passes over the data.
 double stage_cost(int radix, int value_bytes, bool on_gpu);

@@ -319,7 +319,7 @@ TEST_F(Tuner, TheSimulatorRanksByCountsAndNeverSaysMeasured) {
   EXPECT_EQ(tuned.wrong, 0);
   EXPECT_EQ(text(entries().back().origin, entries().back().device), "modelled");
   EXPECT_LT(entries().back().policy.radices.size(), 4U);
-  EXPECT_TRUE(mentions(entries().back().note, {"instructions", "conflicts", "registers"}));
+  EXPECT_TRUE(mentions(entries().back().note, {"instructions a point", "wavefronts"}));
   EXPECT_EQ(std::getenv("BPLG_SIM_REPORT"), folder / "mine.jsonl");
 }
 
