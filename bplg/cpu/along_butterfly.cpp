@@ -347,10 +347,10 @@ class Segments final : public Along {
 }  // namespace
 
 std::unique_ptr<Runner> run_butterfly_along(const Step& step, Isa isa) {
+  if (std::unique_ptr<Runner> whole = run_whole_lines(step, isa)) return whole;
   const Loops& loops = step.cpu->of(isa);
   std::optional<Halving> halving = halve(step, loops);
   if (halving && halving->turns) return std::make_unique<Turned>(step, isa, std::move(*halving));
-  if (std::unique_ptr<Runner> whole = run_whole_lines(step, isa)) return whole;
   if (halving) return std::make_unique<TwoLevel>(step, isa, std::move(*halving));
 
   // Longer segments would outgrow a thread's scratch.

@@ -20,24 +20,28 @@ void keep_inside(Range& nodes, const std::vector<PortAt>& ports, Size length) {
   }
 }
 
-Range packed_nodes(const Step& step, Size count, int lanes) {
-  Range nodes = inner_nodes(step, count);
+// The first of the inner nodes.
+Range packed_nodes(const Step& step, Range nodes, int lanes) {
   // An array that rides along may be the output, so a Map must not take an element twice.
   if (!step.beside.empty()) nodes.end -= nodes.end % lanes;
-  return nodes.size() >= lanes ? nodes : Range{0, 0};
+  return nodes.size() >= lanes ? nodes : Range{nodes.begin, nodes.begin};
 }
 
 class NodesAlong final : public Runner {
  public:
-  NodesAlong(const Step& step, const Loops& loops) : step_(step), loops_(loops) {
+  NodesAlong(const Step& step, const Loops& loops, const Loops& scalars) : step_(step), loops_(loops) {
     const StageWeights weights(step);
-    const Range packed = packed_nodes(step, weights.nodes(), loops.lanes);
+    const Range inner = inner_nodes(step, weights.nodes());
+    const Range packed = packed_nodes(step, inner, loops.lanes);
     if (packed.size() > 0) packed_ = NodeRun(step, loops, weights, packed);
-    for (const Range nodes : {Range{0, packed.begin}, Range{packed.end, weights.nodes()}}) {
-      if (nodes.size() == 0) continue;
-      singles_.push_back({nodes, scalar_weights(step, weights, nodes)});
+    const auto add_singles = [&](Loop loop, Range nodes) {
+      if (nodes.size() == 0) return;
+      singles_.push_back({loop, nodes, scalar_weights(step, weights, nodes)});
       needs.tables += singles_.back().weights.size();
-    }
+    };
+    add_singles(scalars.single_checked, {0, inner.begin});
+    add_singles(scalars.single, {packed.end, inner.end});
+    add_singles(scalars.single_checked, {inner.end, weights.nodes()});
     line_bytes_ = step.input_length * step.input.bytes;
     needs.scratch = packed_.scratch_bytes();
     needs.tables += packed_.table_bytes();
@@ -61,13 +65,14 @@ class NodesAlong final : public Runner {
     for (const Singles& singles : singles_) {
       call.weights = Address::of(singles.weights.data());
       call.nodes = singles.nodes;
-      block.call(step_.cpu->single, call);
+      block.call(singles.loop, call);
     }
     pad_with_zeros(step_, block);
   }
 
  private:
   struct Singles {
+    Loop loop;
     Range nodes;
     AlignedBytes weights;
   };
@@ -90,7 +95,8 @@ Range inner_nodes(const Step& step, Size count) {
 
 std::unique_ptr<Runner> run_nodes_along(const Step& step, Isa isa) {
   const Loops& loops = step.cpu->of(isa);
-  return loops.along == nullptr ? nullptr : std::make_unique<NodesAlong>(step, loops);
+  if (loops.along == nullptr) return nullptr;
+  return std::make_unique<NodesAlong>(step, loops, step.cpu->of(set_for_scalars(isa)));
 }
 
 }  // namespace bplg::detail::cpu

@@ -130,8 +130,12 @@ void add_loops(Kernels& kernels, List<Out> /*output*/) {
     if constexpr (!is_last_resort(Set))
       loops.across = Target<Set>::template run<NodesOf<W, Form::across, Op, In, Beside...> >;
     if constexpr (packs_weights<WeightOf<Op>, W>) loops.along = Target<Set>::template run<Along>;
-    if constexpr (Set == Isa::baseline)
-      kernels.single = Target<Set>::template run<NodesOf<0, Form::checked, Op, In, Beside...> >;
+    if constexpr (Set == set_for_scalars(Set)) {
+      loops.single_checked = loops.single =
+          Target<Set>::template run<NodesOf<0, Form::checked, Op, In, Beside...> >;
+      if constexpr (!is_last_resort(Set))
+        loops.single = Target<Set>::template run<NodesOf<0, Form::across, Op, In, Beside...> >;
+    }
   } else {
     using Types = StepTypes<Op, In, register_bytes(Set)>;
     using Scalar = typename Types::Scalar;
@@ -166,7 +170,7 @@ const Kernels* kernels_for() {
   // Never destroyed, since plans may outlive main.
   static const Kernels* const all = [] {
     constexpr decltype(output_of<Op, In, Beside...>()) output;
-    auto* const kernels = new Kernels{members_of(List<In>{}), members_of(output), nullptr, {}};
+    auto* const kernels = new Kernels{members_of(List<In>{}), members_of(output), {}};
     add_loops<Isa::baseline, Op, In, Beside...>(*kernels, output);
     if constexpr (has_wide_sets) {
       add_loops<Isa::avx2, Op, In, Beside...>(*kernels, output);

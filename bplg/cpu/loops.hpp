@@ -68,8 +68,9 @@ enum class Role {
 };
 inline constexpr int role_count = 8;
 
-// Transposing bounds a stage that is whole, so registers wider than AVX2's would gain nothing.
-constexpr Isa set_for_whole_lines(Isa isa) { return isa == Isa::baseline ? isa : Isa::avx2; }
+// Which set has the loops on scalars, and those that are whole: wider registers than AVX2's gain nothing
+// there.
+constexpr Isa set_for_scalars(Isa isa) { return isa == Isa::baseline ? isa : Isa::avx2; }
 
 // The arguments of a loop.
 struct Call {
@@ -98,7 +99,7 @@ struct Call {
   Size state_tile = 0;
 
   Address weights = {};  // by node, then slot, from the first node of the call
-  Size weight_tile = 0;
+  Size weight_tile = 0;  // only in a skewed stage that does not turn do tiles have weights of their own
 
   // The positions and states of one tile.
   Call only(Size tile, int width) const {
@@ -148,9 +149,10 @@ struct Loops {
   Loop stages[role_count][max_radix + 1] = {};
   SquareLoop squares = nullptr;  // in the direction that the network runs
   StencilLoop stencil = nullptr;
-  Loop checked = nullptr;  // lanes hold problems
-  Loop across = nullptr;   // the same, but no node may reach past an end
-  Loop along = nullptr;    // lanes hold nodes, none of which may
+  Loop checked = nullptr;                           // lanes hold problems
+  Loop across = nullptr;                            // the same, but no node may reach past an end
+  Loop along = nullptr;                             // lanes hold nodes, none of which may
+  Loop single_checked = nullptr, single = nullptr;  // the first two, on scalars
   ComposeLoop compose = nullptr;
 
   Loop stage(Role role, Size radix) const {
@@ -165,7 +167,6 @@ struct Member {
 
 struct Kernels {
   std::vector<Member> inputs, outputs;
-  Loop single = nullptr;  // a node at a time, on scalars
   Loops sets[isa_count];
 
   const Loops& of(Isa isa) const { return sets[static_cast<int>(isa)]; }

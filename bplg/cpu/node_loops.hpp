@@ -15,38 +15,62 @@ constexpr int weights_of_node() {
   }
 }
 
-// Calls node(rows, k, at) for each node of each tile. rows_of(t, k) gives the rows of a tile's node k, and
-// advance(rows, n) moves them n nodes on. No range is empty.
-template <class Op, int W, int Bytes, bool Along, bool Swapped, class RowsOf, class Advance, class Node>
-BPLG_FN void for_nodes(const Call& call, const Frame& frame, const RowsOf& rows_of, const Advance& advance,
-                       const Node& node) {
+template <class Each, class Action>
+BPLG_FN void for_members(Each& tuple, const Action& action) {
+  static_for<Members<Each>::count>([&](auto i) BPLG_INLINE { action(element<decltype(i)::value>(tuple)); });
+}
+
+// Calls node(rows, at) for each node of each tile. `first` is a Tuple of the rows of the first node of the
+// first tile. No range is empty.
+template <class Op, int W, int Bytes, bool Along, bool Swapped, class AllRows, class Node>
+BPLG_FN void for_nodes(const Call& call, const Frame& frame, AllRows first, const Node& node) {
   using Reader = Memory<WeightOf<Op>, W, Bytes, Along>;
   constexpr int step = Along ? W : 1;
   const Size length = call.step->input_length;
   const Size last = call.nodes.end - step;
+  const std::byte* const weights = frame(call.weights);
   Lookahead* const ahead = frame.ahead;
-  Size t = 0;
-  do {
+  for (Size t = 0;; for_members(first, [](auto& each) BPLG_INLINE { each.next_tile(); })) {
     Size k = call.nodes.begin;
-    auto rows = rows_of(t, k);
+    AllRows rows = first;
+    const auto advance = [&](Size nodes) BPLG_INLINE {
+      k += nodes;
+      for_members(rows, [&](auto& each) BPLG_INLINE { each.advance(nodes); });
+    };
     const auto problem = in_lanes<(Along ? 0 : W), Swapped>(call.problem, call, t, frame.problem);
-    for (Reader memory{frame(call.weights)};;
-         memory.weights += weights_of_node<Op>() * Reader::weight_bytes) {
+    for (Reader memory{weights};; memory.weights += weights_of_node<Op>() * Reader::weight_bytes) {
       if (W != 0 && __builtin_expect(ahead != nullptr, 0)) ahead->tick<1>();
       if constexpr (Along) {
-        node(rows, k, element_at(length, Ramp<W, Swapped>{k, 1}, problem, memory));
+        node(rows, element_at(length, Ramp<W, Swapped>{k, 1}, problem, memory));
       } else {
-        node(rows, k, element_at(length, k, problem, memory));
+        node(rows, element_at(length, k, problem, memory));
       }
-      k += step;
-      advance(rows, step);
+      advance(step);
       if (__builtin_expect(k > last, 0)) {
         if (!Along || k == last + step) break;
-        advance(rows, last - k);
-        k = last;
+        advance(last - k);
       }
     }
-  } while (++t < call.tiles);
+    if (++t == call.tiles) return;
+  }
+}
+
+// The same with the tiles innermost, for rows that are slow to advance. Lanes hold problems.
+template <class Op, int W, int Bytes, bool Swapped, class AllRows, class Node>
+BPLG_FN void for_tiles(const Call& call, const Frame& frame, AllRows first, const Node& node) {
+  using Reader = Memory<WeightOf<Op>, W, Bytes, false>;
+  Reader memory{frame(call.weights)};
+  for (Size k = call.nodes.begin;; memory.weights += weights_of_node<Op>() * Reader::weight_bytes) {
+    AllRows rows = first;
+    Size t = 0;
+    do {
+      const auto problem = in_lanes<W, Swapped>(call.problem, call, t, frame.problem);
+      node(rows, element_at(call.step->input_length, k, problem, memory));
+      for_members(rows, [](auto& each) BPLG_INLINE { each.next_tile(); });
+    } while (++t < call.tiles);
+    if (++k == call.nodes.end) return;
+    for_members(first, [](auto& each) BPLG_INLINE { each.advance(1); });
+  }
 }
 
 template <class Op, class In, int W, Form Lanes, class... Beside>
@@ -64,23 +88,20 @@ struct MapOf {
   template <int Bytes, int... I>
   static BPLG_FN void run(const Call& call, const Frame& frame, Indices<I...> /*beside*/) {
     const Op op = *reinterpret_cast<const Op*>(call.step->object.data());
-    const auto rows_of = [&](Size t, Size /*k*/) BPLG_INLINE {
-      return bplg::tuple(Rows<In, W, along>(frame, call.from, t), Rows<Out, W, along>(frame, call.to, t),
-                         Rows<Beside, W, along>(frame, call.beside + I, t)...);
-    };
-    const auto stay = [](auto& /*rows*/, Size /*nodes*/) BPLG_INLINE {};
-    for_nodes<Op, W, Bytes, along, swapped>(
-        call, frame, rows_of, stay, [&](auto& rows, Size k, auto at) BPLG_INLINE {
-          const auto y = spread<Wide<Out, W>>(
-              apply_map(op, value_in(element<0>(rows), k), at, value_in(element<I + 2>(rows), k)...));
-          element<1>(rows).template store<Way>(&y, k);
-        });
+    auto first = bplg::tuple(Rows<In, W, along>(frame, call.from), Rows<Out, W, along>(frame, call.to),
+                             Rows<Beside, W, along>(frame, call.beside + I)...);
+    for_members(first, [&](auto& each) BPLG_INLINE { each.advance(call.nodes.begin); });
+    for_nodes<Op, W, Bytes, along, swapped>(call, frame, first, [&](auto& rows, auto at) BPLG_INLINE {
+      const auto y = spread<Wide<Out, W>>(
+          apply_map(op, value_in(element<0>(rows)), at, value_in(element<I + 2>(rows))...));
+      element<1>(rows).template store<Way>(&y, 0);
+    });
   }
 
   template <class T>
-  static BPLG_FN Wide<T, W> value_in(const Rows<T, W, along>& rows, Size row) {
+  static BPLG_FN Wide<T, W> value_in(const Rows<T, W, along>& rows) {
     Wide<T, W> x;
-    rows.template load<Way>(&x, row);
+    rows.template load<Way>(&x, 0);
     return x;
   }
 };
@@ -105,25 +126,24 @@ struct RouteOf<Op, In, W, Lanes, Ports<From...>, Ports<To...>> {
     const Call& call = *static_cast<const Call*>(argument);
     const Step& step = *call.step;
     const Op op = *reinterpret_cast<const Op*>(step.object.data());
-    const auto rows_of = [&](Size t, Size k) BPLG_INLINE {
-      const Routing& routing = step.routing;
-      return bplg::tuple(PortRows<In, W, Lanes, swapped, From...>({*frame, call.from, t}, routing.from.data(),
-                                                                  k, step.input_length, routing.edge),
-                         PortRows<Out, W, Lanes, swapped, To...>({*frame, call.to, t}, routing.to.data(), k,
-                                                                 step.output_length, routing.edge));
+    const Routing& routing = step.routing;
+    const Size k = call.nodes.begin;
+    const PortRows<In, W, Lanes, swapped, From...> from({*frame, call.from}, routing.from.data(), k,
+                                                        step.input_length, routing.edge);
+    const PortRows<Out, W, Lanes, swapped, To...> to({*frame, call.to}, routing.to.data(), k,
+                                                     step.output_length, Edge::zero);
+    const auto node = [&](auto& rows, auto at) BPLG_INLINE {
+      Wide<In, W> x[Ports<From...>::values];
+      Wide<Out, W> y[Ports<To...>::values];
+      element<0>(rows).read(x);
+      apply_route(op, x, y, at);
+      element<1>(rows).write(y);
     };
-    const auto advance = [](auto& rows, Size nodes) BPLG_INLINE {
-      element<0>(rows).advance(nodes);
-      element<1>(rows).advance(nodes);
-    };
-    for_nodes<Op, W, Bytes, along, swapped>(call, *frame, rows_of, advance,
-                                            [&](auto& rows, Size /*k*/, auto at) BPLG_INLINE {
-                                              Wide<In, W> x[Ports<From...>::values];
-                                              Wide<Out, W> y[Ports<To...>::values];
-                                              element<0>(rows).read(x);
-                                              apply_route(op, x, y, at);
-                                              element<1>(rows).write(y);
-                                            });
+    if constexpr (Lanes == Form::checked) {
+      for_tiles<Op, W, Bytes, swapped>(call, *frame, bplg::tuple(from, to), node);
+    } else {
+      for_nodes<Op, W, Bytes, along, swapped>(call, *frame, bplg::tuple(from, to), node);
+    }
   }
 };
 

@@ -1,4 +1,4 @@
-// The ports on one side of a Route. Each has rows of its own, which move on from node to node.
+// The ports on one side of a Route, as they move on from node to node and from tile to tile.
 #pragma once
 
 #include <bplg/cpu/values.hpp>
@@ -9,86 +9,111 @@ namespace bplg::detail::cpu {
 // end.
 enum class Form { checked, across, along };
 
-template <class T, int W, Form Lanes, bool Swapped, class Port, class... Later>
-class PortRows {
-  static constexpr int step = Port::direction * Port::width;
-  static constexpr bool more = sizeof...(Later) != 0;
-  using Way = Walk<Lanes == Form::along ? Port::direction : 1, Swapped>;
+// Calls take(port, its number, the number of its first value). Later ports go first, so that where two write
+// one element the earlier wins.
+template <class Port, class... Later, class Take>
+BPLG_FN void each_port(const Take& take, int number = 0, int value = 0) {
+  if constexpr (sizeof...(Later) != 0) each_port<Later...>(take, number + 1, value + Port::width);
+  take(Port{}, number, value);
+}
 
-  struct None {
-    template <class... Any>
-    BPLG_FN explicit None(const Any&... /*unused*/) {}
-  };
-  template <class... Each>
-  struct Others {
-    using Type = None;
-  };
-  template <class Next, class... Each>
-  struct Others<Next, Each...> {
-    using Type = PortRows<T, W, Lanes, Swapped, Next, Each...>;
-  };
-
+// Each port has rows of its own, which start at its first value.
+template <class T, int W, bool Along, bool Swapped, class... Each>
+class InnerPorts {
  public:
-  BPLG_FN PortRows(const Rows<T, W, Lanes == Form::along>& rows, const PortAt* ports, Size k, Size length,
-                   Edge edge)
-      : rows_(rows),
-        first_(ports->offset + k * step),
-        length_(length),
-        edge_(edge),
-        later_(rows, ports + 1, k, length, edge) {
-    if constexpr (Lanes != Form::checked) rows_.advance(first_);
+  BPLG_FN InnerPorts(const Rows<T, W, Along>& rows, const PortAt* ports, Size k, Size /*length*/,
+                     Edge /*edge*/)
+      : rows_{(static_cast<void>(Each::width), rows)...} {
+    each_port<Each...>([&](auto port, int number, int /*value*/) BPLG_INLINE {
+      rows_[number].advance(ports[number].offset + k * port.direction * port.width);
+    });
   }
 
   BPLG_FN void advance(Size nodes) {
-    if constexpr (Lanes == Form::checked) {
-      first_ += nodes * step;
-    } else {
-      rows_.advance(nodes * step);
-    }
-    if constexpr (more) later_.advance(nodes);
+    each_port<Each...>([&](auto port, int number, int /*value*/)
+                           BPLG_INLINE { rows_[number].advance(nodes * port.direction * port.width); });
+  }
+
+  BPLG_FN void next_tile() {
+    each_port<Each...>([&](auto /*port*/, int number, int /*value*/)
+                           BPLG_INLINE { rows_[number].next_tile(); });
   }
 
   BPLG_FN void read(Wide<T, W>* x) const {
-    if constexpr (Lanes == Form::along) {
-      rows_.template load<Way, Port::width>(x, 0);
-    } else {
+    each_port<Each...>([&](auto port, int number, int value) BPLG_INLINE {
+      using Port = decltype(port);
       BPLG_UNROLL
-      for (int j = 0; j < Port::width; ++j) {
-        Size i = Lanes == Form::checked ? first_ + j : j;
-        if (is_outside(i) && i > 0 && edge_ == Edge::wrap) i -= length_;
-        if (is_outside(i)) {
-          x[j] = Wide<T, W>{};
-        } else {
-          rows_.template load<Way>(x + j, i);
-        }
-      }
-    }
-    if constexpr (more) later_.read(x + Port::width);
+      for (int j = 0; j < (Along ? 1 : Port::width); ++j)
+        rows_[number].template load<Way<Port>, Along ? Port::width : 1>(x + value + j, j);
+    });
   }
 
-  // Later ports go first, so that an earlier one wins.
   BPLG_FN void write(const Wide<T, W>* y) const {
-    if constexpr (more) later_.write(y + Port::width);
-    if constexpr (Lanes == Form::along) {
-      rows_.template store<Way, Port::width>(y, 0);
-    } else {
+    each_port<Each...>([&](auto port, int number, int value) BPLG_INLINE {
+      using Port = decltype(port);
       BPLG_UNROLL
-      for (int j = 0; j < Port::width; ++j) {
-        const Size i = Lanes == Form::checked ? first_ + j : j;
-        if (!is_outside(i)) rows_.template store<Way>(y + j, i);
+      for (int j = 0; j < (Along ? 1 : Port::width); ++j)
+        rows_[number].template store<Way<Port>, Along ? Port::width : 1>(y + value + j, j);
+    });
+  }
+
+ private:
+  template <class Port>
+  using Way = Walk<Along ? Port::direction : 1, Swapped>;
+
+  Rows<T, W, Along> rows_[sizeof...(Each)];
+};
+
+// The ports share their rows, and each value is tested against the ends.
+template <class T, int W, bool Swapped, class... Each>
+class CheckedPorts {
+ public:
+  BPLG_FN CheckedPorts(const Rows<T, W>& rows, const PortAt* ports, Size k, Size length, Edge edge)
+      : rows_(rows), ports_(ports), length_(length), wrap_(edge == Edge::wrap ? length : 0) {
+    advance(k);
+  }
+
+  // Finds the node's elements, once for all tiles.
+  BPLG_FN void advance(Size nodes) {
+    k_ += nodes;
+    each_port<Each...>([&](auto port, int number, int value) BPLG_INLINE {
+      BPLG_UNROLL
+      for (int j = 0; j < port.width; ++j) {
+        const Size given = ports_[number].offset + k_ * port.direction * port.width + j;
+        const Size i = given < length_ ? given : given - wrap_;
+        elements_[value + j] = i < length_ ? i : -1;
       }
+    });
+  }
+
+  BPLG_FN void next_tile() { rows_.next_tile(); }
+
+  BPLG_FN void read(Wide<T, W>* x) const {
+    BPLG_UNROLL
+    for (int value = 0; value < values; ++value) {
+      x[value] = Wide<T, W>{};
+      if (elements_[value] >= 0) rows_.template load<Walk<1, Swapped>>(x + value, elements_[value]);
+    }
+  }
+
+  BPLG_FN void write(const Wide<T, W>* y) const {
+    BPLG_UNROLL
+    for (int value = values - 1; value >= 0; --value) {
+      if (elements_[value] >= 0) rows_.template store<Walk<1, Swapped>>(y + value, elements_[value]);
     }
   }
 
  private:
-  BPLG_FN bool is_outside(Size i) const {
-    return Lanes == Form::checked && static_cast<std::uint64_t>(i) >= static_cast<std::uint64_t>(length_);
-  }
+  static constexpr int values = Ports<Each...>::values;
 
-  Rows<T, W, Lanes == Form::along> rows_;
-  Size first_, length_;
-  Edge edge_;
-  typename Others<Later...>::Type later_;
+  Rows<T, W> rows_;
+  const PortAt* ports_;
+  Size length_, wrap_, k_ = 0;
+  Size elements_[values] = {};  // negative past an end
 };
+
+template <class T, int W, Form Lanes, bool Swapped, class... Each>
+using PortRows = Conditional<Lanes == Form::checked, CheckedPorts<T, W, Swapped, Each...>,
+                             InnerPorts<T, W, Lanes == Form::along, Swapped, Each...>>;
 
 }  // namespace bplg::detail::cpu

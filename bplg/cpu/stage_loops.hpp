@@ -54,17 +54,9 @@ struct StageOf {
     const Op op = *static_cast<const Op*>(call.stage->op);  // a copy, which stores cannot change
     // A second copy of the loop is worth compiling where most time goes.
     if constexpr (is_end && Bytes > 16 && R > 2 && (R & (R - 1)) == 0 && valid<DeclaredPlain, Op>) {
-      if (op.has_plain_ends()) return run_tiles<Bytes, true>(op, call, *frame);
+      if (op.has_plain_ends()) return Tile<Bytes, true>(op, call, *frame).run_all();
     }
-    run_tiles<Bytes, false>(op, call, *frame);
-  }
-
-  template <int Bytes, bool Plain>
-  static BPLG_FN void run_tiles(const Op& op, const Call& call, const Frame& frame) {
-    Size t = 0;
-    do {
-      Tile<Bytes, Plain>(op, *opaque(&call), frame, t).run();
-    } while (++t < call.tiles);
+    Tile<Bytes, false>(op, call, *frame).run_all();
   }
 
   // Its loops do nothing from node to node but add: a node is only 50 to 200 instructions. No range is empty.
@@ -94,22 +86,46 @@ struct StageOf {
     };
 
    public:
-    BPLG_FN Tile(const Op& op, const Call& call, const Frame& frame, Size t)
+    BPLG_FN Tile(const Op& op, const Call& call, const Frame& frame)
         : op_(op),
           call_(call),
           stage_(*call.stage),
+          frame_(frame),
           ahead_(frame.ahead),
-          states_(frame(call.states) + t * call.state_tile),
-          weights_(frame(call.weights) + t * call.weight_tile),
-          values_{{frame, call.from, t}, {frame, call.to, t}, 0},
+          states_(frame(call.states)),
+          weights_(frame(call.weights)),
+          values_{{frame, call.from}, {frame, call.to}, 0},
           state_leg_((is_short ? 1 : stage_.padding(stage_.rows)) * state_bytes),
           value_leg_(!is_short                  ? stage_.rows
                      : interleaved && !is_whole ? stage_.blocks
-                                                : 1),
-          first_node_(call.node.base + t * call.node.tile),
-          problem_(in_lanes<W, swapped>(call.problem, call, t, frame.problem)),
-          element_(in_lanes<W, swapped>(call.element, call, t)),
-          part_(in_lanes<W, swapped>(call.part, call, t)) {}
+                                                : 1) {
+      values_.from.keep_every(value_leg_);
+      values_.to.keep_every(value_leg_);
+      if constexpr (is_short || turns) {
+        const Size first = turns ? call.nodes.begin : call.blocks.begin * (interleaved ? 1 : R);
+        if constexpr (!is_whole) values_.advance(first);
+        if constexpr (turns) states_ += stage_.padding(first) * state_bytes;
+      }
+    }
+
+    BPLG_FN void run_all() {
+      for (Size t = 0;;) {
+        first_node_ = call_.node.base + t * call_.node.tile;
+        problem_ = in_lanes<W, swapped>(call_.problem, call_, t, frame_.problem);
+        element_ = in_lanes<W, swapped>(call_.element, call_, t);
+        part_ = in_lanes<W, swapped>(call_.part, call_, t);
+        run();
+        if (++t == call_.tiles) return;
+        states_ += call_.state_tile;
+        if constexpr (skewed && !turns) weights_ += call_.weight_tile;
+        values_.from.next_tile();
+        values_.to.next_tile();
+      }
+    }
+
+   private:
+    static constexpr Size state_bytes = sizeof(State);
+    static constexpr Size node_weight_bytes = (R - 1) * Reader::weight_bytes;
 
     BPLG_FN void run() const {
       if constexpr (is_whole) {
@@ -126,23 +142,11 @@ struct StageOf {
       }
     }
 
-   private:
-    static constexpr Size state_bytes = sizeof(State);
-    static constexpr Size node_weight_bytes = (R - 1) * Reader::weight_bytes;
-
-    BPLG_FN Values values_from(Size row) const {
-      Values values = values_;
-      values.from.keep(row, value_leg_);
-      values.to.keep(row, value_leg_);
-      values.row = row;
-      return values;
-    }
-
     BPLG_FN void run_short_end() const {
       constexpr int step = interleaved ? 1 : R;
       const std::uint32_t* const rows = stage_.order;
       Size group = call_.blocks.begin;
-      Values values = values_from(group * step);
+      Values values = values_;
       do {
         node(opaque(states_ + (interleaved && R > 1 ? rows[group] : stage_.padding(group * R)) * state_bytes),
              values, 0, group, weights_);
@@ -155,9 +159,8 @@ struct StageOf {
       const Size mask = stage_.padding.mask();
       const Size last = call_.nodes.end - W;
       Size k = call_.nodes.begin;
-      std::byte* legs = states_ + stage_.padding(k) * state_bytes;
-      Values values = values_from(0);
-      values.advance(k);
+      std::byte* legs = states_;
+      Values values = values_;
       for (const std::byte* weights = weights_;; weights = opaque(weights + node_weight_bytes)) {
         node(opaque(legs), values, k, 0, weights);
         k += W;
@@ -182,7 +185,8 @@ struct StageOf {
       Size k = call_.nodes.begin;
       const Size first = block * stage_.rows * R + k;
       std::byte* legs = states_ + stage_.padding(first) * state_bytes;
-      Values values = values_from(first);
+      Values values = values_;
+      values.advance(first);
       for (const std::byte* weights = weights_;; legs += stage_.padding.gap * state_bytes) {
         const Size gap = (k | mask) < end ? (k | mask) + 1 : end;
         do {
@@ -297,12 +301,13 @@ struct StageOf {
     const Op& op_;
     const Call& call_;
     const Stage& stage_;
+    const Frame& frame_;
     Lookahead* ahead_;
     std::byte* states_;
     const std::byte* weights_;
     Values values_;
-    Size state_leg_, value_leg_, first_node_;
-    Index problem_, element_, part_;
+    Size state_leg_, value_leg_, first_node_ = 0;
+    Index problem_{}, element_{}, part_{};
   };
 };
 

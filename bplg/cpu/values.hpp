@@ -132,15 +132,16 @@ BPLG_FN To spread(const From& x) {
   }
 }
 
-// The values of one tile. It is a copy of its places, since a compiler must assume that every store changes
-// the originals. `Dense` rows are known to be a value apart.
+// The values of one tile, at first tile 0. It is a copy of its places, since a compiler must assume that
+// every store changes the originals. `Dense` rows are known to be a value apart.
 template <class T, int W, bool Dense = false>
 class Rows {
  public:
-  BPLG_FN Rows(const Frame& frame, const Place* places, Size tile)
-      : first_(frame(places->data) + tile * places->tile),
+  BPLG_FN Rows(const Frame& frame, const Place* places)
+      : first_(frame(places->data)),
         row_(Dense ? Size{sizeof(T)} : places->row),
-        next_(row_) {}
+        next_(row_),
+        tile_(places->tile) {}
 
   template <class Way, int Width = 1>
   BPLG_FN void load(Wide<T, W>* x, Size row) const {
@@ -176,25 +177,24 @@ class Rows {
       __builtin_prefetch(reinterpret_cast<void*>(address + line));  // NOLINT(performance-no-int-to-ptr)
   }
 
-  // Keeps the rows first, first + step, …
-  BPLG_FN void keep(Size first, Size step) {
-    first_ += first * row_;
-    row_ *= step;
-  }
+  // Keeps the rows 0, step, 2 · step, …
+  BPLG_FN void keep_every(Size step) { row_ *= step; }
 
   // Moves on by so many of the rows that it began with.
   BPLG_FN void advance(Size rows) { first_ = opaque(first_ + rows * next_); }
+  BPLG_FN void next_tile() { first_ = opaque(first_ + tile_); }
 
  private:
   std::byte* first_;
-  Size row_, next_;
+  Size row_, next_, tile_;
 };
 
 // What a loop has in place of the rows that it does not use.
 struct NoRows {
-  BPLG_FN NoRows(const Frame& /*frame*/, const Place* /*places*/, Size /*tile*/) {}
-  BPLG_FN void keep(Size /*first*/, Size /*step*/) {}
+  BPLG_FN NoRows(const Frame& /*frame*/, const Place* /*places*/) {}
+  BPLG_FN void keep_every(Size /*step*/) {}
   BPLG_FN void advance(Size /*rows*/) {}
+  BPLG_FN void next_tile() {}
 };
 
 template <class First, class... Rest, int W, bool Dense>
@@ -211,8 +211,7 @@ class Rows<Tuple<First, Rest...>, W, Dense> {
   };
 
  public:
-  BPLG_FN Rows(const Frame& frame, const Place* places, Size tile)
-      : first_(frame, places, tile), rest_(frame, places + 1, tile) {}
+  BPLG_FN Rows(const Frame& frame, const Place* places) : first_(frame, places), rest_(frame, places + 1) {}
 
   template <class Way, int Width = 1>
   BPLG_FN void load(Value* x, Size row) const {
@@ -244,14 +243,19 @@ class Rows<Tuple<First, Rest...>, W, Dense> {
 
   BPLG_FN void prefetch(Size row, Size ahead) const { first_.prefetch(row, ahead); }
 
-  BPLG_FN void keep(Size first, Size step) {
-    first_.keep(first, step);
-    rest_.keep(first, step);
+  BPLG_FN void keep_every(Size step) {
+    first_.keep_every(step);
+    rest_.keep_every(step);
   }
 
   BPLG_FN void advance(Size rows) {
     first_.advance(rows);
     rest_.advance(rows);
+  }
+
+  BPLG_FN void next_tile() {
+    first_.next_tile();
+    rest_.next_tile();
   }
 
  private:

@@ -107,7 +107,6 @@ void NodeRun::run(const Caller& caller, Loop loop, Call call, Range pieces, Addr
   };
   const auto take = [&](const PackedWeights& weights, Range i, Range j, Range nodes) {
     weights.provide(caller, call, i, j, scratch);
-    call.weight_tile = 0;
     call.nodes = nodes;
     caller(loop, call);
   };

@@ -56,7 +56,7 @@ class WholeLines final : public Runner {
 }  // namespace
 
 std::unique_ptr<Runner> run_whole_lines(const Step& step, Isa isa) {
-  const Loops& loops = step.cpu->of(set_for_whole_lines(isa));
+  const Loops& loops = step.cpu->of(set_for_scalars(isa));
   const Policy& policy = step.policy.policy;
   const bool allowed =
       policy.lanes == Policy::Lanes::automatic && policy.radices.size() <= 1 && policy.passes.size() <= 1;

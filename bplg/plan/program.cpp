@@ -29,7 +29,7 @@ std::string describe(const InputView& view) {
 }
 
 // These checks are much of the time of a short transform, so what builds a message is kept out of their way.
-bool same_layout(const InputView& a, const InputView& b) {
+[[gnu::always_inline]] inline bool same_layout(const InputView& a, const InputView& b) {
   if (a.type() != b.type() || a.device().is_cpu() != b.device().is_cpu() || a.rank() != b.rank())
     return false;
   for (int axis = 0; axis < a.rank(); ++axis) {
@@ -86,9 +86,17 @@ void check_residence(const Program& program, int i, const InputView& view) {
                                : "");
 }
 
-void check_overlaps(const Program& program, const InputView* const* views, int count) {
+[[gnu::always_inline]] inline void check_arrays(const Program& program, const InputView* const* views,
+                                                int count, int inputs, std::byte** addresses) {
   const Argument* const arguments = program.arguments.data();
-  for (int out = program.inputs; out < count; ++out) {
+#pragma GCC unroll 2
+  for (int i = 0; i < count; ++i) {
+    const InputView& view = *views[i];
+    if (!same_layout(view, arguments[i].layout) || !has_usable_address(view))
+      refuse_argument(program, i, view);
+    addresses[i] = address_of(view);
+  }
+  for (int out = inputs; out < count; ++out) {
     const auto b = reinterpret_cast<std::intptr_t>(views[out]->data());
     for (int other = 0; other < out; ++other) {
       const auto a = reinterpret_cast<std::intptr_t>(views[other]->data());
@@ -211,12 +219,11 @@ void Program::run(const InputView* const* views, int count, const Run& run) cons
   if (count != static_cast<int>(arguments.size())) refuse_count(*this, count);
   std::byte* slots[max_slots];
   slots[workspace_slot] = static_cast<std::byte*>(run.workspace.data);
-  for (int i = 0; i < count; ++i) {
-    const InputView& view = *views[i];
-    if (!same_layout(view, arguments[i].layout) || !has_usable_address(view)) refuse_argument(*this, i, view);
-    slots[i + 1] = address_of(view);
+  if (count == 2 && inputs == 1) {  // the usual case, with its loops unrolled
+    check_arrays(*this, views, 2, 1, slots + 1);
+  } else {
+    check_arrays(*this, views, count, inputs, slots + 1);
   }
-  check_overlaps(*this, views, count);
   if (run.threads < 0 || run.threads > most_threads || run.workspace.data != nullptr) check_run(*this, run);
   if (tasks.empty()) return;
 
