@@ -142,8 +142,8 @@ int default_threads() {
 class HostWorkspace {
  public:
   explicit HostWorkspace(std::size_t bytes) {
-    if (spare().bytes >= bytes) {
-      std::swap(block_, spare());
+    if (Block* const kept = spare(); kept != nullptr && kept->bytes >= bytes) {
+      std::swap(block_, *kept);
       return;
     }
     block_.data.reset(static_cast<std::byte*>(std::aligned_alloc(page, (bytes + page - 1) / page * page)));
@@ -154,7 +154,7 @@ class HostWorkspace {
   HostWorkspace(const HostWorkspace&) = delete;
   HostWorkspace& operator=(const HostWorkspace&) = delete;
   ~HostWorkspace() {
-    if (block_.bytes <= most_kept) std::swap(block_, spare());
+    if (Block* const kept = spare(); kept != nullptr && block_.bytes <= most_kept) std::swap(block_, *kept);
   }
 
   std::byte* data() const { return block_.data.get(); }
@@ -171,9 +171,14 @@ class HostWorkspace {
     std::size_t bytes = 0;
   };
 
-  static Block& spare() {
-    thread_local Block block;
-    return block;
+  // Null once the thread has destroyed it: the destructors of other objects may still run plans then.
+  static Block* spare() {
+    thread_local bool gone = false;
+    if (gone) return nullptr;
+    thread_local struct Spare : Block {
+      ~Spare() { gone = true; }
+    } block;
+    return &block;
   }
 
   Block block_;
