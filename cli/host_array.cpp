@@ -1,8 +1,7 @@
 #include "cli/host_array.hpp"
 
-#include <unistd.h>
-
 #include <bplg/algorithms/reference/elements.hpp>
+#include <bplg/runtime/system.hpp>
 
 #include <cstdlib>
 
@@ -12,8 +11,7 @@ namespace {
 void* allocate(ElementType type, const Dims& shape) {
   constexpr Size cache_line = 64;
   const Size bytes = detail::checked_count(shape) * size_of(type);
-  // The system would grant more than it has, and then end the process without a word.
-  const bool fits = bytes / sysconf(_SC_PAGESIZE) < sysconf(_SC_PHYS_PAGES);
+  const bool fits = detail::fits_in_memory(bytes);
   void* const data = fits ? std::aligned_alloc(cache_line, (bytes / cache_line + 1) * cache_line) : nullptr;
   if (data == nullptr) {
     detail::fail<MemoryError>("an array of ", name_of(type), " and shape ", shape, " needs ", bytes,

@@ -1,6 +1,7 @@
 #include "cli/npy.hpp"
 
 #include <bplg/runtime/replace_file.hpp>
+#include <bplg/runtime/system.hpp>
 
 #include <cerrno>
 #include <cstring>
@@ -12,6 +13,8 @@ namespace bplg::cli {
 namespace {
 
 using detail::fail;
+
+constexpr Size chunk = 16384;
 
 template <class Read>
 auto with_file(const std::string& path, const Read& read) {
@@ -72,19 +75,32 @@ void decode(const NpyHeader& header, char* bytes, Size count, char* destination)
   integers[header.kind == 'i' ? 1 : 0][__builtin_ctz(size)](bytes, count, destination);
 }
 
-HostArray read_data(const NpyHeader& header, std::istream& stream) {
+// A pipe's length is known only once it has been read, and it may never end. So this takes the data, and only
+// enough of what follows to tell what that is.
+std::stringstream read_pipe(const NpyHeader& header, std::istream& pipe) {
+  if (!detail::fits_in_memory(2 * data_bytes(header))) {
+    fail<MemoryError>("an array of shape ", header.shape, " is held twice while it is read from a pipe, ",
+                      "which takes more memory than this machine has");
+  }
+  std::stringstream copy;
+  copy.exceptions(std::ios::badbit);
+  std::vector<char> bytes(chunk);
+  for (Size wanted = data_bytes(header) + static_cast<Size>(npy_magic.size()); wanted > 0 && pipe;) {
+    wanted -= pipe.read(bytes.data(), std::min(chunk, wanted)).gcount();
+    copy.write(bytes.data(), pipe.gcount());
+  }
+  return copy;
+}
+
+HostArray read_data(const NpyHeader& header, std::istream& stream, bool piped = false) {
   const std::optional<Size> left = bytes_left(stream);
   if (!left) {
-    // A pipe's length is known only once it has been read.
-    std::stringstream whole;
-    whole << stream.rdbuf();
-    whole.clear();
-    return read_data(header, whole);
+    std::stringstream copy = read_pipe(header, stream);
+    return read_data(header, copy, true);
   }
   check_size(header, *left);
 
   HostArray array(header.type(), header.shape, header.column_major);
-  constexpr Size chunk = 16384;
   std::vector<char> bytes(chunk * header.element_bytes);
   for (Size first = 0; first < array.size(); first += chunk) {
     const Size count = std::min(chunk, array.size() - first);
@@ -97,7 +113,8 @@ HostArray read_data(const NpyHeader& header, std::istream& stream) {
   const Size extra = *left - data_bytes(header);
   std::string next(npy_magic.size(), '\0');
   if (extra > 0 && (!stream.read(next.data(), static_cast<Size>(next.size())) || next != npy_magic)) {
-    fail("the file is damaged: it holds ", extra, " bytes more than the shape ", header.shape, " needs");
+    fail("the file is damaged: it holds ", piped ? "at least " : "", extra, " bytes more than the shape ",
+         header.shape, " needs");
   }
   return array;
 }

@@ -19,6 +19,10 @@ std::string environment_variable(const char* name) {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
+bool fits_in_memory(std::size_t bytes) {
+  return bytes / sysconf(_SC_PAGESIZE) < static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES));
+}
+
 File::~File() {
   const int error = errno;
   if (descriptor_ >= 0) close(descriptor_);

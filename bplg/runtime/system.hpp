@@ -14,6 +14,10 @@ std::string environment_variable(const char* name);
 // What errno says, in words.
 std::string last_system_error();
 
+// Whether the machine has that much memory at all. Ask before a large allocation: the system would grant more
+// than it has, and then end the process without a word.
+bool fits_in_memory(std::size_t bytes);
+
 // Owns a file descriptor. A failed open gives a false File whose operations fail.
 class File {
  public:

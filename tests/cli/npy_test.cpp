@@ -83,6 +83,14 @@ TEST_F(Cli, ReadsTheFirstOfSeveralArraysAndWorksInAPipeline) {
       fails("head -c 130 in.npy | bplg fft /dev/stdin out.npy", {"truncated", "16 bytes", "holds 2"}));
 }
 
+TEST_F(Cli, DoesNotWaitForTheEndOfAnEndlessPipe) {
+  const std::string endless = "cat in.npy /dev/zero 2> /dev/null | bplg fft /dev/stdin out.npy";
+  write("in.npy", npy_file("<f4", "(4,)", ""));
+  EXPECT_TRUE(fails(endless, {"damaged", "at least"}));
+  write("in.npy", npy_file("<f4", "(1000000000000000,)", ""));
+  EXPECT_TRUE(fails(endless, {"more memory than this machine has"}));
+}
+
 TEST_F(Cli, RefusesAFileCutOffAtAnyPoint) {
   const std::string file = npy_file("<f4", "(4,)", four_floats);
   for (const std::size_t size : {1, 6, 7, 9, 10, 60, 127, 128, 143}) {
