@@ -1,5 +1,6 @@
 #include <bplg/algorithms/butterfly/lines.hpp>
 #include <bplg/algorithms/rfft/steps.hpp>
+#include <bplg/plan/limits.hpp>
 #include <bplg/plan/planner.hpp>
 
 #include <cstring>
@@ -104,6 +105,11 @@ Sweep sweep_along(int axis, const Dims& shape, std::vector<Operand> inputs, std:
   const Dims& wanted = outputs.front().shape;
   if (line.length == 0) fail("butterfly needs a length of at least 1, but that of axis ", axis, " is 0");
   build(line);
+  for (const Step& step : line.chain.steps) {
+    Dims between = shape;
+    between[axis] = step.output_length;
+    check_size_limits(between);
+  }
   if (line.length != wanted[axis]) {
     fail("an input of shape ", shape, " gives lines of ", line.length, " along axis ", axis,
          ", but the output has shape ", wanted);
@@ -121,6 +127,7 @@ Sweep sweep_along(int axis, const Dims& shape, std::vector<Operand> inputs, std:
 }  // namespace
 
 Size next_network_length(const Step& step, Size length) {
+  check_length_limit(length);
   return least_product(radices_of(step), 0, length, length * max_radix);
 }
 
@@ -138,6 +145,7 @@ void wire(Step& step, std::vector<PortAt> from, std::vector<PortAt> to, const Wi
     fail(step.name, " needs an output length and a number of nodes of at least 1, but has ", wiring.length,
          " and ", wiring.nodes);
   }
+  for (const Size length : {step.input_length, wiring.length, wiring.nodes}) check_length_limit(length);
   for (std::size_t i = 0; i < from.size(); ++i) from[i].offset = wiring.from[i];
   for (std::size_t i = 0; i < to.size(); ++i) to[i].offset = wiring.to[i];
   step.output_length = wiring.length;

@@ -6,6 +6,7 @@
 #include <bplg/algorithms/fft/steps.hpp>
 #include <bplg/algorithms/rfft/steps.hpp>
 #include <bplg/algorithms/wht/steps.hpp>
+#include <bplg/plan/limits.hpp>
 #include <bplg/plan/make_step.hpp>
 
 namespace bplg::detail {
@@ -27,6 +28,7 @@ void append_transform(Line& line, Transform which, const TransformSettings& sett
   std::vector<Step>& steps = line.chain.steps;
   const Size n = which == Transform::irfft ? settings.length : line.length;
   if (n < 1) fail("irfft needs a length of at least 1, but got ", n);
+  check_length_limit(n);
   const double scale = norm_scale(settings.norm, settings.inverse, static_cast<double>(n));
   switch (which) {
     case Transform::fft:

@@ -3,6 +3,7 @@
 #include <bplg/algorithms/fft/fourier.hpp>
 #include <bplg/algorithms/fft/steps.hpp>
 #include <bplg/plan/make_step.hpp>
+#include <bplg/runtime/system.hpp>
 
 namespace bplg::detail {
 namespace {
@@ -31,6 +32,8 @@ template <class T>
 void append_bluestein(std::vector<Step>& steps, Size n, bool inverse, double scale) {
   // Lags ±(n − 1) may share a place, since the chirp is even.
   const Size m = convolution_length(2 * n - 2);
+  // The tables in double precision, the workspace of their FFT, and their rounded copies.
+  if (!fits_in_memory((n + m) * (2 * sizeof(Complex<double>) + sizeof(Complex<T>)))) throw std::bad_alloc();
   std::vector<Complex<double>> chirp(n);
   std::vector<Complex<double>> spectrum(m);
   for (Size j = 0, square = 0; j < n; square = (square + 2 * j + 1) % (2 * n), ++j) {

@@ -1,6 +1,7 @@
 #include <bplg/cpu/lower.hpp>
 #include <bplg/plan/device_copy.hpp>
 #include <bplg/plan/gpu/lower.hpp>
+#include <bplg/plan/limits.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/planner.hpp>
 #include <bplg/plan/policies.hpp>
@@ -83,6 +84,7 @@ Planner::Planner(const Options& options, const std::vector<InputView>& inputs,
     views.push_back(&view);
   }
   if (views.size() >= max_slots) fail("a call takes at most ", max_slots - 1, " arrays");
+  for (const InputView* view : views) check_size_limits(view->shape());
 
   program_->device = device_for(options, views.data(), static_cast<int>(views.size()));
   if (device().is_cuda()) gpu_info(device().index());

@@ -129,7 +129,7 @@ TEST_P(Transforms, RefuseADeviceThatIsAbsentOrDoesNotHoldTheData) {
 
 TEST_P(Transforms, ALengthThatNoMemoryHoldsFailsAtOnce) {
   const Array one = random_array(complex64, {1}, 1, device());
-  const Size prime = 1125899906842597;  // the last before 2^50
+  const Size prime = 1099511627689;  // the last before 2^40
   const OutputView out(nullptr, complex64, {prime}, device());
   EXPECT_TRUE(fails_with<Error>([&] { plan_fft(one, out); }, {"memory"}));
 }
