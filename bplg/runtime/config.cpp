@@ -8,7 +8,6 @@
 #include <bplg/runtime/spelling.hpp>
 #include <bplg/runtime/system.hpp>
 
-#include <cerrno>
 #include <tuple>
 
 namespace bplg::detail {
@@ -60,16 +59,6 @@ bool is_for(const ConfigFile& file, const ConfigEntry& entry, const PolicyKey& k
 }
 
 }  // namespace
-
-std::string read_config(const std::string& path, const char* named_by) {
-  std::optional<std::string> bytes = read_file(path, largest_config);
-  if (!bytes && errno == EFBIG) {
-    fail<PolicyError>(path, ": a tuning file may hold at most ", largest_config >> 20,
-                      " MiB; remove entries");
-  }
-  if (!bytes) fail<PolicyError>("cannot read the tuning file ", path, named_by, ": ", last_system_error());
-  return std::move(*bytes);
-}
 
 std::optional<FoundPolicy> best_entry(const ConfigFiles& files, const PolicyKey& key,
                                       const std::string& target, const std::string& device_name) {

@@ -6,9 +6,11 @@
 #include <bplg/core/error.hpp>
 #include <bplg/runtime/config.hpp>
 #include <bplg/runtime/spelling.hpp>
+#include <bplg/runtime/system.hpp>
 
 #include <nlohmann/json.hpp>
 
+#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -322,6 +324,16 @@ std::vector<ConfigEntry> parse_config(std::string_view bytes, const std::string&
     }
   }
   return entries;
+}
+
+std::string read_config(const std::string& path, const char* named_by) {
+  std::optional<std::string> bytes = read_file(path, largest_config);
+  if (!bytes && errno == EFBIG) {
+    fail<PolicyError>(path, ": a tuning file may hold at most ", largest_config >> 20,
+                      " MiB; remove entries");
+  }
+  if (!bytes) fail<PolicyError>("cannot read the tuning file ", path, named_by, ": ", last_system_error());
+  return std::move(*bytes);
 }
 
 std::string json_string(const std::string& letters) {
