@@ -102,6 +102,9 @@ const char* mend_for(CUresult result) {
       return "; update the driver, or name an NVRTC no newer than it in BPLG_NVRTC";
     case CUDA_ERROR_INVALID_HANDLE:
       return "; check that the stream still exists and belongs to the device that holds the data";
+    case CUDA_ERROR_CONTEXT_IS_DESTROYED:
+      return "; restart the process, and in future drop all plans and call bplg::clear_caches() before a "
+             "reset";
     case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
     case CUDA_ERROR_STREAM_CAPTURE_IMPLICIT:
       return "; make plans before a capture begins, and run them on device data in the capturing stream";

@@ -45,7 +45,11 @@ class Elf {
   [[nodiscard]] std::string name(const Elf64_Shdr& of) const {
     return data(section(header_.e_shstrndx)) + of.sh_name;
   }
-  [[nodiscard]] std::string symbol(const Elf64_Shdr& table, uint32_t index) const {
+  // The table is found by its type, since CUDA 12.0 writes wrong links to it.
+  [[nodiscard]] std::string symbol(uint32_t index) const {
+    size_t at = 0;
+    while (section(at).sh_type != SHT_SYMTAB) ++at;
+    const Elf64_Shdr table = section(at);
     return data(section(table.sh_link)) + read<Elf64_Sym>(data(table) + index * sizeof(Elf64_Sym)).st_name;
   }
 
@@ -67,7 +71,7 @@ void for_each_record(const Elf& elf, const Elf64_Shdr& section, Visit visit) {
 void read_resources(const Elf& elf, const Elf64_Shdr& section, Cubin& cubin) {
   for_each_record(elf, section, [&](uint8_t attribute, const char* value) {
     if (attribute != kRegisterCount && attribute != kFrameSize && attribute != kStackSize) return;
-    KernelResources& kernel = cubin.kernels[elf.symbol(elf.section(section.sh_link), read<uint32_t>(value))];
+    KernelResources& kernel = cubin.kernels[elf.symbol(read<uint32_t>(value))];
     uint32_t& field = attribute == kRegisterCount ? kernel.registers : kernel.local_bytes;
     field = std::max(field, read<uint32_t>(value + 4));
   });
