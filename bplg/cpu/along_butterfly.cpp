@@ -140,7 +140,6 @@ class Turned final : public Along {
     needs.drains = segments_ == 1;
     needs.one_line = is_long_;
     needs.shares = step.interleaved && tile_bytes_ >= shared_bytes;
-    needs.wastes = 4 * round_up(halving_.nodes, lanes_) > 5 * halving_.nodes;
     passes = {{halving_.short_radices,
                text(halving_.nodes, " × ", lanes_, turn_nodes_.is_factored() ? ", factored weights" : "")}};
     passes[0].radices.push_back(lanes_);

@@ -1,6 +1,5 @@
 // What the simulator counts for `auto` on dominant systems. docs/solvers.md quotes what these print.
 #include <bplg/runtime/gpu_info.hpp>
-#include <bplg/tune/model.hpp>
 
 #include <iostream>
 #include <set>
@@ -47,7 +46,6 @@ std::ostream& operator<<(std::ostream& stream, const Batch& batch) {
 
 struct Figures : Counts {
   double instructions_a_row;
-  int first_warps;  // resident, of the launch that does the work
 };
 
 Figures figures_of(const Batch& batch) {
@@ -75,10 +73,8 @@ Figures figures_of(const Batch& batch) {
   });
   EXPECT_EQ(largest(status.values()), 0);
   EXPECT_TRUE(is_close(x, expected));
-  const PassInfo first = plan.passes().front();
-  const Figures figures{
-      counts, static_cast<double>(counts.thread_instructions) / static_cast<double>(x.size()),
-      detail::tuner::resident_warps(detail::gpu_info(0), first.threads, first.registers, first.shared_bytes)};
+  const Figures figures{counts,
+                        static_cast<double>(counts.thread_instructions) / static_cast<double>(x.size())};
   std::cout << "sm_" << detail::gpu_info(0).arch << ' ' << batch << ": " << counts << ", instructions a row "
             << figures.instructions_a_row << ", first launch's warps " << figures.first_warps << std::endl;
   return figures;
