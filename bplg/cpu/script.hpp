@@ -11,7 +11,7 @@ namespace bplg::detail::cpu {
 class Script {
  public:
   bool empty() const { return lines_.empty(); }
-  Size bytes() const { return static_cast<Size>(lines_.size() * sizeof(Call)); }
+  Size bytes() const { return static_cast<Size>(lines_.size()) * Size{sizeof(Call)}; }
 
   void replay(const Frame& frame) const {
     for (const Line& line : lines_) line.run(line.argument.get(), &frame);
