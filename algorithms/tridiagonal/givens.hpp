@@ -25,6 +25,23 @@ BPLG_FN Normaliser<Real<C>> normaliser(const C& first, const More&... more) {
   return {size, scale, T{1} / bplg::sqrt(bplg::max(sum, T{least_normal<T>}))};
 }
 
+// c v − s u. In a matrix that is singular to working precision this is rounding error, and two rounded
+// products would often agree exactly, which would pass for a true zero pivot. So one of them is not rounded.
+// Every instruction set with registers of over 16 bytes fuses it unasked.
+template <class C, class V>
+BPLG_FN V cross(const C& c, const V& v, const C& s, const V& u) {
+  if constexpr (sizeof(Real<V>) > 16) {
+    return c * v - s * u;
+  } else if constexpr (is_complex<C>) {
+    const V rest = V{c.im * v.im, -c.im * v.re} + s * u;
+    return {bplg::fma(c.re, v.re, -rest.re), bplg::fma(c.re, v.im, -rest.im)};
+  } else if constexpr (is_complex<V>) {
+    return {cross(c, v.re, s, u.re), cross(c, v.im, s, u.im)};
+  } else {
+    return bplg::fma(c, v, -(s * u));
+  }
+}
+
 // Rotates unknown K out of `other` and into `pivot`, where it comes to be real and not negative. `by` is for
 // the length of those two coefficients.
 template <int K, class C, class X, int Unknowns>
@@ -34,7 +51,7 @@ BPLG_FN void rotate(Equation<C, X, Unknowns>& pivot, Equation<C, X, Unknowns>& o
   const C s = other.of[K] * by.scale * by.inverse;
   const auto turn = [&](auto& u, auto& v) BPLG_INLINE {
     const auto turned = conjugate(c) * u + conjugate(s) * v;
-    v = c * v - s * u;
+    v = cross(c, v, s, u);
     u = turned;
   };
   pivot.of[K] = as<C>(dot(c, pivot.of[K]) + dot(s, other.of[K]));

@@ -1,6 +1,9 @@
 // The promises of `auto` and `qr`, on every path that a system can take through the back ends.
 #include "systems.hpp"
+#include "tests/cpu/sets.hpp"
 #include "tests/support/errors.hpp"
+
+#include <bplg/runtime/caches.hpp>
 
 namespace bplg::test {
 namespace {
@@ -222,6 +225,34 @@ TEST(OneShortSystem, KeepsThePromisesOnTheCpu) {
       }
     }
   }
+}
+
+// The second row is a rounded multiple of the first.
+TEST(ANearlySingularSystem, IsNotMistakenForASingularOne) {
+  std::mt19937_64 random(1);
+  std::uniform_real_distribution<float> draw(0.5F, 1);
+  std::vector<System> systems;
+  for (int seed = 0; seed < 32; ++seed) {
+    System& s = systems.emplace_back(dominant_system(512, seed));
+    const float a = draw(random);
+    const float b = draw(random);
+    const float k = draw(random);
+    std::tie(s.diagonal[0], s.upper[0], s.lower[1], s.diagonal[1]) = std::tuple(a, b, a * k, b * k);
+    s.upper[1] = s.lower[2] = 0;
+  }
+  const auto expect_solutions = [&](Device device) {
+    for (const Outcome& outcome :
+         solve_batch(systems, {device, ElementType::float32, TridiagonalMethod::qr})) {
+      EXPECT_EQ(outcome.status, Status::ill_conditioned) << device.name();
+      EXPECT_LE(outcome.backward_error, 16) << device.name();
+    }
+  };
+  if (has_cuda()) expect_solutions(Device::cuda());
+  for_each_set(false, [&](auto /*isa*/) {
+    clear_caches();
+    expect_solutions(Device::cpu());
+  });
+  clear_caches();
 }
 
 class OneLongSystem : public testing::TestWithParam<Device> {};
