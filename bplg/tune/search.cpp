@@ -20,8 +20,8 @@ int turns_of(Knob knob) { return knob == Knob::method ? 16 : knob == Knob::radic
 // A workload, with the rule's plan and results. Those are made only once a candidate has to meet them.
 class Subject {
  public:
-  Subject(const Session& session, const Tunable& network, const Workload& workload)
-      : session_(session), network_(network), workload_(workload) {}
+  Subject(const Setting& setting, const Tunable& network, const Workload& workload)
+      : setting_(setting), network_(network), workload_(workload) {}
 
   const Workload& workload() const { return workload_; }
 
@@ -29,7 +29,7 @@ class Subject {
   const Sketch* sketch(const Policy& policy) {
     const auto [place, fresh] = sketches_.try_emplace(to_json(policy));
     try {
-      if (fresh) place->second = sketch_of(workload_, with(policy), session_.modelled_isa);
+      if (fresh) place->second = sketch_of(workload_, with(policy), setting_.modelled_isa);
     } catch (const Error&) {
       if (place->first == "{}") throw;
     }
@@ -38,7 +38,7 @@ class Subject {
 
   double estimate_of(const Policy& policy) {
     const int bytes = network_.step ? network_.step->state.bytes : size_of(workload_.outputs.front().type());
-    return estimate(sketch(policy)->passes, bytes, session_.device);
+    return estimate(sketch(policy)->passes, bytes, setting_.device);
   }
 
   Entrant& rule() {
@@ -72,18 +72,18 @@ class Subject {
 
  private:
   Trial::Policies with(const Policy& policy) const {
-    Trial::Policies policies = session_.settled;
+    Trial::Policies policies = setting_.settled;
     policies[label_of(network_.key)] = policy;
     return policies;
   }
 
   std::unique_ptr<Outputs> results_of(const Entrant& entrant) const {
-    spoil(workload_.outputs, session_.options.run.stream);
-    run_plan(entrant.plan, session_.device, session_.options.run);
-    return std::make_unique<Outputs>(workload_.outputs, session_.options.run.stream);
+    spoil(workload_.outputs, setting_.options.run.stream);
+    run_plan(entrant.plan, setting_.device, setting_.options.run);
+    return std::make_unique<Outputs>(workload_.outputs, setting_.options.run.stream);
   }
 
-  const Session& session_;
+  const Setting& setting_;
   const Tunable& network_;
   const Workload& workload_;
   std::map<std::string, std::optional<Sketch>> sketches_;
@@ -93,11 +93,11 @@ class Subject {
 
 class Search {
  public:
-  Search(const Session& session, const Tunable& network, const std::vector<const Workload*>& workloads,
+  Search(const Setting& setting, const Tunable& network, const std::vector<const Workload*>& workloads,
          Moment deadline)
-      : session_(session), network_(network), deadline_(deadline) {
+      : setting_(setting), network_(network), deadline_(deadline) {
     subjects_.reserve(workloads.size());
-    for (const Workload* workload : workloads) subjects_.emplace_back(session, network, *workload);
+    for (const Workload* workload : workloads) subjects_.emplace_back(setting, network, *workload);
   }
 
   Finding run(const Policy& in_force, const std::vector<Policy>& seeds) {
@@ -127,11 +127,11 @@ class Search {
   Policy leader() const { return leaders_.empty() ? Policy{} : leaders_.back(); }
 
   bool has_time() {
-    cut_short_ = cut_short_ || std::chrono::steady_clock::now() >= deadline_ || session_.is_stopped();
+    cut_short_ = cut_short_ || std::chrono::steady_clock::now() >= deadline_ || setting_.is_stopped();
     return !cut_short_;
   }
 
-  bool may_go_on() { return fresh_candidates_ < session_.options.candidates && has_time(); }
+  bool may_go_on() { return fresh_candidates_ < setting_.options.candidates && has_time(); }
 
   bool is_new(const Policy& policy) {
     const Sketch* const sketch = main().sketch(policy);
@@ -139,7 +139,7 @@ class Search {
   }
 
   void turn(Knob knob) {
-    const bool on_gpu = session_.device.is_cuda();
+    const bool on_gpu = setting_.device.is_cuda();
     const double most = main().estimate_of(leader()) * (on_gpu ? gpu_margin : cpu_margin);
     std::multimap<double, Policy> hopeful;
     for (const Policy& policy :
@@ -187,7 +187,7 @@ class Search {
       std::string reason;
       if (std::optional<Entrant> entrant = enter(subject, policy, reason)) {
         const Verdict verdict =
-            session_.judge->compare(subject.workload(), *entrant, subject.rule(), thorough);
+            setting_.judge->compare(subject.workload(), *entrant, subject.rule(), thorough);
         if (!verdict.loses) continue;
         reason = verdict.figures;
       }
@@ -202,7 +202,7 @@ class Search {
     std::string outcome;
     if (std::optional<Entrant> entrant = enter(main(), policy, outcome)) {
       const Verdict verdict =
-          session_.judge->compare(main().workload(), *entrant, leading_ ? *leading_ : main().rule(), false);
+          setting_.judge->compare(main().workload(), *entrant, leading_ ? *leading_ : main().rule(), false);
       outcome = verdict.figures;
       if (verdict.wins) {
         const std::string against = objection(policy, 1, false);
@@ -213,17 +213,17 @@ class Search {
         }
       }
     }
-    session_.say(text("  ", to_json(policy), ": ", outcome));
+    setting_.say(text("  ", to_json(policy), ": ", outcome));
   }
 
   // On new plans, since where its tables happen to lie can favour one.
   bool confirm(const Policy& policy) {
     Entrant entrant = main().plan(policy);
-    Entrant rule = session_.judge->measures() ? main().plan({}) : main().rule();
-    const Verdict verdict = session_.judge->compare(main().workload(), entrant, rule, true);
+    Entrant rule = setting_.judge->measures() ? main().plan({}) : main().rule();
+    const Verdict verdict = setting_.judge->compare(main().workload(), entrant, rule, true);
     std::string against = verdict.wins ? "" : verdict.figures;
-    if (verdict.wins && session_.judge->measures()) against = objection(policy, 1, true);
-    session_.say(text("  ", to_json(policy), against.empty() ? " is confirmed: " : " is not confirmed: ",
+    if (verdict.wins && setting_.judge->measures()) against = objection(policy, 1, true);
+    setting_.say(text("  ", to_json(policy), against.empty() ? " is confirmed: " : " is not confirmed: ",
                       against.empty() ? verdict.figures : against));
     if (!against.empty()) return false;
     finding_.tuned.policy = policy;
@@ -232,7 +232,7 @@ class Search {
     return true;
   }
 
-  const Session& session_;
+  const Setting& setting_;
   const Tunable& network_;
   Moment deadline_;
   std::vector<Subject> subjects_;
@@ -252,9 +252,9 @@ Sketch sketch_of(const Workload& workload, const Trial::Policies& policies, std:
   return {trial.tunables(), plan.passes(), plan.explain() + trial.kernels()};
 }
 
-Finding search(const Session& session, const Tunable& network, const std::vector<const Workload*>& workloads,
+Finding search(const Setting& setting, const Tunable& network, const std::vector<const Workload*>& workloads,
                const Policy& in_force, const std::vector<Policy>& seeds, Moment deadline) {
-  return Search(session, network, workloads, deadline).run(in_force, seeds);
+  return Search(setting, network, workloads, deadline).run(in_force, seeds);
 }
 
 }  // namespace bplg::detail::tuner

@@ -12,7 +12,7 @@ namespace bplg::detail::tuner {
 using Moment = std::chrono::time_point<std::chrono::steady_clock, std::chrono::duration<double>>;
 
 // What all searches of one call of `tune` share.
-struct Session {
+struct Setting {
   const TuneOptions& options;
   Device device;
   std::optional<cpu::Isa> modelled_isa;
@@ -43,7 +43,7 @@ struct Finding {
 
 // The first workload decides, and the others, which have the same network, must not suffer. `in_force` is the
 // policy that a plan would take today, and `seeds` are others to try before any new one.
-Finding search(const Session& session, const Tunable& network, const std::vector<const Workload*>& workloads,
+Finding search(const Setting& setting, const Tunable& network, const std::vector<const Workload*>& workloads,
                const Policy& in_force, const std::vector<Policy>& seeds, Moment deadline);
 
 }  // namespace bplg::detail::tuner

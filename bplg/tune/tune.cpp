@@ -73,7 +73,7 @@ std::optional<cpu::Isa> isa_to_model(const std::string& name, Device device) {
   fail("there is no instruction set \"", name, "\" to model; use one of ", known);
 }
 
-Session open_session(const std::vector<Workload>& workloads, const TuneOptions& options) {
+Setting open_setting(const std::vector<Workload>& workloads, const TuneOptions& options) {
   if (workloads.empty()) fail("tune needs at least one workload");
   if (!(options.seconds > 0)) fail("the tuner's seconds must be more than 0, but are ", options.seconds);
   if (options.candidates < 0)
@@ -106,12 +106,12 @@ class Tuner {
   Tuner(const std::string& file, const std::vector<Workload>& workloads, const TuneOptions& options)
       : deadline_(std::chrono::steady_clock::now() + std::chrono::duration<double>(options.seconds)),
         workloads_(workloads),
-        session_(open_session(workloads, options)),
-        names_(target_names(session_.device)) {
-    if (session_.modelled_isa) names_ = {options.model_for, ""};
+        setting_(open_setting(workloads, options)),
+        names_(target_names(setting_.device)) {
+    if (setting_.modelled_isa) names_ = {options.model_for, ""};
     if (!parse_target(names_.target))
       fail("a tuning file has no entries for ", names_.target, "; unset BPLG_ISA");
-    if (options.any_device || !session_.judge->measures() || names_.device == "unknown")
+    if (options.any_device || !setting_.judge->measures() || names_.device == "unknown")
       names_.device.clear();
     find_jobs();
     file_.push_back({file, open_for_merging(file), true});
@@ -124,16 +124,16 @@ class Tuner {
       const std::string label = label_of(job.network.key);
       const Moment now = std::chrono::steady_clock::now();
       Tuned tuned;
-      if (now < deadline_ && !session_.is_stopped()) {
-        session_.say(text('[', all.size() + 1, '/', all.size() + jobs_.size(), "] ", label, ", in ",
+      if (now < deadline_ && !setting_.is_stopped()) {
+        setting_.say(text('[', all.size() + 1, '/', all.size() + jobs_.size(), "] ", label, ", in ",
                           job.workloads.front()->name, " on ", names_.target));
         tuned = tune(job, now + (deadline_ - now) / static_cast<double>(jobs_.size()));
       }
       tuned.network = label;
       tuned.workload = job.workloads.front()->name;
-      tuned.measured = session_.judge->measures();
+      tuned.measured = setting_.judge->measures();
       all.push_back(tuned);
-      session_.settled[label] = tuned.policy;
+      setting_.settled[label] = tuned.policy;
       jobs_.erase(jobs_.begin());
     }
     return all;
@@ -144,7 +144,7 @@ class Tuner {
     for (const bool guards : {false, true}) {
       for (const Workload& workload : workloads_) {
         if (workload.guards_only != guards) continue;
-        for (const Tunable& network : sketch_of(workload, session_.settled, session_.modelled_isa).networks)
+        for (const Tunable& network : sketch_of(workload, setting_.settled, setting_.modelled_isa).networks)
           add_job(network, workload);
       }
     }
@@ -186,7 +186,7 @@ class Tuner {
     std::optional<FoundPolicy> in_force = best_entry(file_, key, names_.target, names_.device);
     if (!in_force) in_force = best_entry(shipped_configs(), key, names_.target, names_.device);
     const Policy now = in_force ? in_force->policy : Policy{};
-    Finding found = search(session_, job.network, job.workloads, now, seeds_for(key), deadline);
+    Finding found = search(setting_, job.network, job.workloads, now, seeds_for(key), deadline);
     if (to_json(found.tuned.policy) == "{}" && !found.displaces_now) return found.tuned;
 
     ConfigEntry entry;
@@ -196,7 +196,7 @@ class Tuner {
     entry.type = key.type;
     entry.length = key.length;
     entry.strided = key.strided;
-    entry.origin = session_.judge->measures() ? "measured" : "modelled";
+    entry.origin = setting_.judge->measures() ? "measured" : "modelled";
     entry.policy = found.tuned.policy;
     entry.note = found.displaces_now
                      ? text(note_mark, "keeps the rule against the policy that would apply: ", found.figures)
@@ -204,13 +204,13 @@ class Tuner {
                             "x the rule on ", job.workloads.front()->name, ": ", found.figures);
     found.tuned.written = merge_entry(file_.front().name, entry);
     if (!found.tuned.written)
-      session_.say("  the file's measured entry stays, since this one is only modelled");
+      setting_.say("  the file's measured entry stays, since this one is only modelled");
     return found.tuned;
   }
 
   Moment deadline_;
   const std::vector<Workload>& workloads_;
-  Session session_;
+  Setting setting_;
   TargetNames names_;  // for the entries
   ConfigFiles file_;   // the one file, as it was at the start
   std::vector<Job> jobs_;
