@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(bplg VERSION 0.1.0 DESCRIPTION "Butterfly algorithms for GPUs and CPUs" LANGUAGES CXX)
 
 option(BPLG_CUDA "Build the GPU back end if the CUDA Toolkit is found" ON)
+option(BPLG_AVX512 "On x86, compile the CPU loops for AVX-512 too" ON)
 option(BPLG_STATIC "Build static libraries instead of shared ones" OFF)
 option(BPLG_WERROR "Treat compiler warnings as errors" OFF)
 option(BPLG_BUILD_REFERENCE "Build the reference implementations, which need Eigen" ON)

@@ -24,6 +24,8 @@ struct ConvolveOptions : Options {
   ConvolveOptions() = default;
   ConvolveOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
   ConvolveOptions(ConvolveMode kept) : mode(kept) {}             // NOLINT(google-explicit-constructor)
+  template <class Other, class = detail::IfOtherFamily<Other, ConvolveOptions>>
+  ConvolveOptions(const Other& of_another_family) = delete;
 };
 
 // The shape that the output must have.

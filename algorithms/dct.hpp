@@ -17,6 +17,9 @@ struct DctOptions : FftOptions {
   DctOptions() = default;
   DctOptions(const Options& options) : FftOptions(options) {}     // NOLINT(google-explicit-constructor)
   DctOptions(const FftOptions& options) : FftOptions(options) {}  // NOLINT(google-explicit-constructor)
+  DctOptions(Norm scaling) : FftOptions(scaling) {}               // NOLINT(google-explicit-constructor)
+  template <class Other, class = detail::IfOtherFamily<Other, DctOptions>>
+  DctOptions(const Other& of_another_family) = delete;
 };
 using DstOptions = DctOptions;
 

@@ -12,6 +12,9 @@ struct DhtOptions : FftOptions {
   DhtOptions() = default;
   DhtOptions(const Options& options) : FftOptions(options) {}     // NOLINT(google-explicit-constructor)
   DhtOptions(const FftOptions& options) : FftOptions(options) {}  // NOLINT(google-explicit-constructor)
+  DhtOptions(Norm scaling) : FftOptions(scaling) {}               // NOLINT(google-explicit-constructor)
+  template <class Other, class = detail::IfOtherFamily<Other, DhtOptions>>
+  DhtOptions(const Other& of_another_family) = delete;
 };
 
 void dht(const InputView& in, const OutputView& out, const DhtOptions& options = {});

@@ -15,6 +15,9 @@ struct FftOptions : Options {
 
   FftOptions() = default;
   FftOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
+  FftOptions(Norm scaling) : norm(scaling) {}               // NOLINT(google-explicit-constructor)
+  template <class Other, class = detail::IfOtherFamily<Other, FftOptions>>
+  FftOptions(const Other& of_another_family) = delete;
 };
 
 // The input is complex or real; the output is complex.
@@ -24,6 +27,6 @@ Plan plan_fft(const InputView& in, const OutputView& out, const FftOptions& opti
 Plan plan_ifft(const InputView& in, const OutputView& out, const FftOptions& options = {});
 
 // The least length from `target` up whose prime factors are at most 7, and which is even if `real` (or 1).
-Size next_fast_length(Size target, bool real = false);
+Size next_fast_len(Size target, bool real = false);
 
 }  // namespace bplg

@@ -20,6 +20,8 @@ struct NttOptions : Options {
   NttOptions() = default;
   NttOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
   NttOptions(std::uint64_t prime) : modulus(prime) {}       // NOLINT(google-explicit-constructor)
+  template <class Other, class = detail::IfOtherFamily<Other, NttOptions>>
+  NttOptions(const Other& of_another_family) = delete;
 };
 
 void ntt(const InputView& in, const OutputView& out, const NttOptions& options);

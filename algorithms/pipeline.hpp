@@ -16,10 +16,19 @@
 namespace bplg {
 
 template <class... Stages>
+class Pipeline;
+
+inline Pipeline<> pipeline();
+
+namespace detail {
+template <class... Stages>
+const std::tuple<Stages...>& stages_of(const Pipeline<Stages...>& steps);
+}
+
+// Its template arguments are not public: hold one in `auto`.
+template <class... Stages>
 class Pipeline {
  public:
-  explicit Pipeline(std::tuple<Stages...> stages) : stages_(std::move(stages)) {}
-
   // An operator of any network.
   template <class Op>
   auto then(const Op& op) const {
@@ -74,10 +83,15 @@ class Pipeline {
     return then(detail::Prefix<Combine>{combine});
   }
 
-  // For code that runs a pipeline. Not part of the public interface.
-  const std::tuple<Stages...>& detail_stages() const { return stages_; }
-
  private:
+  template <class...>
+  friend class Pipeline;
+  friend Pipeline<> pipeline();
+  template <class... Any>
+  friend const std::tuple<Any...>& detail::stages_of(const Pipeline<Any...>& steps);
+
+  explicit Pipeline(std::tuple<Stages...> stages) : stages_(std::move(stages)) {}
+
   template <class Stage>
   Pipeline<Stages..., Stage> with(const Stage& stage) const {
     return Pipeline<Stages..., Stage>(std::tuple_cat(stages_, std::make_tuple(stage)));
@@ -103,7 +117,7 @@ auto stages_of(const Op& op) {
 template <class... Stages>
 const std::tuple<Stages...>& stages_of(const Pipeline<Stages...>& steps) {
   static_assert(sizeof...(Stages) > 0, "bplg: the pipeline has no steps");
-  return steps.detail_stages();
+  return steps.stages_;
 }
 
 }  // namespace detail

@@ -12,6 +12,9 @@ struct RfftOptions : FftOptions {
   RfftOptions() = default;
   RfftOptions(const Options& options) : FftOptions(options) {}     // NOLINT(google-explicit-constructor)
   RfftOptions(const FftOptions& options) : FftOptions(options) {}  // NOLINT(google-explicit-constructor)
+  RfftOptions(Norm scaling) : FftOptions(scaling) {}               // NOLINT(google-explicit-constructor)
+  template <class Other, class = detail::IfOtherFamily<Other, RfftOptions>>
+  RfftOptions(const Other& of_another_family) = delete;
 };
 
 void rfft(const InputView& in, const OutputView& out, const RfftOptions& options = {});

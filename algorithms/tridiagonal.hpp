@@ -70,6 +70,9 @@ struct TridiagonalOptions : Options {
 
   TridiagonalOptions() = default;
   TridiagonalOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
+  TridiagonalOptions(TridiagonalMethod named) : method(named) {}    // NOLINT(google-explicit-constructor)
+  template <class Other, class = detail::IfOtherFamily<Other, TridiagonalOptions>>
+  TridiagonalOptions(const Other& of_another_family) = delete;
 };
 
 // A system of status 2 or 3, in a call that takes no status array. All the others have been solved.
@@ -86,13 +89,18 @@ class TridiagonalError : public Error {
   int status_;
 };
 
-// `x` has the shape and type of `rhs`, and may be the same view. The first form waits for the device, and
-// throws TridiagonalError if a system failed. The second does neither: it writes each system's
-// TridiagonalStatus to an int32 array, shaped like `rhs` without the axis or with 1 there.
-void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                       const TridiagonalOptions& options = {});
+// `x` has the shape and type of `rhs`, and may be the same view. The first form waits for the device, throws
+// TridiagonalError if a system failed, and else returns the worst status: solved or ill_conditioned. The
+// second does none of that: it writes each system's TridiagonalStatus to an int32 array, shaped like `rhs`
+// without the axis or with 1 there.
+int solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                      const TridiagonalOptions& options = {});
 void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                        const OutputView& status, const TridiagonalOptions& options = {});
+
+namespace detail {
+struct TridiagonalPlans;
+}
 
 // As a Plan. It fixes which coefficients are scalars, but not their values, and is called in the form in
 // which it was made: with a status array or without.
@@ -100,8 +108,8 @@ class TridiagonalPlan {
  public:
   TridiagonalPlan() = default;  // running it is an error
 
-  void operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                  const Run& run = {}) const;
+  int operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                 const Run& run = {}) const;
   void operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                   const OutputView& status, const Run& run = {}) const;
 
@@ -110,15 +118,19 @@ class TridiagonalPlan {
   std::vector<PassInfo> passes() const { return plan_.passes(); }
   std::string explain() const { return plan_.explain(); }
 
-  // For the library's own use.
+ private:
+  friend struct detail::TridiagonalPlans;
+
   TridiagonalPlan(Plan plan, TridiagonalMethod method, bool takes_status)
       : plan_(std::move(plan)), method_(method), takes_status_(takes_status) {}
 
- private:
   Plan plan_;
   TridiagonalMethod method_ = TridiagonalMethod::automatic;
   bool takes_status_ = false;
 };
+
+template <>
+inline constexpr std::size_t detail::written_arguments<TridiagonalPlan, 4> = 2;  // x and the status
 
 TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,
                                        const OutputView& x, const TridiagonalOptions& options = {});

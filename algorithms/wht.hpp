@@ -14,6 +14,8 @@ struct WhtOptions : Options {
 
   WhtOptions() = default;
   WhtOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
+  template <class Other, class = detail::IfOtherFamily<Other, WhtOptions>>
+  WhtOptions(const Other& of_another_family) = delete;
 };
 
 void wht(const InputView& in, const OutputView& out, const WhtOptions& options = {});

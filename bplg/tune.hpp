@@ -15,6 +15,9 @@
 #include <limits>
 
 namespace bplg {
+
+class Workload;
+
 namespace detail {
 
 // A plan of any type with its arguments.
@@ -23,6 +26,9 @@ struct BoundPlan {
   std::function<std::vector<PassInfo>()> passes;
   std::function<std::string()> explain;
 };
+
+// Makes the workload's plan anew. Refuses a Workload that did not come from bplg::workload.
+BoundPlan plan_of(const Workload& workload);
 
 template <class Argument>
 void append_views(const Argument& argument, std::vector<InputView>& views) {
@@ -36,11 +42,14 @@ void append_views(const Zip<T...>& zipped, std::vector<InputView>& views) {
 
 }  // namespace detail
 
-// A call to make faster. `workload` fills in the first four members.
-struct Workload {
+// A call to make faster. `workload` makes one, and fills in its name and its arrays.
+class Workload {
+ public:
   std::string name;
-  std::function<detail::BoundPlan()> detail_plan;  // not part of the public interface
   std::vector<InputView> inputs, outputs;
+
+  // The CPU threads to run it with; 0 means those of TuneOptions::run.
+  int threads = 0;
 
   // A candidate's outputs must be this close to the rule's, as a relative L2 error. By default integers must
   // be equal, and other types within 50 roundings, or 4 for 16-bit floats.
@@ -49,23 +58,32 @@ struct Workload {
   std::function<bool(const std::vector<InputView>&)> check;
   // Its networks are not searched for its sake, but no winner may slow it down.
   bool guards_only = false;
+
+ private:
+  template <class MakePlan, class... Arguments>
+  friend Workload workload(std::string name, MakePlan plan, const Arguments&... arguments);
+  friend detail::BoundPlan detail::plan_of(const Workload& workload);
+
+  std::function<detail::BoundPlan()> plan_;
 };
 
 // `plan()` makes and returns one plan, with no policy in its options. That is run as plan(arguments..., run),
-// many times. The last argument is the output, a view or a zip, and is overwritten. The arrays hold typical
-// data, are on the plan's device, and do not overlap.
+// many times, and overwrites its outputs. The arrays hold typical data, are on the plan's device, and do not
+// overlap.
 template <class MakePlan, class... Arguments>
 Workload workload(std::string name, MakePlan plan, const Arguments&... arguments) {
   static_assert(sizeof...(Arguments) > 0, "bplg: give the arrays that the plan runs on");
   Workload made;
   made.name = std::move(name);
-  made.detail_plan = [plan, arguments...] {
+  made.plan_ = [plan, arguments...] {
     const auto held = plan();
     return detail::BoundPlan{[held, arguments...](const Run& run) { held(arguments..., run); },
                              [held] { return held.passes(); }, [held] { return held.explain(); }};
   };
   std::size_t after = sizeof...(Arguments);
-  (detail::append_views(arguments, --after == 0 ? made.outputs : made.inputs), ...);
+  constexpr std::size_t written =
+      detail::written_arguments<std::decay_t<decltype(plan())>, sizeof...(Arguments)>;
+  (detail::append_views(arguments, --after < written ? made.outputs : made.inputs), ...);
   return made;
 }
 

@@ -18,7 +18,7 @@ Device choose_device(const std::string& name) {
   if (name == "cuda") return Device::cuda();
   if (name == "auto") {
     // The simulator is for checking kernels, and is far slower than the CPU.
-    return detail::gpu_count() > 0 && !detail::gpu_info(0).simulated ? Device::cuda() : Device::cpu();
+    return gpu_count() > 0 && !detail::gpu_info(0).simulated ? Device::cuda() : Device::cpu();
   }
   for (int index = 0; index < 100; ++index) {
     if (name == Device::cuda(index).name()) return Device::cuda(index);

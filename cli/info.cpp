@@ -15,8 +15,8 @@ void run(const Arguments& /*arguments*/) {
   const std::string isa = detail::cpu::isa_name();
   std::cout << "cpu: " << detail::cpu::processor_name() << ", " << isa << ", " << available_cores()
             << " cores\n";
-  if (detail::gpu_count() == 0) std::cout << "cuda: none: " << detail::why_no_gpu() << '\n';
-  for (int index = 0; index < detail::gpu_count(); ++index) {
+  if (gpu_count() == 0) std::cout << "cuda: none: " << why_no_gpu() << '\n';
+  for (int index = 0; index < gpu_count(); ++index) {
     const detail::GpuInfo& gpu = detail::gpu_info(index);
     std::cout << Device::cuda(index).name() << ": " << gpu.name << ", sm_" << gpu.arch << ", "
               << gpu.multiprocessors << " multiprocessors, " << (gpu.memory_bytes >> 20) << " MiB, "

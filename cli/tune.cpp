@@ -143,7 +143,7 @@ void run(const Arguments& arguments) {
   options.seconds = read_seconds(arguments);
   options.candidates =
       static_cast<int>(arguments.number("--candidates", 0, 1000000).value_or(options.candidates));
-  options.any_device = arguments.has("--general");
+  options.any_device = arguments.has("--any-device");
   if (!arguments.has("--quiet"))
     options.progress = [](const std::string& line) { std::cerr << line << '\n'; };
   options.stop = [] { return caught_signal != 0; };
@@ -152,7 +152,7 @@ void run(const Arguments& arguments) {
   std::vector<Workload> workloads;
   for (const Problem& problem : read_problems(arguments, device)) {
     workloads.push_back(owner.make(problem));
-    if (!arguments.has("--general")) continue;
+    if (!arguments.has("--any-device")) continue;
     for (const Problem& relative : relatives_of(problem, device))
       workloads.emplace_back(owner.make(relative)).guards_only = true;
   }
@@ -177,7 +177,7 @@ Command tune_command() {
       {"--type", Kind::optional, "1|2|3|4", "The type of cosine or sine transform; by default 2"},
       {"--seconds", Kind::optional, "S", "The time for the whole search; by default 60"},
       {"--candidates", Kind::optional, "N", "The most new policies to run for each network"},
-      {"--general", Kind::flag, "",
+      {"--any-device", Kind::flag, "",
        "Entries for any device of this architecture, which slow no related call"},
       {"--model-for", Kind::optional, "ISA", "Modelled entries for an instruction set, such as avx512"},
       {"--quiet", Kind::flag, "", "Show no progress"}};

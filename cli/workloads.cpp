@@ -175,11 +175,7 @@ Workload Workloads::make(const Problem& problem) {
   Workload made = problem.function == "solve" ? solve(problem) : line_function(problem);
   if (problem.threads == 0) return made;
   made.name += detail::text(" with ", problem.threads, " threads");
-  made.detail_plan = [plan = made.detail_plan, threads = problem.threads] {
-    detail::BoundPlan bound = plan();
-    bound.run = [inner = bound.run, threads](const Run& run) { inner({run.stream, run.workspace, threads}); };
-    return bound;
-  };
+  made.threads = problem.threads;
   return made;
 }
 

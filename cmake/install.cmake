@@ -20,7 +20,7 @@ install(DIRECTORY algorithms DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/bplg" OPTI
 install(FILES configs/schema.json LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/bplg")
 
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/bplg-config-version.cmake"
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/bplg-config.cmake cmake/operators.cmake cmake/embed.cmake
               "${PROJECT_BINARY_DIR}/package/bplg-config-version.cmake"
         DESTINATION "${package_dir}")

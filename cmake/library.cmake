@@ -32,6 +32,9 @@ target_include_directories(bplg PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_definitions(bplg PRIVATE BPLG_VERSION="${PROJECT_VERSION}")
+if(NOT BPLG_AVX512)
+  target_compile_definitions(bplg PUBLIC BPLG_WITHOUT_AVX512)
+endif()
 target_link_libraries(bplg PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 
 # Only its headers are taken, so that users of a static bplg need not have it.

@@ -199,7 +199,7 @@ void run_lines(const Arrays& arrays, const Options& options, const std::function
   const bool cached = describe(key);
   const Plan plan = cached ? cached_plan(key, make) : make();
   if (!cached) keep_if_captured(plan, key.stream());  // cached_plan keeps its own
-  plan.detail_program().run(views.data(), static_cast<int>(views.size()), options.run);
+  program_of(plan).run(views.data(), static_cast<int>(views.size()), options.run);
 }
 
 void describe_object(PlanKey& key, const Bytes& object) {

@@ -79,6 +79,10 @@ struct OperatorStage {
     if constexpr (has_identity<Op>) {
       const Size padded = next_network_length(step, length);
       step.input_length = step.output_length = step.segment = padded;
+      if (padded != length) {  // enter and leave run on the padding too, and may read a table by its index
+        adopt_tables(step, divide_up(padded, length));
+        step.weights = weights_of(op, step);
+      }
       if constexpr (First) {
         if (padded != length) line.chain.fill = bytes_of(identity_of<In>(op));
       } else if (padded != length) {

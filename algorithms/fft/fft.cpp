@@ -36,11 +36,11 @@ void ifft(const InputView& in, const OutputView& out, const FftOptions& options)
   detail::cached_plan(detail::transform_key("ifft", in, out, options), make)(in, out, options.run);
 }
 
-Size next_fast_length(Size target, bool real) {
+Size next_fast_len(Size target, bool real) {
   if (target < 0 || target > Size{1} << 57)
-    detail::fail("next_fast_length needs a target from 0 to 2^57, but got ", target);
+    detail::fail("next_fast_len needs a target from 0 to 2^57, but got ", target);
   if (target <= 1) return target;
-  if (real) return 2 * next_fast_length((target + 1) / 2);
+  if (real) return 2 * next_fast_len((target + 1) / 2);
   Size best = 2 * target;
   for (Size sevens = 1; sevens < best; sevens *= 7) {
     for (Size fives = sevens; fives < best; fives *= 5) {

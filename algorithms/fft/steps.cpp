@@ -69,7 +69,7 @@ void append_fft(std::vector<Step>& steps, Size length, bool inverse, double scal
     append_bluestein<T>(steps, length, inverse, scale);
   } catch (const std::bad_alloc&) {
     fail<MemoryError>("the host has too little memory for the tables of length ", length, "; pad to ",
-                      next_fast_length(length), ", which needs few");
+                      next_fast_len(length), ", which needs few");
   }
 }
 

@@ -114,7 +114,7 @@ auto padded_butterfly(const Op& op, std::vector<V> x, Size problem) {
       fail("the length ", length, " is not a product of the operator's radices, and it has no identity");
     }
   }
-  auto y = plain::butterfly<own>(op, x, radices, problem);
+  auto y = plain::butterfly<own>(op, x, length, radices, problem);
   y.resize(length);
   return y;
 }

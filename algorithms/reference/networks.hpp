@@ -20,11 +20,13 @@ struct Position {
   int stage;
   Size index, group, problem;
   int radix;
+  Size room = 1;  // on the padding, zeros follow a table to this many times its size
 
   template <class T>
   T load(const Table<T>& table, Size i) const {
-    if (i < 0 || i >= table.size()) fail("an operator reads entry ", i, " of a table of ", table.size());
-    return table.data()[i];
+    if (i < 0 || i >= table.size() * room)
+      fail("an operator reads entry ", i, " of a table of ", table.size());
+    return i < table.size() ? table.data()[i] : T{};
   }
 
   auto weight(int q) const { return op->weight(q, Node{length, span, radix, index}); }
@@ -35,23 +37,32 @@ Position<Op> element_position(const Op& op, std::size_t length, Size index, Size
   return {&op, static_cast<Size>(length), 1, 0, index, 0, problem, 1};
 }
 
+// In a line whose first `given` elements are data, and the rest padding.
+template <class Op>
+Position<Op> padded_position(const Op& op, std::size_t length, std::size_t given, std::size_t i,
+                             Size problem) {
+  Position<Op> at = element_position(op, length, i, problem);
+  if (i >= given) at.room = divide_up(at.length, static_cast<Size>(given));
+  return at;
+}
+
 // The radices of the stages from the shortest span up, or nothing if their product cannot be `length`.
 bool factor(Size length, unsigned long long radices, std::vector<int>& factors);
 int prime_factors(int radix);
 
 template <class Op, class V>
-auto enter_all(const Op& op, const std::vector<V>& x, Size problem) {
+auto enter_all(const Op& op, const std::vector<V>& x, std::size_t given, Size problem) {
   std::vector<decltype(detail::enter(op, x[0], element_position(op, 1, 0, 0)))> states;
   for (std::size_t i = 0; i < x.size(); ++i)
-    states.push_back(detail::enter(op, x[i], element_position(op, x.size(), i, problem)));
+    states.push_back(detail::enter(op, x[i], padded_position(op, x.size(), given, i, problem)));
   return states;
 }
 
 template <class Op, class State>
-auto leave_all(const Op& op, const std::vector<State>& states, Size problem) {
+auto leave_all(const Op& op, const std::vector<State>& states, std::size_t given, Size problem) {
   std::vector<decltype(detail::leave(op, states[0], element_position(op, 1, 0, 0)))> y;
   for (std::size_t i = 0; i < states.size(); ++i)
-    y.push_back(detail::leave(op, states[i], element_position(op, states.size(), i, problem)));
+    y.push_back(detail::leave(op, states[i], padded_position(op, states.size(), given, i, problem)));
   return y;
 }
 
@@ -78,9 +89,10 @@ void butterfly_stage(const Op& op, std::vector<State>& line, Size span, int stag
 }
 
 template <unsigned long long Radices, class Op, class V>
-auto butterfly(const Op& op, const std::vector<V>& x, std::vector<int> radices, Size problem) {
+auto butterfly(const Op& op, const std::vector<V>& x, std::size_t given, std::vector<int> radices,
+               Size problem) {
   constexpr bool merging = NetworkOf<Op>::kind == Kind::merge;
-  auto states = enter_all(op, x, problem);
+  auto states = enter_all(op, x, given, problem);
   if (!merging) std::reverse(radices.begin(), radices.end());
   Size span = merging ? 1 : static_cast<Size>(x.size());
   int stage = 0;
@@ -95,13 +107,13 @@ auto butterfly(const Op& op, const std::vector<V>& x, std::vector<int> radices, 
     if (merging) span *= radix;
     stage += prime_factors(radix);
   }
-  return leave_all(op, states, problem);
+  return leave_all(op, states, given, problem);
 }
 
 template <class Op, class V>
 auto stencil(const Op& op, const std::vector<V>& x, Size problem) {
   constexpr Active active = NetworkOf<Op>::active;
-  auto states = enter_all(op, x, problem);
+  auto states = enter_all(op, x, x.size(), problem);
   using State = typename decltype(states)::value_type;
   const auto n = static_cast<Size>(x.size());
 
@@ -126,7 +138,7 @@ auto stencil(const Op& op, const std::vector<V>& x, Size problem) {
     }
     ++stage;
   }
-  return leave_all(op, states, problem);
+  return leave_all(op, states, x.size(), problem);
 }
 
 template <class Op, class V>

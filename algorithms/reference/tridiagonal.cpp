@@ -168,12 +168,14 @@ void solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const O
   detail::write_elements(solve_all(matrix, rhs, x, axis, options.periodic).data(), status);
 }
 
-void solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x,
-                       const TridiagonalOptions& options) {
+int solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x,
+                      const TridiagonalOptions& options) {
   const int axis = detail::tridiagonal::check_shapes(matrix, rhs, x, options);
   const WideVector statuses = solve_all(matrix, rhs, x, axis, options.periodic);
+  int worst = TridiagonalStatus::solved;
   for (Size system = 0; system < statuses.size(); ++system) {
     const auto status = static_cast<int>(statuses(system).real());
+    worst = std::max(worst, status);
     if (status < TridiagonalStatus::singular) continue;
     throw TridiagonalError(detail::text("system ", system,
                                         status == TridiagonalStatus::singular
@@ -181,6 +183,7 @@ void solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const O
                                             : " has an input or a solution that is not finite"),
                            system, status);
   }
+  return worst;
 }
 
 }  // namespace bplg::reference

@@ -39,8 +39,8 @@ class TridiagonalInput : public TridiagonalMatrix {
   std::vector<Coefficient> kept_;
 };
 
-void solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x,
-                       const TridiagonalOptions& options = {});
+int solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x,
+                      const TridiagonalOptions& options = {});
 void solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x,
                        const Output& status, const TridiagonalOptions& options = {});
 

@@ -117,14 +117,14 @@ TridiagonalMethod tridiagonal_method(std::string_view name) {
 
 void TridiagonalPlan::operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                                  const OutputView& status, const Run& run) const {
-  const Program& program = plan_.detail_program();
+  const Program& program = program_of(plan_);
   if (!takes_status_) fail("the plan was made without a status array; plan with one, or leave it out here");
   run_plan(program, matrix, rhs, x, status, run);
 }
 
-void TridiagonalPlan::operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                                 const Run& run) const {
-  const Program& program = plan_.detail_program();
+int TridiagonalPlan::operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                                const Run& run) const {
+  const Program& program = program_of(plan_);
   if (takes_status_) fail("the plan was made with a status array; pass one, or plan without it");
   const InputView& layout = program.arguments[status_at].layout;
   const Size count = layout.size();
@@ -151,28 +151,35 @@ void TridiagonalPlan::operator()(const TridiagonalMatrix& matrix, const InputVie
     download(gpu, status, buffer.data(), buffer.size(), run.stream);
   }
   raise_first_failure(status, count, layout.shape(), method_);
+  return count == 0 ? TridiagonalStatus::solved : *std::max_element(status, status + count);
 }
+
+struct detail::TridiagonalPlans {
+  static TridiagonalPlan of(Plan plan, const TridiagonalOptions& options, bool takes_status) {
+    return {std::move(plan), options.method, takes_status};
+  }
+};
 
 TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,
                                        const OutputView& x, const TridiagonalOptions& options) {
-  return {Call(matrix, rhs, x, nullptr, options).plan(), options.method, false};
+  return TridiagonalPlans::of(Call(matrix, rhs, x, nullptr, options).plan(), options, false);
 }
 
 TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,
                                        const OutputView& x, const OutputView& status,
                                        const TridiagonalOptions& options) {
-  return {Call(matrix, rhs, x, &status, options).plan(), options.method, true};
+  return TridiagonalPlans::of(Call(matrix, rhs, x, &status, options).plan(), options, true);
 }
 
-void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                       const TridiagonalOptions& options) {
-  const TridiagonalPlan plan(Call(matrix, rhs, x, nullptr, options).cached(), options.method, false);
-  plan(matrix, rhs, x, options.run);
+int solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                      const TridiagonalOptions& options) {
+  const auto plan = TridiagonalPlans::of(Call(matrix, rhs, x, nullptr, options).cached(), options, false);
+  return plan(matrix, rhs, x, options.run);
 }
 
 void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                        const OutputView& status, const TridiagonalOptions& options) {
-  const TridiagonalPlan plan(Call(matrix, rhs, x, &status, options).cached(), options.method, true);
+  const auto plan = TridiagonalPlans::of(Call(matrix, rhs, x, &status, options).cached(), options, true);
   plan(matrix, rhs, x, status, options.run);
 }
 

@@ -58,8 +58,8 @@ int main(int argc, char** argv) {
   }
   setenv("BPLG_CACHE_DIR", cache.c_str(), 1);
   int status = 1;
-  if (detail::gpu_count() == 0) {
-    std::cerr << detail::why_no_gpu() << '\n';
+  if (gpu_count() == 0) {
+    std::cerr << why_no_gpu() << '\n';
   } else {
     const std::string machine = detail::cpu::processor_name() + ", planning for " + detail::gpu_info(0).name;
     status = bench::run_program(argc, argv, {machine, bench::host_clock});

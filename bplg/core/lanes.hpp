@@ -93,23 +93,33 @@ BPLG_FN auto abs(const V& x) {
   }
 }
 
-template <class V>
-BPLG_FN V sqrt(const V& x) {
-  static_assert(detail::is_floating<LaneOf<V>> && !is_complex<V>, "bplg: sqrt takes real floating point");
-  if constexpr (is_pack<V>) {
-    return each_lane([](auto lane) BPLG_INLINE { return bplg::sqrt(lane); }, x);
-  } else if constexpr (sizeof(V) == 4) {
+// sqrt, exp, log, sin and cos of real floating point. On the CPU all but sqrt call the C library for each
+// lane.
 #if defined(__CUDA_ARCH__)
-    return ::sqrtf(x);
-  } else {
-    return ::sqrt(x);
+#define BPLG_FROM_LIBM(name) ::name
 #else
-    return __builtin_sqrtf(x);
-  } else {
-    return __builtin_sqrt(x);
+#define BPLG_FROM_LIBM(name) __builtin_##name
 #endif
+#define BPLG_LANE_FUNCTION(name)                                                   \
+  template <class V>                                                               \
+  BPLG_FN V name(const V& x) {                                                     \
+    static_assert(detail::is_floating<LaneOf<V>> && !is_complex<V>,                \
+                  "bplg: " #name " takes real floating point");                    \
+    if constexpr (is_pack<V>) {                                                    \
+      return each_lane([](auto lane) BPLG_INLINE { return bplg::name(lane); }, x); \
+    } else if constexpr (sizeof(V) == 4) {                                         \
+      return BPLG_FROM_LIBM(name##f)(x);                                           \
+    } else {                                                                       \
+      return BPLG_FROM_LIBM(name)(x);                                              \
+    }                                                                              \
   }
-}
+BPLG_LANE_FUNCTION(sqrt)
+BPLG_LANE_FUNCTION(exp)
+BPLG_LANE_FUNCTION(log)
+BPLG_LANE_FUNCTION(sin)
+BPLG_LANE_FUNCTION(cos)
+#undef BPLG_LANE_FUNCTION
+#undef BPLG_FROM_LIBM
 
 // a · b + c with one rounding, which is slow on a processor without the instruction. Where the second
 // rounding does no harm, write a * b + c: compilers fuse that if they can.

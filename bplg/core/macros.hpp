@@ -1,12 +1,23 @@
 // What lets one source serve the host, nvcc and NVRTC. Like every device header, it includes no standard one.
 #pragma once
 
+// Clang's sanitizers check the same source without forced inlining and unrolling, in half the compile time.
+#if defined(__clang__) && !defined(__CUDACC__)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define BPLG_SANITIZED
+#endif
+#endif
+
 // BPLG_FN marks a function that operators call. On the CPU it must be inlined: that is how it comes to be
 // compiled for the instruction set of the loop around it.
 #if defined(__CUDACC__)
 #define BPLG_FN __host__ __device__ __forceinline__
 #define BPLG_INLINE
 #define BPLG_ANYWHERE __host__ __device__
+#elif defined(BPLG_SANITIZED)
+#define BPLG_FN inline
+#define BPLG_INLINE
+#define BPLG_ANYWHERE
 #else
 #define BPLG_FN inline __attribute__((always_inline))
 #define BPLG_INLINE __attribute__((always_inline))  // the same for a lambda
@@ -14,7 +25,9 @@
 #endif
 
 // Unrolls a loop of constant length, so that the arrays it indexes stay in registers.
-#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
+#if defined(BPLG_SANITIZED)
+#define BPLG_UNROLL
+#elif defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
 #define BPLG_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
 #define BPLG_UNROLL

@@ -13,7 +13,7 @@ inline constexpr unsigned long long table_mark = 0xb91f7ab1e5c0de00ULL;
 struct TableHeader {
   unsigned long long mark = table_mark;
   const void* data = nullptr;
-  Size bytes = 0;
+  Size bytes = -1;  // until it is set
 };
 
 }  // namespace detail
@@ -21,7 +21,7 @@ struct TableHeader {
 template <class T>
 class Table {
  public:
-  Table() = default;
+  Table() = default;  // planning refuses one that is left so
   BPLG_FN Table(const T* data, Size size) : header_{detail::table_mark, data, size * Size{sizeof(T)}} {}
 
   // From a std::vector or the like, of T or of a type with its layout, such as std::complex.
@@ -34,8 +34,12 @@ class Table {
         "bplg: the container's elements are not of the table's type");
   }
 
+  // A temporary would be gone before the plan is made.
+  template <class Container, class = typename Container::value_type>
+  Table(const Container&& temporary) = delete;
+
   BPLG_FN const T* data() const { return static_cast<const T*>(header_.data); }
-  BPLG_FN Size size() const { return header_.bytes / Size{sizeof(T)}; }
+  BPLG_FN Size size() const { return header_.bytes < 0 ? 0 : header_.bytes / Size{sizeof(T)}; }
 
  private:
   detail::TableHeader header_;

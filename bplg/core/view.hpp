@@ -54,6 +54,11 @@ class View : public std::conditional_t<std::is_const_v<T>, InputView, OutputView
   View(T* data, const Dims& shape, const Dims& strides, Device device = {})
       : Base(data, element_type_of<T>, shape, strides, device) {}
 
+  // From View<float> to View<const float>.
+  template <class Writable,
+            class = std::enable_if_t<std::is_same_v<const Writable, T> && !std::is_const_v<Writable>>>
+  View(const View<Writable>& view) : Base(view) {}  // NOLINT(google-explicit-constructor)
+
   T* data() const { return static_cast<T*>(Base::data()); }
 };
 

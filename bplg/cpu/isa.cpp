@@ -31,7 +31,7 @@ bool is_supported(Isa isa) {
       __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
   if (isa == Isa::avx2 || isa == Isa::avx512_emulated) return avx2;
   if (isa == Isa::avx512) {
-    return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+    return builds_avx512 && avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
   }
 #endif
@@ -63,7 +63,8 @@ Isa chosen_isa() {
     const auto isa = static_cast<Isa>(number);
     if (std::strcmp(wanted, name_of(isa)) != 0) continue;
     if (is_supported(isa)) return isa;
-    fail<DeviceError>("BPLG_ISA is ", wanted, ", which this processor lacks; unset it, or choose from ",
+    fail<DeviceError>("BPLG_ISA is ", wanted,
+                      ", which this processor or this build lacks; unset it, or choose from ",
                       supported_names());
   }
   fail("BPLG_ISA is \"", wanted, "\", which is no instruction set; unset it, or choose from ",

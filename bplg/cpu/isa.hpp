@@ -24,6 +24,8 @@ const char* name_of(Isa isa);
 std::string isa_name();  // of the chosen set
 std::string processor_name();
 
+inline constexpr Size cache_line_bytes = 64;
+
 constexpr int register_bytes(Isa isa) { return isa == Isa::baseline ? 16 : isa == Isa::avx2 ? 32 : 64; }
 constexpr int register_count(Isa isa) { return register_bytes(isa) == 64 ? 32 : 16; }
 
@@ -66,6 +68,13 @@ struct Target<Isa::avx512_emulated> {
 inline constexpr bool has_wide_sets = false;
 #endif
 
+// The CMake option BPLG_AVX512 defines this, for the library and for all that link it.
+#if defined(BPLG_WITHOUT_AVX512)
+inline constexpr bool builds_avx512 = false;
+#else
+inline constexpr bool builds_avx512 = has_wide_sets;
+#endif
+
 // The emulated set costs more compile time than any other, so it is built only for the loops and operators
 // that a test names by specialising this, or for all of them if BPLG_EMULATE_AVX512 is defined.
 template <class LoopOrOperator>
@@ -83,7 +92,9 @@ template <class Loop, class... Arguments>
 auto compiled_for(Isa isa) -> void (*)(Arguments...) {
   if constexpr (has_wide_sets) {
     if (isa == Isa::avx2) return Target<Isa::avx2>::run<Loop, Arguments...>;
-    if (isa == Isa::avx512) return Target<Isa::avx512>::run<Loop, Arguments...>;
+    if constexpr (builds_avx512) {
+      if (isa == Isa::avx512) return Target<Isa::avx512>::run<Loop, Arguments...>;
+    }
     if constexpr (emulates_avx512<Loop>) {
       if (isa == Isa::avx512_emulated) return Target<Isa::avx512_emulated>::run<Loop, Arguments...>;
     }

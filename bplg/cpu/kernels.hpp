@@ -40,7 +40,7 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
   const int registers = register_count(isa);
   if (role == Role::turn) return radix == lanes && radix * fields <= 2 * registers;
   if (role == Role::whole || role == Role::single) {
-    const bool has_set = isa == (has_wide_sets ? Isa::avx2 : Isa::baseline);
+    const bool has_set = isa == set_for_scalars(isa) && !is_last_resort(isa);
     const bool is_rare = radix == 11 || radix == 13 || radix == 14;
     return has_set && radix * fields <= 2 * registers && radix <= 16 &&
            (is_native || radix == 4 || radix == 8) && (role == Role::single || !is_rare);
@@ -174,7 +174,7 @@ const Kernels* kernels_for() {
     add_loops<Isa::baseline, Op, In, Beside...>(*kernels, output);
     if constexpr (has_wide_sets) {
       add_loops<Isa::avx2, Op, In, Beside...>(*kernels, output);
-      add_loops<Isa::avx512, Op, In, Beside...>(*kernels, output);
+      if constexpr (builds_avx512) add_loops<Isa::avx512, Op, In, Beside...>(*kernels, output);
       if constexpr (emulates_avx512<Op>) add_loops<Isa::avx512_emulated, Op, In, Beside...>(*kernels, output);
     }
     return kernels;

@@ -104,7 +104,6 @@ class SweepTask final : public Task {
   void plan_lookahead() {
     constexpr Size uncached_bytes = 4 << 20;
     constexpr Size largest_block_bytes = 1 << 20;
-    constexpr Size cache_line_bytes = 64;
     const Size ticks = schedule_.block_ticks(sweep_.chain);
     if (blocks_ == 1 || data_bytes_ <= uncached_bytes || ticks == 0) return;
     const auto step_of = [&](const Buffers::Array& array) -> Size {
@@ -203,8 +202,8 @@ std::vector<PassInfo> SweepTask::passes() const {
       if (step.kind == Kind::split) std::reverse(pass.radices.begin(), pass.radices.end());
       info.steps += (info.steps.empty() ? "" : ", ") + step.name;
       info.radices.insert(info.radices.end(), pass.radices.begin(), pass.radices.end());
-      if (!pass.detail.empty() && info.detail.find(pass.detail) == std::string::npos)
-        info.detail += "; " + pass.detail;
+      if (!pass.schedule.empty() && info.schedule.find(pass.schedule) == std::string::npos)
+        info.schedule += "; " + pass.schedule;
       if (step.kind != Kind::map && step.kind != Kind::route) info.source = step.policy.source;
     }
   }

@@ -14,8 +14,6 @@ constexpr Size short_block_bytes = 8 << 10;
 constexpr Size abreast_row_bytes = 256;
 constexpr Size cached_block_bytes = 256 << 10;
 
-constexpr Size cache_line_bytes = 64;
-
 Isa narrower(Isa isa) { return register_bytes(isa) == 64 ? Isa::avx2 : Isa::baseline; }
 
 // The most bytes that a line takes anywhere in the chain.

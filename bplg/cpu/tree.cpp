@@ -88,10 +88,11 @@ class TreeTask final : public Task {
     PassInfo pass;
     pass.steps = s.step.name + (s.sweep.retries ? ", on the lines left pending" : "");
     pass.source = s.step.policy.source;
-    pass.detail = text("a tree on ", s.lanes, ' ', name_of(s.isa), " lanes ",
-                       s.along_line ? "along the line" : "across the batch", ", in runs of ",
-                       std::min(s.run_length, s.chunk_length));
-    if (s.chunks > 1) pass.detail += text("; ", s.chunks, " chunks of ", s.chunk_length, ", each read twice");
+    pass.schedule = text("a tree on ", s.lanes, ' ', name_of(s.isa), " lanes ",
+                         s.along_line ? "along the line" : "across the batch", ", in runs of ",
+                         std::min(s.run_length, s.chunk_length));
+    if (s.chunks > 1)
+      pass.schedule += text("; ", s.chunks, " chunks of ", s.chunk_length, ", each read twice");
     return {pass};
   }
 

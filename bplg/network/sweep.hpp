@@ -14,7 +14,7 @@ struct PassInfo {
   std::string steps;         // the operators' names
   std::vector<int> radices;  // of its stages of Merge and Split, in the order they run
   std::string source;        // of the policy
-  std::string detail;        // whatever else the back end has to say
+  std::string schedule;      // whatever else the back end has to say, in words that may change
 
   // On a GPU:
   Size blocks = 0;

@@ -18,20 +18,22 @@ std::string unqualified(const std::string& spelling) {
   return colon == std::string::npos ? name : name.substr(colon + 1);
 }
 
-void adopt_tables(Step& step) {
+void adopt_tables(Step& step, Size room) {
+  std::vector<TableCopy> copies;
   for (std::size_t offset = 0; offset + sizeof(TableHeader) <= step.object.size();
        offset += alignof(TableHeader)) {
     TableHeader header;
     std::memcpy(static_cast<void*>(&header), &step.object[offset], sizeof header);
     if (header.mark != table_mark || header.bytes == 0) continue;
-    if (header.bytes < 0 || header.data == nullptr) {
-      fail("a table of ", step.name, " has a negative size or no data");
-    }
-    const auto* first = static_cast<const std::byte*>(header.data);
-    step.tables.push_back({offset, std::make_shared<const Bytes>(first, first + header.bytes)});
-    header.data = step.tables.back().contents->data();
+    if (header.bytes < 0 || header.data == nullptr)
+      fail("a table of ", step.name, " was never set, or has a negative size or no data; give it an array");
+    auto contents = std::make_shared<Bytes>(header.bytes * room);
+    std::memcpy(contents->data(), header.data, header.bytes);
+    header.data = contents->data();
     std::memcpy(&step.object[offset], &header, sizeof header);
+    copies.push_back({offset, std::move(contents)});
   }
+  step.tables = std::move(copies);
 }
 
 }  // namespace bplg::detail

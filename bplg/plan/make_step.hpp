@@ -17,8 +17,8 @@ std::string demangle(const std::type_info& type);
 // "a::b::Name<float>" gives "Name".
 std::string unqualified(const std::string& spelling);
 
-// Copies the tables that the step's operator points to.
-void adopt_tables(Step& step);
+// Copies the tables that the step's operator points to, each followed by zeros to `room` times its size.
+void adopt_tables(Step& step, Size room = 1);
 
 template <class T>
 ValueType value_type() {
@@ -43,12 +43,14 @@ using StencilCall =
 template <class Op, class State>
 using BoundaryCall = decltype(some<const Op&>().template boundary<State>());
 
+// Whether a Stencil has all that its loops call. Clang goes on past a failed assertion, and would bury it
+// under errors from those.
 template <class Op, class In>
-constexpr bool lacks_boundary() {
+constexpr bool is_well_formed() {
   if constexpr (NetworkOf<Op>::kind == Kind::stencil) {
-    return !valid<BoundaryCall, Op, StateOf<Op, In>>;
+    return valid<StencilCall, Op, StateOf<Op, In>> && valid<BoundaryCall, Op, StateOf<Op, In>>;
   } else {
-    return false;
+    return true;
   }
 }
 
@@ -138,7 +140,7 @@ Step make_step(const Op& op, Size length) {
           valid<StencilCall, Op, State>,
           "bplg: a Stencil needs `S operator()(S left, S self, S right, At) const`, S being its state");
       static_assert(
-          !lacks_boundary<Op, In>(),
+          valid<BoundaryCall, Op, State>,
           "bplg: a Stencil needs `template <class S> S boundary() const`, the state past either end");
     } else {
       static_assert(native_radices<Op, State> != 0,
@@ -147,8 +149,7 @@ Step make_step(const Op& op, Size length) {
       step.radices = native_radices<Op, State>;
     }
   }
-  // Clang goes on past a failed assertion, and would bury it under errors from the loops.
-  if constexpr (!lacks_boundary<Op, In>()) step.cpu = cpu::kernels_for<Op, In, Beside...>();
+  if constexpr (is_well_formed<Op, In>()) step.cpu = cpu::kernels_for<Op, In, Beside...>();
   return step;
 }
 

@@ -5,6 +5,7 @@
 #include <bplg/network/policy.hpp>
 
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 namespace bplg {
@@ -17,6 +18,11 @@ struct Options {
 };
 
 namespace detail {
+
+// Options convert to those that extend them. Between two families they would lose members without a word.
+template <class Given, class Own>
+using IfOtherFamily = std::enable_if_t<std::is_base_of_v<Options, Given> && !std::is_base_of_v<Given, Own> &&
+                                       !std::is_base_of_v<Own, Given>>;
 
 // The axes of `options`, counted from 0, in the order given. Refuses one that is out of range or repeated.
 std::vector<int> resolve_axes(const Options& options, int rank);

@@ -11,22 +11,22 @@ namespace {
 
 }  // namespace
 
-const detail::Program& Plan::detail_program() const {
-  if (!program_) refuse_empty_plan();
-  return *program_;
+const detail::Program& detail::program_of(const Plan& plan) {
+  if (!plan.program_) refuse_empty_plan();
+  return *plan.program_;
 }
 
 void Plan::execute(const InputView* const* views, int count, const Run& run) const {
-  detail_program().run(views, count, run);
+  detail::program_of(*this).run(views, count, run);
 }
 
-Device Plan::device() const { return detail_program().device; }
+Device Plan::device() const { return detail::program_of(*this).device; }
 
-std::size_t Plan::workspace_bytes() const { return detail_program().workspace_bytes; }
+std::size_t Plan::workspace_bytes() const { return detail::program_of(*this).workspace_bytes; }
 
 std::vector<PassInfo> Plan::passes() const {
   std::vector<PassInfo> all;
-  for (const auto& task : detail_program().tasks) {
+  for (const auto& task : detail::program_of(*this).tasks) {
     for (PassInfo& pass : task->passes()) all.push_back(std::move(pass));
   }
   return all;
@@ -55,7 +55,7 @@ std::string Plan::explain() const {
           << " bytes\n  registers: " << pass.registers << "\n  local memory: " << pass.local_bytes
           << " bytes\n";
     }
-    if (!pass.detail.empty()) out << "  schedule: " << pass.detail << '\n';
+    if (!pass.schedule.empty()) out << "  schedule: " << pass.schedule << '\n';
     out << "  policy: " << pass.source << '\n';
   }
   return out.str();

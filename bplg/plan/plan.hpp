@@ -12,9 +12,19 @@
 #include <vector>
 
 namespace bplg {
+
+class Plan;
+
 namespace detail {
+
 struct Program;
-}
+const Program& program_of(const Plan& plan);  // refuses an empty plan
+
+// How many of the last arguments a plan of this type writes, when it is called with `Count`.
+template <class AnyPlan, std::size_t Count>
+inline constexpr std::size_t written_arguments = 1;
+
+}  // namespace detail
 
 class Plan {
  public:
@@ -60,10 +70,9 @@ class Plan {
   std::vector<PassInfo> passes() const;
   std::string explain() const;
 
-  // For code that wraps a plan. Not part of the public interface.
-  const detail::Program& detail_program() const;
-
  private:
+  friend const detail::Program& detail::program_of(const Plan& plan);
+
   static const OutputView& writable(const OutputView& view) { return view; }
 
   template <class... Views>

@@ -34,7 +34,7 @@ Plan cached_plan(const PlanKey& key, const std::function<Plan()>& make) {
   std::optional<Plan> plan = cache.find(key.bytes());
   if (!plan) {
     const Plan made = make();
-    plan = cache.insert(key.bytes(), made, made.detail_program().bytes() + 2 * key.bytes().size());
+    plan = cache.insert(key.bytes(), made, program_of(made).bytes() + 2 * key.bytes().size());
   }
   keep_if_captured(*plan, key.stream());
   return std::move(*plan);
@@ -45,7 +45,7 @@ void keep_if_captured(const Plan& plan, Stream stream) {
   static auto* const mutex = new ForkSafeMutex;
   static auto* const kept = new std::map<const Program*, Plan>;
   const std::lock_guard lock(*mutex);
-  kept->emplace(&plan.detail_program(), plan);
+  kept->emplace(&program_of(plan), plan);
 }
 
 }  // namespace bplg::detail

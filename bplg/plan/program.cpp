@@ -122,7 +122,8 @@ int default_threads() {
   return threads;
 }
 
-[[gnu::noinline]] void check_run(const Program& program, const Run& run) {
+[[gnu::noinline]] void check_run(const Program& program, const InputView* const* views, int count,
+                                 const Run& run) {
   if (run.threads < 0 || run.threads > most_threads) {
     fail("threads must be from 1 to ", most_threads, ", or 0 for the default, but is ", run.threads);
   }
@@ -134,6 +135,15 @@ int default_threads() {
     fail("the workspace must be aligned to 16 bytes");
   if (program.device.is_cuda() && device_of(run.workspace.data) != program.device) {
     fail("the workspace must be memory of ", program.device.name(), ", where the plan runs");
+  }
+  const auto bytes = static_cast<Size>(program.workspace_bytes);
+  for (int i = 0; i < count; ++i) {
+    const Size gap = reinterpret_cast<std::intptr_t>(run.workspace.data) -
+                     reinterpret_cast<std::intptr_t>(views[i]->data());
+    if (gap >= program.arguments[i].end_byte || gap + bytes <= program.arguments[i].first_byte) continue;
+    if (may_overlap({run.workspace.data, ElementType::int32, {divide_up(bytes, 4)}, program.device},
+                    *views[i]))
+      fail("the workspace overlaps ", argument_name(program, i), "; use separate memory");
   }
 }
 
@@ -229,7 +239,8 @@ void Program::run(const InputView* const* views, int count, const Run& run) cons
   } else {
     check_arrays(*this, views, count, inputs, slots + 1);
   }
-  if (run.threads < 0 || run.threads > most_threads || run.workspace.data != nullptr) check_run(*this, run);
+  if (run.threads < 0 || run.threads > most_threads || run.workspace.data != nullptr)
+    check_run(*this, views, count, run);
   if (tasks.empty()) return;
 
   int slot = count + 1;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bplg/core/device.hpp>
+#include <bplg/runtime/gpus.hpp>
 
 #include <cstddef>
 #include <string>
@@ -25,11 +26,6 @@ struct GpuInfo {
 
 // Throws DeviceError if there is no such GPU.
 const GpuInfo& gpu_info(int index);
-
-int gpu_count();
-
-// The cause and the mend if gpu_count() is 0, else empty.
-std::string why_no_gpu();
 
 // The GPU whose device or managed memory holds `pointer`, else the CPU. In a process that has not started the
 // driver no such memory exists, so there this starts none.

@@ -1,14 +1,17 @@
 // Whether there is a GPU to run on. Device::cuda(i) is usable for each i under gpu_count().
 #pragma once
 
-#include <bplg/runtime/gpu_info.hpp>
+#include <string>
 
 namespace bplg {
 
-using detail::gpu_count;   // 0 without a driver or without the GPU back end
-using detail::why_no_gpu;  // the cause and the mend if it is 0, else empty
+// 0 without a driver or without the GPU back end.
+int gpu_count();
+
+// The cause and the mend if gpu_count() is 0, else empty.
+std::string why_no_gpu();
 
 // Throws DeviceError if there is no such GPU.
-inline std::string gpu_name(int index = 0) { return detail::gpu_info(index).name; }
+std::string gpu_name(int index = 0);
 
 }  // namespace bplg

@@ -13,10 +13,6 @@ namespace {
 
 }  // namespace
 
-std::string why_no_gpu() {
-  return "bplg was built without CUDA; use the CPU, or install CUDA Toolkit 12 or 13 and build bplg again";
-}
-int gpu_count() { return 0; }
 const GpuInfo& gpu_info(int) { refuse_gpu(); }
 Device device_of(const void*) { return Device::cpu(); }
 
@@ -43,3 +39,13 @@ int Kernel::max_threads() const { refuse_gpu(); }
 void Kernel::launch(unsigned, unsigned, std::size_t, Stream, const void*) const { refuse_gpu(); }
 
 }  // namespace bplg::detail
+
+namespace bplg {
+
+std::string why_no_gpu() {
+  return "bplg was built without CUDA; use the CPU, or install CUDA Toolkit 12 or 13 and build bplg again";
+}
+int gpu_count() { return 0; }
+std::string gpu_name(int index) { return detail::gpu_info(index).name; }
+
+}  // namespace bplg

@@ -11,7 +11,7 @@ namespace {
 // A pass on the CPU begins its description with the name of its instruction set.
 cpu::Isa isa_of(const PassInfo& pass) {
   for (const cpu::Isa isa : {cpu::Isa::avx512, cpu::Isa::avx2}) {
-    if (pass.detail.rfind(cpu::name_of(isa), 0) == 0) return isa;
+    if (pass.schedule.rfind(cpu::name_of(isa), 0) == 0) return isa;
   }
   return cpu::Isa::baseline;
 }

@@ -58,7 +58,7 @@ class Subject {
     const double cost = estimate_of(policy);
     const Trial::Policies policies = with(policy);
     const Trial trial(policies, false);
-    return {workload_.detail_plan(), cost, std::nullopt};
+    return {plan_of(workload_), cost, std::nullopt};
   }
 
   // What is wrong with its results, or nothing.
@@ -248,7 +248,7 @@ class Search {
 
 Sketch sketch_of(const Workload& workload, const Trial::Policies& policies, std::optional<cpu::Isa> isa) {
   const Trial trial(policies, true, isa);
-  const BoundPlan plan = workload.detail_plan();
+  const BoundPlan plan = plan_of(workload);
   return {trial.tunables(), plan.passes(), plan.explain() + trial.kernels()};
 }
 

@@ -27,7 +27,7 @@ Device planned_device(const Workload& workload) {
   };
   std::optional<Device> device;
   try {
-    const BoundPlan plan = workload.detail_plan();
+    const BoundPlan plan = plan_of(workload);
     if (const auto program = trial.program().lock()) device = program->device;
     for (const PassInfo& pass : plan.passes()) {
       if (pass.source == "the caller")
@@ -42,7 +42,7 @@ Device planned_device(const Workload& workload) {
 }
 
 Device check_workload(const Workload& workload) {
-  if (!workload.detail_plan || workload.outputs.empty())
+  if (workload.outputs.empty())
     fail("a workload must come from bplg::workload, with its output as the last argument");
   const Device device = planned_device(workload);
   for (const InputView& output : workload.outputs) {
@@ -66,7 +66,8 @@ std::optional<cpu::Isa> isa_to_model(const std::string& name, Device device) {
     fail("only the CPU's plans can be modelled for ", name, "; to model a GPU, use the simulator");
   std::string known;
   for (const cpu::Isa isa : {cpu::Isa::baseline, cpu::Isa::avx2, cpu::Isa::avx512}) {
-    if (isa != cpu::Isa::baseline && !cpu::has_wide_sets) continue;
+    if ((isa == cpu::Isa::avx2 && !cpu::has_wide_sets) || (isa == cpu::Isa::avx512 && !cpu::builds_avx512))
+      continue;
     if (name == cpu::name_of(isa)) return isa;
     known += text(known.empty() ? "" : ", ", cpu::name_of(isa));
   }
@@ -218,6 +219,16 @@ class Tuner {
 
 }  // namespace
 }  // namespace bplg::detail::tuner
+
+bplg::detail::BoundPlan bplg::detail::plan_of(const Workload& workload) {
+  if (!workload.plan_) fail("a workload must come from bplg::workload");
+  BoundPlan bound = workload.plan_();
+  if (workload.threads == 0) return bound;
+  bound.run = [inner = bound.run, threads = workload.threads](const Run& run) {
+    inner({run.stream, run.workspace, threads});
+  };
+  return bound;
+}
 
 std::vector<bplg::Tuned> bplg::tune(const std::string& file, const std::vector<Workload>& workloads,
                                     const TuneOptions& options) {

@@ -35,7 +35,7 @@ void bind_runtime(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> without_gil;
   module.attr("version") = BPLG_VERSION;
   module.attr("max_rank") = max_rank;
-  module.def("gpu_count", &detail::gpu_count, without_gil);
+  module.def("gpu_count", &gpu_count, without_gil);
   module.def("clear_caches", &clear_caches, without_gil);
   module.def("set_cache_limit", &set_cache_limit, without_gil);
   module.def("cache_limit", &cache_limit);

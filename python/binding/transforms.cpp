@@ -77,7 +77,7 @@ void bind_transforms(nb::module_& module) {
   bind_trigonometric(module, {"idct", idct, plan_idct});
   bind_trigonometric(module, {"dst", dst, plan_dst});
   bind_trigonometric(module, {"idst", idst, plan_idst});
-  module.def("next_fast_length", &next_fast_length);
+  module.def("next_fast_len", &next_fast_len);
 }
 
 }  // namespace bplg::python

@@ -63,7 +63,7 @@ def _checked_target(target: SupportsIndex) -> int:
 
 def next_fast_len(target: SupportsIndex, real: bool = False) -> int:
     """The least length from `target` up with no prime factor over 7, and even (or 1) if `real`."""
-    return _core.next_fast_length(_checked_target(target), bool(real))
+    return _core.next_fast_len(_checked_target(target), bool(real))
 
 
 def prev_fast_len(target: SupportsIndex, real: bool = False) -> int:

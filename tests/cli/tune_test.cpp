@@ -31,7 +31,7 @@ TEST_F(Cli, EachFunctionsCandidatesAgreeWithItsReference) {
       "bplg tune fft,ifft,rfft,irfft,dht,idht,dct,idct,dst,idst,solve,wht,scan t.json --quiet --device cpu "
       "--candidates 2 --dtype float32,complex128 ";
   for (const char* problems :
-       {"--length 64 --batch 20 --general", "--length 128 --batch 20 --strided --type 4"}) {
+       {"--length 64 --batch 20 --any-device", "--length 128 --batch 20 --strided --type 4"}) {
     const std::string out = succeed(tune + problems);
     EXPECT_TRUE(mentions(out, {"fft complex64 64", "wht ", "scan ", "solve_tridiagonal complex128"}));
     EXPECT_FALSE(mentions(out, {"WRONG"}) || mentions(out, {"cut short"})) << out;

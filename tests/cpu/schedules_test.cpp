@@ -114,7 +114,7 @@ TEST(CpuSchedules, ThePolicyChoosesRadicesLanesAndPasses) {
     policy.lanes = lanes;
     std::vector<int> radices;
     for (const PassInfo& pass : plan_for({20, 1024}, policy).passes()) {
-      EXPECT_TRUE(test::mentions(pass.detail, {words}));
+      EXPECT_TRUE(test::mentions(pass.schedule, {words}));
       radices.insert(radices.end(), pass.radices.begin(), pass.radices.end());
     }
     EXPECT_EQ(radices, policy.radices);
@@ -125,7 +125,7 @@ TEST(CpuSchedules, ThePolicyChoosesRadicesLanesAndPasses) {
   const std::vector<PassInfo> passes = plan_for({1, 1024}, policy).passes();
   ASSERT_EQ(passes.size(), 2U);
   EXPECT_EQ(passes[0].radices, (std::vector<int>{4, 4}));
-  EXPECT_TRUE(test::mentions(passes[1].detail, {"factored"}));
+  EXPECT_TRUE(test::mentions(passes[1].schedule, {"factored"}));
   expect_roots<double>(3, 1024, options);
 }
 

@@ -138,9 +138,10 @@ TEST_P(Operators, ALayerReadsAMatrixForEachNodeFromItsTable) {
   butterfly(user::Layer{known, 1}, x.as<float>(), x.as<float>());
   EXPECT_EQ(x.values(), (Values{8, 9, 6, 8}));
 
-  for (const Dims& shape : {Dims(20, 256), Dims(1, 65536)})
-    EXPECT_TRUE(follows_definition<float>(user::Layer{layer_matrices(shape[1], 3), 1.25F}, shape, GetParam(),
-                                          {}, {}, 1e-6));
+  for (const Dims& shape : {Dims(20, 256), Dims(1, 65536)}) {
+    const std::vector<float> matrices = layer_matrices(shape[1], 3);
+    EXPECT_TRUE(follows_definition<float>(user::Layer{matrices, 1.25F}, shape, GetParam(), {}, {}, 1e-6));
+  }
 }
 
 TEST_P(Operators, ADirectCallNoticesChangedMembersAndChangedTables) {
@@ -174,6 +175,41 @@ TEST_P(Operators, APlanKeepsItsOwnCopyOfATable) {
   std::fill(matrices.begin(), matrices.end(), 0.0F);
   plan(x, x);
   EXPECT_TRUE(is_close(x, expected));
+}
+
+TEST_P(Operators, ATableOfTheLinesLengthServesThePaddingToo) {
+  const std::vector<float> factors(70, 3);
+  const Array x = array_of(ElementType::float32, Values(70, 1), {70}, GetParam());
+  const Array y(x.type(), x.shape(), x.device());
+  const Array by_reference(x.type(), x.shape());
+  Values expected;
+  for (int i = 1; i <= 70; ++i) expected.emplace_back(3 * i);
+  butterfly(user::WeightedSum{factors}, x.as<float>(), y.as<float>());
+  reference::butterfly(user::WeightedSum{factors}, x.host().as<float>(), by_reference.as<float>());
+  EXPECT_EQ(y.values(), expected);
+  EXPECT_EQ(by_reference.values(), expected);
+}
+
+static_assert(!std::is_constructible_v<Table<float>, std::vector<float>>, "a temporary would dangle");
+
+TEST_P(Operators, ATableThatWasNeverSetIsRefused) {
+  const Array x = random_array(ElementType::float32, {64}, 1, GetParam());
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { butterfly(user::WeightedSum{}, x.as<float>(), x.as<float>()); },
+                                        {"a table of WeightedSum", "never set"}));
+}
+
+TEST_P(Operators, ExponentialsLogarithmsSinesAndCosinesAgreeWithTheCLibrary) {
+  const auto check = [](auto zero) {
+    using T = decltype(zero);
+    const Array x = random_array(element_type_of<T>, {37}, 1, GetParam());
+    Values expected = x.values();
+    for (auto& v : expected)
+      v = std::exp(v) + 2.0 * std::log(v + 2.0) + 3.0 * std::sin(v) + 4.0 * std::cos(v);
+    butterfly(user::Transcendental{}, x.template as<T>(), x.template as<T>());
+    EXPECT_TRUE(is_close(x, array_of(ElementType::float64, expected, x.shape())));
+  };
+  check(0.0F);
+  if (GetParam().is_cpu() || full()) check(0.0);
 }
 
 TEST(OperatorsOnTheSimulator, RadixTwoAloneMakesOneLeanKernel) {

@@ -115,6 +115,27 @@ TEST_P(Transforms, StayWithinTheCallersWorkspaceAndNeedNoMore) {
   EXPECT_GT(used, 0) << "no plan used the workspace that it was lent";
 }
 
+TEST_P(Transforms, AWorkspaceThatOverlapsAnArrayIsRefused) {
+  const Size n = device().is_cpu() ? 1 << 20 : 61440;
+  const Array memory(complex64, {4 * n}, device());
+  auto* const first = static_cast<std::complex<float>*>(memory.data());
+  const auto x = view(first, {n}, device());
+  const Plan plan = plan_fft(x, x);
+  const std::size_t bytes = plan.workspace_bytes();
+  ASSERT_GT(bytes, 0U);
+  EXPECT_TRUE(fails_with<ArgumentError>(
+      [&] {
+        plan(x, x, {nullptr, {first + n - 2, bytes}});
+      },
+      {"the workspace overlaps the input"}));
+  plan(x, x, {nullptr, {first + n, bytes}});
+}
+
+// Between families, options would lose members without a word.
+static_assert(std::is_convertible_v<Options, WhtOptions> && std::is_convertible_v<FftOptions, DctOptions>);
+static_assert(!std::is_convertible_v<FftOptions, WhtOptions> &&
+              !std::is_convertible_v<RfftOptions, DctOptions>);
+
 TEST_P(Transforms, WorkspaceIsAtMostTheLargerOfInputAndOutput) {
   const auto expect_bounded = [](const Transform& transform, ElementType precision, const Dims& shape) {
     const Size in =

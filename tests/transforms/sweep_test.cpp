@@ -137,7 +137,7 @@ void check_random_problem(Device device, std::uint64_t seed) {
   Dims shape;
   for (int axis = 0; axis < rank; ++axis) {
     const int length = 1 + dice.below(longest[rank - 1]);
-    shape.push_back(dice.below(8) == 0 ? 1 : dice.below(2) == 0 ? length : next_fast_length(length, true));
+    shape.push_back(dice.below(8) == 0 ? 1 : dice.below(2) == 0 ? length : next_fast_len(length, true));
   }
   transform.axes = dice.order(rank);
   transform.axes.resize(1 + dice.below(rank));

@@ -224,12 +224,12 @@ TEST(NextFastLength, IsTheLeastLengthWithFactorsUpToSeven) {
   for (Size target = 1; target <= 3000; ++target) {
     Size length = target;
     while (!is_smooth(length)) ++length;
-    ASSERT_EQ(next_fast_length(target), length);
+    ASSERT_EQ(next_fast_len(target), length);
     while (!is_smooth(length) || (length > 1 && length % 2 != 0)) ++length;
-    ASSERT_EQ(next_fast_length(target, true), length);
+    ASSERT_EQ(next_fast_len(target, true), length);
   }
-  EXPECT_EQ(next_fast_length(Size{1} << 57), Size{1} << 57);
-  EXPECT_TRUE(fails_with<ArgumentError>([] { next_fast_length(-1); }, {"-1"}));
+  EXPECT_EQ(next_fast_len(Size{1} << 57), Size{1} << 57);
+  EXPECT_TRUE(fails_with<ArgumentError>([] { next_fast_len(-1); }, {"-1"}));
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ TEST_P(TreeNetwork, HonoursItsPolicyOrSaysWhyNot) {
     EXPECT_EQ(pass.items_per_thread, 4);
     EXPECT_EQ(pass.problems_per_block, 2);
   } else {
-    EXPECT_TRUE(mentions(pass.detail, {"along the line"}));
+    EXPECT_TRUE(mentions(pass.schedule, {"along the line"}));
   }
   const auto plan = [&] { expect_recurrence(GetParam(), {33, 100}, 1, options); };
   policy.items_per_thread = 3;

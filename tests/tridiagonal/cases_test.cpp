@@ -54,6 +54,19 @@ TEST_P(SolverCases, TakesThoseEndsForPeriodicCorners) {
   if (GetParam().is_cpu() || full()) expect_solution({1, 1}, {4, 4}, {2, 2}, {10, 11}, {1, 2}, true);
 }
 
+TEST_P(SolverCases, ReturnsTheWorstStatusWhereItDoesNotThrow) {
+  const Array x = array({0, 0});
+  const Array ones = array({1});
+  const auto solve = [&](const Array& diagonal) {
+    const Array rhs = array({2, 2});
+    const int status = solve_tridiagonal({ones, diagonal, ones}, rhs, x);
+    EXPECT_EQ(reference::solve_tridiagonal({1, diagonal.host(), 1}, rhs.host(), Array(f64, {2})), status);
+    return status;
+  };
+  EXPECT_EQ(solve(array({2, 3})), TridiagonalStatus::solved);
+  EXPECT_EQ(solve(array({1, 1})), TridiagonalStatus::ill_conditioned);
+}
+
 TEST_P(SolverCases, ThrowsForTheFirstFailedSystemAfterSolvingTheOthers) {
   const Array diagonal = array({2, 3, 1, 1, 2, 3, 2, NAN}, {2, 2, 2});
   const Array x = array({4, 7, 1, 2, 4, 7, 4, 7}, {2, 2, 2});

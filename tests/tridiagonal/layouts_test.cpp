@@ -110,7 +110,7 @@ TEST_P(SolverLayouts, KeepNeighboursApart) {
     const Array status(ElementType::int32, {batch}, device());
     const TridiagonalPlan plan = plan_solve_tridiagonal({lower, diagonal, upper, shift}, rhs, x, status);
     if (device().is_cuda() && detail::gpu_info(0).arch == 90) {
-      EXPECT_TRUE(mentions(plan.passes().front().detail, {copy}));
+      EXPECT_TRUE(mentions(plan.passes().front().schedule, {copy}));
     }
     plan({lower, diagonal, upper, shift}, rhs, x, status);
     EXPECT_EQ(status.values(), statuses);

@@ -63,7 +63,7 @@ TEST(SolverPolicy, ComesFromTheTuningFileByTypeLengthAndLayout) {
   use_config("");
   for (const PassInfo& pass : tuned) {
     EXPECT_TRUE(mentions(pass.source, {"mine.json"}));
-    EXPECT_TRUE(mentions(pass.detail, {"along the line"}));
+    EXPECT_TRUE(mentions(pass.schedule, {"along the line"}));
   }
   EXPECT_FALSE(mentions(other.at(0).source, {"mine.json"}));
 }

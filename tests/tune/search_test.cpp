@@ -25,7 +25,7 @@ using Word = std::uint32_t;
 
 std::string schedule_of(const Plan& plan) {
   std::string all;
-  for (const PassInfo& pass : plan.passes()) all += text(Dims(pass.radices), pass.detail);
+  for (const PassInfo& pass : plan.passes()) all += text(Dims(pass.radices), pass.schedule);
   return all;
 }
 
@@ -249,6 +249,19 @@ TEST_F(Tuner, ASolveTriesItsMethods) {
   EXPECT_TRUE(mentions(progress, {"solve_tridiagonal float32 200", R"("method": "thomas")"}));
 }
 
+TEST_F(Tuner, ASolveWithAStatusArrayIsCheckedByItsSolutionToo) {
+  const Array b = random_array(ElementType::float32, {32, 200}, 1);
+  const Array x(ElementType::float32, b.shape());
+  const Array status(ElementType::int32, {32});
+  const TridiagonalMatrix matrix{-1, 4, -1};
+  const auto plan = [&] { return plan_solve_tridiagonal(matrix, b, x, status); };
+  const Workload solve = workload("solve", plan, matrix, b, x, status);
+  ASSERT_EQ(solve.outputs.size(), 2U);
+  EXPECT_EQ(solve.outputs[0].data(), x.data());
+  options.candidates = 2;
+  EXPECT_EQ(tune(path, {solve}, options).at(0).wrong, 0);
+}
+
 TEST_F(Tuner, WhatCannotBeTunedIsRefusedBeforeTheFileIsMade) {
   const Array x = random_array(ElementType::complex64, {4, 64}, 1);
   const Array y(ElementType::complex64, x.shape());
@@ -298,7 +311,7 @@ TEST_F(Tuner, ACheckThatCouldNotFailOrThatTheRuleFailsIsAnError) {
 }
 
 TEST_F(Tuner, AnInstructionSetThatIsNotRunGetsModelledEntries) {
-  if (!detail::cpu::has_wide_sets) GTEST_SKIP() << "only x86 has AVX-512";
+  if (!detail::cpu::builds_avx512) GTEST_SKIP() << "this build has no loops for AVX-512";
   write_entry("avx2", R"("operator": "fft", "type": "complex64", "length": 1024)",
               R"({"radices": [2, 2, 2, 2, 2, 2, 2, 2, 2, 2]})");
   options.model_for = "avx512";

@@ -96,7 +96,7 @@ INSTANTIATE_TEST_SUITE_P(, ShippedForGpus,
 
 TEST(ShippedForCpus, EveryEntryHasAScheduleWithItsInstructionSet) {
   namespace cpu = detail::cpu;
-  if (!cpu::has_wide_sets) GTEST_SKIP() << "the files are for x86";
+  if (!cpu::builds_avx512) GTEST_SKIP() << "the files are for x86, and need the loops for AVX-512";
   for (const cpu::Isa isa : {cpu::Isa::avx2, cpu::Isa::avx512}) {
     const cpu::AssumedIsa assumed(isa);
     for (const ConfigEntry& entry : shipped_for(name_of(isa)))

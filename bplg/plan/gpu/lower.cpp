@@ -23,7 +23,9 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
   const auto name_all = [&](const std::vector<Pointwise>& functions) {
     for (const Pointwise& function : functions) name(function.step);
   };
-  const auto note = [&](const std::string& part) { info.detail += (info.detail.empty() ? "" : ", ") + part; };
+  const auto note = [&](const std::string& part) {
+    info.schedule += (info.schedule.empty() ? "" : ", ") + part;
+  };
 
   for (const StagePlan& stage : pass.stages) {
     name_all(stage.before);
@@ -45,7 +47,7 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
     note(work + (stage.across ? " across lines" : ""));
   }
   if (pass.cut.parts > 1) note(text("in ", pass.cut.parts, " parts a line"));
-  info.detail += text("; ", resident * pass.threads / 32, " warps resident");
+  info.schedule += text("; ", resident * pass.threads / 32, " warps resident");
   if (info.steps.empty()) info.steps = "copy";
   info.source = pass.leader() != nullptr ? pass.leader()->policy.source : "the rule";
   info.blocks = divide_up(batch.problems(), pass.problems);

@@ -84,7 +84,7 @@ class TreeLaunches final : public Task {
     std::vector<PassInfo> all(launches_.size(), info_);
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i].blocks = Size{groups_} * launches_[i].walkers;
-      all[i].detail = launches_[i].detail;
+      all[i].schedule = launches_[i].detail;
     }
     return all;
   }

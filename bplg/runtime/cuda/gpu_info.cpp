@@ -40,23 +40,6 @@ struct QueriedGpu : GpuInfo {
 
 const GpuInfo& gpu_info(int index) { return PerDevice<QueriedGpu>::get(index); }
 
-int gpu_count() {
-  try {
-    return driver().device_count;
-  } catch (const Error&) {
-    return 0;
-  }
-}
-
-std::string why_no_gpu() {
-  try {
-    driver();
-    return "";
-  } catch (const Error& error) {
-    return error.what();
-  }
-}
-
 Device device_of(const void* pointer) {
   const Driver* cuda = pointer != nullptr ? loaded_driver() : nullptr;
   if (cuda == nullptr) return Device::cpu();
@@ -78,3 +61,26 @@ Device device_of(const void* pointer) {
 }
 
 }  // namespace bplg::detail
+
+namespace bplg {
+
+int gpu_count() {
+  try {
+    return detail::driver().device_count;
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
+std::string why_no_gpu() {
+  try {
+    detail::driver();
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+std::string gpu_name(int index) { return detail::gpu_info(index).name; }
+
+}  // namespace bplg

@@ -51,6 +51,40 @@ struct Window {
   }
 };
 
+// A running sum of the elements times their entries of a table, at any length.
+struct WeightedSum {
+  using Network = bplg::Merge<bplg::Halves>;
+  static constexpr float identity = 0;
+
+  bplg::Table<float> factors;
+
+  template <class V, class At>
+  BPLG_FN bplg::Complex<V> enter(const V& x, const At& at) const {
+    const V term = x * at.load(factors, at.index);
+    return {term, term};  // the prefix and the total
+  }
+
+  template <class V>
+  BPLG_FN V leave(const bplg::Complex<V>& sums) const {
+    return sums.re;
+  }
+
+  template <class V, class At>
+  BPLG_FN void operator()(bplg::Complex<V> (&s)[2], const At& /*at*/) const {
+    s[1].re += s[0].im;
+    s[0].im = s[1].im = s[0].im + s[1].im;
+  }
+};
+
+struct Transcendental {
+  using Network = bplg::Map;
+
+  template <class V>
+  BPLG_FN V operator()(const V& x) const {
+    return bplg::exp(x) + 2 * bplg::log(x + 2) + 3 * bplg::sin(x) + 4 * bplg::cos(x);
+  }
+};
+
 struct Power {
   using Network = bplg::Map;
 
