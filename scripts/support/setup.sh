@@ -1,4 +1,4 @@
-# What scripts/demo, scripts/test and scripts/lint share: installing what is missing, and building.
+# What the scripts share: installing what is missing, building and testing.
 # Source it from the root of the checkout.
 # shellcheck shell=bash disable=SC2034
 
@@ -105,4 +105,10 @@ build() {
   shift
   say "Building ${*:-everything} in $folder"
   cmake --build "$folder" --parallel "$jobs" --target "${@:-all}"
+}
+
+# run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+  say "Testing $1"
+  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
 }

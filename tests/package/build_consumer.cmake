@@ -1,8 +1,8 @@
 # A script: builds and runs a copy of consumer/ with the compiler of the bplg build in BUILD.
 #
 #   WAY=installed     against that build, installed and then moved, with nothing pointing back to it
-#   WAY=subdirectory  with the checkout in SOURCE as a static subproject. That compiles the library again, so
-#                     without BPLG_TEST_FULL=1 only the consumer's main.cpp is compiled.
+#   WAY=subdirectory  with the checkout in SOURCE as a static subproject, at -O0. That compiles the library
+#                     again, so without BPLG_TEST_FULL=1 only the consumer's main.cpp is compiled.
 
 cmake_minimum_required(VERSION 3.24)
 
@@ -33,7 +33,8 @@ set(scratch "${BUILD}/tests/package/${WAY}")
 file(REMOVE_RECURSE "${scratch}")
 file(COPY "${CMAKE_CURRENT_LIST_DIR}/consumer" DESTINATION "${scratch}")
 
-set(inherited CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_MAKE_PROGRAM CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit BPLG_CUDA)
+set(inherited CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS CMAKE_MAKE_PROGRAM
+              CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit BPLG_CUDA)
 load_cache("${BUILD}" READ_WITH_PREFIX our_ CMAKE_GENERATOR BPLG_CCACHE ${inherited})
 set(options -G "${our_CMAKE_GENERATOR}" --no-warn-unused-cli)
 foreach(name IN LISTS inherited)
@@ -65,7 +66,7 @@ if(WAY STREQUAL "installed")
   configure_the_manuals_projects()
 else()
   list(APPEND options "-DBPLG_CHECKOUT=${SOURCE}" -DBPLG_STATIC=ON -DBPLG_BUILD_REFERENCE=OFF
-                      -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+                      -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0)
 endif()
 
 run("${CMAKE_COMMAND}" -S "${scratch}/consumer" -B "${scratch}/build" ${options})

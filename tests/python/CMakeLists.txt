@@ -3,11 +3,18 @@ if(NOT TARGET bplg_python)
   return()
 endif()
 
+set(BPLG_TEST_PRELOAD "" CACHE STRING "A sanitizer's runtime, which Python must load before the package")
+set(environment "BPLG_BUILD_DIR=${PROJECT_BINARY_DIR}")
+if(BPLG_TEST_PRELOAD)
+  # Python does not free all that it holds when it exits.
+  list(APPEND environment "LD_PRELOAD=${BPLG_TEST_PRELOAD}" ASAN_OPTIONS=detect_leaks=0)
+endif()
+
 get_target_property(python bplg_python BPLG_INTERPRETER)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^test_(.*)\\.py$" "python.\\1" name "${file}")
   add_test(NAME ${name} COMMAND "${python}" -B -m pytest -q "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "BPLG_BUILD_DIR=${PROJECT_BINARY_DIR}"
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}"
                                           SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 endforeach()

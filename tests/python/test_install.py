@@ -1,9 +1,10 @@
 """Each way that pip can install bplg, from a copy of the checkout that is gone before the package is used.
 
-Every build has the same relative paths, so ccache compiles the library once at most.
+Every build has the same relative paths and flags as the one under test, so ccache compiles little again.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -30,6 +31,8 @@ def run(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     environment = os.environ | {"CCACHE_BASEDIR": str(base), "TMPDIR": str(base), "PYTHONPATH": ""}
     environment.setdefault("CXX", "c++")  # as CMake calls it; under Python's name for it, ccache would miss
+    cache = (ROOT / os.environ.get("BPLG_BUILD_DIR", "build") / "CMakeCache.txt").read_text()
+    environment["CMAKE_ARGS"] = "-DBPLG_WERROR=" + re.search(r"^BPLG_WERROR:BOOL=(.*)", cache, re.M)[1]
 
     def call(*command, cwd=base, status=0, **variables):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
