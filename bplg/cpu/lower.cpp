@@ -202,8 +202,8 @@ std::vector<PassInfo> SweepTask::passes() const {
       if (step.kind == Kind::split) std::reverse(pass.radices.begin(), pass.radices.end());
       info.steps += (info.steps.empty() ? "" : ", ") + step.name;
       info.radices.insert(info.radices.end(), pass.radices.begin(), pass.radices.end());
-      if (!pass.schedule.empty() && info.schedule.find(pass.schedule) == std::string::npos)
-        info.schedule += "; " + pass.schedule;
+      if (!pass.detail.empty() && info.schedule.find(pass.detail) == std::string::npos)
+        info.schedule += "; " + pass.detail;
       if (step.kind != Kind::map && step.kind != Kind::route) info.source = step.policy.source;
     }
   }
