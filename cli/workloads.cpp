@@ -68,13 +68,16 @@ Transform function_named(const std::string& name) {
     if (name == transform.name) return transform;
   }
   if (name == "wht") {
-    return {
-        "wht",
-        Family::hartley,
-        "",
-        "",
-        [](const InputView& in, const OutputView& out, const Settings& s) { return plan_wht(in, out, s); },
-        [](const InputView& in, const OutputView& out, const Settings& s) { reference::wht(in, out, s); }};
+    return {"wht",
+            Family::hartley,
+            "",
+            "",
+            [](const InputView& in, const OutputView& out, const Settings& s) {
+              return plan_wht(in, out, Options(s));
+            },
+            [](const InputView& in, const OutputView& out, const Settings& s) {
+              reference::wht(in, out, Options(s));
+            }};
   }
   return {"scan",
           Family::hartley,

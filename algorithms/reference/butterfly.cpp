@@ -133,7 +133,8 @@ WideLine transformed(const WideLine& line, Transform which, const TransformSetti
   }
   Eigen::ArrayXd y(which == Transform::irfft ? std::max<Size>(settings.length, 0) : n);
   if (which == Transform::irfft) reference::irfft(z, y, options);
-  if (which == Transform::dht) (settings.inverse ? reference::idht : reference::dht)(x, y, options);
+  if (which == Transform::dht)
+    (settings.inverse ? reference::idht : reference::dht)(x, y, FftOptions(options));
   if (which == Transform::dct) (settings.inverse ? reference::idct : reference::dct)(x, y, options);
   if (which == Transform::dst) (settings.inverse ? reference::idst : reference::dst)(x, y, options);
   if (which == Transform::wht) {
