@@ -141,9 +141,7 @@ class Lowering {
   }
 
   void lower_directive(Cursor& cursor, Scope& scope) {
-    if (cursor.peek() == ".loc") {
-      cursor.skip_line();
-    } else if (cursor.accept(".reg")) {
+    if (cursor.accept(".reg")) {
       const bool wide = bytes_of(type_named(cursor.next().substr(1)).value_or(Type::b32)) == 8;
       do {
         Name& name = scope[cursor.next()];

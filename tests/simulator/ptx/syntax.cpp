@@ -12,7 +12,8 @@ namespace sim {
 namespace {
 
 bool in_word(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$' || c == '%' || c == '.';
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
+         c == '%' || c == '.';
 }
 
 // An opcode keeps its modifiers (`ld.shared::cta.u32`), but each directive stands alone (`.reg` `.b32`).
@@ -34,10 +35,12 @@ size_t token_length(std::string_view rest) {
 
 std::vector<Token> tokenise(std::string_view rest) {
   std::vector<Token> tokens;
+  tokens.reserve(rest.size() / 4);
   uint32_t line = 1;
   while (!rest.empty()) {
     size_t length = 1;
-    if (rest.substr(0, 2) == "//") {
+    // Line numbers for profilers are half of a kernel's text.
+    if (rest.substr(0, 2) == "//" || rest.substr(0, 5) == ".loc\t" || rest.substr(0, 5) == ".loc ") {
       length = std::min(rest.find('\n'), rest.size());
     } else if (rest.substr(0, 2) == "/*") {
       length = std::min(rest.find("*/"), rest.size() - 2) + 2;
@@ -113,12 +116,6 @@ std::string_view Cursor::next() {
   return (at_++)->text;
 }
 
-bool Cursor::accept(std::string_view token) {
-  if (peek() != token) return false;
-  ++at_;
-  return true;
-}
-
 void Cursor::expect(std::string_view token) {
   if (accept(token)) return;
   fail(CUDA_ERROR_INVALID_PTX, "invalid PTX: line ", at_->line, " has `", peek(), "` in place of `", token,
@@ -127,11 +124,6 @@ void Cursor::expect(std::string_view token) {
 
 void Cursor::skip_past(std::string_view token) {
   while (!accept(token)) next();
-}
-
-void Cursor::skip_line() {
-  const uint32_t line = at_->line;
-  while (at_->line == line) next();
 }
 
 void Cursor::skip_block() {

@@ -24,10 +24,14 @@ class Cursor {
   [[nodiscard]] const Token* position() const { return at_; }
   [[nodiscard]] std::string_view peek() const { return at_->text; }
   std::string_view next();
-  bool accept(std::string_view token);
+  // Inline, so that comparing with a literal is no call.
+  bool accept(std::string_view token) {
+    if (peek() != token) return false;
+    ++at_;
+    return true;
+  }
   void expect(std::string_view token);
   void skip_past(std::string_view token);
-  void skip_line();
   void skip_block();
 
  private:
