@@ -34,11 +34,11 @@ struct Plain {
 
 // Shared memory. A value of several words is stored as planes, `Plane` words apart, so that its size has no
 // bearing on bank conflicts. The planner picks digits between which no base + offset carries.
-template <class T, class LineDigits, class ElementDigits, int Plane>
+template <class T, class LineDigits, class ElementDigits, int Plane, int Bytes = word_bytes(sizeof(T))>
 struct Shared : Plain<T> {
   static constexpr bool widens = false;
   static constexpr int run_bytes = 0;
-  static constexpr unsigned bytes = word_bytes(sizeof(T));
+  static constexpr unsigned bytes = Bytes;
 
   template <class Line>
   static BPLG_DEVICE char* address(Parameters /*parameters*/, const Line& line, Size base, Size offset) {

@@ -58,41 +58,67 @@ BPLG_DEVICE void fence() {
   if constexpr (Scope == Fence::block) block_barrier();
 }
 
+// Addresses that stages have in common cost less to compute again than to keep in registers, so each stage
+// asks anew.
+template <unsigned Threads>
+BPLG_DEVICE unsigned stage_thread() {
+  const unsigned t = fresh_thread_index();
+  assume(t < Threads);
+  return t;
+}
+
 // One fence comes `Before` the reads, and one `Between` them and the writes, if a thread may write what
 // another reads.
-template <class Work, class TheDeal, class Source, class Destination, Fence Before, Fence Between>
+template <class TheWork, class TheDeal, class TheSource, class TheDestination, Fence Before, Fence Between>
 struct Stage {
+  using Work = TheWork;
+  using Source = TheSource;
+  using Destination = TheDestination;
   using In = typename Work::In;
   using Out = typename Work::Out;
+  static constexpr Fence before = Before;
+  template <unsigned Threads>
+  static constexpr int turns = TheDeal::template turns<Threads>;
+
+  // Calls f(turn, line, node, lanes) for each node of thread t.
+  template <unsigned Threads, class F>
+  static BPLG_DEVICE void each_node(Parameters parameters, unsigned t, const F& f) {
+    BPLG_UNROLL
+    for (int turn = 0; turn < turns<Threads>; ++turn) {
+      const auto place = TheDeal::template place<Threads>(t, turn);
+      const auto line = TheDeal::Lines::get(parameters, place.line);
+      const bool exists = place.exists && line.exists && Work::exists(line, place.node);
+      const unsigned lanes = Work::shuffles ? lanes_where(exists) : 0;
+      if (exists) f(turn, line, place.node, lanes);
+    }
+  }
+
+  // Global memory is slow to answer, so all its reads come first.
+  template <unsigned Threads>
+  static BPLG_DEVICE void read_global(Parameters parameters, unsigned t, In* x) {
+    with_width<Source::widens, RunsOf<Source>::global>(parameters, [&](auto wide) {
+      each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) {
+        Work::template read<Source, decltype(wide)::value>(parameters, line, node, x[turn]);
+      });
+    });
+  }
+
+  template <class Array = Destination, class Line>
+  static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
+    with_width<Array::widens, RunsOf<Array>::global>(parameters, [&](auto wide) {
+      Work::template write<Array, decltype(wide)::value>(parameters, line, node, y);
+    });
+  }
 
   template <unsigned Threads, bool FromGlobal>
   static BPLG_DEVICE void run(Parameters parameters) {
-    constexpr int turns = TheDeal::template turns<Threads>;
     fence<Before>();
-    // Addresses that stages have in common cost less to compute again than to keep in registers.
-    const unsigned t = fresh_thread_index();
-    assume(t < Threads);
-    const auto each_node = [&](const auto& f) {
-      BPLG_UNROLL
-      for (int turn = 0; turn < turns; ++turn) {
-        const auto place = TheDeal::template place<Threads>(t, turn);
-        const auto line = TheDeal::Lines::get(parameters, place.line);
-        const bool exists = place.exists && line.exists && Work::exists(line, place.node);
-        const unsigned lanes = Work::shuffles ? lanes_where(exists) : 0;
-        if (exists) f(turn, line, place.node, lanes);
-      }
-    };
+    const unsigned t = stage_thread<Threads>();
 
-    // Global memory is slow to answer, so all its reads come first. Arrays are cleared because a value that
-    // is set only under a condition would hold its register from the kernel's first instruction on.
-    In early[FromGlobal ? turns : 1]{};
-    if constexpr (FromGlobal) {
-      with_width<Source::widens, RunsOf<Source>::global>(parameters, [&](auto wide) {
-        each_node([&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) {
-          Work::template read<Source, decltype(wide)::value>(parameters, line, node, early[turn]);
-        });
-      });
-    }
+    // Arrays are cleared because a value that is set only under a condition would hold its register from the
+    // kernel's first instruction on.
+    In early[FromGlobal ? turns<Threads> : 1]{};
+    if constexpr (FromGlobal) read_global<Threads>(parameters, t, early);
     const auto result = [&](int turn, const auto& line, unsigned node, unsigned lanes) {
       In& x = early[FromGlobal ? turn : 0];
       if constexpr (!FromGlobal) {
@@ -102,24 +128,20 @@ struct Stage {
       }
       return Work::compute(parameters, line, node, x, lanes);
     };
-    const auto write = [&](const auto& line, unsigned node, const Out& y) {
-      with_width<Destination::widens, RunsOf<Destination>::global>(parameters, [&](auto wide) {
-        Work::template write<Destination, decltype(wide)::value>(parameters, line, node, y);
-      });
-    };
 
     if constexpr (Between == Fence::none) {
-      each_node([&](int turn, const auto& line, unsigned node, unsigned lanes) {
-        write(line, node, result(turn, line, node, lanes));
+      each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned lanes) {
+        write(parameters, line, node, result(turn, line, node, lanes));
       });
     } else {
-      Out y[turns]{};
-      each_node([&](int turn, const auto& line, unsigned node, unsigned lanes) {
+      Out y[turns<Threads>]{};
+      each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned lanes) {
         y[turn] = result(turn, line, node, lanes);
       });
       fence<Between>();
-      each_node(
-          [&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) { write(line, node, y[turn]); });
+      each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) {
+        write(parameters, line, node, y[turn]);
+      });
     }
   }
 };

@@ -8,6 +8,7 @@
 
 #include <unistd.h>
 
+#include <bplg/plan/gpu/rule.hpp>
 #include <bplg/runtime/context.hpp>
 #include <bplg/runtime/system.hpp>
 #include <bplg/tune/model.hpp>
@@ -116,7 +117,7 @@ const char* setback(const Counts& a, const Counts& b) {
   if (a.instructions > 1.02 * b.instructions) return "instructions";
   if (a.conflicts > std::max(b.conflicts, 1.05)) return "bank conflicts";
   if (a.local_bytes > b.local_bytes) return "spills";
-  if (a.warps < std::min(b.warps, ample_warps)) return "resident warps";
+  if (a.warps < std::min<double>(b.warps, gpu::wanted_warps)) return "resident warps";
   return nullptr;
 }
 

@@ -1,7 +1,8 @@
 #include <bplg/tune/model.hpp>
 
 #include <bplg/cpu/isa.hpp>
-#include <bplg/runtime/gpu_info.hpp>
+#include <bplg/plan/gpu/block.hpp>
+#include <bplg/plan/gpu/rule.hpp>
 
 #include <algorithm>
 
@@ -22,17 +23,13 @@ double cpu_stage_cost(int radix, cpu::Isa isa) {
 }
 
 int resident_warps(const GpuInfo& gpu, int threads, int registers, std::size_t shared_bytes) {
-  // Registers come in eights, and the driver keeps 1 KB of shared memory a block. Every chip holds 16 blocks.
-  const auto warps = static_cast<int>(divide_up(threads, 32));
-  const auto by_registers = static_cast<int>(gpu.registers_per_block / (round_up(registers, 8) * 32 * warps));
-  const auto by_shared = static_cast<int>(gpu.shared_per_multiprocessor / (shared_bytes + 1024));
-  return warps *
-         std::clamp(std::min({by_registers, by_shared, gpu.max_threads_per_multiprocessor / threads}), 1, 16);
+  const Size blocks = gpu::blocks_with(threads, registers, static_cast<Size>(shared_bytes), gpu);
+  return static_cast<int>(divide_up(threads, 32) * std::max<Size>(blocks, 1));
 }
 
 }  // namespace
 
-double starvation(double warps) { return 2 - std::min(warps, ample_warps) / ample_warps; }
+double starvation(double warps) { return 2 - std::min(warps / gpu::wanted_warps, 1.0); }
 
 double stage_cost(int radix, int value_bytes, bool on_gpu) {
   if (!on_gpu) return cpu_stage_cost(radix, cpu::Isa::avx2);

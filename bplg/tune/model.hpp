@@ -6,10 +6,7 @@
 
 namespace bplg::detail::tuner {
 
-// With this many, a multiprocessor has other work while some warps wait.
-inline constexpr double ample_warps = 16;
-
-// How much longer work takes with fewer: up to twice.
+// How much longer work takes with fewer resident warps than are wanted: up to twice.
 double starvation(double warps);
 
 // The cost of a stage, in passes over the data.

@@ -46,13 +46,13 @@ void check(const Chip& chip, const Case& each) {
   }
   expect_one_clean_launch(cost, complex ? 1.05 : 1.1);
   EXPECT_LE(cost.conflicts, complex && power_of_two ? 1.05 : 1.3) << cost.name;
-  // Past 1024 complex doubles, sm_75 holds so few lines that 16 warps need radices too small for three
-  // stages.
-  const bool four_stages = n > 4096 || (chip.shared_kib == 64 && each.precision == float64 && n > 1024);
-  EXPECT_LE(cost.instructions_a_point, four_stages ? 110 : 90) << cost.name;
+  EXPECT_LE(cost.instructions_a_point, n <= 4096 ? 90 : 110) << cost.name;
+  // Halves are for the chips whose shared memory is short of what 16 warps hold in registers.
+  EXPECT_TRUE(!cost.in_halves || (each.precision == float64 && chip.shared_kib <= 100)) << cost.name;
   if (complex && each.precision == float64) {
     EXPECT_EQ(cost.global_width, 16) << cost.name;
-    EXPECT_EQ(cost.shared_width, 16) << cost.name;
+    // Half of a complex double is 8 bytes.
+    EXPECT_EQ(cost.shared_width, cost.in_halves ? 8 : 16) << cost.name;
   }
 }
 
@@ -77,21 +77,15 @@ TEST_P(Architectures, TransformsAreLeanAndKeepSixteenWarpsResident) {
 
 // The draft that a plan would compile first. The cases above hold such predictions to the simulator's counts.
 detail::gpu::Draft first_resident_draft(const detail::Sweep& sweep) {
-  detail::gpu::Draft draft;
-  for (const Size thread_bytes : detail::gpu::thread_budgets) {
-    draft = detail::gpu::draft_of(&sweep, 1, detail::gpu_info(0), thread_bytes);
-    if (draft.warps >= 16) break;
-  }
-  return draft;
+  return detail::gpu::offer_drafts(&sweep, 1, detail::gpu_info(0),
+                                   [](const auto& /*draft*/) { return true; });
 }
 
 TEST_P(Architectures, TheRuleLeavesRoomForSixteenWarpsAtEverySmoothLength) {
   on_chip([] {
     for (const ElementType type : {complex64, complex128}) {
       for (Size n = 2; n <= (full() ? 4096 : 100); ++n) {
-        // A node of 7, 11 or 13 complex doubles may take more than a thread's share.
-        const bool exempt = type == complex128 && (n % 7 == 0 || n % 11 == 0 || n % 13 == 0);
-        if (!detail::is_smooth(n) || exempt) continue;
+        if (!detail::is_smooth(n)) continue;
         const detail::Operand rows{1, 0, type, {1000, n}, {n * size_of(type), size_of(type)}};
         const detail::Sweep sweep = detail::fft_sweep(rows, rows, 1, false, Norm::backward);
         const detail::gpu::Draft draft = first_resident_draft(sweep);

@@ -4,6 +4,10 @@
 
 namespace bplg::test {
 
+bool exchanges_in_halves(const Plan& plan) {
+  return plan.explain().find("exchanged in halves") != std::string::npos;
+}
+
 Cost cost_of(const Transform& transform, ElementType precision, const Dims& shape) {
   const Array in =
       random_array(transform.input_type(precision), transform.input_shape(shape), 1, Device::cuda());
@@ -12,7 +16,8 @@ Cost cost_of(const Transform& transform, ElementType precision, const Dims& shap
   const Counts counts = count_launches({in, out}, [&] { plan(in, out); });
   Cost cost{
       counts, detail::text(transform, ' ', name_of(precision), ' ', shape),
-      static_cast<double>(counts.thread_instructions) / static_cast<double>(detail::checked_count(shape))};
+      static_cast<double>(counts.thread_instructions) / static_cast<double>(detail::checked_count(shape)),
+      exchanges_in_halves(plan)};
   std::cout << cost.name << ": " << counts << ", instructions a point "
             << std::lround(cost.instructions_a_point) << std::endl;
 

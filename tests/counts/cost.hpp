@@ -9,7 +9,11 @@ namespace bplg::test {
 struct Cost : Counts {
   std::string name;
   double instructions_a_point;
+  bool in_halves;
 };
+
+// Whether `explain` says so of any pass.
+bool exchanges_in_halves(const Plan& plan);
 
 // Runs it, checks its result and prints its figures.
 Cost cost_of(const Transform& transform, ElementType precision, const Dims& shape);

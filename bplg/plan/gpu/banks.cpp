@@ -334,8 +334,10 @@ DigitsPlan digits_of(const Exchange& exchange, const Layout& layout, const std::
 void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<User>& users,
                       const GpuInfo& gpu) {
   const StagePlan& writer = *users.front().stage;
-  const int bytes = writer.written_type().bytes;
-  const int word = std::gcd(bytes, 16);
+  const int whole = writer.written_type().bytes;
+  const int bytes = whole / pass.pieces(whole);
+  const int word = std::gcd(whole, access_bytes) / pass.pieces(whole);
+  const int longest_run = whole == word && word >= 4 ? access_bytes / word : 1;
   const Size length = writer.written_length();
   const Size lines = lines_in_block(pass, writer);
   const Size dense = length * lines;
@@ -345,7 +347,7 @@ void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<
   std::optional<Exchange> chosen;
   Layout best;
   const auto search_within = [&](Size room) {
-    const Search search{pass, word, bytes == word && word >= 4 ? access_bytes / word : 1, dense, room};
+    const Search search{pass, word, longest_run, dense, room};
     const auto consider = [&](const std::vector<Exchange>& exchanges) {
       for (const Exchange& exchange : exchanges) {
         if (search.improve(exchange, best)) chosen = exchange;

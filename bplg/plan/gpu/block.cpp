@@ -3,6 +3,8 @@
 #include <bplg/plan/gpu/rule.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace bplg::detail::gpu {
 namespace {
@@ -15,6 +17,11 @@ constexpr Size usual_threads = 128;
 // Strided lines are best read a cache line at a time, while two blocks still fit a multiprocessor.
 constexpr Size strided_block_bytes = 65536;
 
+// Of one problem. The searches below ask often, and most passes have one axis.
+Size lines_of(const PassPlan& pass, const StagePlan& stage) {
+  return &pass.first_sweep() == &pass.last_sweep() ? 1 : lines_in_problem(*stage.sweep, pass.axes());
+}
+
 // What a block holds of one problem, at its fullest.
 struct Load {
   Size values = 1;
@@ -24,8 +31,7 @@ struct Load {
 Load load_of(const PassPlan& pass) {
   Size bytes = 1;
   for (const StagePlan& stage : pass.stages) {
-    bytes =
-        std::max(bytes, stage.listed() * stage.node_bytes() * lines_in_problem(*stage.sweep, pass.axes()));
+    bytes = std::max(bytes, stage.listed() * stage.node_bytes() * lines_of(pass, stage));
   }
   return {divide_up(bytes, pass.value_bytes()), pass.value_bytes()};
 }
@@ -62,7 +68,7 @@ bool decides(const PassPlan& pass, const StagePlan& stage) {
 }
 
 Size nodes_in_block(const PassPlan& pass, const StagePlan& stage, Size problems) {
-  return problems * lines_in_problem(*stage.sweep, pass.axes()) * stage.chunk;
+  return problems * lines_of(pass, stage) * stage.chunk;
 }
 
 // The fewest threads with which none holds more than `items`.
@@ -93,7 +99,7 @@ double occupancy(const PassPlan& pass, Size problems) {
   Size busy = 0;
   Size lanes = 0;
   for (const StagePlan& stage : pass.stages) {
-    const Size nodes = problems * lines_in_problem(*stage.sweep, pass.axes()) * stage.listed();
+    const Size nodes = problems * lines_of(pass, stage) * stage.listed();
     busy += nodes * stage.values();
     lanes += round_up(nodes, warp * stage.abreast) * stage.values();
   }
@@ -118,13 +124,6 @@ constexpr Size shared_unit = 256;
 // No chip holds fewer.
 constexpr Size most_blocks = 16;
 
-Size blocks_with(Size threads, int registers, Size shared_bytes, const GpuInfo& gpu) {
-  const Size shared = std::max<Size>(round_up(shared_bytes + reserved_shared(gpu), shared_unit), 1);
-  return std::min({most_blocks, warps_with(registers, gpu) * warp / threads,
-                   static_cast<Size>(gpu.shared_per_multiprocessor) / shared,
-                   gpu.max_threads_per_multiprocessor / threads});
-}
-
 // A thread's values, a quarter as many again for temporaries, and some addresses.
 int least_registers_for(int items, int value_bytes) {
   return std::min(items * value_bytes / 4 * 5 / 4 + 24, 255);
@@ -144,6 +143,45 @@ Size resident_threads(const PassPlan& pass, Size problems, Size threads, const G
   return 0;
 }
 
+// The problems, of `bytes` each, that a block needs so that its accesses to global memory are whole.
+Size coalescing_problems(const PassPlan& pass, Size bytes) {
+  const bool strided_parts = pass.cut.read && (pass.cut.read->step > 1 || pass.cut.write->step > 1);
+  const auto covering = [&](Size run) {
+    const Size element = std::min(pass.inputs.front().stored.bytes, pass.outputs.front().stored.bytes);
+    const Size problems = least_problems(pass.first_sweep(), pass.last_sweep(), pass.axes(), run);
+    return strided_parts ? std::max(problems, run / element) : problems;
+  };
+  Size unit = covering(sector_bytes);
+  for (Size run = 2 * sector_bytes; run <= cache_line_bytes && covering(run) * bytes <= strided_block_bytes;
+       run *= 2) {
+    unit = covering(run);
+  }
+  return unit;
+}
+
+// The share of a block's threads that have a node, as a mean over its stages: in their first turn, and in
+// all.
+struct Busy {
+  double at_first = 0, throughout = 0;
+};
+
+Busy busy_share(const PassPlan& pass, Size problems, Size threads) {
+  Busy sum;
+  int stages = 0;
+  for (const StagePlan& stage : pass.stages) {
+    if (!decides(pass, stage)) continue;
+    const double turns = static_cast<double>(nodes_in_block(pass, stage, problems)) /
+                         static_cast<double>(threads * stage.abreast);
+    sum.at_first += std::min(turns, 1.0);
+    sum.throughout += turns / std::ceil(turns);
+    ++stages;
+  }
+  return {sum.at_first / stages, sum.throughout / stages};
+}
+
+// Below this, more resident warps would only be more that wait at a barrier.
+constexpr double least_busy_share = 0.7;
+
 }  // namespace
 
 int most_abreast_items(const PassPlan& pass) {
@@ -155,7 +193,7 @@ int most_abreast_items(const PassPlan& pass) {
 }
 
 Size lines_in_block(const PassPlan& pass, const StagePlan& stage) {
-  return pass.problems * lines_in_problem(*stage.sweep, pass.axes());
+  return pass.problems * lines_of(pass, stage);
 }
 
 void choose_problems(PassPlan& pass, const GpuInfo& gpu) {
@@ -172,18 +210,7 @@ void choose_problems(PassPlan& pass, const GpuInfo& gpu) {
     return;
   }
 
-  const bool strided_parts = pass.cut.read && (pass.cut.read->step > 1 || pass.cut.write->step > 1);
-  const auto covering = [&](Size run) {
-    const Size element = std::min(pass.inputs.front().stored.bytes, pass.outputs.front().stored.bytes);
-    const Size problems = least_problems(pass.first_sweep(), pass.last_sweep(), pass.axes(), run);
-    return strided_parts ? std::max(problems, run / element) : problems;
-  };
-  Size unit = covering(sector_bytes);
-  for (Size run = 2 * sector_bytes; run <= cache_line_bytes && covering(run) * bytes <= strided_block_bytes;
-       run *= 2) {
-    unit = covering(run);
-  }
-  unit = std::min(unit, fitting);
+  const Size unit = std::min(coalescing_problems(pass, bytes), fitting);
 
   // Multiples of that, from what fills the usual block to twice as many; a larger one must idle fewer lanes.
   const Size least = std::max<Size>(1, usual_threads * wanted_items(pass) / load.values / unit) * unit;
@@ -223,6 +250,42 @@ void choose_threads(PassPlan& pass, const GpuInfo& gpu) {
   pass.items = items_held(pass, pass.problems, threads);
 }
 
+bool search_block(PassPlan& pass, const GpuInfo& gpu) {
+  const Load load = load_of(pass);
+  const Size bytes = load.values * load.value_bytes;
+  const Size fitting = block_capacity(gpu, pass.in_halves) / bytes;
+  Size unit = std::min(coalescing_problems(pass, bytes), Size{pass.problems});
+  int most = most_items(load.value_bytes, pass.thread_bytes);
+  for (const StagePlan& stage : pass.stages) {
+    if (stage.across) unit = std::lcm(unit, Size{stage.abreast});
+    most = std::max(most, stage.radix * stage.abreast);
+  }
+
+  double best = 0;
+  for (Size problems = unit; problems <= fitting; problems += unit) {
+    const Size shared = problems * bytes / pass.pieces(load.value_bytes);
+    // Each warp must have work in some stage.
+    const Size most_threads = std::min(wanted_warps * warp, threads_for(pass, problems, 1));
+    for (Size threads = usual_threads / 2; threads <= most_threads; threads += warp) {
+      const int items = items_held(pass, problems, threads);
+      const Size blocks =
+          blocks_with(threads, least_registers_for(items, load.value_bytes), shared + shared / 64, gpu);
+      const Busy busy = busy_share(pass, problems, threads);
+      if (items > most || blocks * threads < wanted_warps * warp || busy.at_first < least_busy_share)
+        continue;
+      // Blocks that make more than the wanted warps leave a thread fewer registers, so they come last. And
+      // more problems must idle fewer threads.
+      const double merit = busy.throughout + (wanted_warps * warp % threads == 0 ? 1 : 0);
+      if (merit <= best + 0.05) continue;
+      best = merit;
+      pass.problems = static_cast<int>(problems);
+      pass.threads = static_cast<int>(threads);
+      pass.items = items;
+    }
+  }
+  return best > 0;
+}
+
 int wanted_blocks(const PassPlan& pass) {
   return static_cast<int>(divide_up(wanted_warps * warp, pass.threads));
 }
@@ -230,6 +293,13 @@ int wanted_blocks(const PassPlan& pass) {
 Size resident_shared_bytes(const PassPlan& pass, const GpuInfo& gpu) {
   const Size each = static_cast<Size>(gpu.shared_per_multiprocessor) / wanted_blocks(pass);
   return each / shared_unit * shared_unit - reserved_shared(gpu);
+}
+
+Size blocks_with(Size threads, int registers, Size shared_bytes, const GpuInfo& gpu) {
+  const Size shared = std::max<Size>(round_up(shared_bytes + reserved_shared(gpu), shared_unit), 1);
+  return std::min({most_blocks, warps_with(registers, gpu) * warp / threads,
+                   static_cast<Size>(gpu.shared_per_multiprocessor) / shared,
+                   gpu.max_threads_per_multiprocessor / threads});
 }
 
 int resident_blocks(const PassPlan& pass, int registers, const GpuInfo& gpu) {

@@ -11,6 +11,10 @@ void choose_problems(PassPlan& pass, const GpuInfo& gpu);
 // Sets `threads` and `items`, once the stages are final.
 void choose_threads(PassPlan& pass, const GpuInfo& gpu);
 
+// Where those leave too few warps resident: tries every number of problems, and sets all three to the shape
+// that keeps the most threads at work. False if none makes the wanted warps.
+bool search_block(PassPlan& pass, const GpuInfo& gpu);
+
 // The most values that a thread may hold in order to take nodes abreast.
 int most_abreast_items(const PassPlan& pass);
 
@@ -18,7 +22,8 @@ int most_abreast_items(const PassPlan& pass);
 int wanted_blocks(const PassPlan& pass);
 Size resident_shared_bytes(const PassPlan& pass, const GpuInfo& gpu);
 
-// How many blocks fit a multiprocessor, if a thread has this many registers.
+// How many blocks fit a multiprocessor, if a thread has this many registers. `threads` are whole warps.
+Size blocks_with(Size threads, int registers, Size shared_bytes, const GpuInfo& gpu);
 int resident_blocks(const PassPlan& pass, int registers, const GpuInfo& gpu);
 
 // Guesses at the registers that a thread cannot do without, and at those past which it gains nothing.

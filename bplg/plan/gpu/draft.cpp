@@ -7,6 +7,7 @@
 #include <bplg/plan/gpu/runs.hpp>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace bplg::detail::gpu {
@@ -18,7 +19,39 @@ constexpr double tolerable_conflicts = 1.27;
 // For each number of stages. Each takes a few milliseconds.
 constexpr std::size_t most_alternatives = 8;
 
-Draft shaped(std::vector<PassPlan> passes, const GpuInfo& gpu) {
+int warps_of(const PassPlan& pass, const GpuInfo& gpu) {
+  return resident_blocks(pass, least_registers(pass), gpu) * pass.threads / 32;
+}
+
+double conflicts_of(const PassPlan& pass) {
+  const double sum = std::accumulate(pass.conflicts.begin(), pass.conflicts.end(), 0.0);
+  return sum > 0 ? sum / static_cast<double>(pass.conflicts.size()) : 1;
+}
+
+// A node of 13 smaller values is within a thread's share on every chip. A policy keeps what it asks for.
+bool may_reshape(const PassPlan& pass) {
+  const Policy& policy = pass.policy();
+  return pass.value_bytes() >= access_bytes && policy.items_per_thread == 0 &&
+         policy.problems_per_block == 0 && policy.exchange == Policy::Exchange::automatic;
+}
+
+// The pass, which has no layouts yet, in a block that makes the wanted warps: with whole values if they allow
+// it, and else in halves.
+std::optional<PassPlan> reshaped(const PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu) {
+  std::optional<PassPlan> best;
+  for (const bool in_halves : {false, true}) {
+    PassPlan other = pass;
+    if ((in_halves && !take_halves(other)) || !search_block(other, gpu)) continue;
+    lay_out_shared(other, batch, gpu);
+    if (warps_of(other, gpu) >= wanted_warps && (!best || conflicts_of(other) < conflicts_of(*best)))
+      best = std::move(other);
+    if (best && conflicts_of(*best) <= tolerable_conflicts) break;
+  }
+  return best;
+}
+
+// If it `reshapes`, a pass to which the rule gives too few warps gets another block.
+Draft shaped(std::vector<PassPlan> passes, const GpuInfo& gpu, bool reshapes) {
   Draft draft;
   draft.passes = std::move(passes);
   draft.workspace_end = place_arrays(draft.passes);
@@ -29,12 +62,16 @@ Draft shaped(std::vector<PassPlan> passes, const GpuInfo& gpu) {
     coalesce(pass, batch);
     take_abreast(pass, batch, gpu);
     choose_threads(pass, gpu);
+    const std::optional<PassPlan> bare = reshapes && may_reshape(pass) ? std::optional(pass) : std::nullopt;
     lay_out_shared(pass, batch, gpu);
-    draft.warps =
-        std::min(draft.warps, resident_blocks(pass, least_registers(pass), gpu) * pass.threads / 32);
-    const double sum = std::accumulate(pass.conflicts.begin(), pass.conflicts.end(), 0.0);
-    if (sum > 0)
-      draft.conflicts = std::max(draft.conflicts, sum / static_cast<double>(pass.conflicts.size()));
+    if (bare && warps_of(pass, gpu) < wanted_warps) {
+      if (std::optional<PassPlan> other = reshaped(*bare, batch, gpu)) {
+        pass = std::move(*other);
+        draft.reshaped = true;
+      }
+    }
+    draft.warps = std::min(draft.warps, warps_of(pass, gpu));
+    draft.conflicts = std::max(draft.conflicts, conflicts_of(pass));
   }
   return draft;
 }
@@ -67,12 +104,10 @@ std::vector<std::vector<int>> alternatives(const Step& network, int stages, Size
   return all;
 }
 
-}  // namespace
-
-Draft draft_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu, Size thread_bytes) {
+Draft draft_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu, Size thread_bytes, bool reshapes) {
   const std::optional<PassPlan> whole = whole_pass(sweeps, count, gpu, thread_bytes);
-  if (!whole) return shaped(cut_passes(*sweeps, gpu, thread_bytes), gpu);
-  Draft best = shaped({*whole}, gpu);
+  if (!whole) return shaped(cut_passes(*sweeps, gpu, thread_bytes), gpu, reshapes);
+  Draft best = shaped({*whole}, gpu, reshapes);
   const Step* const network = count == 1 ? only_network(*sweeps) : nullptr;
   if (network == nullptr || network->segment == 1 || !is_left_to_the_rule(*network)) return best;
 
@@ -86,7 +121,7 @@ Draft draft_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu, Size 
     for (auto radices = all.begin(); radices != all.end() && !is_good(best); ++radices) {
       const std::optional<PassPlan> pass = whole_pass(sweeps, count, gpu, thread_bytes, *radices);
       if (!pass) continue;
-      Draft other = shaped({*pass}, gpu);
+      Draft other = shaped({*pass}, gpu, reshapes);
       if (is_good(other) || (other.warps >= best.warps && other.conflicts < best.conflicts))
         best = std::move(other);
     }
@@ -104,8 +139,55 @@ Draft draft_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu, Size 
   }
   const Size least_bytes = *std::rbegin(thread_budgets);
   if (is_good(best) || thread_bytes == least_bytes) return best;
-  Draft smaller = draft_of(sweeps, count, gpu, least_bytes);
+  Draft smaller = draft_of(sweeps, count, gpu, least_bytes, reshapes);
   return is_good(smaller) ? smaller : best;
+}
+
+std::size_t stages_of(const Draft& draft) {
+  std::size_t stages = 0;
+  for (const PassPlan& pass : draft.passes) stages += pass.stages.size();
+  return stages;
+}
+
+}  // namespace
+
+Draft offer_drafts(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu,
+                   const std::function<bool(const Draft&)>& accept) {
+  std::optional<Draft> best;
+  const auto offer = [&](Draft draft) {
+    const bool accepted = draft.warps >= wanted_warps && accept(draft);
+    if (!best || draft.warps > best->warps) best = std::move(draft);
+    return accepted;
+  };
+
+  // Reshaping costs a large block, or for halves twice the accesses and barriers. So a budget at which the
+  // rule leaves too few warps waits here, and is reshaped only if the smaller ones need more stages or fail
+  // too.
+  struct Crowded {
+    Size thread_bytes;
+    std::size_t stages;
+  };
+  std::vector<Crowded> crowded;
+  const auto offer_reshaped = [&](std::size_t rival_stages) {
+    while (!crowded.empty() && crowded.front().stages < rival_stages) {
+      Draft draft = draft_of(sweeps, count, gpu, crowded.front().thread_bytes, true);
+      crowded.erase(crowded.begin());
+      if (stages_of(draft) < rival_stages && offer(std::move(draft))) return true;
+    }
+    return false;
+  };
+
+  for (const Size thread_bytes : thread_budgets) {
+    Draft draft = draft_of(sweeps, count, gpu, thread_bytes, false);
+    if (draft.warps >= wanted_warps) {
+      if (offer_reshaped(stages_of(draft))) return *best;
+    } else if (std::any_of(draft.passes.begin(), draft.passes.end(), may_reshape)) {
+      crowded.push_back({thread_bytes, stages_of(draft)});
+    }
+    if (offer(std::move(draft))) return *best;
+  }
+  offer_reshaped(std::numeric_limits<std::size_t>::max());
+  return *best;
 }
 
 }  // namespace bplg::detail::gpu

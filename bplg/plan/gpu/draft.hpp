@@ -4,6 +4,8 @@
 #include <bplg/plan/gpu/batch.hpp>
 #include <bplg/plan/gpu/rule.hpp>
 
+#include <functional>
+
 namespace bplg::detail::gpu {
 
 // It points into its sweeps.
@@ -13,9 +15,13 @@ struct Draft {
   Size workspace_end = 0;
   int warps = wanted_warps;  // resident at best in the pass with the fewest, up to those wanted
   double conflicts = 1;      // as the layouts predict them, in the pass with the most
+  bool reshaped = false;     // whether a pass has another block than the rule gave it
 };
 
-// Several sweeps must fit one pass. `thread_bytes` is one of the thread_budgets.
-Draft draft_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu, Size thread_bytes);
+// Offers the drafts that leave the wanted warps resident, the best first, until `accept` returns true.
+// Returns the best of them, or if there is none, the draft with the most warps. Several sweeps must fit one
+// pass.
+Draft offer_drafts(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu,
+                   const std::function<bool(const Draft&)>& accept);
 
 }  // namespace bplg::detail::gpu

@@ -34,10 +34,10 @@ std::vector<Size> group_radices(const std::vector<int>& radices, Size most) {
 
 }  // namespace
 
-Size block_capacity(const GpuInfo& gpu) {
+Size block_capacity(const GpuInfo& gpu, bool in_halves) {
   // Half of the registers, and a little for a mirror's odd node. In shared memory, room to pad.
   const Size in_registers = Size{gpu.registers_per_block} * 2 + 1024;
-  return std::min(in_registers, static_cast<Size>(gpu.shared_per_block) / 17 * 16);
+  return std::min(in_registers, static_cast<Size>(gpu.shared_per_block) / 17 * 16 * (in_halves ? 2 : 1));
 }
 
 int usual_items(int value_bytes, Size thread_bytes) {

@@ -23,7 +23,7 @@ inline constexpr int wanted_warps = 16;
 inline constexpr Size thread_budgets[] = {320, 176, 112, 64};
 
 // The most bytes of values that a block can hold.
-Size block_capacity(const GpuInfo& gpu);
+Size block_capacity(const GpuInfo& gpu, bool in_halves = false);
 
 // The values that a thread usually holds, and the most that it may.
 int usual_items(int value_bytes, Size thread_bytes);

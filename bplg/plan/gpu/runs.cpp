@@ -25,11 +25,7 @@ bool is_regular(const StagePlan& stage, Side side) {
 }
 
 // An array that rides along is read a value at a time, so nodes abreast would request its sectors repeatedly.
-bool reads_beside(const StagePlan& stage) {
-  const auto rides = [](const Pointwise& function) { return !function.step->beside.empty(); };
-  return std::any_of(stage.before.begin(), stage.before.end(), rides) ||
-         std::any_of(stage.after.begin(), stage.after.end(), rides);
-}
+bool has_riders(const StagePlan& stage) { return reads_beside(stage.before) || reads_beside(stage.after); }
 
 // The address of a value is a sum of digits times strides in bytes. This is the longest run of the digit
 // `fast` that is whole and aligned, wherever the others stand.
@@ -49,7 +45,7 @@ Size global_run(const PassPlan& pass, const BatchPlan& batch, Side side) {
   const std::vector<ArrayPlan>& arrays = reads ? pass.inputs : pass.outputs;
   const ArrayPlan& array = arrays.front();
   const Size bytes = array.stored.bytes;
-  if (!is_regular(stage, side) || reads_beside(stage) || needs_window(pass, side) || arrays.size() > 1 ||
+  if (!is_regular(stage, side) || has_riders(stage) || needs_window(pass, side) || arrays.size() > 1 ||
       !array.order.empty() || !(array.stored == (reads ? stage.read_type() : stage.written_type())) ||
       (bytes != 4 && bytes != 8)) {
     return 1;

@@ -64,6 +64,7 @@ class Speller {
   Spelling spell() {
     const std::string batch = spell_batch();
     Spelling spelling;
+    spelling.kernel = pass_.in_halves ? "bplg::detail::gpu::halves_kernel" : "bplg::detail::gpu::pass_kernel";
     std::string lines;
     for (const StagePlan& stage : pass_.stages) {
       if (&stage == pass_.stages.data() || stage.sweep != (&stage - 1)->sweep)
@@ -292,7 +293,7 @@ class Speller {
   const PassPlan& pass_;
   const BatchPlan& batch_;
   ParameterList& parameters_;
-  Names headers_{"bplg/gpu/pass.hpp"};
+  Names headers_{pass_.in_halves ? "bplg/gpu/halves.hpp" : "bplg/gpu/pass.hpp"};
 };
 
 }  // namespace
