@@ -55,7 +55,7 @@ struct Triangle {
 };
 
 template <class Removal>
-struct Condensation {
+struct Condensation : HandsDownEdges {
   using Network = Tree;
 
   // The second equation of one row says that its first unknown is its last.
@@ -143,15 +143,7 @@ struct Condensation {
 
   template <class C, class X>
   BPLG_FN Edges<X> unfold(Edges<X>& x, const Equation<C, X, 4>& gone, Size left) const {
-    const Edges<X> row{left == 1 ? x.first : substitute(gone, x), x.last, x.last, x.after};
-    x.after = x.last;
-    x.last = row.before;
-    return row;
-  }
-
-  template <class C, class X>
-  BPLG_FN X leave(const Row<C, X>& /*row*/, const Edges<X>& x) const {
-    return x.last;
+    return peel(x, left == 1 ? x.first : substitute(gone, x));
   }
 };
 

@@ -33,7 +33,7 @@ struct Seam {
   Substitution<C, X> right_first;  // from those of the right block
 };
 
-struct Elimination : PlainRows, Blanks {
+struct Elimination : PlainRows, HandsDownEdges, Blanks {
   using Network = Tree;
   // In a dominant system p and q decay geometrically, through the subnormal numbers.
   static constexpr bool flush_to_zero = true;
@@ -95,15 +95,7 @@ struct Elimination : PlainRows, Blanks {
 
   template <class C, class X>
   BPLG_FN Edges<X> unfold(Edges<X>& x, const Substitution<C, X>& gone, Size /*left*/) const {
-    const Edges<X> row{gone(x), x.last, x.last, x.after};
-    x.after = x.last;
-    x.last = row.before;
-    return row;
-  }
-
-  template <class C, class X>
-  BPLG_FN X leave(const Row<C, X>& /*row*/, const Edges<X>& x) const {
-    return x.last;
+    return peel(x, gone(x));
   }
 };
 

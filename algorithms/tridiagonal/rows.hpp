@@ -27,6 +27,23 @@ struct Edges {
   X before, first, last, after;
 };
 
+// The Trees whose context is a block's Edges.
+struct HandsDownEdges {
+  // Takes the last row off a block, given the unknown before it, and returns that row's edges.
+  template <class X>
+  static BPLG_FN Edges<X> peel(Edges<X>& x, X before) {
+    const Edges<X> row{before, x.last, x.last, x.after};
+    x.after = x.last;
+    x.last = before;
+    return row;
+  }
+
+  template <class C, class X>
+  BPLG_FN X leave(const Row<C, X>& /*row*/, const Edges<X>& x) const {
+    return x.last;
+  }
+};
+
 // Bounds on |z| that cannot underflow and need no root. Both are |z| for a real z.
 template <class V>
 BPLG_FN Real<V> at_least(const V& z) {
