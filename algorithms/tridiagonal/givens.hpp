@@ -27,12 +27,9 @@ BPLG_FN Normaliser<Real<C>> normaliser(const C& first, const More&... more) {
 
 // c v − s u. In a matrix that is singular to working precision this is rounding error, and two rounded
 // products would often agree exactly, which would pass for a true zero pivot. So one of them is not rounded.
-// Every instruction set with registers of over 16 bytes fuses it unasked.
 template <class C, class V>
 BPLG_FN V cross(const C& c, const V& v, const C& s, const V& u) {
-  if constexpr (sizeof(Real<V>) > 16) {
-    return c * v - s * u;
-  } else if constexpr (is_complex<C>) {
+  if constexpr (is_complex<C>) {
     const V rest = V{c.im * v.im, -c.im * v.re} + s * u;
     return {bplg::fma(c.re, v.re, -rest.re), bplg::fma(c.re, v.im, -rest.im)};
   } else if constexpr (is_complex<V>) {

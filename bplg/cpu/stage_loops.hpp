@@ -125,7 +125,7 @@ struct StageOf {
 
    private:
     static constexpr Size state_bytes = sizeof(State);
-    static constexpr Size node_weight_bytes = (R - 1) * Reader::weight_bytes;
+    static constexpr Size node_weight_bytes = valid<DeclaredWeight, Op> ? (R - 1) * Reader::weight_bytes : 0;
 
     BPLG_FN void run() const {
       if constexpr (is_whole) {

@@ -110,7 +110,11 @@ TEST_P(Pipelines, TransformsMeanWhatTheirFunctionsMean) {
     options.norm = norm;
     options.type = type;
     butterfly(steps, x.as<double>(), y.as<double>());
-    function(host, expected, options);
+    if constexpr (std::is_invocable_v<decltype(function), Array, Array, DctOptions>) {
+      function(host, expected, options);
+    } else {
+      function(host, expected, norm);
+    }
     EXPECT_TRUE(is_close(y, expected)) << "type " << type << ", norm " << static_cast<int>(norm);
     reference::butterfly(steps, host.as<double>(), expected.as<double>());
     EXPECT_TRUE(is_close(y, expected));
