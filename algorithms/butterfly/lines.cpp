@@ -50,7 +50,8 @@ void check_writes(const Step& step) {
     for (const PortAt& port : step.routing.to) {
       for (Size i = port.first(node); i < port.first(node) + port.width; ++i) {
         if (i < 0 || i >= step.output_length) continue;
-        if (written[i]) fail("the wiring of ", step.name, " has two nodes write element ", i);
+        if (written[i])
+          fail("the wiring of ", step.name, " has two nodes write element ", i, "; exactly one must");
         elements.push_back(i);
       }
     }
@@ -59,7 +60,7 @@ void check_writes(const Step& step) {
   const auto gap = std::find(written.begin(), written.end(), false);
   if (gap != written.end()) {
     fail("the wiring of ", step.name, " has no node write element ", gap - written.begin(), " of ",
-         step.output_length);
+         step.output_length, "; exactly one must");
   }
 }
 

@@ -86,7 +86,10 @@ Plan plan_convolve_with(const InputView& a, const InputView& b, const OutputView
   Planner planner(options, {a}, {out});
   planner.set_aliasing({!job.in_blocks});
   if (out.size() == 0) return planner.finish();
-  if (b.data() == nullptr) fail("plan_convolve_with reads the filter, so it cannot be a null pointer");
+  if (b.data() == nullptr)
+    fail(
+        "plan_convolve_with reads the filter, so it cannot be a null pointer; pass its values, or use "
+        "plan_convolve");
 
   const Dims shape = job.spectrum_shape();
   Bytes values;

@@ -1,4 +1,5 @@
 #include <bplg/algorithms/tridiagonal/methods.hpp>
+#include <bplg/plan/named_run.hpp>
 #include <bplg/plan/plan_cache.hpp>
 #include <bplg/plan/policies.hpp>
 #include <bplg/runtime/context.hpp>
@@ -73,7 +74,9 @@ class Call {
 void run_plan(const Program& program, const TridiagonalMatrix& matrix, const InputView& rhs,
               const OutputView& x, const OutputView& status, const Run& run) {
   const Views views(matrix, program.arguments[diagonal_at].layout.type(), rhs, x, status);
-  program.run(views.data(), positions, run);
+  static constexpr const char* names[positions] = {"lower", "diagonal", "upper", "shift",
+                                                   "rhs",   "x",        "status"};
+  run_named(program, names, views.data(), positions, run);
 }
 
 // "system 7", or "system (2, 1)" in a batch of several axes.

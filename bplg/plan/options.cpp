@@ -24,7 +24,8 @@ std::vector<int> resolve_axes(const Options& options, int rank) {
 }
 
 int resolve_axis(const Options& options, int rank, const char* function) {
-  if (options.axes.size() > 1) fail(function, " works along one axis, but got ", options.axes.size());
+  if (options.axes.size() > 1)
+    fail(function, " works along one axis, but got ", options.axes.size(), " axes; give one");
   return resolve_axes(options, rank).front();
 }
 

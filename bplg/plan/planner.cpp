@@ -79,7 +79,8 @@ Planner::Planner(const Options& options, const std::vector<InputView>& inputs,
   for (const InputView& view : inputs) views.push_back(&view);
   for (const OutputView& view : outputs) {
     if (may_overlap_itself(view)) {
-      fail("the output's strides ", view.strides(), " let elements of shape ", view.shape(), " share memory");
+      fail("the output's strides ", view.strides(), " let elements of shape ", view.shape(),
+           " share memory; give each element a place of its own");
     }
     views.push_back(&view);
   }

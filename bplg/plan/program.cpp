@@ -1,6 +1,6 @@
 #include <bplg/plan/device_copy.hpp>
+#include <bplg/plan/named_run.hpp>
 #include <bplg/plan/overlap.hpp>
-#include <bplg/plan/program.hpp>
 #include <bplg/runtime/context.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
@@ -13,17 +13,21 @@ namespace {
 
 constexpr int most_threads = 1024;
 
+using Names = const char* const*;
+
 std::byte* address_of(const InputView& view) {
   return static_cast<std::byte*>(const_cast<void*>(view.data()));
 }
 
-std::string argument_name(const Program& program, int i) {
+std::string argument_name(const Program& program, Names names, int i) {
+  if (names != nullptr) return names[i];
   const int outputs = static_cast<int>(program.arguments.size()) - program.inputs;
   if (i < program.inputs) return program.inputs == 1 ? "the input" : text("input ", i + 1);
   return outputs == 1 ? "the output" : text("output ", i - program.inputs + 1);
 }
 
 std::string describe(const InputView& view) {
+  if (view.rank() == 0 && view.device().is_cpu()) return text("a scalar of ", name_of(view.type()));
   return text(name_of(view.type()), " of shape ", view.shape(), " and strides ", view.strides(), " on the ",
               view.device().is_cpu() ? "host" : "device");
 }
@@ -46,54 +50,59 @@ bool has_usable_address(const InputView& view) {
 }
 
 [[noreturn, gnu::noinline]] void refuse_count(const Program& program, int count) {
-  fail("the plan takes ", program.arguments.size(), " arrays, but got ", count);
+  fail("the plan takes ", program.arguments.size(), " arrays, but got ", count,
+       "; pass the inputs, then any arrays that ride along a pipeline, then the outputs");
 }
 
-[[noreturn, gnu::noinline]] void refuse_argument(const Program& program, int i, const InputView& view) {
+[[noreturn, gnu::noinline]] void refuse_argument(const Program& program, Names names, int i,
+                                                 const InputView& view) {
   const InputView& planned = program.arguments[i].layout;
-  const std::string name = argument_name(program, i);
+  const std::string name = argument_name(program, names, i);
   if (!same_layout(view, planned))
-    fail(name, " is ", describe(view), ", but the plan was made for ", describe(planned));
+    fail(name, " is ", describe(view), ", but the plan was made for ", describe(planned),
+         "; pass that, or make another plan");
   if (view.data() == nullptr) fail(name, " is a null pointer, which will do only for planning");
   fail(name, " is not aligned to ", facts(view.type()).alignment, " bytes, as ", name_of(view.type()),
        " must be");
 }
 
 // A kernel that met the wrong memory would take the whole context down, so ask first.
-void check_residence(const Program& program, int i, const InputView& view) {
+void check_residence(const Program& program, Names names, int i, const InputView& view) {
   if (view.size() == 0 || view.device().is_cpu()) return;
   const Device holder = device_of(view.data());
   if (holder.is_cpu()) {
-    fail(argument_name(program, i),
+    fail(argument_name(program, names, i),
          " is viewed as GPU memory, but is not; view host memory with Device::cpu()");
   }
   if (holder != program.device) {
-    fail(argument_name(program, i), " is on ", holder.name(), ", but the plan was made for ",
-         program.device.name());
+    fail(argument_name(program, names, i), " is on ", holder.name(), ", but the plan was made for ",
+         program.device.name(), "; copy it there, or make another plan");
   }
 }
 
 // For two arrays whose extents meet.
-[[gnu::noinline]] void check_overlap(const Program& program, const InputView* const* views, int out,
-                                     int other) {
+[[gnu::noinline]] void check_overlap(const Program& program, Names names, const InputView* const* views,
+                                     int out, int other) {
   if (other < program.inputs && in_place(*views[other], *views[out], program.aliasing)) return;
   if (!may_overlap(*views[other], *views[out])) return;
   const Aliasing rule = program.aliasing;
-  fail(argument_name(program, out), " overlaps ", argument_name(program, other), "; use separate memory",
+  fail(argument_name(program, names, out), " overlaps ", argument_name(program, names, other),
+       "; use separate memory",
        other >= program.inputs ? ""
        : rule.padded_axis >= 0 ? ", or one first address with rows padded to 2(n/2 + 1) reals"
        : rule.identical        ? ", or identical views"
                                : "");
 }
 
-[[gnu::always_inline]] inline void check_arrays(const Program& program, const InputView* const* views,
-                                                int count, int inputs, std::byte** addresses) {
+[[gnu::always_inline]] inline void check_arrays(const Program& program, Names names,
+                                                const InputView* const* views, int count, int inputs,
+                                                std::byte** addresses) {
   const Argument* const arguments = program.arguments.data();
 #pragma GCC unroll 2
   for (int i = 0; i < count; ++i) {
     const InputView& view = *views[i];
     if (!same_layout(view, arguments[i].layout) || !has_usable_address(view))
-      refuse_argument(program, i, view);
+      refuse_argument(program, names, i, view);
     addresses[i] = address_of(view);
   }
   for (int out = inputs; out < count; ++out) {
@@ -102,7 +111,7 @@ void check_residence(const Program& program, int i, const InputView& view) {
       const auto a = reinterpret_cast<std::intptr_t>(views[other]->data());
       if (a + arguments[other].end_byte > b + arguments[out].first_byte &&
           b + arguments[out].end_byte > a + arguments[other].first_byte) {
-        check_overlap(program, views, out, other);
+        check_overlap(program, names, views, out, other);
       }
     }
   }
@@ -122,14 +131,15 @@ int default_threads() {
   return threads;
 }
 
-[[gnu::noinline]] void check_run(const Program& program, const InputView* const* views, int count,
-                                 const Run& run) {
+[[gnu::noinline]] void check_run(const Program& program, Names names, const InputView* const* views,
+                                 int count, const Run& run) {
   if (run.threads < 0 || run.threads > most_threads) {
     fail("threads must be from 1 to ", most_threads, ", or 0 for the default, but is ", run.threads);
   }
   if (run.workspace.data == nullptr || program.workspace_bytes == 0) return;
   if (run.workspace.bytes < program.workspace_bytes) {
-    fail("the workspace has ", run.workspace.bytes, " bytes, but the plan needs ", program.workspace_bytes);
+    fail("the workspace has ", run.workspace.bytes, " bytes, but the plan needs ", program.workspace_bytes,
+         "; lend workspace_bytes(), or none");
   }
   if (reinterpret_cast<std::uintptr_t>(run.workspace.data) % 16 != 0)
     fail("the workspace must be aligned to 16 bytes");
@@ -143,7 +153,7 @@ int default_threads() {
     if (gap >= program.arguments[i].end_byte || gap + bytes <= program.arguments[i].first_byte) continue;
     if (may_overlap({run.workspace.data, ElementType::int32, {divide_up(bytes, 4)}, program.device},
                     *views[i]))
-      fail("the workspace overlaps ", argument_name(program, i), "; use separate memory");
+      fail("the workspace overlaps ", argument_name(program, names, i), "; use separate memory");
   }
 }
 
@@ -204,11 +214,11 @@ void run_tasks(const Program& program, std::byte* const* slots, const Run& run) 
   run_tasks(program, slots, run);
 }
 
-[[gnu::noinline]] void run_on_gpu(const Program& program, const InputView* const* views, int count,
-                                  std::byte** slots, const Run& run) {
+[[gnu::noinline]] void run_on_gpu(const Program& program, Names names, const InputView* const* views,
+                                  int count, std::byte** slots, const Run& run) {
   const int device = program.device.index();
   const ContextScope context(device);
-  for (int i = 0; i < count; ++i) check_residence(program, i, *views[i]);
+  for (int i = 0; i < count; ++i) check_residence(program, names, i, *views[i]);
 
   StreamBuffer workspace;
   if (slots[workspace_slot] == nullptr) {
@@ -230,37 +240,42 @@ void run_tasks(const Program& program, std::byte* const* slots, const Run& run) 
 
 }  // namespace
 
-void Program::run(const InputView* const* views, int count, const Run& run) const {
-  if (count != static_cast<int>(arguments.size())) refuse_count(*this, count);
+void run_named(const Program& program, Names names, const InputView* const* views, int count,
+               const Run& run) {
+  if (count != static_cast<int>(program.arguments.size())) refuse_count(program, count);
   std::byte* slots[max_slots];
   slots[workspace_slot] = static_cast<std::byte*>(run.workspace.data);
-  if (count == 2 && inputs == 1) {  // the usual case, with its loops unrolled
-    check_arrays(*this, views, 2, 1, slots + 1);
+  if (count == 2 && program.inputs == 1) {  // the usual case, with its loops unrolled
+    check_arrays(program, names, views, 2, 1, slots + 1);
   } else {
-    check_arrays(*this, views, count, inputs, slots + 1);
+    check_arrays(program, names, views, count, program.inputs, slots + 1);
   }
   if (run.threads < 0 || run.threads > most_threads || run.workspace.data != nullptr)
-    check_run(*this, views, count, run);
-  if (tasks.empty()) return;
+    check_run(program, names, views, count, run);
+  if (program.tasks.empty()) return;
 
   int slot = count + 1;
-  for (const Constant& constant : constants) {
-    slots[slot++] = device.is_cpu() ? const_cast<std::byte*>(constant.host.data())
-                                    : static_cast<std::byte*>(constant.device.data());
+  for (const Constant& constant : program.constants) {
+    slots[slot++] = program.device.is_cpu() ? const_cast<std::byte*>(constant.host.data())
+                                            : static_cast<std::byte*>(constant.device.data());
   }
   Run resolved = run;
   if (resolved.threads == 0) resolved.threads = default_threads();
   try {
-    if (device.is_cuda()) {
-      run_on_gpu(*this, views, count, slots, resolved);
-    } else if (workspace_bytes != 0 && slots[workspace_slot] == nullptr) {
-      run_with_workspace(*this, slots, resolved);
+    if (program.device.is_cuda()) {
+      run_on_gpu(program, names, views, count, slots, resolved);
+    } else if (program.workspace_bytes != 0 && slots[workspace_slot] == nullptr) {
+      run_with_workspace(program, slots, resolved);
     } else {
-      run_tasks(*this, slots, resolved);
+      run_tasks(program, slots, resolved);
     }
   } catch (const std::bad_alloc&) {
     fail<MemoryError>("the host ran out of memory; transform less at a time");
   }
+}
+
+void Program::run(const InputView* const* views, int count, const Run& run) const {
+  run_named(*this, nullptr, views, count, run);
 }
 
 std::size_t Program::bytes() const {

@@ -37,7 +37,8 @@ std::size_t disk_limit() {
   const char* end = value.data() + value.size();
   const auto parsed = std::from_chars(value.data(), end, bytes);
   if (parsed.ec != std::errc() || parsed.ptr != end) {
-    fail("BPLG_DISK_CACHE_BYTES is '", value, "'; set it to a whole number of bytes, or 0 for no disk cache");
+    fail("BPLG_DISK_CACHE_BYTES is \"", value,
+         "\"; set it to a whole number of bytes, or 0 for no disk cache");
   }
   return bytes;
 }

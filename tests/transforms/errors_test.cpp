@@ -134,6 +134,25 @@ TEST_P(Transforms, ALengthThatNoMemoryHoldsFailsAtOnce) {
   EXPECT_TRUE(fails_with<Error>([&] { plan_fft(one, out); }, {"memory"}));
 }
 
+TEST(Plans, SayWhichArgumentWasLeftOut) {
+  std::vector<double> b(8), x(8), shift(2);
+  const auto rhs = view(b, {2, 4}), out = view(x, {2, 4});
+  const TridiagonalPlan solve = plan_solve_tridiagonal({1, 4, 1, view(shift)}, rhs, out);
+  EXPECT_TRUE(fails_with<ArgumentError>(
+      [&] {
+        solve({1, 4, 1}, rhs, out);
+      },
+      {"shift is a scalar", "shape (2)"}));
+  EXPECT_TRUE(fails_with<ArgumentError>(
+      [&] {
+        solve({1, 4, 1, view(x, {2})}, rhs, out);
+      },
+      {"x overlaps shift"}));
+  const Plan plan = plan_convolve(rhs, view(shift), out, ConvolveMode::same);
+  EXPECT_TRUE(
+      fails_with<ArgumentError>([&] { plan(rhs, out); }, {"takes 3 arrays, but got 2", "ride along"}));
+}
+
 TEST(Views, RefuseAShapeThatOverflowsOrExceedsItsContainer) {
   std::vector<float> x(10);
   EXPECT_TRUE(fails_with<ArgumentError>([&] { view(x, {3, 4}); }, {"12 elements", "holds 10"}));

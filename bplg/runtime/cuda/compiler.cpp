@@ -106,7 +106,8 @@ class NvrtcProgram {
 
   void require(nvrtcResult result) const {
     if (result == NVRTC_SUCCESS) return;
-    if (result == NVRTC_ERROR_OUT_OF_MEMORY) fail<MemoryError>("the host ran out of memory in NVRTC");
+    if (result == NVRTC_ERROR_OUT_OF_MEMORY)
+      fail<MemoryError>("the host ran out of memory in NVRTC; free some, and plan again");
     const std::string messages = log();
     fail<DeviceError>("NVRTC failed with ", nvrtc_.nvrtcGetErrorString(result), " (",
                       messages.substr(0, messages.find('\n')),
