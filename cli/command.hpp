@@ -19,6 +19,7 @@ struct Parameter {
   Kind kind;
   std::string value;  // what the help shows for it: "FILE", "auto|cpu|cuda"
   std::string help;
+  std::string alias = {};  // another spelling of an option
 };
 
 // The parameters that were given, by name. A value that does not parse is an error that names its option.

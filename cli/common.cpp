@@ -6,6 +6,7 @@
 #include <bplg/runtime/gpu_info.hpp>
 
 #include <cstdlib>
+#include <limits>
 #include <thread>
 
 namespace bplg::cli {
@@ -45,6 +46,22 @@ Options common_options(const Arguments& arguments) {
   options.run.threads = static_cast<int>(arguments.number("--threads", 1, most_threads).value_or(fallback));
   if (arguments.has("--config")) use_config(arguments.text("--config"));
   return options;
+}
+
+Parameter axes_parameter(const std::string& value, const std::string& help) {
+  return {"--axes", Parameter::Kind::optional, value, help, "--axis"};
+}
+
+std::vector<int> read_axes(const Arguments& arguments, int rank) {
+  Options options;
+  if (arguments.text("--axes") == "all") {
+    for (int axis = 0; axis < rank; ++axis) options.axes.push_back(axis);
+  } else {
+    using Limits = std::numeric_limits<int>;
+    const std::vector<Size> axes = arguments.numbers("--axes", Limits::min(), Limits::max());
+    options.axes.assign(axes.begin(), axes.end());
+  }
+  return detail::resolve_axes(options, rank);
 }
 
 int available_cores() {

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 
 #include "cli/command.hpp"
@@ -17,7 +18,8 @@ void declare(CLI::App& app, const Command& command) {
     if (parameter.kind == Parameter::Kind::flag) {
       parser->add_flag(parameter.name, parameter.help)->disable_flag_override();
     } else {
-      CLI::Option* const option = parser->add_option(parameter.name, CLI::callback_t{}, parameter.help);
+      const std::string names = parameter.name + (parameter.alias.empty() ? "" : "," + parameter.alias);
+      CLI::Option* const option = parser->add_option(names, CLI::callback_t{}, parameter.help);
       option->type_name(parameter.value)->required(parameter.kind == Parameter::Kind::required);
     }
   }
@@ -31,6 +33,18 @@ Arguments collect(const CLI::App& parser, const Command& command) {
     if (!given.empty()) values[parameter.name] = given.front();
   }
   return Arguments(values);
+}
+
+// The arguments, last first, as CLI11 takes them. It knows -0.2 for a number, but takes -.2 for an option.
+std::vector<std::string> words_of(int argc, char** argv) {
+  std::vector<std::string> words;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string& word = words.emplace_back(argv[i]);
+    char* end = nullptr;
+    std::strtod(word.c_str(), &end);
+    if (*end == '\0' && word.rfind("-.", 0) == 0) word.insert(1, "0");
+  }
+  return words;
 }
 
 int report(std::string message, int status) {
@@ -55,7 +69,7 @@ int run(int argc, char** argv) {
   app.footer(examples);
 
   try {
-    app.parse(argc, argv);
+    app.parse(words_of(argc, argv));
     for (const Command& command : commands) {
       if (!app.got_subcommand(command.name)) continue;
       command.run(collect(*app.get_subcommand(command.name), command));

@@ -1,4 +1,6 @@
 // bplg solve LOWER DIAGONAL UPPER RHS OUT
+#include "cli/solve.hpp"
+
 #include <bplg/algorithms/reference/compare.hpp>
 #include <bplg/algorithms/reference/tridiagonal.hpp>
 
@@ -72,12 +74,10 @@ void check(const Inputs& inputs, const HostArray& x, const HostArray& status,
 }
 
 void run(const Arguments& arguments) {
-  TridiagonalOptions options = common_options(arguments);
-  options.periodic = arguments.has("--periodic");
-  options.method = tridiagonal_method(arguments.text("--method", "auto"));
-  options.axes = {static_cast<int>(arguments.number("--axis", -max_rank, max_rank - 1).value_or(-1))};
+  TridiagonalOptions options = solver_options(arguments);
   const Inputs inputs(arguments);
   const HostArray& rhs = inputs.rhs();
+  options.axes = read_axes(arguments, rhs.rank());
   const int axis = detail::resolve_axis(options, rhs.rank(), "solve");
   Dims batch;
   for (int i = 0; i < rhs.rank(); ++i) {
@@ -101,7 +101,7 @@ void run(const Arguments& arguments) {
     }
     if (const auto doubtful = std::count(codes, end, TridiagonalStatus::ill_conditioned))
       std::cerr << "bplg: warning: " << doubtful << " of " << status.size()
-                << " systems are singular or ill-conditioned\n";
+                << " systems are singular or ill-conditioned; --status FILE says which\n";
   }
   if (arguments.has("--check")) check(inputs, x, status, options);
   if (arguments.has("--status")) write_npy(arguments.text("--status"), status);
@@ -109,6 +109,20 @@ void run(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::vector<Parameter> solver_parameters() {
+  using Kind = Parameter::Kind;
+  return {
+      {"--periodic", Kind::flag, "", "The first of LOWER and the last of UPPER are the matrix's corners"},
+      {"--method", Kind::optional, "auto|qr|thomas|cr|pcr|wang_mou", "The solver's method; by default auto"}};
+}
+
+TridiagonalOptions solver_options(const Arguments& arguments) {
+  TridiagonalOptions options = common_options(arguments);
+  options.periodic = arguments.has("--periodic");
+  options.method = tridiagonal_method(arguments.text("--method", "auto"));
+  return options;
+}
 
 Command solve_command() {
   using Kind = Parameter::Kind;
@@ -118,12 +132,11 @@ Command solve_command() {
       {"UPPER", Kind::required, "FILE|NUMBER", "The entries above it"},
       {"RHS", Kind::required, "FILE", "The right-hand sides, a .npy file"},
       {"OUT", Kind::required, "FILE", "The .npy file to write; after a failure it is as it was"},
-      {"--axis", Kind::optional, "N", "The axis along which the systems lie; by default the last"},
-      {"--periodic", Kind::flag, "", "The first of LOWER and the last of UPPER are the matrix's corners"},
+      axes_parameter("N", "The axis along which the systems lie; by default the last"),
       {"--shift", Kind::optional, "FILE|NUMBER", "Added to the diagonal: one value a system"},
-      {"--method", Kind::optional, "auto|qr|thomas|cr|pcr|wang_mou", "By default auto"},
       {"--status", Kind::optional, "FILE", "Write each system's status there, instead of failing for one"},
       {"--check", Kind::flag, "", "Print the error against the reference"}};
+  for (Parameter& parameter : solver_parameters()) parameters.push_back(std::move(parameter));
   for (Parameter& parameter : common_parameters()) parameters.push_back(std::move(parameter));
   return {"solve", "Solve tridiagonal systems", "bplg solve -1 diagonal.npy -1 b.npy x.npy --periodic",
           parameters, run};

@@ -2,8 +2,6 @@
 
 #include <bplg/algorithms/reference.hpp>
 
-#include <limits>
-
 #include "cli/common.hpp"
 
 namespace bplg::cli {
@@ -38,19 +36,17 @@ Transform make(const char* name, Family family, const char* summary, const char*
           }};
 }
 
-}  // namespace
-
-std::vector<int> read_axes(const Arguments& arguments, int rank) {
-  Options options;
-  if (arguments.text("--axes") == "all") {
-    for (int axis = 0; axis < rank; ++axis) options.axes.push_back(axis);
-  } else {
-    using Limits = std::numeric_limits<int>;
-    const std::vector<Size> axes = arguments.numbers("--axes", Limits::min(), Limits::max());
-    options.axes.assign(axes.begin(), axes.end());
-  }
-  return detail::resolve_axes(options, rank);
+std::vector<Transform> line_functions() {
+  std::vector<Transform> all = transforms();
+  all.push_back(make<Options, plan_wht, reference::wht>("wht", Family::plain, "", ""));
+  all.push_back(
+      {"scan", Family::plain, "", "",
+       [](const InputView& in, const OutputView& out, const Settings& s) { return plan_scan(in, out, s); },
+       [](const InputView& in, const OutputView& out, const Settings& s) { reference::scan(in, out, s); }});
+  return all;
 }
+
+}  // namespace
 
 const std::vector<Transform>& transforms() {
   static const std::vector<Transform> all = {
@@ -79,21 +75,29 @@ const std::vector<Transform>& transforms() {
   return all;
 }
 
-std::vector<std::string> transform_names() {
-  std::vector<std::string> names;
-  for (const Transform& transform : transforms()) names.emplace_back(transform.name);
+std::vector<std::string> function_names() {
+  std::vector<std::string> names = {"solve"};
+  for (const Transform& function : line_functions()) names.insert(names.end() - 1, function.name);
   return names;
+}
+
+Transform function_named(const std::string& name) {
+  const std::vector<Transform> all = line_functions();
+  return *std::find_if(all.begin(), all.end(),
+                       [&](const Transform& function) { return name == function.name; });
 }
 
 std::vector<Parameter> transform_parameters(std::optional<Family> family) {
   std::vector<Parameter> all = {
-      {"--axes", Kind::optional, "A,B,...|all", "The axes to transform; by default the last"},
-      {"--length", Kind::optional, "N,M,...",
-       family == Family::from_half
-           ? "The output's length along each axis; by default 2(bins - 1) along the last"
-           : "The length along each axis, to pad with zeros or truncate to"},
-      {"--norm", Kind::optional, "NAME", "backward (the default), ortho or forward"},
+      axes_parameter("A,B,...|all", "The axes to transform; by default the last"),
       {"--dtype", Kind::optional, "NAME", "Take the input as float32, float64, complex64 or complex128"}};
+  if (family != Family::plain) {
+    all.push_back({"--length", Kind::optional, "N,M,...",
+                   family == Family::from_half
+                       ? "The output's length along each axis; by default 2(bins - 1) along the last"
+                       : "The length along each axis, to pad with zeros or truncate to"});
+    all.push_back({"--norm", Kind::optional, "NAME", "backward (the default), ortho or forward"});
+  }
   if (!family || family == Family::trigonometric) {
     all.push_back(
         {"--type", Kind::optional, "1|2|3|4", "The type of cosine or sine transform; by default 2"});

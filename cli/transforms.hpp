@@ -18,7 +18,7 @@ struct Settings : FftOptions {
 };
 
 struct Transform {
-  enum class Family { complex, to_half, from_half, hartley, trigonometric };
+  enum class Family { complex, to_half, from_half, hartley, trigonometric, plain };
 
   const char* name;
   Family family;
@@ -28,14 +28,15 @@ struct Transform {
   void (*reference)(const InputView&, const OutputView&, const Settings&);
 };
 
+// Those that are commands.
 const std::vector<Transform>& transforms();
-std::vector<std::string> transform_names();
+
+// What `explain` and `tune` take: the transforms; wht and scan, which are of the plain family; and solve.
+std::vector<std::string> function_names();
+Transform function_named(const std::string& name);  // any of those but solve
 
 // The options of one family, or of them all.
 std::vector<Parameter> transform_parameters(std::optional<Transform::Family> family);
-
-// --axes, counted from 0.
-std::vector<int> read_axes(const Arguments& arguments, int rank);
 
 // The axes are counted from 0, and there is a length for each.
 Settings read_settings(const Transform& transform, const Arguments& arguments, const Dims& shape);

@@ -62,7 +62,7 @@ std::vector<Problem> read_problems(const Arguments& arguments, Device device) {
   const int kind = 1 + arguments.choice("--type", {"1", "2", "3", "4"}).value_or(1);
 
   std::vector<Problem> all;
-  const std::vector<std::string> functions = Workloads::functions();
+  const std::vector<std::string> functions = function_names();
   for (const int chosen : arguments.choices("NAMES", functions)) {
     const std::string& function = functions[chosen];
     const bool has_kinds =
@@ -166,13 +166,13 @@ void run(const Arguments& arguments) {
 Command tune_command() {
   using Kind = Parameter::Kind;
   std::vector<Parameter> parameters = {
-      {"NAMES", Kind::required, "NAME,...", "fft, rfft, dct or any other transform, solve, wht or scan"},
+      {"NAMES", Kind::required, "NAME,...", "fft, rfft, dct or any other transform, wht, scan or solve"},
       {"FILE", Kind::required, "FILE", "The tuning file to create, or to merge into"},
       {"--length", Kind::optional, "N,M,...", "A batch of lines for each of these lengths"},
       {"--batch", Kind::optional, "N", "The lines in a batch; by default enough for the device"},
       {"--strided", Kind::flag, "", "The lines are the columns of a row-major matrix"},
       {"--shape", Kind::optional, "N,M,...", "One array of this shape, in place of --length"},
-      {"--axes", Kind::optional, "A,B,...|all", "Its axes to work along; by default the last"},
+      axes_parameter("A,B,...|all", "Its axes to work along; by default the last"),
       {"--dtype", Kind::optional, "NAME,...", "float32 (the default), float64, complex64 or complex128"},
       {"--type", Kind::optional, "1|2|3|4", "The type of cosine or sine transform; by default 2"},
       {"--seconds", Kind::optional, "S", "The time for the whole search; by default 60"},

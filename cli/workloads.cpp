@@ -2,9 +2,7 @@
 
 #include <bplg/algorithms/reference/compare.hpp>
 #include <bplg/algorithms/reference/elements.hpp>
-#include <bplg/algorithms/reference/scan.hpp>
 #include <bplg/algorithms/reference/tridiagonal.hpp>
-#include <bplg/algorithms/reference/wht.hpp>
 
 #include <random>
 
@@ -61,39 +59,7 @@ void add_check(Workload& workload, const Problem& problem,
   };
 }
 
-// A function of one array as the command line's transforms are.
-Transform function_named(const std::string& name) {
-  using Family = Transform::Family;
-  for (const Transform& transform : transforms()) {
-    if (name == transform.name) return transform;
-  }
-  if (name == "wht") {
-    return {"wht",
-            Family::hartley,
-            "",
-            "",
-            [](const InputView& in, const OutputView& out, const Settings& s) {
-              return plan_wht(in, out, Options(s));
-            },
-            [](const InputView& in, const OutputView& out, const Settings& s) {
-              reference::wht(in, out, Options(s));
-            }};
-  }
-  return {"scan",
-          Family::hartley,
-          "",
-          "",
-          [](const InputView& in, const OutputView& out, const Settings& s) { return plan_scan(in, out, s); },
-          [](const InputView& in, const OutputView& out, const Settings& s) { reference::scan(in, out, s); }};
-}
-
 }  // namespace
-
-std::vector<std::string> Workloads::functions() {
-  std::vector<std::string> names = transform_names();
-  names.insert(names.end(), {"solve", "wht", "scan"});
-  return names;
-}
 
 Workloads::Array Workloads::array(Role role, ElementType type, const Dims& shape) {
   const ElementType real = is_double_precision(type) ? ElementType::float64 : ElementType::float32;
@@ -132,12 +98,11 @@ Workload Workloads::solve(const Problem& problem) {
   const OutputView status(array(Role::status, ElementType::float32, batch).on_device.data(),
                           ElementType::int32, batch, device_);
 
-  // With a status array a solve does not wait for the device. But x is what has to be checked.
+  // With a status array a solve does not wait for the device.
   const TridiagonalMatrix matrix{lower.on_device, diagonal.on_device, upper.on_device};
   const auto plan = [=] { return plan_solve_tridiagonal(matrix, rhs.on_device, x, status, options); };
   Workload made = workload(name_of(problem), plan, matrix, rhs.on_device, x, status);
   made.inputs = {lower.on_device, diagonal.on_device, upper.on_device, rhs.on_device};
-  made.outputs = {x};
   add_check(made, problem, [=](const OutputView& expected) {
     const auto sample = [&](const Array& whole) { return sample_of(whole.on_host, problem); };
     const TridiagonalMatrix first{sample(lower), sample(diagonal), sample(upper)};

@@ -11,7 +11,7 @@
 namespace bplg::cli {
 
 struct Problem {
-  std::string function;  // one of Workloads::functions()
+  std::string function;  // one of function_names()
   ElementType type;      // of a transform it gives only the precision
   Dims shape;            // of the real side, for rfft and irfft
   std::vector<int> axes;
@@ -23,8 +23,6 @@ struct Problem {
 class Workloads {
  public:
   explicit Workloads(Device device) : device_(device) {}
-
-  static std::vector<std::string> functions();
 
   Workload make(const Problem& problem);
 

@@ -23,6 +23,27 @@ TEST_F(Cli, SolveTakesCornersAShiftAndAMethod) {
   EXPECT_TRUE(fails("bplg solve 1 3 2 b.npy out.npy --method lu", {"\"lu\" is unknown"}));
 }
 
+TEST_F(Cli, ACoefficientNeedsNoZeroBeforeItsPoint) {
+  save("b.npy", array_of(ElementType::float64, {0, -0.75}));
+  succeed("bplg solve .25 -.5 .25 b.npy x.npy --device cpu");
+  EXPECT_TRUE(is_close(load("x.npy"), array_of(ElementType::float64, {1, 2})));
+}
+
+TEST_F(Cli, EveryCommandTakesAxisAndAxesAlike) {
+  save("b.npy", array_of(ElementType::float64, {4, 3, 5, 3}, {2, 2}));
+  for (const std::string option : {" --device cpu --axis 0", " --device cpu --axes 0"}) {
+    succeed("bplg solve 1 2 1 b.npy x.npy" + option);
+    EXPECT_TRUE(is_close(load("x.npy"), array_of(ElementType::float64, {1, 1, 2, 1}, {2, 2})));
+    succeed("bplg dht b.npy x.npy" + option);
+    EXPECT_TRUE(is_close(load("x.npy"), array_of(ElementType::float64, {9, 6, -1, 0}, {2, 2})));
+    EXPECT_TRUE(mentions(succeed("bplg explain solve b.npy" + option), {"along axis 0"}));
+    EXPECT_TRUE(mentions(succeed("bplg tune fft t.json --shape 8,32 --candidates 0 --quiet" + option),
+                         {"fft complex64 8, strided"}));
+  }
+  EXPECT_TRUE(fails("bplg solve 1 2 1 b.npy out.npy --axes 0,1", {"one axis"}));
+  EXPECT_TRUE(fails("bplg dht b.npy out.npy --axes 0 --axis 1", {"--axes"}));
+}
+
 TEST_F(Cli, SolveFailsForASingularSystemUnlessAskedForTheStatus) {
   save("d.npy", array_of(ElementType::float64, {2, 3, 1, 1}, {2, 2}));
   save("b.npy", array_of(ElementType::float64, {4, 7, 1, 2}, {2, 2}));

@@ -72,6 +72,19 @@ TEST_F(Cli, ExplainShowsASolve) {
                        {"solve: float64 (500, 8), along axis 0", "policy: the rule",
                         "network: solve_tridiagonal float64 500, strided"}));
   EXPECT_TRUE(fails("bplg explain solve --shape 8 --norm ortho", {"solve has no option --norm"}));
+  EXPECT_TRUE(mentions(succeed("bplg explain solve --shape 8,500 --periodic --method pcr --device cpu"),
+                       {", periodic", "periodic_closure", "network: pcr float32 500"}));
+  EXPECT_TRUE(fails("bplg explain fft --shape 8 --periodic", {"fft has no option --periodic"}));
+}
+
+TEST_F(Cli, ExplainNamesTheEntriesOfEachFunctionThatTuneTakes) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"rfft --shape 8,1024", "network: fft complex64 512\n"},
+      {"wht --shape 8,64 --dtype complex128", "network: wht float64 64"},
+      {"scan --shape 100,8 --axis 0", "network: scan float32 128, strided\n"}};
+  for (const auto& [call, network] : cases)
+    EXPECT_TRUE(mentions(succeed(detail::text("bplg explain ", call, " --device cpu")), {network}));
+  EXPECT_TRUE(fails("bplg explain wht --shape 8 --norm ortho", {"wht has no option --norm"}));
 }
 
 TEST_F(Cli, TheReportsTuningModeMergesEntries) {
