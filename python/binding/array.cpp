@@ -77,7 +77,7 @@ void Array::read_buffer(nb::handle source) {
   for (int axis = 0; axis < buffer_.ndim; ++axis) {
     const Size stride = buffer_.strides[axis];
     if (stride % buffer_.itemsize != 0 && buffer_.shape[axis] > 1) {
-      fail("a stride of ", stride, " bytes is no whole number of ", name_of(type), " elements");
+      fail("a stride of ", stride, " bytes is no whole number of ", name_of(type), " elements; pass a copy");
     }
     shape.push_back(buffer_.shape[axis]);
     strides.push_back(stride / buffer_.itemsize);

@@ -1,8 +1,13 @@
 // bplg._core: the library's functions on ready arrays. Arguments, promotion and allocation are in Python.
+#include <nanobind/stl/string.h>
+
 #include <bplg/plan/overlap.hpp>
 #include <bplg/runtime/caches.hpp>
+#include <bplg/runtime/config.hpp>
 #include <bplg/runtime/context.hpp>
 #include <bplg/runtime/gpu_info.hpp>
+
+#include <cstring>
 
 #include "python/binding/call.hpp"
 
@@ -10,7 +15,10 @@ namespace bplg::python {
 namespace {
 
 void raise_as(const char* name, const Error& error) {
-  PyErr_SetString(nb::module_::import_("bplg._errors").attr(name).ptr(), error.what());
+  // A message may hold a file's name, which need not be UTF-8.
+  const nb::object message =
+      nb::steal(PyUnicode_DecodeUTF8(error.what(), std::strlen(error.what()), "replace"));
+  PyErr_SetObject(nb::module_::import_("bplg._errors").attr(name).ptr(), message.ptr());
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -36,7 +44,11 @@ void bind_runtime(nb::module_& module) {
   module.attr("version") = BPLG_VERSION;
   module.attr("max_rank") = max_rank;
   module.def("gpu_count", &gpu_count, without_gil);
+  module.def("gpu_name", &gpu_name, without_gil);
+  module.def("why_no_gpu", &why_no_gpu, without_gil);
+  module.def("use_config", [](const nb::bytes& path) { use_config({path.c_str(), path.size()}); });
   module.def("clear_caches", &clear_caches, without_gil);
+  module.def("clear_disk_cache", &clear_disk_cache, without_gil);
   module.def("set_cache_limit", &set_cache_limit, without_gil);
   module.def("cache_limit", &cache_limit);
   module.def("cache_bytes", &cache_bytes, without_gil);

@@ -5,15 +5,26 @@ transforms of scipy.fft.
 """
 
 from . import fft
-from ._core import cache_bytes, cache_limit, clear_caches, gpu_count, set_cache_limit
 from ._core import version as __version__
 from ._errors import ArgumentError, CompileError, DeviceError, Error, IllConditionedWarning, PolicyError
 from ._families import convolve, intt, ntt, scan, sort, wht
+from ._process import (
+    cache_bytes,
+    cache_limit,
+    clear_caches,
+    clear_disk_cache,
+    gpu_count,
+    gpu_name,
+    set_cache_limit,
+    use_config,
+    why_no_gpu,
+)
 from ._tridiagonal import solve_tridiagonal
 
 __all__ = [
     "fft", "solve_tridiagonal", "convolve", "wht", "ntt", "intt", "scan", "sort",
-    "gpu_count", "cache_bytes", "cache_limit", "set_cache_limit", "clear_caches",
+    "gpu_count", "gpu_name", "why_no_gpu", "use_config",
+    "cache_bytes", "cache_limit", "set_cache_limit", "clear_caches", "clear_disk_cache",
     "Error", "ArgumentError", "CompileError", "DeviceError", "PolicyError", "IllConditionedWarning",
     "__version__",
 ]  # fmt: skip

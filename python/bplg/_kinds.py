@@ -41,7 +41,9 @@ class Kind:
         """An array of this kind that a view can describe; a copy only if `x` is not one."""
         array = np.asarray(x)
         if array.ndim > _core.max_rank - 1:  # a complex array may be viewed with one axis more
-            raise NotOfferedError(f"an array may have {_core.max_rank - 1} axes, but this has {array.ndim}")
+            raise NotOfferedError(
+                f"an array may have at most {_core.max_rank - 1} axes, but this has {array.ndim}"
+            )
         if array.dtype not in _NAMES:
             if array.dtype.char in "gG":
                 raise NotOfferedError(

@@ -59,6 +59,11 @@ def device_number(device: object) -> int:
     name = str(device)
     if name == "cpu":
         return CPU
+    if name == "auto":
+        raise ArgumentError(
+            'there is no device "auto"; leave device= out to work where the data lives, '
+            'or pass "cuda" if bplg.gpu_count() else "cpu"'
+        )
     match = re.fullmatch(r"cuda(?::([0-9]{1,4}))?", name)
     if match is None:
         raise ArgumentError(f'the device must be "cpu", "cuda" or "cuda:N", but is {device!r}')

@@ -1,5 +1,6 @@
 """NumPy's layouts, out=, overwrite_x, threads, the GIL and the plan cache."""
 
+import json
 import multiprocessing
 import os
 import sys
@@ -170,22 +171,60 @@ def test_plans_are_cached_under_a_limit():
             assert bplg.cache_bytes() <= 3 * held
     finally:
         bplg.set_cache_limit(limit)
+    with pytest.raises(bplg.ArgumentError, match="from 0"):
+        bplg.set_cache_limit(-1)
+
+
+def test_the_disk_cache_can_be_cleared(gpu, tmp_path):
+    code = (
+        "import bplg, pathlib, sys\nbplg.scan([1, 2], device='cuda')\n"
+        "kept = lambda: any(path.is_file() for path in pathlib.Path(sys.argv[1]).rglob('*'))\n"
+        "print(kept(), bplg.clear_disk_cache(), kept())"
+    )
+    assert run_python("-c", code, tmp_path, BPLG_CACHE_DIR=str(tmp_path / "cache")) == "True None False\n"
+
+
+def test_a_tuning_file_applies_from_use_config_on(tmp_path):
+    entry = {"operator": "fft", "type": "complex128", "length": 64, "policy": {"radices": [4, 4]}}
+    entries = [entry | {"target": target} for target in ("sse2", "neon")]
+    (tmp_path / "mine.json").write_text(json.dumps({"version": 1, "entries": entries}))
+    x = np.ones(64, complex)
+    assert bplg.fft.fft(x)[0] == 64
+    bplg.use_config(tmp_path / "mine.json")
+    try:
+        with pytest.raises(bplg.PolicyError, match="absent"):
+            bplg.use_config(tmp_path / os.fsdecode(b"absent\xff.json"))
+        with pytest.raises(bplg.PolicyError, match=r"mine\.json.*multiply to 16"):
+            bplg.fft.fft(x)
+    finally:
+        bplg.use_config(None)
+    assert bplg.fft.fft(x)[0] == 64
+
+
+def test_a_gpu_has_a_name(gpu):
+    assert bplg.gpu_name() == bplg.gpu_name(0) != ""
+    assert bplg.why_no_gpu() == ""
+    with pytest.raises(bplg.DeviceError, match="no device"):
+        bplg.gpu_name(bplg.gpu_count())
 
 
 def test_device_errors_name_the_cause():
     with pytest.raises(ValueError, match='"cpu", "cuda" or "cuda:N"'):
         bplg.fft.fft([1, 2], device="gpu")
+    with pytest.raises(ValueError, match=r"leave device= out.*gpu_count"):
+        bplg.fft.fft([1, 2], device="auto")
     with pytest.raises(bplg.DeviceError):
         bplg.fft.fft([1, 2], device="cuda:99")
 
 
 def test_without_a_driver_the_cpu_works_and_the_gpu_says_why_not():
     code = (
-        "import bplg\nprint(bplg.gpu_count(), bplg.fft.dht([1, 2, 3, 4]))\nbplg.fft.fft([1], device='cuda')"
+        "import bplg\nprint(bplg.gpu_count(), bplg.fft.dht([1, 2, 3, 4]), bplg.why_no_gpu())\n"
+        "bplg.fft.fft([1], device='cuda')"
     )
     output = run_python("-c", code, status=1, BPLG_CUDA_DRIVER="/nowhere/libcuda.so")
     assert output.startswith("0 [10. -4. -2.  0.]")
-    assert "DeviceError" in output
+    assert f"DeviceError: {output.splitlines()[0].partition('] ')[2]}\n" in output
 
 
 def test_an_exhausted_gpu_raises_memory_error(simulator, monkeypatch):
