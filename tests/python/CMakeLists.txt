@@ -18,3 +18,7 @@ foreach(file IN LISTS files)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}"
                                           SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 endforeach()
+
+add_test(NAME compatibility.python COMMAND "${python}" -B "${PROJECT_SOURCE_DIR}/tests/compatibility/test_names.py"
+         python "${PROJECT_BINARY_DIR}/python")
+set_tests_properties(compatibility.python PROPERTIES ENVIRONMENT "${environment}")
