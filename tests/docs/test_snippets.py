@@ -52,7 +52,7 @@ extern int count;
 
 
 def is_cuda(code: str) -> bool:
-    return "__shared__" in code
+    return "__shared__" in code or "<cuda_runtime.h>" in code
 
 
 def as_source(number: int, page: Path, line: int, code: str) -> str:
@@ -65,7 +65,7 @@ def as_source(number: int, page: Path, line: int, code: str) -> str:
     # A name that the block takes a view of is a container there.
     viewed = sorted(set(re.findall(r"view\((x|y)\b", statements)))
     containers = "".join(f"extern std::vector<float> {name};\n" for name in viewed)
-    kernel = "__global__ " if is_cuda(statements) else ""
+    kernel = "__global__ " if "__shared__" in statements else ""
     return (
         f"namespace given::block{number} {{\n{containers}{place}{definitions}\n"
         f"{kernel}void run() {{\n{place}{statements}}}\n}}\n"
