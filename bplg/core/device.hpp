@@ -12,7 +12,7 @@ class Device {
  public:
   constexpr Device() = default;
   static constexpr Device cpu() { return {}; }
-  static constexpr Device cuda(int index = 0) { return Device(index); }
+  static constexpr Device cuda(int index = 0) { return {Gpu{}, index}; }
 
   constexpr bool is_cpu() const { return !cuda_; }
   constexpr bool is_cuda() const { return cuda_; }
@@ -23,7 +23,9 @@ class Device {
   friend constexpr bool operator!=(Device a, Device b) { return !(a == b); }
 
  private:
-  constexpr explicit Device(int index) : cuda_(true), index_(index) {}
+  // A constructor of numbers alone would make strides in braces ambiguous with a device.
+  struct Gpu {};
+  constexpr Device(Gpu /*kind*/, int index) : cuda_(true), index_(index) {}
 
   bool cuda_ = false;
   int index_ = 0;

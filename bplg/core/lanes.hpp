@@ -88,17 +88,24 @@ BPLG_FN auto abs(const V& x) {
 #if defined(__CUDA_ARCH__)
     return static_cast<T>(sizeof(T) == 4 ? ::fabsf(x) : ::fabs(x));
 #else
-    return static_cast<T>(__builtin_fabs(x));
+    if constexpr (sizeof(T) > 8) {
+      return __builtin_fabsl(x);
+    } else {
+      return static_cast<T>(__builtin_fabs(x));
+    }
 #endif
   }
 }
 
 // sqrt, exp, log, sin and cos of real floating point. On the CPU all but sqrt call the C library for each
 // lane.
+// Only the references use long double.
 #if defined(__CUDA_ARCH__)
-#define BPLG_FROM_LIBM(name) ::name
+#define BPLG_FROM_LIBM(name, suffix) ::name##suffix
+#define BPLG_LONG_FROM_LIBM(name) ::name
 #else
-#define BPLG_FROM_LIBM(name) __builtin_##name
+#define BPLG_FROM_LIBM(name, suffix) __builtin_##name##suffix
+#define BPLG_LONG_FROM_LIBM(name) __builtin_##name##l
 #endif
 #define BPLG_LANE_FUNCTION(name)                                                   \
   template <class V>                                                               \
@@ -108,9 +115,11 @@ BPLG_FN auto abs(const V& x) {
     if constexpr (is_pack<V>) {                                                    \
       return each_lane([](auto lane) BPLG_INLINE { return bplg::name(lane); }, x); \
     } else if constexpr (sizeof(V) == 4) {                                         \
-      return BPLG_FROM_LIBM(name##f)(x);                                           \
+      return BPLG_FROM_LIBM(name, f)(x);                                           \
+    } else if constexpr (sizeof(V) == 8) {                                         \
+      return BPLG_FROM_LIBM(name, )(x);                                            \
     } else {                                                                       \
-      return BPLG_FROM_LIBM(name)(x);                                              \
+      return BPLG_LONG_FROM_LIBM(name)(x);                                         \
     }                                                                              \
   }
 BPLG_LANE_FUNCTION(sqrt)
@@ -119,7 +128,6 @@ BPLG_LANE_FUNCTION(log)
 BPLG_LANE_FUNCTION(sin)
 BPLG_LANE_FUNCTION(cos)
 #undef BPLG_LANE_FUNCTION
-#undef BPLG_FROM_LIBM
 
 // a · b + c with one rounding, which is slow on a processor without the instruction. Where the second
 // rounding does no harm, write a * b + c: compilers fuse that if they can.
@@ -130,17 +138,15 @@ BPLG_FN auto fma(const A& a, const B& b, const C& c) {
   if constexpr (is_pack<V>) {
     return each_lane([](auto x, auto y, auto z) BPLG_INLINE { return bplg::fma(x, y, z); }, V(a), V(b), V(c));
   } else if constexpr (sizeof(V) == 4) {
-#if defined(__CUDA_ARCH__)
-    return ::fmaf(V(a), V(b), V(c));
+    return BPLG_FROM_LIBM(fma, f)(V(a), V(b), V(c));
+  } else if constexpr (sizeof(V) == 8) {
+    return BPLG_FROM_LIBM(fma, )(V(a), V(b), V(c));
   } else {
-    return ::fma(V(a), V(b), V(c));
-#else
-    return __builtin_fmaf(V(a), V(b), V(c));
-  } else {
-    return __builtin_fma(V(a), V(b), V(c));
-#endif
+    return BPLG_LONG_FROM_LIBM(fma)(V(a), V(b), V(c));
   }
 }
+#undef BPLG_FROM_LIBM
+#undef BPLG_LONG_FROM_LIBM
 
 template <class V>
 BPLG_FN auto is_nan(const V& x) {

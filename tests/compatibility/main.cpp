@@ -84,7 +84,7 @@ void views() {
   CHECK(read_only.data() == data && rows.type() == ElementType::float32 && rows.device().is_cpu());
   CHECK(rows.shape() == shape && rows.strides() == Dims(3, 1) && rows.rank() == 2 && rows.size() == 6);
   CHECK(view(array).shape() == Dims(6) && view(array, {3, 2}, {1, 3}).strides() == Dims(1, 3));
-  CHECK(view(data, {6}).device().is_cpu() && view(data + 5, {6}, Dims(-1)).strides() == Dims(-1));
+  CHECK(view(data, {6}).device().is_cpu() && view(data + 5, {6}, {-1}).strides() == Dims(-1));
   CHECK(view(data, {6}, Device::cuda()).device().is_cuda() &&
         view(data, {3}, {2}, Device::cuda()).device().is_cuda());
   CHECK(bplg::View<float>(data, {6}).size() == 6 &&
