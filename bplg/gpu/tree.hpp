@@ -8,9 +8,7 @@
 #pragma once
 
 #include <bplg/core/lanes.hpp>
-#include <bplg/gpu/tree_stretch.hpp>
-#include <bplg/gpu/tree_strip.hpp>
-#include <bplg/gpu/tree_tile.hpp>
+#include <bplg/gpu/tree_lines.hpp>
 
 namespace bplg::detail::gpu {
 
@@ -24,9 +22,13 @@ BPLG_DEVICE int& code_of(const TreeParameters<Outer>& p, const TreeGroup<Arrays>
   return *reinterpret_cast<int*>(group.first[Arrays - 1] + line * p.arrays[Arrays - 1].next);
 }
 
-// Stores a tile as the verdicts say; only the blanks, if what is kept has been `stored` already.
+// Stores a tile as the verdicts say; only the blanks, if what is kept has been `stored` already. Nearly every
+// block keeps all its lines, and need not look at their verdicts again: `exception` is whether the thread's
+// own line exists and is not to be stored as it is.
 template <class Op, class Tree, class Tile>
-BPLG_DEVICE void store_judged(const Op& op, const Tree& tree, const Tile& tile, bool stored = false) {
+BPLG_DEVICE void store_judged(const Op& op, const Tree& tree, const Tile& tile, bool exception,
+                              bool stored = false) {
+  if (!block_barrier_or(exception)) return tile.store_tile();
   tile.store_tile([&](unsigned line, const auto& result, const auto& put) {
     const Verdict verdict = tree.verdict_of(line);
     if (verdict.kept) {
@@ -40,11 +42,10 @@ BPLG_DEVICE void store_judged(const Op& op, const Tree& tree, const Tile& tile, 
 template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
 BPLG_KERNEL(Shape::threads, Blocks)
 void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
-  using Tile = Conditional<Shape::copy == TreeCopy::stretch, TreeStretches<Shape, Output, Inputs...>,
-                           TreeTile<Shape, Output, Inputs...>>;
-  using Tree = BlockTree<Op, typename Tile::In, Shape>;
+  using Lines = TreeLines<Op, Shape, Output, Inputs...>;
+  using Tree = typename Lines::Tree;
   static_assert(Shape::length > 0, "bplg: the kernel of a whole line is compiled for its length");
-  const typename Tile::Group group(p, block_index(), Shape::lines);
+  const typename Lines::Group group(p, block_index(), Shape::lines);
   const unsigned line = Shape::line_of(thread_index());
   const bool taken =
       (Shape::lines == 1 || line < group.lines) && (!Retries || code_of(p, group, line) == Verdict::pending);
@@ -52,55 +53,43 @@ void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
 
   const Op& op = operator_in<Op>(p);
   Tree tree(op, shared_memory());
-  Tile tile(p.arrays, group, p.alignment, shared_memory() + Tree::shared_bytes);
-  tile.load_tile();
-  block_barrier();
-
-  const Verdict verdict = tree.whole_line(
-      taken ? Shape::length : 0, [&](int item) { return tile.read(item); },
-      [&](int item, const auto& value) { tile.write(item, value); });
+  Lines lines(p.arrays, group, p.alignment);
+  const int length = taken ? Shape::length : 0;
+  const auto read = lines.load(tree, length, [](auto& copy) { copy.load_tile(); });
+  const Verdict verdict = tree.whole_line(length, read, lines.writer());
   if (Tree::Types::judges && taken && tree.run() == 0) code_of(p, group, line) = verdict.code;
-
-  // Nearly every block keeps all its lines, and need not look at their verdicts again.
-  if (!block_barrier_or(line < group.lines && !verdict.kept)) {
-    tile.store_tile();
-  } else {
-    store_judged(op, tree, tile);
-  }
+  store_judged(op, tree, lines.copy(), line < group.lines && !verdict.kept);
 }
 
 template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
 BPLG_KERNEL(Shape::threads, Blocks)
 void strip_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
-  using Strip = TreeStrip<Shape, Output, Inputs...>;
-  using Tree = BlockTree<Op, typename Strip::In, Shape>;
+  using Lines = TreeLines<Op, Shape, Output, Inputs...>;
+  using Tree = typename Lines::Tree;
   static_assert(!Retries, "bplg: a strip takes all its lines");
-  const typename Strip::Group group(p, block_index(), p.width);
-  const auto width = static_cast<int>(group.lines);
+  constexpr bool closed = Shape::copy == TreeCopy::closed_strip;
+  const typename Lines::Group group(p, closed && Outer == 0 ? 0 : block_index(), p.width);
   const Op& op = operator_in<Op>(p);
   Tree tree(op, shared_memory());
-  Strip strip(p.arrays, group, p.alignment, shared_memory() + Tree::shared_bytes);
+  Lines lines(p.arrays, group, p.alignment);
   const auto blank = [&](int code) { return Tree::Types::blank(op, code); };
 
-  // The first round only loads, and the last only stores.
-  strip.load_seams();
+  lines.copy().prepare_stores();
+  int round = 0;
+  constexpr int none = -0x7fffffff - 1;
+  int refusal = none;  // the code of the thread's latest line, if that was not kept
   BPLG_UNROLL_BY(1)
-  for (int first = -Shape::lines; first < width + Shape::lines; first += Shape::lines) {
-    strip.load_group(first);
-    if (first < 0) continue;
-    block_barrier();
-    Verdict verdict = Verdict::retry();
-    if (first < width) {
-      const unsigned line = first + Shape::line_of(thread_index());
-      const bool taken = line < group.lines;
-      verdict = tree.whole_line(
-          taken ? Shape::length : 0, [&](int item) { return strip.read(item); },
-          [&](int item, const auto& value) { strip.write(item, value); });
-      if (Tree::Types::judges && taken && tree.run() == 0) code_of(p, group, line) = verdict.code;
-    }
-    strip.store_group(verdict, blank);
+  for (; round * Shape::lines < static_cast<int>(group.lines); ++round, block_barrier()) {
+    const unsigned line = round * Shape::lines + Shape::line_of(thread_index());
+    const int length = line < group.lines ? Shape::length : 0;
+    const auto read = lines.load(tree, length, [&](auto& copy) { copy.load_group(round); });
+    const Verdict verdict = tree.whole_line(length, read, lines.writer());
+    if (Tree::Types::judges && length > 0 && tree.run() == 0) code_of(p, group, line) = verdict.code;
+    if (length > 0) refusal = verdict.kept ? none : verdict.code;
+    lines.copy().store_group(round, tree, blank);
   }
-  strip.store_seams(blank);
+  if (closed) tree.announce({refusal, refusal == none});
+  lines.copy().store_rest(round, tree, blank);
 }
 
 // A tiled line's slots in the workspace. A tile's first slot holds its summary, and later its context.
@@ -151,12 +140,12 @@ BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Si
 template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
 BPLG_KERNEL(Shape::threads, Blocks)
 void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
-  using Tile = TreeTile<Shape, Output, Inputs...>;
-  using Tree = BlockTree<Op, typename Tile::In, Shape>;
+  using Lines = TreeLines<Op, Shape, Output, Inputs...>;
+  using Tree = typename Lines::Tree;
   using Tally = typename Tree::Tally;
   const unsigned walker = block_index() % p.walkers;
   const unsigned group_index = block_index() / p.walkers;
-  const typename Tile::Group group(p, group_index, Shape::lines);
+  const typename Lines::Group group(p, group_index, Shape::lines);
   const unsigned own = Shape::line_of(thread_index());
   const Size line_bytes = tree_slots_of_line(p.tallies, p.tiles) * Tree::slot_bytes;
   const TiledLine<Tree::slot_bytes> line{p.workspace + (Size{group_index} * Shape::lines + own) * line_bytes,
@@ -178,8 +167,8 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
     if (!block_barrier_or(taken)) return;
   }
 
-  Tile tile(p.arrays, group, p.alignment, shared_memory() + Tree::shared_bytes);
-  const auto read = [&](int item) { return tile.read(item); };
+  Lines lines(p.arrays, group, p.alignment);
+  auto& tile = lines.copy();
   BPLG_UNROLL_BY(1)
   for (int phase = p.first_phase; phase <= p.last_phase; ++phase, block_barrier()) {
     if (phase == join_tiles) {
@@ -188,53 +177,52 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
     }
 
     Tally tally{};
+    Verdict verdict = taken ? Verdict::keep(0) : Verdict::retry();
+    const bool stored = phase == judge_lines && !p.cautious;
     if (phase == judge_lines) {
       typename Tree::Summary root{};
       if (taken && leader) root = get_slot<typename Tree::Summary>(line.root());
       for (unsigned w = tree.run(); taken && w < p.tallies; w += Shape::runs)
         tally = Tree::Types::combine(op, tally, get_slot<Tally>(line.tally(w)));
-      const Verdict verdict = tree.judge(root, tally, taken, p.length);
+      verdict = tree.judge(root, tally, taken, p.length);
       if (taken && leader && walker == 0) code_of(p, group, own) = verdict.code;
       if (!block_barrier_or(verdict.kept ? p.cautious != 0 : verdict.code != Verdict::pending)) return;
-      if (!p.cautious) taken = false;  // what is kept has been stored, perhaps over its own inputs
+      if (stored) taken = false;  // what is kept has been stored, perhaps over its own inputs
     }
 
     BPLG_UNROLL_BY(1)
     for (Size t = walker; t < p.tiles; t += p.walkers, block_barrier()) {
       const Size start = t * Shape::tile;
       const auto rest = static_cast<int>(bplg::min(p.length - start, Size{2 * Shape::tile}));
-      const int length = taken ? bplg::min(rest, Shape::tile) : 0;
+      const int length = taken ? bplg::min(rest, int{Shape::tile}) : 0;
       const int in_run = length - tree.run() * Shape::items;
       const auto room = [&] {
         return p.stash + (group_index * p.tiles + t) * Shape::threads * Shape::items * Output::bytes;
       };
-      tile.seek(start, rest);
       if (Shape::skewed && phase == judge_lines && p.cautious) {
-        tile.template move_stashed<true>(room(), in_run);
-        block_barrier();
-        store_judged(op, tree, tile);
-        continue;
-      }
-      tile.load_tile();
-      block_barrier();
-      const typename Tree::Summary summary = tree.climb(length, read);
-      if (phase == climb_tiles) {
-        if (taken && leader) put_slot(line.node(t), summary);
-        continue;
-      }
-
-      typename Tree::Context context{};
-      if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
-      tree.descend(context, tally, length, read,
-                   [&](int item, const auto& value) { tile.write(item, value); });
-      if (phase == descend_tiles) {
-        if (Shape::skewed && p.cautious) tile.template move_stashed<false>(room(), in_run);
-        if (p.cautious) continue;
-        tree.announce(taken ? Verdict::keep(0) : Verdict::retry());
+        tile.seek(start, rest);
+        if constexpr (Shape::skewed) tile.template move_stashed<true>(room(), in_run);
       } else {
-        block_barrier();
+        const auto read = lines.load(tree, length, [&](auto& copy) {
+          copy.seek(start, rest);
+          copy.load_tile();
+        });
+        const typename Tree::Summary summary = tree.climb(length, read);
+        if (phase == climb_tiles) {
+          if (taken && leader) put_slot(line.node(t), summary);
+          continue;
+        }
+
+        typename Tree::Context context{};
+        if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
+        tree.descend(context, tally, length, read, lines.writer());
+        if (phase == descend_tiles && p.cautious) {
+          if constexpr (Shape::skewed) tile.template move_stashed<false>(room(), in_run);
+          continue;
+        }
       }
-      store_judged(op, tree, tile, phase == judge_lines && !p.cautious);
+      tree.announce(verdict);  // for each tile, since held inputs pass through the slots
+      store_judged(op, tree, tile, own < group.lines && (stored || !verdict.kept), stored);
     }
 
     if (Tree::Types::judges && phase == descend_tiles) {

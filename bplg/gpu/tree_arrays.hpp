@@ -1,6 +1,6 @@
 // What the three ways of copying a Tree's lines share. Each stages the inputs in shared memory, where they
-// wait for the second reading, so that registers hold only the notes. The output takes the place of an input
-// of its size, and leaves the same way.
+// wait for the second reading, unless they are held: see tree_lines.hpp. The output takes the place of an
+// input of its size, and leaves the same way.
 #pragma once
 
 #include <bplg/gpu/tree_block.hpp>
@@ -9,7 +9,7 @@ namespace bplg::detail::gpu {
 
 // An array's elements. The first `Lead` and the last `Trail` of a line are zero, and are not in memory.
 // `Next` is TreeArray::next where the way of copying depends on it, else −1.
-template <class T, TreeAccess Access, int Lead = 0, int Trail = 0, Size Next = -1>
+template <class T, TreeAccess Access, int Lead = 0, int Trail = 0, Size Next = -1, bool Held = false>
 struct TreeSource {
   using Value = T;
   static constexpr bool staged = Access == TreeAccess::dense || Access == TreeAccess::strided;
@@ -17,6 +17,7 @@ struct TreeSource {
   static constexpr int lead = Lead, trail = Trail;
   static constexpr int bytes = sizeof(T);
   static constexpr Size known_next = Next;
+  static constexpr bool held = Held;
 
   static BPLG_DEVICE Size step(const TreeArray& array) {
     return Access == TreeAccess::dense ? Size{sizeof(T)} : array.step;
@@ -83,6 +84,14 @@ BPLG_DEVICE T item_of_run(const char* run, int pitch, const T& constant, int ite
   }
   if (absent) return T{};
   return Source::staged ? load<T, sizeof(T)>(run + item * pitch) : constant;
+}
+
+// The same in a tile, which has `rest` elements from its first on, and zeros staged for a lead and a trail.
+template <class Shape, class Source, class T>
+BPLG_DEVICE T item_of_tile(const char* run, const T& constant, int item, bool first_tile, int rest) {
+  if (Source::staged) return load<T, sizeof(T)>(run + item * Source::bytes);
+  const int row = static_cast<int>(Shape::run_of(thread_index())) * Shape::items + item;
+  return Source::lead + Source::trail == 0 || Source::covers(row, first_tile, rest) ? constant : T{};
 }
 
 // How far into its sector an address lies.

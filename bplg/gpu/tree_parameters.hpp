@@ -122,11 +122,15 @@ BPLG_FN constexpr StretchLayout columns_layout(int lines, int length, int elemen
   return {true, element_bytes, stretch_layout(1, 1, 1, lines * length, element_bytes, 0).bytes};
 }
 
-// A strip stages each array in planes of one group of columns, row after row.
+// Neighbouring strips share a sector of each row. At this many groups of a sector each, that adds under 8%.
+// A batch of fewer is a closed strip, and no strip has more than twice as many.
+inline constexpr int most_closed_groups = 11;
+inline constexpr int most_strip_groups = 2 * most_closed_groups;
+
+// A strip stages each array in a plane of one group of columns, row after row.
 BPLG_FN constexpr int plane_bytes(int lines, int length, int element_bytes) {
-  return static_cast<int>(round_up(Size{lines} * length * element_bytes, 128));
+  return whole_words(lines * length * element_bytes);
 }
-BPLG_FN constexpr int planes_of(TreeCopy strip) { return strip == TreeCopy::closed_strip ? 3 : 2; }
 
 // A tiled line's slots in the workspace: its root, whether it is taken, its tallies, and two for each tile.
 BPLG_FN constexpr Size tree_slots_of_line(Size tallies, Size tiles) { return 2 + tallies + 2 * tiles; }

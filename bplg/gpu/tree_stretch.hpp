@@ -1,6 +1,6 @@
-// Copies whole lines that are dense in memory. A stretch is one line or, where they touch or are all the
-// columns of a dense matrix, all of a block's. It may start anywhere: its whole sectors move in 16-byte
-// words, and the two ends by elements, so that each sector is requested once.
+// Copies lines that are dense in memory. A stretch is one line, or a tile of it, or all of a block's lines if
+// they touch or are all the columns of a dense matrix. It may start anywhere: its whole sectors move in
+// 16-byte words, and the two ends by elements, so that each sector is requested once.
 //
 //   sectors    │· · · x x x x x│x x x x x x x x│x x x x x x x x│x x x · · · · ·│
 //                     └─ head ─┴──────────── words ────────────┴ tail┘
@@ -29,8 +29,15 @@ class TreeStretches {
         constants_(line_constants<Inputs...>(arrays, group, line(), Each{})) {}
 
   // The members are as TreeTile's.
+  BPLG_DEVICE void seek(Size start, int rest) {
+    static_assert(Shape::lines == 1, "bplg: a block takes the tiles of one line as stretches");
+    start_ = start;
+    rest_ = rest;
+  }
+
   BPLG_DEVICE void load_tile() {
     find_runs(Each{});
+    if constexpr (tiled) stage_zeros(Each{});
     load_all(Each{});
   }
 
@@ -43,9 +50,10 @@ class TreeStretches {
 
   template <class Amend>
   BPLG_DEVICE void store_tile(const Amend& amend) const {
-    char* const first = group_.first[inputs] + line() * Output::next(arrays_[inputs]);
+    char* const first =
+        group_.first[inputs] + line() * Output::next(arrays_[inputs]) + start_ * Output::bytes;
     BPLG_UNROLL_BY(1)
-    for (int row = run(); line() < group_.lines && row < Shape::length; row += Shape::runs) {
+    for (int row = run(); line() < group_.lines && row < bplg::min(rest_, int{rows}); row += Shape::runs) {
       amend(
           line(), [&] { return load<Out, sizeof(Out)>(results() + row * row_bytes<Output>); },
           [&](const Out& value) { store<alignof(Out)>(first + row * row_bytes<Output>, value); });
@@ -74,6 +82,8 @@ class TreeStretches {
 
  private:
   using Each = IndicesTo<inputs>;
+  static constexpr bool tiled = Shape::length == 0;
+  static constexpr int rows = tiled ? Shape::tile : Shape::length;
 
   static BPLG_DEVICE unsigned line() { return Shape::line_of(thread_index()); }
   static BPLG_DEVICE int run() { return static_cast<int>(Shape::run_of(thread_index())); }
@@ -86,9 +96,8 @@ class TreeStretches {
   template <class Source>
   static BPLG_DEVICE constexpr StretchLayout layout() {
     if (!Source::staged) return {true, 0, 0};
-    if (in_columns<Source>) return columns_layout(Shape::lines, Shape::length, Source::bytes);
-    return stretch_layout(Shape::lines, Shape::runs, Shape::items, Shape::length, Source::bytes,
-                          Source::known_next);
+    if (in_columns<Source>) return columns_layout(Shape::lines, rows, Source::bytes);
+    return stretch_layout(Shape::lines, Shape::runs, Shape::items, rows, Source::bytes, Source::known_next);
   }
 
   // A thread's share of a stretch. Positions are in bytes from the thread's first word.
@@ -96,7 +105,7 @@ class TreeStretches {
   struct Stretch {
     static constexpr bool joined = layout<Source>().joined;
     static constexpr int threads = joined ? Shape::threads : Shape::runs;
-    static constexpr int line_bytes = (Shape::length - 1) * row_bytes<Source> + Source::bytes;
+    static constexpr int line_bytes = (rows - 1) * row_bytes<Source> + Source::bytes;
     static constexpr int most_bytes = line_bytes + (joined ? (Shape::lines - 1) * layout<Source>().pitch : 0);
     static constexpr int word_turns =
         static_cast<int>(divide_up(most_bytes, Size{threads} * tree_word_bytes));
@@ -189,7 +198,8 @@ class TreeStretches {
   // Element 0 of the thread's stretch of array k.
   template <class Source>
   BPLG_DEVICE char* global_start(int k) const {
-    return group_.first[k] + (layout<Source>().joined ? 0 : line() * arrays_[k].next);
+    return group_.first[k] + start_ * Source::bytes +
+           (layout<Source>().joined ? 0 : line() * arrays_[k].next);
   }
 
   // Where that is staged, for array K.
@@ -217,6 +227,10 @@ class TreeStretches {
   template <class Source>
   BPLG_DEVICE Extent extent_of() const {
     using S = Stretch<Source>;
+    if constexpr (tiled) {
+      const int end = bplg::min(bplg::max(rest_ - Source::trail, 0), int{rows});
+      return {start_ == 0 ? Source::lead * Source::bytes : 0, end * Source::bytes};
+    }
     constexpr int pitch = layout<Source>().pitch;
     // Between lines that touch, a lead and a trail have room in memory, and copying them saves the ends.
     constexpr bool touch = !S::joined && Source::known_next == S::line_bytes;
@@ -256,13 +270,30 @@ class TreeStretches {
     }
     const auto all = bplg::tuple(stretch_of<Inputs, K>(staged_start<Inputs, K>())...);
     Tuple<typename Stretch<Inputs>::Words...> words;
+    if constexpr (tiled) words = {};  // or they count as in use all round the loop of tiles
     (bplg::element<K>(all).fetch_words(bplg::element<K>(words)), ...);
     if ((static_cast<int>(bplg::element<K>(all).has_ends()) | ...) != 0) {
       Tuple<typename Stretch<Inputs>::Ends...> ends;
+      if constexpr (tiled) ends = {};
       (bplg::element<K>(all).fetch_ends(bplg::element<K>(ends)), ...);
       (bplg::element<K>(all).stage_ends(bplg::element<K>(ends)), ...);
     }
     (bplg::element<K>(all).stage_words(bplg::element<K>(words)), ...);
+  }
+
+  // A tile's ends are not known when it is compiled, so testing for them would cost at every item.
+  template <int... K>
+  BPLG_DEVICE void stage_zeros(Indices<K...> /*inputs*/) const {
+    (stage_zeros<Inputs, K>(), ...);
+  }
+
+  template <class Source, int K, class T = typename Source::Value>
+  BPLG_DEVICE void stage_zeros() const {
+    if (!Source::staged || run() >= Source::lead + Source::trail) return;
+    const bool leads = run() < Source::lead;
+    const int row = leads ? run() : rest_ - 1 - (run() - Source::lead);
+    if (leads ? start_ == 0 : row >= 0 && row < rows)
+      store<sizeof(T)>(staged_line<Source, K>() + row * Source::bytes, T{});
   }
 
   template <class Source, int K, class T = typename Source::Value>
@@ -293,8 +324,13 @@ class TreeStretches {
 
   template <int... K>
   BPLG_DEVICE In read_all(int item, Indices<K...> /*inputs*/) const {
-    return one_or_tuple(
-        item_of_run<Shape, Inputs>(runs_[K], row_bytes<Inputs>, bplg::element<K>(constants_), item)...);
+    if constexpr (tiled) {
+      return one_or_tuple(
+          item_of_tile<Shape, Inputs>(runs_[K], bplg::element<K>(constants_), item, start_ == 0, rest_)...);
+    } else {
+      return one_or_tuple(
+          item_of_run<Shape, Inputs>(runs_[K], row_bytes<Inputs>, bplg::element<K>(constants_), item)...);
+    }
   }
 
   const TreeArray* arrays_;
@@ -303,6 +339,8 @@ class TreeStretches {
   char* shared_;
   char* runs_[inputs + 1] = {};  // the thread's
   Tuple<typename Inputs::Value...> constants_;
+  Size start_ = 0;
+  int rest_ = Shape::length;
 };
 
 }  // namespace bplg::detail::gpu

@@ -1,6 +1,6 @@
 // Copies interleaved lines, here columns, whose rows start within sectors. A block that took one group of
-// columns would request two sectors a row for one sector's worth. So it takes a strip of many groups, one
-// after another, and moves each sector whole, when the first group needs it or the last is done with it:
+// columns would request two sectors a row for one sector's worth. So it takes a strip of many groups, one a
+// round, and moves each sector whole, when the first group needs it or the last is done with it:
 //
 //                 group 0         group 1
 //   row 0     │a a a a a a a a│b b b b b b b b│
@@ -8,12 +8,14 @@
 //   row 2      a a a a a a│b b b b b b b b│c c
 //
 // A thread copies one column of each group, in rows that lie whole sectors apart. So it loads either always
-// for the present group or always one ahead, into one of two planes of shared memory. Likewise it stores
-// either at once or one group late, from registers.
+// for the present group or always one ahead, and stores either at once or one group late. What must wait
+// does so in its registers: shared memory has only the present group, in a plane for each array.
 //
 // In a closed strip, the end of each row shares a sector, a seam, with the start of the next. Seams are
-// loaded first and stored last, so the last columns wait in a third plane, and the first results in one of
-// their own.
+// loaded first and stored last, at no cost in room. A row's last inputs fall to just those threads that never
+// load ahead, and its first results to those that never store late. Its last results stay in the plane.
+//
+// Where a thread moves several columns as one word, they count as one here.
 #pragma once
 
 #include <bplg/gpu/tree_arrays.hpp>
@@ -23,185 +25,239 @@ namespace bplg::detail::gpu {
 template <class Shape, class Output, class... Inputs>
 class TreeStrip {
  public:
-  using In = OneOrTuple<typename Inputs::Value...>;
   using Out = typename Output::Value;
   static constexpr int inputs = sizeof...(Inputs);
-  using Group = TreeGroup<inputs + 2>;
 
-  BPLG_DEVICE TreeStrip(const TreeArray* arrays, const Group& group, TreeAlignment alignment, char* shared)
-      : arrays_(arrays),
-        group_(group),
-        width_(static_cast<int>(group.lines)),
-        aligned_(alignment != TreeAlignment::scalars),
-        shared_(shared) {
-    find_columns(Each{});
+  // Loads the sectors in which the rows start.
+  BPLG_DEVICE TreeStrip(const TreeArray* arrays, const TreeGroup<inputs + 2>& group, TreeAlignment alignment,
+                        char* shared)
+      : arrays_(arrays), group_(group), aligned_(alignment != TreeAlignment::scalars), shared_(shared) {
+    begin(Each{});
   }
 
-  BPLG_DEVICE void load_seams() const {
-    if constexpr (closed) load_all<true>(Each{});
+  // Stages the group of a round, from 0 on. The block must then wait.
+  BPLG_DEVICE void load_group(int round) {
+    load_all(round, Each{});
+    constants_ = line_constants<Inputs...>(arrays_, group_,
+                                           round * Shape::lines + Shape::line_of(thread_index()), Each{});
   }
 
-  // Moves on to the group that starts at column `first`. The block must then wait.
-  BPLG_DEVICE void load_group(int first) {
-    column_ = first + lane();
-    load_all<false>(Each{});
-    find_runs(Each{});
-    constants_ = line_constants<Inputs...>(arrays_, group_, column_, Each{});
-  }
-
-  BPLG_DEVICE In read(int item) const { return read_all(item, Each{}); }
+  BPLG_DEVICE auto read(int item) const { return read_all(item, Each{}); }
 
   BPLG_DEVICE void write(int item, const Out& value) const {
-    store<sizeof(Out)>(runs_[inputs] + item * row_bytes<Output>, value);
+    store<sizeof(Out)>(own_run<Output, host()>() + item * row_bytes<Output>, value);
   }
 
-  // `verdict` is that of the thread's column, and blank(code) gives what fills one that is not kept.
-  template <class Blank>
-  BPLG_DEVICE void store_group(Verdict verdict, const Blank& blank) {
-    const bool late = columns_[inputs].shift != 0;
-    if (!late) hold(verdict, blank);
-    Route route = route_of<Output, inputs>();
-    route.taken = route.taken && holds_;
-    for_rows<Output, inputs, false>(route, [&](int turn, char* address) { put(address, held_.item[turn]); });
-    if (late) hold(verdict, blank);
-    if (closed && run() == 0 && column_ < width_ && (column_ < lines || column_ >= width_ - lines))
-      verdict_at_end(column_) = verdict;
+  BPLG_DEVICE void prepare_stores() { find_duty<Output, inputs>(); }
+
+  // Once the `tree` has its verdicts. blank(code) gives what fills a column that is not kept.
+  template <class Tree, class Blank>
+  BPLG_DEVICE void store_group(int round, const Tree& tree, const Blank& blank) {
+    const Duty duty = duties_[inputs];
+    const bool late = duty.is_shifted();
+    const Route own = own_route(true);
+    Results due = waiting_;
+    if (!late && duty.moves(round)) due = results<false>(own, tree, blank);
+    put<false>(own_route(duty.moves(round)), address_in<Output, inputs>(round), due);
+    if (late ? duty.moves(round + 1) : closed && round == 0 && own.column < width())
+      waiting_ = results<false>(own, tree, blank);
   }
 
-  template <class Blank>
-  BPLG_DEVICE void store_seams(const Blank& blank) const {
+  // After that many rounds. For a closed strip, the tree must have the last verdict of each place in a group.
+  template <class Tree, class Blank>
+  BPLG_DEVICE void store_rest(int rounds, const Tree& tree, const Blank& blank) {
+    put<false>(own_route(duties_[inputs].moves(rounds)), address_in<Output, inputs>(rounds), waiting_);
     if constexpr (closed) {
-      const Route route = seam_route<Output, inputs>();
-      if (!route.taken) return;
-      const Verdict verdict = verdict_at_end(route.column);
-      if (!verdict.kept && verdict.code == Verdict::pending) return;
-      const char* const results = result(route.row, route.column, route.column % lines);
-      for_rows<Output, inputs, true>(route, [&](int turn, char* address) {
-        put(address,
-            verdict.kept ? load<Out, sizeof(Out)>(results + turn * turn_bytes<Output>) : blank(verdict.code));
-      });
+      const Route seam = seam_route<Output, inputs>();
+      if (seam.taken && seam.column + lanes >= width()) waiting_ = results<true>(seam, tree, blank);
+      put<true>(seam, address_of<Output, inputs>(seam), waiting_);
     }
   }
 
  private:
   using Each = IndicesTo<inputs>;
-  static constexpr int lines = Shape::lines, runs = Shape::runs;
+  static constexpr int wide = Shape::wide;
+  static constexpr int lanes = Shape::lines / wide;       // the columns of a group
+  static constexpr int abreast = Shape::threads / lanes;  // the rows that the block moves at once
   static constexpr bool closed = Shape::copy == TreeCopy::closed_strip;
+  static constexpr int turns = (Shape::length + abreast - 1) / abreast;
 
-  // One seam more than there are rows.
-  template <bool Seams>
-  static constexpr int turns = (Shape::length + (Seams ? 1 : 0) + runs - 1) / runs;
+  template <class Source>
+  using Unit = Values<typename Source::Value, wide>;
+  template <class Source>
+  using Column = Values<Unit<Source>, turns>;
+  template <class Source>
+  static constexpr int unit_bytes = sizeof(Unit<Source>);
+  template <class Source>
+  static constexpr int row_bytes = sizeof(Unit<Source>) * lanes;
 
   // The columns in a sector. An array whose columns are not adjacent is copied without regard to sectors.
   template <class Source>
   static constexpr int in_sector =
-      Source::known_next == Source::bytes ? tree_sector_bytes / Source::bytes : 1;
-  template <class Source>
-  static constexpr int row_bytes = lines* Source::bytes;
-  template <class Source>
-  static constexpr int turn_bytes = runs* row_bytes<Source>;
+      Source::known_next == Source::bytes ? tree_sector_bytes / unit_bytes<Source> : 1;
 
-  static BPLG_DEVICE int lane() { return static_cast<int>(Shape::line_of(thread_index())); }
-  static BPLG_DEVICE int run() { return static_cast<int>(Shape::run_of(thread_index())); }
+  BPLG_DEVICE int width() const { return static_cast<int>(group_.lines / wide); }
 
-  // A thread copies rows row, row + runs, … of a column; if `first_only`, one of them at most.
+  // A thread copies rows row, row + abreast, … of a column; if `first_only`, one of them at most.
   struct Route {
     bool taken;
     int row, column;
     bool first_only;
   };
-
-  // Of a column's element within its sector, in the thread's rows.
-  template <class Source, int K>
-  BPLG_DEVICE int position(int column) const {
-    const auto offset = static_cast<unsigned>(sector_offset(group_.first[K] + run() * arrays_[K].step));
-    return static_cast<int>((offset / Source::bytes + column) % in_sector<Source>);
+  static BPLG_DEVICE Route own_route(bool taken, unsigned thread = thread_index()) {
+    return {taken, static_cast<int>(thread / lanes % abreast), static_cast<int>(thread % lanes), false};
   }
 
-  template <class Source, int K>
-  BPLG_DEVICE bool has_seams() const {
-    const Size gap = arrays_[K].step - width_ * Source::bytes;
-    return closed && in_sector<Source> > 1 && gap >= 0 && gap < tree_sector_bytes && gap % Source::bytes == 0;
-  }
+  // What a thread does with an array, in one register. From the lowest bit up: the rounds from −1 on in which
+  // it moves its column; the route of the seam that it carries, if any; and whether it is ahead or late.
+  struct Duty {
+    static constexpr int column_bit = 13, row_bit = 20, first_only_bit = 29, shifted_bit = 30;
+    static constexpr int no_column = (1 << (row_bit - column_bit)) - 1;
+    static constexpr int last_row = (1 << (first_only_bit - row_bit)) - 1;
+    static_assert(most_strip_groups + 2 < shifted_bit && most_closed_groups + 2 <= column_bit);
+    static_assert(!closed || ((most_closed_groups + 1) * lanes <= no_column && abreast + lanes <= last_row));
+    int bits;
 
-  // From row to row, in columns.
-  template <class Source, int K>
-  BPLG_DEVICE int pitch() const {
-    return has_seams<Source, K>() ? static_cast<int>(arrays_[K].step) / Source::bytes : width_;
-  }
+    BPLG_DEVICE bool moves(int round) const { return (bits & 1 << (round + 1)) != 0; }
+    BPLG_DEVICE bool is_shifted() const { return bits >= 1 << shifted_bit; }
+    BPLG_DEVICE bool moves_shifted(int round) const {
+      return (~bits & (1 << (round + 1) | 1 << shifted_bit)) == 0;
+    }
 
-  // What a thread copies of an array: in each round, the column `shift` from its own, if that is one of
-  // `count` from `least` on.
-  struct Columns {
-    char* row;  // column 0 of its first
-    int shift, least, count;
+    BPLG_DEVICE void carry(const Route& seam) {
+      bits |= !seam.taken
+                  ? no_column << column_bit
+                  : seam.column << column_bit | seam.row << row_bit | int{seam.first_only} << first_only_bit;
+    }
+    BPLG_DEVICE bool meets_seam(int round) const {
+      return (bits & (no_column & -lanes) << column_bit) == round * lanes << column_bit;
+    }
+    BPLG_DEVICE Route seam() const {
+      const int all = kept(bits);  // or each part would have a register of its own
+      return {true, all >> row_bit & last_row, all >> column_bit & no_column,
+              (all >> first_only_bit & 1) != 0};
+    }
   };
 
+  // Of the thread's first row, in its own column of the first group.
   template <class Source, int K>
-  BPLG_DEVICE void find_columns() {
-    if (!Source::staged) return;
-    const bool seams = has_seams<Source, K>();
-    const int at = position<Source, K>(lane());
-    const int least = seams ? at : 0;
-    const int end = bplg::min(width_, pitch<Source, K>() - (seams ? in_sector<Source> - 1 - at : 0));
-    const bool ahead = K < inputs && at > lane();
-    const bool late = K == inputs && lane() + in_sector<Source> - at > lines;
-    columns_[K] = {kept_global(group_.first[K] + run() * arrays_[K].step),
-                   kept(ahead  ? lines
-                        : late ? -lines
-                               : 0),
-                   closed ? kept(least) : 0, closed ? kept(bplg::max(end - least, 0)) : width_};
+  BPLG_DEVICE char* own_address(unsigned thread = thread_index()) const {
+    const Route own = own_route(true, thread);
+    return group_.first[K] + own.row * arrays_[K].step + own.column * wide * Source::next(arrays_[K]);
   }
 
-  template <int... K>
-  BPLG_DEVICE void find_columns(Indices<K...> /*inputs*/) {
-    (find_columns<Inputs, K>(), ...);
-    find_columns<Output, inputs>();
+  template <int K>
+  BPLG_DEVICE int shift() const {
+    return !duties_[K].is_shifted() ? 0 : K < inputs ? 1 : -1;
+  }
+
+  // Of what it moves in a round. With few accesses a round, working it out is cheaper than its registers.
+  static constexpr bool keeps_addresses = unit_bytes<Output> <= 4;
+  template <class Source, int K>
+  BPLG_DEVICE char* address_in(int round) const {
+    const Size group_bytes = Shape::lines * Source::next(arrays_[K]);
+    if (keeps_addresses) return addresses_[K] + round * group_bytes;
+    return own_address<Source, K>(fresh_thread_index()) + (round + shift<K>()) * group_bytes;
   }
 
   template <class Source, int K>
-  BPLG_DEVICE Route route_of() const {
-    if (!Source::staged) return {};
-    const Columns& own = columns_[K];
-    const int column = column_ + own.shift;
-    return {static_cast<unsigned>(column - own.least) < static_cast<unsigned>(own.count), run(), column,
-            false};
+  BPLG_DEVICE char* address_of(const Route& route) const {
+    const Route own = own_route(true, fresh_thread_index());
+    return address_in<Source, K>(-shift<K>()) + (route.row - own.row) * arrays_[K].step +
+           (route.column - own.column) * wide * Source::next(arrays_[K]);
+  }
+
+  // Of a column within its sector.
+  template <class Source>
+  static BPLG_DEVICE int position(const char* address) {
+    return static_cast<int>(static_cast<unsigned>(sector_offset(address)) / unit_bytes<Source> %
+                            in_sector<Source>);
+  }
+
+  // From row to row, in columns; or more than any strip has, if rows share no sector.
+  template <class Source, int K>
+  BPLG_DEVICE int pitch() const {
+    const Size gap = arrays_[K].step - width() * unit_bytes<Source>;
+    const bool seams = closed && gap >= 0 && gap < tree_sector_bytes && gap % unit_bytes<Source> == 0;
+    return seams ? static_cast<int>(static_cast<unsigned>(arrays_[K].step) / unit_bytes<Source>) : 1 << 20;
   }
 
   // The sector in which the thread's rows start. If several rows start in it, it belongs to the first.
   template <class Source, int K>
   BPLG_DEVICE Route seam_route() const {
-    const int before = position<Source, K>(0);
+    const Route own = own_route(true, fresh_thread_index());
+    const int at = position<Source>(address_in<Source, K>(0));
+    const int before = (at - own.column) & (in_sector<Source> - 1);
     const int apart = pitch<Source, K>();
-    const int ahead = lane() - before + in_sector<Source> * apart;
-    const bool taken = Source::staged && has_seams<Source, K>() && before > 0 && lane() < in_sector<Source> &&
-                       (before <= apart || run() == 0) && ahead % apart < width_;
-    return {taken, run() + ahead / apart - in_sector<Source>, ahead % apart, before > apart};
+    const auto ahead = static_cast<unsigned>(at - before + in_sector<Source> * apart);
+    const auto column = static_cast<int>(ahead % apart);
+    const int row = own.row + static_cast<int>(ahead / apart) - in_sector<Source>;
+    const bool first_only = before > apart;
+    const bool taken = before > 0 && own.column < in_sector<Source> && column < width() &&
+                       (!first_only || (own.row == 0 && row >= 0));
+    return {taken, row < 0 ? row + abreast : row, column, first_only};
   }
 
-  // Calls f(turn, address) for each row of the route that is in memory.
-  template <class Source, int K, bool Seams, class F>
-  BPLG_DEVICE void for_rows(const Route& route, const F& f) const {
-    if (!Source::staged || !route.taken) return;
-    constexpr int end = Shape::length - Source::trail;
-    constexpr int reach = Seams ? in_sector<Source> : 0;  // of a row from the thread's own
-    const Size step = arrays_[K].step;
-    char* address =
-        columns_[K].row + route.column * Source::next(arrays_[K]) + (Seams ? (route.row - run()) * step : 0);
-    BPLG_UNROLL
-    for (int turn = 0; turn < turns<Seams>; ++turn, address += runs * step) {
-      if (turn == 1 && route.first_only) return;
-      const bool begun = turn * runs - reach >= Source::lead || route.row >= Source::lead - turn * runs;
-      if (begun && ((turn + 1) * runs + reach <= end || route.row < end - turn * runs)) f(turn, address);
+  template <class Source, int K>
+  BPLG_DEVICE void find_duty() {
+    const Route own = own_route(true);
+    const int at = position<Source>(own_address<Source, K>());
+    const bool ahead = K < inputs && at > own.column;
+    const bool late = K == inputs && own.column + in_sector<Source> - at > lanes;
+    const int column = own.column + (ahead ? lanes : late ? -lanes : 0);  // in round 0
+    const auto before = [&](int end) {
+      return 1 << static_cast<unsigned>(end - column + 2 * lanes - 1) / lanes;
+    };
+    const int least = closed ? at : 0;
+    const int end = bplg::min(width(), pitch<Source, K>() - (in_sector<Source> - 1 - at));
+    duties_[K] = {before(bplg::max(end, least)) - before(least) +
+                  (ahead || late ? 1 << Duty::shifted_bit : 0)};
+    duties_[K].bits = kept(duties_[K].bits);
+    if (keeps_addresses)
+      addresses_[K] =
+          kept_global(own_address<Source, K>() + (column - own.column) * Source::next(arrays_[K]));
+  }
+
+  template <class Source, int K>
+  BPLG_DEVICE void begin() {
+    if (!Source::staged) return;
+    find_duty<Source, K>();
+    if constexpr (closed) {
+      const Route seam = seam_route<Source, K>();
+      bplg::element<K>(carried_) = fetch<Source, K, true>(seam, address_of<Source, K>(seam));
+      duties_[K].carry(seam);
+      duties_[K].bits = kept(duties_[K].bits);
+    } else {
+      bplg::element<K>(carried_) = fetch<Source, K>(-1);
     }
   }
 
-  // Where array k's planes start. The output's follow the inputs', if it can take the place of none.
+  template <int... K>
+  BPLG_DEVICE void begin(Indices<K...> /*inputs*/) {
+    (begin<Inputs, K>(), ...);
+  }
+
+  // Calls f(turn, address) for each row of the route that is in memory, if rows lie `step` bytes apart.
+  template <class Source, bool Seams, class F>
+  static BPLG_DEVICE void for_rows(const Route& route, char* address, Size step, const F& f) {
+    if (!Source::staged || !route.taken) return;
+    constexpr int end = Shape::length - Source::trail;
+    constexpr int reach = Seams ? in_sector<Source> : 0;  // of a row past the thread's own
+    BPLG_UNROLL
+    for (int turn = 0; turn < turns; ++turn, address += abreast * step) {
+      if (turn == 1 && route.first_only) return;
+      const bool begun = turn * abreast >= Source::lead || route.row >= Source::lead - turn * abreast;
+      if (begun && ((turn + 1) * abreast + reach <= end || route.row < end - turn * abreast))
+        f(turn, address);
+    }
+  }
+
+  // Where array k's plane starts. The output's follows the inputs', if it can take the place of none.
   static BPLG_DEVICE constexpr int offset_of(int k) {
-    constexpr int bytes[] = {(Inputs::staged ? plane_bytes(lines, Shape::length, Inputs::bytes) : 0)...,
-                             plane_bytes(lines, Shape::length, Output::bytes)};
+    constexpr int bytes[] = {
+        (Inputs::staged ? plane_bytes(Shape::lines, Shape::length, Inputs::bytes) : 0)...};
     int offset = 0;
-    for (int j = 0; j < k; ++j) offset += planes_of(Shape::copy) * bytes[j];
+    for (int j = 0; j < k; ++j) offset += bytes[j];
     return offset;
   }
 
@@ -212,106 +268,135 @@ class TreeStrip {
     return k;
   }
 
-  // After those come the first results of a closed strip, and then the verdicts of its first and last
-  // columns.
-  static BPLG_DEVICE constexpr int first_results() {
-    return offset_of(host() < inputs ? inputs : inputs + 1);
+  template <class Source, int K>
+  BPLG_DEVICE char* in_plane(const Route& route) const {
+    constexpr int offset = offset_of(K);
+    const int place = route.row * lanes + static_cast<int>(static_cast<unsigned>(route.column) % lanes);
+    return shared_ + place * unit_bytes<Source> + offset;
   }
 
   template <class Source, int K>
-  BPLG_DEVICE int plane_of(int column) const {
+  BPLG_DEVICE char* own_run() const {
     constexpr int offset = offset_of(K);
-    constexpr int bytes = plane_bytes(lines, Shape::length, Source::bytes);
-    const unsigned plane = closed && column >= width_ - lines ? 2 : static_cast<unsigned>(column) / lines % 2;
-    return offset + static_cast<int>(plane) * bytes;
-  }
-
-  template <class Source>
-  BPLG_DEVICE char* in_plane(int plane, int row, int place) const {
-    return shared_ + (plane + (row * row_bytes<Source> + place * Source::bytes));
-  }
-
-  BPLG_DEVICE char* result(int row, int column, int place) const {
-    constexpr int first = first_results();
-    return in_plane<Output>(closed && column < lines ? first : plane_of<Output, host()>(column), row, place);
-  }
-
-  BPLG_DEVICE Verdict& verdict_at_end(int column) const {
-    constexpr int offset = first_results() + plane_bytes(lines, Shape::length, Output::bytes);
-    return reinterpret_cast<Verdict*>(shared_ + offset)[column < lines ? column : lines + column % lines];
-  }
-
-  // All loads come before their stores, so that many are in flight.
-  template <bool Seams, int... K>
-  BPLG_DEVICE void load_all(Indices<K...> /*inputs*/) const {
-    const Route routes[] = {(Seams ? seam_route<Inputs, K>() : route_of<Inputs, K>())...};
-    Tuple<Values<typename Inputs::Value, turns<Seams>>...> values;
-    (fetch<Inputs, K, Seams>(routes[K], bplg::element<K>(values)), ...);
-    (stage<Inputs, K, Seams>(routes[K], bplg::element<K>(values)), ...);
-  }
-
-  template <class Source, int K, bool Seams, class T, int Turns>
-  BPLG_DEVICE void fetch(const Route& route, Values<T, Turns>& values) const {
-    for_rows<Source, K, Seams>(route, [&](int turn, const char* address) {
-      values.item[turn] =
-          Source::widens && aligned_ ? load<T, sizeof(T)>(address) : load<T, alignof(T)>(address);
-    });
-  }
-
-  template <class Source, int K, bool Seams, class Fetched>
-  BPLG_DEVICE void stage(const Route& route, const Fetched& values) const {
-    char* const first =
-        in_plane<Source>(plane_of<Source, K>(route.column), route.row, Seams ? route.column % lines : lane());
-    for_rows<Source, K, Seams>(route, [&](int turn, const char* /*address*/) {
-      store<Source::bytes>(first + turn * turn_bytes<Source>, values.item[turn]);
-    });
+    const unsigned t = thread_index();
+    return shared_ + (Shape::run_of(t) * Shape::items * Shape::lines + Shape::line_of(t)) * Source::bytes +
+           offset;
   }
 
   template <int... K>
-  BPLG_DEVICE void find_runs(Indices<K...> /*inputs*/) {
-    const int row = run() * Shape::items;
-    ((runs_[K] = Inputs::staged ? kept_shared(in_plane<Inputs>(plane_of<Inputs, K>(column_), row, lane()))
-                                : nullptr),
-     ...);
-    runs_[inputs] = kept_shared(result(row, column_, lane()));
+  BPLG_DEVICE auto read_all(int item, Indices<K...> /*inputs*/) const {
+    return one_or_tuple(item_of_run<Shape, Inputs>(own_run<Inputs, K>(), row_bytes<Inputs>,
+                                                   bplg::element<K>(constants_), item)...);
   }
 
+  // All loads come before the stores that need them, so that many are in flight.
   template <int... K>
-  BPLG_DEVICE In read_all(int item, Indices<K...> /*inputs*/) const {
-    return one_or_tuple(
-        item_of_run<Shape, Inputs>(runs_[K], row_bytes<Inputs>, bplg::element<K>(constants_), item)...);
+  BPLG_DEVICE void load_all(int round, Indices<K...> /*inputs*/) {
+    (stage_carried<Inputs, K>(round), ...);
+    const auto fresh = bplg::tuple(fetch<Inputs, K>(round)...);
+    (stage_or_carry<Inputs, K>(round, bplg::element<K>(fresh)), ...);
   }
 
-  // Takes the thread's rows of the present column into registers.
-  template <class Blank>
-  BPLG_DEVICE void hold(Verdict verdict, const Blank& blank) {
-    holds_ = verdict.kept || verdict.code != Verdict::pending;
-    if (!verdict.kept) {
-      for (Out& value : held_.item) value = blank(verdict.code);
-      return;
+  template <class Source, int K>
+  BPLG_DEVICE void stage_carried(int round) const {
+    if (!Source::staged) return;
+    const Duty duty = duties_[K];
+    if (closed && duty.meets_seam(round)) stage<Source, K, true>(duty.seam(), bplg::element<K>(carried_));
+    stage<Source, K, false>(own_route(duty.moves_shifted(round - 1)), bplg::element<K>(carried_));
+  }
+
+  template <class Source, int K>
+  BPLG_DEVICE void stage_or_carry(int round, const Column<Source>& fresh) {
+    if (!Source::staged) return;
+    const Duty duty = duties_[K];
+    if (!closed) bplg::element<K>(carried_) = fresh;
+    if (!duty.is_shifted()) {
+      stage<Source, K, false>(own_route(duty.moves(round)), fresh);
+    } else if (closed) {
+      kept(0);  // a branch, where the compiler would rather have every thread select
+      bplg::element<K>(carried_) = fresh;
     }
-    const char* const results = result(run(), column_, lane());
-    for_rows<Output, inputs, false>({true, run(), column_, false}, [&](int turn, const char* /*address*/) {
-      held_.item[turn] = load<Out, sizeof(Out)>(results + turn * turn_bytes<Output>);
+  }
+
+  template <class Source, int K>
+  BPLG_DEVICE Column<Source> fetch(int round) const {
+    return fetch<Source, K, false>(own_route(Source::staged && duties_[K].moves(round)),
+                                   address_in<Source, K>(round));
+  }
+
+  template <class Source, int K, bool Seams>
+  BPLG_DEVICE Column<Source> fetch(const Route& route, char* first) const {
+    using U = Unit<Source>;
+    Column<Source> column;
+    if (closed && !route.taken) return anything<Column<Source>>();
+    for_rows<Source, Seams>(route, first, arrays_[K].step, [&](int turn, const char* address) {
+      column.item[turn] = wide > 1 || (Source::widens && aligned_) ? load<U, sizeof(U)>(address)
+                                                                   : load<U, alignof(U)>(address);
+    });
+    return column;
+  }
+
+  template <class Source, int K, bool Seams>
+  BPLG_DEVICE void stage(const Route& route, const Column<Source>& column) const {
+    for_rows<Source, Seams>(route, in_plane<Source, K>(route), row_bytes<Source>, [&](int turn, char* place) {
+      store<unit_bytes<Source>>(place, column.item[turn]);
     });
   }
 
-  BPLG_DEVICE void put(char* address, const Out& value) const {
-    if (Output::widens && aligned_) return store<sizeof(Out)>(address, value);
-    store<alignof(Out)>(address, value);
+  struct Results {
+    Column<Output> column;
+    int pending;  // a bit for each line of a word that must be left as it is
+  };
+
+  // Takes a route of the present group into registers.
+  template <bool Seams, class Tree, class Blank>
+  BPLG_DEVICE Results results(const Route& route, const Tree& tree, const Blank& blank) const {
+    Results all;
+    all.pending = 0;
+    const unsigned first = static_cast<unsigned>(route.column) % lanes * wide;
+    char* const staged = in_plane<Output, host()>(route);
+    for_rows<Output, Seams>(route, staged, row_bytes<Output>, [&](int turn, const char* place) {
+      all.column.item[turn] = load<Unit<Output>, unit_bytes<Output>>(place);
+    });
+    BPLG_UNROLL
+    for (int part = 0; part < wide; ++part) {
+      const Verdict verdict = tree.verdict_of(first + part);
+      if (verdict.kept) continue;
+      if (verdict.code == Verdict::pending) all.pending |= 1 << part;
+      BPLG_UNROLL
+      for (Unit<Output>& unit : all.column.item) unit.item[part] = blank(verdict.code);
+    }
+    return all;
+  }
+
+  template <bool Seams>
+  BPLG_DEVICE void put(const Route& route, char* first, const Results& all) const {
+    const Size step = arrays_[inputs].step;
+    if (all.pending == 0) {
+      return for_rows<Output, Seams>(route, first, step, [&](int turn, char* address) {
+        if (wide > 1 || (Output::widens && aligned_))
+          return store<unit_bytes<Output>>(address, all.column.item[turn]);
+        store<alignof(Out)>(address, all.column.item[turn]);
+      });
+    }
+    BPLG_UNROLL
+    for (int part = 0; part < (wide > 1 ? wide : 0); ++part) {
+      if ((all.pending & 1 << part) != 0) continue;
+      for_rows<Output, Seams>(
+          route, kept_global(first + part * Output::bytes), step,
+          [&](int turn, char* address) { store<sizeof(Out)>(address, all.column.item[turn].item[part]); });
+    }
   }
 
   const TreeArray* arrays_;
-  const Group& group_;
-  int width_;
+  const TreeGroup<inputs + 2>& group_;
   bool aligned_;
   char* shared_;
-  Columns columns_[inputs + 1] = {};
-  int column_ = 0;
-  char* runs_[inputs + 1] = {};  // the thread's, in the present group
+  Duty duties_[inputs + 1] = {};
+  char* addresses_[inputs + 1] = {};  // for round 0
   Tuple<typename Inputs::Value...> constants_;
-  Values<Out, turns<false>> held_;
-  bool holds_ = false;
+  Tuple<Column<Inputs>...> carried_;
+  Results waiting_ = {};
 };
 
 }  // namespace bplg::detail::gpu

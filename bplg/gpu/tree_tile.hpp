@@ -91,7 +91,8 @@ class TreeTile {
   static constexpr bool has_words = in_words<Output> && word_lines<Output> > 1;
 
   BPLG_DEVICE bool moves_words() const {
-    return alignment_ == TreeAlignment::words && group_.lines == Shape::lines;
+    const bool whole = (... && (!in_words<Inputs> || group_.lines % word_lines<Inputs> == 0));
+    return alignment_ == TreeAlignment::words && whole && group_.lines % word_lines<Output> == 0;
   }
 
   // Where input k is staged.
@@ -219,12 +220,13 @@ class TreeTile {
     const int item = static_cast<int>(own.line % width);
     const int row = static_cast<int>(own.row) + item;
     const Size step = arrays_[K].step;
-    char* address = group_.first[K] + own.line / width * tree_word_bytes + row * step;
+    char* address = group_.first[K] + own.line / width * tree_word_bytes + (start_ + row) * step;
+    if (own.line >= group_.lines) return;
     BPLG_UNROLL
     for (int turn = 0; turn < word_turns<Source>; ++turn, address += width * step) {
       const bool in_run = (turn + 1) * width <= items || item < items - turn * width;
-      const bool begun = turn * width >= Source::lead || row >= Source::lead - turn * width;
-      if (in_run && begun && row < Shape::length - Source::trail - turn * width) f(turn, address);
+      const bool begun = turn * width >= Source::lead || start_ > 0 || row >= Source::lead - turn * width;
+      if (in_run && begun && row < rest_ - Source::trail - turn * width) f(turn, address);
     }
   }
 
@@ -287,16 +289,11 @@ class TreeTile {
     return one_or_tuple(read_one<Inputs, K>(item)...);
   }
 
-  template <class Source, int K, class T = typename Source::Value>
-  BPLG_DEVICE T read_one(int item) const {
-    if constexpr (Source::staged) {
-      constexpr int offset = input_offset(K);
-      return load<T, sizeof(T)>(own_item<Source>(offset, item));
-    } else {
-      const int row = static_cast<int>(Shape::run_of(thread_index())) * items + item;
-      const bool present = Source::lead + Source::trail == 0 || Source::covers(row, start_ == 0, rest_);
-      return present ? bplg::element<K>(constants_) : T{};
-    }
+  template <class Source, int K>
+  BPLG_DEVICE auto read_one(int item) const {
+    constexpr int offset = input_offset(K);
+    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), bplg::element<K>(constants_), item,
+                                       start_ == 0, rest_);
   }
 
   template <int Bytes, class Amend>

@@ -80,24 +80,23 @@ Figures figures_of(const Batch& batch) {
   return figures;
 }
 
-struct Limits {
-  int warps = 16;
-  double instructions_a_row = 130;  // in float; a double may take twice as many
-  double traffic = 1.1;
-};
+// On a multiprocessor, in the launch that does the work; nothing spills in any.
+void expect_sound_kernels(const Batch& batch, const Figures& figures) {
+  EXPECT_GE(figures.first_warps, 16);
+  EXPECT_EQ(figures.local_bytes, 0);
+  // Nearly all accesses move 16 bytes, if the rows or the systems are aligned to that, or have no gaps.
+  if (batch.gap == 0 && (!batch.interleaved || batch.systems * size_of(batch.type) % 16 == 0)) {
+    EXPECT_GE(figures.global_width, 13);
+  }
+}
 
-void expect_one_pass(const Batch& batch, const Limits& limits = {}) {
+void expect_one_pass(const Batch& batch, double traffic = 1.1) {
   SCOPED_TRACE(detail::text(batch));
   const Figures figures = figures_of(batch);
   EXPECT_LE(figures.launches, 2);
-  EXPECT_LE(figures.traffic, limits.traffic);
-  EXPECT_LE(figures.instructions_a_row, limits.instructions_a_row * (batch.type == f64 ? 2 : 1));
-  EXPECT_GE(figures.first_warps, limits.warps);
-  EXPECT_EQ(figures.local_bytes, 0);
-  // Nearly all accesses move 16 bytes, if the rows or the systems are aligned to that, or have no gaps.
-  if (batch.gap == 0 && (!batch.interleaved || batch.systems % 8 == 0)) {
-    EXPECT_GE(figures.global_width, 13);
-  }
+  EXPECT_LE(figures.traffic, traffic);
+  EXPECT_LE(figures.instructions_a_row, batch.type == f64 ? 260 : 130);
+  expect_sound_kernels(batch, figures);
 }
 
 void expect_few_passes(const Batch& batch, int launches) {
@@ -105,6 +104,7 @@ void expect_few_passes(const Batch& batch, int launches) {
   const Figures figures = figures_of(batch);
   EXPECT_LE(figures.launches, launches);
   EXPECT_LE(figures.traffic, 3);
+  expect_sound_kernels(batch, figures);
 }
 
 // No kernel can request less than the sectors that hold the elements.
@@ -146,28 +146,39 @@ TEST_F(SolverFigures, InterleavedSystemsOfUpTo512RowsTakeOnePass) {
   for (const Size n : sizes({64, 100, 512}, {65, 129, 257, 500})) expect_one_pass(interleaved(n, 64));
 }
 
-// A strip stages each row two or three times over, so it leaves room for fewer warps.
 TEST_F(SolverFigures, SoDoThoseWhoseRowsStartWithinSectors) {
-  for (const Size systems : sizes({65}, {3, 68})) expect_one_pass(interleaved(100, systems), {12});
+  for (const Size systems : sizes({65}, {3, 68})) expect_one_pass(interleaved(100, systems));
   expect_one_pass(interleaved(128, 89));
   if (!full()) return;
-  expect_one_pass(interleaved(512, 89));
+  for (const Size systems : {65, 68, 89}) expect_one_pass(interleaved(512, systems));
   expect_one_pass(interleaved(64, 177).overwritten());
-  expect_one_pass(interleaved(257, 257), {8});
-  expect_one_pass(interleaved(512, 65), {8});
-  expect_one_pass(interleaved(129, 129, f64), {8});
+  expect_one_pass(interleaved(257, 257));
+  expect_one_pass(interleaved(129, 129, f64));
+}
+
+// These miss the 16 warps: runs of 11 rows need too many registers, and runs of 5 too many instructions.
+TEST_F(SolverFigures, StripsOfAwkwardLengthsMeetEveryCountButTheWarps) {
+  if (!full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  for (const Size systems : {65, 89}) {
+    const Figures figures = figures_of(interleaved(300, systems));
+    EXPECT_LE(figures.launches, 2);
+    EXPECT_LE(figures.traffic, 1.1);
+    EXPECT_LE(figures.instructions_a_row, 130);
+    EXPECT_EQ(figures.local_bytes, 0);
+    EXPECT_GE(figures.first_warps, 8);
+  }
 }
 
 TEST_F(SolverFigures, GapsCostLittleMoreThanTheSectorsThatTheyShare) {
   expect_one_pass(contiguous(64, f32, 1));
   if (!full()) return;
   for (const Size n : {65, 100, 1000}) expect_one_pass(contiguous(n, f32, 2));
-  expect_one_pass(interleaved(64, 65, f32, 1), {8});
+  expect_one_pass(interleaved(64, 65, f32, 1));
   expect_one_pass(interleaved(128, 128, f32, 2));
   // The statuses add up to 0.02.
   for (const Batch& batch : {contiguous(64, f32, 9), interleaved(100, 32, f32, 9)}) {
     EXPECT_GT(least_traffic(batch), 1.1);
-    expect_one_pass(batch, {8, 130, least_traffic(batch) + 0.02});
+    expect_one_pass(batch, least_traffic(batch) + 0.02);
   }
 }
 
@@ -200,22 +211,28 @@ TEST_F(SolverFigures, AnyBatchTakesTwoLaunches) {
 
 class SolverFiguresOn : public testing::TestWithParam<const char*> {};
 
-// A thread stages 16 bytes a row in float, and has a slot of 32; in double, twice that. So 16 warps on sm_75
-// leave it 6 rows of floats, or 2 of doubles, and interleaved systems of 500 rows do not fit at all. A chip
-// that holds only one system of 3000 rows has 16 warps only at 6 rows a thread too.
+// A system takes one pass if its four arrays fit a block's shared memory.
 TEST_P(SolverFiguresOn, HoldAsFarAsSharedMemoryAllows) {
   BPLG_SKIP_WITHOUT_SIMULATOR();
   if (!full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
   const ScopedVariable chip("BPLG_SIM_ARCH", GetParam());
   in_fresh_process([] {
-    const bool smallest = detail::gpu_info(0).arch == 75;
-    for (const Size n : {64, 1080}) expect_one_pass(contiguous(n), smallest ? Limits{16, 170} : Limits{});
-    const bool holds_two = detail::gpu_info(0).shared_per_multiprocessor > 128 << 10;
-    expect_one_pass(contiguous(3000), holds_two ? Limits{} : Limits{16, 140});
-    expect_one_pass(contiguous(1000, f64), {smallest ? 8 : 16});
-    expect_one_pass(interleaved(128, 89), {smallest ? 4 : 8});
-    if (smallest) return expect_few_passes(interleaved(500, 16), 2);
-    expect_one_pass(interleaved(500, 16));
+    const detail::GpuInfo& gpu = detail::gpu_info(0);
+    std::vector<Batch> all{contiguous(64),        contiguous(1080),     contiguous(3000),
+                           contiguous(1000, f64), interleaved(128, 89), interleaved(500, 16)};
+    // The chips that are shortest of shared memory and of registers.
+    if (gpu.arch == 75 || gpu.arch == 120) {
+      all.insert(all.end(),
+                 {contiguous(4096), contiguous(3000, f64), interleaved(512, 65), interleaved(512, 33, f64)});
+      expect_few_passes(interleaved(3000, 16), 2);
+    }
+    for (const Batch& batch : all) {
+      if (4 * batch.rows * size_of(batch.type) <= static_cast<Size>(gpu.shared_per_block)) {
+        expect_one_pass(batch);
+      } else {
+        expect_few_passes(batch, 2);
+      }
+    }
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "systems.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/process.hpp"
 
 namespace bplg::test {
 namespace {
@@ -20,6 +21,7 @@ enum Trait {
   aligned = 8,
   half_aligned = 16,  // complex numbers start between two of their own size
   usual = 32,         // a GPU takes it even without BPLG_TEST_FULL
+  held = 64,          // sm_75 keeps some of its inputs in registers
 };
 
 struct Case {
@@ -33,7 +35,7 @@ struct Case {
 };
 
 const Case cases[] = {
-    {"joined_stretches", "by stretch", 65, 37, 0, f32, short_sides | usual},
+    {"joined_stretches", "by stretch", 65, 37, 0, f32, short_sides | usual | held},
     {"lone_stretches", "by stretch", 80, 37, 3, f32, shared_upper | usual},
     {"round_stretches", "by stretch", 96, 37, 0, f32, 0},
     {"double_stretches", "by stretch", 64, 37, 0, f64, short_sides},
@@ -45,37 +47,31 @@ const Case cases[] = {
     {"closed_strip", "by closed_strip", 67, 37, 2, f32, interleaved | short_sides | usual},
     {"closed_strip_of_few", "by closed_strip", 40, 5, 1, f32, interleaved},
     {"closed_strip_without_gaps", "by closed_strip", 500, 21, 0, f32, interleaved},
+    {"closed_strip_of_words", "by closed_strip", 128, 40, 4, f32, interleaved | short_sides | aligned | held},
     {"complex_closed_strip", "by closed_strip", 33, 37, 1, {f32, c64}, interleaved | shared_upper},
     {"strips", "by strip", 33, 171, 2, f32, interleaved},
+    {"strips_of_double_words", "by strip", 64, 46, 4, f64, interleaved | aligned | held},
     {"double_strips", "by strip", 33, 91, 2, f64, interleaved | short_sides},
     {"words", "by tile", 65, 37, 3, f32, interleaved | short_sides | aligned},
     {"double_words", "by tile", 65, 37, 3, f64, interleaved | aligned},
     {"skewed_tiles", "by skewed_tile", 1100, 51, 0, f32, interleaved},
-    {"narrow_tiles", "by narrow_tile", 2500, 13, 0, f32, interleaved | short_sides},
+    {"narrow_tiles", "by narrow_tile", 2500, 13, 0, f32, interleaved | short_sides | held},
+    {"tiles_of_words", "by tile", 1153, 12, 4, f32, interleaved | short_sides | aligned | held},
+    {"tiles_as_stretches", "by stretch", 9217, 7, 0, f32, short_sides | held},
 };
 
-using CaseOnDevice = std::tuple<std::size_t, Device>;
-
-class SolverLayouts : public testing::TestWithParam<CaseOnDevice> {
- protected:
-  static const Case& given() { return cases[std::get<0>(GetParam())]; }
-  static Device device() { return std::get<1>(GetParam()); }
-
-  static Array placed(ElementType type, const Numbers& values, Size skew) {
-    const Dims shape{given().batch, static_cast<Size>(values.size()) / given().batch};
+// At both ends of the batch, and in the middle, one system needs a pivot and the next has a NaN. Returns how
+// the first pass explains itself.
+std::string expect_neighbours_kept_apart(const Case& given, Device device) {
+  const auto placed = [&](ElementType type, const Numbers& values, Size skew) {
+    const Dims shape{given.batch, static_cast<Size>(values.size()) / given.batch};
     const Dims strides =
-        given().has(interleaved) ? Dims{1, shape[0] + given().gap} : Dims{shape[1] + given().gap, 1};
-    const Size margin =
-        given().has(aligned) ? 32 : skew * size_of(type) + (given().has(half_aligned) ? 4 : 0);
-    return array_of(type, values, shape, device(), {strides, margin});
-  }
-};
-
-// At both ends of the batch, and in the middle, one system needs a pivot and the next has a NaN.
-TEST_P(SolverLayouts, KeepNeighboursApart) {
-  if (device().is_cuda() && !given().has(usual) && !full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
-  const auto [name, copy, n, batch, gap, types, traits] = given();
-  const Size sides = given().has(short_sides) ? n - 1 : n;
+        given.has(interleaved) ? Dims{1, shape[0] + given.gap} : Dims{shape[1] + given.gap, 1};
+    const Size margin = given.has(aligned) ? 32 : skew * size_of(type) + (given.has(half_aligned) ? 4 : 0);
+    return array_of(type, values, shape, device, {strides, margin});
+  };
+  const auto [name, copy, n, batch, gap, types, traits] = given;
+  const Size sides = given.has(short_sides) ? n - 1 : n;
   Numbers below, middle, above, right, shifts, statuses;
   for (Size p = 0; p < batch; ++p) {
     System system = dominant_system(n, p);
@@ -97,26 +93,53 @@ TEST_P(SolverLayouts, KeepNeighboursApart) {
   }
   const Array lower = placed(types.coefficients, below, 1);
   const Array diagonal = placed(types.coefficients, middle, 2);
-  const Array upper = given().has(shared_upper)
-                          ? array_of(types.coefficients, {above.begin(), above.begin() + sides}, {}, device())
+  const Array upper = given.has(shared_upper)
+                          ? array_of(types.coefficients, {above.begin(), above.begin() + sides}, {}, device)
                           : placed(types.coefficients, above, 7);
-  const Array shift = array_of(types.coefficients, shifts, {}, device());
+  const Array shift = array_of(types.coefficients, shifts, {}, device);
   const Array rhs = placed(types.unknowns, right, 3);
 
   const Array expected(types.unknowns, rhs.shape());
   reference::solve_tridiagonal({lower.host(), diagonal.host(), upper.host(), shift.host()}, rhs.host(),
                                expected, Array(ElementType::int32, {batch}));
+  std::string explained;
   for (const Array& x : {placed(types.unknowns, Numbers(right.size()), 5), rhs}) {
-    const Array status(ElementType::int32, {batch}, device());
+    const Array status(ElementType::int32, {batch}, device);
     const TridiagonalPlan plan = plan_solve_tridiagonal({lower, diagonal, upper, shift}, rhs, x, status);
-    if (device().is_cuda() && detail::gpu_info(0).arch == 90) {
-      EXPECT_TRUE(mentions(plan.passes().front().schedule, {copy}));
-    }
+    explained = plan.passes().front().schedule;
     plan({lower, diagonal, upper, shift}, rhs, x, status);
     EXPECT_EQ(status.values(), statuses);
     EXPECT_TRUE(is_close(x, expected));
     EXPECT_TRUE(x.halo_is_intact());
   }
+  return explained;
+}
+
+using CaseOnDevice = std::tuple<std::size_t, Device>;
+
+class SolverLayouts : public testing::TestWithParam<CaseOnDevice> {};
+
+TEST_P(SolverLayouts, KeepNeighboursApart) {
+  const auto [index, device] = GetParam();
+  const Case& given = cases[index];
+  if (device.is_cuda() && !given.has(usual) && !full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  const std::string explained = expect_neighbours_kept_apart(given, device);
+  if (device.is_cuda() && detail::gpu_info(0).arch == 90) {
+    EXPECT_TRUE(mentions(explained, {given.copy}));
+  }
+}
+
+TEST(SolverLayoutsOnASmallChip, KeepNeighboursApartWithInputsInRegisters) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  if (!full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  const ScopedVariable chip("BPLG_SIM_ARCH", "sm_75");
+  in_fresh_process([] {
+    for (const Case& given : cases) {
+      if (!given.has(held)) continue;
+      const std::string explained = expect_neighbours_kept_apart(given, Device::cuda());
+      EXPECT_TRUE(mentions(explained, {given.copy, "in registers"})) << given.name;
+    }
+  });
 }
 
 INSTANTIATE_TEST_SUITE_P(Tridiagonal, SolverLayouts,

@@ -5,6 +5,8 @@
 #include <bplg/runtime/kernel.hpp>
 
 #include <algorithm>
+#include <bitset>
+#include <cmath>
 #include <cstring>
 
 namespace bplg::detail::gpu {
@@ -15,8 +17,8 @@ static_assert(tree_arrays == max_tree_arrays);
 // Four launches cost about as much as one block's walking this many tiles.
 constexpr Size few_tiles = 16;
 
-// Tiles of skewed rows are wide and so short, and are walked for as many rows as others are.
-constexpr Size few_skewed_rows = 4096;
+// Skewed tiles and the rule's own may be short, but are walked for up to this many rows.
+constexpr Size few_rows = 4096;
 
 // Blocks for each multiprocessor that keep it busy, with room for an uneven last wave.
 constexpr int ample_blocks = 4;
@@ -27,11 +29,11 @@ char* address(const std::byte* slot, Size offset) {
                                  offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
-std::string spell_source(const TreeInput& input, TreeAccess access, Size next) {
+std::string spell_source(const TreeInput& input, TreeAccess access, Size next, bool held) {
   constexpr const char* names[] = {"by_value", "per_line", "dense", "strided"};
   return text(", bplg::detail::gpu::TreeSource<", facts(input.array.type).spelling,
               ", bplg::detail::gpu::TreeAccess::", names[static_cast<int>(access)], ", ", input.lead, ", ",
-              input.trail, ", ", next, '>');
+              input.trail, ", ", next, held ? ", true>" : ">");
 }
 
 class TreeLaunches final : public Task {
@@ -72,11 +74,12 @@ class TreeLaunches final : public Task {
     p.workspace = address(slots[workspace_slot], sweep_.scratch_offset);
     p.stash = address(slots[workspace_slot], stash_offset_);
     p.cautious = sweep_.provisional && overwrites_input(sweep_, slots);
+    const Kernel& kernel = block_.wide > 1 && p.alignment == TreeAlignment::words ? wide_kernel_ : kernel_;
     for (const Phases& launch : launches_) {
       p.first_phase = launch.first;
       p.last_phase = launch.last;
       p.walkers = launch.walkers;
-      kernel_.launch(groups_ * launch.walkers, block_.threads(), block_.shared_bytes, run.stream, &p);
+      kernel.launch(groups_ * launch.walkers, block_.threads(), block_.shared_bytes, run.stream, &p);
     }
   }
 
@@ -129,7 +132,11 @@ class TreeLaunches final : public Task {
 
   void plan_launches(const TreeStep& step, const GpuInfo& gpu) {
     const Size lines = Size{groups_} * block_.lines;
-    const std::string dealt = text(block_.across ? ", across lines" : "", ", by ", copy_name());
+    const std::string dealt = text(
+        block_.across ? ", across lines" : "", ", by ", copy_name(),
+        block_.held == 0
+            ? ""
+            : text(", with ", std::bitset<tree_arrays>(block_.held).count(), " of the inputs in registers"));
     if (step.serial) {
       launches_ = {{0, 0, 1, "a line a thread"}};
       workspace_end_ = sweep_.scratch_offset + lines * sweep_.length() * step.note_bytes;
@@ -139,9 +146,12 @@ class TreeLaunches final : public Task {
       launches_ = {{0, 0, 1, text("a tree of ", block_.runs, " runs", dealt)}};
       return;
     }
-    const Size wanted = divide_up(Size{ample_blocks} * gpu.multiprocessors, groups_);
-    const bool walks =
-        fixed_.tiles <= few_tiles || (block_.is_skewed() && sweep_.length() <= few_skewed_rows);
+    // Each walker reads the tallies of all, and that should come to less than half the output.
+    const Size slots = sweep_.length() * size_of(step.output) / 2 / slot_bytes_of(step);
+    const auto most = std::max<Size>(static_cast<Size>(std::sqrt(static_cast<double>(slots))), 1);
+    const Size wanted = std::min(divide_up(Size{ample_blocks} * gpu.multiprocessors, groups_), most);
+    const bool short_tiles = block_.is_skewed() || step.policy.policy.items_per_thread == 0;
+    const bool walks = fixed_.tiles <= few_tiles || (short_tiles && sweep_.length() <= few_rows);
     fixed_.tallies = walks ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
     const int last = step.judges ? judge_lines : descend_tiles;
     const std::string tiles = text(fixed_.tiles, " tiles of ", block_.tile(), dealt);
@@ -171,18 +181,22 @@ class TreeLaunches final : public Task {
     const Size known_length = !step.serial && fixed_.tiles == 1 ? sweep_.length() : 0;
     const bool dense = sweep_.output.strides[sweep_.axis] == size_of(step.output);
     const auto spell = [&](std::size_t k, TreeAccess access) {
-      return spell_source(arrays_[k], access, block_.next[k]);
+      return spell_source(arrays_[k], access, block_.next[k], block_.holds(k));
     };
     std::string arrays = spell(sweep_.inputs.size(), dense ? TreeAccess::dense : TreeAccess::strided);
     for (std::size_t k = 0; k < sweep_.inputs.size(); ++k)
       arrays += spell(k, access_of(arrays_[k], sweep_.axis));
 
-    source.instantiation =
-        text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
-             ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
-             block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(),
-             ">, ", block_.resident, ", ", outer, ", ", sweep_.retries, arrays, '>');
-    kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes);
+    const auto load = [&](int wide) {
+      source.instantiation = text(
+          std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
+          ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
+          block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(), ", ",
+          wide, ", ", block_.refolds, ">, ", block_.resident, ", ", outer, ", ", sweep_.retries, arrays, '>');
+      return Kernel::load(gpu.index, source, block_.shared_bytes);
+    };
+    kernel_ = load(1);
+    if (block_.wide > 1) wide_kernel_ = load(block_.wide);
 
     info_.steps = step.name + (sweep_.retries ? ", on the lines left pending" : "");
     info_.source = step.policy.source;
@@ -204,6 +218,7 @@ class TreeLaunches final : public Task {
   std::size_t workspace_end_ = 0;
   Size stash_offset_ = 0;
   Kernel kernel_;
+  Kernel wide_kernel_;  // of a strip, for arrays that are aligned to words
   PassInfo info_;
 };
 

@@ -1,5 +1,7 @@
 #include <bplg/core/error.hpp>
 #include <bplg/network/tree.hpp>
+#include <bplg/plan/gpu/block.hpp>
+#include <bplg/plan/gpu/rule.hpp>
 #include <bplg/plan/gpu/tree_shape.hpp>
 
 #include <algorithm>
@@ -19,17 +21,15 @@ constexpr int usual_threads = 128;
 // 512 threads have 128 registers each, which hold the notes and two summaries of up to 64 bytes.
 int most_threads(const TreeStep& step) { return step.summary_bytes <= 64 ? 512 : 256; }
 
+// What the wanted warps leave a thread.
+constexpr int lean_registers = 65536 / (wanted_warps * warp);
+constexpr int most_registers = 255;
+
 // A line that needs several tiles anyway takes smaller ones.
 constexpr int tiled_threads = 256;
 
-// So many hide one another's waits for memory, and have 128 registers a thread.
-constexpr int wanted_threads = 16 * warp;
-
 // Shorter runs spend more on their merges than further warps gain.
-constexpr int least_items = 4;
-
-// Neighbouring strips share a sector of each row. At this many groups of a sector each, that adds under 8%.
-constexpr int strip_groups = 11;
+constexpr int least_run_bytes = 16;
 
 // A shorter line that must be a stretch of its own has too few words for its threads.
 constexpr Size least_lone_stretch = 48;
@@ -105,11 +105,11 @@ class Dealer {
       for (const int items : run_lengths()) {
         for (const int threads : {usual_threads, 2 * usual_threads}) {
           TreeBlock block = whole_block(copy, items, threads);
-          if (block.tile() < length_) continue;
-          block = finished(block);
-          if (!fits(block)) continue;
-          if (!best || (resident_threads(block) > resident_threads(*best) && !is_wasteful(block)))
-            best = block;
+          if (block.tile() < length_ || (best && is_wasteful(block))) continue;
+          consider(block, best);
+          // Refolding pays only where the merges are what takes the most registers.
+          block.refolds = block.is_strip() && output().bytes > 4;
+          if (block.refolds) consider(block, best);
         }
       }
       if (best) return best;
@@ -118,23 +118,23 @@ class Dealer {
   }
 
   TreeBlock tiled() const {
-    // A row that starts within a sector costs one more, so its requests should be long. A block that takes
-    // all the columns loses even less.
-    const bool skewed = follows_skew();
-    const int widest = 4 * in_sector_;
-    const bool narrow = skewed && count_ < widest + 2 * in_sector_;
-    const int lines = least_lines(narrow ? 2 * widest : skewed ? widest : in_sector_);
-    const int items = run_lengths().front();
+    std::optional<TreeBlock> best;
     TreeBlock block;
-    for (int threads = tiled_threads; threads >= warp; threads /= 2) {
-      block = dealt(items, divide_up(length_, items), lines, threads, usual_threads);
-      if (skewed) block.copy = narrow ? TreeCopy::narrow_tile : TreeCopy::skewed_tile;
-      block = finished(block);
-      if (fits(block)) return block;
+    const int most = follows_skew() && has_small_merges() ? most_threads(step_) : tiled_threads;
+    for (int threads = most; !best && threads >= warp; threads /= 2) {
+      for (const int items : run_lengths()) {
+        // A loop over tiles takes registers, so the longest runs have no room.
+        const bool longest = has_small_merges() && items * step_.note_bytes > most_note_bytes / 2;
+        if (longest && items > 2 && policy_.items_per_thread == 0) continue;
+        block = tiled_block(items, threads);
+        consider(block, best);
+      }
     }
-    reject(step_, length_,
-           text("a block needs ", block.shared_bytes, " bytes of shared memory, but the device has ",
-                gpu_.shared_per_block, "; lower items_per_thread or problems_per_block"));
+    if (best) return *best;
+    reject(
+        step_, length_,
+        text("a block needs ", finished(block).shared_bytes, " bytes of shared memory, but the device has ",
+             gpu_.shared_per_block, "; lower items_per_thread or problems_per_block"));
   }
 
  private:
@@ -156,7 +156,8 @@ class Dealer {
   std::vector<int> run_lengths() const {
     if (policy_.items_per_thread != 0) return {policy_.items_per_thread};
     std::vector<int> all{items_by_rule(step_, length_)};
-    while (all.back() > least_items) all.push_back(all.back() / 2);
+    const int least = has_small_merges() ? std::max(least_run_bytes / output().bytes, 2) : 4;
+    while (all.back() > least) all.push_back(all.back() / 2);
     return all;
   }
 
@@ -181,7 +182,7 @@ class Dealer {
     std::vector<TreeCopy> all;
     if (count_ <= most_threads(step_) / 2 && !any_array(has_gaps)) all.push_back(TreeCopy::stretch);
     if (length_ >= least_strip_length) {
-      if (count_ < Size{strip_groups} * in_sector_ && any_array(rows_touch))
+      if (count_ < Size{most_closed_groups} * in_sector_ && any_array(rows_touch))
         all.push_back(TreeCopy::closed_strip);
       all.push_back(TreeCopy::strip);
     }
@@ -199,10 +200,10 @@ class Dealer {
     return across_ ? power_of_two(count_, interleaved) : 1;
   }
 
-  // Skewed rows cost each thread more instructions, so their runs are not made short for the sake of warps.
+  // A round of a strip costs each thread so much that its runs are not made short for the sake of warps.
   bool is_wasteful(const TreeBlock& block) const {
-    return block.copy == TreeCopy::closed_strip ||
-           (has_skewed_rows() && length_ * output().bytes < Size{block.runs} * tree_sector_bytes);
+    const int least_bytes = block.copy == TreeCopy::closed_strip ? 30 : 24;
+    return block.is_strip() && length_ * output().bytes < Size{block.runs} * least_bytes;
   }
 
   // Of at most `threads`. Short lines share a block until it has `filled`.
@@ -228,7 +229,7 @@ class Dealer {
     // Runs of an odd length start in different banks. There is room for one item more, since the first
     // leaves no note.
     Size runs = divide_up(length_, items + 1);
-    if (copy == TreeCopy::stretch && across_) return all_columns(items, runs);
+    if (copy == TreeCopy::stretch && across_) return all_columns(items, runs, filled > usual_threads);
     // The end of a lone stretch is one request only if its threads span a sector.
     const auto has_ends = [&](const Lines& a) { return a.staged && touching_next(a) < 0; };
     if (copy == TreeCopy::stretch && any_array(has_ends)) runs = std::max<Size>(runs, in_sector_);
@@ -236,27 +237,57 @@ class Dealer {
     block.copy = copy;
     if (block.is_strip()) {
       block.lines = in_sector_;
-      block.runs = power_of_two(std::max<Size>({runs, in_sector_, warp / in_sector_}),
-                                (is_lean_strip(items + 1) ? threads : threads / 2) / in_sector_);
-      const Size strips = std::max<Size>(count_ / strip_groups / in_sector_, 1);
+      block.runs = power_of_two(std::max<Size>({runs, in_sector_, warp / in_sector_}), threads / in_sector_);
+      block.wide = columns_in_word();
+      const Size strips = std::max<Size>(count_ / most_closed_groups / in_sector_, 1);
       block.width = static_cast<int>(round_up(divide_up(count_, strips), in_sector_));
     }
     block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.runs) | 1, items + 1));
     return block;
   }
 
-  // An even number of threads keeps each request to whole sectors.
-  TreeBlock all_columns(int items, Size runs) const {
+  TreeBlock tiled_block(int items, int threads) const {
+    // A row that starts within a sector costs one more, so its requests should be long. A block that takes
+    // all the columns loses even less.
+    const bool skewed = follows_skew();
+    const int widest = 4 * in_sector_;
+    const bool narrow = skewed && count_ < widest + 2 * in_sector_;
+    const int lines = least_lines(narrow ? 2 * widest : skewed ? widest : in_sector_);
+    TreeBlock block = dealt(items, divide_up(length_, items), lines, threads, usual_threads);
+    if (skewed) block.copy = narrow ? TreeCopy::narrow_tile : TreeCopy::skewed_tile;
+    if (policy_.items_per_thread != 0) return block;
+    if (block.lines == 1 && !across_ && !any_array([](const Lines& a) { return a.staged && !a.dense; }))
+      block.copy = TreeCopy::stretch;
+    if (across_ || block.copy == TreeCopy::stretch) block.items = items + 1;
+    return block;
+  }
+
+  // An even number of threads keeps each request to whole sectors. A block that is `lone` has the wanted
+  // warps by itself.
+  TreeBlock all_columns(int items, Size runs, bool lone) const {
     TreeBlock block;
     block.across = true;
     block.copy = TreeCopy::stretch;
     block.width = block.lines = static_cast<int>(count_);
     const Size pairs = count_ % 2 + 1;
-    const Size most = most_threads(step_) / count_ / pairs * pairs;
-    block.runs = static_cast<int>(
-        std::min(round_up(std::max<Size>(runs, warp / power_of_two(count_, warp)), pairs), most));
+    const Size least =
+        round_up(lone ? (wanted_warps - 1) * warp / count_ + 1 : warp / power_of_two(count_, warp), pairs);
+    const Size most =
+        std::max<Size>(most_threads(step_) / count_ / pairs * pairs, has_small_merges() ? least : 0);
+    block.runs = static_cast<int>(std::min(std::max(round_up(runs, pairs), least), most));
     block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.runs) | 1, items + 1));
+    // Threads without rows are no gain.
+    if (lone && (block.runs - pairs) * block.items >= length_) block.items = 0;
     return block;
+  }
+
+  // 1 unless a word can hold the same columns of every array.
+  int columns_in_word() const {
+    const int columns = tree_word_bytes / output().bytes;
+    const auto unfit = [&](const Lines& a) {
+      return a.staged && (!a.adjacent() || a.bytes != output().bytes || a.alignment < tree_word_bytes);
+    };
+    return count_ % columns != 0 || any_array(unfit) ? 1 : columns;
   }
 
   Size known_next(const TreeBlock& block, const Lines& a) const {
@@ -272,61 +303,92 @@ class Dealer {
 
   // Only a stretch has a pitch of its own.
   StretchLayout layout_of(const TreeBlock& block, const Lines& a) const {
-    const auto length = static_cast<int>(length_);  // where it is used, a line fits the block
+    const auto length = static_cast<int>(std::min<Size>(length_, block.tile()));
     if (block.copy == TreeCopy::stretch && across_ && a.adjacent())
       return columns_layout(block.lines, length, a.bytes);
     if (block.copy == TreeCopy::stretch)
       return stretch_layout(block.lines, block.runs, block.items, length, a.bytes, known_next(block, a));
-    if (block.is_strip()) return {true, 0, planes_of(block.copy) * plane_bytes(block.lines, length, a.bytes)};
+    if (block.is_strip()) return {true, 0, plane_bytes(block.lines, length, a.bytes)};
     return {true, 0, staged_bytes(block.threads(), block.items, a.bytes)};
   }
 
+  int held_bytes(const TreeBlock& block) const {
+    int bytes = 0;
+    for (std::size_t k = 0; k < arrays_.size(); ++k)
+      bytes += block.holds(k) ? layout_of(block, arrays_[k]).bytes : 0;
+    return bytes;
+  }
+
   TreeBlock finished(TreeBlock block) const {
-    const int verdicts = whole_words(block.lines * int{sizeof(Verdict)});
-    int bytes = block.threads() * slot_bytes_of(step_) + verdicts;
+    int staying = block.threads() * slot_bytes_of(step_);
     const StretchLayout results = layout_of(block, output());
     bool hosted = false;
-    for (const Lines& a : arrays_) {
+    for (std::size_t k = 0; k < arrays_.size(); ++k) {
+      const Lines& a = arrays_[k];
       block.next.push_back(known_next(block, a));
-      if (!a.staged || (&a == &output() && hosted)) continue;
+      if (!a.staged || block.holds(k) || (&a == &output() && hosted)) continue;
       const StretchLayout own = layout_of(block, a);
-      bytes += own.bytes;
+      staying += own.bytes;
       hosted =
           hosted || (a.bytes == output().bytes && own.joined == results.joined && own.pitch == results.pitch);
     }
-    if (block.copy == TreeCopy::closed_strip) bytes += results.bytes / planes_of(block.copy) + 2 * verdicts;
-    block.shared_bytes = bytes;
+    block.shared_bytes = std::max(held_bytes(block), staying);
     block.resident = resident_blocks(block);
     return block;
   }
 
-  bool fits(const TreeBlock& block) const { return block.shared_bytes <= gpu_.shared_per_block; }
+  // Takes the block if it fits and keeps more warps resident. It holds as few inputs as will do.
+  void consider(TreeBlock block, std::optional<TreeBlock>& best) const {
+    for (std::size_t k = 0; k < arrays_.size(); block.held |= arrays_[k].staged ? 1U << k : 0, ++k) {
+      const TreeBlock done = finished(block);
+      if (done.shared_bytes > gpu_.shared_per_block) continue;
+      // These would spill, and there is always another way.
+      const bool greedy = block.held != 0 || block.is_strip() || (across_ && block.copy == TreeCopy::stretch);
+      if (greedy && resident_warps(done) == 0) return;
+      if (block.held != 0 && registers_of(done) == most_registers) return;
+      // Its last results wait in their plane, so no input may pass through that.
+      if (block.copy == TreeCopy::closed_strip && held_bytes(block) > block.threads() * slot_bytes_of(step_))
+        return;
+      if (!best || resident_warps(done) > resident_warps(*best)) best = done;
+    }
+  }
 
-  // As many as shared memory allows, up to the wanted threads in all.
+  bool has_small_merges() const { return step_.summary_bytes + step_.memo_bytes <= 112; }
+
+  // The values that a thread keeps or has in flight, and for the rest what ptxas needed in the solvers'
+  // kernels. A large merge needs all that it can get.
+  int registers_of(const TreeBlock& block) const {
+    if (!has_small_merges()) return most_registers;
+    int values = (block.items - 1) * step_.note_bytes + step_.summary_bytes + step_.memo_bytes;
+    const auto turns = static_cast<int>(divide_up(std::min<Size>(length_, block.tile()), block.runs));
+    int loaded = 0;
+    for (std::size_t k = 0; k < arrays_.size(); ++k) {
+      if (arrays_[k].staged && k + 1 < arrays_.size()) loaded += block.items * arrays_[k].bytes;
+      if (block.holds(k)) values += block.items * arrays_[k].bytes;
+      if (block.is_strip() && arrays_[k].staged) values += turns * arrays_[k].bytes;
+    }
+    const int seams = block.copy == TreeCopy::closed_strip && gpu_.arch >= 100 ? 6 : 0;
+    const int in_strip = output().bytes <= 4 ? 40 + seams : block.refolds ? 16 : 32;
+    const int others = block.tile() < length_ ? 50 : block.is_strip() ? in_strip : 26;
+    return std::min(std::max(values / 4 + others, loaded / 4 + 30), most_registers);
+  }
+
+  static int warps_of(const TreeBlock& block) { return static_cast<int>(divide_up(block.threads(), warp)); }
+
+  // Up to the wanted warps in all.
   int blocks_that_fit(const TreeBlock& block) const {
-    constexpr int most_blocks = 16;  // on the smallest chips
-    const std::size_t reserved = gpu_.shared_per_multiprocessor - gpu_.shared_per_block;
-    const auto room =
-        gpu_.shared_per_multiprocessor / std::max<std::size_t>(block.shared_bytes + reserved, 1);
-    return std::clamp(
-        std::min(static_cast<int>(room), wanted_threads / static_cast<int>(round_up(block.threads(), warp))),
-        1, most_blocks);
+    const Size room = blocks_with(Size{warps_of(block)} * warp, registers_of(block),
+                                  static_cast<Size>(block.shared_bytes), gpu_);
+    return static_cast<int>(std::min(room, divide_up(wanted_warps, warps_of(block))));
   }
 
-  int resident_threads(const TreeBlock& block) const { return blocks_that_fit(block) * block.threads(); }
-
-  // Beside its notes, a strip holds a run of results and the places of all its arrays.
-  bool is_lean_strip(int items) const {
-    return step_.summary_bytes <= 32 && items * (step_.note_bytes + output().bytes) <= 144;
+  int resident_warps(const TreeBlock& block) const {
+    return std::min(blocks_that_fit(block) * warps_of(block), wanted_warps);
   }
 
-  // Large merges and long runs need every register that they can get.
+  // A kernel that cannot have the wanted warps is not stinted.
   int resident_blocks(const TreeBlock& block) const {
-    const bool lean = step_.summary_bytes + step_.memo_bytes <= 112 &&
-                      (block.items - 1) * step_.note_bytes <= most_note_bytes &&
-                      (!block.is_strip() || (block.copy == TreeCopy::strip && is_lean_strip(block.items))) &&
-                      !block.is_skewed();
-    return lean ? blocks_that_fit(block) : 1;
+    return registers_of(block) > lean_registers ? 1 : std::max(blocks_that_fit(block), 1);
   }
 
   const TreeStep& step_;

@@ -16,12 +16,16 @@ struct TreeBlock {
   bool across = false;
   TreeCopy copy = TreeCopy::tile;
   int width = 1;  // the lines that a block takes in all: more than `lines` only in a strip
+  int wide = 1;   // the columns of a strip that one word may hold
+  bool refolds = false;
+  unsigned held = 0;  // a bit for each input that waits in registers
   std::size_t shared_bytes = 0;
   int resident = 1;        // the blocks of a multiprocessor for which the kernel must leave registers
   std::vector<Size> next;  // TreeSource's, for the inputs and then the output
 
   int threads() const { return runs * lines; }
   int tile() const { return runs * items; }
+  bool holds(std::size_t input) const { return (held >> input & 1) != 0; }
   bool is_skewed() const { return copy == TreeCopy::skewed_tile || copy == TreeCopy::narrow_tile; }
   bool is_strip() const { return copy == TreeCopy::strip || copy == TreeCopy::closed_strip; }
 };
