@@ -21,6 +21,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FILES_IN_A_UNIT = 24  # few enough that the units of one build keep several cores busy
+FEWER_INSTANCES = "-DBPLG_WITHOUT_AVX512"  # its loops are the same source as the others
 Flags = tuple[str, ...]
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.MULTILINE)
@@ -106,8 +107,9 @@ def run_clang_tidy(files: list[Path], flags: Flags) -> tuple[bool, str]:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
         unit.writelines(f'#include "{file}"\n' for file in files)
         unit.flush()
+        config = f"--config-file={ROOT / '.clang-tidy'}"
         result = subprocess.run(
-            ["clang-tidy-14", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", unit.name, "--", *flags],
+            ["clang-tidy-14", "--quiet", config, unit.name, "--", *flags, FEWER_INSTANCES],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
