@@ -92,7 +92,8 @@ std::function<void()> with_fftw(const Data& in, const Data& filter, const Data& 
   fftwf_execute(there.get());
   std::memset(padded.data(), 0, padded.bytes());
   auto* const h = static_cast<float*>(response.data());
-  std::transform(z[0], z[0] + 2 * response.size(), h,
+  auto* const parts = static_cast<float*>(spectrum.data());
+  std::transform(parts, parts + 2 * response.size(), h,
                  [n](float part) { return part / static_cast<float>(n); });
 
   return [=, keep = std::vector{spectrum, response}] {
@@ -101,7 +102,7 @@ std::function<void()> with_fftw(const Data& in, const Data& filter, const Data& 
       std::memcpy(padded.data(), static_cast<char*>(in.data()) + row * (in.bytes() / rows),
                   in.bytes() / rows);
       fftwf_execute(there.get());
-      multiply(z[0], h, bins);
+      multiply(parts, h, bins);
       void* const y = static_cast<char*>(out.data()) + row * padded.bytes();
       real ? fftwf_execute_dft_c2r(back.get(), z, static_cast<float*>(y))
            : fftwf_execute_dft(back.get(), z, complex(y));

@@ -14,7 +14,7 @@ using Word = std::uint32_t;
 using Words = std::vector<Word>;
 using Lanes = Policy::Lanes;
 
-Word salt(Size i) { return static_cast<Word>(i * i * 2654435761U + 17); }
+Word salt(Size i) { return static_cast<Word>(i * i) * 2654435761U + 17; }
 Word weight_of(Size span, Size k) { return static_cast<Word>((span * 8 + 1) * k); }
 
 // Complex values, since pairs have a lane order of their own.
