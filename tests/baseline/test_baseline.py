@@ -22,7 +22,7 @@ ENTRY = re.compile(r"_ZN4bplg6detail3cpu6TargetILNS1_3IsaE[1-9]EE3run")
 HEADING = re.compile(r"[0-9a-f]+ <(.*)>:$")
 
 
-def read(path):
+def read(path: str) -> None:
     command = ["objdump", "--disassemble", "--no-show-raw-insn", path]
     entries, strays, function = set(), {}, None
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as objdump:
@@ -40,7 +40,7 @@ def read(path):
     print(f"{path}: wide instructions in {len(entries)} entries of wide loops, and nowhere else")
 
 
-def run(qemu, *command):
+def run(qemu: str, *command: str) -> None:
     emulated = [qemu, "-cpu", "qemu64,-pni,-popcnt"]
     with tempfile.TemporaryDirectory() as folder:
         source = 'int main(void) { __asm__("vzeroupper"); }'

@@ -1,7 +1,7 @@
 """At ten times the size, the command-line tool's work and memory grow as its algorithms should.
 
-Work is the instructions that Valgrind counts, which no load on the machine changes. Both measures cover reading
-the files, planning, running and writing, less what the smallest problem takes.
+Work is the instructions that Valgrind counts, which no load on the machine changes. Both measures cover
+reading the files, planning, running and writing, less what the smallest problem takes.
 """
 
 import json
