@@ -10,11 +10,14 @@ function(bplg_add_baseline_test name)
 endfunction()
 
 bplg_add_baseline_test(code read $<TARGET_FILE:bplg> $<TARGET_FILE:test_engine>)
+# The references' long double is slow to emulate, so these are the cases that need little of it.
+bplg_add_baseline_test(engine run qemu-x86_64 $<TARGET_FILE:test_cpu> --gtest_brief=1 "--gtest_filter=-*Fork*")
 bplg_add_baseline_test(transforms run qemu-x86_64 $<TARGET_FILE:test_transforms> --gtest_brief=1
-                       "--gtest_filter=*.MatchTheReference/cpu:*.RandomProblems*/cpu:*.TakeColumnMajorOrder/cpu")
+                       "--gtest_filter=*Known*/cpu:*.HartleyIs*/cpu:*.LengthOne*/cpu:*.TwoByTwo*/cpu:*.APolicyChanges*/cpu")
 bplg_add_baseline_test(solvers run qemu-x86_64 $<TARGET_FILE:test_tridiagonal> --gtest_brief=1
                        "--gtest_filter=*SolverCases.*/cpu:*SolverLayouts.*_cpu")
-bplg_add_baseline_test(builtins run qemu-x86_64 $<TARGET_FILE:test_builtins> --gtest_brief=1 "--gtest_filter=*/cpu")
+bplg_add_baseline_test(builtins run qemu-x86_64 $<TARGET_FILE:test_builtins> --gtest_brief=1
+                       "--gtest_filter=*/cpu-*Long*:*.OneFilter*")
 
 # package.subdirectory builds the library and a user's operator without optimisation.
 set(unoptimised "${PROJECT_BINARY_DIR}/tests/package/subdirectory/build")

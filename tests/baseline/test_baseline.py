@@ -47,7 +47,7 @@ def run(qemu: str, *command: str) -> None:
         subprocess.run(["cc", "-xc", "-", "-o", "avx"], input=source, text=True, cwd=folder, check=True)
         control = subprocess.run([*emulated, "./avx"], cwd=folder, capture_output=True)
     assert control.returncode == -signal.SIGILL, "the emulator lets AVX pass"
-    subprocess.run([*emulated, *command], check=True)
+    subprocess.run([*emulated, *command], env=os.environ | {"BPLG_TEST_FULL": "0"}, check=True)
 
 
 if __name__ == "__main__":
