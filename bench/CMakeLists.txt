@@ -38,8 +38,8 @@ else()
   message(STATUS "bplg: no FFTW in both precisions; bench_cpu will measure bplg alone")
 endif()
 
-# MKL and ducc0 are loaded at run time, so the program also starts where they are not. MKL could not be linked
-# in any case: it has functions with FFTW's and LAPACK's names.
+# MKL, ducc0 and LAPACK are loaded at run time, so the program also starts where they are not. MKL could not be
+# linked in any case: it has functions with FFTW's and LAPACK's names.
 set(BPLG_MKL_ROOT "$ENV{MKLROOT}" CACHE PATH "The prefix of an MKL to measure against; by default MKLROOT")
 if(BPLG_MKL_ROOT)
   find_path(mkl_headers mkl_dfti.h PATHS "${BPLG_MKL_ROOT}" PATH_SUFFIXES include include/mkl NO_DEFAULT_PATH NO_CACHE)
@@ -72,10 +72,10 @@ endif()
 target_link_libraries(bench_cpu PRIVATE ${CMAKE_DL_LIBS})
 
 option(BPLG_BENCH_LAPACK "Measure LAPACK's gtsv beside bplg if it is found" ON)
-find_library(lapack_library lapack NO_CACHE)
+find_library(lapack_library liblapack.so NO_CACHE)
 if(BPLG_BENCH_LAPACK AND lapack_library)
-  set_source_files_properties(cpu/tridiagonal.cpp PROPERTIES COMPILE_DEFINITIONS BPLG_HAS_LAPACK)
-  target_link_libraries(bench_cpu PRIVATE "${lapack_library}")
+  set_source_files_properties(cpu/tridiagonal.cpp PROPERTIES COMPILE_DEFINITIONS
+                              "BPLG_LAPACK_LIBRARY=\"${lapack_library}\"")
 else()
   message(STATUS "bplg: no LAPACK; bench_cpu will measure the solvers alone")
 endif()

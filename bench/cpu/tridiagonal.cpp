@@ -1,23 +1,27 @@
 // The tridiagonal solvers on one thread, beside LAPACK's gtsv.
 #include "bench/support/tridiagonal.hpp"
 
-#include <algorithm>
+#include <dlfcn.h>
 
-#ifdef BPLG_HAS_LAPACK
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" void sgtsv_(const int*, const int*, float*, float*, float*, float*, const int*, int*);
-extern "C" void dgtsv_(const int*, const int*, double*, double*, double*, double*, const int*, int*);
-// NOLINTEND(readability-identifier-naming)
-#endif
+#include <algorithm>
 
 namespace bplg::bench {
 namespace {
 
-#ifdef BPLG_HAS_LAPACK
+#ifdef BPLG_LAPACK_LIBRARY
+// Null if there is no LAPACK. Linked in, it would add 11 MB to the bundle.
+void* lapack() {
+  static void* const library = dlopen(BPLG_LAPACK_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  return library;
+}
+
 // gtsv destroys its arguments, so each system is first copied to where it stays in the cache.
-template <class T, auto Gtsv>
+template <class T>
 std::function<void()> with_lapack(const Systems& systems, const SystemArrays& a) {
-  return [systems, a, copies = std::vector<T>(4 * systems.rows)]() mutable {
+  using Gtsv = void (*)(const int*, const int*, T*, T*, T*, T*, const int*, int*);
+  const auto gtsv = reinterpret_cast<Gtsv>(dlsym(lapack(), sizeof(T) == 4 ? "sgtsv_" : "dgtsv_"));
+  if (gtsv == nullptr) detail::fail(BPLG_LAPACK_LIBRARY, " lacks gtsv");
+  return [gtsv, systems, a, copies = std::vector<T>(4 * systems.rows)]() mutable {
     const auto n = static_cast<int>(systems.rows);
     const bool interleaved = systems.kind == Systems::Kind::interleaved;
     const int one = 1;
@@ -32,7 +36,7 @@ std::function<void()> with_lapack(const Systems& systems, const SystemArrays& a)
         for (Size i = 0; interleaved && i < n; ++i) lines[k][i] = source[i * systems.batch + system];
       }
       int info = 0;
-      Gtsv(&n, &one, lines[0] + 1, lines[1], lines[2], lines[3], &n, &info);
+      gtsv(&n, &one, lines[0] + 1, lines[1], lines[2], lines[3], &n, &info);
       for (Size i = 0; interleaved && i < n; ++i) x[i * systems.batch] = lines[3][i];
     }
   };
@@ -45,9 +49,9 @@ void add_systems(Systems systems, bool auto_alone) {
     systems.rows = std::min<Size>(systems.rows, 4096);
   }
   add_methods(systems, Device::cpu(), auto_alone);
-#ifdef BPLG_HAS_LAPACK
-  add_solver(systems, Device::cpu(), "lapack",
-             systems.is_double ? with_lapack<double, dgtsv_> : with_lapack<float, sgtsv_>);
+#ifdef BPLG_LAPACK_LIBRARY
+  if (lapack() == nullptr) return;
+  add_solver(systems, Device::cpu(), "lapack", systems.is_double ? with_lapack<double> : with_lapack<float>);
 #endif
 }
 

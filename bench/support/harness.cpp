@@ -7,6 +7,7 @@
 #include <deque>
 #include <iostream>
 #include <set>
+#include <sstream>
 
 #include "bench/support/report.hpp"
 
@@ -31,6 +32,7 @@ struct Settings {
   std::vector<std::string> filters;
   double seconds = 0.1;
   bool only_plan = false;
+  std::size_t shard = 0, shards = 1;
 };
 
 struct Registry {
@@ -81,7 +83,10 @@ std::vector<Contest> chosen_contests(bool interleaved) {
     found->cases.push_back(&c);
   }
   if (contests.empty()) std::cerr << "no case matches the filter; names are family/type/shape/library\n";
-  return contests;
+  std::vector<Contest> own;
+  for (std::size_t i = registry().settings.shard; i < contests.size(); i += registry().settings.shards)
+    own.push_back(std::move(contests[i]));
+  return own;
 }
 
 // What a case throws is its failure, and takes it out of the contest.
@@ -200,7 +205,8 @@ void time_all(const std::vector<Contest>& contests, const Program& program) {
 constexpr const char* usage =
     "  --benchmark_filter=REGEX  take the cases whose family/type/shape/library matches; may be repeated\n"
     "  --check                   run each case once at a small size and check it; time nothing\n"
-    "  --plan                    only plan each case, so that FFTW gathers its wisdom\n"
+    "  --plan                    only plan each case, which gathers FFTW's wisdom and fills the kernel cache\n"
+    "  --shard=I/N               take every Nth case, from number I < N on\n"
     "  --seconds=S               time each case for about this long (0.1; in bench_cpu 0.015)\n"
     "  --json=FILE               write each case's median time and its error\n"
     "  --markdown=FILE           the same as a table\n"
@@ -223,6 +229,11 @@ int run(int argc, char** argv, const Program& program) {
       registry().checking = true;
     } else if (option == "--plan") {
       settings.only_plan = true;
+    } else if (option == "--shard") {
+      std::istringstream numbers(value);
+      char slash = 0;
+      if (!(numbers >> settings.shard >> slash >> settings.shards) || settings.shard >= settings.shards)
+        detail::fail("--shard needs a form such as 0/4, but got \"", value, "\"");
     } else if (option == "--json") {
       settings.json = value;
     } else if (option == "--markdown") {

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <limits>
 
+#include "bench/support/report.hpp"
+
 namespace bplg::bench {
 namespace {
 
@@ -29,7 +31,7 @@ Size offset_of(const Systems& systems, Size system, Size row) {
 }
 
 template <class T>
-Data array_of(const Systems& systems, int array, Device device) {
+Data array_of(const Systems& systems, int array) {
   const Dims shape =
       is_interleaved(systems) ? Dims(systems.rows, systems.batch) : Dims(systems.batch, systems.rows);
   const Data host(systems.type(), shape);
@@ -38,8 +40,21 @@ Data array_of(const Systems& systems, int array, Device device) {
     for (Size j = 0; j < shape[1]; ++j)
       *next++ = is_interleaved(systems) ? entry<T>(systems, array, j, i) : entry<T>(systems, array, i, j);
   }
-  Data data(host.type(), shape, device);
-  data.assign(host);
+  return host;
+}
+
+// The libraries at one problem follow one another, so the last problem's arrays are kept.
+template <class T>
+Data array_on(Device device, const Systems& systems, int array) {
+  static std::string problem;
+  static std::vector<Data> arrays;
+  if (const std::string name = full_name(systems.name("")); name != problem) {
+    arrays.clear();
+    for (int each = 0; each < 4; ++each) arrays.push_back(array_of<T>(systems, each));
+    problem = name;
+  }
+  Data data(systems.type(), arrays[array].shape(), device);
+  data.assign(arrays[array]);
   return data;
 }
 
@@ -72,7 +87,7 @@ double backward_error(const Systems& systems, const Data& solution) {
 
 template <class T>
 Trial trial_of(const Systems& systems, Device device, const Solver& solver) {
-  const auto array = [&](int which) { return array_of<T>(systems, which, device); };
+  const auto array = [&](int which) { return array_on<T>(device, systems, which); };
   const SystemArrays arrays{array(0), array(1), array(2), array(3), array(3)};
   return {solver(systems, arrays), [systems, x = arrays.x] { return backward_error<T>(systems, x); },
           16 * std::numeric_limits<T>::epsilon(), 5 * arrays.x.bytes()};
