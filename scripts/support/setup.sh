@@ -112,3 +112,6 @@ run_tests() {
   say "Testing $1"
   ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
 }
+
+# tests_of PROGRAM...: the pattern for CTest's -R that takes these programs' tests.
+tests_of() { (IFS='|' && echo "^($*)\."); }

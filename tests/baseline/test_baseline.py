@@ -22,8 +22,17 @@ ENTRY = re.compile(r"_ZN4bplg6detail3cpu6TargetILNS1_3IsaE[1-9]EE3run")
 HEADING = re.compile(r"[0-9a-f]+ <(.*)>:$")
 
 
-def read(path: str) -> None:
-    command = ["objdump", "--disassemble", "--no-show-raw-insn", path]
+def linked(archive: str, folder: str) -> str:
+    """objdump takes minutes on an archive, where each inline function is a section of its own."""
+    program = os.path.join(folder, "whole")
+    options = f"-Wl,--unresolved-symbols=ignore-all,--whole-archive,{archive},--no-whole-archive"
+    subprocess.run(["c++", "-no-pie", options, "-o", program], check=True)
+    return program
+
+
+def read(path: str, folder: str) -> None:
+    code = linked(path, folder) if path.endswith(".a") else path
+    command = ["objdump", "--disassemble", "--no-show-raw-insn", code]
     entries, strays, function = set(), {}, None
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as objdump:
         for line in objdump.stdout:
@@ -55,7 +64,8 @@ if __name__ == "__main__":
         print("scripts/test --full runs it")
         sys.exit(SKIPPED)
     if sys.argv[1] == "read":
-        for file in sys.argv[2:]:
-            read(file)
+        with tempfile.TemporaryDirectory() as scratch:
+            for file in sys.argv[2:]:
+                read(file, scratch)
     else:
         run(*sys.argv[2:])
