@@ -4,7 +4,7 @@
 //   thrust::device_vector<Fft::Weights> weights(1, Fft::weights());     on the host, once
 //   Fft(storage, *weights).forward(x);                                  in the kernel
 //
-// The rules of <bplg/gpu/block_exchange.hpp> hold. Each prime factor of the length must be at most 13, and
+// The rules of <bplg/gpu/block_exchange.hpp> hold. Each prime factor of the length must be at most 31, and
 // must divide Length / Threads.
 #pragma once
 

@@ -30,29 +30,30 @@ void append_transform(Line& line, Transform which, const TransformSettings& sett
   if (n < 1) fail("irfft needs a length of at least 1, but got ", n);
   check_length_limit(n);
   const double scale = norm_scale(settings.norm, settings.inverse, static_cast<double>(n));
+  constexpr Primes primes = Primes::up_to_13;  // a pipeline is the same chain on every device
   switch (which) {
     case Transform::fft:
       if (real_input) steps.push_back(widening_step<T>(n));
-      append_fft<T>(steps, n, settings.inverse, scale);
+      append_fft<T>(steps, n, primes, settings.inverse, scale);
       break;
     case Transform::wht:
       steps.push_back(wht_step<T>(n, settings.scale));
       break;
     case Transform::rfft:
-      append_rfft<T>(steps, n, scale);
+      append_rfft<T>(steps, n, primes, scale);
       break;
     case Transform::irfft:
       // A chain pads or truncates its own input.
       if (!steps.empty() && line.length != n / 2 + 1)
         line.add(make_map<Complex<T>>(Resize{}, line.length, n / 2 + 1));
-      append_irfft<T>(steps, n, scale);
+      append_irfft<T>(steps, n, primes, scale);
       break;
     case Transform::dht:
-      append_dht<T>(steps, n, scale);
+      append_dht<T>(steps, n, primes, scale);
       break;
     case Transform::dct:
     case Transform::dst:
-      append_dct<T>(steps, n, cosine_of(settings, which == Transform::dst, n));
+      append_dct<T>(steps, n, primes, cosine_of(settings, which == Transform::dst, n));
       break;
   }
   line.length = which == Transform::rfft ? n / 2 + 1 : n;

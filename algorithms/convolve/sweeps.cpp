@@ -14,13 +14,14 @@ enum Parts { there = 1, back = 2, round_trip = there | back };
 template <class T>
 Chain typed_chain(const Convolution& job, std::size_t i, Parts parts, ElementType input, double scale) {
   const Extent& extent = job.extents.along[i];
+  constexpr Primes primes = Primes::up_to_13;  // only a circular convolution can have others
   Chain chain;
   chain.axis = extent.axis;
   if ((parts & there) != 0 && job.halves(i)) {
-    append_rfft<T>(chain.steps, extent.transform, scale);
+    append_rfft<T>(chain.steps, extent.transform, primes, scale);
   } else if ((parts & there) != 0) {
     if (!holds_complex(input)) chain.steps.push_back(widening_step<T>(extent.transform));
-    append_fft<T>(chain.steps, extent.transform, false, scale);
+    append_fft<T>(chain.steps, extent.transform, primes, false, scale);
   }
   if (parts == round_trip) {
     chain.steps.push_back(make_step<Complex<T>, Complex<T>>(SpectralProduct{}, job.bins(i)));
@@ -28,9 +29,9 @@ Chain typed_chain(const Convolution& job, std::size_t i, Parts parts, ElementTyp
   }
   if ((parts & back) != 0) {
     if (job.halves(i)) {
-      append_irfft<T>(chain.steps, extent.transform, 1);
+      append_irfft<T>(chain.steps, extent.transform, primes, 1);
     } else {
-      append_fft<T>(chain.steps, extent.transform, true);
+      append_fft<T>(chain.steps, extent.transform, primes, true);
     }
     chain.skip = extent.first;
   }

@@ -37,7 +37,7 @@ Plan plan_cosine(Variant variant, const InputView& in, const OutputView& out, co
                                                               static_cast<double>(cosine.gain(length)));
                                     Sweep sweep{{}, {from}, {to}, {}};
                                     sweep.chain.axis = axis;
-                                    append(sweep.chain.steps, length, cosine);
+                                    append(sweep.chain.steps, length, primes_for(planner), cosine);
                                     return sweep;
                                   }));
   return planner.finish();

@@ -2,7 +2,6 @@
 #include <bplg/algorithms/dct/odd.hpp>
 #include <bplg/algorithms/dct/steps.hpp>
 #include <bplg/algorithms/dct/type1.hpp>
-#include <bplg/algorithms/fft/steps.hpp>
 #include <bplg/plan/make_step.hpp>
 
 #include <cmath>
@@ -29,7 +28,7 @@ Phases<T, 2> at_both_ends(Phase phase, Size last, double sign = 1) {
 }
 
 template <class T>
-void append_type1(std::vector<Step>& steps, Size length, Cosine cosine) {
+void append_type1(std::vector<Step>& steps, Size length, Primes primes, Cosine cosine) {
   const Size n = cosine.gain(length) / 2;
   const Size shift = cosine.sine ? -1 : 0;
   cosine.orthogonalize = cosine.orthogonalize && !cosine.sine;
@@ -39,13 +38,13 @@ void append_type1(std::vector<Step>& steps, Size length, Cosine cosine) {
                              end_factor<T>(cosine, 0.5),
                              cosine.sine};
   steps.push_back(make_route<T>(extend, {length, n, n / 2 + 1, {shift - 1, shift}, {n, 0}}));
-  append_fft<T>(steps, n);
+  append_fft<T>(steps, n, primes);
   steps.push_back(
       make_route<Complex<T>>(bins, {n, length, n / 2 + 1, {0, n}, {shift, n + shift}, Edge::wrap}));
 }
 
 template <class T>
-void append_even(std::vector<Step>& steps, Size length, const Cosine& cosine) {
+void append_even(std::vector<Step>& steps, Size length, Primes primes, const Cosine& cosine) {
   const Size n = length / 2;
   const Size folds = (n + 1) / 2;
   const T odd = cosine.sine ? -1 : 1;
@@ -57,25 +56,25 @@ void append_even(std::vector<Step>& steps, Size length, const Cosine& cosine) {
     const CosineBins<T> bins{
         {{}, {mirror_phase(length, 1), c, from_end(c, n)}}, end_factor<T>(cosine, 0.5), cosine.sine};
     steps.push_back(make_route<T>(Fold<T>{odd}, {length, n, folds, {}, {0, n - 1}}));
-    append_fft<T>(steps, n);
+    append_fft<T>(steps, n, primes);
     steps.push_back(make_route<Complex<T>>(bins, {n, length, n / 2 + 1, {0, n}, quarters, Edge::wrap}));
   } else if (cosine.type == 3) {
     const CosineSpectrum<T> spectrum{
         {{}, {mirror_phase(length, 1, true), c, from_end(c, n)}}, end_factor<T>(cosine, 2), cosine.sine};
     steps.push_back(make_route<T>(spectrum, {length, n, n / 2 + 1, quarters, {0, n}}));
-    append_fft<T>(steps, n);
+    append_fft<T>(steps, n, primes);
     steps.push_back(make_route<Complex<T>>(Unfold<T>{odd}, {n, length, folds, {0, n - 1}, {}}));
   } else {
     const QuarterTurnIn<T> in{at_both_ends<T>({4, 1, 8 * length}, n - 1), cosine.sine};
     const QuarterTurnOut<T> out{at_both_ends<T>({1, 0, 2 * length, 2 * cosine.scale}, n - 1), -odd};
     steps.push_back(make_route<T>(in, {length, n, folds, {0, length - 2}, {0, n - 1}}));
-    append_fft<T>(steps, n);
+    append_fft<T>(steps, n, primes);
     steps.push_back(make_route<Complex<T>>(out, {n, length, folds, {0, n - 1}, {0, length - 2}}));
   }
 }
 
 template <class T>
-void append_odd(std::vector<Step>& steps, Size length, const Cosine& cosine) {
+void append_odd(std::vector<Step>& steps, Size length, Primes primes, const Cosine& cosine) {
   const Size last = length - 1;
   const Size nodes = (length + 1) / 2;
   const double odd = cosine.sine == (cosine.type == 4) ? 1 : -1;
@@ -85,7 +84,7 @@ void append_odd(std::vector<Step>& steps, Size length, const Cosine& cosine) {
   if (cosine.type == 3) {
     const WeighReals<T, BothEnds> in{outer, end_factor<T>(cosine, 2) / 2, cosine.sine};
     steps.push_back(make_route<T>(in, {length, length, nodes, {0, last}, {0, last}}));
-    append_fft<T>(steps, length);
+    append_fft<T>(steps, length, primes);
     steps.push_back(make_route<Complex<T>>(WeighedParts<T, Pairs>{inner, 1, false},
                                            {length, length, nodes, {0, last}, {}}));
   } else {
@@ -93,7 +92,7 @@ void append_odd(std::vector<Step>& steps, Size length, const Cosine& cosine) {
                                         cosine.sine};
     steps.push_back(
         make_route<T>(WeighReals<T, Pairs>{inner, 1, false}, {length, length, nodes, {}, {0, last}}));
-    append_fft<T>(steps, length);
+    append_fft<T>(steps, length, primes);
     steps.push_back(make_route<Complex<T>>(out, {length, length, nodes, {0, last}, {0, last}}));
   }
 }
@@ -109,18 +108,18 @@ void check_cosine(const Cosine& cosine, Size length) {
 }
 
 template <class T>
-void append_dct(std::vector<Step>& steps, Size length, const Cosine& cosine) {
+void append_dct(std::vector<Step>& steps, Size length, Primes primes, const Cosine& cosine) {
   check_cosine(cosine, length);
   if (cosine.type == 1) {
-    append_type1<T>(steps, length, cosine);
+    append_type1<T>(steps, length, primes, cosine);
   } else if (length % 2 == 0) {
-    append_even<T>(steps, length, cosine);
+    append_even<T>(steps, length, primes, cosine);
   } else {
-    append_odd<T>(steps, length, cosine);
+    append_odd<T>(steps, length, primes, cosine);
   }
 }
 
-template void append_dct<float>(std::vector<Step>&, Size, const Cosine&);
-template void append_dct<double>(std::vector<Step>&, Size, const Cosine&);
+template void append_dct<float>(std::vector<Step>&, Size, Primes, const Cosine&);
+template void append_dct<double>(std::vector<Step>&, Size, Primes, const Cosine&);
 
 }  // namespace bplg::detail

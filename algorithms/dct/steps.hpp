@@ -1,7 +1,7 @@
 // Cosine and sine transforms as steps of a chain. T is float or double.
 #pragma once
 
-#include <bplg/network/step.hpp>
+#include <bplg/algorithms/fft/steps.hpp>
 
 namespace bplg::detail {
 
@@ -20,6 +20,6 @@ struct Cosine {
 void check_cosine(const Cosine& cosine, Size length);
 
 template <class T>
-void append_dct(std::vector<Step>& steps, Size length, const Cosine& cosine);
+void append_dct(std::vector<Step>& steps, Size length, Primes primes, const Cosine& cosine);
 
 }  // namespace bplg::detail

@@ -71,7 +71,7 @@ bool plan_on_chip(Planner& planner, const std::vector<int>& axes, bool inverse, 
   bins.type = wide ? ElementType::complex128 : ElementType::complex64;
   std::vector<Sweep> sweeps =
       sweeps_along(planner.input(), bins, axes, [&](const Operand& from, const Operand& to, int axis) {
-        return fft_sweep(from, to, axis, false, inverse ? swapped : norm);
+        return fft_sweep(from, to, axis, primes_for(planner), false, inverse ? swapped : norm);
       });
   sweeps.back().outputs = {out};
   sweeps.back().chain.steps.push_back(
@@ -93,7 +93,7 @@ Plan plan_hartley(const char* function, bool inverse, const InputView& in, const
       planner.input(), planner.output(), axes, [&](const Operand& from, const Operand& to, int axis) {
         Sweep sweep{{}, {from}, {to}, {}};
         sweep.chain.axis = axis;
-        append(sweep.chain.steps, to.shape[axis],
+        append(sweep.chain.steps, to.shape[axis], primes_for(planner),
                norm_scale(options.norm, inverse, static_cast<double>(to.shape[axis])));
         return without_pairing(std::move(sweep));
       }));

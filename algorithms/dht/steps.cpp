@@ -1,6 +1,5 @@
 #include <bplg/algorithms/dht/operators.hpp>
 #include <bplg/algorithms/dht/steps.hpp>
-#include <bplg/algorithms/fft/steps.hpp>
 #include <bplg/algorithms/rfft/steps.hpp>
 #include <bplg/plan/make_step.hpp>
 
@@ -17,22 +16,22 @@ Step hartley_join_step(Size length) {
 }
 
 template <class T>
-void append_dht(std::vector<Step>& steps, Size length, double scale) {
+void append_dht(std::vector<Step>& steps, Size length, Primes primes, double scale) {
   if (length % 2 == 1) {
     steps.push_back(widening_step<T>(length));
-    append_fft<T>(steps, length, false, scale);
+    append_fft<T>(steps, length, primes, false, scale);
     steps.push_back(hartley_part_step<T>(length));
     return;
   }
   const Size n = length / 2;
-  append_fft_of_pairs<T>(steps, length);
+  append_fft_of_pairs<T>(steps, length, primes);
   const HartleyMirror<T> hartley{{{}, {mirror_phase(length, scale / 2)}}, static_cast<T>(scale / 2)};
   steps.push_back(
       make_route<Complex<T>>(hartley, {n, length, n / 2 + 1, {0, n}, {0, length, n, n}, Edge::wrap}));
 }
 
-template void append_dht<float>(std::vector<Step>&, Size, double);
-template void append_dht<double>(std::vector<Step>&, Size, double);
+template void append_dht<float>(std::vector<Step>&, Size, Primes, double);
+template void append_dht<double>(std::vector<Step>&, Size, Primes, double);
 template Step hartley_part_step<float>(Size);
 template Step hartley_part_step<double>(Size);
 template Step hartley_join_step<float>(Size);

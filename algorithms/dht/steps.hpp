@@ -1,13 +1,13 @@
 // The Hartley transform as steps of a chain. T is float or double.
 #pragma once
 
-#include <bplg/network/step.hpp>
+#include <bplg/algorithms/fft/steps.hpp>
 
 namespace bplg::detail {
 
 // scale · the unnormalised transform, which is its own inverse but for a factor of `length`.
 template <class T>
-void append_dht(std::vector<Step>& steps, Size length, double scale = 1);
+void append_dht(std::vector<Step>& steps, Size length, Primes primes, double scale = 1);
 
 // Re − Im of complex values.
 template <class T>

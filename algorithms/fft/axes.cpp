@@ -1,5 +1,4 @@
 #include <bplg/algorithms/fft/axes.hpp>
-#include <bplg/algorithms/fft/steps.hpp>
 
 #include <cmath>
 
@@ -17,11 +16,11 @@ void check_type(const char* function, const char* role, ElementType type, Domain
 }
 
 template <class T>
-Chain fft_chain(int axis, Size length, bool widens, bool inverse, double scale) {
+Chain fft_chain(int axis, Size length, Primes primes, bool widens, bool inverse, double scale) {
   Chain chain;
   chain.axis = axis;
   if (widens) chain.steps.push_back(widening_step<T>(length));
-  append_fft<T>(chain.steps, length, inverse, scale);
+  append_fft<T>(chain.steps, length, primes, inverse, scale);
   return chain;
 }
 
@@ -91,11 +90,19 @@ std::vector<Sweep> sweeps_along(const Operand& in, const Operand& out, const std
   return sweeps;
 }
 
-Sweep fft_sweep(const Operand& from, const Operand& to, int axis, bool inverse, Norm norm) {
+// A node of 17 or more leaves a GPU too few warps at many lengths. On a CPU it is several times as fast as a
+// convolution, but only with enough such nodes to fill the lanes.
+Primes primes_for(const Planner& planner) {
+  constexpr Size least_points = 128;
+  const bool pays = planner.device().is_cpu() && checked_count(planner.output().shape) >= least_points;
+  return pays ? Primes::up_to_31 : Primes::up_to_13;
+}
+
+Sweep fft_sweep(const Operand& from, const Operand& to, int axis, Primes primes, bool inverse, Norm norm) {
   const Size length = to.shape[axis];
   const auto make = is_double(to.type) ? fft_chain<double> : fft_chain<float>;
   const double scale = norm_scale(norm, inverse, static_cast<double>(length));
-  return {make(axis, length, !holds_complex(from.type), inverse, scale), {from}, {to}, {}};
+  return {make(axis, length, primes, !holds_complex(from.type), inverse, scale), {from}, {to}, {}};
 }
 
 }  // namespace bplg::detail

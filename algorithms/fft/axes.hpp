@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bplg/algorithms/fft.hpp>
+#include <bplg/algorithms/fft/steps.hpp>
 #include <bplg/plan/plan_cache.hpp>
 #include <bplg/plan/planner.hpp>
 
@@ -38,8 +39,11 @@ Operand crop(Operand in, const std::vector<int>& axes, const Dims& shape);
 std::vector<Sweep> sweeps_along(const Operand& in, const Operand& out, const std::vector<int>& axes,
                                 const std::function<Sweep(const Operand&, const Operand&, int)>& make);
 
+// For the transforms of a plan.
+Primes primes_for(const Planner& planner);
+
 // A complex FFT along one axis; `from` may be real.
-Sweep fft_sweep(const Operand& from, const Operand& to, int axis, bool inverse, Norm norm);
+Sweep fft_sweep(const Operand& from, const Operand& to, int axis, Primes primes, bool inverse, Norm norm);
 
 inline PlanKey transform_key(const char* function, const InputView& in, const OutputView& out,
                              const FftOptions& options) {

@@ -41,6 +41,23 @@ BPLG_FN constexpr int with_remainders(int ka, int a, int kb, int b) {
 template <class T, class V, int R>
 BPLG_FN void dft(Complex<V> (&x)[R]);
 
+// e^(−2πi jk / R), for j and k from 1 to R / 2.
+template <class T, int R>
+struct PrimeRoots {
+  Complex<T> at[R / 2][R / 2] = {};
+
+  BPLG_FN constexpr PrimeRoots() {
+    for (int k = 0; k < R / 2; ++k) {
+      for (int j = 0; j < R / 2; ++j) {
+        const Complex<double> w = constant_root((j + 1) * (k + 1) % R, R);
+        at[k][j] = {static_cast<T>(w.re), static_cast<T>(w.im)};
+      }
+    }
+  }
+};
+template <class T, int R>
+inline constexpr PrimeRoots<T, R> prime_roots;
+
 // An odd prime: x[j] and x[R − j] share their cosines and sines, and so do X[k] and X[R − k].
 template <class T, class V, int R>
 BPLG_FN void dft_of_prime(Complex<V> (&x)[R]) {
@@ -54,25 +71,36 @@ BPLG_FN void dft_of_prime(Complex<V> (&x)[R]) {
     difference[j] = x[j + 1] - x[R - 1 - j];
     x[0] += sum[j];
   }
-  static_for<half>([&](auto row) BPLG_INLINE {
-    constexpr int k = decltype(row)::value + 1;
+  const auto bins = [&](int k, const auto& root_at) BPLG_INLINE {
     Complex<V> even = first;
     Complex<V> odd;
     static_for<half>([&](auto column) BPLG_INLINE {
       constexpr int j = decltype(column)::value;
-      constexpr Complex<double> w = constant_root((j + 1) * k % R, R);
-      constexpr T c = static_cast<T>(w.re);
-      constexpr T s = static_cast<T>(w.im);
-      even += sum[j] * c;
+      const Complex<T> w = root_at(column);
+      even += sum[j] * w.re;
       if constexpr (j == 0) {
-        odd = difference[j] * s;
+        odd = difference[j] * w.im;
       } else {
-        odd += difference[j] * s;
+        odd += difference[j] * w.im;
       }
     });
     x[k] = {even.re - odd.im, even.im + odd.re};
     x[R - k] = {even.re + odd.im, even.im - odd.re};
-  });
+  };
+  // A CPU cannot keep so many values in registers anyway, and a loop takes far less time to compile.
+  if constexpr (is_pack<V> && R > 13) {
+    for (int k = 0; k < half; ++k)
+      bins(k + 1, [k](auto column) BPLG_INLINE { return prime_roots<T, R>.at[k][decltype(column)::value]; });
+  } else {
+    static_for<half>([&](auto row) BPLG_INLINE {
+      constexpr int k = decltype(row)::value + 1;
+      bins(k, [](auto column) BPLG_INLINE {
+        constexpr Complex<double> w =
+            constant_root((decltype(column)::value + 1) * (decltype(row)::value + 1) % R, R);
+        return Complex<T>{static_cast<T>(w.re), static_cast<T>(w.im)};
+      });
+    });
+  }
 }
 
 // R = A · B: B transforms of length A, then A of length B. Good–Thomas if A and B are coprime, else

@@ -11,7 +11,8 @@ Plan plan_complex(const char* function, bool inverse, const InputView& in, const
   Planner planner(options, {in}, {out});
   planner.sweep_axes(sweeps_along(planner.input(), planner.output(), by_stride(axes, planner.output()),
                                   [&](const Operand& from, const Operand& to, int axis) {
-                                    return fft_sweep(from, to, axis, inverse, options.norm);
+                                    return fft_sweep(from, to, axis, primes_for(planner), inverse,
+                                                     options.norm);
                                   }));
   return planner.finish();
 }

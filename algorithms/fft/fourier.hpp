@@ -24,8 +24,8 @@ template <class T>
 struct Fourier : RootWeights<T> {
   static constexpr const char* name = "fft";
   using Network = Merge<Interleaved>;
-  using Radices =
-      bplg::Radices<2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 21, 24, 25, 27, 28, 30, 32>;
+  using Radices = bplg::Radices<2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 23,
+                                24, 25, 27, 28, 29, 30, 31, 32>;
 
   // Conjugation and normalisation, as factors of the parts.
   T enter_im = 1, leave_re = 1, leave_im = 1;

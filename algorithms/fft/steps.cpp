@@ -44,24 +44,24 @@ void append_bluestein(std::vector<Step>& steps, Size n, bool inverse, double sca
   for (Complex<double>& z : spectrum) z = conj(z) / static_cast<double>(m);
 
   steps.push_back(modulation<T>(chirp, 1, false, n, m));
-  append_fft<T>(steps, m);
+  append_fft<T>(steps, m, Primes::up_to_13);
   steps.push_back(modulation<T>(spectrum, 1, true, m, m));
-  append_fft<T>(steps, m);
+  append_fft<T>(steps, m, Primes::up_to_13);
   steps.push_back(modulation<T>(chirp, scale, true, m, n));
 }
 
 }  // namespace
 
-bool is_smooth(Size length) {
-  for (const int prime : {2, 3, 5, 7, 11, 13}) {
-    while (length % prime == 0) length /= prime;
+bool is_smooth(Size length, Primes primes) {
+  for (int factor = 2; factor <= static_cast<int>(primes); ++factor) {
+    while (length % factor == 0) length /= factor;
   }
   return length == 1;
 }
 
 template <class T>
-void append_fft(std::vector<Step>& steps, Size length, bool inverse, double scale) {
-  if (is_smooth(length)) {
+void append_fft(std::vector<Step>& steps, Size length, Primes primes, bool inverse, double scale) {
+  if (is_smooth(length, primes)) {
     steps.push_back(make_step<Complex<T>>(Fourier<T>(inverse, static_cast<T>(scale)), length));
     return;
   }
@@ -78,8 +78,8 @@ Step widening_step(Size length) {
   return make_step<T>(Widen<T>{}, length);
 }
 
-template void append_fft<float>(std::vector<Step>&, Size, bool, double);
-template void append_fft<double>(std::vector<Step>&, Size, bool, double);
+template void append_fft<float>(std::vector<Step>&, Size, Primes, bool, double);
+template void append_fft<double>(std::vector<Step>&, Size, Primes, bool, double);
 template Step widening_step<float>(Size);
 template Step widening_step<double>(Size);
 

@@ -5,12 +5,15 @@
 
 namespace bplg::detail {
 
-// Whether the length is a product of the FFT's radices.
-bool is_smooth(Size length);
+// The largest prime that is a radix. A length with a larger factor becomes a convolution.
+enum class Primes { up_to_13 = 13, up_to_31 = 31 };
+
+// Whether the length is a product of those radices.
+bool is_smooth(Size length, Primes primes = Primes::up_to_13);
 
 // Appends the steps of scale · FFT, or of scale · the unnormalised inverse, at any length.
 template <class T>
-void append_fft(std::vector<Step>& steps, Size length, bool inverse = false, double scale = 1);
+void append_fft(std::vector<Step>& steps, Size length, Primes primes, bool inverse = false, double scale = 1);
 
 // The step that makes real values complex.
 template <class T>

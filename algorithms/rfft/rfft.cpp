@@ -20,20 +20,21 @@ Dims real_shape(const InputView& in, const std::vector<int>& axes, const std::ve
   return shape;
 }
 
-Sweep real_sweep(const Operand& from, const Operand& to, int axis, Size length, bool inverse, Norm norm) {
+Sweep real_sweep(const Operand& from, const Operand& to, int axis, Size length, Primes primes, bool inverse,
+                 Norm norm) {
   const auto forward = is_double(to.type) ? append_rfft<double> : append_rfft<float>;
   const auto backward = is_double(to.type) ? append_irfft<double> : append_irfft<float>;
   Sweep sweep{{}, {from}, {to}, {}};
   sweep.chain.axis = axis;
-  (inverse ? backward : forward)(sweep.chain.steps, length,
+  (inverse ? backward : forward)(sweep.chain.steps, length, primes,
                                  norm_scale(norm, inverse, static_cast<double>(length)));
   return without_pairing(std::move(sweep));
 }
 
 std::vector<Sweep> complex_sweeps(const Operand& in, const Operand& out, const std::vector<int>& axes,
-                                  bool inverse, Norm norm) {
+                                  Primes primes, bool inverse, Norm norm) {
   return sweeps_along(in, out, by_stride(axes, out), [&](const Operand& from, const Operand& to, int axis) {
-    return fft_sweep(from, to, axis, inverse, norm);
+    return fft_sweep(from, to, axis, primes, inverse, norm);
   });
 }
 
@@ -55,8 +56,10 @@ Plan plan_rfft(const InputView& in, const OutputView& out, const RfftOptions& op
   const Operand reals = crop(planner.input(), axes, shape);
   axes.pop_back();
   const Operand rows = crop(planner.output(), axes, reals.shape);
-  std::vector<Sweep> sweeps = complex_sweeps(rows, planner.output(), axes, false, options.norm);
-  sweeps.insert(sweeps.begin(), real_sweep(reals, rows, last, shape[last], false, options.norm));
+  std::vector<Sweep> sweeps =
+      complex_sweeps(rows, planner.output(), axes, primes_for(planner), false, options.norm);
+  sweeps.insert(sweeps.begin(),
+                real_sweep(reals, rows, last, shape[last], primes_for(planner), false, options.norm));
   planner.sweep_axes(std::move(sweeps));
   return planner.finish();
 }
@@ -74,8 +77,9 @@ Plan plan_irfft(const InputView& in, const OutputView& out, const FftOptions& op
   shape[last] = std::min(in.shape()[last], length / 2 + 1);
   const Operand bins = crop(planner.input(), {last}, shape);
   const auto through = [&](const Operand& rows) {
-    std::vector<Sweep> sweeps = complex_sweeps(bins, rows, axes, true, options.norm);
-    sweeps.push_back(real_sweep(rows, planner.output(), last, length, true, options.norm));
+    std::vector<Sweep> sweeps = complex_sweeps(bins, rows, axes, primes_for(planner), true, options.norm);
+    sweeps.push_back(
+        real_sweep(rows, planner.output(), last, length, primes_for(planner), true, options.norm));
     return sweeps;
   };
   // The other axes come first, and the input must not change: their result stays on chip, or takes scratch.

@@ -1,4 +1,3 @@
-#include <bplg/algorithms/fft/steps.hpp>
 #include <bplg/algorithms/rfft/operators.hpp>
 #include <bplg/algorithms/rfft/steps.hpp>
 #include <bplg/plan/make_step.hpp>
@@ -25,38 +24,38 @@ bool see_as_pairs(std::vector<Operand>& operands, int axis, Size& first, Size le
 }  // namespace
 
 template <class T>
-void append_fft_of_pairs(std::vector<Step>& steps, Size length) {
+void append_fft_of_pairs(std::vector<Step>& steps, Size length, Primes primes) {
   const Size n = length / 2;
   steps.push_back(make_route<T>(Pair{}, {length, n, n, {}, {}}));
-  append_fft<T>(steps, n);
+  append_fft<T>(steps, n, primes);
 }
 
 template <class T>
-void append_rfft(std::vector<Step>& steps, Size length, double scale) {
+void append_rfft(std::vector<Step>& steps, Size length, Primes primes, double scale) {
   const Size n = length / 2;
   if (length % 2 == 1) {
     steps.push_back(widening_step<T>(length));
-    append_fft<T>(steps, length, false, scale);
+    append_fft<T>(steps, length, primes, false, scale);
     steps.push_back(make_map<Complex<T>>(LowerBins{}, length, n + 1));
     return;
   }
-  append_fft_of_pairs<T>(steps, length);
+  append_fft_of_pairs<T>(steps, length, primes);
   const Untangle<T> untangle{{{}, {mirror_phase(length, scale / 2)}}, static_cast<T>(scale / 2)};
   steps.push_back(make_route<Complex<T>>(untangle, {n, n + 1, n / 2 + 1, {0, n}, {0, n}, Edge::wrap}));
 }
 
 template <class T>
-void append_irfft(std::vector<Step>& steps, Size length, double scale) {
+void append_irfft(std::vector<Step>& steps, Size length, Primes primes, double scale) {
   const Size n = length / 2;
   if (length % 2 == 1) {
     steps.push_back(make_route<Complex<T>>(AllBins{}, {n + 1, length, n + 1, {}, {0, length}}));
-    append_fft<T>(steps, length, false, scale);
+    append_fft<T>(steps, length, primes, false, scale);
     steps.push_back(make_step<Complex<T>>(RealPart{}, length));
     return;
   }
   const Tangle<T> tangle{{{}, {mirror_phase(length, scale, true)}}, static_cast<T>(scale)};
   steps.push_back(make_route<Complex<T>>(tangle, {n + 1, n, n / 2 + 1, {0, n}, {0, n}}));
-  append_fft<T>(steps, n);
+  append_fft<T>(steps, n, primes);
   steps.push_back(make_route<Complex<T>>(Unpair{}, {n, length, n, {}, {}}));
 }
 
@@ -74,11 +73,11 @@ Sweep without_pairing(Sweep sweep) {
   return sweep;
 }
 
-template void append_fft_of_pairs<float>(std::vector<Step>&, Size);
-template void append_fft_of_pairs<double>(std::vector<Step>&, Size);
-template void append_rfft<float>(std::vector<Step>&, Size, double);
-template void append_rfft<double>(std::vector<Step>&, Size, double);
-template void append_irfft<float>(std::vector<Step>&, Size, double);
-template void append_irfft<double>(std::vector<Step>&, Size, double);
+template void append_fft_of_pairs<float>(std::vector<Step>&, Size, Primes);
+template void append_fft_of_pairs<double>(std::vector<Step>&, Size, Primes);
+template void append_rfft<float>(std::vector<Step>&, Size, Primes, double);
+template void append_rfft<double>(std::vector<Step>&, Size, Primes, double);
+template void append_irfft<float>(std::vector<Step>&, Size, Primes, double);
+template void append_irfft<double>(std::vector<Step>&, Size, Primes, double);
 
 }  // namespace bplg::detail

@@ -1,19 +1,20 @@
 // The real FFT as steps of a chain. T is float or double.
 #pragma once
 
+#include <bplg/algorithms/fft/steps.hpp>
 #include <bplg/network/sweep.hpp>
 
 namespace bplg::detail {
 
 // From `length` reals to length/2 + 1 bins, times `scale`, and back, unnormalised but for `scale`.
 template <class T>
-void append_rfft(std::vector<Step>& steps, Size length, double scale = 1);
+void append_rfft(std::vector<Step>& steps, Size length, Primes primes, double scale = 1);
 template <class T>
-void append_irfft(std::vector<Step>& steps, Size length, double scale = 1);
+void append_irfft(std::vector<Step>& steps, Size length, Primes primes, double scale = 1);
 
 // From an even number of reals to the complex FFT of their pairs.
 template <class T>
-void append_fft_of_pairs(std::vector<Step>& steps, Size length);
+void append_fft_of_pairs(std::vector<Step>& steps, Size length, Primes primes);
 
 // Drops a first step that only pairs reals, and a last that only unpairs them, where the array there can be
 // seen as complex instead.

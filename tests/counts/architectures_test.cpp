@@ -87,7 +87,8 @@ TEST_P(Architectures, TheRuleLeavesRoomForSixteenWarpsAtEverySmoothLength) {
       for (Size n = 2; n <= (full() ? 4096 : 100); ++n) {
         if (!detail::is_smooth(n)) continue;
         const detail::Operand rows{1, 0, type, {1000, n}, {n * size_of(type), size_of(type)}};
-        const detail::Sweep sweep = detail::fft_sweep(rows, rows, 1, false, Norm::backward);
+        const detail::Sweep sweep =
+            detail::fft_sweep(rows, rows, 1, detail::Primes::up_to_13, false, Norm::backward);
         const detail::gpu::Draft draft = first_resident_draft(sweep);
         EXPECT_GE(draft.warps, 16) << name_of(type) << ' ' << n;
         EXPECT_LE(draft.conflicts, 1.3) << name_of(type) << ' ' << n;

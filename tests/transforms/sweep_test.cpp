@@ -53,6 +53,19 @@ TEST_P(Transforms, EveryRadixAndAwkwardLengthMatchesTheReference) {
   }
 }
 
+TEST(Primes, UpTo31AreRadicesOnTheCpu) {
+  for (const Size n : {17 * 64, 19 * 23, 29 * 29 * 4, 31 * 31 * 31, 17 * 19 * 23 * 29}) {
+    std::vector<std::complex<float>> x(n);
+    Size product = 1;
+    for (const PassInfo& pass : plan_fft(view(x), view(x)).passes()) {
+      for (const int radix : pass.radices) product *= radix;
+    }
+    EXPECT_EQ(product, n);
+    for (const Transform& transform : distinct_transforms())
+      expect_at(Device::cpu(), transform, n < 1000 ? float32 : float64, {n < 5000 ? 9 : 1, n});
+  }
+}
+
 TEST_P(Transforms, ErrorsStayWithinTheContractAtGreatLengths) {
   if (!thorough()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs this on a GPU";
   expect_at(device(), Function::fft, float32, {Size{1} << 20});
