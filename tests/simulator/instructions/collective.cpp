@@ -103,10 +103,17 @@ void decode_barrier(Decoder& d) {
     return;
   }
   d.take("cta");
-  d.take("aligned");
-  // The forms with a thread count, which join part of a block, are not known.
-  if (d.take("sync") && d.argument_count() == 1) {
-    d.emit(nullptr, {}, {}).flow = Flow::block_barrier;
+  const bool aligned = d.take("aligned") || d.is("bar");
+  if (d.take("sync")) {
+    const bool counted = d.argument_count() == 2;
+    if (aligned && counted) throw Unknown();  // The ISA does not say clearly who must execute that.
+    if (aligned) {
+      d.emit(nullptr, {}, {}).flow = Flow::block_barrier;
+      return;
+    }
+    std::vector<Operand> sources = {d.operand(0, Type::b32)};
+    if (counted) sources.push_back(d.operand(1, Type::b32));
+    d.emit(nullptr, {}, sources).flow = Flow::named_barrier;
     return;
   }
   const int reduction = d.take_one_of({"popc", "and", "or"});
