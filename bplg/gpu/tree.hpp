@@ -61,8 +61,11 @@ void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   store_judged(op, tree, lines.copy(), line < group.lines && !verdict.kept);
 }
 
+// Half of the threads take the groups through the tree, and half copy them, since one thread's registers
+// cannot hold both the notes of a long run and what a strip carries. The halves meet when a group is staged,
+// when it is judged, and when its results have left shared memory.
 template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
-BPLG_KERNEL(Shape::threads, Blocks)
+BPLG_KERNEL(2 * Shape::threads, Blocks)
 void strip_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   using Lines = TreeLines<Op, Shape, Output, Inputs...>;
   using Tree = typename Lines::Tree;
@@ -72,23 +75,36 @@ void strip_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   const Op& op = operator_in<Op>(p);
   Tree tree(op, shared_memory());
   Lines lines(p.arrays, group, p.alignment);
-  const auto blank = [&](int code) { return Tree::Types::blank(op, code); };
-
-  lines.copy().prepare_stores();
   int round = 0;
-  constexpr int none = -0x7fffffff - 1;
-  int refusal = none;  // the code of the thread's latest line, if that was not kept
+  const auto goes_on = [&] { return round * Shape::lines < static_cast<int>(group.lines); };
+
+  if (thread_index() < Shape::threads) {
+    constexpr int none = -0x7fffffff - 1;
+    int refusal = none;  // the code of the thread's latest line, if that was not kept
+    BPLG_UNROLL_BY(1)
+    for (; goes_on(); ++round, meeting_barrier()) {
+      const unsigned line = round * Shape::lines + Shape::line_of(thread_index());
+      const int length = line < group.lines ? Shape::length : 0;
+      const auto read = lines.load(tree, length, [&](auto& copy) { copy.seek(line); });
+      const Verdict verdict = tree.whole_line(length, read, lines.writer());
+      if (Tree::Types::judges && length > 0 && tree.run() == 0) code_of(p, group, line) = verdict.code;
+      if (length > 0) refusal = verdict.kept ? none : verdict.code;
+    }
+    if (closed) tree.announce({refusal, refusal == none});
+    return;
+  }
+
+  const auto blank = [&](int code) { return Tree::Types::blank(op, code); };
+  lines.for_each_copy([](auto& copy) { copy.begin_loads(); });
+  lines.copy().begin_stores();
   BPLG_UNROLL_BY(1)
-  for (; round * Shape::lines < static_cast<int>(group.lines); ++round, block_barrier()) {
-    const unsigned line = round * Shape::lines + Shape::line_of(thread_index());
-    const int length = line < group.lines ? Shape::length : 0;
-    const auto read = lines.load(tree, length, [&](auto& copy) { copy.load_group(round); });
-    const Verdict verdict = tree.whole_line(length, read, lines.writer());
-    if (Tree::Types::judges && length > 0 && tree.run() == 0) code_of(p, group, line) = verdict.code;
-    if (length > 0) refusal = verdict.kept ? none : verdict.code;
+  for (; goes_on(); ++round, meeting_barrier()) {
+    lines.load(tree, 0, [&](auto& copy) { copy.load_group(round); });
+    lines.for_each_copy([&](auto& copy) { copy.load_early(round + 1); });
+    meeting_barrier();
     lines.copy().store_group(round, tree, blank);
   }
-  if (closed) tree.announce({refusal, refusal == none});
+  if (closed) meeting_barrier();
   lines.copy().store_rest(round, tree, blank);
 }
 

@@ -8,8 +8,10 @@
 namespace bplg::detail::gpu {
 
 // An array's elements. The first `Lead` and the last `Trail` of a line are zero, and are not in memory.
-// `Next` is TreeArray::next where the way of copying depends on it, else −1.
-template <class T, TreeAccess Access, int Lead = 0, int Trail = 0, Size Next = -1, bool Held = false>
+// `Next` is TreeArray::next where the way of copying depends on it, else −1. A strip loads an `Early` input's
+// next group while the present one is in the tree.
+template <class T, TreeAccess Access, int Lead = 0, int Trail = 0, Size Next = -1, bool Held = false,
+          bool Early = false>
 struct TreeSource {
   using Value = T;
   static constexpr bool staged = Access == TreeAccess::dense || Access == TreeAccess::strided;
@@ -17,7 +19,7 @@ struct TreeSource {
   static constexpr int lead = Lead, trail = Trail;
   static constexpr int bytes = sizeof(T);
   static constexpr Size known_next = Next;
-  static constexpr bool held = Held;
+  static constexpr bool held = Held, early = Early;
 
   static BPLG_DEVICE Size step(const TreeArray& array) {
     return Access == TreeAccess::dense ? Size{sizeof(T)} : array.step;

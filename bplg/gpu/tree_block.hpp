@@ -5,7 +5,7 @@
 // merge only, so its slot holds in turn its summary, that merge's memo, its context and its tally. That
 // of a line's first thread holds the verdict.
 //
-// Every thread of the block must make the same calls. Where partners share a warp, only that warp waits.
+// Every thread of the Shape must make the same calls. Where partners share a warp, only that warp waits.
 #pragma once
 
 #include <bplg/gpu/thread.hpp>
@@ -17,13 +17,13 @@ namespace bplg::detail::gpu {
 // A block takes `Lines` lines of up to Runs · Items elements; if `Full`, of just so many. Neighbouring
 // threads take neighbouring runs or, `Across`, neighbouring lines. `Runs` is a power of two where several
 // lines have neighbouring runs. `Length`, unless 0, is that of every line: it leaves one test of a run where
-// each item would have its own. A thread of a strip moves `Wide` columns at once.
-// One that `Refolds` makes its notes again on the way down, so that the merges can have their registers.
+// each item would have its own. A strip's block has as many threads again, which only copy, each `Wide`
+// columns at once.
 template <int Items, int Runs, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
-          TreeCopy Copy = TreeCopy::tile, int Wide = 1, bool Refolds = false>
+          TreeCopy Copy = TreeCopy::tile, int Wide = 1>
 struct TreeShape {
   static constexpr int items = Items, runs = Runs, lines = Lines, length = Length, wide = Wide;
-  static constexpr bool across = Across, full = Full, refolds = Refolds;
+  static constexpr bool across = Across, full = Full;
   static constexpr TreeCopy copy = Copy;
   static constexpr bool skewed = Copy == TreeCopy::skewed_tile || Copy == TreeCopy::narrow_tile;
   static constexpr bool strip = Copy == TreeCopy::strip || Copy == TreeCopy::closed_strip;
@@ -34,6 +34,8 @@ struct TreeShape {
 
   static BPLG_DEVICE unsigned run_of(unsigned thread) { return thread / distance % Runs; }
   static BPLG_DEVICE unsigned line_of(unsigned thread) { return (Across ? thread : thread / Runs) % Lines; }
+
+  static BPLG_DEVICE void wait_for_block() { strip ? meeting_barrier() : block_barrier(); }
 };
 
 // A slot is moved in whole 16-byte words, which lie `pitch` bytes apart.
@@ -133,7 +135,12 @@ class BlockTree {
   // The summary of `length` elements, in the thread of run 0.
   template <class Read>
   BPLG_DEVICE Summary climb(int length, const Read& read) {
-    Summary summary = fold_run(length, read);
+    Summary summary{};
+    fill(notes_, length, [&](int i) {
+      if (i > 0) return Types::fold(op_, summary, Types::enter(op_, read(i)), i);
+      summary = op_.start(Types::enter(op_, read(0)));
+      return typename Types::Note{};
+    });
     merge_runs<Shape::full>(summary, Shape::items, length);
     return summary;
   }
@@ -143,7 +150,6 @@ class BlockTree {
   BPLG_DEVICE void descend(Context context, Tally& tally, int length, const Read& read, const Write& write) {
     split_runs<Shape::full>(context, Shape::items, length);
     if (!holds(0, length)) return;
-    if constexpr (Shape::refolds) fold_run(length, read);
     const auto unfold = [&](int begin, int end) {
       BPLG_UNROLL
       for (int i = end - 1; i >= begin; --i) {
@@ -197,7 +203,7 @@ class BlockTree {
   // Makes run 0's verdict known to the block, through a barrier.
   BPLG_DEVICE void announce(Verdict verdict) {
     if (run_ == 0) store<8>(slot_, Values<int, 2>{{verdict.code, verdict.kept}});
-    block_barrier();
+    Shape::wait_for_block();
   }
 
   BPLG_DEVICE Verdict verdict_of(unsigned line) const {
@@ -226,17 +232,6 @@ class BlockTree {
     if (Shape::full) return length > 0;
     if (Shape::length == 0) return item < length - run_ * Shape::items;
     return length > 0 && run_ < (Shape::length - item + Shape::items - 1) / Shape::items;
-  }
-
-  template <class Read>
-  BPLG_DEVICE Summary fold_run(int length, const Read& read) {
-    Summary summary{};
-    fill(notes_, length, [&](int i) {
-      if (i > 0) return Types::fold(op_, summary, Types::enter(op_, read(i)), i);
-      summary = op_.start(Types::enter(op_, read(0)));
-      return typename Types::Note{};
-    });
-    return summary;
   }
 
   template <bool Full, class Count>
@@ -288,6 +283,8 @@ class BlockTree {
   static BPLG_DEVICE void wait_for_partner(int span) {
     if (Shape::threads % warp_size == 0 && warp_size % (2 * span * Shape::distance) == 0) {
       warp_barrier();
+    } else if (Shape::strip) {
+      team_barrier(Shape::threads);
     } else {
       block_barrier();
     }

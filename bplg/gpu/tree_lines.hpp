@@ -43,15 +43,21 @@ class TreeLines {
     Values<In, Shape::items> held;
     if constexpr ((Inputs::held || ...)) {
       stage(passing_);
-      block_barrier();
+      Shape::wait_for_block();
       tree.fill(held.item, length, [&](int item) { return passing_.read(item); });
-      block_barrier();
+      Shape::wait_for_block();
     }
     stage(staying_);
-    block_barrier();
+    Shape::wait_for_block();
     return [this, held](int item) {
       return joined(held.item[item], staying_.read(item), IndicesTo<sizeof...(Inputs)>{});
     };
+  }
+
+  template <class F>
+  BPLG_DEVICE void for_each_copy(const F& f) {
+    f(passing_);
+    f(staying_);
   }
 
   // The Tree's `write`.

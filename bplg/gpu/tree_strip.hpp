@@ -7,9 +7,9 @@
 //   row 1      a a a a a a a│b b b b b b b b│c       loaded with group 0: a, and what it needs of b
 //   row 2      a a a a a a│b b b b b b b b│c c
 //
-// A thread copies one column of each group, in rows that lie whole sectors apart. So it loads either always
-// for the present group or always one ahead, and stores either at once or one group late. What must wait
-// does so in its registers: shared memory has only the present group, in a plane for each array.
+// A copying thread has one column of each group, in rows that lie whole sectors apart. So it loads either
+// always for the present group or always one ahead, and stores either at once or one group late. What must
+// wait does so in its registers: shared memory has only the present group, in a plane for each array.
 //
 // In a closed strip, the end of each row shares a sector, a seam, with the start of the next. Seams are
 // loaded first and stored last, at no cost in room. A row's last inputs fall to just those threads that never
@@ -28,27 +28,32 @@ class TreeStrip {
   using Out = typename Output::Value;
   static constexpr int inputs = sizeof...(Inputs);
 
-  // Loads the sectors in which the rows start.
   BPLG_DEVICE TreeStrip(const TreeArray* arrays, const TreeGroup<inputs + 2>& group, TreeAlignment alignment,
                         char* shared)
-      : arrays_(arrays), group_(group), aligned_(alignment != TreeAlignment::scalars), shared_(shared) {
-    begin(Each{});
-  }
+      : arrays_(arrays), group_(group), aligned_(alignment != TreeAlignment::scalars), shared_(shared) {}
 
-  // Stages the group of a round, from 0 on. The block must then wait.
-  BPLG_DEVICE void load_group(int round) {
-    load_all(round, Each{});
-    constants_ = line_constants<Inputs...>(arrays_, group_,
-                                           round * Shape::lines + Shape::line_of(thread_index()), Each{});
+  // These three are for the threads of the tree, and the rest for those that copy.
+  BPLG_DEVICE void seek(unsigned line) {
+    constants_ = line_constants<Inputs...>(arrays_, group_, line, Each{});
   }
-
   BPLG_DEVICE auto read(int item) const { return read_all(item, Each{}); }
-
   BPLG_DEVICE void write(int item, const Out& value) const {
     store<sizeof(Out)>(own_run<Output, host()>() + item * row_bytes<Output>, value);
   }
 
-  BPLG_DEVICE void prepare_stores() { find_duty<Output, inputs>(); }
+  // Loads the sectors in which the rows start.
+  BPLG_DEVICE void begin_loads() {
+    begin(Each{});
+    load_early(0);
+  }
+
+  // Takes a round's early inputs into registers.
+  BPLG_DEVICE void load_early(int round) { fetch_early(round, Each{}); }
+
+  // Stages the group of a round, from 0 on. The block must then wait.
+  BPLG_DEVICE void load_group(int round) { load_all(round, Each{}); }
+
+  BPLG_DEVICE void begin_stores() { find_duty<Output, inputs>(); }
 
   // Once the `tree` has its verdicts. blank(code) gives what fills a column that is not kept.
   template <class Tree, class Blank>
@@ -90,6 +95,9 @@ class TreeStrip {
   static constexpr int unit_bytes = sizeof(Unit<Source>);
   template <class Source>
   static constexpr int row_bytes = sizeof(Unit<Source>) * lanes;
+
+  // A closed strip may have six columns in registers, and these leave none for addresses.
+  static constexpr bool crowded = closed && sizeof(Column<Output>) >= 14 * 4;
 
   // The columns in a sector. An array whose columns are not adjacent is copied without regard to sectors.
   template <class Source>
@@ -152,12 +160,12 @@ class TreeStrip {
   }
 
   // Of what it moves in a round. With few accesses a round, working it out is cheaper than its registers.
-  static constexpr bool keeps_addresses = unit_bytes<Output> <= 4;
+  static constexpr bool keeps_addresses = unit_bytes<Output> <= 4 && !crowded;
   template <class Source, int K>
   BPLG_DEVICE char* address_in(int round) const {
     const Size group_bytes = Shape::lines * Source::next(arrays_[K]);
     if (keeps_addresses) return addresses_[K] + round * group_bytes;
-    return own_address<Source, K>(fresh_thread_index()) + (round + shift<K>()) * group_bytes;
+    return kept_global(own_address<Source, K>(fresh_thread_index()) + (round + shift<K>()) * group_bytes);
   }
 
   template <class Source, int K>
@@ -263,9 +271,9 @@ class TreeStrip {
 
   static BPLG_DEVICE constexpr int host() {
     constexpr bool fits[] = {(Inputs::staged && Inputs::bytes == Output::bytes)...};
-    int k = 0;
-    while (k < inputs && !fits[k]) ++k;
-    return k;
+    int k = inputs - 1;  // the last, which held inputs are the least likely to pass through
+    while (k >= 0 && !fits[k]) --k;
+    return k < 0 ? inputs : k;
   }
 
   template <class Source, int K>
@@ -289,12 +297,27 @@ class TreeStrip {
                                                    bplg::element<K>(constants_), item)...);
   }
 
-  // All loads come before the stores that need them, so that many are in flight.
+  template <int... K>
+  BPLG_DEVICE void fetch_early(int round, Indices<K...> /*inputs*/) {
+    (fetch_if<Inputs, K>(Inputs::early, round), ...);
+  }
+
+  template <class Source, int K>
+  BPLG_DEVICE void fetch_if(bool condition, int round) {
+    if (condition) bplg::element<K>(fresh_) = fetch<Source, K>(round);
+  }
+
+  // Loads come before the stores that need them, so that many are in flight. But a closed strip cannot load
+  // into the registers that carry its seams, and has others for only one input at a time.
   template <int... K>
   BPLG_DEVICE void load_all(int round, Indices<K...> /*inputs*/) {
+    // Or the compiler would work out all that follows from them before the first round, and hold on to it.
+    if (crowded) ((duties_[K].bits = kept(duties_[K].bits)), ...);
     (stage_carried<Inputs, K>(round), ...);
-    const auto fresh = bplg::tuple(fetch<Inputs, K>(round)...);
-    (stage_or_carry<Inputs, K>(round, bplg::element<K>(fresh)), ...);
+    (fetch_if<Inputs, K>(!Inputs::early && !closed, round), ...);
+    ((fetch_if<Inputs, K>(!Inputs::early && closed, round),
+      stage_or_carry<Inputs, K>(round, bplg::element<K>(fresh_))),
+     ...);
   }
 
   template <class Source, int K>
@@ -327,8 +350,9 @@ class TreeStrip {
   template <class Source, int K, bool Seams>
   BPLG_DEVICE Column<Source> fetch(const Route& route, char* first) const {
     using U = Unit<Source>;
-    Column<Source> column;
     if (closed && !route.taken) return anything<Column<Source>>();
+    Column<Source> column;
+    if (closed && !Seams) column = {};  // or a row that may be absent would keep its register all the time
     for_rows<Source, Seams>(route, first, arrays_[K].step, [&](int turn, const char* address) {
       column.item[turn] = wide > 1 || (Source::widens && aligned_) ? load<U, sizeof(U)>(address)
                                                                    : load<U, alignof(U)>(address);
@@ -351,8 +375,7 @@ class TreeStrip {
   // Takes a route of the present group into registers.
   template <bool Seams, class Tree, class Blank>
   BPLG_DEVICE Results results(const Route& route, const Tree& tree, const Blank& blank) const {
-    Results all;
-    all.pending = 0;
+    Results all{};
     const unsigned first = static_cast<unsigned>(route.column) % lanes * wide;
     char* const staged = in_plane<Output, host()>(route);
     for_rows<Output, Seams>(route, staged, row_bytes<Output>, [&](int turn, const char* place) {
@@ -395,7 +418,7 @@ class TreeStrip {
   Duty duties_[inputs + 1] = {};
   char* addresses_[inputs + 1] = {};  // for round 0
   Tuple<typename Inputs::Value...> constants_;
-  Tuple<Column<Inputs>...> carried_;
+  Tuple<Column<Inputs>...> carried_, fresh_;
   Results waiting_ = {};
 };
 

@@ -1,4 +1,6 @@
 // What the simulator counts for `auto` on dominant systems. docs/solvers.md quotes what these print.
+#include <bplg/algorithms/tridiagonal/methods.hpp>
+#include <bplg/plan/gpu/tree_shape.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
 #include <iostream>
@@ -156,17 +158,20 @@ TEST_F(SolverFigures, SoDoThoseWhoseRowsStartWithinSectors) {
   expect_one_pass(interleaved(129, 129, f64));
 }
 
-// These miss the 16 warps: runs of 11 rows need too many registers, and runs of 5 too many instructions.
-TEST_F(SolverFigures, StripsOfAwkwardLengthsMeetEveryCountButTheWarps) {
+// A system has a power of two of threads, so a few rows more halve the runs.
+TEST_F(SolverFigures, SoDoStripsWithTheShortestRunsAndTheLongest) {
+  expect_one_pass(interleaved(300, 89));
+  if (!full()) return;
+  expect_one_pass(interleaved(300, 65));
+  for (const Size n : {80, 150, 244}) expect_one_pass(interleaved(n, 177));
+  for (const Size n : {129, 257, 481}) expect_one_pass(interleaved(n, 81));
+}
+
+TEST_F(SolverFigures, SoDoFewSystemsInOneBlock) {
   if (!full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
-  for (const Size systems : {65, 89}) {
-    const Figures figures = figures_of(interleaved(300, systems));
-    EXPECT_LE(figures.launches, 2);
-    EXPECT_LE(figures.traffic, 1.1);
-    EXPECT_LE(figures.instructions_a_row, 130);
-    EXPECT_EQ(figures.local_bytes, 0);
-    EXPECT_GE(figures.first_warps, 8);
-  }
+  for (const Batch& batch :
+       {interleaved(400, 3), interleaved(1531, 3), interleaved(545, 9), interleaved(129, 9, f64)})
+    expect_one_pass(batch);
 }
 
 TEST_F(SolverFigures, GapsCostLittleMoreThanTheSectorsThatTheyShare) {
@@ -219,11 +224,13 @@ TEST_P(SolverFiguresOn, HoldAsFarAsSharedMemoryAllows) {
   in_fresh_process([] {
     const detail::GpuInfo& gpu = detail::gpu_info(0);
     std::vector<Batch> all{contiguous(64),        contiguous(1080),     contiguous(3000),
-                           contiguous(1000, f64), interleaved(128, 89), interleaved(500, 16)};
+                           contiguous(1000, f64), interleaved(128, 89), interleaved(500, 16),
+                           interleaved(300, 89),  interleaved(257, 65)};
+    if (gpu.arch == 100) all.push_back(interleaved(113, 68));  // its first kernel spills, with NVRTC 13.0
     // The chips that are shortest of shared memory and of registers.
     if (gpu.arch == 75 || gpu.arch == 120) {
-      all.insert(all.end(),
-                 {contiguous(4096), contiguous(3000, f64), interleaved(512, 65), interleaved(512, 33, f64)});
+      all.insert(all.end(), {contiguous(4096), contiguous(3000, f64), interleaved(512, 65),
+                             interleaved(512, 33, f64), interleaved(100, 65), interleaved(129, 129, f64)});
       expect_few_passes(interleaved(3000, 16), 2);
     }
     for (const Batch& batch : all) {
@@ -236,8 +243,44 @@ TEST_P(SolverFiguresOn, HoldAsFarAsSharedMemoryAllows) {
   });
 }
 
+// The block that a plan would compile first. The cases above hold such blocks to the simulator's counts.
+detail::gpu::TreeBlock first_block(const Batch& batch) {
+  const Size bytes = size_of(batch.type);
+  const Dims strides =
+      batch.interleaved ? Dims{bytes, batch.systems * bytes} : Dims{batch.rows * bytes, bytes};
+  const detail::Operand array{1, 0, batch.type, {batch.systems, batch.rows}, strides};
+  detail::TreeSweep sweep{1, {{array}, {array}, {array}, {array}, {array}}, array, std::nullopt};
+  detail::TreeInput& shift = sweep.inputs[detail::tridiagonal::shift_at];
+  shift.array.strides = {0, 0};
+  shift.by_value = true;
+  return detail::gpu::choose_block(detail::tridiagonal::checked_elimination_step(sweep), sweep,
+                                   detail::batch_of(sweep), detail::gpu_info(0));
+}
+
+void expect_room_for_sixteen_warps(const Batch& batch) {
+  const detail::gpu::TreeBlock block = first_block(batch);
+  EXPECT_GE(block.resident * ((block.all_threads() + 31) / 32), 16) << batch;
+  if (batch.interleaved && batch.rows <= 512 && batch.systems * size_of(batch.type) % 32 != 0) {
+    EXPECT_TRUE(block.is_strip() || block.copy == detail::gpu::TreeCopy::stretch) << batch;
+  }
+}
+
+TEST_P(SolverFiguresOn, TheRuleLeavesRoomForSixteenWarpsAtEveryLength) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  const ScopedVariable chip("BPLG_SIM_ARCH", GetParam());
+  in_fresh_process([] {
+    for (const ElementType type : {f32, f64}) {
+      for (Size n = 64; n <= 4096 && !HasFailure(); n += full() ? 1 : 61) {
+        expect_room_for_sixteen_warps(contiguous(n, type));
+        for (const Size systems : {2, 3, 9, 17, 33, 64, 65, 68, 89, 1001})
+          expect_room_for_sixteen_warps(interleaved(n, systems, type));
+      }
+    }
+  });
+}
+
 INSTANTIATE_TEST_SUITE_P(Chips, SolverFiguresOn,
-                         testing::Values("sm_75", "sm_80", "sm_86", "sm_89", "sm_100", "sm_120"),
+                         testing::Values("sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"),
                          [](const testing::TestParamInfo<const char*>& chip) {
                            return std::string(chip.param);
                          });

@@ -23,28 +23,27 @@ constexpr Size few_rows = 4096;
 // Blocks for each multiprocessor that keep it busy, with room for an uneven last wave.
 constexpr int ample_blocks = 4;
 
+// A kernel that spills is dealt again, with this many registers to spare, and at last without wide words.
+constexpr int spare_registers[] = {8, 16, 32};
+
 // By integers, since the slot of an empty array may be null.
 char* address(const std::byte* slot, Size offset) {
   return reinterpret_cast<char*>(reinterpret_cast<std::intptr_t>(slot) +
                                  offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
-std::string spell_source(const TreeInput& input, TreeAccess access, Size next, bool held) {
+std::string spell_source(const TreeInput& input, TreeAccess access, const TreeBlock& block, std::size_t k) {
   constexpr const char* names[] = {"by_value", "per_line", "dense", "strided"};
-  return text(", bplg::detail::gpu::TreeSource<", facts(input.array.type).spelling,
+  return text(std::boolalpha, ", bplg::detail::gpu::TreeSource<", facts(input.array.type).spelling,
               ", bplg::detail::gpu::TreeAccess::", names[static_cast<int>(access)], ", ", input.lead, ", ",
-              input.trail, ", ", next, held ? ", true>" : ">");
+              input.trail, ", ", block.next[k], ", ", block.holds(k), ", ", block.loads_early(k), '>');
 }
 
 class TreeLaunches final : public Task {
  public:
-  TreeLaunches(const TreeStep& step, const TreeSweep& sweep, const GpuInfo& gpu) : sweep_(sweep) {
-    TreeBatch batch = batch_of(sweep);
-    // Lines that are not interleaved gain nothing from being near, so a block takes the axis with the most.
-    const auto fewer = [](const TreeBatchAxis& a, const TreeBatchAxis& b) { return a.count < b.count; };
-    if (!batch.interleaved)
-      std::iter_swap(batch.axes.begin(), std::max_element(batch.axes.begin(), batch.axes.end(), fewer));
-    block_ = choose_block(step, sweep, batch, gpu);
+  TreeLaunches(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch, TreeBlock block,
+               const GpuInfo& gpu)
+      : sweep_(sweep), block_(std::move(block)) {
     describe_arrays(step, batch);
     const Size groups = batch.problems / fixed_.lines * divide_up(fixed_.lines, block_.width);
     if (groups > 0x7fffffff)
@@ -79,7 +78,7 @@ class TreeLaunches final : public Task {
       p.first_phase = launch.first;
       p.last_phase = launch.last;
       p.walkers = launch.walkers;
-      kernel.launch(groups_ * launch.walkers, block_.threads(), block_.shared_bytes, run.stream, &p);
+      kernel.launch(groups_ * launch.walkers, block_.all_threads(), block_.shared_bytes, run.stream, &p);
     }
   }
 
@@ -94,6 +93,7 @@ class TreeLaunches final : public Task {
 
   std::size_t workspace_bytes() const override { return workspace_end_; }
   std::size_t table_bytes() const override { return 0; }
+  auto local_bytes() const { return info_.local_bytes; }
 
  private:
   struct Phases {
@@ -181,18 +181,18 @@ class TreeLaunches final : public Task {
     const Size known_length = !step.serial && fixed_.tiles == 1 ? sweep_.length() : 0;
     const bool dense = sweep_.output.strides[sweep_.axis] == size_of(step.output);
     const auto spell = [&](std::size_t k, TreeAccess access) {
-      return spell_source(arrays_[k], access, block_.next[k], block_.holds(k));
+      return spell_source(arrays_[k], access, block_, k);
     };
     std::string arrays = spell(sweep_.inputs.size(), dense ? TreeAccess::dense : TreeAccess::strided);
     for (std::size_t k = 0; k < sweep_.inputs.size(); ++k)
       arrays += spell(k, access_of(arrays_[k], sweep_.axis));
 
     const auto load = [&](int wide) {
-      source.instantiation = text(
-          std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
-          ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
-          block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(), ", ",
-          wide, ", ", block_.refolds, ">, ", block_.resident, ", ", outer, ", ", sweep_.retries, arrays, '>');
+      source.instantiation =
+          text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
+               ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
+               block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(),
+               ", ", wide, ">, ", block_.resident, ", ", outer, ", ", sweep_.retries, arrays, '>');
       return Kernel::load(gpu.index, source, block_.shared_bytes);
     };
     kernel_ = load(1);
@@ -200,12 +200,12 @@ class TreeLaunches final : public Task {
 
     info_.steps = step.name + (sweep_.retries ? ", on the lines left pending" : "");
     info_.source = step.policy.source;
-    info_.threads = block_.threads();
+    info_.threads = block_.all_threads();
     info_.problems_per_block = block_.width;
     info_.items_per_thread = step.serial ? 0 : block_.items;
     info_.shared_bytes = block_.shared_bytes;
     info_.registers = kernel_.registers();
-    info_.local_bytes = kernel_.local_bytes();
+    info_.local_bytes = std::max(kernel_.local_bytes(), block_.wide > 1 ? wide_kernel_.local_bytes() : 0);
   }
 
   TreeSweep sweep_;
@@ -225,7 +225,31 @@ class TreeLaunches final : public Task {
 }  // namespace
 
 std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sweep, int device) {
-  return std::make_unique<TreeLaunches>(step, sweep, gpu_info(device));
+  const GpuInfo& gpu = gpu_info(device);
+  TreeBatch batch = batch_of(sweep);
+  // Lines that are not interleaved gain nothing from being near, so a block takes the axis with the most.
+  const auto fewer = [](const TreeBatchAxis& a, const TreeBatchAxis& b) { return a.count < b.count; };
+  if (!batch.interleaved)
+    std::iter_swap(batch.axes.begin(), std::max_element(batch.axes.begin(), batch.axes.end(), fewer));
+
+  TreeBlock block = choose_block(step, sweep, batch, gpu);
+  auto best = std::make_unique<TreeLaunches>(step, sweep, batch, block, gpu);
+  const auto try_instead = [&](const TreeBlock& other) {
+    const bool reads_more = (other.copy != block.copy && !other.is_strip()) ||
+                            other.tile() < std::min<Size>(block.tile(), sweep.length());
+    if (best->local_bytes() == 0 || reads_more) return;
+    auto launches = std::make_unique<TreeLaunches>(step, sweep, batch, other, gpu);
+    if (launches->local_bytes() >= best->local_bytes()) return;
+    best = std::move(launches);
+    block = other;
+  };
+  for (const int spare : spare_registers) {
+    if (best->local_bytes() > 0) try_instead(choose_block(step, sweep, batch, gpu, spare));
+  }
+  TreeBlock narrow = block;
+  narrow.wide = 1;
+  try_instead(narrow);
+  return best;
 }
 
 }  // namespace bplg::detail::gpu

@@ -1,7 +1,7 @@
 #include <bplg/core/error.hpp>
 #include <bplg/network/tree.hpp>
-#include <bplg/plan/gpu/block.hpp>
 #include <bplg/plan/gpu/rule.hpp>
+#include <bplg/plan/gpu/tree_room.hpp>
 #include <bplg/plan/gpu/tree_shape.hpp>
 
 #include <algorithm>
@@ -20,10 +20,6 @@ constexpr int usual_threads = 128;
 
 // 512 threads have 128 registers each, which hold the notes and two summaries of up to 64 bytes.
 int most_threads(const TreeStep& step) { return step.summary_bytes <= 64 ? 512 : 256; }
-
-// What the wanted warps leave a thread.
-constexpr int lean_registers = 65536 / (wanted_warps * warp);
-constexpr int most_registers = 255;
 
 // A line that needs several tiles anyway takes smaller ones.
 constexpr int tiled_threads = 256;
@@ -53,26 +49,17 @@ int items_by_rule(const TreeStep& step, Size length) {
   return items;
 }
 
-// An input or the output, as a block sees it.
-struct Lines {
-  bool staged, dense;
-  int bytes;
-  Size step, next;
-  Size alignment;  // up to a sector, of the strides that lead from one row of a block to another
-
-  bool adjacent() const { return staged && next == bytes; }
-};
-
 class Dealer {
  public:
-  Dealer(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch, const GpuInfo& gpu)
+  Dealer(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch, const GpuInfo& gpu, int spare)
       : step_(step),
         policy_(step.policy.policy),
         gpu_(gpu),
         length_(sweep.length()),
         count_(batch.axes.front().count),
         across_(batch.interleaved),
-        retries_(sweep.retries) {
+        retries_(sweep.retries),
+        room_(step, arrays_, length_, gpu, spare) {
     for (std::size_t k = 0; k <= sweep.inputs.size(); ++k) {
       const TreeInput& input = k < sweep.inputs.size() ? sweep.inputs[k] : TreeInput{sweep.output};
       const TreeAccess access = access_of(input, sweep.axis);
@@ -94,24 +81,15 @@ class Dealer {
         policy_.problems_per_block != 0 ? policy_.problems_per_block : power_of_two(count_, serial_threads);
     block.width = block.lines;
     block.next.assign(arrays_.size(), -1);
-    block.resident = resident_blocks(block);
+    block.resident = room_.resident_blocks(block);
     return block;
   }
 
-  // By the first way of copying that fits, and then by the longest runs that keep the most warps resident.
+  // By the first way of copying that fits.
   std::optional<TreeBlock> whole() const {
     for (const TreeCopy copy : copies()) {
-      std::optional<TreeBlock> best;
-      for (const int items : run_lengths()) {
-        for (const int threads : {usual_threads, 2 * usual_threads}) {
-          TreeBlock block = whole_block(copy, items, threads);
-          if (block.tile() < length_ || (best && is_wasteful(block))) continue;
-          consider(block, best);
-          // Refolding pays only where the merges are what takes the most registers.
-          block.refolds = block.is_strip() && output().bytes > 4;
-          if (block.refolds) consider(block, best);
-        }
-      }
+      const std::optional<TreeBlock> best =
+          across_ && copy == TreeCopy::stretch ? all_columns() : whole(copy);
       if (best) return best;
     }
     return std::nullopt;
@@ -120,25 +98,25 @@ class Dealer {
   TreeBlock tiled() const {
     std::optional<TreeBlock> best;
     TreeBlock block;
-    const int most = follows_skew() && has_small_merges() ? most_threads(step_) : tiled_threads;
+    const int most = follows_skew() && has_small_merges(step_) ? most_threads(step_) : tiled_threads;
     for (int threads = most; !best && threads >= warp; threads /= 2) {
       for (const int items : run_lengths()) {
         // A loop over tiles takes registers, so the longest runs have no room.
-        const bool longest = has_small_merges() && items * step_.note_bytes > most_note_bytes / 2;
+        const bool longest = has_small_merges(step_) && items * step_.note_bytes > most_note_bytes / 2;
         if (longest && items > 2 && policy_.items_per_thread == 0) continue;
         block = tiled_block(items, threads);
         consider(block, best);
       }
     }
     if (best) return *best;
-    reject(
-        step_, length_,
-        text("a block needs ", finished(block).shared_bytes, " bytes of shared memory, but the device has ",
-             gpu_.shared_per_block, "; lower items_per_thread or problems_per_block"));
+    reject(step_, length_,
+           text("a block needs ", room_.finished(block).shared_bytes,
+                " bytes of shared memory, but the device has ", gpu_.shared_per_block,
+                "; lower items_per_thread or problems_per_block"));
   }
 
  private:
-  const Lines& output() const { return arrays_.back(); }
+  const BlockArray& output() const { return arrays_.back(); }
 
   template <class Test>
   bool any_array(const Test& test) const {
@@ -147,7 +125,7 @@ class Dealer {
 
   bool has_skewed_rows() const {
     return across_ && output().adjacent() &&
-           any_array([](const Lines& a) { return a.adjacent() && a.alignment < tree_sector_bytes; });
+           any_array([](const BlockArray& a) { return a.adjacent() && a.alignment < tree_sector_bytes; });
   }
 
   // Few lines are left pending, so their traffic matters less than starting many blocks at once.
@@ -156,7 +134,7 @@ class Dealer {
   std::vector<int> run_lengths() const {
     if (policy_.items_per_thread != 0) return {policy_.items_per_thread};
     std::vector<int> all{items_by_rule(step_, length_)};
-    const int least = has_small_merges() ? std::max(least_run_bytes / output().bytes, 2) : 4;
+    const int least = has_small_merges(step_) ? std::max(least_run_bytes / output().bytes, 2) : 4;
     while (all.back() > least) all.push_back(all.back() / 2);
     return all;
   }
@@ -164,8 +142,8 @@ class Dealer {
   std::vector<TreeCopy> copies() const {
     if (policy_.items_per_thread != 0 || length_ <= 2) return {TreeCopy::tile};
     if (follows_skew()) return skewed_copies();
-    const auto unfit = [&](const Lines& a) {
-      const bool lone = !stretch_layout(2, 1, 1, 1, a.bytes, touching_next(a)).joined;
+    const auto unfit = [&](const BlockArray& a) {
+      const bool lone = !stretch_layout(2, 1, 1, 1, a.bytes, a.touching_next(length_)).joined;
       return a.staged && (!a.dense || (lone && length_ < least_lone_stretch));
     };
     if (across_ || any_array(unfit)) return {TreeCopy::tile};
@@ -173,10 +151,10 @@ class Dealer {
   }
 
   std::vector<TreeCopy> skewed_copies() const {
-    const auto has_gaps = [&](const Lines& a) {
+    const auto has_gaps = [&](const BlockArray& a) {
       return a.staged && !(a.dense && a.next == 0) && !(a.adjacent() && a.step == count_ * a.bytes);
     };
-    const auto rows_touch = [&](const Lines& a) {
+    const auto rows_touch = [&](const BlockArray& a) {
       return a.adjacent() && a.step > 0 && a.step < count_ * a.bytes + tree_sector_bytes;
     };
     std::vector<TreeCopy> all;
@@ -190,20 +168,10 @@ class Dealer {
     return all;
   }
 
-  Size touching_next(const Lines& a) const {
-    return a.dense && a.next >= 0 && a.next <= length_ * a.bytes && a.next % a.bytes == 0 ? a.next : -1;
-  }
-
   // Interleaved lines are read a sector at a time, so a block needs at least a sector's worth.
   int least_lines(int interleaved) const {
     if (policy_.problems_per_block != 0) return policy_.problems_per_block;
     return across_ ? power_of_two(count_, interleaved) : 1;
-  }
-
-  // A round of a strip costs each thread so much that its runs are not made short for the sake of warps.
-  bool is_wasteful(const TreeBlock& block) const {
-    const int least_bytes = block.copy == TreeCopy::closed_strip ? 30 : 24;
-    return block.is_strip() && length_ * output().bytes < Size{block.runs} * least_bytes;
   }
 
   // Of at most `threads`. Short lines share a block until it has `filled`.
@@ -221,6 +189,18 @@ class Dealer {
     return block;
   }
 
+  // The longest runs that keep the most warps resident.
+  std::optional<TreeBlock> whole(TreeCopy copy) const {
+    std::optional<TreeBlock> best;
+    for (const int items : run_lengths()) {
+      for (const int threads : {usual_threads, 2 * usual_threads}) {
+        const TreeBlock block = whole_block(copy, items, threads);
+        if (block.tile() >= length_) consider(block, best);
+      }
+    }
+    return best;
+  }
+
   TreeBlock whole_block(TreeCopy copy, int items, int filled) const {
     const int threads = most_threads(step_);
     if (copy == TreeCopy::tile && (!across_ || policy_.items_per_thread != 0))
@@ -229,15 +209,15 @@ class Dealer {
     // Runs of an odd length start in different banks. There is room for one item more, since the first
     // leaves no note.
     Size runs = divide_up(length_, items + 1);
-    if (copy == TreeCopy::stretch && across_) return all_columns(items, runs, filled > usual_threads);
     // The end of a lone stretch is one request only if its threads span a sector.
-    const auto has_ends = [&](const Lines& a) { return a.staged && touching_next(a) < 0; };
+    const auto has_ends = [&](const BlockArray& a) { return a.staged && a.touching_next(length_) < 0; };
     if (copy == TreeCopy::stretch && any_array(has_ends)) runs = std::max<Size>(runs, in_sector_);
     TreeBlock block = dealt(items, runs, least_lines(in_sector_), threads, filled);
     block.copy = copy;
     if (block.is_strip()) {
       block.lines = in_sector_;
-      block.runs = power_of_two(std::max<Size>({runs, in_sector_, warp / in_sector_}), threads / in_sector_);
+      block.runs =
+          power_of_two(std::max<Size>({runs, in_sector_, warp / in_sector_}), threads / 2 / in_sector_);
       block.wide = columns_in_word();
       const Size strips = std::max<Size>(count_ / most_closed_groups / in_sector_, 1);
       block.width = static_cast<int>(round_up(divide_up(count_, strips), in_sector_));
@@ -256,139 +236,56 @@ class Dealer {
     TreeBlock block = dealt(items, divide_up(length_, items), lines, threads, usual_threads);
     if (skewed) block.copy = narrow ? TreeCopy::narrow_tile : TreeCopy::skewed_tile;
     if (policy_.items_per_thread != 0) return block;
-    if (block.lines == 1 && !across_ && !any_array([](const Lines& a) { return a.staged && !a.dense; }))
+    if (block.lines == 1 && !across_ && !any_array([](const BlockArray& a) { return a.staged && !a.dense; }))
       block.copy = TreeCopy::stretch;
     if (across_ || block.copy == TreeCopy::stretch) block.items = items + 1;
     return block;
   }
 
-  // An even number of threads keeps each request to whole sectors. A block that is `lone` has the wanted
-  // warps by itself.
-  TreeBlock all_columns(int items, Size runs, bool lone) const {
+  // The same for a block that takes every column, with any number of runs. If it is short of warps, there are
+  // ways with smaller blocks.
+  std::optional<TreeBlock> all_columns() const {
     TreeBlock block;
     block.across = true;
     block.copy = TreeCopy::stretch;
     block.width = block.lines = static_cast<int>(count_);
-    const Size pairs = count_ % 2 + 1;
-    const Size least =
-        round_up(lone ? (wanted_warps - 1) * warp / count_ + 1 : warp / power_of_two(count_, warp), pairs);
-    const Size most =
-        std::max<Size>(most_threads(step_) / count_ / pairs * pairs, has_small_merges() ? least : 0);
-    block.runs = static_cast<int>(std::min(std::max(round_up(runs, pairs), least), most));
-    block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.runs) | 1, items + 1));
-    // Threads without rows are no gain.
-    if (lone && (block.runs - pairs) * block.items >= length_) block.items = 0;
-    return block;
+    const Size pairs = count_ % 2 + 1;  // an even number of threads keeps each request to whole sectors
+    const Size fewest = std::max<Size>(divide_up(length_, items_by_rule(step_, length_) + 1),
+                                       warp / power_of_two(count_, warp));
+    const bool lean = has_small_merges(step_);
+    const Size most = lean ? round_up((wanted_warps - 1) * warp / count_ + 1, pairs) : 0;
+    std::optional<TreeBlock> best;
+    for (Size runs = round_up(fewest, pairs); runs <= std::max(most, most_threads(step_) / count_);
+         runs += pairs) {
+      block.runs = static_cast<int>(runs);
+      block.items = static_cast<int>(divide_up(length_, runs) | 1);
+      consider(block, best);
+      if (best && (!lean || room_.resident_warps(*best) == wanted_warps)) return best;
+    }
+    return std::nullopt;
   }
 
   // 1 unless a word can hold the same columns of every array.
   int columns_in_word() const {
     const int columns = tree_word_bytes / output().bytes;
-    const auto unfit = [&](const Lines& a) {
+    const auto unfit = [&](const BlockArray& a) {
       return a.staged && (!a.adjacent() || a.bytes != output().bytes || a.alignment < tree_word_bytes);
     };
     return count_ % columns != 0 || any_array(unfit) ? 1 : columns;
   }
 
-  Size known_next(const TreeBlock& block, const Lines& a) const {
-    if (block.is_strip()) return a.adjacent() ? a.bytes : -1;
-    if (block.copy == TreeCopy::stretch && across_) return a.staged ? a.next : -1;
-    if (block.lines == 1) return -1;
-    if (block.copy == TreeCopy::stretch) return touching_next(a);
-    if (!block.across) return a.dense ? a.next : -1;  // a thread changes line as it loads
-    const bool in_words = block.items % 2 == 1 && a.adjacent() && a.alignment >= tree_word_bytes &&
-                          block.lines * a.bytes >= tree_word_bytes;
-    return in_words ? a.bytes : -1;
-  }
-
-  // Only a stretch has a pitch of its own.
-  StretchLayout layout_of(const TreeBlock& block, const Lines& a) const {
-    const auto length = static_cast<int>(std::min<Size>(length_, block.tile()));
-    if (block.copy == TreeCopy::stretch && across_ && a.adjacent())
-      return columns_layout(block.lines, length, a.bytes);
-    if (block.copy == TreeCopy::stretch)
-      return stretch_layout(block.lines, block.runs, block.items, length, a.bytes, known_next(block, a));
-    if (block.is_strip()) return {true, 0, plane_bytes(block.lines, length, a.bytes)};
-    return {true, 0, staged_bytes(block.threads(), block.items, a.bytes)};
-  }
-
-  int held_bytes(const TreeBlock& block) const {
-    int bytes = 0;
-    for (std::size_t k = 0; k < arrays_.size(); ++k)
-      bytes += block.holds(k) ? layout_of(block, arrays_[k]).bytes : 0;
-    return bytes;
-  }
-
-  TreeBlock finished(TreeBlock block) const {
-    int staying = block.threads() * slot_bytes_of(step_);
-    const StretchLayout results = layout_of(block, output());
-    bool hosted = false;
-    for (std::size_t k = 0; k < arrays_.size(); ++k) {
-      const Lines& a = arrays_[k];
-      block.next.push_back(known_next(block, a));
-      if (!a.staged || block.holds(k) || (&a == &output() && hosted)) continue;
-      const StretchLayout own = layout_of(block, a);
-      staying += own.bytes;
-      hosted =
-          hosted || (a.bytes == output().bytes && own.joined == results.joined && own.pitch == results.pitch);
-    }
-    block.shared_bytes = std::max(held_bytes(block), staying);
-    block.resident = resident_blocks(block);
-    return block;
-  }
-
   // Takes the block if it fits and keeps more warps resident. It holds as few inputs as will do.
   void consider(TreeBlock block, std::optional<TreeBlock>& best) const {
     for (std::size_t k = 0; k < arrays_.size(); block.held |= arrays_[k].staged ? 1U << k : 0, ++k) {
-      const TreeBlock done = finished(block);
+      const TreeBlock done = room_.finished(block);
       if (done.shared_bytes > gpu_.shared_per_block) continue;
       // These would spill, and there is always another way.
       const bool greedy = block.held != 0 || block.is_strip() || (across_ && block.copy == TreeCopy::stretch);
-      if (greedy && resident_warps(done) == 0) return;
-      if (block.held != 0 && registers_of(done) == most_registers) return;
-      // Its last results wait in their plane, so no input may pass through that.
-      if (block.copy == TreeCopy::closed_strip && held_bytes(block) > block.threads() * slot_bytes_of(step_))
-        return;
-      if (!best || resident_warps(done) > resident_warps(*best)) best = done;
+      if (greedy && room_.resident_warps(done) == 0) return;
+      if (block.held != 0 && !room_.has_enough_registers(done)) return;
+      if (!room_.spares_results(block)) return;
+      if (!best || room_.resident_warps(done) > room_.resident_warps(*best)) best = done;
     }
-  }
-
-  bool has_small_merges() const { return step_.summary_bytes + step_.memo_bytes <= 112; }
-
-  // The values that a thread keeps or has in flight, and for the rest what ptxas needed in the solvers'
-  // kernels. A large merge needs all that it can get.
-  int registers_of(const TreeBlock& block) const {
-    if (!has_small_merges()) return most_registers;
-    int values = (block.items - 1) * step_.note_bytes + step_.summary_bytes + step_.memo_bytes;
-    const auto turns = static_cast<int>(divide_up(std::min<Size>(length_, block.tile()), block.runs));
-    int loaded = 0;
-    for (std::size_t k = 0; k < arrays_.size(); ++k) {
-      if (arrays_[k].staged && k + 1 < arrays_.size()) loaded += block.items * arrays_[k].bytes;
-      if (block.holds(k)) values += block.items * arrays_[k].bytes;
-      if (block.is_strip() && arrays_[k].staged) values += turns * arrays_[k].bytes;
-    }
-    const int seams = block.copy == TreeCopy::closed_strip && gpu_.arch >= 100 ? 6 : 0;
-    const int in_strip = output().bytes <= 4 ? 40 + seams : block.refolds ? 16 : 32;
-    const int others = block.tile() < length_ ? 50 : block.is_strip() ? in_strip : 26;
-    return std::min(std::max(values / 4 + others, loaded / 4 + 30), most_registers);
-  }
-
-  static int warps_of(const TreeBlock& block) { return static_cast<int>(divide_up(block.threads(), warp)); }
-
-  // Up to the wanted warps in all.
-  int blocks_that_fit(const TreeBlock& block) const {
-    const Size room = blocks_with(Size{warps_of(block)} * warp, registers_of(block),
-                                  static_cast<Size>(block.shared_bytes), gpu_);
-    return static_cast<int>(std::min(room, divide_up(wanted_warps, warps_of(block))));
-  }
-
-  int resident_warps(const TreeBlock& block) const {
-    return std::min(blocks_that_fit(block) * warps_of(block), wanted_warps);
-  }
-
-  // A kernel that cannot have the wanted warps is not stinted.
-  int resident_blocks(const TreeBlock& block) const {
-    return registers_of(block) > lean_registers ? 1 : std::max(blocks_that_fit(block), 1);
   }
 
   const TreeStep& step_;
@@ -396,8 +293,9 @@ class Dealer {
   const GpuInfo& gpu_;
   Size length_, count_;
   bool across_, retries_;
-  std::vector<Lines> arrays_;  // the inputs, then the output
-  int in_sector_ = 1;          // elements of the narrowest
+  std::vector<BlockArray> arrays_;  // the inputs, then the output
+  int in_sector_ = 1;               // elements of the narrowest
+  TreeRoom room_;
 };
 
 }  // namespace
@@ -414,8 +312,8 @@ int slot_bytes_of(const TreeStep& step) {
 }
 
 TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch,
-                       const GpuInfo& gpu) {
-  const Dealer dealer(step, sweep, batch, gpu);
+                       const GpuInfo& gpu, int spare) {
+  const Dealer dealer(step, sweep, batch, gpu, spare);
   if (step.serial) return dealer.serial();
   const std::optional<TreeBlock> whole = dealer.whole();
   return whole ? *whole : dealer.tiled();
