@@ -205,7 +205,7 @@ void time_all(const std::vector<Contest>& contests, const Program& program) {
 constexpr const char* usage =
     "  --benchmark_filter=REGEX  take the cases whose family/type/shape/library matches; may be repeated\n"
     "  --check                   run each case once at a small size and check it; time nothing\n"
-    "  --plan                    only plan each case, which gathers FFTW's wisdom and fills the kernel cache\n"
+    "  --plan                    only plan each case, to gather FFTW's wisdom and compile kernels\n"
     "  --shard=I/N               take every Nth case, from number I < N on\n"
     "  --seconds=S               time each case for about this long (0.1; in bench_cpu 0.015)\n"
     "  --json=FILE               write each case's median time and its error\n"

@@ -24,7 +24,7 @@ HEADING = re.compile(r"[0-9a-f]+ <(.*)>:$")
 
 def linked(archive: str, folder: str) -> str:
     """objdump takes minutes on an archive, where each inline function is a section of its own."""
-    program = os.path.join(folder, "whole")
+    program = f"{folder}/whole"
     options = f"-Wl,--unresolved-symbols=ignore-all,--whole-archive,{archive},--no-whole-archive"
     subprocess.run(["c++", "-no-pie", options, "-o", program], check=True)
     return program
