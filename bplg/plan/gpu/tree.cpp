@@ -244,7 +244,12 @@ std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sw
     block = other;
   };
   for (const int spare : spare_registers) {
-    if (best->local_bytes() > 0) try_instead(choose_block(step, sweep, batch, gpu, spare));
+    if (best->local_bytes() == 0) break;
+    try {
+      try_instead(choose_block(step, sweep, batch, gpu, spare));
+    } catch (const PolicyError&) {
+      break;  // the policy's own block has no registers to spare, and a spill is no error
+    }
   }
   TreeBlock narrow = block;
   narrow.wide = 1;

@@ -7,8 +7,6 @@
 namespace bplg::detail::gpu {
 namespace {
 
-constexpr int warp = 32;
-
 // What the wanted warps leave a thread.
 constexpr int lean_registers = 65536 / (wanted_warps * warp);
 constexpr int most_registers = 255;

@@ -6,6 +6,8 @@
 
 namespace bplg::detail::gpu {
 
+inline constexpr int warp = 32;
+
 // An input or the output, as a block sees it.
 struct BlockArray {
   bool staged, dense;

@@ -10,8 +10,6 @@
 namespace bplg::detail::gpu {
 namespace {
 
-constexpr int warp = 32;
-
 // More than 16 items save few instructions.
 constexpr int most_items = 16;
 
