@@ -89,7 +89,7 @@ int TreeRoom::tree_registers(const TreeBlock& block) const {
     if (arrays_[k].staged && !block.is_strip()) loaded += block.items * arrays_[k].bytes;
     if (block.holds(k)) values += block.items * arrays_[k].bytes;
   }
-  // Only a block of all the columns may have to do with fewer than the lean registers.
+  // Only a block of all the columns may get fewer than the lean registers, and doubles then need more.
   const bool crowded = block.across && block.copy == TreeCopy::stretch && output().bytes > 4;
   const int others = block.tile() < length_ ? 50 : crowded ? 40 : 26;
   return std::max(values / 4 + others, loaded / 4 + 30);

@@ -240,8 +240,8 @@ class Dealer {
     return block;
   }
 
-  // The same for a block that takes every column, with any number of runs. If it is short of warps, there are
-  // ways with smaller blocks.
+  // A block that takes every column, with the fewest runs that keep the wanted warps resident. None if no
+  // number does, since the other ways of copying have smaller blocks.
   std::optional<TreeBlock> all_columns() const {
     TreeBlock block;
     block.across = true;
