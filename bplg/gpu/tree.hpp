@@ -47,9 +47,12 @@ void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   static_assert(Shape::length > 0, "bplg: the kernel of a whole line is compiled for its length");
   const typename Lines::Group group(p, block_index(), Shape::lines);
   const unsigned line = Shape::line_of(thread_index());
-  const bool taken =
-      (Shape::lines == 1 || line < group.lines) && (!Retries || code_of(p, group, line) == Verdict::pending);
-  if (Retries && !block_barrier_or(taken)) return;
+  const auto is_taken = [&] {
+    return (Shape::lines == 1 || line < group.lines) &&
+           (!Retries || code_of(p, group, line) == Verdict::pending);
+  };
+  if (Retries && !block_barrier_or(Shape::run_of(thread_index()) == 0 && is_taken())) return;
+  const bool taken = is_taken();
 
   const Op& op = operator_in<Op>(p);
   Tree tree(op, shared_memory());
@@ -71,7 +74,8 @@ void strip_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   using Tree = typename Lines::Tree;
   static_assert(!Retries, "bplg: a strip takes all its lines");
   constexpr bool closed = Shape::copy == TreeCopy::closed_strip;
-  const typename Lines::Group group(p, closed && Outer == 0 ? 0 : block_index(), p.width);
+  typename Lines::Group group(p, closed && Outer == 0 ? 0 : block_index(), p.width);
+  if (closed) group.lines = Shape::width;
   const Op& op = operator_in<Op>(p);
   Tree tree(op, shared_memory());
   Lines lines(p.arrays, group, p.alignment);
@@ -152,6 +156,22 @@ BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Si
   if (first < end) put_slot(line.node(first), context);
 }
 
+// Moves the first `count` results of the thread's run to or from a tile's room in the stash.
+template <class Shape, bool Restores, class Tile>
+BPLG_DEVICE void move_stashed(const Tile& tile, char* room, int count) {
+  using Out = typename Tile::Out;
+  BPLG_UNROLL
+  for (int item = 0; item < Shape::items; ++item) {
+    if (item >= count) return;
+    char* const away = room + (item * Shape::threads + thread_index()) * sizeof(Out);
+    if constexpr (Restores) {
+      tile.write(item, load<Out, sizeof(Out)>(away));
+    } else {
+      store<sizeof(Out)>(away, tile.written(item));
+    }
+  }
+}
+
 // A group's tiles are dealt to `walkers` blocks. A launch of several phases has one.
 template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
 BPLG_KERNEL(Shape::threads, Blocks)
@@ -159,9 +179,14 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   using Lines = TreeLines<Op, Shape, Output, Inputs...>;
   using Tree = typename Lines::Tree;
   using Tally = typename Tree::Tally;
+  // Such merges leave no registers in which a tally or the arrays' addresses could wait.
+  constexpr bool crowded = sizeof(typename Tree::Summary) > roomy_summary_bytes;
   const unsigned walker = block_index() % p.walkers;
   const unsigned group_index = block_index() / p.walkers;
-  const typename Lines::Group group(p, group_index, Shape::lines);
+  typename Lines::Group group(p, group_index, Shape::lines);
+  const auto find_group_again = [&] {
+    if (crowded) group = {p, static_cast<unsigned>(kept(static_cast<int>(group_index))), Shape::lines};
+  };
   const unsigned own = Shape::line_of(thread_index());
   const Size line_bytes = tree_slots_of_line(p.tallies, p.tiles) * Tree::slot_bytes;
   const TiledLine<Tree::slot_bytes> line{p.workspace + (Size{group_index} * Shape::lines + own) * line_bytes,
@@ -201,10 +226,18 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
       for (unsigned w = tree.run(); taken && w < p.tallies; w += Shape::runs)
         tally = Tree::Types::combine(op, tally, get_slot<Tally>(line.tally(w)));
       verdict = tree.judge(root, tally, taken, p.length);
+      find_group_again();
       if (taken && leader && walker == 0) code_of(p, group, own) = verdict.code;
       if (!block_barrier_or(verdict.kept ? p.cautious != 0 : verdict.code != Verdict::pending)) return;
       if (stored) taken = false;  // what is kept has been stored, perhaps over its own inputs
     }
+    const auto hand_in_tally = [&](bool first) {
+      if (!Tree::Types::judges || phase != descend_tiles) return;
+      tree.combine_runs(tally);
+      if (!taken || !leader) return;
+      put_slot(line.tally(walker),
+               first ? tally : Tree::Types::combine(op, get_slot<Tally>(line.tally(walker)), tally));
+    };
 
     BPLG_UNROLL_BY(1)
     for (Size t = walker; t < p.tiles; t += p.walkers, block_barrier()) {
@@ -215,9 +248,10 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
       const auto room = [&] {
         return p.stash + (group_index * p.tiles + t) * Shape::threads * Shape::items * Output::bytes;
       };
+      find_group_again();
       if (Shape::skewed && phase == judge_lines && p.cautious) {
         tile.seek(start, rest);
-        if constexpr (Shape::skewed) tile.template move_stashed<true>(room(), in_run);
+        if constexpr (Shape::skewed) move_stashed<Shape, true>(tile, room(), in_run);
       } else {
         const auto read = lines.load(tree, length, [&](auto& copy) {
           copy.seek(start, rest);
@@ -231,20 +265,19 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
 
         typename Tree::Context context{};
         if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
+        if (crowded) tally = {};
         tree.descend(context, tally, length, read, lines.writer());
+        if (crowded) hand_in_tally(t == walker);
         if (phase == descend_tiles && p.cautious) {
-          if constexpr (Shape::skewed) tile.template move_stashed<false>(room(), in_run);
+          if constexpr (Shape::skewed) move_stashed<Shape, false>(tile, room(), in_run);
           continue;
         }
       }
       tree.announce(verdict);  // for each tile, since held inputs pass through the slots
+      find_group_again();
       store_judged(op, tree, tile, own < group.lines && (stored || !verdict.kept), stored);
     }
-
-    if (Tree::Types::judges && phase == descend_tiles) {
-      tree.combine_runs(tally);
-      if (taken && leader) put_slot(line.tally(walker), tally);
-    }
+    if (!crowded) hand_in_tally(true);
   }
 }
 

@@ -1,4 +1,4 @@
-// What the three ways of copying a Tree's lines share. Each stages the inputs in shared memory, where they
+// What the ways of copying a Tree's lines share. Each stages the inputs in shared memory, where they
 // wait for the second reading, unless they are held: see tree_lines.hpp. The output takes the place of an
 // input of its size, and leaves the same way.
 #pragma once
@@ -8,21 +8,21 @@
 namespace bplg::detail::gpu {
 
 // An array's elements. The first `Lead` and the last `Trail` of a line are zero, and are not in memory.
-// `Next` is TreeArray::next where the way of copying depends on it, else −1. A strip loads an `Early` input's
-// next group while the present one is in the tree.
-template <class T, TreeAccess Access, int Lead = 0, int Trail = 0, Size Next = -1, bool Held = false,
-          bool Early = false>
+// `Next` is TreeArray::next where the way of copying depends on it, else −1; `Step` likewise, else 0. A strip
+// loads an `Early` input's next group while the present one is in the tree.
+template <class T, TreeAccess Access, int Lead = 0, int Trail = 0, Size Next = -1, Size Step = 0,
+          bool Held = false, bool Early = false>
 struct TreeSource {
   using Value = T;
   static constexpr bool staged = Access == TreeAccess::dense || Access == TreeAccess::strided;
   static constexpr bool widens = sizeof(T) > alignof(T) && staged;
   static constexpr int lead = Lead, trail = Trail;
   static constexpr int bytes = sizeof(T);
-  static constexpr Size known_next = Next;
+  static constexpr Size known_next = Next, known_step = Step;
   static constexpr bool held = Held, early = Early;
 
   static BPLG_DEVICE Size step(const TreeArray& array) {
-    return Access == TreeAccess::dense ? Size{sizeof(T)} : array.step;
+    return Access == TreeAccess::dense ? Size{sizeof(T)} : Step == 0 ? array.step : Step;
   }
 
   static BPLG_DEVICE Size next(const TreeArray& array) { return Next == -1 ? array.next : Next; }
@@ -90,8 +90,9 @@ BPLG_DEVICE T item_of_run(const char* run, int pitch, const T& constant, int ite
 
 // The same in a tile, which has `rest` elements from its first on, and zeros staged for a lead and a trail.
 template <class Shape, class Source, class T>
-BPLG_DEVICE T item_of_tile(const char* run, const T& constant, int item, bool first_tile, int rest) {
-  if (Source::staged) return load<T, sizeof(T)>(run + item * Source::bytes);
+BPLG_DEVICE T item_of_tile(const char* run, int pitch, const T& constant, int item, bool first_tile,
+                           int rest) {
+  if (Source::staged) return load<T, sizeof(T)>(run + item * pitch);
   const int row = static_cast<int>(Shape::run_of(thread_index())) * Shape::items + item;
   return Source::lead + Source::trail == 0 || Source::covers(row, first_tile, rest) ? constant : T{};
 }

@@ -18,14 +18,14 @@ namespace bplg::detail::gpu {
 // threads take neighbouring runs or, `Across`, neighbouring lines. `Runs` is a power of two where several
 // lines have neighbouring runs. `Length`, unless 0, is that of every line: it leaves one test of a run where
 // each item would have its own. A strip's block has as many threads again, which only copy, each `Wide`
-// columns at once.
+// columns at once. A closed one has `Width` lines in all.
 template <int Items, int Runs, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
-          TreeCopy Copy = TreeCopy::tile, int Wide = 1>
+          TreeCopy Copy = TreeCopy::tile, int Wide = 1, int Width = 0>
 struct TreeShape {
-  static constexpr int items = Items, runs = Runs, lines = Lines, length = Length, wide = Wide;
+  static constexpr int items = Items, runs = Runs, lines = Lines, length = Length, wide = Wide, width = Width;
   static constexpr bool across = Across, full = Full;
   static constexpr TreeCopy copy = Copy;
-  static constexpr bool skewed = Copy == TreeCopy::skewed_tile || Copy == TreeCopy::narrow_tile;
+  static constexpr bool skewed = Copy == TreeCopy::skewed_tile || Copy == TreeCopy::rows;
   static constexpr bool strip = Copy == TreeCopy::strip || Copy == TreeCopy::closed_strip;
   static constexpr bool loops = strip || Length == 0;
   static constexpr int threads = Runs * Lines;

@@ -9,6 +9,7 @@
 // So each kind is copied on its own, as if the other were not in memory.
 #pragma once
 
+#include <bplg/gpu/tree_rows.hpp>
 #include <bplg/gpu/tree_stretch.hpp>
 #include <bplg/gpu/tree_strip.hpp>
 #include <bplg/gpu/tree_tile.hpp>
@@ -23,9 +24,11 @@ class TreeLines {
   using Only =
       Conditional<Source::held == Held, Source, TreeSource<typename Source::Value, TreeAccess::by_value>>;
   template <class... Sources>
-  using CopyOf = Conditional<
-      Shape::copy == TreeCopy::stretch, TreeStretches<Shape, Output, Sources...>,
-      Conditional<Shape::strip, TreeStrip<Shape, Output, Sources...>, TreeTile<Shape, Output, Sources...>>>;
+  using CopyOf =
+      Conditional<Shape::copy == TreeCopy::stretch, TreeStretches<Shape, Output, Sources...>,
+                  Conditional<Shape::strip, TreeStrip<Shape, Output, Sources...>,
+                              Conditional<Shape::copy == TreeCopy::rows, TreeRows<Shape, Output, Sources...>,
+                                          TreeTile<Shape, Output, Sources...>>>>;
   using Copy = CopyOf<Only<false, Inputs>...>;
 
  public:

@@ -13,11 +13,11 @@ enum class TreeAccess {
   strided,
 };
 
-// How a block copies its lines. See tree_tile.hpp, tree_stretch.hpp and tree_strip.hpp.
+// How a block copies its lines. See tree_tile.hpp, tree_rows.hpp, tree_stretch.hpp and tree_strip.hpp.
 enum class TreeCopy {
   tile,
   skewed_tile,  // of long interleaved lines whose rows start within sectors
-  narrow_tile,  // the same, if one block takes them all
+  rows,         // of such lines, long or short, if one block takes them all
   stretch,
   strip,
   closed_strip,  // of all the columns, where rows touch or nearly so
@@ -44,6 +44,9 @@ struct TreeArray {
 // Global memory moves in aligned pieces of this size.
 inline constexpr int tree_sector_bytes = 32;
 inline constexpr int tree_word_bytes = 16;  // the most that a thread moves at once
+
+// A merge of larger summaries takes most of a thread's 128 registers.
+inline constexpr int roomy_summary_bytes = 64;
 
 // The inputs, the output and the codes.
 inline constexpr int tree_arrays = 8;
@@ -127,7 +130,7 @@ BPLG_FN constexpr StretchLayout columns_layout(int lines, int length, int elemen
 inline constexpr int most_closed_groups = 11;
 inline constexpr int most_strip_groups = 2 * most_closed_groups;
 
-// A strip stages each array in a plane of one group of columns, row after row.
+// Of an array's plane: see tree_planes.hpp.
 BPLG_FN constexpr int plane_bytes(int lines, int length, int element_bytes) {
   return whole_words(lines * length * element_bytes);
 }

@@ -325,8 +325,8 @@ class TreeStretches {
   template <int... K>
   BPLG_DEVICE In read_all(int item, Indices<K...> /*inputs*/) const {
     if constexpr (tiled) {
-      return one_or_tuple(
-          item_of_tile<Shape, Inputs>(runs_[K], bplg::element<K>(constants_), item, start_ == 0, rest_)...);
+      return one_or_tuple(item_of_tile<Shape, Inputs>(runs_[K], Inputs::bytes, bplg::element<K>(constants_),
+                                                      item, start_ == 0, rest_)...);
     } else {
       return one_or_tuple(
           item_of_run<Shape, Inputs>(runs_[K], row_bytes<Inputs>, bplg::element<K>(constants_), item)...);

@@ -18,28 +18,28 @@
 // Where a thread moves several columns as one word, they count as one here.
 #pragma once
 
-#include <bplg/gpu/tree_arrays.hpp>
+#include <bplg/gpu/tree_planes.hpp>
 
 namespace bplg::detail::gpu {
 
 template <class Shape, class Output, class... Inputs>
-class TreeStrip {
+class TreeStrip : public TreePlanes<Shape, Output, Inputs...> {
  public:
   using Out = typename Output::Value;
   static constexpr int inputs = sizeof...(Inputs);
 
   BPLG_DEVICE TreeStrip(const TreeArray* arrays, const TreeGroup<inputs + 2>& group, TreeAlignment alignment,
                         char* shared)
-      : arrays_(arrays), group_(group), aligned_(alignment != TreeAlignment::scalars), shared_(shared) {}
+      : TreePlanes<Shape, Output, Inputs...>(shared),
+        arrays_(arrays),
+        group_(group),
+        aligned_(alignment != TreeAlignment::scalars) {}
 
-  // These three are for the threads of the tree, and the rest for those that copy.
+  // These two are for the threads of the tree, and the rest for those that copy.
   BPLG_DEVICE void seek(unsigned line) {
     constants_ = line_constants<Inputs...>(arrays_, group_, line, Each{});
   }
   BPLG_DEVICE auto read(int item) const { return read_all(item, Each{}); }
-  BPLG_DEVICE void write(int item, const Out& value) const {
-    store<sizeof(Out)>(own_run<Output, host()>() + item * row_bytes<Output>, value);
-  }
 
   // Loads the sectors in which the rows start.
   BPLG_DEVICE void begin_loads() {
@@ -104,7 +104,7 @@ class TreeStrip {
   static constexpr int in_sector =
       Source::known_next == Source::bytes ? tree_sector_bytes / unit_bytes<Source> : 1;
 
-  BPLG_DEVICE int width() const { return static_cast<int>(group_.lines / wide); }
+  BPLG_DEVICE int width() const { return static_cast<int>((closed ? Shape::width : group_.lines) / wide); }
 
   // A thread copies rows row, row + abreast, … of a column; if `first_only`, one of them at most.
   struct Route {
@@ -151,7 +151,8 @@ class TreeStrip {
   template <class Source, int K>
   BPLG_DEVICE char* own_address(unsigned thread = thread_index()) const {
     const Route own = own_route(true, thread);
-    return group_.first[K] + own.row * arrays_[K].step + own.column * wide * Source::next(arrays_[K]);
+    return group_.first[K] + own.row * Source::step(arrays_[K]) +
+           own.column * wide * Source::next(arrays_[K]);
   }
 
   template <int K>
@@ -171,7 +172,7 @@ class TreeStrip {
   template <class Source, int K>
   BPLG_DEVICE char* address_of(const Route& route) const {
     const Route own = own_route(true, fresh_thread_index());
-    return address_in<Source, K>(-shift<K>()) + (route.row - own.row) * arrays_[K].step +
+    return address_in<Source, K>(-shift<K>()) + (route.row - own.row) * Source::step(arrays_[K]) +
            (route.column - own.column) * wide * Source::next(arrays_[K]);
   }
 
@@ -185,9 +186,10 @@ class TreeStrip {
   // From row to row, in columns; or more than any strip has, if rows share no sector.
   template <class Source, int K>
   BPLG_DEVICE int pitch() const {
-    const Size gap = arrays_[K].step - width() * unit_bytes<Source>;
+    const Size gap = Source::step(arrays_[K]) - width() * unit_bytes<Source>;
     const bool seams = closed && gap >= 0 && gap < tree_sector_bytes && gap % unit_bytes<Source> == 0;
-    return seams ? static_cast<int>(static_cast<unsigned>(arrays_[K].step) / unit_bytes<Source>) : 1 << 20;
+    return seams ? static_cast<int>(static_cast<unsigned>(Source::step(arrays_[K])) / unit_bytes<Source>)
+                 : 1 << 20;
   }
 
   // The sector in which the thread's rows start. If several rows start in it, it belongs to the first.
@@ -260,40 +262,15 @@ class TreeStrip {
     }
   }
 
-  // Where array k's plane starts. The output's follows the inputs', if it can take the place of none.
-  static BPLG_DEVICE constexpr int offset_of(int k) {
-    constexpr int bytes[] = {
-        (Inputs::staged ? plane_bytes(Shape::lines, Shape::length, Inputs::bytes) : 0)...};
-    int offset = 0;
-    for (int j = 0; j < k; ++j) offset += bytes[j];
-    return offset;
-  }
-
-  static BPLG_DEVICE constexpr int host() {
-    constexpr bool fits[] = {(Inputs::staged && Inputs::bytes == Output::bytes)...};
-    int k = inputs - 1;  // the last, which held inputs are the least likely to pass through
-    while (k >= 0 && !fits[k]) --k;
-    return k < 0 ? inputs : k;
-  }
-
   template <class Source, int K>
   BPLG_DEVICE char* in_plane(const Route& route) const {
-    constexpr int offset = offset_of(K);
     const int place = route.row * lanes + static_cast<int>(static_cast<unsigned>(route.column) % lanes);
-    return shared_ + place * unit_bytes<Source> + offset;
-  }
-
-  template <class Source, int K>
-  BPLG_DEVICE char* own_run() const {
-    constexpr int offset = offset_of(K);
-    const unsigned t = thread_index();
-    return shared_ + (Shape::run_of(t) * Shape::items * Shape::lines + Shape::line_of(t)) * Source::bytes +
-           offset;
+    return this->template plane<K>() + place * unit_bytes<Source>;
   }
 
   template <int... K>
   BPLG_DEVICE auto read_all(int item, Indices<K...> /*inputs*/) const {
-    return one_or_tuple(item_of_run<Shape, Inputs>(own_run<Inputs, K>(), row_bytes<Inputs>,
+    return one_or_tuple(item_of_run<Shape, Inputs>(this->template own_run<Inputs, K>(), row_bytes<Inputs>,
                                                    bplg::element<K>(constants_), item)...);
   }
 
@@ -353,7 +330,7 @@ class TreeStrip {
     if (closed && !route.taken) return anything<Column<Source>>();
     Column<Source> column;
     if (closed && !Seams) column = {};  // or a row that may be absent would keep its register all the time
-    for_rows<Source, Seams>(route, first, arrays_[K].step, [&](int turn, const char* address) {
+    for_rows<Source, Seams>(route, first, Source::step(arrays_[K]), [&](int turn, const char* address) {
       column.item[turn] = wide > 1 || (Source::widens && aligned_) ? load<U, sizeof(U)>(address)
                                                                    : load<U, alignof(U)>(address);
     });
@@ -377,7 +354,7 @@ class TreeStrip {
   BPLG_DEVICE Results results(const Route& route, const Tree& tree, const Blank& blank) const {
     Results all{};
     const unsigned first = static_cast<unsigned>(route.column) % lanes * wide;
-    char* const staged = in_plane<Output, host()>(route);
+    char* const staged = in_plane<Output, inputs>(route);
     for_rows<Output, Seams>(route, staged, row_bytes<Output>, [&](int turn, const char* place) {
       all.column.item[turn] = load<Unit<Output>, unit_bytes<Output>>(place);
     });
@@ -394,7 +371,7 @@ class TreeStrip {
 
   template <bool Seams>
   BPLG_DEVICE void put(const Route& route, char* first, const Results& all) const {
-    const Size step = arrays_[inputs].step;
+    const Size step = Output::step(arrays_[inputs]);
     if (all.pending == 0) {
       return for_rows<Output, Seams>(route, first, step, [&](int turn, char* address) {
         if (wide > 1 || (Output::widens && aligned_))
@@ -414,7 +391,6 @@ class TreeStrip {
   const TreeArray* arrays_;
   const TreeGroup<inputs + 2>& group_;
   bool aligned_;
-  char* shared_;
   Duty duties_[inputs + 1] = {};
   char* addresses_[inputs + 1] = {};  // for round 0
   Tuple<typename Inputs::Value...> constants_;

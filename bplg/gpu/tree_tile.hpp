@@ -45,17 +45,9 @@ class TreeTile {
     store<word_bytes(sizeof(Out))>(own_item<Output>(output_offset(), item), value);
   }
 
-  // Moves the first `count` results of the thread's run to or from a tile's room in the stash.
-  template <bool Restores>
-  BPLG_DEVICE void move_stashed(char* room, int count) const {
-    BPLG_UNROLL
-    for (int item = 0; item < items; ++item) {
-      if (item >= count) return;
-      constexpr int offset = output_offset();
-      char* const own = own_item<Output>(offset, item);
-      char* const away = room + (item * Shape::threads + thread_index()) * sizeof(Out);
-      store<sizeof(Out)>(Restores ? own : away, load<Out, sizeof(Out)>(Restores ? away : own));
-    }
+  BPLG_DEVICE Out written(int item) const {
+    constexpr int offset = output_offset();
+    return load<Out, sizeof(Out)>(own_item<Output>(offset, item));
   }
 
   // Calls amend(line, result, put) for each element: result() gives what was written, and put(value) stores.
@@ -78,7 +70,6 @@ class TreeTile {
  private:
   using Each = IndicesTo<inputs>;
   static constexpr int items = Shape::items;
-  static constexpr bool narrow = Shape::copy == TreeCopy::narrow_tile;
 
   // Where lines are adjacent, a word holds one row of several. Their threads share the rows of their runs
   // out.
@@ -126,15 +117,7 @@ class TreeTile {
     return {turn * Shape::threads / Shape::tile, turn * Shape::threads % Shape::tile};
   }
 
-  // In memory order, so that a request runs on from the end of one row into the next.
-  BPLG_DEVICE Place narrow_place(int turn) const {
-    const unsigned element = thread_index() + turn * Shape::threads;
-    return {element % group_.lines, element / group_.lines};
-  }
-
-  BPLG_DEVICE bool is_idle() const {
-    return !Shape::full && !narrow && static_cast<int>(own_place().row) >= rest_;
-  }
+  BPLG_DEVICE bool is_idle() const { return !Shape::full && static_cast<int>(own_place().row) >= rest_; }
 
   template <class Source>
   BPLG_DEVICE char* own_item(int offset, int item) const {
@@ -144,11 +127,6 @@ class TreeTile {
 
   template <class Source>
   BPLG_DEVICE char* staged(int offset, int turn) const {
-    if constexpr (narrow) {
-      const Place place = narrow_place(turn);
-      const unsigned thread = place.row / items * Shape::lines + place.line;
-      return shared_ + offset + staged_offset(thread * items + place.row % items, items, Source::bytes);
-    }
     if constexpr (Shape::across) return own_item<Source>(offset, turn);
     return shared_ + offset + staged_offset(thread_index(), items, Source::bytes) +
            staged_offset(turn * Shape::threads, items, Source::bytes);
@@ -157,24 +135,10 @@ class TreeTile {
   // Calls f(turn, line, address) for each of the thread's elements of array K that is in memory.
   template <class Source, int K, class F>
   BPLG_DEVICE void for_turns(const F& f) const {
-    if constexpr (narrow) {
-      for_turns_of_rows<Source, K>(f);
-    } else if constexpr (Shape::across && Shape::length > Source::trail) {
+    if constexpr (Shape::across && Shape::length > Source::trail) {
       for_turns_of_run<Source, K>(f);
     } else {
       for_turns_of_lines<Source, K>(f);
-    }
-  }
-
-  template <class Source, int K, class F>
-  BPLG_DEVICE void for_turns_of_rows(const F& f) const {
-    BPLG_UNROLL
-    for (int turn = 0; turn < items; ++turn) {
-      const Place place = narrow_place(turn);
-      if (place.row >= Shape::tile) return;
-      if (Source::covers(static_cast<int>(place.row), start_ == 0, rest_))
-        f(turn, place.line,
-          group_.first[K] + place.line * arrays_[K].next + (start_ + place.row) * arrays_[K].step);
     }
   }
 
@@ -278,7 +242,6 @@ class TreeTile {
         for (int part = 0; part < width; ++part)
           store<Source::bytes>(staged_part<Source>(offset, turn, part), values.item[turn].item[part]);
       } else if constexpr (Source::staged) {
-        if (narrow && narrow_place(turn).row >= Shape::tile) return;
         store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
       }
     }
@@ -292,8 +255,8 @@ class TreeTile {
   template <class Source, int K>
   BPLG_DEVICE auto read_one(int item) const {
     constexpr int offset = input_offset(K);
-    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), bplg::element<K>(constants_), item,
-                                       start_ == 0, rest_);
+    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), Source::bytes,
+                                       bplg::element<K>(constants_), item, start_ == 0, rest_);
   }
 
   template <int Bytes, class Amend>

@@ -76,7 +76,6 @@ Counts count_launches(const std::vector<InputView>& arrays, const std::function<
 
   Counts counts;
   counts.resident_warps = std::numeric_limits<int>::max();
-  counts.first_warps = static_cast<int>(field(lines.front(), "resident_warps"));
   Size global_accesses = 0;
   Size global_bytes = 0;
   Size shared_accesses = 0;

@@ -21,7 +21,6 @@ struct Counts {
   Size local_bytes = 0;     // the most that a thread of any launch has
   int registers = 0;        // likewise
   int resident_warps = 0;   // on a multiprocessor, in the launch with the fewest
-  int first_warps = 0;      // the same, in the first launch
   int barriers = 0;         // that a block passes, in the launch with the most
   double global_width = 0;  // the mean bytes that a thread's access moves, of data and workspace
   double shared_width = 0;  // likewise; 0 if there are no accesses

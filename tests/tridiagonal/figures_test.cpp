@@ -78,13 +78,12 @@ Figures figures_of(const Batch& batch) {
   const Figures figures{counts,
                         static_cast<double>(counts.thread_instructions) / static_cast<double>(x.size())};
   std::cout << "sm_" << detail::gpu_info(0).arch << ' ' << batch << ": " << counts << ", instructions a row "
-            << figures.instructions_a_row << ", first launch's warps " << figures.first_warps << std::endl;
+            << figures.instructions_a_row << std::endl;
   return figures;
 }
 
-// On a multiprocessor, in the launch that does the work; nothing spills in any.
 void expect_sound_kernels(const Batch& batch, const Figures& figures) {
-  EXPECT_GE(figures.first_warps, 16);
+  EXPECT_GE(figures.resident_warps, 16);
   EXPECT_EQ(figures.local_bytes, 0);
   // Nearly all accesses move 16 bytes, if the rows or the systems are aligned to that, or have no gaps.
   if (batch.gap == 0 && (!batch.interleaved || batch.systems * size_of(batch.type) % 16 == 0)) {
@@ -174,6 +173,13 @@ TEST_F(SolverFigures, SoDoFewSystemsInOneBlock) {
     expect_one_pass(batch);
 }
 
+// Of the strips, these have the fewest rounds to make up for their set-up.
+TEST_F(SolverFigures, SoDoSlightlyMoreThanFitOne) {
+  if (!full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  for (const Batch& batch : {interleaved(257, 33), interleaved(257, 49), interleaved(385, 25)})
+    expect_one_pass(batch);
+}
+
 TEST_F(SolverFigures, GapsCostLittleMoreThanTheSectorsThatTheyShare) {
   expect_one_pass(contiguous(64, f32, 1));
   if (!full()) return;
@@ -181,7 +187,8 @@ TEST_F(SolverFigures, GapsCostLittleMoreThanTheSectorsThatTheyShare) {
   expect_one_pass(interleaved(64, 65, f32, 1));
   expect_one_pass(interleaved(128, 128, f32, 2));
   // The statuses add up to 0.02.
-  for (const Batch& batch : {contiguous(64, f32, 9), interleaved(100, 32, f32, 9)}) {
+  for (const Batch& batch : {contiguous(64, f32, 9), interleaved(100, 32, f32, 9), interleaved(64, 9, f32, 1),
+                             interleaved(105, 3, f32, 4), interleaved(65, 2, f32, 1)}) {
     EXPECT_GT(least_traffic(batch), 1.1);
     expect_one_pass(batch, least_traffic(batch) + 0.02);
   }
@@ -229,9 +236,11 @@ TEST_P(SolverFiguresOn, HoldAsFarAsSharedMemoryAllows) {
     if (gpu.arch == 100) all.push_back(interleaved(113, 68));  // its first kernel spills, with NVRTC 13.0
     // The chips that are shortest of shared memory and of registers.
     if (gpu.arch == 75 || gpu.arch == 120) {
-      all.insert(all.end(), {contiguous(4096), contiguous(3000, f64), interleaved(512, 65),
-                             interleaved(512, 33, f64), interleaved(100, 65), interleaved(129, 129, f64)});
+      all.insert(all.end(),
+                 {contiguous(4096), contiguous(3000, f64), interleaved(512, 65), interleaved(512, 33, f64),
+                  interleaved(100, 65), interleaved(129, 129, f64), interleaved(257, 25, f32, 1)});
       expect_few_passes(interleaved(3000, 16), 2);
+      expect_few_passes(interleaved(3000, 16, f64), 2);
     }
     for (const Batch& batch : all) {
       if (4 * batch.rows * size_of(batch.type) <= static_cast<Size>(gpu.shared_per_block)) {
@@ -261,7 +270,7 @@ void expect_room_for_sixteen_warps(const Batch& batch) {
   const detail::gpu::TreeBlock block = first_block(batch);
   EXPECT_GE(block.resident * ((block.all_threads() + 31) / 32), 16) << batch;
   if (batch.interleaved && batch.rows <= 512 && batch.systems * size_of(batch.type) % 32 != 0) {
-    EXPECT_TRUE(block.is_strip() || block.copy == detail::gpu::TreeCopy::stretch) << batch;
+    EXPECT_TRUE(block.is_strip() || block.has_all_columns()) << batch;
   }
 }
 

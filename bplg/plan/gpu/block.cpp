@@ -9,8 +9,6 @@
 namespace bplg::detail::gpu {
 namespace {
 
-constexpr Size warp = 32;
-
 // Four warps: few enough that a barrier is cheap, and enough that 16 resident blocks fill a multiprocessor.
 constexpr Size usual_threads = 128;
 
@@ -137,7 +135,8 @@ Size resident_threads(const PassPlan& pass, Size problems, Size threads, const G
   const Size most = std::min<Size>(threads_for(pass, problems, 1), gpu.max_threads_per_block);
   const int registers = least_registers_for(items_held(pass, problems, threads), load.value_bytes);
   // Past a quarter more, another choice of radices serves better than warps that mostly wait.
-  for (Size more = threads; more <= std::min(most, threads + std::max(warp, threads / 4)); more += warp) {
+  for (Size more = threads; more <= std::min(most, threads + std::max<Size>(warp, threads / 4));
+       more += warp) {
     if (blocks_with(more, registers, bytes + bytes / 64, gpu) * more >= wanted_warps * warp) return more;
   }
   return 0;
@@ -265,7 +264,7 @@ bool search_block(PassPlan& pass, const GpuInfo& gpu) {
   for (Size problems = unit; problems <= fitting; problems += unit) {
     const Size shared = problems * bytes / pass.pieces(load.value_bytes);
     // Each warp must have work in some stage.
-    const Size most_threads = std::min(wanted_warps * warp, threads_for(pass, problems, 1));
+    const Size most_threads = std::min<Size>(wanted_warps * warp, threads_for(pass, problems, 1));
     for (Size threads = usual_threads / 2; threads <= most_threads; threads += warp) {
       const int items = items_held(pass, problems, threads);
       const Size blocks =
@@ -297,7 +296,7 @@ Size resident_shared_bytes(const PassPlan& pass, const GpuInfo& gpu) {
 
 Size blocks_with(Size threads, int registers, Size shared_bytes, const GpuInfo& gpu) {
   const Size shared = std::max<Size>(round_up(shared_bytes + reserved_shared(gpu), shared_unit), 1);
-  return std::min({most_blocks, warps_with(registers, gpu) * warp / threads,
+  return std::min({most_blocks, Size{warps_with(registers, gpu)} * warp / threads,
                    static_cast<Size>(gpu.shared_per_multiprocessor) / shared,
                    gpu.max_threads_per_multiprocessor / threads});
 }

@@ -12,6 +12,8 @@ inline constexpr Size cache_line_bytes = 128;
 // The most that one instruction moves.
 inline constexpr int access_bytes = 16;
 
+inline constexpr int warp = 32;
+
 // Four warps for each scheduler of a multiprocessor: enough to cover the latency of arithmetic and of shared
 // memory, with some computing while others wait for global memory.
 inline constexpr int wanted_warps = 16;

@@ -24,7 +24,7 @@ constexpr Size few_rows = 4096;
 constexpr int ample_blocks = 4;
 
 // A kernel that spills is dealt again, with this many registers to spare, and at last without wide words.
-constexpr int spare_registers[] = {8, 16, 32};
+constexpr int spare_registers[] = {8, 12, 16, 32};
 
 // By integers, since the slot of an empty array may be null.
 char* address(const std::byte* slot, Size offset) {
@@ -32,11 +32,14 @@ char* address(const std::byte* slot, Size offset) {
                                  offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
-std::string spell_source(const TreeInput& input, TreeAccess access, const TreeBlock& block, std::size_t k) {
+std::string spell_source(const TreeInput& input, TreeAccess access, Size step, const TreeBlock& block,
+                         std::size_t k) {
+  const bool fixes_step = block.copy == TreeCopy::rows || block.copy == TreeCopy::closed_strip;
   constexpr const char* names[] = {"by_value", "per_line", "dense", "strided"};
   return text(std::boolalpha, ", bplg::detail::gpu::TreeSource<", facts(input.array.type).spelling,
               ", bplg::detail::gpu::TreeAccess::", names[static_cast<int>(access)], ", ", input.lead, ", ",
-              input.trail, ", ", block.next[k], ", ", block.holds(k), ", ", block.loads_early(k), '>');
+              input.trail, ", ", block.next[k], ", ", fixes_step ? step : 0, ", ", block.holds(k), ", ",
+              block.loads_early(k), '>');
 }
 
 class TreeLaunches final : public Task {
@@ -103,8 +106,7 @@ class TreeLaunches final : public Task {
   };
 
   const char* copy_name() const {
-    constexpr const char* names[] = {"tile",    "skewed_tile", "narrow_tile",
-                                     "stretch", "strip",       "closed_strip"};
+    constexpr const char* names[] = {"tile", "skewed_tile", "rows", "stretch", "strip", "closed_strip"};
     return names[static_cast<int>(block_.copy)];
   }
 
@@ -181,7 +183,7 @@ class TreeLaunches final : public Task {
     const Size known_length = !step.serial && fixed_.tiles == 1 ? sweep_.length() : 0;
     const bool dense = sweep_.output.strides[sweep_.axis] == size_of(step.output);
     const auto spell = [&](std::size_t k, TreeAccess access) {
-      return spell_source(arrays_[k], access, block_, k);
+      return spell_source(arrays_[k], access, fixed_.arrays[k].step, block_, k);
     };
     std::string arrays = spell(sweep_.inputs.size(), dense ? TreeAccess::dense : TreeAccess::strided);
     for (std::size_t k = 0; k < sweep_.inputs.size(); ++k)
@@ -192,7 +194,8 @@ class TreeLaunches final : public Task {
           text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
                ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
                block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(),
-               ", ", wide, ">, ", block_.resident, ", ", outer, ", ", sweep_.retries, arrays, '>');
+               ", ", wide, ", ", block_.copy == TreeCopy::closed_strip ? fixed_.lines : 0, ">, ",
+               block_.resident, ", ", outer, ", ", sweep_.retries, arrays, '>');
       return Kernel::load(gpu.index, source, block_.shared_bytes);
     };
     kernel_ = load(1);
@@ -237,7 +240,7 @@ std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sw
   const auto try_instead = [&](const TreeBlock& other) {
     const bool reads_more = (other.copy != block.copy && !other.is_strip()) ||
                             other.tile() < std::min<Size>(block.tile(), sweep.length());
-    if (best->local_bytes() == 0 || reads_more) return;
+    if (best->local_bytes() == 0 || (reads_more && !sweep.retries)) return;
     auto launches = std::make_unique<TreeLaunches>(step, sweep, batch, other, gpu);
     if (launches->local_bytes() >= best->local_bytes()) return;
     best = std::move(launches);

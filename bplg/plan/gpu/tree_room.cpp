@@ -11,12 +11,15 @@ namespace {
 constexpr int lean_registers = 65536 / (wanted_warps * warp);
 constexpr int most_registers = 255;
 
+// An early load costs two instructions a row, which a strip of fewer groups cannot spare beside its set-up.
+constexpr int least_early_groups = 5;
+
 int warps_of(const TreeBlock& block) { return static_cast<int>(divide_up(block.all_threads(), warp)); }
 
 }  // namespace
 
 Size TreeRoom::known_next(const TreeBlock& block, const BlockArray& a) const {
-  if (block.is_strip()) return a.adjacent() ? a.bytes : -1;
+  if (block.is_strip() || block.copy == TreeCopy::rows) return a.adjacent() ? a.bytes : -1;
   if (block.copy == TreeCopy::stretch && block.across) return a.staged ? a.next : -1;
   if (block.lines == 1) return -1;
   if (block.copy == TreeCopy::stretch) return a.touching_next(length_);
@@ -33,7 +36,8 @@ StretchLayout TreeRoom::layout_of(const TreeBlock& block, const BlockArray& a) c
     return columns_layout(block.lines, length, a.bytes);
   if (block.copy == TreeCopy::stretch)
     return stretch_layout(block.lines, block.runs, block.items, length, a.bytes, known_next(block, a));
-  if (block.is_strip()) return {true, 0, plane_bytes(block.lines, length, a.bytes)};
+  if (block.is_strip() || block.copy == TreeCopy::rows)
+    return {true, 0, plane_bytes(block.lines, length, a.bytes)};
   return {true, 0, staged_bytes(block.threads(), block.items, a.bytes)};
 }
 
@@ -58,7 +62,8 @@ TreeBlock TreeRoom::finished(TreeBlock block) const {
         hosted || (a.bytes == output().bytes && own.joined == results.joined && own.pitch == results.pitch);
   }
   block.shared_bytes = std::max(held_bytes(block), staying);
-  for (std::size_t k = 0; block.is_strip() && k + 1 < arrays_.size(); ++k) {
+  const bool overlaps = block.is_strip() && lines_ >= Size{least_early_groups} * block.lines;
+  for (std::size_t k = 0; overlaps && k + 1 < arrays_.size(); ++k) {
     TreeBlock sooner = block;
     sooner.early |= arrays_[k].staged ? 1U << k : 0;
     const int seams = block.copy == TreeCopy::closed_strip ? 8 : 0;
@@ -86,13 +91,15 @@ int TreeRoom::tree_registers(const TreeBlock& block) const {
   int values = (block.items - 1) * step_.note_bytes + step_.summary_bytes + step_.memo_bytes;
   int loaded = 0;
   for (std::size_t k = 0; k + 1 < arrays_.size(); ++k) {
-    if (arrays_[k].staged && !block.is_strip()) loaded += block.items * arrays_[k].bytes;
+    if (arrays_[k].staged && !block.is_strip() && block.copy != TreeCopy::rows)
+      loaded += block.items * arrays_[k].bytes;
     if (block.holds(k)) values += block.items * arrays_[k].bytes;
   }
   // Only a block of all the columns may get fewer than the lean registers, and doubles then need more.
-  const bool crowded = block.across && block.copy == TreeCopy::stretch && output().bytes > 4;
+  const bool crowded = block.has_all_columns() && output().bytes > 4;
   const int others = block.tile() < length_ ? 50 : crowded ? 40 : 26;
-  return std::max(values / 4 + others, loaded / 4 + 30);
+  const int merging = step_.summary_bytes > roomy_summary_bytes ? 10 : 0;
+  return std::max(values / 4 + others + merging, loaded / 4 + 30);
 }
 
 // A thread that copies for a strip carries a column of each array, and has a second of each early input. One

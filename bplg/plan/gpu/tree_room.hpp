@@ -6,8 +6,6 @@
 
 namespace bplg::detail::gpu {
 
-inline constexpr int warp = 32;
-
 // An input or the output, as a block sees it.
 struct BlockArray {
   bool staged, dense;
@@ -23,14 +21,15 @@ struct BlockArray {
   }
 };
 
-inline bool has_small_merges(const TreeStep& step) { return step.summary_bytes + step.memo_bytes <= 112; }
+// Whether a merge fits 128 registers. That of `qr` in double is the largest known to.
+inline bool has_small_merges(const TreeStep& step) { return step.summary_bytes + step.memo_bytes <= 176; }
 
 class TreeRoom {
  public:
   // `arrays` are the inputs, then the output. The arguments must outlive this.
-  TreeRoom(const TreeStep& step, const std::vector<BlockArray>& arrays, Size length, const GpuInfo& gpu,
-           int spare)
-      : step_(step), arrays_(arrays), length_(length), gpu_(gpu), spare_(spare) {}
+  TreeRoom(const TreeStep& step, const std::vector<BlockArray>& arrays, Size length, Size lines,
+           const GpuInfo& gpu, int spare)
+      : step_(step), arrays_(arrays), length_(length), lines_(lines), gpu_(gpu), spare_(spare) {}
 
   // With `next`, `shared_bytes`, `resident` and `early` filled in.
   TreeBlock finished(TreeBlock block) const;
@@ -57,7 +56,7 @@ class TreeRoom {
 
   const TreeStep& step_;
   const std::vector<BlockArray>& arrays_;
-  Size length_;
+  Size length_, lines_;
   const GpuInfo& gpu_;
   int spare_;
 };

@@ -16,8 +16,8 @@ constexpr int most_items = 16;
 // Small blocks wait less at barriers, and several fit a multiprocessor, to hide one another's loads.
 constexpr int usual_threads = 128;
 
-// 512 threads have 128 registers each, which hold the notes and two summaries of up to 64 bytes.
-int most_threads(const TreeStep& step) { return step.summary_bytes <= 64 ? 512 : 256; }
+// 512 threads have 128 registers each, which hold the notes and a small merge.
+int most_threads(const TreeStep& step) { return has_small_merges(step) ? 512 : 256; }
 
 // A line that needs several tiles anyway takes smaller ones.
 constexpr int tiled_threads = 256;
@@ -57,7 +57,7 @@ class Dealer {
         count_(batch.axes.front().count),
         across_(batch.interleaved),
         retries_(sweep.retries),
-        room_(step, arrays_, length_, gpu, spare) {
+        room_(step, arrays_, length_, count_, gpu, spare) {
     for (std::size_t k = 0; k <= sweep.inputs.size(); ++k) {
       const TreeInput& input = k < sweep.inputs.size() ? sweep.inputs[k] : TreeInput{sweep.output};
       const TreeAccess access = access_of(input, sweep.axis);
@@ -86,26 +86,27 @@ class Dealer {
   // By the first way of copying that fits.
   std::optional<TreeBlock> whole() const {
     for (const TreeCopy copy : copies()) {
-      const std::optional<TreeBlock> best =
-          across_ && copy == TreeCopy::stretch ? all_columns() : whole(copy);
+      const bool all = copy == TreeCopy::rows || (across_ && copy == TreeCopy::stretch);
+      const std::optional<TreeBlock> best = all ? all_columns(copy) : whole(copy);
       if (best) return best;
     }
     return std::nullopt;
   }
 
   TreeBlock tiled() const {
+    if (const std::optional<TreeBlock> rows = tiled_rows()) return *rows;
     std::optional<TreeBlock> best;
     TreeBlock block;
     const int most = follows_skew() && has_small_merges(step_) ? most_threads(step_) : tiled_threads;
     for (int threads = most; !best && threads >= warp; threads /= 2) {
-      for (const int items : run_lengths()) {
-        // A loop over tiles takes registers, so the longest runs have no room.
-        const bool longest = has_small_merges(step_) && items * step_.note_bytes > most_note_bytes / 2;
-        if (longest && items > 2 && policy_.items_per_thread == 0) continue;
+      for (const int items : tiled_run_lengths()) {
         block = tiled_block(items, threads);
         consider(block, best);
       }
     }
+    // A later try, with its larger merges, may have room for runs of two alone.
+    if (retries_ && has_small_merges(step_) && policy_.items_per_thread == 0)
+      consider(dealt(2, divide_up(length_, 2), least_lines(in_sector_), most, usual_threads), best);
     if (best) return *best;
     reject(step_, length_,
            text("a block needs ", room_.finished(block).shared_bytes,
@@ -137,6 +138,17 @@ class Dealer {
     return all;
   }
 
+  // A loop over tiles takes registers, so the longest runs have no room.
+  std::vector<int> tiled_run_lengths() const {
+    std::vector<int> all = run_lengths();
+    const auto is_long = [&](int items) {
+      return items > 2 && items * step_.note_bytes > most_note_bytes / 2;
+    };
+    if (has_small_merges(step_) && policy_.items_per_thread == 0)
+      all.erase(std::remove_if(all.begin(), all.end(), is_long), all.end());
+    return all;
+  }
+
   std::vector<TreeCopy> copies() const {
     if (policy_.items_per_thread != 0 || length_ <= 2) return {TreeCopy::tile};
     if (follows_skew()) return skewed_copies();
@@ -156,7 +168,8 @@ class Dealer {
       return a.adjacent() && a.step > 0 && a.step < count_ * a.bytes + tree_sector_bytes;
     };
     std::vector<TreeCopy> all;
-    if (count_ <= most_threads(step_) / 2 && !any_array(has_gaps)) all.push_back(TreeCopy::stretch);
+    if (count_ <= most_threads(step_) / 2)
+      all.push_back(any_array(has_gaps) ? TreeCopy::rows : TreeCopy::stretch);
     if (length_ >= least_strip_length) {
       if (count_ < Size{most_closed_groups} * in_sector_ && any_array(rows_touch))
         all.push_back(TreeCopy::closed_strip);
@@ -225,14 +238,11 @@ class Dealer {
   }
 
   TreeBlock tiled_block(int items, int threads) const {
-    // A row that starts within a sector costs one more, so its requests should be long. A block that takes
-    // all the columns loses even less.
+    // A row that starts within a sector costs one more, so its requests should be long.
     const bool skewed = follows_skew();
-    const int widest = 4 * in_sector_;
-    const bool narrow = skewed && count_ < widest + 2 * in_sector_;
-    const int lines = least_lines(narrow ? 2 * widest : skewed ? widest : in_sector_);
+    const int lines = least_lines(skewed ? 4 * in_sector_ : in_sector_);
     TreeBlock block = dealt(items, divide_up(length_, items), lines, threads, usual_threads);
-    if (skewed) block.copy = narrow ? TreeCopy::narrow_tile : TreeCopy::skewed_tile;
+    if (skewed) block.copy = TreeCopy::skewed_tile;
     if (policy_.items_per_thread != 0) return block;
     if (block.lines == 1 && !across_ && !any_array([](const BlockArray& a) { return a.staged && !a.dense; }))
       block.copy = TreeCopy::stretch;
@@ -240,16 +250,42 @@ class Dealer {
     return block;
   }
 
-  // A block that takes every column, with the fewest runs that keep the wanted warps resident. None if no
-  // number does, since the other ways of copying have smaller blocks.
-  std::optional<TreeBlock> all_columns() const {
+  TreeBlock block_of_all_columns(TreeCopy copy) const {
     TreeBlock block;
     block.across = true;
-    block.copy = TreeCopy::stretch;
+    block.copy = copy;
     block.width = block.lines = static_cast<int>(count_);
-    const Size pairs = count_ % 2 + 1;  // an even number of threads keeps each request to whole sectors
-    const Size fewest = std::max<Size>(divide_up(length_, items_by_rule(step_, length_) + 1),
-                                       warp / power_of_two(count_, warp));
+    return block;
+  }
+
+  // The largest tile of every column that keeps the wanted warps resident, where a second skewed tile would
+  // be mostly empty.
+  std::optional<TreeBlock> tiled_rows() const {
+    if (!follows_skew() || count_ >= Size{6} * in_sector_) return std::nullopt;
+    TreeBlock block = block_of_all_columns(TreeCopy::rows);
+    std::optional<TreeBlock> best;
+    for (const int items : tiled_run_lengths()) {
+      block.items = policy_.items_per_thread == 0 ? items + 1 : items;
+      const Size most = std::min(most_threads(step_) / count_, (length_ - 1) / block.items);
+      for (block.runs = static_cast<int>(most); block.threads() >= warp; --block.runs) {
+        consider(block, best);
+        if (best && (!has_small_merges(step_) || room_.resident_warps(*best) == wanted_warps)) return best;
+      }
+    }
+    return std::nullopt;
+  }
+
+  // A block that takes every column, with the fewest runs that keep the wanted warps resident. None if no
+  // number does, since the other ways of copying have smaller blocks.
+  std::optional<TreeBlock> all_columns(TreeCopy copy) const {
+    TreeBlock block = block_of_all_columns(copy);
+    // An even number of threads keeps each request of words to whole sectors.
+    const Size pairs = copy == TreeCopy::stretch ? count_ % 2 + 1 : 1;
+    // Runs fill a warp; or half of one, where they would otherwise have under half their length.
+    const int items = items_by_rule(step_, length_);
+    const int filling = warp / power_of_two(count_, warp);
+    const Size fewest = std::max<Size>(divide_up(length_, items + 1),
+                                       2 * length_ < Size{filling} * items ? divide_up(filling, 2) : filling);
     const bool lean = has_small_merges(step_);
     const Size most = lean ? round_up((wanted_warps - 1) * warp / count_ + 1, pairs) : 0;
     std::optional<TreeBlock> best;
@@ -277,8 +313,9 @@ class Dealer {
     for (std::size_t k = 0; k < arrays_.size(); block.held |= arrays_[k].staged ? 1U << k : 0, ++k) {
       const TreeBlock done = room_.finished(block);
       if (done.shared_bytes > gpu_.shared_per_block) continue;
+      const bool may_be_tiled = retries_ && policy_.items_per_thread == 0 && policy_.problems_per_block == 0;
       // These would spill, and there is always another way.
-      const bool greedy = block.held != 0 || block.is_strip() || (across_ && block.copy == TreeCopy::stretch);
+      const bool greedy = block.held != 0 || block.is_strip() || block.has_all_columns() || may_be_tiled;
       if (greedy && room_.resident_warps(done) == 0) return;
       if (block.held != 0 && !room_.has_enough_registers(done)) return;
       if (!room_.spares_results(block)) return;

@@ -28,7 +28,8 @@ struct TreeBlock {
   int tile() const { return runs * items; }
   bool holds(std::size_t input) const { return (held >> input & 1) != 0; }
   bool loads_early(std::size_t input) const { return (early >> input & 1) != 0; }
-  bool is_skewed() const { return copy == TreeCopy::skewed_tile || copy == TreeCopy::narrow_tile; }
+  bool is_skewed() const { return copy == TreeCopy::skewed_tile || copy == TreeCopy::rows; }
+  bool has_all_columns() const { return copy == TreeCopy::rows || (across && copy == TreeCopy::stretch); }
   bool is_strip() const { return copy == TreeCopy::strip || copy == TreeCopy::closed_strip; }
 };
 
