@@ -54,8 +54,11 @@ struct Lookahead {
   }
 };
 
-// How often a node of this many rows ticks.
-constexpr int ticks_of(int rows) { return (rows + 1) / 2; }
+// How often a node of this many rows ticks. A tick fetches a cache line at most, and two stages must cover
+// rows of two registers each.
+constexpr int ticks_of(int rows, int register_bytes) {
+  return (rows + 1) / 2 * (register_bytes > 32 ? 2 : 1);
+}
 
 struct Frame {       // NOLINT(cppcoreguidelines-pro-type-member-init): bases are set as far as they are used
   Size problem = 0;  // of the block's first line

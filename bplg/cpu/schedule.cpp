@@ -14,6 +14,10 @@ constexpr Size short_block_bytes = 8 << 10;
 constexpr Size abreast_row_bytes = 256;
 constexpr Size cached_block_bytes = 256 << 10;
 
+// A line that suits AVX2's lanes but not AVX-512's runs a quarter to a half faster in the former, on Zen 4.
+// Only this many steps repay transposing a batch to fill the latter.
+constexpr std::size_t least_steps_across = 3;
+
 Isa narrower(Isa isa) { return register_bytes(isa) == 64 ? Isa::avx2 : Isa::baseline; }
 
 // The most bytes that a line takes anywhere in the chain.
@@ -98,7 +102,8 @@ Size Schedule::block_ticks(const Chain& chain) const {
     if (step.kind == Kind::map) ticks += std::min(step.input_length, step.output_length);
     for (const Runner::Pass& pass : runners[i]->passes) {
       for (const int radix : pass.radices)
-        ticks += step.input_length / radix * (runners[i]->needs.spans ? radix : ticks_of(radix));
+        ticks += step.input_length / radix *
+                 (runners[i]->needs.spans ? radix : ticks_of(radix, register_bytes(isa)));
     }
   }
   return ticks * block_lines / lanes;
@@ -134,7 +139,14 @@ Schedule schedule(const Chain& chain, const Lines& lines, Isa widest) {
 
     const Step* obstacle = nullptr;
     std::optional<Schedule> along = along_lines(chain, lines, isa, obstacle);
-    if (along && !(busy && wastes(*along) && tile_bytes <= cached_block_bytes)) return std::move(*along);
+    if (along && !wastes(*along)) return std::move(*along);
+    const bool stays_along = along && !(busy && tile_bytes <= cached_block_bytes);
+    if (register_bytes(isa) == 64 && (stays_along || chain.steps.size() < least_steps_across)) {
+      const Step* ignored = nullptr;
+      std::optional<Schedule> half = along_lines(chain, lines, narrower(isa), ignored);
+      if (half && !wastes(*half)) return std::move(*half);
+    }
+    if (stays_along) return std::move(*along);
     if (may_cross) return across_lines(chain, lines, isa);
     if (isa != Isa::baseline) continue;
 

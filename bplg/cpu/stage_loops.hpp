@@ -201,7 +201,7 @@ struct StageOf {
 
     BPLG_FN void node(std::byte* legs, const Values& values, Size k, Size group,
                       const std::byte* weights) const {
-      if (W != 0 && __builtin_expect(ahead_ != nullptr, 0)) ahead_->tick<is_whole ? R : ticks_of(R)>();
+      if (W != 0 && __builtin_expect(ahead_ != nullptr, 0)) ahead_->tick<is_whole ? R : ticks_of(R, Bytes)>();
       if constexpr (is_end && !is_whole && !turns) {
         if (__builtin_expect(call_.ahead != 0, 0)) prefetch(values);
       }
