@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes benchmark runs into the manual: each table between <!-- NAME --> and <!-- end -->, and the plots.
 
-A table that the runs say nothing about is left as it is.
+A table that the runs say nothing about is left as it is. A CPU run with AVX-512 has its own table.
 """
 
 import argparse
@@ -125,11 +125,22 @@ def small_calls(run: Run) -> str:
     return f"With {run.machine}:\n\n{table(header, rows)}"
 
 
+def machine_of(run: Run) -> str:
+    return "".join(f"- {part}\n" for part in run.machine.split("; "))
+
+
+def is_of_avx512(run: Run) -> bool:
+    """The first part of the machine is bplg's; FFTW's version may name the set too."""
+    return is_measured(targets.CPU, run.times) and "avx512" in run.machine.split("; ")[0]
+
+
 def sections_of(run: Run) -> dict[str, str]:
     times, sections = run.times, {}
+    if is_of_avx512(run):
+        return {"avx512 targets": f"{machine_of(run)}\n{verdicts(targets.CPU + targets.SOLVERS, times)}"}
     if is_measured(targets.CPU, times):
         batches = transform_rows(COMPLEX[:3] + REAL)
-        sections["cpu machine"] = "".join(f"- {part}\n" for part in run.machine.split("; "))
+        sections["cpu machine"] = machine_of(run)
         sections["cpu targets"] = verdicts(targets.CPU, times)
         sections["cpu lengths"] = by_length(times, batches, [64, 256, 1024, 4096, 16384, 65536], "Batched")
         sections["cpu losses"] = losses(times)
@@ -153,7 +164,7 @@ def rewrite(page: Path, sections: dict[str, str]) -> None:
         return f"<!-- {found[1]} -->\n{sections[found[1]]}<!-- end -->" if found[1] in sections else found[0]
 
     before = page.read_text(encoding="utf-8")
-    after = re.sub(r"<!-- ([a-z ]+) -->\n.*?<!-- end -->", replace, before, flags=re.DOTALL)
+    after = re.sub(r"<!-- ([a-z0-9 ]+) -->\n.*?<!-- end -->", replace, before, flags=re.DOTALL)
     if after != before:
         page.write_text(after, encoding="utf-8")
         print(f"Wrote {page}")
@@ -184,7 +195,7 @@ def main() -> int:
     for page in sorted(arguments.docs.glob("*.md")):
         rewrite(page, sections)
     for run in runs:
-        if is_measured(targets.CPU, run.times) and not arguments.no_plots:
+        if is_measured(targets.CPU, run.times) and not (arguments.no_plots or is_of_avx512(run)):
             from plots import plot  # only this needs matplotlib
 
             plot(run.times, COMPLEX, arguments.docs / "performance-fft.png")

@@ -81,7 +81,7 @@ def page(tmp_path):
 
 
 def parts(page):
-    pieces = re.split(r"<!-- ([a-z ]+) -->\n(.*?)<!-- end -->", page.read_text(), flags=re.DOTALL)
+    pieces = re.split(r"<!-- ([a-z0-9 ]+) -->\n(.*?)<!-- end -->", page.read_text(), flags=re.DOTALL)
     return pieces[::3], dict(zip(pieces[1::3], pieces[2::3]))
 
 
@@ -93,6 +93,17 @@ def test_publishing_rewrites_the_tables_that_were_measured_and_nothing_else(tool
     changed = {name for name in after if after[name] != before[name]}
     assert changed == {"cpu machine", "cpu targets", "cpu lengths", "cpu losses"}
     assert row(after["cpu losses"], "FFT in cache, float") == ["128", "0.50× ducc0, at 128"]
+
+
+@pytest.mark.parametrize(
+    ("machine", "table"),
+    [("a chip, avx512; fftw-avx2", "avx512 targets"), ("a chip, avx2; fftw-avx512", "cpu targets")],
+)
+def test_avx512_and_avx2_keep_their_own_figures(tool, page, machine, table):
+    _, before = parts(page)
+    tool("publish", run_of(CPU) | {"machine": machine}, "--docs", page.parent, "--no-plots")
+    _, after = parts(page)
+    assert {name for name in ("avx512 targets", "cpu targets") if after[name] != before[name]} == {table}
 
 
 def test_of_a_gpu_report_only_the_gpu_is_published(tool, page):
