@@ -156,20 +156,27 @@ BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Si
   if (first < end) put_slot(line.node(first), context);
 }
 
-// Moves the first `count` results of the thread's run to or from a tile's room in the stash.
-template <class Shape, bool Restores, class Tile>
+// Moves the first `count` results of the thread's run to or from a tile's room in the stash: from `Item` on,
+// in words as far as they fill them.
+template <class Shape, bool Restores, int Item = 0, class Tile>
 BPLG_DEVICE void move_stashed(const Tile& tile, char* room, int count) {
-  using Out = typename Tile::Out;
+  constexpr int parts = Item + Shape::wide <= Shape::items ? Shape::wide : 1;
+  using Word = Values<typename Tile::Out, parts>;
+  if (Item >= count) return;
+  char* const away = room + (Item * Shape::threads + thread_index() * parts) * sizeof(typename Tile::Out);
+  Word word{};
+  if (Restores) word = load<Word, sizeof(Word)>(away);
   BPLG_UNROLL
-  for (int item = 0; item < Shape::items; ++item) {
-    if (item >= count) return;
-    char* const away = room + (item * Shape::threads + thread_index()) * sizeof(Out);
+  for (int part = 0; part < parts; ++part) {
+    if (part > 0 && Item + part >= count) break;
     if constexpr (Restores) {
-      tile.write(item, load<Out, sizeof(Out)>(away));
+      tile.write(Item + part, word.item[part]);
     } else {
-      store<sizeof(Out)>(away, tile.written(item));
+      word.item[part] = tile.written(Item + part);
     }
   }
+  if (!Restores) store<sizeof(Word)>(away, word);
+  if constexpr (Item + parts < Shape::items) move_stashed<Shape, Restores, Item + parts>(tile, room, count);
 }
 
 // A group's tiles are dealt to `walkers` blocks. A launch of several phases has one.

@@ -17,8 +17,8 @@ namespace bplg::detail::gpu {
 // A block takes `Lines` lines of up to Runs · Items elements; if `Full`, of just so many. Neighbouring
 // threads take neighbouring runs or, `Across`, neighbouring lines. `Runs` is a power of two where several
 // lines have neighbouring runs. `Length`, unless 0, is that of every line: it leaves one test of a run where
-// each item would have its own. A strip's block has as many threads again, which only copy, each `Wide`
-// columns at once. A closed one has `Width` lines in all.
+// each item would have its own. A strip's block has as many threads again, which only copy; a closed one
+// has `Width` lines in all. Strips and rows move `Wide` columns at once.
 template <int Items, int Runs, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
           TreeCopy Copy = TreeCopy::tile, int Wide = 1, int Width = 0>
 struct TreeShape {

@@ -5,7 +5,8 @@
 //   threads        2 3 4 5 6   8 9 …
 //
 // A turn takes so many rows that the next starts at the same place in a sector. A thread thus keeps its
-// column, and all its addresses are constant offsets from the first.
+// column, and all its addresses are constant offsets from the first. Where it moves several columns as one
+// word, they count as one here.
 #pragma once
 
 #include <bplg/gpu/tree_planes.hpp>
@@ -44,36 +45,53 @@ class TreeRows : public TreePlanes<Shape, Output, Inputs...> {
       BPLG_UNROLL
       for (int turn = 0; turn < place.turns; ++turn) {
         if (!is_in_memory(place, turn)) continue;
-        amend(
-            place.column, [&] { return load<Out, sizeof(Out)>(place.staged_in(turn)); },
-            [&](const Out& value) {
-              if (Output::widens && aligned_) return store<sizeof(Out)>(place.global_in(turn), value);
-              store<alignof(Out)>(place.global_in(turn), value);
-            });
+        BPLG_UNROLL
+        for (int part = 0; part < wide; ++part) {
+          const int offset = part * Output::bytes;
+          amend(
+              place.column * wide + part,
+              [&] { return load<Out, sizeof(Out)>(place.staged_in(turn) + offset); },
+              [&](const Out& value) { put(place.global_in(turn) + offset, value); });
+        }
       }
     });
   }
 
   BPLG_DEVICE void store_tile() const {
-    store_tile([](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
+    using U = Unit<Output>;
+    for_places<Output, inputs>([&](const Place<Output>& place) {
+      BPLG_UNROLL
+      for (int turn = 0; turn < place.turns; ++turn)
+        if (is_in_memory(place, turn)) put(place.global_in(turn), load<U, sizeof(U)>(place.staged_in(turn)));
+    });
   }
 
  private:
   using Each = IndicesTo<inputs>;
-  static constexpr int lines = Shape::lines;
+  static constexpr int wide = Shape::wide;
+  static constexpr int columns = Shape::lines / wide;
+
+  template <class Source>
+  using Unit = Values<typename Source::Value, wide>;
+
+  template <class T>
+  BPLG_DEVICE void put(char* address, const T& value) const {
+    if (wide > 1 || (Output::widens && aligned_)) return store<sizeof(T)>(address, value);
+    store<alignof(T)>(address, value);
+  }
 
   // A thread's element of the first turn. It has one in each round, if a turn has more places than threads.
   template <class Source>
   struct Place {
-    static constexpr int full_sector = tree_sector_bytes / Source::bytes;
-    static constexpr int gap =
-        static_cast<int>((Source::known_step / Source::bytes - lines) & (full_sector - 1));
+    static constexpr int bytes = sizeof(Unit<Source>);
+    static constexpr int full_sector = tree_sector_bytes / bytes;
+    static constexpr int gap = static_cast<int>((Source::known_step / bytes - columns) & (full_sector - 1));
 
     // Sectors are ignored if the columns are not adjacent, or if most threads would fall into gaps.
     static constexpr bool follows_sectors =
-        Source::known_next == Source::bytes && Source::known_step % Source::bytes == 0 && gap < lines;
+        Source::known_next == Source::bytes && Source::known_step % bytes == 0 && gap <= columns;
     static constexpr int in_sector = follows_sectors ? full_sector : 1;
-    static constexpr int in_row = follows_sectors ? lines + gap : lines;
+    static constexpr int in_row = follows_sectors ? columns + gap : columns;
     static constexpr int period = in_sector / ((in_row | in_sector) & -(in_row | in_sector));  // in rows
     static constexpr int threads = Shape::threads / in_sector * in_sector;
     static constexpr int rounds = (period * in_row + threads - 1) / threads;
@@ -87,7 +105,7 @@ class TreeRows : public TreePlanes<Shape, Output, Inputs...> {
     char* staged;
 
     BPLG_DEVICE char* global_in(int turn) const { return global + turn * abreast * Source::known_step; }
-    BPLG_DEVICE char* staged_in(int turn) const { return staged + turn * abreast * lines * Source::bytes; }
+    BPLG_DEVICE char* staged_in(int turn) const { return staged + turn * abreast * columns * bytes; }
 
     // Between two constants, for which only the first turns and the last need a test.
     BPLG_DEVICE bool is_within(int turn, int begin, int end) const {
@@ -100,17 +118,17 @@ class TreeRows : public TreePlanes<Shape, Output, Inputs...> {
   BPLG_DEVICE void for_places(const F& f) const {
     using P = Place<Source>;
     char* const first = group_.first[K] + start_ * Source::known_step;
-    const unsigned before = static_cast<unsigned>(sector_offset(first)) / Source::bytes % P::in_sector;
+    const unsigned before = static_cast<unsigned>(sector_offset(first)) / P::bytes % P::in_sector;
     const unsigned thread = Shape::loops ? fresh_thread_index() : thread_index();
     BPLG_UNROLL
     for (int round = 0; round < P::rounds; ++round) {
       const int taken = bplg::min(P::abreast * P::in_row - round * P::threads, int{P::threads});
       const unsigned index = thread + (round * P::threads + P::lag * P::in_row) - before;
       const unsigned column = index % P::in_row;
-      if ((taken < Shape::threads && static_cast<int>(thread) >= taken) || column >= lines) continue;
+      if ((taken < Shape::threads && static_cast<int>(thread) >= taken) || column >= columns) continue;
       const int row = static_cast<int>(index / P::in_row) - P::lag;
-      f(P{row, column, first + row * Source::known_step + column * Source::next(arrays_[K]),
-          this->template plane<K>() + (row * lines + static_cast<int>(column)) * Source::bytes});
+      f(P{row, column, first + row * Source::known_step + column * wide * Source::next(arrays_[K]),
+          this->template plane<K>() + (row * columns + static_cast<int>(column)) * P::bytes});
     }
   }
 
@@ -128,7 +146,7 @@ class TreeRows : public TreePlanes<Shape, Output, Inputs...> {
   }
 
   // A lead and a trail are staged as zeros.
-  template <class Source, int K, class T = typename Source::Value>
+  template <class Source, int K, class T = Unit<Source>>
   BPLG_DEVICE void load_one() const {
     if constexpr (Source::staged) {
       for_places<Source, K>([&](const Place<Source>& place) {
@@ -136,8 +154,9 @@ class TreeRows : public TreePlanes<Shape, Output, Inputs...> {
         BPLG_UNROLL
         for (int turn = 0; turn < place.turns; ++turn) {
           if (!is_in_memory(place, turn)) continue;
-          values.item[turn] = Source::widens && aligned_ ? load<T, sizeof(T)>(place.global_in(turn))
-                                                         : load<T, alignof(T)>(place.global_in(turn));
+          values.item[turn] = wide > 1 || (Source::widens && aligned_)
+                                  ? load<T, sizeof(T)>(place.global_in(turn))
+                                  : load<T, alignof(T)>(place.global_in(turn));
         }
         BPLG_UNROLL
         for (int turn = 0; turn < place.turns; ++turn)
@@ -149,9 +168,9 @@ class TreeRows : public TreePlanes<Shape, Output, Inputs...> {
 
   template <int... K>
   BPLG_DEVICE auto read_all(int item, Indices<K...> /*inputs*/) const {
-    return one_or_tuple(item_of_tile<Shape, Inputs>(this->template own_run<Inputs, K>(),
-                                                    lines * Inputs::bytes, bplg::element<K>(constants_), item,
-                                                    start_ == 0, rest_)...);
+    return one_or_tuple(
+        item_of_tile<Shape, Inputs>(this->template own_run<Inputs, K>(), Shape::lines * Inputs::bytes,
+                                    bplg::element<K>(constants_), item, start_ == 0, rest_)...);
   }
 
   const TreeArray* arrays_;

@@ -86,7 +86,8 @@ void expect_sound_kernels(const Batch& batch, const Figures& figures) {
   EXPECT_GE(figures.resident_warps, 16);
   EXPECT_EQ(figures.local_bytes, 0);
   // Nearly all accesses move 16 bytes, if the rows or the systems are aligned to that, or have no gaps.
-  if (batch.gap == 0 && (!batch.interleaved || batch.systems * size_of(batch.type) % 16 == 0)) {
+  const auto is_words = [&](Size count) { return count * size_of(batch.type) % 16 == 0; };
+  if (batch.interleaved ? is_words(batch.systems) && is_words(batch.gap) : batch.gap == 0) {
     EXPECT_GE(figures.global_width, 13);
   }
 }
@@ -188,6 +189,7 @@ TEST_F(SolverFigures, GapsCostLittleMoreThanTheSectorsThatTheyShare) {
   expect_one_pass(interleaved(128, 128, f32, 2));
   // The statuses add up to 0.02.
   for (const Batch& batch : {contiguous(64, f32, 9), interleaved(100, 32, f32, 9), interleaved(64, 9, f32, 1),
+                             interleaved(128, 32, f32, 12), interleaved(64, 4, f32, 8),
                              interleaved(105, 3, f32, 4), interleaved(65, 2, f32, 1)}) {
     EXPECT_GT(least_traffic(batch), 1.1);
     expect_one_pass(batch, least_traffic(batch) + 0.02);
@@ -205,7 +207,7 @@ TEST_F(SolverFigures, LongerInterleavedSystemsAreReadAtMostThreeTimes) {
     expect_few_passes(batch.overwritten(), 4);
   };
   for (const Size n : sizes({1024, 4096}, {1080, 3000})) both_ways(interleaved(n, 16));
-  for (const Size systems : sizes({}, {3, 33, 65})) both_ways(interleaved(4096, systems));
+  for (const Size systems : sizes({}, {3, 12, 33, 65})) both_ways(interleaved(4096, systems));
   if (full()) both_ways(interleaved(1025, 65));
 }
 

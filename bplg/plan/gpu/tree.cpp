@@ -221,7 +221,7 @@ class TreeLaunches final : public Task {
   std::size_t workspace_end_ = 0;
   Size stash_offset_ = 0;
   Kernel kernel_;
-  Kernel wide_kernel_;  // of a strip, for arrays that are aligned to words
+  Kernel wide_kernel_;  // of a strip or of rows, for arrays that are aligned to words
   PassInfo info_;
 };
 

@@ -255,6 +255,7 @@ class Dealer {
     block.across = true;
     block.copy = copy;
     block.width = block.lines = static_cast<int>(count_);
+    if (copy == TreeCopy::rows) block.wide = columns_in_word();
     return block;
   }
 

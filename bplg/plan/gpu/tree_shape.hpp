@@ -16,7 +16,7 @@ struct TreeBlock {
   bool across = false;
   TreeCopy copy = TreeCopy::tile;
   int width = 1;       // the lines that a block takes in all: more than `lines` only in a strip
-  int wide = 1;        // the columns of a strip that one word may hold
+  int wide = 1;        // the columns of a strip or of rows that one word may hold
   unsigned held = 0;   // a bit for each input that waits in registers
   unsigned early = 0;  // and for each of which a strip loads the next group during the present one
   std::size_t shared_bytes = 0;
