@@ -1,7 +1,7 @@
 #include <bplg/algorithms/tridiagonal/methods.hpp>
-#include <bplg/plan/named_run.hpp>
 #include <bplg/plan/plan_cache.hpp>
 #include <bplg/plan/policies.hpp>
+#include <bplg/plan/program.hpp>
 #include <bplg/runtime/context.hpp>
 
 #include <algorithm>
@@ -76,7 +76,7 @@ void run_plan(const Program& program, const TridiagonalMatrix& matrix, const Inp
   const Views views(matrix, program.arguments[diagonal_at].layout.type(), rhs, x, status);
   static constexpr const char* names[positions] = {"lower", "diagonal", "upper", "shift",
                                                    "rhs",   "x",        "status"};
-  run_named(program, names, views.data(), positions, run);
+  program.run(views.data(), positions, run, names);
 }
 
 // "system 7", or "system (2, 1)" in a batch of several axes.

@@ -22,6 +22,12 @@ BPLG_DEVICE int& code_of(const TreeParameters<Outer>& p, const TreeGroup<Arrays>
   return *reinterpret_cast<int*>(group.first[Arrays - 1] + line * p.arrays[Arrays - 1].next);
 }
 
+// Only tiles of interleaved lines are moved to suit the pointers.
+template <class Shape, int Outer>
+BPLG_DEVICE unsigned lacking_in(const TreeParameters<Outer>& p) {
+  return Shape::across && Shape::copy == TreeCopy::tile ? p.lacking : 0;
+}
+
 // Stores a tile as the verdicts say; only the blanks, if what is kept has been `stored` already. Nearly every
 // block keeps all its lines, and need not look at their verdicts again: `exception` is whether the thread's
 // own line exists and is not to be stored as it is.
@@ -45,7 +51,7 @@ void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   using Lines = TreeLines<Op, Shape, Output, Inputs...>;
   using Tree = typename Lines::Tree;
   static_assert(Shape::length > 0, "bplg: the kernel of a whole line is compiled for its length");
-  const typename Lines::Group group(p, block_index(), Shape::lines);
+  const typename Lines::Group group(p, block_index(), Shape::lines, lacking_in<Shape>(p));
   const unsigned line = Shape::line_of(thread_index());
   const auto is_taken = [&] {
     return (Shape::lines == 1 || line < group.lines) &&
@@ -190,9 +196,11 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   constexpr bool crowded = sizeof(typename Tree::Summary) > roomy_summary_bytes;
   const unsigned walker = block_index() % p.walkers;
   const unsigned group_index = block_index() / p.walkers;
-  typename Lines::Group group(p, group_index, Shape::lines);
+  typename Lines::Group group(p, group_index, Shape::lines, lacking_in<Shape>(p));
   const auto find_group_again = [&] {
-    if (crowded) group = {p, static_cast<unsigned>(kept(static_cast<int>(group_index))), Shape::lines};
+    if (crowded)
+      group = {p, static_cast<unsigned>(kept(static_cast<int>(group_index))), Shape::lines,
+               lacking_in<Shape>(p)};
   };
   const unsigned own = Shape::line_of(thread_index());
   const Size line_bytes = tree_slots_of_line(p.tallies, p.tiles) * Tree::slot_bytes;

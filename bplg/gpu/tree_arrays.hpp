@@ -47,9 +47,13 @@ struct TreeGroup {
   char* first[Arrays];  // element 0 of the first line
   unsigned lines;       // that exist
 
+  // The first group along the axis lacks `lacking` lines of its capacity.
   template <int Outer>
-  BPLG_DEVICE TreeGroup(const TreeParameters<Outer>& p, unsigned group, unsigned capacity) {
-    const Size line = Size{Outer == 0 ? group : group % p.groups} * capacity;
+  BPLG_DEVICE TreeGroup(const TreeParameters<Outer>& p, unsigned group, unsigned capacity,
+                        unsigned lacking = 0) {
+    const unsigned along = Outer == 0 ? group : group % p.groups;
+    const Size line = Size{along} * capacity - (along == 0 ? 0 : lacking);
+    if (along == 0) capacity -= lacking;
     lines = p.lines - line < capacity ? static_cast<unsigned>(p.lines - line) : capacity;
     BPLG_UNROLL
     for (int k = 0; k < Arrays; ++k) first[k] = p.arrays[k].address + line * p.arrays[k].next;

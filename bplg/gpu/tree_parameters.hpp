@@ -68,6 +68,7 @@ struct TreeParameters {
   char* stash;       // for skewed tiles: room for all results, so that cautious stores need no third reading
   unsigned groups;   // of lines that share a block, along the inner axis
   unsigned width;    // of such a group, in a strip
+  unsigned lacking;  // the lines by which the first group of tiles is short, so that the others start sectors
   unsigned walkers;  // blocks that share a group's tiles in this launch
   unsigned tallies;  // a line: the walkers of descend_tiles
   int first_phase, last_phase;

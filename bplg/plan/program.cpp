@@ -1,6 +1,6 @@
 #include <bplg/plan/device_copy.hpp>
-#include <bplg/plan/named_run.hpp>
 #include <bplg/plan/overlap.hpp>
+#include <bplg/plan/program.hpp>
 #include <bplg/runtime/context.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
@@ -240,42 +240,37 @@ void run_tasks(const Program& program, std::byte* const* slots, const Run& run) 
 
 }  // namespace
 
-void run_named(const Program& program, Names names, const InputView* const* views, int count,
-               const Run& run) {
-  if (count != static_cast<int>(program.arguments.size())) refuse_count(program, count);
+void Program::run(const InputView* const* views, int count, const Run& run, Names names) const {
+  if (count != static_cast<int>(arguments.size())) refuse_count(*this, count);
   std::byte* slots[max_slots];
   slots[workspace_slot] = static_cast<std::byte*>(run.workspace.data);
-  if (count == 2 && program.inputs == 1) {  // the usual case, with its loops unrolled
-    check_arrays(program, names, views, 2, 1, slots + 1);
+  if (count == 2 && inputs == 1) {  // the usual case, with its loops unrolled
+    check_arrays(*this, names, views, 2, 1, slots + 1);
   } else {
-    check_arrays(program, names, views, count, program.inputs, slots + 1);
+    check_arrays(*this, names, views, count, inputs, slots + 1);
   }
   if (run.threads < 0 || run.threads > most_threads || run.workspace.data != nullptr)
-    check_run(program, names, views, count, run);
-  if (program.tasks.empty()) return;
+    check_run(*this, names, views, count, run);
+  if (tasks.empty()) return;
 
   int slot = count + 1;
-  for (const Constant& constant : program.constants) {
-    slots[slot++] = program.device.is_cpu() ? const_cast<std::byte*>(constant.host.data())
-                                            : static_cast<std::byte*>(constant.device.data());
+  for (const Constant& constant : constants) {
+    slots[slot++] = device.is_cpu() ? const_cast<std::byte*>(constant.host.data())
+                                    : static_cast<std::byte*>(constant.device.data());
   }
   Run resolved = run;
   if (resolved.threads == 0) resolved.threads = default_threads();
   try {
-    if (program.device.is_cuda()) {
-      run_on_gpu(program, names, views, count, slots, resolved);
-    } else if (program.workspace_bytes != 0 && slots[workspace_slot] == nullptr) {
-      run_with_workspace(program, slots, resolved);
+    if (device.is_cuda()) {
+      run_on_gpu(*this, names, views, count, slots, resolved);
+    } else if (workspace_bytes != 0 && slots[workspace_slot] == nullptr) {
+      run_with_workspace(*this, slots, resolved);
     } else {
-      run_tasks(program, slots, resolved);
+      run_tasks(*this, slots, resolved);
     }
   } catch (const std::bad_alloc&) {
     fail<MemoryError>("the host ran out of memory; transform less at a time");
   }
-}
-
-void Program::run(const InputView* const* views, int count, const Run& run) const {
-  run_named(*this, nullptr, views, count, run);
 }
 
 std::size_t Program::bytes() const {

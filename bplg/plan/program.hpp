@@ -39,8 +39,9 @@ struct Program {
   std::vector<std::unique_ptr<const Task>> tasks;
   std::size_t workspace_bytes = 0;
 
-  // Checks everything before it writes anything.
-  void run(const InputView* const* views, int count, const Run& run) const;
+  // Checks everything before it writes anything. Messages call the arguments by their `names`, if any.
+  void run(const InputView* const* views, int count, const Run& run,
+           const char* const* names = nullptr) const;
 
   // What the plan keeps alive, for a cache to weigh it by.
   std::size_t bytes() const;

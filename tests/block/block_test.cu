@@ -127,6 +127,8 @@ TEST(BlockFft, AgreesWithTheReferenceInBothDirections) {
   expect_fft<float, 1000, 100>();
   expect_fft<double, 48, 8>();
   expect_fft<float, 8, 1>();
+  expect_fft<float, 17 * 17, 17>();
+  expect_fft<double, 31, 1>();
 }
 
 TEST(BlockDct, AgreesWithTheReferenceInBothDirections) {

@@ -22,6 +22,13 @@ struct Batch {
   ElementType type;
   Size gap;  // after each system or, if they are interleaved, each row
   bool in_place = false, short_sides = false;
+  Size offset = 0;  // of each array's first element in its sector
+
+  Batch starting_at(Size element) const {
+    Batch changed = *this;
+    changed.offset = element;
+    return changed;
+  }
 
   Batch overwritten(bool with_short_sides = false) const {
     Batch changed = *this;
@@ -42,6 +49,7 @@ std::ostream& operator<<(std::ostream& stream, const Batch& batch) {
   return stream << name_of(batch.type) << ' ' << batch.systems << " x " << batch.rows
                 << (batch.interleaved ? " interleaved" : "")
                 << (batch.gap > 0 ? detail::text(" with gaps of ", batch.gap) : "")
+                << (batch.offset > 0 ? detail::text(" from element ", batch.offset) : "")
                 << (batch.in_place ? " in place" : "")
                 << (batch.short_sides ? " with n - 1 off-diagonals" : "");
 }
@@ -57,7 +65,8 @@ Figures figures_of(const Batch& batch) {
     std::mt19937_64 random(static_cast<std::uint64_t>(length + low));
     for (auto& value : values) value = std::uniform_real_distribution<double>(low, high)(random);
     return array_of(batch.type, values, {batch.systems, length}, gpu,
-                    {batch.interleaved ? Dims{1, batch.systems + batch.gap} : Dims{length + batch.gap, 1}});
+                    {batch.interleaved ? Dims{1, batch.systems + batch.gap} : Dims{length + batch.gap, 1},
+                     batch.offset * size_of(batch.type)});
   };
   const Size n = batch.rows;
   const Array lower = filled(batch.short_sides ? n - 1 : n, -1, 1);
@@ -87,7 +96,8 @@ void expect_sound_kernels(const Batch& batch, const Figures& figures) {
   EXPECT_EQ(figures.local_bytes, 0);
   // Nearly all accesses move 16 bytes, if the rows or the systems are aligned to that, or have no gaps.
   const auto is_words = [&](Size count) { return count * size_of(batch.type) % 16 == 0; };
-  if (batch.interleaved ? is_words(batch.systems) && is_words(batch.gap) : batch.gap == 0) {
+  if (batch.interleaved ? is_words(batch.systems) && is_words(batch.gap) && is_words(batch.offset)
+                        : batch.gap == 0) {
     EXPECT_GE(figures.global_width, 13);
   }
 }
@@ -114,7 +124,7 @@ double least_traffic(const Batch& batch) {
   const Size stretch = batch.interleaved ? batch.systems : batch.rows;
   std::set<Size> sectors;
   for (Size i = 0; i < batch.rows * batch.systems; ++i)
-    sectors.insert((i + i / stretch * batch.gap) * size_of(batch.type) / 32);
+    sectors.insert((batch.offset + i + i / stretch * batch.gap) * size_of(batch.type) / 32);
   return 32.0 * static_cast<double>(sectors.size()) /
          static_cast<double>(batch.rows * batch.systems * size_of(batch.type));
 }
@@ -156,6 +166,17 @@ TEST_F(SolverFigures, SoDoThoseWhoseRowsStartWithinSectors) {
   expect_one_pass(interleaved(64, 177).overwritten());
   expect_one_pass(interleaved(257, 257));
   expect_one_pass(interleaved(129, 129, f64));
+}
+
+// The inside of a grid with a halo: its rows are whole sectors apart, and all start within one.
+TEST_F(SolverFigures, SoDoThoseWhosePointersLieWithinSectors) {
+  expect_one_pass(interleaved(100, 126, f32, 2).starting_at(1));
+  if (!full()) return;
+  expect_one_pass(interleaved(512, 120, f32, 8).starting_at(4));
+  expect_one_pass(interleaved(512, 62, f64, 2).starting_at(1).overwritten());
+  const Batch narrow = interleaved(64, 64, f32, 8).starting_at(5);
+  expect_one_pass(narrow, least_traffic(narrow) + 0.02);
+  expect_few_passes(interleaved(4096, 62, f32, 2).starting_at(1), 4);
 }
 
 // A system has a power of two of threads, so a few rows more halve the runs.

@@ -22,6 +22,7 @@ enum Trait {
   half_aligned = 16,  // complex numbers start between two of their own size
   usual = 32,         // a GPU takes it even without BPLG_TEST_FULL
   held = 64,          // sm_75 keeps some of its inputs in registers
+  in_halo = 128,      // all arrays start 3 elements into a sector
 };
 
 struct Case {
@@ -65,6 +66,12 @@ const Case cases[] = {
     {"double_strips", "by strip", 65, 91, 2, f64, interleaved | short_sides},
     {"words", "by tile", 65, 37, 3, f32, interleaved | short_sides | aligned},
     {"double_words", "by tile", 65, 37, 3, f64, interleaved | aligned},
+    {"misplaced_tiles", "by tile", 65, 37, 3, f32, interleaved | short_sides},
+    {"tiles_in_a_halo", "by tile", 65, 37, 3, f32, interleaved | short_sides | in_halo | usual},
+    {"double_tiles_in_a_halo", "by tile", 200, 32, 4, f64, interleaved | shared_upper | in_halo},
+    {"complex_tiles_in_a_halo", "by tile", 200, 31, 1, {f32, c64}, interleaved | in_halo},
+    {"long_tiles_in_a_halo", "by tile", 2500, 16, 8, f32, interleaved | short_sides | in_halo | held},
+    {"tiles_in_a_halo_spread_over_blocks", "climbs", 10000, 14, 2, f32, interleaved | in_halo},
     {"skewed_tiles", "by skewed_tile", 1100, 51, 0, f32, interleaved},
     {"tiles_of_rows", "by rows", 2500, 13, 0, f32, interleaved | short_sides | held},
     {"double_tiles_of_rows", "by rows", 2100, 5, 2, f64, interleaved | short_sides | held},
@@ -79,6 +86,7 @@ std::string expect_neighbours_kept_apart(const Case& given, Device device) {
     const Dims shape{given.batch, static_cast<Size>(values.size()) / given.batch};
     const Dims strides =
         given.has(interleaved) ? Dims{1, shape[0] + given.gap} : Dims{shape[1] + given.gap, 1};
+    if (given.has(in_halo)) skew = 3;
     const Size margin = given.has(aligned) ? 32 : skew * size_of(type) + (given.has(half_aligned) ? 4 : 0);
     return array_of(type, values, shape, device, {strides, margin});
   };

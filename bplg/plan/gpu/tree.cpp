@@ -32,6 +32,11 @@ char* address(const std::byte* slot, Size offset) {
                                  offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
+// Whether the line that lies `before` lines before the first would start on a multiple of `bytes`.
+bool is_aligned(const TreeArray& array, unsigned before, int bytes) {
+  return (reinterpret_cast<std::intptr_t>(array.address) - before * array.next) % bytes == 0;
+}
+
 std::string spell_source(const TreeInput& input, TreeAccess access, Size step, const TreeBlock& block,
                          std::size_t k) {
   const bool fixes_step = block.copy == TreeCopy::rows || block.copy == TreeCopy::closed_strip;
@@ -48,10 +53,10 @@ class TreeLaunches final : public Task {
                const GpuInfo& gpu)
       : sweep_(sweep), block_(std::move(block)) {
     describe_arrays(step, batch);
-    const Size groups = batch.problems / fixed_.lines * divide_up(fixed_.lines, block_.width);
-    if (groups > 0x7fffffff)
-      fail("the batch needs ", groups, " blocks, more than a launch can have; divide it");
-    groups_ = static_cast<unsigned>(groups);
+    most_lacking_ = most_lacking();
+    layers_ = batch.problems / fixed_.lines;
+    if (groups(most_lacking_) > 0x7fffffff)
+      fail("the batch needs ", groups(most_lacking_), " blocks, more than a launch can have; divide it");
     fixed_.tiles = step.serial ? 1 : divide_up(sweep.length(), block_.tile());
     plan_launches(step, gpu);
     compile(step, static_cast<int>(batch.axes.size()) - 1, gpu);
@@ -59,20 +64,17 @@ class TreeLaunches final : public Task {
 
   void run(std::byte* const* slots, const Run& run) const override {
     TreeParameters<max_rank> p = fixed_;
-    p.alignment = strides_are_wide_ ? TreeAlignment::words : TreeAlignment::scalars;
     for (std::size_t k = 0; k < arrays_.size(); ++k) {
       const Operand& array = arrays_[k].array;
-      const int bytes = size_of(array.type);
       if (arrays_[k].by_value) {
-        std::memcpy(p.arrays[k].value, slots[array.slot] + array.offset, bytes);
-        continue;
+        std::memcpy(p.arrays[k].value, slots[array.slot] + array.offset, size_of(array.type));
+      } else {
+        p.arrays[k].address = address(slots[array.slot], array.offset - arrays_[k].lead * p.arrays[k].step);
       }
-      p.arrays[k].address = address(slots[array.slot], array.offset - arrays_[k].lead * p.arrays[k].step);
-      const auto first = reinterpret_cast<std::uintptr_t>(p.arrays[k].address);
-      if (first % bytes != 0) p.alignment = TreeAlignment::scalars;
-      if (k < block_.next.size() && block_.next[k] == bytes && first % tree_word_bytes != 0)
-        p.alignment = std::min(p.alignment, TreeAlignment::elements);
     }
+    p.lacking = best_lacking(p);
+    p.groups = static_cast<unsigned>(groups(p.lacking) / layers_);
+    p.alignment = alignment_of(p);
     p.workspace = address(slots[workspace_slot], sweep_.scratch_offset);
     p.stash = address(slots[workspace_slot], stash_offset_);
     p.cautious = sweep_.provisional && overwrites_input(sweep_, slots);
@@ -81,14 +83,15 @@ class TreeLaunches final : public Task {
       p.first_phase = launch.first;
       p.last_phase = launch.last;
       p.walkers = launch.walkers;
-      kernel.launch(groups_ * launch.walkers, block_.all_threads(), block_.shared_bytes, run.stream, &p);
+      const auto blocks = static_cast<unsigned>(groups(p.lacking) * launch.walkers);
+      kernel.launch(blocks, block_.all_threads(), block_.shared_bytes, run.stream, &p);
     }
   }
 
   std::vector<PassInfo> passes() const override {
     std::vector<PassInfo> all(launches_.size(), info_);
     for (std::size_t i = 0; i < all.size(); ++i) {
-      all[i].blocks = Size{groups_} * launches_[i].walkers;
+      all[i].blocks = groups(0) * launches_[i].walkers;
       all[i].schedule = launches_[i].detail;
     }
     return all;
@@ -110,6 +113,53 @@ class TreeLaunches final : public Task {
     return names[static_cast<int>(block_.copy)];
   }
 
+  Size groups(unsigned lacking) const { return layers_ * divide_up(fixed_.lines + lacking, block_.width); }
+
+  // Whether a row of array k's lines is one stretch of memory.
+  bool has_rows(std::size_t k) const {
+    const TreeAccess access = access_of(arrays_[k], sweep_.axis);
+    return access == TreeAccess::strided && fixed_.arrays[k].next == size_of(arrays_[k].array.type);
+  }
+
+  // Rows that are whole sectors apart may all start within one, as in a grid with a halo. A short first group
+  // then lets the others start on a sector.
+  unsigned most_lacking() const {
+    if (!block_.across || block_.copy != TreeCopy::tile || fixed_.lines <= block_.lines) return 0;
+    Size in_sector = 1;
+    for (std::size_t k = 0; k < block_.next.size(); ++k)
+      if (has_rows(k)) in_sector = std::max(in_sector, tree_sector_bytes / fixed_.arrays[k].next);
+    return static_cast<unsigned>(std::min<Size>(in_sector, block_.lines) - 1);
+  }
+
+  // The least that suits the most arrays.
+  unsigned best_lacking(const TreeParameters<max_rank>& p) const {
+    const auto suited = [&](unsigned lacking) {
+      int count = 0;
+      for (std::size_t k = 0; k < block_.next.size(); ++k)
+        count += has_rows(k) && is_aligned(p.arrays[k], lacking, tree_sector_bytes) ? 1 : 0;
+      return count;
+    };
+    unsigned best = 0;
+    for (unsigned lacking = 1; lacking <= most_lacking_; ++lacking)
+      if (suited(lacking) > suited(best)) best = lacking;
+    return best;
+  }
+
+  // Words hold for the later groups. The first uses them only if it has whole words, and so lacks whole
+  // words.
+  TreeAlignment alignment_of(const TreeParameters<max_rank>& p) const {
+    if (!strides_are_wide_) return TreeAlignment::scalars;
+    TreeAlignment alignment = TreeAlignment::words;
+    for (std::size_t k = 0; k < arrays_.size(); ++k) {
+      const int bytes = size_of(arrays_[k].array.type);
+      if (!is_aligned(p.arrays[k], 0, bytes)) return TreeAlignment::scalars;
+      if (k < block_.next.size() && block_.next[k] == bytes &&
+          !is_aligned(p.arrays[k], p.lacking, tree_word_bytes))
+        alignment = TreeAlignment::elements;
+    }
+    return alignment;
+  }
+
   void describe_arrays(const TreeStep& step, const TreeBatch& batch) {
     arrays_ = sweep_.inputs;
     arrays_.push_back({sweep_.output});
@@ -128,12 +178,11 @@ class TreeLaunches final : public Task {
     std::memcpy(fixed_.object, step.object.data(), step.object.size());
     fixed_.length = sweep_.length();
     fixed_.lines = batch.axes.front().count;
-    fixed_.groups = static_cast<unsigned>(divide_up(fixed_.lines, block_.width));
     fixed_.width = block_.width;
   }
 
   void plan_launches(const TreeStep& step, const GpuInfo& gpu) {
-    const Size lines = Size{groups_} * block_.lines;
+    const Size lines = groups(most_lacking_) * block_.lines;
     const std::string dealt = text(
         block_.across ? ", across lines" : "", ", by ", copy_name(),
         block_.held == 0
@@ -151,7 +200,7 @@ class TreeLaunches final : public Task {
     // Each walker reads the tallies of all, and that should come to less than half the output.
     const Size slots = sweep_.length() * size_of(step.output) / 2 / slot_bytes_of(step);
     const auto most = std::max<Size>(static_cast<Size>(std::sqrt(static_cast<double>(slots))), 1);
-    const Size wanted = std::min(divide_up(Size{ample_blocks} * gpu.multiprocessors, groups_), most);
+    const Size wanted = std::min(divide_up(Size{ample_blocks} * gpu.multiprocessors, groups(0)), most);
     const bool short_tiles = block_.is_skewed() || step.policy.policy.items_per_thread == 0;
     const bool walks = fixed_.tiles <= few_tiles || (short_tiles && sweep_.length() <= few_rows);
     fixed_.tallies = walks ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
@@ -214,9 +263,10 @@ class TreeLaunches final : public Task {
   TreeSweep sweep_;
   std::vector<TreeInput> arrays_;  // the inputs, the output and the codes
   TreeBlock block_;
-  TreeParameters<max_rank> fixed_ = {};  // but for the addresses
+  TreeParameters<max_rank> fixed_ = {};  // but for what the addresses decide
   bool strides_are_wide_ = true;
-  unsigned groups_ = 0;
+  Size layers_ = 1;  // the product of the batch's outer axes
+  unsigned most_lacking_ = 0;
   std::vector<Phases> launches_;
   std::size_t workspace_end_ = 0;
   Size stash_offset_ = 0;
