@@ -1,5 +1,6 @@
 // What the simulator counts for `auto` on dominant systems. docs/solvers.md quotes what these print.
 #include <bplg/algorithms/tridiagonal/methods.hpp>
+#include <bplg/plan/gpu/block.hpp>
 #include <bplg/plan/gpu/tree_shape.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
@@ -15,14 +16,18 @@ namespace {
 
 constexpr ElementType f32 = ElementType::float32;
 constexpr ElementType f64 = ElementType::float64;
+constexpr ElementType c64 = ElementType::complex64;
+constexpr ElementType c128 = ElementType::complex128;
 
 struct Batch {
   Size rows, systems;
   bool interleaved;
-  ElementType type;
+  Types types;
   Size gap;  // after each system or, if they are interleaved, each row
   bool in_place = false, short_sides = false;
   Size offset = 0;  // of each array's first element in its sector
+
+  Size bytes() const { return size_of(types.unknowns); }
 
   Batch starting_at(Size element) const {
     Batch changed = *this;
@@ -38,16 +43,17 @@ struct Batch {
   }
 };
 
-Batch contiguous(Size rows, ElementType type = f32, Size gap = 0) {
+Batch contiguous(Size rows, Types type = f32, Size gap = 0) {
   return {rows, rows < 1000 ? 64 : 8, false, type, gap};
 }
-Batch interleaved(Size rows, Size systems, ElementType type = f32, Size gap = 0) {
+Batch interleaved(Size rows, Size systems, Types type = f32, Size gap = 0) {
   return {rows, systems, true, type, gap};
 }
 
 std::ostream& operator<<(std::ostream& stream, const Batch& batch) {
-  return stream << name_of(batch.type) << ' ' << batch.systems << " x " << batch.rows
-                << (batch.interleaved ? " interleaved" : "")
+  const bool mixed = batch.types.coefficients != batch.types.unknowns;
+  return stream << name_of(batch.types.unknowns) << (mixed ? " with a real matrix " : " ") << batch.systems
+                << " x " << batch.rows << (batch.interleaved ? " interleaved" : "")
                 << (batch.gap > 0 ? detail::text(" with gaps of ", batch.gap) : "")
                 << (batch.offset > 0 ? detail::text(" from element ", batch.offset) : "")
                 << (batch.in_place ? " in place" : "")
@@ -56,25 +62,27 @@ std::ostream& operator<<(std::ostream& stream, const Batch& batch) {
 
 struct Figures : Counts {
   double instructions_a_row;
+  Size first_warps;  // resident in the first launch
 };
 
 Figures figures_of(const Batch& batch) {
   const Device gpu = Device::cuda();
-  const auto filled = [&](Size length, double low, double high) {
+  const auto filled = [&](ElementType type, Size length, double low, double high) {
     Numbers values(batch.systems * length);
     std::mt19937_64 random(static_cast<std::uint64_t>(length + low));
     for (auto& value : values) value = std::uniform_real_distribution<double>(low, high)(random);
-    return array_of(batch.type, values, {batch.systems, length}, gpu,
+    return array_of(type, values, {batch.systems, length}, gpu,
                     {batch.interleaved ? Dims{1, batch.systems + batch.gap} : Dims{length + batch.gap, 1},
-                     batch.offset * size_of(batch.type)});
+                     batch.offset * size_of(type)});
   };
   const Size n = batch.rows;
-  const Array lower = filled(batch.short_sides ? n - 1 : n, -1, 1);
-  const Array diagonal = filled(n, 3, 5);
-  const Array upper = filled(batch.short_sides ? n - 1 : n, -1, 0);
-  const Array rhs = filled(n, -2, 2);
-  const Array x = batch.in_place ? rhs : filled(n, 0, 1);
-  const Array expected(batch.type, x.shape());
+  const auto [coefficients, unknowns] = batch.types;
+  const Array lower = filled(coefficients, batch.short_sides ? n - 1 : n, -1, 1);
+  const Array diagonal = filled(coefficients, n, 3, 5);
+  const Array upper = filled(coefficients, batch.short_sides ? n - 1 : n, -1, 0);
+  const Array rhs = filled(unknowns, n, -2, 2);
+  const Array x = batch.in_place ? rhs : filled(unknowns, n, 0, 1);
+  const Array expected(unknowns, x.shape());
   solve_tridiagonal({lower.host(), diagonal.host(), upper.host()}, rhs.host(), expected);
 
   const Array status(ElementType::int32, {batch.systems}, gpu);
@@ -84,10 +92,15 @@ Figures figures_of(const Batch& batch) {
   });
   EXPECT_EQ(largest(status.values()), 0);
   EXPECT_TRUE(is_close(x, expected));
+  const PassInfo first = plan.passes().front();
+  const Size blocks = detail::gpu::blocks_with(first.threads, first.registers,
+                                               static_cast<Size>(first.shared_bytes), detail::gpu_info(0));
   const Figures figures{counts,
-                        static_cast<double>(counts.thread_instructions) / static_cast<double>(x.size())};
+                        static_cast<double>(counts.thread_instructions) / static_cast<double>(x.size()),
+                        blocks * ((first.threads + 31) / 32)};
   std::cout << "sm_" << detail::gpu_info(0).arch << ' ' << batch << ": " << counts << ", instructions a row "
-            << figures.instructions_a_row << std::endl;
+            << figures.instructions_a_row << ", warps in the first launch " << figures.first_warps
+            << std::endl;
   return figures;
 }
 
@@ -95,7 +108,7 @@ void expect_sound_kernels(const Batch& batch, const Figures& figures) {
   EXPECT_GE(figures.resident_warps, 16);
   EXPECT_EQ(figures.local_bytes, 0);
   // Nearly all accesses move 16 bytes, if the rows or the systems are aligned to that, or have no gaps.
-  const auto is_words = [&](Size count) { return count * size_of(batch.type) % 16 == 0; };
+  const auto is_words = [&](Size count) { return count * batch.bytes() % 16 == 0; };
   if (batch.interleaved ? is_words(batch.systems) && is_words(batch.gap) && is_words(batch.offset)
                         : batch.gap == 0) {
     EXPECT_GE(figures.global_width, 13);
@@ -107,7 +120,7 @@ void expect_one_pass(const Batch& batch, double traffic = 1.1) {
   const Figures figures = figures_of(batch);
   EXPECT_LE(figures.launches, 2);
   EXPECT_LE(figures.traffic, traffic);
-  EXPECT_LE(figures.instructions_a_row, batch.type == f64 ? 260 : 130);
+  EXPECT_LE(figures.instructions_a_row, batch.types.unknowns == f32 ? 130 : 260);
   expect_sound_kernels(batch, figures);
 }
 
@@ -124,9 +137,9 @@ double least_traffic(const Batch& batch) {
   const Size stretch = batch.interleaved ? batch.systems : batch.rows;
   std::set<Size> sectors;
   for (Size i = 0; i < batch.rows * batch.systems; ++i)
-    sectors.insert((batch.offset + i + i / stretch * batch.gap) * size_of(batch.type) / 32);
+    sectors.insert((batch.offset + i + i / stretch * batch.gap) * batch.bytes() / 32);
   return 32.0 * static_cast<double>(sectors.size()) /
-         static_cast<double>(batch.rows * batch.systems * size_of(batch.type));
+         static_cast<double>(batch.rows * batch.systems * batch.bytes());
 }
 
 std::vector<Size> sizes(const std::vector<Size>& usual, const std::vector<Size>& more) {
@@ -266,7 +279,7 @@ TEST_P(SolverFiguresOn, HoldAsFarAsSharedMemoryAllows) {
       expect_few_passes(interleaved(3000, 16, f64), 2);
     }
     for (const Batch& batch : all) {
-      if (4 * batch.rows * size_of(batch.type) <= static_cast<Size>(gpu.shared_per_block)) {
+      if (4 * batch.rows * batch.bytes() <= static_cast<Size>(gpu.shared_per_block)) {
         expect_one_pass(batch);
       } else {
         expect_few_passes(batch, 2);
@@ -275,12 +288,39 @@ TEST_P(SolverFiguresOn, HoldAsFarAsSharedMemoryAllows) {
   });
 }
 
+// A complex double matrix needs more than a small chip's shared memory for 16 warps, and its `qr` more
+// registers than any chip's. See docs/solvers.md.
+TEST_P(SolverFiguresOn, ComplexSystemsKeepSixteenWarpsWhereTheirMergesFit) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  if (!full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  const ScopedVariable chip("BPLG_SIM_ARCH", GetParam());
+  in_fresh_process([] {
+    const int arch = detail::gpu_info(0).arch;
+    const bool roomy = arch == 80 || arch == 90 || arch == 100;
+    for (const Types types : {Types(c64), Types(f64, c128), Types(c128)}) {
+      const bool in_float = types.unknowns == c64;
+      const bool largest = types.coefficients == c128;
+      for (const Batch& batch : {contiguous(1000, types), interleaved(256, 32, types)}) {
+        SCOPED_TRACE(detail::text(batch));
+        const Figures figures = figures_of(batch);
+        EXPECT_LE(figures.launches, 2);
+        EXPECT_LE(figures.traffic, 1.1);
+        EXPECT_EQ(figures.local_bytes, 0);
+        EXPECT_GE(figures.first_warps, largest && !roomy ? 8 : 16);
+        if (in_float || (!largest && arch != 75)) {
+          EXPECT_GE(figures.resident_warps, 16);
+        }
+      }
+    }
+  });
+}
+
 // The block that a plan would compile first. The cases above hold such blocks to the simulator's counts.
 detail::gpu::TreeBlock first_block(const Batch& batch) {
-  const Size bytes = size_of(batch.type);
+  const Size bytes = batch.bytes();
   const Dims strides =
       batch.interleaved ? Dims{bytes, batch.systems * bytes} : Dims{batch.rows * bytes, bytes};
-  const detail::Operand array{1, 0, batch.type, {batch.systems, batch.rows}, strides};
+  const detail::Operand array{1, 0, batch.types.unknowns, {batch.systems, batch.rows}, strides};
   detail::TreeSweep sweep{1, {{array}, {array}, {array}, {array}, {array}}, array, std::nullopt};
   detail::TreeInput& shift = sweep.inputs[detail::tridiagonal::shift_at];
   shift.array.strides = {0, 0};
@@ -292,7 +332,7 @@ detail::gpu::TreeBlock first_block(const Batch& batch) {
 void expect_room_for_sixteen_warps(const Batch& batch) {
   const detail::gpu::TreeBlock block = first_block(batch);
   EXPECT_GE(block.resident * ((block.all_threads() + 31) / 32), 16) << batch;
-  if (batch.interleaved && batch.rows <= 512 && batch.systems * size_of(batch.type) % 32 != 0) {
+  if (batch.interleaved && batch.rows <= 512 && batch.systems * batch.bytes() % 32 != 0) {
     EXPECT_TRUE(block.is_strip() || block.has_all_columns()) << batch;
   }
 }

@@ -98,7 +98,9 @@ int TreeRoom::tree_registers(const TreeBlock& block) const {
   // Only a block of all the columns may get fewer than the lean registers, and doubles then need more.
   const bool crowded = block.has_all_columns() && output().bytes > 4;
   const int others = block.tile() < length_ ? 50 : crowded ? 40 : 26;
-  const int merging = step_.summary_bytes > roomy_summary_bytes ? 10 : 0;
+  // A large merge that keeps as much as it passes up holds more than both on the way.
+  const bool swells = step_.summary_bytes > roomy_summary_bytes && step_.memo_bytes >= step_.summary_bytes;
+  const int merging = swells ? 10 : 0;
   return std::max(values / 4 + others + merging, loaded / 4 + 30);
 }
 

@@ -21,8 +21,8 @@ struct BlockArray {
   }
 };
 
-// Whether a merge fits 128 registers. That of `qr` in double is the largest known to.
-inline bool has_small_merges(const TreeStep& step) { return step.summary_bytes + step.memo_bytes <= 176; }
+// Whether a merge fits 128 registers. That of elimination in complex double is the largest known to.
+inline bool has_small_merges(const TreeStep& step) { return step.summary_bytes + step.memo_bytes <= 216; }
 
 class TreeRoom {
  public:
