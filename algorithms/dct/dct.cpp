@@ -37,6 +37,7 @@ Plan plan_cosine(Variant variant, const InputView& in, const OutputView& out, co
                                                               static_cast<double>(cosine.gain(length)));
                                     Sweep sweep{{}, {from}, {to}, {}};
                                     sweep.chain.axis = axis;
+                                    sweep.chain.linear = true;
                                     append(sweep.chain.steps, length, primes_for(planner), cosine);
                                     return sweep;
                                   }));

@@ -93,6 +93,7 @@ Plan plan_hartley(const char* function, bool inverse, const InputView& in, const
       planner.input(), planner.output(), axes, [&](const Operand& from, const Operand& to, int axis) {
         Sweep sweep{{}, {from}, {to}, {}};
         sweep.chain.axis = axis;
+        sweep.chain.linear = true;
         append(sweep.chain.steps, to.shape[axis], primes_for(planner),
                norm_scale(options.norm, inverse, static_cast<double>(to.shape[axis])));
         return without_pairing(std::move(sweep));

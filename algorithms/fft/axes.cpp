@@ -19,6 +19,7 @@ template <class T>
 Chain fft_chain(int axis, Size length, Primes primes, bool widens, bool inverse, double scale) {
   Chain chain;
   chain.axis = axis;
+  chain.linear = true;
   if (widens) chain.steps.push_back(widening_step<T>(length));
   append_fft<T>(chain.steps, length, primes, inverse, scale);
   return chain;

@@ -26,6 +26,7 @@ Sweep real_sweep(const Operand& from, const Operand& to, int axis, Size length, 
   const auto backward = is_double(to.type) ? append_irfft<double> : append_irfft<float>;
   Sweep sweep{{}, {from}, {to}, {}};
   sweep.chain.axis = axis;
+  sweep.chain.linear = true;
   (inverse ? backward : forward)(sweep.chain.steps, length, primes,
                                  norm_scale(norm, inverse, static_cast<double>(length)));
   return without_pairing(std::move(sweep));

@@ -1,6 +1,7 @@
 // A sweep as a task: its lines are cut into blocks, and the blocks are dealt out to threads. The cuts are
 // fixed by the plan, so the bits of a result do not depend on which thread takes a block.
 #include <bplg/cpu/lower.hpp>
+#include <bplg/cpu/matrix.hpp>
 #include <bplg/cpu/passage.hpp>
 #include <bplg/cpu/threads.hpp>
 
@@ -22,6 +23,33 @@ Range extent_of(const Operand& operand) {
   }
   return extent;
 }
+
+// What decides a task's scratch.
+struct Demand {
+  Size thread_bytes = 0, data_bytes = 0;
+
+  bool needs_heap(int threads) const {
+    return thread_bytes > stack_bytes || (threads > 1 && useful_threads(threads, data_bytes) > 1);
+  }
+};
+
+// Allocates the scratch of the tasks after it, so that a failure comes before anything is written.
+class Reservation final : public Task {
+ public:
+  explicit Reservation(Demand demand) : demand_(demand) {}
+
+  void run(std::byte* const* /*slots*/, const Run& run) const override {
+    if (!demand_.needs_heap(run.threads)) return;
+    const ThreadScratch kept(useful_threads(run.threads, demand_.data_bytes), demand_.thread_bytes);
+  }
+
+  std::vector<PassInfo> passes() const override { return {}; }
+  std::size_t workspace_bytes() const override { return 0; }
+  std::size_t table_bytes() const override { return 0; }
+
+ private:
+  Demand demand_;
+};
 
 class SweepTask final : public Task {
  public:
@@ -53,14 +81,10 @@ class SweepTask final : public Task {
     }
   }
 
-  Size thread_bytes() const { return thread_bytes_; }
-
-  // Makes this task allocate the scratch of a later one, so that a failure comes before anything is written.
-  void reserve(Size bytes) { thread_bytes_ = std::max(thread_bytes_, bytes); }
+  Demand demand() const { return {thread_bytes_, data_bytes_}; }
 
   void run(std::byte* const* slots, const Run& run) const override {
-    if (thread_bytes_ > stack_bytes || (run.threads > 1 && useful_threads(run.threads, data_bytes_) > 1))
-      return run_on_heap(slots, run.threads);
+    if (demand().needs_heap(run.threads)) return run_on_heap(slots, run.threads);
     alignas(alignment) std::byte stack[stack_bytes];
     if (blocks_ > 1) return run_blocks(slots, {0, blocks_}, 0, stack, {});
     Frame frame;
@@ -215,13 +239,21 @@ std::vector<PassInfo> SweepTask::passes() const {
 std::vector<std::unique_ptr<const Task>> lower(const std::vector<Sweep>& sweeps) {
   const Isa isa = chosen_isa();
   std::vector<std::unique_ptr<const Task>> tasks;
-  SweepTask* first = nullptr;
+  const LowerSteps lower_steps = [](const Sweep& sweep, Isa set) -> std::unique_ptr<const Task> {
+    return std::make_unique<SweepTask>(sweep, set);
+  };
+  Demand most;
   for (const Sweep& sweep : sweeps) {
+    if (auto product = lower_to_matrix(sweep, isa, lower_steps)) {
+      tasks.push_back(std::move(product));
+      continue;
+    }
     auto task = std::make_unique<SweepTask>(sweep, isa);
-    if (first == nullptr) first = task.get();
-    first->reserve(task->thread_bytes());
+    most = {std::max(most.thread_bytes, task->demand().thread_bytes),
+            std::max(most.data_bytes, task->demand().data_bytes)};
     tasks.push_back(std::move(task));
   }
+  if (tasks.size() > 1) tasks.insert(tasks.begin(), std::make_unique<Reservation>(most));
   return tasks;
 }
 

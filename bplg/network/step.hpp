@@ -97,6 +97,9 @@ struct Chain {
   std::vector<Step> steps;
   Size lead = 0, skip = 0;
   Bytes fill;  // a value of the first step's input type; empty for zero
+
+  // It is one linear map over the reals on every line, from one array to one, of floats or of doubles.
+  bool linear = false;
 };
 
 // One stage of a Stencil: it updates `count` elements, first + j · step.
