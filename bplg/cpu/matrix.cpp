@@ -14,8 +14,8 @@ namespace {
 // same instructions.
 constexpr Size block_lines = 48;
 
-// The errors of a running sum of n equal terms add up, to about n / 4 roundings, where an FFT's grow as log
-// n. The transforms promise 16.
+// The errors of a running sum of n equal terms add up, to about n / 4 roundings, where a butterfly's grow as
+// log n. The transforms promise 16.
 constexpr Size most_inputs = 34;
 
 // The real parts of a line.
@@ -108,7 +108,8 @@ std::vector<T> responses(Sweep sweep, Isa isa, LowerSteps lower_steps) {
   lay_out(sweep.inputs.front(), 1);
   lay_out(sweep.outputs.front(), 2);
   sweep.scratch_offset = 0;
-  const auto task = lower_steps(sweep, isa);
+  // The tuner sketches plans for sets that the processor lacks.
+  const auto task = lower_steps(sweep, is_supported(isa) ? isa : Isa::baseline);
   AlignedBytes workspace(static_cast<Size>(task->workspace_bytes()));
   std::byte* const slots[] = {workspace.data(), reinterpret_cast<std::byte*>(units.data()),
                               reinterpret_cast<std::byte*>(results.data())};

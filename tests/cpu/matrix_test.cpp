@@ -1,4 +1,6 @@
 // Short lines that run as products with a matrix.
+#include <bplg/cpu/assumed_isa.hpp>
+
 #include "tests/cpu/sets.hpp"
 #include "tests/support/transform.hpp"
 
@@ -94,6 +96,18 @@ TEST(CpuMatrix, KeepsTheEndsOfARealSpectrumReal) {
   ASSERT_TRUE(multiplies(inverse));
   inverse(spoilt, back);
   EXPECT_EQ(back.values(), signal.values());
+}
+
+// The baseline tests run this on a processor that has neither set.
+TEST(CpuMatrix, IsPlannedForASetThatTheProcessorMayLack) {
+  namespace cpu = detail::cpu;
+  if (!cpu::has_wide_sets) GTEST_SKIP() << "this processor's family has one set";
+  const cpu::Isa isa = cpu::builds_avx512 ? cpu::Isa::avx512 : cpu::Isa::avx2;
+  const cpu::AssumedIsa assumed(isa);
+  const Array x(float32, {100, 16});
+  const Plan plan = Transform(Function::dct).plan(x, x);
+  EXPECT_TRUE(multiplies(plan));
+  EXPECT_EQ(plan.passes().front().schedule.rfind(cpu::name_of(isa), 0), 0U);
 }
 
 TEST(CpuMatrix, GivesWayToAPolicy) {
