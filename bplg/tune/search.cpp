@@ -141,13 +141,17 @@ class Search {
   void turn(Knob knob) {
     const bool on_gpu = setting_.device.is_cuda();
     const double most = main().estimate_of(leader()) * (on_gpu ? gpu_margin : cpu_margin);
+    const std::vector<PassInfo>& passes = main().sketch(leader())->passes;
+    // The model counts stages. It sees nothing of what a method computes, or a pass that has none.
+    const auto has_no_stages = [&](const PassInfo& pass) {
+      return !on_gpu && pass.radices.empty() && pass.source == Trial::source_of(network_.key);
+    };
+    const bool blind = knob == Knob::method || std::any_of(passes.begin(), passes.end(), has_no_stages);
     std::multimap<double, Policy> hopeful;
-    for (const Policy& policy :
-         neighbours(network_, leader(), main().sketch(leader())->passes, knob, on_gpu)) {
+    for (const Policy& policy : neighbours(network_, leader(), passes, knob, on_gpu)) {
       if (!may_go_on() || !is_new(policy)) continue;
-      // The model sees nothing of what a method computes.
       const double cost = main().estimate_of(policy);
-      if (cost <= most || knob == Knob::method) hopeful.emplace(cost, policy);
+      if (cost <= most || blind) hopeful.emplace(cost, policy);
     }
     int turns = turns_of(knob);
     for (const auto& [cost, policy] : hopeful) {

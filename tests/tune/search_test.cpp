@@ -1,6 +1,7 @@
 // What may win a search, and what may not. No verdict here rests on the library's speed: a rigged plan sleeps
 // for many times its own run, or the judge is one that needs no clock.
 #include <bplg/algorithms/butterfly.hpp>
+#include <bplg/algorithms/dct.hpp>
 #include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/tridiagonal.hpp>
 #include <bplg/plan/policies.hpp>
@@ -308,6 +309,16 @@ TEST_F(Tuner, ACheckThatCouldNotFailOrThatTheRuleFailsIsAnError) {
   std::memset(x.data(), 0, x.bytes().size());
   EXPECT_TRUE(
       fails_with<Error>([&] { tune(path, {fft_of(x, Array(x.type(), x.shape()))}); }, {"typical data"}));
+}
+
+TEST_F(Tuner, StagesGetTheirTurnWhereTheRuleIsAMatrix) {
+  const Array x = random_array(ElementType::float32, {1, 16}, 1);
+  const Array y(x.type(), x.shape());
+  const auto plan = [&] { return plan_dct(x, y); };
+  ASSERT_TRUE(mentions(schedule_of(plan()), {"a matrix"}));
+  const Tuned tuned = tune(path, {workload("dct", plan, x, y)}, options).at(0);
+  EXPECT_EQ(tuned.candidates, options.candidates);
+  EXPECT_EQ(tuned.wrong, 0);
 }
 
 TEST_F(Tuner, AnInstructionSetThatIsNotRunGetsModelledEntries) {
