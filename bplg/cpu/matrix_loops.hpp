@@ -28,8 +28,10 @@ struct ProductOf {
 
   template <int Bytes>
   static BPLG_FN void run(const Product* given, const std::byte* from, std::byte* to, Size lines) {
-    // Several lines share the loads of a row, and hide the latency of each other's sums.
-    constexpr int together = std::min(4, (PackBytes == 64 ? 24 : 12) / Packs);
+    // Several lines share the loads of a row, and hide the latency of each other's sums. The row takes one
+    // register, and a line one for each sum and one for its input.
+    constexpr int registers = PackBytes == 64 ? 32 : 16;
+    constexpr int together = std::min(4, (registers - 1) / (Packs + 1));
     const Product product = *given;
     for (; lines >= together; lines -= together) take<together>(product, from, to);
     if constexpr (together > 1) {
