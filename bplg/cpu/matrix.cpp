@@ -75,7 +75,7 @@ bool can_multiply(const Sweep& sweep) {
          inputs <= most_inputs;
 }
 
-// Costs are in multiply-adds of a pack, as measured on Zen 5. A lone step is never the slower by much.
+// Costs are in multiply-adds of a pack, as measured on Zen 3 and 5. A lone step is never the slower by much.
 bool pays(const Sweep& sweep, const Packing& packing, Size lines) {
   constexpr double step_call = 100, step_pack = 10;
   const std::vector<Step>& steps = sweep.chain.steps;
