@@ -18,6 +18,10 @@ constexpr Size block_lines = 48;
 // log n. The transforms promise 16.
 constexpr Size most_inputs = 34;
 
+// The one stage of three points subtracts before it multiplies, so lines of integers that differ by a
+// constant get equal bins. SciPy's tests count on the exact zeros that follow along a second axis.
+constexpr Size keeps_stages = 3;
+
 // The real parts of a line.
 Size parts_of(const Operand& operand, int axis) {
   return operand.shape[axis] * size_of(operand.type) / facts(operand.type).alignment;
@@ -72,7 +76,7 @@ bool can_multiply(const Sweep& sweep) {
   const Size line_bytes = output.shape[chain.axis] * size_of(output.type);
   const Size inputs = parts_of(sweep.inputs.front(), chain.axis);
   return output.strides[chain.axis] == size_of(output.type) && line_bytes >= 16 && inputs > 0 &&
-         inputs <= most_inputs;
+         inputs <= most_inputs && inputs != keeps_stages;
 }
 
 // Costs are in multiply-adds of a pack, as measured on Zen 3 and 5. A lone step is never the slower by much.

@@ -82,6 +82,12 @@ TEST(CpuMatrix, GivesTheSameBitsInPlaceAndAtAnyThreadCount) {
   }
 }
 
+TEST(CpuMatrix, LeavesThreePointsTheirExactDifferences) {
+  const Array spectra(complex128, {2, 2});
+  rfft(array_of(float64, {1, 2, 3, 7, 8, 9}, {2, 3}), spectra);
+  EXPECT_EQ(spectra.values()[1], spectra.values()[3]);
+}
+
 TEST(CpuMatrix, KeepsTheEndsOfARealSpectrumReal) {
   const Array spectrum(complex128, {3});
   const Array signal = array_of(float64, {1, 2, 3, 5});
