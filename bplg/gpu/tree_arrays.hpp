@@ -3,6 +3,7 @@
 // input of its size, and leaves the same way.
 #pragma once
 
+#include <bplg/core/lanes.hpp>
 #include <bplg/gpu/tree_block.hpp>
 
 namespace bplg::detail::gpu {
@@ -51,10 +52,9 @@ struct TreeGroup {
   template <int Outer>
   BPLG_DEVICE TreeGroup(const TreeParameters<Outer>& p, unsigned group, unsigned capacity,
                         unsigned lacking = 0) {
-    const unsigned along = Outer == 0 ? group : group % p.groups;
-    const Size line = Size{along} * capacity - (along == 0 ? 0 : lacking);
-    if (along == 0) capacity -= lacking;
-    lines = p.lines - line < capacity ? static_cast<unsigned>(p.lines - line) : capacity;
+    const Size start = Size{Outer == 0 ? group : group % p.groups} * capacity - lacking;
+    const Size line = bplg::max(start, Size{0});
+    lines = static_cast<unsigned>(bplg::min(start + capacity, p.lines) - line);
     BPLG_UNROLL
     for (int k = 0; k < Arrays; ++k) first[k] = p.arrays[k].address + line * p.arrays[k].next;
     unsigned rest = group / p.groups;

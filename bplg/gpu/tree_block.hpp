@@ -8,6 +8,7 @@
 // Every thread of the Shape must make the same calls. Where partners share a warp, only that warp waits.
 #pragma once
 
+#include <bplg/core/lanes.hpp>
 #include <bplg/gpu/thread.hpp>
 #include <bplg/gpu/tree_parameters.hpp>
 #include <bplg/network/tree.hpp>
