@@ -48,20 +48,24 @@ int TreeRoom::held_bytes(const TreeBlock& block) const {
   return bytes;
 }
 
-TreeBlock TreeRoom::finished(TreeBlock block) const {
-  int staying = block.threads() * slot_bytes_of(step_);
+// The results take the place of the last input that is laid out like them, or else follow the inputs.
+TreeRoom::Planes TreeRoom::planes_of(const TreeBlock& block) const {
   const StretchLayout results = layout_of(block, output());
-  bool hosted = false;
-  for (std::size_t k = 0; k < arrays_.size(); ++k) {
+  int end = block.threads() * slot_bytes_of(step_);
+  std::optional<int> host;
+  for (std::size_t k = 0; k + 1 < arrays_.size(); ++k) {
     const BlockArray& a = arrays_[k];
-    block.next.push_back(known_next(block, a));
-    if (!a.staged || block.holds(k) || (&a == &output() && hosted)) continue;
+    if (!a.staged || block.holds(k)) continue;
     const StretchLayout own = layout_of(block, a);
-    staying += own.bytes;
-    hosted =
-        hosted || (a.bytes == output().bytes && own.joined == results.joined && own.pitch == results.pitch);
+    if (a.bytes == output().bytes && own.joined == results.joined && own.pitch == results.pitch) host = end;
+    end += own.bytes;
   }
-  block.shared_bytes = std::max(held_bytes(block), staying);
+  return {host.value_or(end), host || !output().staged ? end : end + results.bytes};
+}
+
+TreeBlock TreeRoom::finished(TreeBlock block) const {
+  for (const BlockArray& a : arrays_) block.next.push_back(known_next(block, a));
+  block.shared_bytes = std::max(held_bytes(block), planes_of(block).end);
   const bool overlaps = block.is_strip() && lines_ >= Size{least_early_groups} * block.lines;
   for (std::size_t k = 0; overlaps && k + 1 < arrays_.size(); ++k) {
     TreeBlock sooner = block;
@@ -75,15 +79,7 @@ TreeBlock TreeRoom::finished(TreeBlock block) const {
 }
 
 bool TreeRoom::spares_results(const TreeBlock& block) const {
-  if (block.copy != TreeCopy::closed_strip) return true;
-  int end = block.threads() * slot_bytes_of(step_);
-  std::optional<int> host;
-  for (std::size_t k = 0; k + 1 < arrays_.size(); ++k) {
-    if (!arrays_[k].staged || block.holds(k)) continue;
-    if (arrays_[k].bytes == output().bytes) host = end;
-    end += layout_of(block, arrays_[k]).bytes;
-  }
-  return held_bytes(block) <= host.value_or(end);
+  return block.copy != TreeCopy::closed_strip || held_bytes(block) <= planes_of(block).results;
 }
 
 // The values that a thread keeps or has in flight, and a number for the rest.

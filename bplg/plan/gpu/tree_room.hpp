@@ -45,10 +45,16 @@ class TreeRoom {
   bool spares_results(const TreeBlock& block) const;
 
  private:
+  // Offsets in shared memory, once the held inputs have left it.
+  struct Planes {
+    int results, end;
+  };
+
   const BlockArray& output() const { return arrays_.back(); }
   Size known_next(const TreeBlock& block, const BlockArray& a) const;
   StretchLayout layout_of(const TreeBlock& block, const BlockArray& a) const;
   int held_bytes(const TreeBlock& block) const;
+  Planes planes_of(const TreeBlock& block) const;
   int tree_registers(const TreeBlock& block) const;
   int copy_registers(const TreeBlock& block) const;
   int registers_of(const TreeBlock& block) const;

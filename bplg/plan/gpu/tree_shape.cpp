@@ -86,8 +86,8 @@ class Dealer {
   // By the first way of copying that fits.
   std::optional<TreeBlock> whole() const {
     for (const TreeCopy copy : copies()) {
-      const bool all = copy == TreeCopy::rows || (across_ && copy == TreeCopy::stretch);
-      const std::optional<TreeBlock> best = all ? all_columns(copy) : whole(copy);
+      const std::optional<TreeBlock> best =
+          takes_all_columns(copy, across_) ? all_columns(copy) : whole(copy);
       if (best) return best;
     }
     return std::nullopt;

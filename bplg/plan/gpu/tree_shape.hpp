@@ -10,6 +10,11 @@ namespace bplg::detail::gpu {
 // 48 registers of notes leave a thread of 128 room for a merge.
 inline constexpr int most_note_bytes = 192;
 
+// Whether a block that copies this way takes all the columns of interleaved lines.
+inline bool takes_all_columns(TreeCopy copy, bool across) {
+  return copy == TreeCopy::rows || (across && copy == TreeCopy::stretch);
+}
+
 // The run-time twin of TreeShape.
 struct TreeBlock {
   int items = 1, runs = 1, lines = 1;
@@ -29,7 +34,7 @@ struct TreeBlock {
   bool holds(std::size_t input) const { return (held >> input & 1) != 0; }
   bool loads_early(std::size_t input) const { return (early >> input & 1) != 0; }
   bool is_skewed() const { return copy == TreeCopy::skewed_tile || copy == TreeCopy::rows; }
-  bool has_all_columns() const { return copy == TreeCopy::rows || (across && copy == TreeCopy::stretch); }
+  bool has_all_columns() const { return takes_all_columns(copy, across); }
   bool is_strip() const { return copy == TreeCopy::strip || copy == TreeCopy::closed_strip; }
 };
 
