@@ -104,7 +104,7 @@ class TreeStrip : public TreePlanes<Shape, Output, Inputs...> {
   static constexpr int in_sector =
       Source::known_next == Source::bytes ? tree_sector_bytes / unit_bytes<Source> : 1;
 
-  BPLG_DEVICE int width() const { return static_cast<int>((closed ? Shape::width : group_.lines) / wide); }
+  BPLG_DEVICE int width() const { return static_cast<int>(group_.lines / wide); }
 
   // A thread copies rows row, row + abreast, … of a column; if `first_only`, one of them at most.
   struct Route {
