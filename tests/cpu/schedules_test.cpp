@@ -179,8 +179,11 @@ TEST(CpuThreads, CallersShareThePoolAndAForkedChildStartsItsOwn) {
       for (int i = 0; i < 10; ++i) EXPECT_TRUE(agrees());
     });
   }
-  EXPECT_TRUE(test::child_succeeded(test::start_child(agrees)));
+  if (test::may_fork_while_threads_allocate()) {
+    EXPECT_TRUE(test::child_succeeded(test::start_child(agrees)));
+  }
   for (std::thread& caller : callers) caller.join();
+  EXPECT_TRUE(test::child_succeeded(test::start_child(agrees)));
 }
 
 // A thread's first allocation leaves an arena or a cache behind, so even one that was freed would show.

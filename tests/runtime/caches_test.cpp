@@ -78,14 +78,14 @@ TEST_F(MemoryCache, StaysRightUnderSixteenThreadsAndInChildrenForkedMeanwhile) {
   std::vector<std::thread> threads;
   for (int t = 0; t < 16; ++t) {
     threads.emplace_back([&, t] {
-      for (int i = t; !stop; i = (i + 7) % 41) {
+      for (int i = t, round = 0; round < 200 || !stop; ++round, i = (i + 7) % 41) {
         if (numbers.find(i).value_or(-i) != -i || numbers.insert(i, -i, 9) != -i) ++wrong;
         if (i == 0) clear_caches();
         std::this_thread::yield();
       }
     });
   }
-  for (int i = 0; i < 10; ++i) {
+  for (int i = 0; i < 10 && test::may_fork_while_threads_allocate(); ++i) {
     EXPECT_TRUE(test::child_succeeded(test::start_child([&] {
       clear_caches();
       numbers.insert(100, 5, 1);

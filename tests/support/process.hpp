@@ -1,6 +1,7 @@
 // Runs part of a test in another process.
 #pragma once
 
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +10,12 @@
 #include <cstdlib>
 
 namespace bplg::test {
+
+// Older runtimes of the sanitizers do not lock their allocators for a fork, so a child may inherit one
+// locked.
+inline bool may_fork_while_threads_allocate() {
+  return dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") == nullptr;
+}
 
 // Forks a child whose verdict is what `body` returns. One that hangs is ended after a minute.
 template <class Body>
