@@ -1,4 +1,5 @@
 #include <bplg/core/error.hpp>
+#include <bplg/core/immortal.hpp>
 #include <bplg/cpu/assumed_isa.hpp>
 #include <bplg/cpu/isa.hpp>
 
@@ -81,16 +82,19 @@ std::string isa_name() { return name_of(chosen_isa()); }
 std::string processor_name() {
 #if defined(__x86_64__)
   // CPUID is slow under a hypervisor, and every plan asks.
-  static const auto* const name = [] {
-    unsigned words[13] = {};
-    for (unsigned part = 0, *w = words; part < 3; ++part, w += 4)
-      __get_cpuid(0x80000002U + part, w, w + 1, w + 2, w + 3);
-    auto* brand = new std::string(reinterpret_cast<const char*>(words));
-    brand->erase(brand->find_last_not_of(' ') + 1);
-    brand->erase(0, brand->find_first_not_of(' '));
-    return brand;
-  }();
-  if (!name->empty()) return *name;
+  struct Brand {
+    std::string name;
+
+    Brand() {
+      unsigned words[13] = {};
+      for (unsigned part = 0, *w = words; part < 3; ++part, w += 4)
+        __get_cpuid(0x80000002U + part, w, w + 1, w + 2, w + 3);
+      name = reinterpret_cast<const char*>(words);
+      name.erase(name.find_last_not_of(' ') + 1);
+      name.erase(0, name.find_first_not_of(' '));
+    }
+  };
+  if (const std::string& name = immortal<Brand>().name; !name.empty()) return name;
 #endif
   return "unknown";
 }

@@ -20,6 +20,7 @@ const Kernels* kernels_for() {
 
 #else
 
+#include <bplg/core/immortal.hpp>
 #include <bplg/cpu/node_loops.hpp>
 #include <bplg/cpu/other_loops.hpp>
 #include <bplg/cpu/stage_loops.hpp>
@@ -166,20 +167,23 @@ std::vector<Member> members_of(List<T> /*value*/) {
 }
 
 template <class Op, class In, class... Beside>
-const Kernels* kernels_for() {
-  // Never destroyed, since plans may outlive main.
-  static const Kernels* const all = [] {
+struct KernelsOf : Kernels {
+  KernelsOf() {
     constexpr decltype(output_of<Op, In, Beside...>()) output;
-    auto* const kernels = new Kernels{members_of(List<In>{}), members_of(output), {}};
-    add_loops<Isa::baseline, Op, In, Beside...>(*kernels, output);
+    inputs = members_of(List<In>{});
+    outputs = members_of(output);
+    add_loops<Isa::baseline, Op, In, Beside...>(*this, output);
     if constexpr (has_wide_sets) {
-      add_loops<Isa::avx2, Op, In, Beside...>(*kernels, output);
-      if constexpr (builds_avx512) add_loops<Isa::avx512, Op, In, Beside...>(*kernels, output);
-      if constexpr (emulates_avx512<Op>) add_loops<Isa::avx512_emulated, Op, In, Beside...>(*kernels, output);
+      add_loops<Isa::avx2, Op, In, Beside...>(*this, output);
+      if constexpr (builds_avx512) add_loops<Isa::avx512, Op, In, Beside...>(*this, output);
+      if constexpr (emulates_avx512<Op>) add_loops<Isa::avx512_emulated, Op, In, Beside...>(*this, output);
     }
-    return kernels;
-  }();
-  return all;
+  }
+};
+
+template <class Op, class In, class... Beside>
+const Kernels* kernels_for() {
+  return &immortal<KernelsOf<Op, In, Beside...> >();
 }
 
 }  // namespace bplg::detail::cpu

@@ -1,4 +1,5 @@
 #include <bplg/core/error.hpp>
+#include <bplg/core/immortal.hpp>
 #include <bplg/cpu/threads.hpp>
 
 #include <pthread.h>
@@ -167,17 +168,26 @@ struct Block {
 };
 thread_local Block kept;
 
-void free_at_thread_exit(std::byte* data) {
-  static const pthread_key_t key = [] {
-    pthread_key_t created{};
-    pthread_key_create(&created, [](void* block) {
+class ScratchKey {
+ public:
+  ScratchKey() {
+    const auto release = [](void* block) {
       std::free(block);
       kept = {};
-    });
-    return created;
-  }();
-  pthread_setspecific(key, data);
-}
+    };
+    if (pthread_key_create(&key_, release) != 0)
+      fail<MemoryError>(
+          "cannot keep scratch for a thread: the process has used all its thread-specific keys");
+  }
+  ~ScratchKey() { pthread_key_delete(key_); }
+  ScratchKey(const ScratchKey&) = delete;
+  ScratchKey& operator=(const ScratchKey&) = delete;
+
+  void free_at_thread_exit(std::byte* data) const { pthread_setspecific(key_, data); }
+
+ private:
+  pthread_key_t key_{};
+};
 
 }  // namespace
 
@@ -193,12 +203,13 @@ ThreadScratch::ThreadScratch(int shares, std::size_t bytes) {
   const std::size_t total = stride_ * shares;
   Block& block = kept;
   if (block.bytes < total) {
+    const ScratchKey& key = immortal<ScratchKey>();
     auto* const larger = static_cast<std::byte*>(std::aligned_alloc(page, total));
     if (larger == nullptr)
       fail<MemoryError>("cannot allocate ", total, " bytes of scratch; use fewer threads");
     std::free(block.data);
     block = {larger, total};
-    free_at_thread_exit(larger);
+    key.free_at_thread_exit(larger);
   }
   data_ = block.data;
 }

@@ -1,3 +1,4 @@
+#include <bplg/core/immortal.hpp>
 #include <bplg/plan/plan_cache.hpp>
 #include <bplg/plan/planner.hpp>
 #include <bplg/runtime/caches.hpp>
@@ -42,10 +43,13 @@ Plan cached_plan(const PlanKey& key, const std::function<Plan()>& make) {
 
 void keep_if_captured(const Plan& plan, Stream stream) {
   if (stream == nullptr || plan.device().is_cpu() || !is_capturing(plan.device().index(), stream)) return;
-  static auto* const mutex = new ForkSafeMutex;
-  static auto* const kept = new std::map<const Program*, Plan>;
-  const std::lock_guard lock(*mutex);
-  kept->emplace(&program_of(plan), plan);
+  struct Captured {
+    ForkSafeMutex mutex;
+    std::map<const Program*, Plan> plans;
+  };
+  auto& captured = immortal<Captured>();
+  const std::lock_guard lock(captured.mutex);
+  captured.plans.emplace(&program_of(plan), plan);
 }
 
 }  // namespace bplg::detail

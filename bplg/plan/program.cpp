@@ -1,3 +1,4 @@
+#include <bplg/core/immortal.hpp>
 #include <bplg/plan/device_copy.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/program.hpp>
@@ -117,19 +118,20 @@ void check_residence(const Program& program, Names names, int i, const InputView
   }
 }
 
-int default_threads() {
-  static const int threads = [] {
-    const char* const value = std::getenv("BPLG_THREADS");
-    if (value == nullptr || *value == '\0') return 1;
-    char* end = nullptr;
-    const long number = std::strtol(value, &end, 10);
-    if (*end != '\0' || number < 1 || number > most_threads) {
-      fail("BPLG_THREADS must be a whole number from 1 to ", most_threads, ", but is \"", value, "\"");
-    }
-    return static_cast<int>(number);
-  }();
-  return threads;
+int threads_in_environment() {
+  const char* const value = std::getenv("BPLG_THREADS");
+  if (value == nullptr || *value == '\0') return 1;
+  char* end = nullptr;
+  const long number = std::strtol(value, &end, 10);
+  if (*end != '\0' || number < 1 || number > most_threads) {
+    fail("BPLG_THREADS must be a whole number from 1 to ", most_threads, ", but is \"", value, "\"");
+  }
+  return static_cast<int>(number);
 }
+
+struct DefaultThreads {
+  int count = threads_in_environment();
+};
 
 [[gnu::noinline]] void check_run(const Program& program, Names names, const InputView* const* views,
                                  int count, const Run& run) {
@@ -259,7 +261,7 @@ void Program::run(const InputView* const* views, int count, const Run& run, Name
                                     : static_cast<std::byte*>(constant.device.data());
   }
   Run resolved = run;
-  if (resolved.threads == 0) resolved.threads = default_threads();
+  if (resolved.threads == 0) resolved.threads = immortal<DefaultThreads>().count;
   try {
     if (device.is_cuda()) {
       run_on_gpu(*this, names, views, count, slots, resolved);

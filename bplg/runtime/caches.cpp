@@ -1,4 +1,5 @@
 // The limit that the caches in memory share. No lock is held while a cache is called.
+#include <bplg/core/immortal.hpp>
 #include <bplg/runtime/caches.hpp>
 
 #include <bplg/runtime/buffer.hpp>

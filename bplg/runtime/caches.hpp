@@ -2,6 +2,7 @@
 // ago, whichever cache holds it. Dropping an entry never disturbs a plan that still uses it.
 #pragma once
 
+#include <bplg/core/immortal.hpp>
 #include <bplg/runtime/fork.hpp>
 
 #include <atomic>

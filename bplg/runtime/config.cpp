@@ -1,4 +1,5 @@
 // Which entry of which tuning file applies. A file is read once, outside the lock, and is then immutable.
+#include <bplg/core/immortal.hpp>
 #include <bplg/runtime/config.hpp>
 
 #include <bplg/core/error.hpp>

@@ -1,4 +1,5 @@
 // Every ForkSafeMutex is locked before a fork and unlocked after it, in the parent and the child.
+#include <bplg/core/immortal.hpp>
 #include <bplg/runtime/fork.hpp>
 
 #include <pthread.h>

@@ -1,5 +1,6 @@
 // The registry of headers. A header is digested and outlined when it is first needed, so a program that never
 // plans for a GPU pays only for a copy of its own operators' text.
+#include <bplg/core/immortal.hpp>
 #include <bplg/runtime/headers.hpp>
 
 #include <bplg/core/error.hpp>

@@ -41,6 +41,10 @@ HARDWARE = re.compile(
     r"|asm|__asm__|_mm\d*_\w+|__m(128|256|512)\w*|v\w+q_[fsu]\d+|vector_size|\w+intrin\.h|arm_neon\.h"
     r"|__builtin_(ia32_\w+|shuffle\w*|convertvector))\b"
 )
+# A variable in a function or a class, unless it is one that needs no guard.
+GUARDED = re.compile(
+    r"^[ \t]+static (?!constexpr |thread_local |inline |std::atomic<|char \w+;)[^(=;]*[=;{]", re.MULTILINE
+)
 
 
 def read_sources() -> Sources:
@@ -135,6 +139,13 @@ def algorithms_in_the_engine(sources: Sources) -> Iterator[str]:
             yield f"{file} names {found.group()}"
 
 
+def guarded_statics(sources: Sources) -> Iterator[str]:
+    """A child that is forked while another thread initialises one would wait for it for ever."""
+    for file, text in sources.items():
+        if file.startswith(("bplg/", "algorithms/")) and (found := GUARDED.search(COMMENT.sub("", text))):
+            yield f"{file} has `{found.group().strip()}`; use immortal<T>()"
+
+
 class Layers(unittest.TestCase):
     maxDiff = None
     sources = read_sources()
@@ -174,6 +185,10 @@ class Layers(unittest.TestCase):
 
     def test_the_engine_names_no_algorithm(self) -> None:
         self.check(algorithms_in_the_engine, {"bplg/gpu/a.hpp": "// for the FFT"}, {"bplg/cpu/dct.hpp": ""})
+
+    def test_no_static_has_a_guard_that_a_forked_child_could_inherit(self) -> None:
+        uses = ("  static const int n = count();", "  static const Policy none;", "  static Table t{1};")
+        self.check(guarded_statics, *({"bplg/cpu/a.cpp": use} for use in uses))
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+#include <bplg/core/immortal.hpp>
 #include <bplg/plan/gpu/pass.hpp>
 
 #include <algorithm>
@@ -60,8 +61,7 @@ const Step* PassPlan::leader() const {
 }
 
 const Policy& PassPlan::policy() const {
-  static const Policy none;
-  return leader() != nullptr ? leader()->policy.policy : none;
+  return leader() != nullptr ? leader()->policy.policy : immortal<const Policy>();
 }
 
 int PassPlan::value_bytes() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bplg/core/error.hpp>
+#include <bplg/core/immortal.hpp>
 #include <bplg/runtime/cuda/driver.hpp>
 #include <bplg/runtime/fork.hpp>
 
