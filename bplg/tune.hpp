@@ -5,7 +5,8 @@
 //   bplg::tune("mine.json", {bplg::workload("rows", plan, in, out)});
 //   bplg::use_config("mine.json");
 //
-// A model prunes and a clock decides; on the simulator its counts do. docs/tuning.md gives the method.
+// A model prunes and a clock decides; on the simulator its modelled time does. docs/tuning.md gives the
+// method.
 #pragma once
 
 #include <bplg/plan/plan.hpp>

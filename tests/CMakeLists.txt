@@ -4,6 +4,7 @@
 set(BPLG_TEST_SHARDS 4 CACHE STRING "How many CTest tests each GoogleTest program is dealt into")
 
 bplg_require(GTest)
+bplg_require(nlohmann_json)
 
 # A process for each test would load NVRTC hundreds of times; one for each program would leave cores idle.
 function(bplg_add_sharded_test target)
@@ -19,6 +20,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC bplg::bplg $<TARGET_NAME_IF_EXISTS:bplg_reference> GTest::gmock
                                           GTest::gtest ${CMAKE_DL_LIBS})
+target_link_libraries(test_support PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC BPLG_HAS_CUDA=$<BOOL:${BPLG_HAS_CUDA}>)
 if(BPLG_HAS_CUDA)
   target_include_directories(test_support SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})

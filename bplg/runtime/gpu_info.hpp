@@ -6,6 +6,7 @@
 #include <bplg/runtime/gpus.hpp>
 
 #include <cstddef>
+#include <optional>
 #include <string>
 
 namespace bplg::detail {
@@ -26,6 +27,10 @@ struct GpuInfo {
 
 // Throws DeviceError if there is no such GPU.
 const GpuInfo& gpu_info(int index);
+
+// The simulator's modelled time for all the kernels that have run, or none on a real GPU. If `saturated`,
+// each launch counts as a part of a batch that is large enough to fill the GPU.
+std::optional<double> modelled_seconds(bool saturated = false);
 
 // The GPU whose device or managed memory holds `pointer`, else the CPU. In a process that has not started the
 // driver no such memory exists, so there this starts none.

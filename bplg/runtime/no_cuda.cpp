@@ -14,6 +14,7 @@ namespace {
 }  // namespace
 
 const GpuInfo& gpu_info(int) { refuse_gpu(); }
+std::optional<double> modelled_seconds(bool) { refuse_gpu(); }
 Device device_of(const void*) { return Device::cpu(); }
 
 ContextScope::ContextScope(int) { refuse_gpu(); }

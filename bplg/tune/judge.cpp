@@ -1,8 +1,9 @@
-// The clock and the model. Machines change speed from one moment to the next, so the clock never compares
-// times taken apart: it runs the two plans by turns, and takes the median of the pairs' ratios.
+// Machines change speed from one moment to the next, so the clock never compares times
+// taken apart: it runs the two plans by turns, and takes the median of the pairs' ratios.
 #include <bplg/tune/judge.hpp>
 
 #include <bplg/runtime/context.hpp>
+#include <bplg/runtime/gpu_info.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -70,6 +71,33 @@ class ClockJudge final : public Judge {
   Run run_;
 };
 
+// A simulated batch is small, so it is judged as a part of one that fills the GPU. A policy is worth an entry
+// only if the model gives it a tenth over the rule.
+class SimulatorJudge final : public Judge {
+ public:
+  SimulatorJudge(Device device, const Run& run) : device_(device), run_(run) {}
+
+  Verdict compare(const Workload& /*workload*/, Entrant& challenger, Entrant& holder,
+                  bool thorough) const override {
+    const double times[] = {seconds(challenger), seconds(holder)};
+    const double ratio = times[0] / times[1];
+    return {ratio, ratio <= (thorough ? 1 / 1.1 : 0.98), ratio > 1.02,
+            text("a modelled ", duration_text(times[0]), " against ", duration_text(times[1]))};
+  }
+
+ private:
+  double seconds(Entrant& entrant) const {
+    if (entrant.modelled_seconds) return *entrant.modelled_seconds;
+    synchronize(device_.index(), run_.stream);
+    const double before = modelled_seconds(true).value();
+    run_plan(entrant.plan, device_, run_);
+    return entrant.modelled_seconds.emplace(modelled_seconds(true).value() - before);
+  }
+
+  Device device_;
+  Run run_;
+};
+
 // So crude a judge never calls a draw: the rule keeps whatever it does not clearly lose.
 class ModelJudge final : public Judge {
  public:
@@ -102,6 +130,10 @@ Verdict verdict_of(std::vector<double> ratios, bool thorough) {
 
 std::unique_ptr<Judge> clock_judge(Device device, const Run& run) {
   return std::make_unique<ClockJudge>(device, run);
+}
+
+std::unique_ptr<Judge> simulator_judge(Device device, const Run& run) {
+  return std::make_unique<SimulatorJudge>(device, run);
 }
 
 std::unique_ptr<Judge> model_judge() { return std::make_unique<ModelJudge>(); }

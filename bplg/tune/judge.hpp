@@ -1,4 +1,5 @@
-// Which of two plans for a workload is the better: by a clock, by the simulator's counts, or by the model.
+// Which of two plans for a workload is the better: by a clock, by the simulator's model of time, or by an
+// estimate from their descriptions.
 #pragma once
 
 #include <bplg/tune.hpp>
@@ -7,22 +8,11 @@
 
 namespace bplg::detail::tuner {
 
-// What the simulator counted for one run of a plan.
-struct Counts {
-  double cycles = 0;  // of one multiprocessor, by the model of counts.cpp
-  int launches = 0;
-  double data_bytes = 0, cached_bytes = 0;  // requested; the latter of tables and spills
-  double instructions = 0, wavefronts = 0;  // of threads; of shared memory
-  double conflicts = 1;                     // wavefronts over their ideal, in the launch with the most
-  double registers = 0, local_bytes = 0;    // likewise the most
-  double warps = 0;                         // resident, in the launch with the fewest
-};
-
 // A plan whose results have been checked.
 struct Entrant {
   BoundPlan plan;
   double estimate = 0;
-  std::optional<Counts> counts;  // kept by the judge
+  std::optional<double> modelled_seconds;  // kept by the simulator's judge
 };
 
 struct Verdict {
@@ -48,7 +38,7 @@ class Judge {
 void run_plan(const BoundPlan& plan, Device device, const Run& run, long repeats = 1);
 
 std::unique_ptr<Judge> clock_judge(Device device, const Run& run);
-std::unique_ptr<Judge> counts_judge(Device device, const Run& run);
+std::unique_ptr<Judge> simulator_judge(Device device, const Run& run);
 std::unique_ptr<Judge> model_judge();
 
 // The verdict of ratios from pairs of timings, each the challenger's over the holder's.

@@ -27,9 +27,10 @@ int resident_warps(const GpuInfo& gpu, int threads, int registers, std::size_t s
   return static_cast<int>(divide_up(threads, 32) * std::max<Size>(blocks, 1));
 }
 
-}  // namespace
-
+// How much longer work takes with fewer resident warps than are wanted: up to twice.
 double starvation(double warps) { return 2 - std::min(warps / gpu::wanted_warps, 1.0); }
+
+}  // namespace
 
 double stage_cost(int radix, int value_bytes, bool on_gpu) {
   if (!on_gpu) return cpu_stage_cost(radix, cpu::Isa::avx2);

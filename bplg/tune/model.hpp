@@ -6,9 +6,6 @@
 
 namespace bplg::detail::tuner {
 
-// How much longer work takes with fewer resident warps than are wanted: up to twice.
-double starvation(double warps);
-
 // The cost of a stage, in passes over the data.
 double stage_cost(int radix, int value_bytes, bool on_gpu);
 

@@ -91,7 +91,7 @@ Setting open_setting(const std::vector<Workload>& workloads, const TuneOptions& 
           device,
           isa,
           isa         ? model_judge()
-          : simulated ? counts_judge(device, options.run)
+          : simulated ? simulator_judge(device, options.run)
                       : clock_judge(device, options.run),
           {}};
 }

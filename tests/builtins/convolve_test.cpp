@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "../support/calls.hpp"
-#include "../support/counts.hpp"
 
 namespace bplg::test {
 namespace {
@@ -155,23 +154,6 @@ TEST_P(Convolve, RunsInPlaceAndKeepsANanInItsLine) {
   const auto even_rows = [&](const Array& all) { return all.alias(real, {3, n}, {2 * n, 1}); };
   EXPECT_TRUE(is_close(even_rows(x), even_rows(expected)));
   EXPECT_TRUE(std::isnan(x.values()[n + 7].real()));
-}
-
-TEST(ConvolveOnTheSimulator, APreparedFilterMakesOneLaunchWithOneReadAndOneWriteOfTheSignal) {
-  BPLG_SKIP_WITHOUT_SIMULATOR();
-  for (const ElementType type : {real, ElementType::complex64}) {
-    for (const Size n : full() ? std::vector<Size>{3968, 896} : std::vector<Size>{3968}) {
-      const Array a = random_array(type, {8, n}, 1, Device::cuda());
-      const Array y(type, {8, n + 128}, Device::cuda());
-      const Plan plan = plan_convolve_with(a, random_array(type, {129}, 2), y);
-      const Counts counts = count_launches({a, y}, [&] { plan(a, y); });
-      EXPECT_EQ(counts.launches, 1) << counts;
-      EXPECT_LE(counts.traffic, 1.05) << counts;
-      EXPECT_EQ(counts.local_bytes, 0) << counts;
-      EXPECT_GE(counts.resident_warps, 16) << counts;
-      RecordProperty(detail::text(name_of(type), "_", n), detail::text(counts));
-    }
-  }
 }
 
 TEST(BadConvolve, NamesItsCause) {

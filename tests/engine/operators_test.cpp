@@ -1,7 +1,9 @@
 // Operators that the engine knows nothing of, against oracles that know nothing of networks.
+#include <bplg/runtime/buffer.hpp>
+
 #include <cmath>
 
-#include "../support/counts.hpp"
+#include "../support/modelled.hpp"
 #include "definition.hpp"
 #include "operators/classic.hpp"
 #include "operators/weighted.hpp"
@@ -212,16 +214,14 @@ TEST_P(Operators, ExponentialsLogarithmsSinesAndCosinesAgreeWithTheCLibrary) {
   if (GetParam().is_cpu() || full()) check(0.0);
 }
 
-TEST(OperatorsOnTheSimulator, RadixTwoAloneMakesOneLeanKernel) {
+TEST(OperatorsOnTheSimulator, RadixTwoAloneMakesOneKernelAsFastAsACopy) {
   BPLG_SKIP_WITHOUT_SIMULATOR();
-  const Array x = random_array(ElementType::float32, {8, 4096}, 1, Device::cuda());
-  const Array y(x.type(), x.shape(), x.device());
-  const Plan plan = plan_butterfly(user::Hadamard{}, x.as<float>(), y.as<float>());
-  const Counts counts = count_launches({x, y}, [&] { plan(x, y); });
-  EXPECT_EQ(counts.launches, 1) << counts;
-  EXPECT_LE(counts.traffic, 1.05) << counts;
-  EXPECT_LE(counts.thread_instructions, 45 * x.size()) << counts;
-  RecordProperty("counts", detail::text(counts));
+  const detail::DeviceBuffer memory(0, std::size_t{256} << 20);
+  const auto x = view(static_cast<float*>(memory.data()), {16384, 4096}, Device::cuda());
+  const Plan plan = plan_butterfly(user::Hadamard{}, x, x);
+  const Modelled modelled = model({x, x}, [&] { plan(x, x); });
+  EXPECT_EQ(modelled.launches.size(), 1U) << modelled;
+  EXPECT_GE(modelled.ceiling, 0.9) << modelled;
 }
 
 TEST(DirectCalls, WithEqualTablesShareOnePlan) {

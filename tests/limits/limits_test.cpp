@@ -6,7 +6,7 @@
 
 #include "tests/limits/allocations.hpp"
 #include "tests/support/calls.hpp"
-#include "tests/support/counts.hpp"
+#include "tests/support/modelled.hpp"
 #include "tests/support/transform.hpp"
 
 namespace bplg::test {
@@ -130,7 +130,9 @@ TEST(Growth, AGpusInstructionsFollowTheAlgorithm) {
   const auto growth = [](ElementType type, void (*call)(const Array&)) {
     const auto instructions = [&](Size length) {
       const Array x = random_array(type, {length}, 1, Device::cuda());
-      return static_cast<double>(count_launches({x, x}, [&] { call(x); }).thread_instructions);
+      return static_cast<double>(model(
+                                     {x, x}, [&] { call(x); }, 0)
+                                     .issue_slots);
     };
     return instructions(1000000) / instructions(100000);
   };

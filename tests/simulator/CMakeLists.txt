@@ -3,19 +3,21 @@
 add_library(bplg_simulator SHARED
   driver/allocations.cpp driver/devices.cpp driver/driver.cpp driver/errors.cpp driver/modules.cpp
   driver/queue.cpp driver/streams.cpp driver/transfers.cpp
-  instructions/collective.cpp instructions/conversion.cpp instructions/decoder.cpp instructions/floating.cpp
-  instructions/integer.cpp instructions/memory.cpp
+  instructions/collective.cpp instructions/conversion.cpp instructions/cost.cpp instructions/decoder.cpp
+  instructions/floating.cpp instructions/integer.cpp instructions/memory.cpp
   machine/heap.cpp machine/launch.cpp machine/memory_system.cpp
-  ptx/analysis.cpp ptx/cubin.cpp ptx/lowering.cpp ptx/syntax.cpp)
+  ptx/analysis.cpp ptx/cubin.cpp ptx/lowering.cpp ptx/syntax.cpp
+  timing/model.cpp timing/report.cpp)
 target_include_directories(bplg_simulator PRIVATE .)
 target_include_directories(bplg_simulator SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 find_package(Threads REQUIRED)
-target_link_libraries(bplg_simulator PRIVATE Threads::Threads)
+bplg_require(nlohmann_json)
+target_link_libraries(bplg_simulator PRIVATE Threads::Threads nlohmann_json::nlohmann_json)
 
 # Every GPU test runs on the interpreter, so it is optimised in every build type. It must round as the PTX
 # says, so the compiler may not fuse. The driver calls do no heavy work, and build faster as they are.
 target_compile_options(bplg_simulator PRIVATE -O2 -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
-file(GLOB driver_sources driver/*.cpp ptx/*.cpp)
+file(GLOB driver_sources driver/*.cpp ptx/*.cpp timing/*.cpp)
 set_source_files_properties(${driver_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 # Objects that outlive `main` may still call it after a dlclose.
@@ -38,10 +40,9 @@ endif()
 include(runtime/cuda_test.cmake)
 
 # The simulator's own tests. They name NVRTC's file, because the target CUDA::nvrtc links the driver's stub.
-bplg_require(nlohmann_json)
 add_executable(test_simulator
   checks/harness.cpp checks/counts_test.cpp checks/driver_test.cpp checks/instructions_test.cpp
-  checks/kernel_faults_test.cpp checks/programs_test.cpp checks/streams_test.cpp)
+  checks/kernel_faults_test.cpp checks/programs_test.cpp checks/streams_test.cpp checks/timing_test.cpp)
 target_include_directories(test_simulator PRIVATE .)
 target_compile_options(test_simulator PRIVATE -O0)
 target_link_libraries(test_simulator PRIVATE bplg_simulator "${CUDA_nvrtc_LIBRARY}" GTest::gmock GTest::gtest

@@ -16,6 +16,13 @@ void bplg_sim_reset();
 // leak is always the caller's.
 void bplg_sim_fail_call(long nth, int result);
 
+// The modelled time of the kernels that have run. If `saturated`, each counts as a part of a far larger grid.
+// The library looks this function up, and knows the simulator by it.
+double bplg_sim_modelled_seconds(bool saturated);
+
+// The modelled time of a plain copy that reads and writes this many bytes in all.
+double bplg_sim_copy_seconds(double bytes);
+
 long bplg_sim_call_count();        // Driver calls so far, cuGetErrorName and cuGetErrorString aside.
 long bplg_sim_launch_count();      // Kernels that have run.
 long bplg_sim_live_allocations();  // Device, pinned and managed, not yet freed.

@@ -332,19 +332,17 @@ TEST_F(Tuner, AnInstructionSetThatIsNotRunGetsModelledEntries) {
   EXPECT_LT(entries()[1].policy.radices.size(), 10U);
 }
 
-TEST_F(Tuner, TheSimulatorRanksByCountsAndNeverSaysMeasured) {
+TEST_F(Tuner, TheSimulatorRanksByModelledTimeAndNeverSaysMeasured) {
   BPLG_SKIP_WITHOUT_SIMULATOR();
   write_entry("sm_75", R"("operator": "fft", "type": "complex64", "length": 64)",
               R"({"radices": [2, 2, 4, 4]})");
-  const ScopedVariable report("BPLG_SIM_REPORT", folder / "mine.jsonl");
   options.candidates = full() ? 4 : 0;
   const Tuned tuned = tune(path, {fft_of({512, 64}, Device::cuda())}, options).at(0);
   EXPECT_TRUE(tuned.written && !tuned.measured);
   EXPECT_EQ(tuned.wrong, 0);
   EXPECT_EQ(text(entries().back().origin, entries().back().device), "modelled");
   EXPECT_LT(entries().back().policy.radices.size(), 4U);
-  EXPECT_TRUE(mentions(entries().back().note, {"instructions a point", "wavefronts"}));
-  EXPECT_EQ(std::getenv("BPLG_SIM_REPORT"), folder / "mine.jsonl");
+  EXPECT_TRUE(mentions(entries().back().note, {"a modelled", "us against"}));
 }
 
 TEST_F(Tuner, EveryFieldOfAPolicyGetsCandidatesThatCanRun) {

@@ -42,9 +42,7 @@ const Driver& resolve_driver(void* library) {
     fail<DeviceError>(driver_file(), " lacks ", resolver.missing,
                       ", so it is not a driver for CUDA 12 or newer; install NVIDIA driver 525 or newer");
   }
-  Dl_info origin{};
-  table.simulated = dladdr(reinterpret_cast<void*>(table.cuInit), &origin) != 0 &&
-                    std::string_view(origin.dli_fname).find("bplg_simulator") != std::string_view::npos;
+  resolver.resolve("bplg_sim_modelled_seconds", table.modelled_seconds);
   return publish(driver_loaded, table);
 }
 

@@ -27,7 +27,7 @@ struct Driver {
   BPLG_DRIVER_FUNCTIONS(BPLG_DECLARE_SYMBOL)
   int version = 0;  // 12040 for CUDA 12.4
   int device_count = 0;
-  bool simulated = false;
+  double (*modelled_seconds)(bool saturated) = nullptr;  // only the simulator has it
 };
 
 // The driver, initialised and with at least one device. Throws DeviceError otherwise.

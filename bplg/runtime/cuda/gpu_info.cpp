@@ -32,13 +32,18 @@ struct QueriedGpu : GpuInfo {
     registers_per_block = attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK);
     shared_per_block = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     shared_per_multiprocessor = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
-    simulated = cuda.simulated;
+    simulated = cuda.modelled_seconds != nullptr;
   }
 };
 
 }  // namespace
 
 const GpuInfo& gpu_info(int index) { return PerDevice<QueriedGpu>::get(index); }
+
+std::optional<double> modelled_seconds(bool saturated) {
+  const auto total = driver().modelled_seconds;
+  return total != nullptr ? std::optional(total(saturated)) : std::nullopt;
+}
 
 Device device_of(const void* pointer) {
   const Driver* cuda = pointer != nullptr ? loaded_driver() : nullptr;

@@ -1,55 +1,29 @@
 // The report of each launch, against counts worked out from the access patterns.
 #include <cuda_occupancy.h>
-#include <unistd.h>
 
-#include <cstdio>
-#include <cstdlib>
-#include <fstream>
-#include <nlohmann/json.hpp>
-
-#include "checks/harness.hpp"
+#include "checks/report.hpp"
 
 namespace sim::test {
 namespace {
 
-class Counts : public Simulator {
- protected:
-  template <class... Arguments>
-  nlohmann::json report_of(CUfunction kernel, Shape shape, Arguments... arguments) {
-    const std::string path = testing::TempDir() + "bplg-report-" + std::to_string(getpid());
-    setenv("BPLG_SIM_REPORT", path.c_str(), 1);
-    ok(launch(kernel, shape, arguments...));
-    unsetenv("BPLG_SIM_REPORT");
-    ok(cuCtxSynchronize());
-    nlohmann::json line = nlohmann::json::parse(std::ifstream(path));
-    std::remove(path.c_str());
-    return line;
-  }
-};
+using Counts = Reported;
 
 TEST_F(Counts, SectorsAreSummedOverRequestsForEachAllocation) {
   CUfunction kernel =
       load("KERNEL(float* x, float* y, int first, int stride) { y[t] = x[first + t * stride]; }");
   const CUdeviceptr x = upload(std::vector<float>(1024));
   const CUdeviceptr y = allocate(256);
-  // The first element, the stride, and the sectors that each of the two warps reads.
-  const int patterns[][3] = {{0, 1, 4},   {1, 1, 5}, {0, 2, 8},  {0, 8, 32},
-                             {0, 16, 32}, {0, 0, 1}, {63, -1, 4}};
-  for (const auto& [first, stride, sectors] : patterns) {
-    const nlohmann::json expected = {{{"address", x},
-                                      {"size", 4096},
-                                      {"requested_bytes", 64 * sectors},
-                                      {"read_bytes", 64 * sectors},
-                                      {"written_bytes", 0},
-                                      {"accesses", 64},
-                                      {"accessed_bytes", 256}},
-                                     {{"address", y},
-                                      {"size", 256},
-                                      {"requested_bytes", 256},
-                                      {"read_bytes", 0},
-                                      {"written_bytes", 256},
-                                      {"accesses", 64},
-                                      {"accessed_bytes", 256}}};
+  // The first element, the stride, the sectors that each of the two warps reads, and those of both.
+  const int patterns[][4] = {{0, 1, 4, 8},    {1, 1, 5, 9}, {0, 2, 8, 16}, {0, 8, 32, 64},
+                             {0, 16, 32, 64}, {0, 0, 1, 1}, {63, -1, 4, 8}};
+  for (const auto& [first, stride, sectors, distinct] : patterns) {
+    const nlohmann::json expected = {
+        {{"address", x},
+         {"size", 4096},
+         {"read_bytes", 64 * sectors},
+         {"written_bytes", 0},
+         {"dram_bytes", 32 * distinct}},
+        {{"address", y}, {"size", 256}, {"read_bytes", 0}, {"written_bytes", 256}, {"dram_bytes", 256}}};
     EXPECT_EQ(report_of(kernel, {1, 64}, x, y, first, stride)["allocations"], expected)
         << first << " by " << stride;
   }
@@ -90,7 +64,7 @@ TEST_F(Counts, DivergedLanesMeetAgainWhereverTheirPathsAreLaidOut) {
   EXPECT_EQ(report_of(kernel, {1, 32}, allocate(128))["allocations"][0]["written_bytes"], 128);
 }
 
-TEST_F(Counts, InstructionsAreCountedOnceForEachThreadThatReachesThem) {
+TEST_F(Counts, InstructionsAreCountedOnceForEachWarpHoweverFewLanesReachThem) {
   // A turn is four instructions: the cvt is one, though the simulator takes two steps over it.
   CUfunction kernel = load(R"(KERNEL(int turns) {
       asm volatile("{ .reg .pred p; .reg .b32 n, f; mov.b32 n, %0;"
@@ -98,10 +72,28 @@ TEST_F(Counts, InstructionsAreCountedOnceForEachThreadThatReachesThem) {
                    :: "r"(turns * t));
     })");
   const auto instructions = [&](int turns) {
-    return report_of(kernel, {2, 5}, turns)["thread_instructions"].get<int>();
+    return report_of(kernel, {2, 5}, turns)["warp_instructions"].get<int>();
   };
-  EXPECT_EQ(instructions(2) - instructions(1), 2 * 4 * (1 + 2 + 3 + 4));
-  EXPECT_EQ(report_of(load("KERNEL() {}"), {3, 40})["thread_instructions"], 120);
+  EXPECT_EQ(instructions(2) - instructions(1), 2 * 4 * 4);
+  EXPECT_EQ(report_of(load("KERNEL() {}"), {3, 40})["warp_instructions"], 6);
+}
+
+TEST_F(Counts, AnInstructionTakesTheIssueSlotsOfItsMachineCode) {
+  const auto counts_with = [&](const std::string& statement) {
+    return report_of(
+        load(R"(KERNEL() { asm volatile("{ .reg .b32 r; .reg .b64 d; mov.b32 r, 1; mov.b64 d, 1;)" +
+             statement + "}\"); }"),
+        {1, 32});
+  };
+  const int others = counts_with("")["issue_slots"];
+  const std::tuple<const char*, int, int> cases[] = {
+      {"mov.b32 r, 2;", 0, 0},    {"add.s32 r, r, r;", 1, 0},  {"add.s64 d, d, d;", 2, 0},
+      {"add.f64 d, d, d;", 1, 1}, {"rem.u32 r, r, r;", 20, 0}, {"div.rn.f64 d, d, d;", 16, 8}};
+  for (const auto& [statement, slots, doubles] : cases) {
+    const nlohmann::json report = counts_with(statement);
+    EXPECT_EQ(report["issue_slots"], others + slots) << statement;
+    EXPECT_EQ(report["fp64_instructions"], doubles) << statement;
+  }
 }
 
 TEST_F(Counts, AReportDescribesTheLaunchAndItsResources) {
@@ -117,16 +109,9 @@ TEST_F(Counts, AReportDescribesTheLaunchAndItsResources) {
   ok(cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel));
   const nlohmann::json report = report_of(kernel, {3, 64, 1000}, allocate(768));
   EXPECT_GE(registers, 8);
-  const nlohmann::json expected = {{"kernel", "k"},
-                                   {"blocks", 3},
-                                   {"threads", 64},
-                                   {"shuffles", 6},
-                                   {"registers", registers},
-                                   {"local_bytes", 128},
-                                   {"shared_bytes", 1256},
-                                   {"block_barriers", 3},
-                                   {"shared_accesses", 2 * 192},
-                                   {"shared_accessed_bytes", 8 * 192}};
+  const nlohmann::json expected = {
+      {"kernel", "k"},          {"blocks", 3},        {"threads", 64},       {"shuffles", 6},
+      {"registers", registers}, {"local_bytes", 128}, {"shared_bytes", 1256}};
   for (const auto& field : expected.items()) EXPECT_EQ(report[field.key()], field.value()) << field.key();
 }
 

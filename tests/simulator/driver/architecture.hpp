@@ -19,10 +19,14 @@ struct Architecture {
   uint32_t shared_kib_per_multiprocessor;
   uint32_t threads_per_multiprocessor;
   uint32_t blocks_per_multiprocessor;
-  // These two are a typical product's: T4, A100, A10, RTX 4090, H100, B200, RTX 5090.
+  // The rest are a typical product's: T4, A100, A10, RTX 4090, H100, B200, RTX 5090.
   uint32_t multiprocessors;
   uint32_t l2_mib;
+  uint32_t megahertz;
+  uint32_t dram_gigabytes_a_second;  // Nine tenths of the peak, which is what a copy reaches on an H100.
+  uint32_t fp64_lanes;               // Of a multiprocessor.
 
+  [[nodiscard]] double dram_bytes_a_second() const { return dram_gigabytes_a_second * 1e9; }
   [[nodiscard]] uint32_t reserved_shared_bytes() const { return version >= 80 ? 1024 : 0; }
   [[nodiscard]] uint32_t opt_in_shared_bytes() const {
     return shared_kib_per_multiprocessor * 1024 - reserved_shared_bytes();
@@ -30,10 +34,11 @@ struct Architecture {
 };
 
 inline Architecture architecture_named(const std::string& name) {
-  constexpr Architecture kKnown[] = {{75, 64, 1024, 16, 40, 4},    {80, 164, 2048, 32, 108, 40},
-                                     {86, 100, 1536, 16, 72, 6},   {89, 100, 1536, 24, 128, 72},
-                                     {90, 228, 2048, 32, 132, 50}, {100, 228, 2048, 32, 148, 126},
-                                     {120, 100, 1536, 24, 170, 96}};
+  constexpr Architecture kKnown[] = {
+      {75, 64, 1024, 16, 40, 4, 1590, 290, 2},      {80, 164, 2048, 32, 108, 40, 1410, 1400, 32},
+      {86, 100, 1536, 16, 72, 6, 1695, 540, 2},     {89, 100, 1536, 24, 128, 72, 2520, 910, 2},
+      {90, 228, 2048, 32, 132, 50, 1755, 3000, 64}, {100, 228, 2048, 32, 148, 126, 1965, 7200, 64},
+      {120, 100, 1536, 24, 170, 96, 2410, 1610, 2}};
   std::string known;
   for (const Architecture& architecture : kKnown) {
     if (name == text("sm_", architecture.version)) return architecture;

@@ -1,9 +1,8 @@
-// Entry points for modules, functions and launches, and the report of each launch.
-#include <cstdio>
-
+// Entry points for modules, functions and launches.
+#include "control.hpp"
 #include "driver/driver.hpp"
-#include "machine/launch.hpp"
 #include "ptx/lowering.hpp"
+#include "timing/report.hpp"
 
 namespace sim {
 
@@ -121,41 +120,9 @@ std::vector<std::byte> gather_parameters(const KernelResources& resources, void*
   return block;
 }
 
-// One write to a file opened for appending, so that processes can share it.
-void report(const std::string& path, const Architecture& gpu, const Function& function, const Launch& launch,
-            const Counts& counts) {
-  std::string allocations;
-  for (const auto& [address, traffic] : counts.allocations) {
-    allocations +=
-        text(allocations.empty() ? "" : ", ", R"({"address": )", address, R"(, "size": )", traffic.size,
-             R"(, "requested_bytes": )", traffic.read_bytes + traffic.written_bytes, R"(, "read_bytes": )",
-             traffic.read_bytes, R"(, "written_bytes": )", traffic.written_bytes, R"(, "accesses": )",
-             traffic.accesses.count, R"(, "accessed_bytes": )", traffic.accesses.bytes, "}");
-  }
-  std::string line = text(R"({"kernel": ")", function.program.name, "\", ");
-  const std::pair<const char*, uint64_t> fields[] = {
-      {"blocks", launch.blocks()},
-      {"threads", launch.threads()},
-      {"registers", function.resources.registers},
-      {"local_bytes", function.resources.local_bytes},
-      {"shared_bytes", function.resources.shared_bytes + launch.dynamic_shared_bytes},
-      {"resident_warps", function.resident_blocks(gpu, launch.threads(), launch.dynamic_shared_bytes) *
-                             (round_up(launch.threads(), kLanes) / kLanes)},
-      {"thread_instructions", counts.thread_instructions},
-      {"shuffles", counts.shuffles},
-      {"block_barriers", counts.block_barriers},
-      {"shared_accesses", counts.shared_accesses.count},
-      {"shared_accessed_bytes", counts.shared_accesses.bytes},
-      {"shared_wavefronts", counts.shared_wavefronts},
-      {"shared_wavefronts_ideal", counts.shared_wavefronts_ideal}};
-  for (const auto& [name, value] : fields) line += text("\"", name, "\": ", value, ", ");
-  line += text(R"("allocations": [)", allocations, "]}\n");
-  std::FILE* file = std::fopen(path.c_str(), "a");
-  if (file == nullptr) fail(CUDA_ERROR_UNKNOWN, "BPLG_SIM_REPORT names ", path, ", which cannot be written");
-  std::setvbuf(file, nullptr, _IONBF, 0);
-  std::fwrite(line.data(), 1, line.size(), file);
-  std::fclose(file);
-}
+// Over all launches, under the driver's lock.
+double modelled_seconds = 0;
+double saturated_seconds = 0;
 
 }  // namespace
 
@@ -298,22 +265,41 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     require(kernel->module->device == device && in.device == device,
             "wrong device: the function and the stream must belong to the current context",
             CUDA_ERROR_INVALID_HANDLE);
-    const Launch launch{&kernel->program,
-                        device,
-                        {grid_x, grid_y, grid_z},
-                        {block_x, block_y, block_z},
-                        shared_bytes,
-                        gather_parameters(kernel->resources, parameters, extra)};
+    Launch launch{&kernel->program,
+                  device,
+                  {grid_x, grid_y, grid_z},
+                  {block_x, block_y, block_z},
+                  shared_bytes,
+                  gather_parameters(kernel->resources, parameters, extra)};
     check_limits(*kernel, launch);
-    const auto run = [&d, kernel, launch, in_graph = in.capture != nullptr,
+    const Grid grid{launch.blocks(), launch.warps(),
+                    kernel->resident_blocks(d.architecture, launch.threads(), shared_bytes),
+                    kernel->resources.local_bytes};
+    launch.l2_bytes = uint64_t{d.architecture.l2_mib} << 20;
+    launch.concurrent_blocks = std::min(grid.blocks, grid.resident_blocks * d.architecture.multiprocessors);
+    launch.most_blocks = environment("BPLG_SIM_SAMPLE", 0);
+    const auto run = [&d, kernel, launch, grid, in_graph = in.capture != nullptr,
                       path = environment("BPLG_SIM_REPORT")](Footprint* footprint) {
       require(kernel->module->loaded, "freed while in use: a graph's kernel was unloaded",
               CUDA_ERROR_ILLEGAL_ADDRESS);
       const Counts counts = run_launch(launch, d.heap, footprint);
+      const Timing timing = model_launch(d.architecture, grid, counts);
       ++d.launches;
+      modelled_seconds += timing.seconds;
+      saturated_seconds += timing.saturated_seconds;
       const std::string file = in_graph ? environment("BPLG_SIM_REPORT") : path;
-      if (!file.empty()) report(file, d.architecture, *kernel, launch, counts);
+      if (!file.empty()) append_report(file, launch, kernel->resources, grid, counts, timing);
     };
     d.submit(in, {text("kernel ", kernel->program.name), run, {}, kernel->module});
   });
+}
+
+double bplg_sim_modelled_seconds(bool saturated) {
+  const std::lock_guard lock(driver().mutex);
+  return saturated ? saturated_seconds : modelled_seconds;
+}
+
+double bplg_sim_copy_seconds(double bytes) {
+  const std::lock_guard lock(driver().mutex);
+  return model_copy(driver().architecture, bytes);
 }

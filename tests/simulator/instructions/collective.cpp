@@ -42,7 +42,7 @@ void shuffle(Warp& warp, const Instruction& instruction, uint32_t lanes) {
   }
   warp.write(instruction.operands[0], results, lanes);
   warp.write(instruction.operands[1], in_range, lanes);
-  ++warp.shuffles;
+  ++warp.counts->shuffles;
 }
 
 enum class Vote : uint8_t { all, any, uniform, ballot };

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "fault.hpp"
+#include "instructions/cost.hpp"
 
 namespace sim {
 namespace {
@@ -93,6 +94,7 @@ bool decode_move(Decoder& decoder) {
 void Decoder::begin(Statement statement) {
   statement_ = std::move(statement);
   statement_start_ = program_.code.size();
+  cost_ = cost_of(statement_);
 }
 
 void Decoder::decode(Statement statement) {
@@ -189,6 +191,7 @@ Instruction& Decoder::emit(Handler run, const std::vector<Operand>& destinations
   instruction.predicate = statement_.predicate;
   instruction.line = statement_.line;
   instruction.counted = program_.code.size() == statement_start_;
+  if (instruction.counted) instruction.cost = cost_;
   instruction.destinations = static_cast<uint8_t>(destinations.size());
   for (const Operand& destination : destinations) {
     if (destination.bank != Bank::registers) throw Unknown();

@@ -131,6 +131,7 @@ class Decoder {
   Program& program_;
   Statement statement_;
   size_t statement_start_ = 0;
+  Cost cost_;                               // Of the statement, taken before its modifiers are.
   uint32_t registers_ = kSpecialCount + 1;  // The carry flag follows the special registers.
   std::map<std::pair<uint64_t, bool>, uint32_t> constant_offsets_;
 };

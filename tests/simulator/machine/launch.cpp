@@ -14,6 +14,11 @@ namespace {
 
 constexpr uint32_t kNoRank = ~0U;
 
+// A sample is so many neighbouring blocks from the middle of the grid, after a few that fill the cache.
+// Blocks that share a sector or a line of memory repeat their pattern within sixteen.
+constexpr uint64_t kWarmingBlocks = 2;
+constexpr uint64_t kSampledBlocks = 16;
+
 struct Group {
   uint32_t pc;
   uint32_t lanes;
@@ -76,14 +81,14 @@ class Scheduler {
         code_(program_.code.data()),
         counts_(counts),
         memory_(launch, heap, counts),
-        warps_(round_up(launch.threads(), kLanes) / kLanes),
+        warps_(launch.warps()),
         step_limit_(environment("BPLG_SIM_MAX_STEPS", uint64_t{1} << 28)) {
     for (uint32_t index = 0; index < warps_.size(); ++index) prepare(warps_[index], index);
   }
 
-  void run(Footprint* footprint) {
+  void run_blocks(uint64_t first, uint64_t count) {
     try {
-      for (block_ = 0; block_ < launch_.blocks(); ++block_) run_block();
+      for (block_ = first; block_ < first + count; ++block_) run_block();
     } catch (const ThreadFault& fault) {
       const uint32_t line = code_[pc_].line;
       fail(fault.result(), fault.what(), "\n  in kernel ", program_.name, ", block ",
@@ -91,9 +96,9 @@ class Scheduler {
            show(coordinates(warp_->index * kLanes + fault.lane(), launch_.block)), "\n  at PTX line ", line,
            ": ", line_of(program_.ptx, line));
     }
-    for (const Warp& warp : warps_) counts_.shuffles += warp.shuffles;
-    if (footprint != nullptr) *footprint = memory_.footprint();
   }
+
+  [[nodiscard]] Footprint footprint() const { return memory_.footprint(); }
 
  private:
   static uint32_t* special(const Warp& warp, uint32_t number) {
@@ -103,6 +108,7 @@ class Scheduler {
   void prepare(WarpState& warp, uint32_t index) {
     warp.index = index;
     warp.memory = &memory_;
+    warp.counts = &counts_;
     warp.registers.assign(program_.register_bytes / sizeof(uint64_t), ~uint64_t{0});
     // No instruction has a constant as its destination.
     warp.banks = {warp.registers.data(), const_cast<uint64_t*>(program_.constants.data()), scratch_.data()};
@@ -147,10 +153,16 @@ class Scheduler {
         std::fill_n(special(warp, kBlockIndex + axis), kLanes, block[axis]);
       warp.live = existing_lanes(warp);
       warp.groups = {{0, warp.live, false}};
+      warp.awaits_dram = false;
+      warp.load_rounds = 0;
     }
     do {
       for (WarpState& warp : warps_) run_warp(warp);
     } while (pass_named_barrier() || pass_block_barrier());
+    uint64_t rounds =
+        1;  // Even a block that finds its first load in the cache waits, for whoever asked first.
+    for (const Warp& warp : warps_) rounds = std::max(rounds, warp.load_rounds);
+    counts_.load_rounds += rounds;
   }
 
   [[nodiscard]] uint32_t existing_lanes(const Warp& warp) const {
@@ -181,10 +193,11 @@ class Scheduler {
 
   // Runs until the group splits, waits, exits or reaches `rival_rank`.
   void run_group(WarpState& warp, Group group, uint32_t rival_rank) {
-    const uint32_t width = count_lanes(group.lanes);
     for (pc_ = group.pc; code_[pc_].rank < rival_rank;) {
       const Instruction& instruction = code_[pc_];
-      if (instruction.counted) counts_.thread_instructions += width;
+      counts_.warp_instructions += instruction.counted ? 1 : 0;
+      counts_.issue_slots += instruction.cost.issue_slots;
+      counts_.fp64_instructions += instruction.cost.fp64;
       ++steps_;
       uint32_t lanes = group.lanes;
       if (instruction.guard != Guard::none) {
@@ -200,6 +213,8 @@ class Scheduler {
                           text("endless loop: the block has run over ", step_limit_,
                                " warp instructions (BPLG_SIM_MAX_STEPS)"));
       }
+      if (instruction.flow != Flow::branch || code_[instruction.immediate].rank <= instruction.rank)
+        warp.awaits_dram = false;
       if (instruction.flow != Flow::branch || lanes != group.lanes) {
         join(warp, pc_ + 1, group.lanes & ~lanes);
         return divert(warp, instruction, lanes);
@@ -304,10 +319,7 @@ class Scheduler {
         warp.groups = {{warp.groups[0].pc + 1, warp.live, false}};
         memory_.clock().pass_team_barrier(warp, team);
       }
-      if (count_lanes(team) == warps_.size()) {
-        memory_.clock().pass_block_barrier();
-        ++counts_.block_barriers;
-      }
+      if (count_lanes(team) == warps_.size()) memory_.clock().pass_block_barrier();
       return true;
     }
     return false;
@@ -347,7 +359,6 @@ class Scheduler {
       warp.groups = {{pc_ + 1, warp.live, false}};
     }
     memory_.clock().pass_block_barrier();
-    ++counts_.block_barriers;
     return true;
   }
 
@@ -366,12 +377,34 @@ class Scheduler {
   uint32_t pc_ = 0;
 };
 
+void extrapolate(Counts& counts, const Launch& launch) {
+  const auto scale = [&](uint64_t& count) { count = count * launch.blocks() / kSampledBlocks; };
+  for (const auto& [name, count] : kCounts) scale(counts.*count);
+  for (auto& [address, traffic] : counts.allocations) {
+    for (uint64_t* bytes : {&traffic.read_bytes, &traffic.written_bytes, &traffic.dram_bytes}) scale(*bytes);
+    // Blocks far apart share a table, which a sample cannot see.
+    if (traffic.written_bytes == 0 && traffic.size <= launch.l2_bytes / 2)
+      traffic.dram_bytes = std::min(traffic.dram_bytes, round_up(traffic.size, kSectorBytes));
+  }
+}
+
 }  // namespace
 
 Counts run_launch(const Launch& launch, const Heap& heap, Footprint* footprint) {
   const DefaultFloatEnvironment float_environment;
   Counts counts;
-  Scheduler(launch, heap, counts).run(footprint);
+  Scheduler scheduler(launch, heap, counts);
+  const uint64_t blocks = launch.blocks();
+  if (launch.most_blocks == 0 ||
+      blocks <= std::max(launch.most_blocks, 2 * kSampledBlocks + kWarmingBlocks)) {
+    scheduler.run_blocks(0, blocks);
+  } else {
+    scheduler.run_blocks(blocks / 2 - kWarmingBlocks, kWarmingBlocks);
+    counts = {};
+    scheduler.run_blocks(blocks / 2, kSampledBlocks);
+    extrapolate(counts, launch);
+  }
+  if (footprint != nullptr) *footprint = scheduler.footprint();
   return counts;
 }
 

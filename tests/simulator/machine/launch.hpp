@@ -2,8 +2,8 @@
 #pragma once
 
 #include <array>
-#include <map>
 
+#include "machine/counts.hpp"
 #include "machine/heap.hpp"
 #include "ptx/program.hpp"
 
@@ -15,37 +15,14 @@ struct Launch {
   std::array<uint32_t, 3> grid{}, block{};
   uint32_t dynamic_shared_bytes = 0;
   std::vector<std::byte> parameters;
+  uint64_t l2_bytes = 0;
+  uint64_t concurrent_blocks = 1;  // On the whole device.
+  // Unless this is 0, a larger grid is only sampled, and unwritten global memory may be read.
+  uint64_t most_blocks = 0;
 
   [[nodiscard]] uint64_t threads() const { return uint64_t{block[0]} * block[1] * block[2]; }
+  [[nodiscard]] uint64_t warps() const { return (threads() + kLanes - 1) / kLanes; }
   [[nodiscard]] uint64_t blocks() const { return uint64_t{grid[0]} * grid[1] * grid[2]; }
-};
-
-// Summed over lanes, so that bytes over count is the mean width.
-struct Accesses {
-  uint64_t count = 0;
-  uint64_t bytes = 0;
-
-  void add(uint32_t lanes, uint32_t width) {
-    count += lanes;
-    bytes += uint64_t{lanes} * width;
-  }
-};
-
-struct Traffic {
-  uint64_t size = 0;
-  uint64_t read_bytes = 0;
-  uint64_t written_bytes = 0;
-  Accesses accesses;
-};
-
-struct Counts {
-  uint64_t thread_instructions = 0;
-  uint64_t shared_wavefronts = 0;
-  uint64_t shared_wavefronts_ideal = 0;
-  Accesses shared_accesses;
-  uint64_t shuffles = 0;
-  uint64_t block_barriers = 0;
-  std::map<uint64_t, Traffic> allocations;  // By address.
 };
 
 // Fills in the footprint if there is one.

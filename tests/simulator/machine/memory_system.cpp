@@ -2,11 +2,12 @@
 #include "machine/memory_system.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace sim {
 namespace {
 
-constexpr uint32_t kSectorBytes = 32;
+constexpr uint32_t kSectorsInLine = 4;
 constexpr uint32_t kBanks = 32;
 constexpr uint32_t kBankBytes = 4;
 
@@ -20,28 +21,6 @@ uint32_t keep_distinct(uint64_t* values, uint32_t count) {
 
 }  // namespace
 
-Shadow* GlobalShadows::page(uint64_t number) {
-  return pages_.try_emplace(number, kPage).first->second.data();
-}
-
-Footprint GlobalShadows::footprint() const {
-  std::vector<uint64_t> numbers;
-  numbers.reserve(pages_.size());
-  for (const auto& entry : pages_) numbers.push_back(entry.first);
-  std::sort(numbers.begin(), numbers.end());
-  Footprint footprint;
-  const uint64_t grain = uint64_t{1} << grain_shift_;
-  for (const uint64_t number : numbers) {
-    uint64_t address = number * kPage * grain;
-    for (const Shadow& shadow : pages_.at(number)) {
-      if (shadow.read.time != 0) Footprint::append(footprint.reads, address, grain);
-      if (shadow.write.time != 0) Footprint::append(footprint.writes, address, grain);
-      address += grain;
-    }
-  }
-  return footprint;
-}
-
 MemorySystem::MemorySystem(const Launch& launch, const Heap& heap, Counts& counts)
     : launch_(launch),
       program_(*launch.program),
@@ -53,10 +32,21 @@ MemorySystem::MemorySystem(const Launch& launch, const Heap& heap, Counts& count
       shared_shadows_(shared_.size() / program_.shared_grain + 1),
       local_(launch.threads() * program_.local_bytes, std::byte{0xff}),
       local_written_(local_.size()),
-      global_shadows_(program_.global_grain) {}
+      l2_(launch.l2_bytes, launch.concurrent_blocks) {}
+
+Footprint MemorySystem::footprint() const {
+  Footprint footprint;
+  const uint64_t grain = program_.global_grain;
+  global_shadows_.for_each([&](uint64_t index, const Shadow& shadow) {
+    if (shadow.read.time != 0) Footprint::append(footprint.reads, index * grain, grain);
+    if (shadow.write.time != 0) Footprint::append(footprint.writes, index * grain, grain);
+  });
+  return footprint;
+}
 
 void MemorySystem::start_block() {
   clock_.start_block();
+  l2_.start_block();
   std::fill(local_written_.begin(), local_written_.end(), 0);
 }
 
@@ -131,7 +121,8 @@ template <Access Kind>
 void MemorySystem::locate_global(const Request& request, uint32_t lanes) {
   const RaceJudge races(clock_, request.warp, request.ordering, 1);
   const uint32_t bytes = request.bytes;
-  const uint32_t grains = bytes / program_.global_grain;
+  const uint32_t grain_shift = first_lane(program_.global_grain);
+  const uint32_t grains = bytes >> grain_shift;
   // A turn for each allocation that the request touches, which is nearly always one.
   while (lanes != 0) {
     Allocation& allocation = find_allocation(request, first_lane(lanes));
@@ -142,12 +133,12 @@ void MemorySystem::locate_global(const Request& request, uint32_t lanes) {
         elsewhere |= 1U << lane;
         continue;
       }
-      Shadow* shadows = global_shadows_.at(address);
+      Shadow* shadows = global_shadows_.at(address >> grain_shift);
       for (uint32_t grain = 0; grain < grains; ++grain)
         judge<Kind>(races, request, Space::global, lane, shadows[grain]);
       if constexpr (Kind == Access::write) {
         allocation.set_written(address, bytes);
-      } else if (!allocation.is_written(address, bytes)) {
+      } else if (!allocation.is_written(address, bytes) && launch_.most_blocks == 0) {
         refuse(CUDA_ERROR_LAUNCH_FAILED, "uninitialised", request, Space::global, lane);
       }
       places_[lane] = allocation.at(address);
@@ -166,9 +157,16 @@ void MemorySystem::count_sectors(const Request& request, uint32_t lanes, const A
   }
   Traffic& traffic = counts_.allocations[allocation.address];
   traffic.size = allocation.size;
-  traffic.accesses.add(count_lanes(lanes), request.bytes);
-  (request.access == Access::read ? traffic.read_bytes : traffic.written_bytes) +=
-      uint64_t{keep_distinct(sectors, count)} * kSectorBytes;
+  count = keep_distinct(sectors, count);
+  const bool writes = request.access != Access::read;
+  (writes ? traffic.written_bytes : traffic.read_bytes) += uint64_t{count} * kSectorBytes;
+  for (uint32_t index = 0; index < count; ++index) {
+    if (index == 0 || sectors[index] / kSectorsInLine != sectors[index - 1] / kSectorsInLine)
+      ++counts_.global_lines;
+    if (!l2_.misses(sectors[index], writes)) continue;
+    traffic.dram_bytes += kSectorBytes;
+    if (!writes && !std::exchange(request.warp.awaits_dram, true)) ++request.warp.load_rounds;
+  }
 }
 
 template <Access Kind>
@@ -195,7 +193,6 @@ void MemorySystem::locate_shared(const Request& request, uint32_t lanes) {
     }
     places_[lane] = &shared_[offset];
   }
-  counts_.shared_accesses.add(count_lanes(lanes), bytes);
   count_wavefronts(request, lanes);
 }
 
@@ -303,7 +300,7 @@ void MemorySystem::locate_in(Space space, const Request& request, uint32_t lanes
   }
 }
 
-const Places& MemorySystem::locate(const Warp& warp, const Instruction& instruction, uint32_t lanes,
+const Places& MemorySystem::locate(Warp& warp, const Instruction& instruction, uint32_t lanes,
                                    Access access) {
   const Operand& base = instruction.operands[instruction.destinations];
   const auto offset = static_cast<uint64_t>(instruction.immediate);

@@ -1,9 +1,8 @@
 // The memory of one launch, in all state spaces. Every request of a warp passes through `locate`, which
-// checks it (bounds, alignment, initialisation, races) and counts it (sectors, wavefronts).
+// checks it (bounds, alignment, initialisation, races) and counts it (sectors, lines, wavefronts).
 #pragma once
 
-#include <unordered_map>
-
+#include "machine/l2_cache.hpp"
 #include "machine/launch.hpp"
 #include "machine/races.hpp"
 
@@ -13,47 +12,20 @@ enum class Access : uint8_t { read, write, update };
 
 using Places = std::array<std::byte*, kLanes>;
 
-// The shadows of the global memory that a launch touches, made a page at a time.
-class GlobalShadows {
- public:
-  explicit GlobalShadows(uint32_t grain) : grain_shift_(first_lane(grain)) {}
-
-  Shadow* at(uint64_t address) {
-    const uint64_t grain = address >> grain_shift_;
-    Recent& recent = recent_[(grain / kPage * 0x9e3779b97f4a7c15) >> (64 - kRecentBits)];
-    if (recent.number != grain / kPage) recent = {grain / kPage, page(grain / kPage)};
-    return recent.shadows + grain % kPage;
-  }
-  [[nodiscard]] Footprint footprint() const;
-
- private:
-  static constexpr uint64_t kPage = 512;
-  static constexpr int kRecentBits = 10;
-  struct Recent {
-    uint64_t number = 0;
-    Shadow* shadows = nullptr;
-  };
-  Shadow* page(uint64_t number);
-
-  uint32_t grain_shift_;
-  std::unordered_map<uint64_t, std::vector<Shadow>> pages_;
-  std::array<Recent, 1 << kRecentBits> recent_{};
-};
-
 class MemorySystem {
  public:
   MemorySystem(const Launch& launch, const Heap& heap, Counts& counts);
 
   void start_block();
   Clock& clock() { return clock_; }
-  [[nodiscard]] Footprint footprint() const { return global_shadows_.footprint(); }
+  [[nodiscard]] Footprint footprint() const;
 
   // Where each lane's bytes are, until the next request.
-  const Places& locate(const Warp& warp, const Instruction& instruction, uint32_t lanes, Access access);
+  const Places& locate(Warp& warp, const Instruction& instruction, uint32_t lanes, Access access);
 
  private:
   struct Request {
-    const Warp& warp;
+    Warp& warp;
     uint32_t bytes;
     Access access;
     Ordering ordering;
@@ -93,7 +65,8 @@ class MemorySystem {
   std::vector<Shadow> shared_shadows_;
   std::vector<std::byte> local_;
   std::vector<uint8_t> local_written_;
-  GlobalShadows global_shadows_;
+  Pages<Shadow> global_shadows_;  // One for each grain.
+  L2Cache l2_;
 };
 
 }  // namespace sim

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "fault.hpp"
+#include "machine/counts.hpp"
 #include "ptx/program.hpp"
 
 namespace sim {
@@ -55,7 +56,10 @@ struct Warp {
   std::array<void*, 3> banks{};
   uint32_t index = 0;  // In its block.
   uint32_t live = 0;   // The lanes that exist and have not exited.
-  uint64_t shuffles = 0;
+  // A round of loads lasts until a barrier or the end of a loop's turn, which no load can be moved above.
+  bool awaits_dram = false;
+  uint64_t load_rounds = 0;  // In this block.
+  Counts* counts = nullptr;
   MemorySystem* memory = nullptr;
   WarpOrder order;
 

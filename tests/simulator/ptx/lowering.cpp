@@ -73,6 +73,7 @@ class Lowering {
     Instruction& end = decoder_.emit(nullptr, {}, {});
     end.flow = Flow::exit;
     end.counted = false;
+    end.cost = {};
 
     for (Instruction& instruction : program_.code) {
       if (instruction.flow == Flow::branch) instruction.immediate = labels_[instruction.immediate];

@@ -119,6 +119,12 @@ enum class Guard : uint8_t { none, if_true, if_false };
 // How an access takes part in races: strong ones (atomic, relaxed, acquire, release) do not race each other.
 enum class Ordering : uint8_t { weak, strong, noncoherent };
 
+// In a warp's machine instructions: all of them, and those that need the unit for doubles.
+struct Cost {
+  uint8_t issue_slots = 0;
+  uint8_t fp64 = 0;
+};
+
 struct Warp;
 struct Instruction;
 using Handler = void (*)(Warp&, const Instruction&, uint32_t lanes);
@@ -132,6 +138,7 @@ struct Instruction {
   Flow flow = Flow::next;
   Guard guard = Guard::none;
   bool counted = true;  // False for the later steps of a PTX instruction that takes several.
+  Cost cost;            // All of a statement's is on its first step.
   uint8_t mode = 0;     // The handler's own.
   uint8_t destinations = 0;
   uint8_t operand_count = 0;  // Destinations first, then sources.

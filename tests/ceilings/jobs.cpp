@@ -1,0 +1,85 @@
+#include "tests/ceilings/jobs.hpp"
+
+#include <bplg/runtime/buffer.hpp>
+
+namespace bplg::test {
+namespace {
+
+using detail::text;
+
+// Device memory that a sampled launch reads as zeros.
+class Unwritten {
+ public:
+  OutputView array(ElementType type, const Dims& shape, Size halo = 0) {
+    Dims whole = shape;
+    for (int axis = 0; axis < shape.size(); ++axis) whole[axis] += 2 * halo;
+    const Dims strides = detail::row_major_strides(whole);
+    Size offset = 0;
+    for (const Size stride : strides) offset += halo * stride;
+    void* const memory = buffers_.emplace_back(0, detail::checked_count(whole) * size_of(type)).data();
+    return {static_cast<char*>(memory) + offset * size_of(type), type, shape, strides, Device::cuda()};
+  }
+
+ private:
+  std::vector<detail::DeviceBuffer> buffers_;
+};
+
+Modelled model_of(const Plan& plan, const InputView& in, const OutputView& out) {
+  return model({in, out}, [&] { plan(in, out); });
+}
+
+}  // namespace
+
+Job transform_job(const Transform& transform, ElementType precision, const Dims& shape) {
+  return {text(transform, ' ', name_of(precision), ' ', shape), [=] {
+            Unwritten memory;
+            const OutputView in = memory.array(transform.input_type(precision), transform.input_shape(shape));
+            const OutputView out =
+                memory.array(transform.output_type(precision), transform.output_shape(shape));
+            return model_of(transform.plan(in, out), in, out);
+          }};
+}
+
+Job convolution_job(ElementType type, const Dims& shape) {
+  return {text("convolve ", name_of(type), ' ', shape), [=] {
+            Unwritten memory;
+            const OutputView in = memory.array(type, {shape[0], shape[1] - 128});
+            const OutputView out = memory.array(type, shape);
+            return model_of(plan_convolve_with(in, random_array(type, {129}, 1), out), in, out);
+          }};
+}
+
+Job builtin_job(const std::string& name, const std::function<Plan(const InputView&, const OutputView&)>& plan,
+                const Dims& shape) {
+  return {text(name, " float32 ", shape), [=] {
+            Unwritten memory;
+            const OutputView in = memory.array(float32, shape);
+            const OutputView out = memory.array(float32, shape);
+            return model_of(plan(in, out), in, out);
+          }};
+}
+
+Job solve_job(ElementType type, const Dims& shape, int axis, Size halo, const TridiagonalOptions& options) {
+  const auto run = [=] {
+    Unwritten memory;
+    const auto array = [&] { return memory.array(type, shape, halo); };
+    const TridiagonalMatrix matrix{array(), array(), array(), 4};  // the shift makes zeros dominant
+    const OutputView rhs = array();
+    const OutputView x = array();
+    Dims systems = shape;
+    systems[axis] = 1;
+    const OutputView status = memory.array(ElementType::int32, systems);
+    TridiagonalOptions along = options;
+    along.axes = {axis};
+    const TridiagonalPlan plan = plan_solve_tridiagonal(matrix, rhs, x, status, along);
+    // Where blocks share a system, a sample of them would leave it unsolved and so to the fallback.
+    const Size most_blocks = plan.passes().size() > 2 ? std::numeric_limits<int>::max() : 1;
+    return model(
+        {x, x, x, x, x}, [&] { plan(matrix, rhs, x, status); }, most_blocks);
+  };
+  return {text("solve ", name_of(type), ' ', shape, " along ", axis,
+               halo > 0 ? text(" in a halo of ", halo) : ""),
+          run};
+}
+
+}  // namespace bplg::test

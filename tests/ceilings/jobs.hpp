@@ -1,0 +1,33 @@
+// Calls at the sizes that users have, for the simulator to model. Nothing is written to their arrays, so
+// those take none of the host's memory.
+#pragma once
+
+#include "tests/support/modelled.hpp"
+#include "tests/support/transform.hpp"
+
+namespace bplg::test {
+
+struct Job {
+  std::string name;
+  std::function<Modelled()> model;
+};
+
+// Lines enough for 2^25 points, which is several times any L2.
+inline Dims batch_of(Size length) { return {std::max<Size>((Size{1} << 25) / length, 1), length}; }
+
+// Along the last axis, unless the transform names its own.
+Job transform_job(const Transform& transform, ElementType precision, const Dims& shape);
+
+// Of signals that a prepared filter of 129 taps extends to the rows of `shape`.
+Job convolution_job(ElementType type, const Dims& shape);
+
+// Of a function such as plan_scan.
+Job builtin_job(const std::string& name, const std::function<Plan(const InputView&, const OutputView&)>& plan,
+                const Dims& shape);
+
+// Dominant systems along `axis`, with a status array. Each array is the inside of a grid with a `halo` of so
+// many elements on every side.
+Job solve_job(ElementType type, const Dims& shape, int axis, Size halo = 0,
+              const TridiagonalOptions& options = {});
+
+}  // namespace bplg::test
