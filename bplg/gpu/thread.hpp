@@ -35,10 +35,6 @@ BPLG_DEVICE unsigned block_index() { return blockIdx.x; }
 BPLG_DEVICE void assume(bool condition) { __builtin_assume(condition); }
 BPLG_DEVICE void block_barrier() { __syncthreads(); }
 BPLG_DEVICE bool block_barrier_or(bool condition) { return __syncthreads_or(condition) != 0; }
-// For a block whose warps run different code. All meet at the first of these, wherever each calls it. The
-// second is for some whole warps, of that many threads, alone.
-BPLG_DEVICE void meeting_barrier() { __barrier_sync(0); }
-BPLG_DEVICE void team_barrier(unsigned threads) { __barrier_sync_count(1, threads); }
 BPLG_DEVICE void warp_barrier() { __syncwarp(); }
 BPLG_DEVICE unsigned lanes_where(bool condition) { return __ballot_sync(whole_warp, condition); }
 BPLG_DEVICE unsigned shuffle_xor(unsigned lanes, unsigned word, int distance) {
@@ -96,8 +92,6 @@ unsigned block_index();
 void assume(bool condition);
 void block_barrier();
 bool block_barrier_or(bool condition);
-void meeting_barrier();
-void team_barrier(unsigned threads);
 void warp_barrier();
 unsigned lanes_where(bool condition);
 unsigned shuffle_xor(unsigned lanes, unsigned word, int distance);

@@ -1,8 +1,6 @@
-// The kernels of a Tree. `Outer` counts the batch's outer axes. One that `Retries` takes only the lines whose
-// code is Verdict::pending, and a block that has none ends at once.
+// The kernels of a Tree. `Outer` counts the batch's outer axes.
 //
 //   whole_tree_kernel    a line fits a block: one read, and one write after the verdict
-//   strip_tree_kernel    the same for interleaved lines whose rows start within sectors, group after group
 //   tiled_tree_kernel    a line does not fit: the phases of TreePhase, through the workspace
 //   serial_tree_kernel   a thread takes a whole line, with its notes in the workspace
 #pragma once
@@ -28,6 +26,45 @@ BPLG_DEVICE unsigned lacking_in(const TreeParameters<Outer>& p) {
   return Shape::across && Shape::copy == TreeCopy::tile ? p.lacking : 0;
 }
 
+// Whether a line of any of the block's groups is pending. Each run's threads take their own groups, with
+// several loads in flight.
+template <class Shape, class Group, int Outer>
+BPLG_DEVICE bool has_pending(const TreeParameters<Outer>& p) {
+  constexpr int in_flight = 8;
+  const unsigned line = Shape::line_of(thread_index());
+  const Size step = Size{p.blocks} * Shape::runs;
+  bool pending = false;
+  BPLG_UNROLL_BY(1)
+  for (Size first = block_index() + Size{p.blocks} * Shape::run_of(thread_index()); first < p.tasks;
+       first += in_flight * step) {
+    int codes[in_flight];
+    BPLG_UNROLL
+    for (int turn = 0; turn < in_flight; ++turn) {
+      // Past the end it takes a line again, which spares a branch.
+      const Size index = first + turn * step;
+      const Group group(p, static_cast<unsigned>(index < p.tasks ? index : first), Shape::lines,
+                        lacking_in<Shape>(p));
+      codes[turn] = code_of(p, group, bplg::min(line, group.lines - 1));
+    }
+    BPLG_UNROLL
+    for (const int code : codes) pending |= code == Verdict::pending;
+  }
+  return block_barrier_or(pending);
+}
+
+// Calls f(task) for each of the block's tasks. A retry seldom has work, so its grid is no larger than the
+// GPU, and each block first looks at all its lines at once. Such an f must begin with a barrier.
+template <class Shape, class Group, int Outer, class F>
+BPLG_DEVICE void for_each_task(const TreeParameters<Outer>& p, const F& f) {
+  if constexpr (Shape::retries) {
+    if (p.blocks < p.tasks && !has_pending<Shape, Group>(p)) return;
+    BPLG_UNROLL_BY(1)
+    for (unsigned task = block_index(); task < p.tasks; task += p.blocks) f(task);
+  } else {
+    f(block_index());
+  }
+}
+
 // Stores a tile as the verdicts say; only the blanks, if what is kept has been `stored` already. Nearly every
 // block keeps all its lines, and need not look at their verdicts again: `exception` is whether the thread's
 // own line exists and is not to be stored as it is.
@@ -45,19 +82,18 @@ BPLG_DEVICE void store_judged(const Op& op, const Tree& tree, const Tile& tile, 
   });
 }
 
-template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
-BPLG_KERNEL(Shape::threads, Blocks)
-void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
+template <class Op, class Shape, class Output, class... Inputs, int Outer>
+BPLG_DEVICE void run_whole(const TreeParameters<Outer>& p, unsigned task) {
   using Lines = TreeLines<Op, Shape, Output, Inputs...>;
   using Tree = typename Lines::Tree;
   static_assert(Shape::length > 0, "bplg: the kernel of a whole line is compiled for its length");
-  const typename Lines::Group group(p, block_index(), Shape::lines, lacking_in<Shape>(p));
+  const typename Lines::Group group(p, task, Shape::lines, lacking_in<Shape>(p));
   const unsigned line = Shape::line_of(thread_index());
   const auto is_taken = [&] {
     return (Shape::lines == 1 || line < group.lines) &&
-           (!Retries || code_of(p, group, line) == Verdict::pending);
+           (!Shape::retries || code_of(p, group, line) == Verdict::pending);
   };
-  if (Retries && !block_barrier_or(Shape::run_of(thread_index()) == 0 && is_taken())) return;
+  if (Shape::retries && !block_barrier_or(Shape::run_of(thread_index()) == 0 && is_taken())) return;
   const bool taken = is_taken();
 
   const Op& op = operator_in<Op>(p);
@@ -70,52 +106,11 @@ void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
   store_judged(op, tree, lines.copy(), line < group.lines && !verdict.kept);
 }
 
-// Half of the threads take the groups through the tree, and half copy them, since one thread's registers
-// cannot hold both the notes of a long run and what a strip carries. The halves meet when a group is staged,
-// when it is judged, and when its results have left shared memory.
-template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
-BPLG_KERNEL(2 * Shape::threads, Blocks)
-void strip_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
-  using Lines = TreeLines<Op, Shape, Output, Inputs...>;
-  using Tree = typename Lines::Tree;
-  static_assert(!Retries, "bplg: a strip takes all its lines");
-  constexpr bool closed = Shape::copy == TreeCopy::closed_strip;
-  typename Lines::Group group(p, closed && Outer == 0 ? 0 : block_index(), p.width);
-  if (closed) group.lines = Shape::width;
-  const Op& op = operator_in<Op>(p);
-  Tree tree(op, shared_memory());
-  Lines lines(p.arrays, group, p.alignment);
-  int round = 0;
-  const auto goes_on = [&] { return round * Shape::lines < static_cast<int>(group.lines); };
-
-  if (thread_index() < Shape::threads) {
-    constexpr int none = -0x7fffffff - 1;
-    int refusal = none;  // the code of the thread's latest line, if that was not kept
-    BPLG_UNROLL_BY(1)
-    for (; goes_on(); ++round, meeting_barrier()) {
-      const unsigned line = round * Shape::lines + Shape::line_of(thread_index());
-      const int length = line < group.lines ? Shape::length : 0;
-      const auto read = lines.load(tree, length, [&](auto& copy) { copy.seek(line); });
-      const Verdict verdict = tree.whole_line(length, read, lines.writer());
-      if (Tree::Types::judges && length > 0 && tree.run() == 0) code_of(p, group, line) = verdict.code;
-      if (length > 0) refusal = verdict.kept ? none : verdict.code;
-    }
-    if (closed) tree.announce({refusal, refusal == none});
-    return;
-  }
-
-  const auto blank = [&](int code) { return Tree::Types::blank(op, code); };
-  lines.for_each_copy([](auto& copy) { copy.begin_loads(); });
-  lines.copy().begin_stores();
-  BPLG_UNROLL_BY(1)
-  for (; goes_on(); ++round, meeting_barrier()) {
-    lines.load(tree, 0, [&](auto& copy) { copy.load_group(round); });
-    lines.for_each_copy([&](auto& copy) { copy.load_early(round + 1); });
-    meeting_barrier();
-    lines.copy().store_group(round, tree, blank);
-  }
-  if (closed) meeting_barrier();
-  lines.copy().store_rest(round, tree, blank);
+template <class Op, class Shape, int Blocks, int Outer, class Output, class... Inputs>
+BPLG_KERNEL(Shape::threads, Blocks)
+void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
+  for_each_task<Shape, TreeGroup<sizeof...(Inputs) + 2>>(
+      p, [&](unsigned task) { run_whole<Op, Shape, Output, Inputs...>(p, task); });
 }
 
 // A tiled line's slots in the workspace. A tile's first slot holds its summary, and later its context.
@@ -162,40 +157,16 @@ BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Si
   if (first < end) put_slot(line.node(first), context);
 }
 
-// Moves the first `count` results of the thread's run to or from a tile's room in the stash: from `Item` on,
-// in words as far as they fill them.
-template <class Shape, bool Restores, int Item = 0, class Tile>
-BPLG_DEVICE void move_stashed(const Tile& tile, char* room, int count) {
-  constexpr int parts = Item + Shape::wide <= Shape::items ? Shape::wide : 1;
-  using Word = Values<typename Tile::Out, parts>;
-  if (Item >= count) return;
-  char* const away = room + (Item * Shape::threads + thread_index() * parts) * sizeof(typename Tile::Out);
-  Word word{};
-  if (Restores) word = load<Word, sizeof(Word)>(away);
-  BPLG_UNROLL
-  for (int part = 0; part < parts; ++part) {
-    if (part > 0 && Item + part >= count) break;
-    if constexpr (Restores) {
-      tile.write(Item + part, word.item[part]);
-    } else {
-      word.item[part] = tile.written(Item + part);
-    }
-  }
-  if (!Restores) store<sizeof(Word)>(away, word);
-  if constexpr (Item + parts < Shape::items) move_stashed<Shape, Restores, Item + parts>(tile, room, count);
-}
-
-// A group's tiles are dealt to `walkers` blocks. A launch of several phases has one.
-template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
-BPLG_KERNEL(Shape::threads, Blocks)
-void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
+// A group's tiles are shared among its `walkers` tasks. A launch of several phases has one.
+template <class Op, class Shape, class Output, class... Inputs, int Outer>
+BPLG_DEVICE void run_tiled(const TreeParameters<Outer>& p, unsigned task) {
   using Lines = TreeLines<Op, Shape, Output, Inputs...>;
   using Tree = typename Lines::Tree;
   using Tally = typename Tree::Tally;
   // Such merges leave no registers in which a tally or the arrays' addresses could wait.
   constexpr bool crowded = sizeof(typename Tree::Summary) > roomy_summary_bytes;
-  const unsigned walker = block_index() % p.walkers;
-  const unsigned group_index = block_index() / p.walkers;
+  const unsigned walker = task % p.walkers;
+  const unsigned group_index = task / p.walkers;
   typename Lines::Group group(p, group_index, Shape::lines, lacking_in<Shape>(p));
   const auto find_group_again = [&] {
     if (crowded)
@@ -213,7 +184,7 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
 
   // One block of the last phase writes the code while others start, so those go by a copy.
   bool taken = own < group.lines;
-  if constexpr (Retries) {
+  if constexpr (Shape::retries) {
     if (taken && p.first_phase == judge_lines) {
       taken = line.taken() != 0;
     } else if (taken) {
@@ -259,41 +230,36 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
       const Size start = t * Shape::tile;
       const auto rest = static_cast<int>(bplg::min(p.length - start, Size{2 * Shape::tile}));
       const int length = taken ? bplg::min(rest, int{Shape::tile}) : 0;
-      const int in_run = length - tree.run() * Shape::items;
-      const auto room = [&] {
-        return p.stash + (group_index * p.tiles + t) * Shape::threads * Shape::items * Output::bytes;
-      };
       find_group_again();
-      if (Shape::skewed && phase == judge_lines && p.cautious) {
-        tile.seek(start, rest);
-        if constexpr (Shape::skewed) move_stashed<Shape, true>(tile, room(), in_run);
-      } else {
-        const auto read = lines.load(tree, length, [&](auto& copy) {
-          copy.seek(start, rest);
-          copy.load_tile();
-        });
-        const typename Tree::Summary summary = tree.climb(length, read);
-        if (phase == climb_tiles) {
-          if (taken && leader) put_slot(line.node(t), summary);
-          continue;
-        }
-
-        typename Tree::Context context{};
-        if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
-        if (crowded) tally = {};
-        tree.descend(context, tally, length, read, lines.writer());
-        if (crowded) hand_in_tally(t == walker);
-        if (phase == descend_tiles && p.cautious) {
-          if constexpr (Shape::skewed) move_stashed<Shape, false>(tile, room(), in_run);
-          continue;
-        }
+      const auto read = lines.load(tree, length, [&](auto& copy) {
+        copy.seek(start, rest);
+        copy.load_tile();
+      });
+      const typename Tree::Summary summary = tree.climb(length, read);
+      if (phase == climb_tiles) {
+        if (taken && leader) put_slot(line.node(t), summary);
+        continue;
       }
+
+      typename Tree::Context context{};
+      if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
+      if (crowded) tally = {};
+      tree.descend(context, tally, length, read, lines.writer());
+      if (crowded) hand_in_tally(t == walker);
+      if (phase == descend_tiles && p.cautious) continue;
       tree.announce(verdict);  // for each tile, since held inputs pass through the slots
       find_group_again();
       store_judged(op, tree, tile, own < group.lines && (stored || !verdict.kept), stored);
     }
     if (!crowded) hand_in_tally(true);
   }
+}
+
+template <class Op, class Shape, int Blocks, int Outer, class Output, class... Inputs>
+BPLG_KERNEL(Shape::threads, Blocks)
+void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
+  for_each_task<Shape, TreeGroup<sizeof...(Inputs) + 2>>(
+      p, [&](unsigned task) { run_tiled<Op, Shape, Output, Inputs...>(p, task); });
 }
 
 template <class Op, int Lines, int Outer, bool Retries, class Output, class... Inputs>
@@ -354,10 +320,11 @@ struct SerialTree {
   }
 };
 
-template <class Op, class Shape, int Blocks, int Outer, bool Retries, class Output, class... Inputs>
+template <class Op, class Shape, int Blocks, int Outer, class Output, class... Inputs>
 BPLG_KERNEL(Shape::lines, Blocks)
 void serial_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
-  SerialTree<Op, Shape::lines, Outer, Retries, Output, Inputs...>::run(p, IndicesTo<sizeof...(Inputs)>{});
+  SerialTree<Op, Shape::lines, Outer, Shape::retries, Output, Inputs...>::run(p,
+                                                                              IndicesTo<sizeof...(Inputs)>{});
 }
 
 }  // namespace bplg::detail::gpu

@@ -9,21 +9,19 @@
 namespace bplg::detail::gpu {
 
 // An array's elements. The first `Lead` and the last `Trail` of a line are zero, and are not in memory.
-// `Next` is TreeArray::next where the way of copying depends on it, else −1; `Step` likewise, else 0. A strip
-// loads an `Early` input's next group while the present one is in the tree.
-template <class T, TreeAccess Access, int Lead = 0, int Trail = 0, Size Next = -1, Size Step = 0,
-          bool Held = false, bool Early = false>
+// `Next` is TreeArray::next where that follows from the type and the length, else −1.
+template <class T, TreeAccess Access, int Lead = 0, int Trail = 0, Size Next = -1, bool Held = false>
 struct TreeSource {
   using Value = T;
   static constexpr bool staged = Access == TreeAccess::dense || Access == TreeAccess::strided;
   static constexpr bool widens = sizeof(T) > alignof(T) && staged;
   static constexpr int lead = Lead, trail = Trail;
   static constexpr int bytes = sizeof(T);
-  static constexpr Size known_next = Next, known_step = Step;
-  static constexpr bool held = Held, early = Early;
+  static constexpr Size known_next = Next;
+  static constexpr bool held = Held;
 
   static BPLG_DEVICE Size step(const TreeArray& array) {
-    return Access == TreeAccess::dense ? Size{sizeof(T)} : Step == 0 ? array.step : Step;
+    return Access == TreeAccess::dense ? Size{sizeof(T)} : array.step;
   }
 
   static BPLG_DEVICE Size next(const TreeArray& array) { return Next == -1 ? array.next : Next; }

@@ -18,25 +18,20 @@ namespace bplg::detail::gpu {
 // A block takes `Lines` lines of up to Runs · Items elements; if `Full`, of just so many. Neighbouring
 // threads take neighbouring runs or, `Across`, neighbouring lines. `Runs` is a power of two where several
 // lines have neighbouring runs. `Length`, unless 0, is that of every line: it leaves one test of a run where
-// each item would have its own. A strip's block has as many threads again, which only copy; a closed one
-// has `Width` lines in all. Strips and rows move `Wide` columns at once.
+// each item would have its own. A kernel that `Retries` takes only the lines that are pending.
 template <int Items, int Runs, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
-          TreeCopy Copy = TreeCopy::tile, int Wide = 1, int Width = 0>
+          TreeCopy Copy = TreeCopy::tile, bool Retries = false>
 struct TreeShape {
-  static constexpr int items = Items, runs = Runs, lines = Lines, length = Length, wide = Wide, width = Width;
-  static constexpr bool across = Across, full = Full;
+  static constexpr int items = Items, runs = Runs, lines = Lines, length = Length;
+  static constexpr bool across = Across, full = Full, retries = Retries;
   static constexpr TreeCopy copy = Copy;
-  static constexpr bool skewed = Copy == TreeCopy::skewed_tile || Copy == TreeCopy::rows;
-  static constexpr bool strip = Copy == TreeCopy::strip || Copy == TreeCopy::closed_strip;
-  static constexpr bool loops = strip || Length == 0;
+  static constexpr bool loops = Retries || Length == 0;  // over groups of lines, or over tiles
   static constexpr int threads = Runs * Lines;
   static constexpr int tile = Runs * Items;
   static constexpr int distance = Across ? Lines : 1;  // between the threads of neighbouring runs
 
   static BPLG_DEVICE unsigned run_of(unsigned thread) { return thread / distance % Runs; }
   static BPLG_DEVICE unsigned line_of(unsigned thread) { return (Across ? thread : thread / Runs) % Lines; }
-
-  static BPLG_DEVICE void wait_for_block() { strip ? meeting_barrier() : block_barrier(); }
 };
 
 // A slot is moved in whole 16-byte words, which lie `pitch` bytes apart.
@@ -204,7 +199,7 @@ class BlockTree {
   // Makes run 0's verdict known to the block, through a barrier.
   BPLG_DEVICE void announce(Verdict verdict) {
     if (run_ == 0) store<8>(slot_, Values<int, 2>{{verdict.code, verdict.kept}});
-    Shape::wait_for_block();
+    block_barrier();
   }
 
   BPLG_DEVICE Verdict verdict_of(unsigned line) const {
@@ -284,8 +279,6 @@ class BlockTree {
   static BPLG_DEVICE void wait_for_partner(int span) {
     if (Shape::threads % warp_size == 0 && warp_size % (2 * span * Shape::distance) == 0) {
       warp_barrier();
-    } else if (Shape::strip) {
-      team_barrier(Shape::threads);
     } else {
       block_barrier();
     }

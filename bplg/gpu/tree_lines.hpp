@@ -9,9 +9,7 @@
 // So each kind is copied on its own, as if the other were not in memory.
 #pragma once
 
-#include <bplg/gpu/tree_rows.hpp>
 #include <bplg/gpu/tree_stretch.hpp>
-#include <bplg/gpu/tree_strip.hpp>
 #include <bplg/gpu/tree_tile.hpp>
 
 namespace bplg::detail::gpu {
@@ -24,11 +22,8 @@ class TreeLines {
   using Only =
       Conditional<Source::held == Held, Source, TreeSource<typename Source::Value, TreeAccess::by_value>>;
   template <class... Sources>
-  using CopyOf =
-      Conditional<Shape::copy == TreeCopy::stretch, TreeStretches<Shape, Output, Sources...>,
-                  Conditional<Shape::strip, TreeStrip<Shape, Output, Sources...>,
-                              Conditional<Shape::copy == TreeCopy::rows, TreeRows<Shape, Output, Sources...>,
-                                          TreeTile<Shape, Output, Sources...>>>>;
+  using CopyOf = Conditional<Shape::copy == TreeCopy::stretch, TreeStretches<Shape, Output, Sources...>,
+                             TreeTile<Shape, Output, Sources...>>;
   using Copy = CopyOf<Only<false, Inputs>...>;
 
  public:
@@ -46,21 +41,15 @@ class TreeLines {
     Values<In, Shape::items> held;
     if constexpr ((Inputs::held || ...)) {
       stage(passing_);
-      Shape::wait_for_block();
+      block_barrier();
       tree.fill(held.item, length, [&](int item) { return passing_.read(item); });
-      Shape::wait_for_block();
+      block_barrier();
     }
     stage(staying_);
-    Shape::wait_for_block();
+    block_barrier();
     return [this, held](int item) {
       return joined(held.item[item], staying_.read(item), IndicesTo<sizeof...(Inputs)>{});
     };
-  }
-
-  template <class F>
-  BPLG_DEVICE void for_each_copy(const F& f) {
-    f(passing_);
-    f(staying_);
   }
 
   // The Tree's `write`.

@@ -13,15 +13,8 @@ enum class TreeAccess {
   strided,
 };
 
-// How a block copies its lines. See tree_tile.hpp, tree_rows.hpp, tree_stretch.hpp and tree_strip.hpp.
-enum class TreeCopy {
-  tile,
-  skewed_tile,  // of long interleaved lines whose rows start within sectors
-  rows,         // of such lines, long or short, if one block takes them all
-  stretch,
-  strip,
-  closed_strip,  // of all the columns, where rows touch or nearly so
-};
+// How a block copies its lines. See tree_tile.hpp and tree_stretch.hpp.
+enum class TreeCopy { tile, stretch };
 
 // To what the addresses and strides of all arrays are aligned. Only arrays of adjacent lines count for words.
 enum class TreeAlignment : int { scalars, elements, words };
@@ -65,9 +58,9 @@ struct TreeParameters {
   Size length, lines;  // `lines` along the inner axis of the batch
   Size tiles;          // a line
   char* workspace;
-  char* stash;       // for skewed tiles: room for all results, so that cautious stores need no third reading
+  unsigned tasks;    // of this launch: a group of lines for each of its walkers
+  unsigned blocks;   // of this launch: one for each task, or fewer if it retries
   unsigned groups;   // of lines that share a block, along the inner axis
-  unsigned width;    // of such a group, in a strip
   unsigned lacking;  // the lines by which the first group of tiles is short, so that the others start sectors
   unsigned walkers;  // blocks that share a group's tiles in this launch
   unsigned tallies;  // a line: the walkers of descend_tiles
@@ -106,7 +99,7 @@ struct StretchLayout {
   int bytes;
 };
 
-// `next` is the array's own pitch if its lines touch, overlap or repeat, else −1. Stretches keep their offset
+// `next` is the array's own pitch if its lines touch or repeat, else −1. Stretches keep their offset
 // within a word.
 BPLG_FN constexpr StretchLayout stretch_layout(int lines, int runs, int items, int length, int element_bytes,
                                                Size next) {
@@ -119,21 +112,6 @@ BPLG_FN constexpr StretchLayout stretch_layout(int lines, int runs, int items, i
   int pitch = runs >= 32 ? line_bytes : whole_words(runs * items * element_bytes);
   if (pitch < line_bytes) pitch += 128;
   return {false, pitch, lines * pitch};
-}
-
-// The same for interleaved lines that are all the columns of a dense matrix.
-BPLG_FN constexpr StretchLayout columns_layout(int lines, int length, int element_bytes) {
-  return {true, element_bytes, stretch_layout(1, 1, 1, lines * length, element_bytes, 0).bytes};
-}
-
-// Neighbouring strips share a sector of each row. At this many groups of a sector each, that adds under 8%.
-// A batch of fewer is a closed strip, and no strip has more than twice as many.
-inline constexpr int most_closed_groups = 11;
-inline constexpr int most_strip_groups = 2 * most_closed_groups;
-
-// Of an array's plane: see tree_planes.hpp.
-BPLG_FN constexpr int plane_bytes(int lines, int length, int element_bytes) {
-  return whole_words(lines * length * element_bytes);
 }
 
 // A tiled line's slots in the workspace: its root, whether it is taken, its tallies, and two for each tile.

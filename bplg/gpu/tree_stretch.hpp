@@ -1,5 +1,5 @@
 // Copies lines that are dense in memory. A stretch is one line, or a tile of it, or all of a block's lines if
-// they touch or are all the columns of a dense matrix. It may start anywhere: its whole sectors move in
+// they touch. It may start anywhere: its whole sectors move in
 // 16-byte words, and the two ends by elements, so that each sector is requested once.
 //
 //   sectors    │· · · x x x x x│x x x x x x x x│x x x x x x x x│x x x · · · · ·│
@@ -45,7 +45,7 @@ class TreeStretches {
 
   BPLG_DEVICE void write(int item, const Out& value) const {
     constexpr int k = host();
-    store<sizeof(Out)>(runs_[k] + item * row_bytes<Output>, value);
+    store<sizeof(Out)>(runs_[k] + item * Output::bytes, value);
   }
 
   template <class Amend>
@@ -55,8 +55,8 @@ class TreeStretches {
     BPLG_UNROLL_BY(1)
     for (int row = run(); line() < group_.lines && row < bplg::min(rest_, int{rows}); row += Shape::runs) {
       amend(
-          line(), [&] { return load<Out, sizeof(Out)>(results() + row * row_bytes<Output>); },
-          [&](const Out& value) { store<alignof(Out)>(first + row * row_bytes<Output>, value); });
+          line(), [&] { return load<Out, sizeof(Out)>(results() + row * Output::bytes); },
+          [&](const Out& value) { store<alignof(Out)>(first + row * Output::bytes, value); });
     }
   }
 
@@ -89,14 +89,8 @@ class TreeStretches {
   static BPLG_DEVICE int run() { return static_cast<int>(Shape::run_of(thread_index())); }
 
   template <class Source>
-  static constexpr bool in_columns = Source::known_next == Source::bytes&& Shape::across;
-  template <class Source>
-  static constexpr int row_bytes = (in_columns<Source> ? Shape::lines : 1) * Source::bytes;
-
-  template <class Source>
   static BPLG_DEVICE constexpr StretchLayout layout() {
     if (!Source::staged) return {true, 0, 0};
-    if (in_columns<Source>) return columns_layout(Shape::lines, rows, Source::bytes);
     return stretch_layout(Shape::lines, Shape::runs, Shape::items, rows, Source::bytes, Source::known_next);
   }
 
@@ -105,7 +99,7 @@ class TreeStretches {
   struct Stretch {
     static constexpr bool joined = layout<Source>().joined;
     static constexpr int threads = joined ? Shape::threads : Shape::runs;
-    static constexpr int line_bytes = (rows - 1) * row_bytes<Source> + Source::bytes;
+    static constexpr int line_bytes = rows * Source::bytes;
     static constexpr int most_bytes = line_bytes + (joined ? (Shape::lines - 1) * layout<Source>().pitch : 0);
     static constexpr int word_turns =
         static_cast<int>(divide_up(most_bytes, Size{threads} * tree_word_bytes));
@@ -234,8 +228,8 @@ class TreeStretches {
     constexpr int pitch = layout<Source>().pitch;
     // Between lines that touch, a lead and a trail have room in memory, and copying them saves the ends.
     constexpr bool touch = !S::joined && Source::known_next == S::line_bytes;
-    const int trail = touch && line() + 1 < group_.lines ? 0 : Source::trail * row_bytes<Source>;
-    return {touch && line() > 0 ? 0 : Source::lead * row_bytes<Source>,
+    const int trail = touch && line() + 1 < group_.lines ? 0 : Source::trail * Source::bytes;
+    return {touch && line() > 0 ? 0 : Source::lead * Source::bytes,
             S::line_bytes - trail + (S::joined ? static_cast<int>(group_.lines - 1) * pitch : 0)};
   }
 
@@ -270,11 +264,11 @@ class TreeStretches {
     }
     const auto all = bplg::tuple(stretch_of<Inputs, K>(staged_start<Inputs, K>())...);
     Tuple<typename Stretch<Inputs>::Words...> words;
-    if constexpr (tiled) words = {};  // or they count as in use all round the loop of tiles
+    if constexpr (Shape::loops) words = {};  // or they count as in use all round the loop
     (bplg::element<K>(all).fetch_words(bplg::element<K>(words)), ...);
     if ((static_cast<int>(bplg::element<K>(all).has_ends()) | ...) != 0) {
       Tuple<typename Stretch<Inputs>::Ends...> ends;
-      if constexpr (tiled) ends = {};
+      if constexpr (Shape::loops) ends = {};
       (bplg::element<K>(all).fetch_ends(bplg::element<K>(ends)), ...);
       (bplg::element<K>(all).stage_ends(bplg::element<K>(ends)), ...);
     }
@@ -317,9 +311,9 @@ class TreeStretches {
   template <int... K>
   BPLG_DEVICE void find_runs(Indices<K...> /*inputs*/) {
     const int row = run() * Shape::items;
-    ((runs_[K] = Inputs::staged ? kept_shared(staged_line<Inputs, K>() + row * row_bytes<Inputs>) : nullptr),
+    ((runs_[K] = Inputs::staged ? kept_shared(staged_line<Inputs, K>() + row * Inputs::bytes) : nullptr),
      ...);
-    if constexpr (host() == inputs) runs_[inputs] = results() + row * row_bytes<Output>;
+    if constexpr (host() == inputs) runs_[inputs] = results() + row * Output::bytes;
   }
 
   template <int... K>
@@ -329,7 +323,7 @@ class TreeStretches {
                                                       item, start_ == 0, rest_)...);
     } else {
       return one_or_tuple(
-          item_of_run<Shape, Inputs>(runs_[K], row_bytes<Inputs>, bplg::element<K>(constants_), item)...);
+          item_of_run<Shape, Inputs>(runs_[K], Inputs::bytes, bplg::element<K>(constants_), item)...);
     }
   }
 

@@ -45,11 +45,6 @@ class TreeTile {
     store<word_bytes(sizeof(Out))>(own_item<Output>(output_offset(), item), value);
   }
 
-  BPLG_DEVICE Out written(int item) const {
-    constexpr int offset = output_offset();
-    return load<Out, sizeof(Out)>(own_item<Output>(offset, item));
-  }
-
   // Calls amend(line, result, put) for each element: result() gives what was written, and put(value) stores.
   template <class Amend>
   BPLG_DEVICE void store_tile(const Amend& amend) const {

@@ -17,13 +17,13 @@ static_assert(tree_arrays == max_tree_arrays);
 // Four launches cost about as much as one block's walking this many tiles.
 constexpr Size few_tiles = 16;
 
-// Skewed tiles and the rule's own may be short, but are walked for up to this many rows.
+// The rule's own tiles may be short, but are walked for up to this many rows.
 constexpr Size few_rows = 4096;
 
 // Blocks for each multiprocessor that keep it busy, with room for an uneven last wave.
 constexpr int ample_blocks = 4;
 
-// A kernel that spills is dealt again, with this many registers to spare, and at last without wide words.
+// A kernel that spills gets another block, with this many registers to spare.
 constexpr int spare_registers[] = {8, 12, 16, 32};
 
 // By integers, since the slot of an empty array may be null.
@@ -37,14 +37,11 @@ bool is_aligned(const TreeArray& array, unsigned before, int bytes) {
   return (reinterpret_cast<std::intptr_t>(array.address) - before * array.next) % bytes == 0;
 }
 
-std::string spell_source(const TreeInput& input, TreeAccess access, Size step, const TreeBlock& block,
-                         std::size_t k) {
-  const bool fixes_step = block.copy == TreeCopy::rows || block.copy == TreeCopy::closed_strip;
+std::string spell_source(const TreeInput& input, TreeAccess access, const TreeBlock& block, std::size_t k) {
   constexpr const char* names[] = {"by_value", "per_line", "dense", "strided"};
   return text(std::boolalpha, ", bplg::detail::gpu::TreeSource<", facts(input.array.type).spelling,
               ", bplg::detail::gpu::TreeAccess::", names[static_cast<int>(access)], ", ", input.lead, ", ",
-              input.trail, ", ", block.next[k], ", ", fixes_step ? step : 0, ", ", block.holds(k), ", ",
-              block.loads_early(k), '>');
+              input.trail, ", ", block.next[k], ", ", block.holds(k), '>');
 }
 
 class TreeLaunches final : public Task {
@@ -59,6 +56,9 @@ class TreeLaunches final : public Task {
       fail("the batch needs ", groups(most_lacking_), " blocks, more than a launch can have; divide it");
     fixed_.tiles = step.serial ? 1 : divide_up(sweep.length(), block_.tile());
     plan_launches(step, gpu);
+    // Blocks share a line in several launches only where there are few lines.
+    if (sweep.retries && !step.serial && launches_.size() == 1)
+      most_blocks_ = gpu.multiprocessors * block_.resident;
     compile(step, static_cast<int>(batch.axes.size()) - 1, gpu);
   }
 
@@ -76,22 +76,21 @@ class TreeLaunches final : public Task {
     p.groups = static_cast<unsigned>(groups(p.lacking) / layers_);
     p.alignment = alignment_of(p);
     p.workspace = address(slots[workspace_slot], sweep_.scratch_offset);
-    p.stash = address(slots[workspace_slot], stash_offset_);
     p.cautious = sweep_.provisional && overwrites_input(sweep_, slots);
-    const Kernel& kernel = block_.wide > 1 && p.alignment == TreeAlignment::words ? wide_kernel_ : kernel_;
     for (const Phases& launch : launches_) {
       p.first_phase = launch.first;
       p.last_phase = launch.last;
       p.walkers = launch.walkers;
-      const auto blocks = static_cast<unsigned>(groups(p.lacking) * launch.walkers);
-      kernel.launch(blocks, block_.all_threads(), block_.shared_bytes, run.stream, &p);
+      p.tasks = static_cast<unsigned>(groups(p.lacking) * launch.walkers);
+      p.blocks = std::min(p.tasks, most_blocks_);
+      kernel_.launch(p.blocks, block_.threads(), block_.shared_bytes, run.stream, &p);
     }
   }
 
   std::vector<PassInfo> passes() const override {
     std::vector<PassInfo> all(launches_.size(), info_);
     for (std::size_t i = 0; i < all.size(); ++i) {
-      all[i].blocks = groups(0) * launches_[i].walkers;
+      all[i].blocks = std::min<Size>(groups(0) * launches_[i].walkers, most_blocks_);
       all[i].schedule = launches_[i].detail;
     }
     return all;
@@ -108,12 +107,9 @@ class TreeLaunches final : public Task {
     std::string detail;
   };
 
-  const char* copy_name() const {
-    constexpr const char* names[] = {"tile", "skewed_tile", "rows", "stretch", "strip", "closed_strip"};
-    return names[static_cast<int>(block_.copy)];
-  }
+  const char* copy_name() const { return block_.copy == TreeCopy::tile ? "tile" : "stretch"; }
 
-  Size groups(unsigned lacking) const { return layers_ * divide_up(fixed_.lines + lacking, block_.width); }
+  Size groups(unsigned lacking) const { return layers_ * divide_up(fixed_.lines + lacking, block_.lines); }
 
   // Whether a row of array k's lines is one stretch of memory.
   bool has_rows(std::size_t k) const {
@@ -178,12 +174,11 @@ class TreeLaunches final : public Task {
     std::memcpy(fixed_.object, step.object.data(), step.object.size());
     fixed_.length = sweep_.length();
     fixed_.lines = batch.axes.front().count;
-    fixed_.width = block_.width;
   }
 
   void plan_launches(const TreeStep& step, const GpuInfo& gpu) {
     const Size lines = groups(most_lacking_) * block_.lines;
-    const std::string dealt = text(
+    const std::string mapping = text(
         block_.across ? ", across lines" : "", ", by ", copy_name(),
         block_.held == 0
             ? ""
@@ -194,18 +189,18 @@ class TreeLaunches final : public Task {
       return;
     }
     if (fixed_.tiles == 1) {
-      launches_ = {{0, 0, 1, text("a tree of ", block_.runs, " runs", dealt)}};
+      launches_ = {{0, 0, 1, text("a tree of ", block_.runs, " runs", mapping)}};
       return;
     }
     // Each walker reads the tallies of all, and that should come to less than half the output.
     const Size slots = sweep_.length() * size_of(step.output) / 2 / slot_bytes_of(step);
     const auto most = std::max<Size>(static_cast<Size>(std::sqrt(static_cast<double>(slots))), 1);
     const Size wanted = std::min(divide_up(Size{ample_blocks} * gpu.multiprocessors, groups(0)), most);
-    const bool short_tiles = block_.is_skewed() || step.policy.policy.items_per_thread == 0;
+    const bool short_tiles = step.policy.policy.items_per_thread == 0;
     const bool walks = fixed_.tiles <= few_tiles || (short_tiles && sweep_.length() <= few_rows);
     fixed_.tallies = walks ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
     const int last = step.judges ? judge_lines : descend_tiles;
-    const std::string tiles = text(fixed_.tiles, " tiles of ", block_.tile(), dealt);
+    const std::string tiles = text(fixed_.tiles, " tiles of ", block_.tile(), mapping);
     if (fixed_.tallies == 1) {
       launches_ = {{climb_tiles, last, 1, "a block walks a tree of " + tiles}};
     } else {
@@ -215,49 +210,35 @@ class TreeLaunches final : public Task {
     }
     workspace_end_ = sweep_.scratch_offset +
                      lines * tree_slots_of_line(fixed_.tallies, fixed_.tiles) * slot_bytes_of(step);
-    if (block_.is_skewed() && sweep_.provisional) {
-      stash_offset_ = round_up(static_cast<Size>(workspace_end_), 256);
-      workspace_end_ = stash_offset_ + lines * fixed_.tiles * block_.tile() * size_of(step.output);
-    }
   }
 
   void compile(const TreeStep& step, int outer, const GpuInfo& gpu) {
     KernelSource source{headers_for(step.spelling), ""};
     source.headers.emplace_back("bplg/gpu/tree.hpp");
-    const char* const kind = step.serial         ? "serial"
-                             : block_.is_strip() ? "strip"
-                             : fixed_.tiles == 1 ? "whole"
-                                                 : "tiled";
+    const char* const kind = step.serial ? "serial" : fixed_.tiles == 1 ? "whole" : "tiled";
     const bool full = !step.serial && sweep_.length() % block_.tile() == 0;
     const Size known_length = !step.serial && fixed_.tiles == 1 ? sweep_.length() : 0;
     const bool dense = sweep_.output.strides[sweep_.axis] == size_of(step.output);
-    const auto spell = [&](std::size_t k, TreeAccess access) {
-      return spell_source(arrays_[k], access, fixed_.arrays[k].step, block_, k);
-    };
-    std::string arrays = spell(sweep_.inputs.size(), dense ? TreeAccess::dense : TreeAccess::strided);
+    std::string arrays =
+        spell_source(arrays_[sweep_.inputs.size()], dense ? TreeAccess::dense : TreeAccess::strided, block_,
+                     sweep_.inputs.size());
     for (std::size_t k = 0; k < sweep_.inputs.size(); ++k)
-      arrays += spell(k, access_of(arrays_[k], sweep_.axis));
-
-    const auto load = [&](int wide) {
-      source.instantiation =
-          text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
-               ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
-               block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(),
-               ", ", wide, ", ", block_.copy == TreeCopy::closed_strip ? fixed_.lines : 0, ">, ",
-               block_.resident, ", ", outer, ", ", sweep_.retries, arrays, '>');
-      return Kernel::load(gpu.index, source, block_.shared_bytes);
-    };
-    kernel_ = load(1);
-    if (block_.wide > 1) wide_kernel_ = load(block_.wide);
+      arrays += spell_source(arrays_[k], access_of(arrays_[k], sweep_.axis), block_, k);
+    source.instantiation =
+        text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
+             ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
+             block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(),
+             ", ", sweep_.retries, ">, ", block_.resident, ", ", outer, arrays, '>');
+    kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes);
 
     info_.steps = step.name + (sweep_.retries ? ", on the lines left pending" : "");
     info_.source = step.policy.source;
-    info_.threads = block_.all_threads();
-    info_.problems_per_block = block_.width;
+    info_.threads = block_.threads();
+    info_.problems_per_block = block_.lines;
     info_.items_per_thread = step.serial ? 0 : block_.items;
     info_.shared_bytes = block_.shared_bytes;
     info_.registers = kernel_.registers();
-    info_.local_bytes = std::max(kernel_.local_bytes(), block_.wide > 1 ? wide_kernel_.local_bytes() : 0);
+    info_.local_bytes = kernel_.local_bytes();
   }
 
   TreeSweep sweep_;
@@ -268,10 +249,9 @@ class TreeLaunches final : public Task {
   Size layers_ = 1;  // the product of the batch's outer axes
   unsigned most_lacking_ = 0;
   std::vector<Phases> launches_;
+  unsigned most_blocks_ = ~0U;
   std::size_t workspace_end_ = 0;
-  Size stash_offset_ = 0;
   Kernel kernel_;
-  Kernel wide_kernel_;  // of a strip or of rows, for arrays that are aligned to words
   PassInfo info_;
 };
 
@@ -288,8 +268,8 @@ std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sw
   TreeBlock block = choose_block(step, sweep, batch, gpu);
   auto best = std::make_unique<TreeLaunches>(step, sweep, batch, block, gpu);
   const auto try_instead = [&](const TreeBlock& other) {
-    const bool reads_more = (other.copy != block.copy && !other.is_strip()) ||
-                            other.tile() < std::min<Size>(block.tile(), sweep.length());
+    const bool reads_more =
+        other.copy != block.copy || other.tile() < std::min<Size>(block.tile(), sweep.length());
     if (best->local_bytes() == 0 || (reads_more && !sweep.retries)) return;
     auto launches = std::make_unique<TreeLaunches>(step, sweep, batch, other, gpu);
     if (launches->local_bytes() >= best->local_bytes()) return;
@@ -304,9 +284,6 @@ std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sw
       break;  // the policy's own block has no registers to spare, and a spill is no error
     }
   }
-  TreeBlock narrow = block;
-  narrow.wide = 1;
-  try_instead(narrow);
   return best;
 }
 
