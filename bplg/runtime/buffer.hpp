@@ -2,7 +2,7 @@
 // An empty buffer holds a null pointer and calls no driver.
 #pragma once
 
-#include <bplg/core/device.hpp>
+#include <bplg/runtime/context.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -27,12 +27,12 @@ class DeviceBuffer {
 
  private:
   void swap(DeviceBuffer& other) noexcept {
-    std::swap(device_, other.device_);
+    std::swap(context_, other.context_);
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
   }
 
-  int device_ = 0;
+  Context context_;
   void* data_ = nullptr;
   std::size_t size_ = 0;
 };
@@ -55,13 +55,13 @@ class StreamBuffer {
 
  private:
   void swap(StreamBuffer& other) noexcept {
-    std::swap(device_, other.device_);
+    std::swap(context_, other.context_);
     std::swap(stream_, other.stream_);
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
   }
 
-  int device_ = 0;
+  Context context_;
   Stream stream_ = nullptr;
   void* data_ = nullptr;
   std::size_t size_ = 0;

@@ -3,6 +3,7 @@
 #include <bplg/runtime/caches.hpp>
 
 #include <bplg/runtime/buffer.hpp>
+#include <bplg/runtime/kernel.hpp>
 
 #include <vector>
 
@@ -55,6 +56,7 @@ void enforce_cache_limit() {
 
 void clear_caches() {
   for (detail::Cache* cache : detail::all_caches()) cache->clear();
+  detail::Kernel::unload_unused();
   detail::release_idle_memory();
 }
 

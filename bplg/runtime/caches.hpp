@@ -1,5 +1,6 @@
 // The caches of plans and kernels. Those in memory share one limit in bytes and drop what was used longest
-// ago, whichever cache holds it. Dropping an entry never disturbs a plan that still uses it.
+// ago, whichever cache holds it. Dropping an entry never disturbs a plan that still uses it. Loaded kernels
+// are outside the limit.
 #pragma once
 
 #include <bplg/core/immortal.hpp>
@@ -16,7 +17,8 @@
 
 namespace bplg {
 
-// Empties the caches in memory, and returns to the driver the device memory that the library kept for reuse.
+// Empties the caches in memory, unloads the kernels that no plan uses, and returns to the driver the device
+// memory that the library kept for reuse. Unloading may break a graph capture in any thread.
 void clear_caches();
 
 // The most that the caches in memory may hold together, device tables included. 0 turns them off.

@@ -6,17 +6,34 @@
 
 namespace bplg::detail {
 
+// A device's primary context, until a reset destroys it with all that it holds. The next has another id.
+struct Context {
+  int device = 0;
+  unsigned long long id = 0;
+};
+
 // Makes a device's primary context current in this thread, and afterwards restores what was current before.
+// Directly inside another scope of the same device it calls no driver.
 class ContextScope {
  public:
-  explicit ContextScope(int device);
+  // Looking for a reset takes several driver calls. Work with what a context already holds need not look.
+  enum class Reset : bool { ignore, detect };
+
+  explicit ContextScope(int device, Reset reset = Reset::detect);
   ~ContextScope();
   ContextScope(const ContextScope&) = delete;
   ContextScope& operator=(const ContextScope&) = delete;
 
+  const Context& context() const { return context_; }
+
  private:
+  Context context_;
+  [[maybe_unused]] const ContextScope* outer_ = nullptr;
   [[maybe_unused]] bool pushed_ = false;
 };
+
+// Whether the library has ever entered a context of this device.
+bool has_context(int device);
 
 // Waits for the work in `stream`, and throws DeviceError if any of it failed.
 void synchronize(int device, Stream stream);

@@ -17,8 +17,9 @@ const GpuInfo& gpu_info(int) { refuse_gpu(); }
 std::optional<double> modelled_seconds(bool) { refuse_gpu(); }
 Device device_of(const void*) { return Device::cpu(); }
 
-ContextScope::ContextScope(int) { refuse_gpu(); }
+ContextScope::ContextScope(int, Reset) { refuse_gpu(); }
 ContextScope::~ContextScope() = default;
+bool has_context(int) { return false; }
 void synchronize(int, Stream) { refuse_gpu(); }
 bool is_capturing(int, Stream) { refuse_gpu(); }
 
@@ -34,10 +35,14 @@ CompiledKernel compile_kernel(const KernelSource&, int, int) { refuse_gpu(); }
 std::string describe_compiler() { return why_no_gpu(); }
 
 Kernel Kernel::load(int, const KernelSource&, std::size_t) { refuse_gpu(); }
+void Kernel::unload_unused() {}
 int Kernel::registers() const { refuse_gpu(); }
 std::size_t Kernel::local_bytes() const { refuse_gpu(); }
 int Kernel::max_threads() const { refuse_gpu(); }
 void Kernel::launch(unsigned, unsigned, std::size_t, Stream, const void*) const { refuse_gpu(); }
+LaunchScope::LaunchScope(int device, Stream) : scope_(device) {}
+LaunchScope::~LaunchScope() = default;
+void LaunchScope::finish() { refuse_gpu(); }
 
 }  // namespace bplg::detail
 

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <array>
@@ -21,6 +22,13 @@ std::string last_system_error() { return std::generic_category().message(errno);
 
 bool fits_in_memory(std::size_t bytes) {
   return bytes / sysconf(_SC_PAGESIZE) < static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES));
+}
+
+bool is_readable(const void* address) {
+  char byte = 0;
+  const iovec to{&byte, 1};
+  const iovec from{const_cast<void*>(address), 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
 }
 
 File::~File() {

@@ -18,6 +18,9 @@ std::string last_system_error();
 // than it has, and then end the process without a word.
 bool fits_in_memory(std::size_t bytes);
 
+// Whether this process could read the byte without a crash. False too if the system will not say.
+bool is_readable(const void* address);
+
 // Owns a file descriptor. A failed open gives a false File whose operations fail.
 class File {
  public:

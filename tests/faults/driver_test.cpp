@@ -53,7 +53,8 @@ bool fail_one_call(const Job& job, Device data, long nth, CUresult result) {
   // Only the calls that destructors make, to wait for memory and give it back, may fail without a word.
   static const std::regex tidying(
       "injected failure of "
-      "cu(Ctx.*Current|ThreadExchange|Event(Query|Synchronize|Destroy)|MemFree|ModuleUnload).*");
+      "cu(Ctx.*Current|CtxGetId|DevicePrimaryCtxGetState|ThreadExchange|Event(Query|Synchronize|Destroy)|"
+      "MemFree|ModuleUnload).*");
   EXPECT_TRUE(mentions(fault, {"injected"}));
   EXPECT_TRUE(reported || std::regex_match(fault, tidying)) << fault;
   return true;
@@ -130,12 +131,48 @@ TEST_F(Driver, AContextLostToABadViewFailsEveryGpuCallAndSparesTheCpu) {
 
 TEST_F(Driver, TheDeviceMayBeResetOnceThePlansAndCachesAreGone) {
   in_fresh_process([] {
-    for (int round = 0; round < 2; ++round) {
+    for (const bool application_retains : {false, true, false}) {
       for (const Job& job : all_jobs()) EXPECT_TRUE(job.is_right(gpu));
+      {
+        // The graph's plan is kept for good, and with it a kernel that the reset destroys.
+        const Planned planned = fft_job.plan(gpu, {});
+        const OwnStream stream;
+        capture_and_replay(stream, 1, [&] { planned.plan(planned.in, planned.in, {stream}); });
+      }
       clear_caches();
       EXPECT_EQ(BPLG_DRIVER(cuDevicePrimaryCtxReset)(0), CUDA_SUCCESS);
+      CUcontext context = nullptr;
+      if (application_retains) BPLG_DRIVER(cuDevicePrimaryCtxRetain)(&context, 0);
     }
     EXPECT_STREQ(BPLG_DRIVER(bplg_sim_last_fault)(), "");
+  });
+}
+
+TEST_F(Driver, APlanFromBeforeAResetIsRefusedAndGivesNothingBack) {
+  in_fresh_process([] {
+    {
+      const Planned old = operator_job.plan(gpu, {});
+      EXPECT_TRUE(old.is_right());
+      EXPECT_TRUE(fft_job.is_right(gpu));  // which leaves its plan in the cache
+      EXPECT_EQ(BPLG_DRIVER(cuDevicePrimaryCtxReset)(0), CUDA_SUCCESS);
+      const Planned fresh = operator_job.plan(gpu, {});
+      EXPECT_TRUE(fresh.is_right());
+      EXPECT_TRUE(fails_with<DeviceError>([&] { old.plan(fresh.in, fresh.in, {}); }, {"reset", "again"}));
+    }
+    clear_caches();
+    EXPECT_TRUE(fft_job.is_right(gpu));
+    EXPECT_STREQ(BPLG_DRIVER(bplg_sim_last_fault)(), "");
+  });
+}
+
+TEST_F(Driver, ACachedPlanRefusesDataOnAnotherDeviceThanTheOptionsName) {
+  in_fresh_process([] {
+    const ScopedVariable two("BPLG_SIM_DEVICES", "2");
+    const Planned planned = fft_job.plan(gpu, by_way_of(gpu));
+    EXPECT_TRUE(planned.is_right());
+    const Array elsewhere = planned.in.to(Device::cuda(1));
+    EXPECT_TRUE(
+        fails_with<ArgumentError>([&] { planned.plan(elsewhere, elsewhere, {}); }, {"cuda:0", "cuda:1"}));
   });
 }
 

@@ -153,8 +153,20 @@ TEST_F(Gpu, AnInputAndAKernelMayBeDestroyedWhileQueuedEvenAfterTheirStream) {
   {
     const Kernel kernel = adding(1);
     const DeviceBuffer in = uploaded(counting_from(0));
-    clear_caches();
     const test::OwnStream stream;
+    launch_on(kernel, in.data(), out.data(), stream);
+  }
+  clear_caches();
+  EXPECT_EQ(downloaded(out), counting_from(1));
+}
+
+TEST_F(Gpu, AReleaseWaitsForLaunchesWhoseScopeEndedEarly) {
+  const Kernel kernel = adding(1);
+  const DeviceBuffer out(0, row_bytes);
+  {
+    const DeviceBuffer in = uploaded(counting_from(0));
+    const test::OwnStream stream;
+    const LaunchScope never_finished(0, stream);
     launch_on(kernel, in.data(), out.data(), stream);
   }
   EXPECT_EQ(downloaded(out), counting_from(1));
@@ -179,10 +191,8 @@ TEST_F(Gpu, LoadingFreeingAndRefusedCopiesLeaveACaptureIntact) {
   const DeviceBuffer data = uploaded(counting_from(0));
   const test::OwnStream captured;
   const test::OwnStream other;
-  const auto unrelated_work = [&] {
-    EXPECT_EQ(add_twice(2, 0, other), counting_from(4));
-    clear_caches();
-  };
+  const auto unrelated_work = [&] { EXPECT_EQ(add_twice(2, 0, other), counting_from(4)); };
+  clear_caches();  // so that its kernel is loaded during the capture
   test::capture_and_replay(captured, 1, [&] {
     launch_on(kernel, data.data(), data.data(), captured);
     unrelated_work();
@@ -233,17 +243,15 @@ TEST_F(Gpu, ObjectsThatOutliveMainExitCleanly) {
   });
 }
 
-TEST_F(SimulatedGpu, AKernelIsLoadedOnceAndUnloadedWithItsLastUser) {
+TEST_F(SimulatedGpu, AKernelIsLoadedOnceAndUnloadedOnlyByClearingTheCachesAfterItsLastUser) {
   clear_caches();
   const long before = BPLG_DRIVER(bplg_sim_live_modules)();
-  Kernel kernel = adding(1);
-  const long calls = BPLG_DRIVER(bplg_sim_call_count)();
   adding(1);
-  EXPECT_EQ(BPLG_DRIVER(bplg_sim_call_count)(), calls);
-  EXPECT_GT(cache_bytes(), 0U);
+  Kernel kernel = adding(1);
   clear_caches();
-  EXPECT_EQ(BPLG_DRIVER(bplg_sim_live_modules)(), before + 1);
   kernel = {};
+  EXPECT_EQ(BPLG_DRIVER(bplg_sim_live_modules)(), before + 1);
+  clear_caches();
   EXPECT_EQ(BPLG_DRIVER(bplg_sim_live_modules)(), before);
 }
 
@@ -286,7 +294,7 @@ bool survives_failure_of_call(long nth, CUresult result) {
 TEST_F(SimulatedGpu, EachDriverCallMayFailWithoutALeakOrLastingHarm) {
   test::in_fresh_process([] {
     // Each trial is a child of this process, which never starts the driver, so the start-up calls fail too.
-    constexpr long more_than_all_calls = 120;
+    constexpr long more_than_all_calls = 160;
     for (long nth = 1; nth <= more_than_all_calls; ++nth) {
       for (const CUresult result : {CUDA_ERROR_OUT_OF_MEMORY, CUDA_ERROR_LAUNCH_FAILED}) {
         const pid_t child = test::start_child([&] {

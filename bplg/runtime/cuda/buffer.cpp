@@ -2,8 +2,8 @@
 // default pool, which belong to the application, stay as they are.
 #include <bplg/runtime/buffer.hpp>
 
-#include <bplg/runtime/context.hpp>
-#include <bplg/runtime/cuda/per_device.hpp>
+#include <bplg/core/error.hpp>
+#include <bplg/runtime/cuda/per_context.hpp>
 #include <bplg/runtime/cuda/release.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
@@ -60,9 +60,10 @@ void copy_and_wait(int device, Stream stream, const char* action, Copy copy) {
 
 }  // namespace
 
-DeviceBuffer::DeviceBuffer(int device, std::size_t bytes) : device_(device), size_(bytes) {
+DeviceBuffer::DeviceBuffer(int device, std::size_t bytes) : size_(bytes) {
   if (bytes == 0) return;
   const ContextScope scope(device);
+  context_ = scope.context();
   const RelaxedCapture relaxed;
   CUdeviceptr address = 0;
   check_allocation(driver().cuMemAlloc(&address, bytes), device, bytes);
@@ -70,15 +71,15 @@ DeviceBuffer::DeviceBuffer(int device, std::size_t bytes) : device_(device), siz
 }
 
 DeviceBuffer::~DeviceBuffer() {
-  if (data_ != nullptr) release_after_launches(device_, device_address(data_));
+  if (data_ != nullptr) release_after_launches(context_, device_address(data_));
 }
 
-StreamBuffer::StreamBuffer(int device, std::size_t bytes, Stream stream)
-    : device_(device), stream_(stream), size_(bytes) {
+StreamBuffer::StreamBuffer(int device, std::size_t bytes, Stream stream) : stream_(stream), size_(bytes) {
   if (bytes == 0) return;
   const ContextScope scope(device);
+  context_ = scope.context();
   const RelaxedCapture relaxed;
-  CUmemoryPool pool = PerDevice<MemoryPool>::get(device).handle();
+  CUmemoryPool pool = PerContext<MemoryPool>::get(context_).handle();
   CUdeviceptr address = 0;
   check_allocation(driver().cuMemAllocFromPoolAsync(&address, bytes, pool, stream), device, bytes);
   data_ = as_pointer(address);
@@ -87,11 +88,11 @@ StreamBuffer::StreamBuffer(int device, std::size_t bytes, Stream stream)
 StreamBuffer::~StreamBuffer() {
   if (data_ == nullptr || running_driver() == nullptr) return;
   try {
-    const ContextScope scope(device_);
+    const ContextScope scope(context_.device);
     const RelaxedCapture relaxed;
     driver().cuMemFreeAsync(device_address(data_), stream_);
   } catch (...) {
-    release_after_launches(device_, device_address(data_));  // which keeps it until the context answers again
+    release_after_launches(context_, device_address(data_));  // which keeps it until the context answers
   }
 }
 
@@ -112,9 +113,10 @@ void download(int device, void* destination, const void* source, std::size_t byt
 void release_idle_memory() {
   const Driver* cuda = running_driver();
   for (int device = 0; cuda != nullptr && device < cuda->device_count; ++device) {
-    release_leftovers(device);
-    if (const MemoryPool* pool = PerDevice<MemoryPool>::find(device)) {
-      const ContextScope scope(device);
+    if (!has_context(device)) continue;
+    const ContextScope scope(device);
+    release_leftovers(scope.context());
+    if (const MemoryPool* pool = PerContext<MemoryPool>::find(scope.context())) {
       const RelaxedCapture relaxed;
       check(cuda->cuMemPoolTrimTo(pool->handle(), 0), "return memory to the driver");
     }

@@ -101,8 +101,7 @@ const char* mend_for(CUresult result) {
     case CUDA_ERROR_INVALID_HANDLE:
       return "; check that the stream still exists and belongs to the device that holds the data";
     case CUDA_ERROR_CONTEXT_IS_DESTROYED:
-      return "; restart the process, and in future drop all plans and call bplg::clear_caches() before a "
-             "reset";
+      return "; after a reset of the device, call bplg::clear_caches() and make plans again";
     case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
     case CUDA_ERROR_STREAM_CAPTURE_IMPLICIT:
       return "; make plans before a capture begins, and run them on device data in the capturing stream";

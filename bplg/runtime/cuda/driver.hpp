@@ -11,7 +11,8 @@
 #define BPLG_DRIVER_FUNCTIONS(X)                                                                         \
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString)                                  \
   X(cuDeviceGet) X(cuDeviceGetAttribute) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceTotalMem)      \
-  X(cuDevicePrimaryCtxRetain) X(cuCtxGetCurrent) X(cuCtxPopCurrent) X(cuCtxPushCurrent)                  \
+  X(cuDevicePrimaryCtxGetState) X(cuDevicePrimaryCtxRetain)                                              \
+  X(cuCtxGetCurrent) X(cuCtxGetId) X(cuCtxPopCurrent) X(cuCtxPushCurrent)                                \
   X(cuStreamGetId) X(cuStreamIsCapturing) X(cuStreamSynchronize) X(cuThreadExchangeStreamCaptureMode)    \
   X(cuEventCreate) X(cuEventDestroy) X(cuEventQuery) X(cuEventRecord) X(cuEventSynchronize)              \
   X(cuMemAlloc) X(cuMemFree) X(cuMemcpyDtoHAsync) X(cuMemcpyHtoDAsync) X(cuPointerGetAttributes)         \

@@ -1,21 +1,30 @@
-// Loads compiled kernels into a device's context, and keeps them in memory.
+// Loads compiled kernels into a device's context, keeps them there, and launches them.
 #include <bplg/runtime/kernel.hpp>
 
 #include <bplg/core/error.hpp>
-#include <bplg/runtime/caches.hpp>
+#include <bplg/core/immortal.hpp>
 #include <bplg/runtime/compiler.hpp>
-#include <bplg/runtime/context.hpp>
 #include <bplg/runtime/cuda/release.hpp>
+#include <bplg/runtime/fork.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 #include <bplg/runtime/headers.hpp>
 #include <bplg/runtime/sketched_kernels.hpp>
 
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
 namespace bplg::detail {
+namespace {
+
+thread_local LaunchScope* innermost_launches = nullptr;
+
+}  // namespace
 
 struct Kernel::Module {
-  explicit Module(int index) : device(index) {}
+  Module() = default;
   ~Module() {
-    if (handle != nullptr) release_after_launches(device, handle);
+    if (handle != nullptr) release_after_launches(context, handle);
   }
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
@@ -26,12 +35,18 @@ struct Kernel::Module {
     return value;
   }
 
-  int device;
+  Context context;
   CUmodule handle = nullptr;
   CUfunction function = nullptr;
   int registers = 0;
   int local_bytes = 0;
   int max_threads = 0;
+};
+
+// Threads that race to load a kernel each add their own, since the loser may not unload it.
+struct Kernel::Loaded {
+  ForkSafeMutex mutex;
+  std::unordered_multimap<std::string, std::shared_ptr<const Module>> modules;
 };
 
 Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes) {
@@ -43,23 +58,30 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
 
   Kernel kernel;
   if (SketchedKernels::take(source)) {
-    auto sketch = std::make_shared<Module>(device);
+    auto sketch = std::make_shared<Module>();
     sketch->max_threads = gpu.max_threads_per_block;
     kernel.module_ = std::move(sketch);
     return kernel;
   }
 
   // The limit on shared memory is a setting of the loaded function, so it is part of the key.
-  auto& cache = LruCache<std::string, Kernel>::instance();
-  const std::string key =
-      text(device, ' ', dynamic_shared_bytes, ' ', digest_of_headers(source.headers), source.instantiation);
-  if (auto cached = cache.find(key)) return *cached;
+  const ContextScope scope(device);
+  const std::string key = text(scope.context().id, ' ', dynamic_shared_bytes, ' ',
+                               digest_of_headers(source.headers), source.instantiation);
+  auto& loaded = immortal<Loaded>();
+  {
+    const std::lock_guard lock(loaded.mutex);
+    if (const auto found = loaded.modules.find(key); found != loaded.modules.end()) {
+      kernel.module_ = found->second;
+      return kernel;
+    }
+  }
 
   const Driver& cuda = driver();
   const CompiledKernel compiled = compile_kernel(source, gpu.arch, cuda.version);
-  const ContextScope scope(device);
   const RelaxedCapture relaxed;
-  auto module = std::make_shared<Module>(device);
+  auto module = std::make_shared<Module>();
+  module->context = scope.context();
   CUmodule handle = nullptr;
   check(cuda.cuModuleLoadData(&handle, compiled.cubin.data()), "load a kernel");
   module->handle = handle;
@@ -74,7 +96,19 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
   }
 
   kernel.module_ = std::move(module);
-  return cache.insert(key, kernel, key.size() + compiled.cubin.size());
+  const std::lock_guard lock(loaded.mutex);
+  loaded.modules.emplace(key, kernel.module_);
+  return kernel;
+}
+
+void Kernel::unload_unused() {
+  auto& loaded = immortal<Loaded>();
+  decltype(loaded.modules) unused;  // destroyed after the lock is released
+  const std::lock_guard lock(loaded.mutex);
+  for (auto entry = loaded.modules.begin(); entry != loaded.modules.end();) {
+    const auto here = entry++;
+    if (here->second.use_count() == 1) unused.insert(loaded.modules.extract(here));
+  }
 }
 
 int Kernel::registers() const { return module_->registers; }
@@ -85,6 +119,14 @@ void Kernel::launch(unsigned blocks, unsigned threads, std::size_t shared_bytes,
                     const void* parameter) const {
   if (blocks == 0) return;  // an empty batch, which the driver would refuse
   if (module_->function == nullptr) fail<Error>("a kernel that was only sketched cannot run");
+  std::optional<LaunchScope> own;
+  if (innermost_launches == nullptr || innermost_launches->stream_ != stream) {
+    own.emplace(module_->context.device, stream);
+  }
+  LaunchScope& launches = *innermost_launches;
+  if (launches.scope_.context().id != module_->context.id) {
+    fail_with(CUDA_ERROR_CONTEXT_IS_DESTROYED, "launch a kernel that was loaded before a reset");
+  }
   void* argument = const_cast<void*>(parameter);
   const CUresult result =
       driver().cuLaunchKernel(module_->function, blocks, 1, 1, threads, 1, 1,
@@ -93,7 +135,28 @@ void Kernel::launch(unsigned blocks, unsigned threads, std::size_t shared_bytes,
     fail_with(result, text("launch ", blocks, " blocks of ", threads, " threads with ", shared_bytes,
                            " bytes of shared memory"));
   }
-  note_launch(module_->device, stream);
+  launches.launched_ = true;
+  if (own) own->finish();
+}
+
+LaunchScope::LaunchScope(int device, Stream stream)
+    : scope_(device, ContextScope::Reset::ignore),
+      stream_(stream),
+      capturing_(is_capturing(device, stream)),
+      outer_(std::exchange(innermost_launches, this)) {}
+
+LaunchScope::~LaunchScope() {
+  innermost_launches = outer_;
+  try {
+    finish();
+  } catch (...) {
+    return;  // It has waited for the stream instead, and an earlier error is on its way to the caller.
+  }
+}
+
+// A captured launch has not run, and leaves no event.
+void LaunchScope::finish() {
+  if (std::exchange(launched_, false) && !capturing_) note_launches(scope_.context(), stream_);
 }
 
 }  // namespace bplg::detail

@@ -1,11 +1,12 @@
-// One event for each stream, recorded anew after every launch. No wait happens under the lock.
+// One event for each stream, recorded anew after every run. No wait happens under the lock.
 #include <bplg/runtime/cuda/release.hpp>
 
-#include <bplg/runtime/context.hpp>
-#include <bplg/runtime/cuda/per_device.hpp>
+#include <bplg/runtime/cuda/per_context.hpp>
+#include <bplg/runtime/fork.hpp>
 
 #include <algorithm>
 #include <map>
+#include <vector>
 
 namespace bplg::detail {
 namespace {
@@ -27,8 +28,8 @@ class LaunchLog {
 
   void note(CUstream stream) {
     // A handle may be reused, and CU_STREAM_PER_THREAD stands for many streams. An id is unique.
-    unsigned long long id = 0;
-    check(driver().cuStreamGetId(stream, &id), "identify the stream");
+    unsigned long long id = default_stream;
+    if (stream != nullptr) check(driver().cuStreamGetId(stream, &id), "identify the stream");
     const std::lock_guard lock(mutex_);
     auto found = events_.find(id);
     if (found == events_.end()) {
@@ -87,7 +88,8 @@ class LaunchLog {
     prune_at_ = 2 * events_.size() + few_streams;
   }
 
-  static constexpr std::size_t few_streams = 32;  // as many as PyTorch rotates through
+  static constexpr unsigned long long default_stream = ~0ULL;  // a context has one, so it needs no id
+  static constexpr std::size_t few_streams = 32;               // as many as PyTorch rotates through
 
   ForkSafeMutex mutex_;
   std::map<unsigned long long, SharedEvent> events_;
@@ -97,34 +99,32 @@ class LaunchLog {
 
 }  // namespace
 
-void note_launch(int device, CUstream stream) {
+void note_launches(const Context& context, CUstream stream) {
   try {
-    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    check(driver().cuStreamIsCapturing(stream, &status), "use the stream");
-    if (status == CU_STREAM_CAPTURE_STATUS_NONE) PerDevice<LaunchLog>::get(device).note(stream);
+    PerContext<LaunchLog>::get(context).note(stream);
   } catch (...) {
-    driver().cuStreamSynchronize(stream);  // nothing else would wait for this launch
+    driver().cuStreamSynchronize(stream);  // nothing else would wait for these launches
     throw;
   }
 }
 
-void release_after_launches(int device, Resource resource) noexcept {
+void release_after_launches(const Context& context, Resource resource) noexcept {
   if (running_driver() == nullptr) return;
   try {
-    PerDevice<LaunchLog>::get(device).keep(resource);
+    PerContext<LaunchLog>::get(context).keep(resource);
   } catch (...) {
     return;  // The host is out of memory, and a destructor can only leak.
   }
-  release_leftovers(device);
+  release_leftovers(context);
 }
 
-void release_leftovers(int device) noexcept {
+void release_leftovers(const Context& context) noexcept {
   if (running_driver() == nullptr) return;
   try {
-    LaunchLog* log = PerDevice<LaunchLog>::find(device);
+    LaunchLog* log = PerContext<LaunchLog>::find(context);
     if (log == nullptr) return;
-    const ContextScope scope(device);
-    log->release_waiting();
+    const ContextScope scope(context.device);
+    if (scope.context().id == context.id) log->release_waiting();
   } catch (...) {
     return;  // The resources stay in the log. If the context is lost, the next call that can throw says so.
   }

@@ -244,5 +244,27 @@ TEST_F(Simulator, TheLastReleaseOfAContextDestroysWhatItHeld) {
   ok(cuDevicePrimaryCtxRetain(&context, 0));
 }
 
+TEST_F(Simulator, AResetContextIsDestroyedUntilItIsRetainedAgain) {
+  CUdeviceptr x = allocate(4);
+  unsigned long long before = 0;
+  unsigned long long after = 0;
+  unsigned flags = 0;
+  int active = 1;
+  ok(cuCtxGetId(context, &before));
+  ok(cuDevicePrimaryCtxReset(0));
+  ok(cuDevicePrimaryCtxGetState(0, &flags, &active));
+  EXPECT_EQ(active, 0);
+  EXPECT_EQ(bplg_sim_live_allocations(), 0);
+  EXPECT_EQ(cuMemAlloc(&x, 4), CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  EXPECT_EQ(cuCtxGetId(context, &after), CUDA_ERROR_CONTEXT_IS_DESTROYED);
+
+  ok(cuDevicePrimaryCtxRetain(&context, 0));
+  EXPECT_EQ(cuMemAlloc(&x, 4), CUDA_SUCCESS);
+  ok(cuCtxGetId(context, &after));
+  EXPECT_NE(after, before);
+  EXPECT_EQ(bplg_sim_context_retains(), 2) << "a reset releases nothing";
+  ok(cuDevicePrimaryCtxRelease(0));
+}
+
 }  // namespace
 }  // namespace sim::test

@@ -206,6 +206,28 @@ TEST_F(Streams, ARelaxedThreadMayAllocateDuringACapture) {
   EXPECT_EQ(replay(1), CUDA_SUCCESS);
 }
 
+TEST_F(Streams, UnloadingAnyModuleInvalidatesEvenARelaxedCapture) {
+  ok(cuStreamBeginCapture(a, CU_STREAM_CAPTURE_MODE_RELAXED));
+  load("KERNEL() {}");
+  EXPECT_TRUE(caught(cuModuleUnload(module), kUnsupported, "during capture"));
+  EXPECT_EQ(replay(1), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+  EXPECT_EQ(cuModuleUnload(module), CUDA_SUCCESS);
+}
+
+TEST_F(Streams, APointerQueryKnowsAGraphsMemoryOnlyOnceTheCaptureHasEnded) {
+  const auto query = [](CUdeviceptr pointer) {
+    unsigned type = 0;
+    return cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, pointer);
+  };
+  CUdeviceptr scratch = 0;
+  ok(cuStreamBeginCapture(a, CU_STREAM_CAPTURE_MODE_GLOBAL));
+  ok(cuMemAllocAsync(&scratch, 4, a));
+  EXPECT_EQ(query(scratch), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(query(x), CUDA_SUCCESS);
+  ok(replay(1));
+  EXPECT_EQ(query(scratch), CUDA_SUCCESS);
+}
+
 TEST_F(Streams, OnlyAGlobalCaptureBindsOtherThreads) {
   for (const CUstreamCaptureMode mode :
        {CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, CU_STREAM_CAPTURE_MODE_GLOBAL}) {

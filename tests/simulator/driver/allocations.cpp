@@ -126,9 +126,11 @@ void describe_pointer(Driver& d, const Allocation* known, CUdeviceptr pointer, C
   }
 }
 
+// What a capture allocates is only an address until its graph runs, and queries do not know it.
 const Allocation* live_allocation(Driver& d, CUdeviceptr pointer) {
   const Allocation* allocation = d.heap.find(pointer);
-  return allocation != nullptr && !allocation->released ? allocation : nullptr;
+  if (allocation == nullptr || allocation->released) return nullptr;
+  return allocation->captured && !allocation->mapped && !d.captures.empty() ? nullptr : allocation;
 }
 
 }  // namespace

@@ -105,8 +105,10 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return api(__func__, [&](Driver& d) {
-    out(context) = handle_of(&d.context_of(device));
-    ++d.context_of(device).retains;
+    Context& primary = d.context_of(device);
+    out(context) = handle_of(&primary);
+    ++primary.retains;
+    if (primary.id == 0) primary.id = ++d.last_context_id;
   });
 }
 
@@ -126,7 +128,7 @@ CUresult cuDevicePrimaryCtxReset(CUdevice device) {
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
   return api(__func__, [&](Driver& d) {
     out(flags) = 0;
-    out(active) = d.context_of(device).retains > 0 ? 1 : 0;
+    out(active) = d.context_of(device).id != 0 ? 1 : 0;
   });
 }
 
@@ -158,6 +160,14 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
   });
 }
 
+CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
+  return api(__func__, [&](Driver& d) {
+    const Context& asked = context != nullptr ? d.context_at(context) : d.current(true);
+    require(asked.id != 0, "the context was released or reset", CUDA_ERROR_CONTEXT_IS_DESTROYED);
+    out(id) = asked.id;
+  });
+}
+
 CUresult cuCtxGetDevice(CUdevice* device) {
   return api(__func__, [&](Driver& d) { out(device) = d.current(true).device; });
 }
@@ -165,10 +175,7 @@ CUresult cuCtxGetDevice(CUdevice* device) {
 CUresult cuCtxSynchronize() {
   return api(__func__, [&](Driver& d) {
     const int device = d.current().device;
-    for (const auto& capture : d.captures) {
-      if (capture->origin->device != device) continue;
-      Driver::spoil(*capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a wait for the whole context");
-    }
+    d.forbid_in_any_capture(device, "a wait for the whole context");
     d.queue.wait(d.queue.all_work(device));
   });
 }

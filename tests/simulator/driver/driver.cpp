@@ -52,7 +52,7 @@ Context& Driver::current(bool even_if_faulted) {
   const ThreadState& thread = this_thread();
   require(thread.depth != 0, "no current context", CUDA_ERROR_INVALID_CONTEXT);
   Context& context = *thread.contexts[thread.depth - 1];
-  require(context.retains != 0, "no current context: it was released", CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  require(context.id != 0, "no current context: it was released or reset", CUDA_ERROR_CONTEXT_IS_DESTROYED);
   // The empty explanation leaves the original one standing.
   if (context.fault != CUDA_SUCCESS && !even_if_faulted) throw Fault(context.fault, "");
   return context;
@@ -77,6 +77,8 @@ void Driver::destroy_context(Context& context) {
   heap.erase_device(context.device);
   streams.remove_if(owned);
   events.remove_if(owned);
+  pools.remove_if(owned);
+  context.id = 0;
   context.per_thread.clear();
   context.fault = CUDA_SUCCESS;
 }
@@ -95,6 +97,12 @@ void Driver::forbid_in_capture(const char* what) {
             ? capture->mode != CU_STREAM_CAPTURE_MODE_RELAXED
             : capture->mode == CU_STREAM_CAPTURE_MODE_GLOBAL && mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
     if (forbids) spoil(*capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, what);
+  }
+}
+
+void Driver::forbid_in_any_capture(int device, const char* what) {
+  for (const auto& capture : captures) {
+    if (capture->origin->device == device) spoil(*capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, what);
   }
 }
 

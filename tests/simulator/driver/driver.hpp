@@ -89,10 +89,12 @@ struct Pool {
 
 struct Function;
 
-// A device's primary context. There are no others.
+// A device's primary context. There are no others. A reset or the last release destroys it, and the next
+// retain makes a new one, with the same handle and another id.
 struct Context {
   int device = 0;
   long retains = 0;
+  uint64_t id = 0;  // 0 while it is destroyed.
   CUresult fault = CUDA_SUCCESS;
   Stream legacy;
   Order blocking_work;  // What the legacy stream must follow.
@@ -128,6 +130,9 @@ struct Driver {
   void submit(Stream& stream, Work work);
   // Refuses a call that waits or allocates, if a capture forbids this thread such calls.
   void forbid_in_capture(const char* what);
+  // Refuses a call that may wait for the whole context, if any stream of the device is capturing. Neither the
+  // thread nor the capture's mode matters.
+  void forbid_in_any_capture(int device, const char* what);
   // A capture that holds one of the device's blocking streams, and so bars its legacy stream; or null.
   [[nodiscard]] Capture* capture_blocking(int device) const;
   [[noreturn]] static void spoil(Capture& capture, CUresult result, const char* what);
@@ -148,6 +153,7 @@ struct Driver {
   Registry<Pool> pools;
   std::vector<std::shared_ptr<Capture>> captures;  // Those in progress.
   uint64_t last_stream_id = 0;
+  uint64_t last_context_id = 0;
 
   std::string last_fault;
   long calls = 0;

@@ -163,7 +163,7 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned /*coun
 
 CUresult cuModuleUnload(CUmodule module) {
   return api(__func__, Call::gives_back, [&](Driver& d) {
-    d.current(true);
+    d.forbid_in_any_capture(d.current(true).device, "unloading a module");
     const std::shared_ptr<Module> unloaded = d.modules.remove(module);
     unload(d, *unloaded);
     d.queue.check_unused(*unloaded, unloaded->device);
