@@ -199,7 +199,7 @@ void run_lines(const Arrays& arrays, const Options& options, const std::function
   key << arrays.inputs.size();
   const bool cached = describe(key);
   const Plan plan = cached ? cached_plan(key, make) : make();
-  if (!cached) keep_if_captured(plan, key.stream());  // cached_plan keeps its own
+  if (!cached) keep_if_captured(plan);  // cached_plan keeps its own
   program_of(plan).run(views.data(), static_cast<int>(views.size()), options.run);
 }
 

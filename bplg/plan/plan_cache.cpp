@@ -1,19 +1,29 @@
-#include <bplg/core/immortal.hpp>
 #include <bplg/plan/plan_cache.hpp>
 #include <bplg/plan/planner.hpp>
 #include <bplg/runtime/caches.hpp>
 #include <bplg/runtime/config.hpp>
-#include <bplg/runtime/context.hpp>
-
-#include <map>
+#include <bplg/runtime/gpu_info.hpp>
 
 namespace bplg::detail {
+namespace {
+
+// The device that planning would choose, found with the fewest questions to the driver. If the arguments
+// disagree about it, planning or the run says so.
+Device likely_device(const Options& options, const std::vector<const InputView*>& views) {
+  if (options.device) return *options.device;
+  for (const InputView* view : views) {
+    if (view->device().is_cpu()) continue;
+    if (const Device holder = device_of(view->data()); holder.is_cuda()) return holder;
+  }
+  return device_for(options, views.data(), static_cast<int>(views.size()));
+}
+
+}  // namespace
 
 PlanKey::PlanKey(std::string_view function, const Options& options,
-                 const std::vector<const InputView*>& views)
-    : stream_(options.run.stream) {
+                 const std::vector<const InputView*>& views) {
   bytes_.reserve(256);
-  const Device device = device_for(options, views.data(), static_cast<int>(views.size()));
+  const Device device = likely_device(options, views);
   (*this << function.size()).add_bytes(function.data(), function.size());
   *this << config_generation() << device.is_cuda() << device.index() << options.axes << views.size();
   for (const InputView* view : views) {
@@ -32,24 +42,12 @@ PlanKey& PlanKey::add_bytes(const void* data, std::size_t bytes) {
 
 Plan cached_plan(const PlanKey& key, const std::function<Plan()>& make) {
   auto& cache = LruCache<std::string, Plan>::instance();
-  std::optional<Plan> plan = cache.find(key.bytes());
-  if (!plan) {
-    const Plan made = make();
-    plan = cache.insert(key.bytes(), made, program_of(made).bytes() + 2 * key.bytes().size());
-  }
-  keep_if_captured(*plan, key.stream());
-  return std::move(*plan);
+  if (std::optional<Plan> found = cache.find(key.bytes())) return std::move(*found);
+  const Plan made = make();
+  keep_if_captured(made);
+  return cache.insert(key.bytes(), made, program_of(made).bytes() + 2 * key.bytes().size());
 }
 
-void keep_if_captured(const Plan& plan, Stream stream) {
-  if (stream == nullptr || plan.device().is_cpu() || !is_capturing(plan.device().index(), stream)) return;
-  struct Captured {
-    ForkSafeMutex mutex;
-    std::map<const Program*, Plan> plans;
-  };
-  auto& captured = immortal<Captured>();
-  const std::lock_guard lock(captured.mutex);
-  captured.plans.emplace(&program_of(plan), plan);
-}
+void keep_if_captured(const Plan& plan) { program_of(plan).kept_if_captured = true; }
 
 }  // namespace bplg::detail

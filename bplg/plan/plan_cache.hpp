@@ -26,17 +26,15 @@ class PlanKey {
   }
 
   const std::string& bytes() const { return bytes_; }
-  Stream stream() const { return stream_; }  // of the call; no part of the key
 
  private:
   std::string bytes_;
-  Stream stream_;
 };
 
 Plan cached_plan(const PlanKey& key, const std::function<Plan()>& make);
 
 // A graph that captures a direct call goes on using its plan's tables, and nothing says when it is gone. So
-// such a plan is kept for good.
-void keep_if_captured(const Plan& plan, Stream stream);
+// from its first captured run such a plan is kept for good. Call this before any other thread has the plan.
+void keep_if_captured(const Plan& plan);
 
 }  // namespace bplg::detail

@@ -2,17 +2,22 @@
 #include <bplg/plan/device_copy.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/program.hpp>
-#include <bplg/runtime/context.hpp>
+#include <bplg/runtime/fork.hpp>
 #include <bplg/runtime/gpu_info.hpp>
+#include <bplg/runtime/kernel.hpp>
+#include <bplg/runtime/system.hpp>
 
 #include <cstdlib>
 #include <cstring>
 #include <new>
+#include <set>
 
 namespace bplg::detail {
 namespace {
 
 constexpr int most_threads = 1024;
+
+thread_local const FreshMemory* freshest = nullptr;
 
 using Names = const char* const*;
 
@@ -67,10 +72,18 @@ bool has_usable_address(const InputView& view) {
        " must be");
 }
 
+// During a capture, what its graph allocates is only an address, which the driver may not know. Unlike the
+// host's memory, the host cannot read it.
+Device holder_of(const void* data, const Program& program, bool capturing) {
+  if (FreshMemory::includes(data)) return program.device;
+  const Device holder = device_of(data);
+  return holder.is_cpu() && capturing && !is_readable(data) ? program.device : holder;
+}
+
 // A kernel that met the wrong memory would take the whole context down, so ask first.
-void check_residence(const Program& program, Names names, int i, const InputView& view) {
+void check_residence(const Program& program, Names names, int i, const InputView& view, bool capturing) {
   if (view.size() == 0 || view.device().is_cpu()) return;
-  const Device holder = device_of(view.data());
+  const Device holder = holder_of(view.data(), program, capturing);
   if (holder.is_cpu()) {
     fail(argument_name(program, names, i),
          " is viewed as GPU memory, but is not; view host memory with Device::cpu()");
@@ -145,9 +158,6 @@ struct DefaultThreads {
   }
   if (reinterpret_cast<std::uintptr_t>(run.workspace.data) % 16 != 0)
     fail("the workspace must be aligned to 16 bytes");
-  if (program.device.is_cuda() && device_of(run.workspace.data) != program.device) {
-    fail("the workspace must be memory of ", program.device.name(), ", where the plan runs");
-  }
   const auto bytes = static_cast<Size>(program.workspace_bytes);
   for (int i = 0; i < count; ++i) {
     const Size gap = reinterpret_cast<std::intptr_t>(run.workspace.data) -
@@ -216,11 +226,26 @@ void run_tasks(const Program& program, std::byte* const* slots, const Run& run) 
   run_tasks(program, slots, run);
 }
 
+void keep_for_good(const Program& program) {
+  struct Captured {
+    ForkSafeMutex mutex;
+    std::set<std::shared_ptr<const Program>> programs;
+  };
+  auto& captured = immortal<Captured>();
+  const std::lock_guard lock(captured.mutex);
+  captured.programs.insert(program.shared_from_this());
+}
+
 [[gnu::noinline]] void run_on_gpu(const Program& program, Names names, const InputView* const* views,
                                   int count, std::byte** slots, const Run& run) {
   const int device = program.device.index();
-  const ContextScope context(device);
-  for (int i = 0; i < count; ++i) check_residence(program, names, i, *views[i]);
+  LaunchScope launches(device, run.stream);
+  for (int i = 0; i < count; ++i) check_residence(program, names, i, *views[i], launches.capturing());
+  if (run.workspace.data != nullptr && program.workspace_bytes != 0 &&
+      holder_of(run.workspace.data, program, launches.capturing()) != program.device) {
+    fail("the workspace must be memory of ", program.device.name(), ", where the plan runs");
+  }
+  if (launches.capturing() && program.kept_if_captured) keep_for_good(program);
 
   StreamBuffer workspace;
   if (slots[workspace_slot] == nullptr) {
@@ -235,12 +260,23 @@ void run_tasks(const Program& program, std::byte* const* slots, const Run& run) 
     slots[i + 1] = copies[i]->data();
   }
   run_tasks(program, slots, run);
+  launches.finish();
   for (int i = program.inputs; i < count; ++i) {
     if (copies[i]) copies[i]->download();
   }
 }
 
 }  // namespace
+
+FreshMemory::FreshMemory(const void* data) : data_(data), older_(std::exchange(freshest, this)) {}
+
+FreshMemory::~FreshMemory() { freshest = older_; }
+
+bool FreshMemory::includes(const void* data) {
+  const FreshMemory* each = freshest;
+  while (each != nullptr && each->data_ != data) each = each->older_;
+  return each != nullptr;
+}
 
 void Program::run(const InputView* const* views, int count, const Run& run, Names names) const {
   if (count != static_cast<int>(arguments.size())) refuse_count(*this, count);

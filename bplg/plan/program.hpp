@@ -30,7 +30,7 @@ struct Aliasing {
 };
 
 // Argument i is in slot i + 1, and the constants follow.
-struct Program {
+struct Program : std::enable_shared_from_this<Program> {
   Device device;
   std::vector<Argument> arguments;  // the inputs, then the outputs
   int inputs = 0;
@@ -38,6 +38,7 @@ struct Program {
   std::vector<Constant> constants;
   std::vector<std::unique_ptr<const Task>> tasks;
   std::size_t workspace_bytes = 0;
+  mutable bool kept_if_captured = false;  // set by keep_if_captured, before the plan is shared
 
   // Checks everything before it writes anything. Messages call the arguments by their `names`, if any.
   void run(const InputView* const* views, int count, const Run& run,
@@ -45,6 +46,22 @@ struct Program {
 
   // What the plan keeps alive, for a cache to weigh it by.
   std::size_t bytes() const;
+};
+
+// While this lives, runs in its thread do not ask the driver where `data` is: the caller has just allocated
+// it on their device. Such objects must die in the reverse order of their making.
+class FreshMemory {
+ public:
+  explicit FreshMemory(const void* data);
+  ~FreshMemory();
+  FreshMemory(const FreshMemory&) = delete;
+  FreshMemory& operator=(const FreshMemory&) = delete;
+
+  static bool includes(const void* data);
+
+ private:
+  const void* data_;
+  const FreshMemory* older_;
 };
 
 }  // namespace bplg::detail
