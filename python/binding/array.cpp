@@ -55,11 +55,21 @@ Device device_of_tensor(const nb::ndarray<nb::ro>& tensor) {
   }
 }
 
+// CuPy divides a stride in bytes by the item size as an unsigned number, so that -8 / 8 arrives as 2^61 - 1.
+// Multiplying back modulo 2^64 restores the sign, and changes no stride that memory could hold.
+Size signed_stride(std::int64_t stride, Size item_bytes) {
+  const auto bytes = static_cast<Size>(static_cast<std::uint64_t>(stride) * item_bytes);
+  return bytes < 0 ? bytes / item_bytes : stride;
+}
+
 }  // namespace
 
 Array::Array(nb::handle source) {
   if (PyCapsule_CheckExact(source.ptr())) {
     read_capsule(source);
+  } else if (PyTuple_CheckExact(source.ptr())) {
+    read_capsule(nb::object(source[0]));
+    fresh_.emplace(view_->data());
   } else {
     read_buffer(source);
   }
@@ -104,7 +114,7 @@ void Array::read_capsule(nb::handle source) {
   Dims shape, strides;
   for (std::size_t axis = 0; axis < tensor_.ndim(); ++axis) {
     shape.push_back(static_cast<Size>(tensor_.shape(axis)));
-    strides.push_back(tensor_.stride(axis));
+    strides.push_back(signed_stride(tensor_.stride(axis), size_of(type)));
   }
   view_.emplace(const_cast<void*>(tensor_.data()), type, shape, strides, device_of_tensor(tensor_));
 }

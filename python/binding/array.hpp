@@ -1,7 +1,8 @@
-// Python's arrays as views: NumPy's through the buffer protocol, all others as DLPack capsules.
+// Python's arrays as views: NumPy's through the buffer protocol, all others as DLPack capsules. A
+// capsule comes wrapped in a tuple if the package has allocated its memory for this call.
 #pragma once
 
-#include <bplg/core/view.hpp>
+#include <bplg/plan/program.hpp>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
@@ -37,6 +38,7 @@ class Array {
   Buffer buffer_;
   nb::ndarray<nb::ro> tensor_;
   std::optional<OutputView> view_;
+  std::optional<detail::FreshMemory> fresh_;
   bool writable_ = false;
 };
 

@@ -12,9 +12,9 @@
 
 namespace bplg::python {
 
-// Threads; the device that was asked for (−1 is the CPU); the stream; and None, or a function that takes a
+// Threads; the device (−1 is the CPU); the stream; and None, or a function that takes a
 // number of bytes and returns a capsule of at least that much memory, for use in that stream.
-using Context = std::tuple<int, std::optional<int>, std::uintptr_t, std::optional<nb::callable>>;
+using Context = std::tuple<int, int, std::uintptr_t, std::optional<nb::callable>>;
 using Axes = std::vector<int>;
 
 inline Device device_numbered(int index) { return index < 0 ? Device::cpu() : Device::cuda(index); }
@@ -24,7 +24,7 @@ FamilyOptions options_for(Axes axes, const Context& context) {
   const auto& [threads, device, stream, allocator] = context;
   FamilyOptions options;
   options.axes = std::move(axes);
-  if (device) options.device = device_numbered(*device);
+  options.device = device_numbered(device);
   options.run.threads = threads;
   options.run.stream = reinterpret_cast<Stream>(stream);  // NOLINT(performance-no-int-to-ptr)
   return options;

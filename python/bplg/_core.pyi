@@ -2,7 +2,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 _Axes: TypeAlias = Sequence[int]
-_Context: TypeAlias = tuple[int, int | None, int, Callable[[int], object] | None]
+_Context: TypeAlias = tuple[int, int, int, Callable[[int], object] | None]
 
 version: str
 max_rank: int

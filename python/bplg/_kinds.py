@@ -15,7 +15,7 @@ from ._runtime import CPU, chosen_workers, device_number, load_nvrtc_wheels, thr
 
 Array: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
-Context: TypeAlias = tuple[int, int | None, int, Callable[[int], object] | None]
+Context: TypeAlias = tuple[int, int, int, Callable[[int], object] | None]
 
 _TYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128"
 _DTYPES = {name: np.dtype(name) for name in _TYPES.split()}
@@ -24,6 +24,7 @@ _NAMES = {dtype: name for name, dtype in _DTYPES.items()}  # `dtype.name` costs 
 _DLPACK_HOST = (1, 3)  # kDLCPU, kDLCUDAHost
 _DLPACK_CUDA = (2, 13)  # kDLCUDA, kDLCUDAManaged
 _DLPACK_LEGACY_STREAM = 1  # the protocol forbids 0, as ambiguous
+_DLPACK_NO_ORDERING = -1
 
 
 class Kind:
@@ -32,7 +33,6 @@ class Kind:
     xp: Any = np  # the library's namespace
     device = CPU
     stream = 0
-    allocator: Callable[[int], object] | None = None
     mutable = True
     widest_float = "float64"
     widest_integer = "int64"
@@ -88,7 +88,7 @@ class Kind:
 
     def context(self, device: object, workers: int | None = None) -> Context:
         threads = chosen_workers.count if workers is None else threads_for(workers)
-        return threads, None if device is None else device_number(device), self.stream, self.allocator
+        return threads, self.device if device is None else device_number(device), self.stream, None
 
     def output(self, out: Array, shape: Shape, name: str) -> Array:
         """Checks the caller's `out`, or allocates one."""
@@ -108,10 +108,15 @@ class Kind:
 class _Foreign(Kind):
     """Arrays that pass through DLPack. An instance serves one call: it notes the device and the stream."""
 
+    # Work goes to the library's current stream, so there is nothing to order. Told that stream's handle,
+    # PyTorch would take it for another, and record and wait on an event.
+    consumer_stream = _DLPACK_NO_ORDERING
+
     def __init__(self, xp: object, example: Array) -> None:
         self.xp = xp
         self.example = example
         self.device = _device_of(example)
+        self.fresh: set[int] = set()  # the ids of what this call has allocated, whose place needs no check
         if self.device != CPU:
             load_nvrtc_wheels()
 
@@ -127,16 +132,28 @@ class _Foreign(Kind):
     def type_of(self, x: Array) -> str:
         return str(x.dtype).rpartition(".")[2]
 
+    def output(self, out: Array, shape: Shape, name: str) -> Array:
+        array = super().output(out, shape, name)
+        if out is None:
+            self.fresh.add(id(array))
+        return array
+
     def export(self, x: Array) -> object:
-        stream = None if self.device == CPU else self.stream or _DLPACK_LEGACY_STREAM
+        stream = None if self.device == CPU else self.consumer_stream
         try:
-            return x.__dlpack__(stream=stream, max_version=(1, 0))
+            capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
         except TypeError:  # a producer from before DLPack 1.0
-            return x.__dlpack__(stream=stream)
+            capsule = x.__dlpack__(stream=stream)
+        return (capsule,) if id(x) in self.fresh else capsule
+
+    def context(self, device: object, workers: int | None = None) -> Context:
+        # Kept in an attribute, the method would form a cycle that holds the input until a collection.
+        allocator = self._workspace if self.mutable and self.device != CPU else None
+        return (*super().context(device, workers)[:3], allocator)
 
     def _workspace(self, size: int) -> object:
         # The library's pool reuses this only in the order of the stream, so it may be let go once queued.
-        return self.export(self.empty(((size + 3) // 4,), "int32"))
+        return self.export(self.output(None, ((size + 3) // 4,), "int32"))
 
 
 class _CuPy(_Foreign):
@@ -144,7 +161,6 @@ class _CuPy(_Foreign):
         super().__init__(xp, example)
         with example.device:
             self.stream = self.xp.cuda.get_current_stream().ptr
-        self.allocator = self._workspace
 
     def _upload(self, x: Array) -> Array:
         with self.example.device:
@@ -159,6 +175,12 @@ class _CuPy(_Foreign):
             return self.xp.empty(shape, name)
 
     def export(self, x: Array) -> object:
+        # DLPack counts strides in elements, and CuPy would drop the remainder.
+        for length, stride in zip(x.shape, x.strides):
+            if stride % x.itemsize and length > 1:
+                raise ArgumentError(
+                    f"a stride of {stride} bytes is no whole number of {x.dtype} elements; pass a copy"
+                )
         with self.example.device:
             return super().export(x)
 
@@ -176,7 +198,6 @@ class _Torch(_Foreign):
         super().__init__(xp, example)
         if self.device != CPU:
             self.stream = self.xp.cuda.current_stream(self.device).cuda_stream
-            self.allocator = self._workspace
 
     def adopt(self, x: object) -> Array:
         tensor = super().adopt(x)
@@ -218,6 +239,7 @@ class _Standard(_Foreign):
     """JAX, and any other library of the array API standard, which shows neither streams nor an allocator."""
 
     mutable = False
+    consumer_stream = _DLPACK_LEGACY_STREAM  # which the library then makes wait for the array
 
     def __init__(self, xp: object, example: Array) -> None:
         super().__init__(xp, example)

@@ -32,7 +32,7 @@ def use_config(path: str | os.PathLike[str] | None) -> None:
 
 
 def cache_bytes() -> int:
-    """The memory that cached plans and kernels hold now."""
+    """The memory that cached plans hold now, with their tables."""
     return _core.cache_bytes()
 
 
@@ -50,7 +50,10 @@ def set_cache_limit(limit: SupportsIndex) -> None:
 
 
 def clear_caches() -> None:
-    """Empties the caches in memory, and returns the GPU memory that bplg kept for reuse."""
+    """Empties the caches in memory, unloads kernels, and returns the GPU memory that bplg kept for reuse.
+
+    Unloading may break a CUDA graph capture in any thread.
+    """
     _core.clear_caches()
 
 

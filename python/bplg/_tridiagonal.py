@@ -82,7 +82,7 @@ def solve_tridiagonal(
 
     shape = tuple(rhs.shape)
     x = kind.output(out, shape, result_type)
-    status = kind.empty(with_lengths(shape, [axis], [1]), "int32")
+    status = kind.output(None, with_lengths(shape, [axis], [1]), "int32")
     exported = kind.export(rhs), kind.export(x), kind.export(status)
     _core.solve_tridiagonal(*matrix, *exported, axis, kind.context(device), bool(periodic), str(method))
     x, status = kind.finish(x), kind.finish(status)

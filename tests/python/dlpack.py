@@ -50,7 +50,7 @@ _pointer_of = _python_api("PyCapsule_GetPointer", c_void_p, ctypes.py_object, c_
 _rename = _python_api("PyCapsule_SetName", ctypes.c_int, ctypes.py_object, c_char_p)
 name_of = _python_api("PyCapsule_GetName", c_char_p, ctypes.py_object)
 # A capsule keeps a pointer to its name.
-LEGACY, VERSIONED, USED_VERSIONED = b"dltensor", b"dltensor_versioned", b"used_dltensor_versioned"
+LEGACY, VERSIONED, USED_LEGACY = b"dltensor", b"dltensor_versioned", b"used_dltensor"
 
 
 class Export:
@@ -78,14 +78,14 @@ class Export:
 
 
 class Import:
-    """Owns a producer's tensor until `release`."""
+    """Owns a producer's tensor until `release`. Like JAX it names no version, and gets the legacy form."""
 
     def __init__(self, producer, stream):
-        capsule = producer.__dlpack__(stream=stream, max_version=(1, 0))
-        self.managed = Versioned.from_address(_pointer_of(capsule, VERSIONED))
-        _rename(capsule, USED_VERSIONED)
+        capsule = producer.__dlpack__(stream=stream)
+        self.managed = Legacy.from_address(_pointer_of(capsule, LEGACY))
+        _rename(capsule, USED_LEGACY)
         tensor = self.managed.tensor
-        assert (self.managed.major, self.managed.flags, tensor.lanes) == (1, 0, 1)
+        assert tensor.lanes == 1
         assert (tensor.device_type, tensor.device_id) == tuple(producer.__dlpack_device__())
         assert tensor.data % 256 == 0
         self.address = tensor.data + tensor.byte_offset

@@ -1,7 +1,8 @@
 """Small imitations of CuPy, PyTorch and JAX whose arrays live on the simulator.
 
-Each shows only the names that its model has. Streams do not block, and nothing here ever waits for another
-stream than its own, so the simulator reports work in a wrong stream as a race.
+Each shows only the names that its model has, and follows the DLPack of CuPy 14.2, PyTorch 2.11 or JAX 0.11.
+Streams do not block, and only an event orders two of them, so the simulator reports work in a wrong stream as
+a race.
 """
 
 import contextlib
@@ -20,7 +21,9 @@ class Gpu:
 
     def __init__(self, driver):
         self.driver = driver
-        self.allocations, self.exports, self.imports, self.streams_asked = [], [], [], []
+        self.allocations, self.exports, self.imports = [], [], []
+        self.streams_made_to_wait = []
+        self.capturing = False
         context, stream = c_void_p(), c_void_p()
         self.call("cuInit", 0)
         self.call("cuDevicePrimaryCtxRetain", byref(context), 0)
@@ -34,9 +37,41 @@ class Gpu:
     def wait(self):
         self.call("cuStreamSynchronize", c_void_p(self.stream))
 
+    def make_wait(self, stream):
+        """Orders a consumer's stream after the work in ours."""
+        event = c_void_p()
+        self.call("cuEventCreate", byref(event), 2)  # CU_EVENT_DISABLE_TIMING
+        self.call("cuEventRecord", event, c_void_p(self.stream))
+        self.call("cuStreamWaitEvent", c_void_p(stream), event, 0)
+        self.call("cuEventDestroy_v2", event)
+        self.streams_made_to_wait.append(stream)
+
+    @contextlib.contextmanager
+    def captured(self):
+        """Captures what the block queues. Yields a function that then launches the graph, once."""
+        stream, graph, runnable = c_void_p(self.stream), c_void_p(), c_void_p()
+
+        def launch():
+            self.call("cuGraphInstantiateWithFlags", byref(runnable), graph, c_void_p(0))
+            self.call("cuGraphLaunch", runnable, stream)
+            self.call("cuGraphExecDestroy", runnable)
+            self.call("cuGraphDestroy", graph)
+
+        self.call("cuStreamBeginCapture_v2", stream, 0)
+        self.capturing = True
+        try:
+            yield launch
+        finally:
+            self.capturing = False
+            self.call("cuStreamEndCapture", stream, byref(graph))
+
     def allocate(self, size):
+        """During a capture the graph allocates, as with either library's stream-ordered allocator."""
         address = c_uint64()
-        self.call("cuMemAlloc_v2", byref(address), c_size_t(max(size, 1)))
+        if self.capturing:
+            self.call("cuMemAllocAsync", byref(address), c_size_t(max(size, 1)), c_void_p(self.stream))
+        else:
+            self.call("cuMemAlloc_v2", byref(address), c_size_t(max(size, 1)))
         self.allocations.append((address.value, size))
         return address.value
 
@@ -50,17 +85,19 @@ class Gpu:
 
 
 class DeviceArray:
-    """Strides and the offset count elements, and strides of None mean row-major."""
+    """A view of an allocation of `size` elements. Strides and the offset count bytes."""
 
     device_type = dlpack.CUDA
     major = 1
+    versioned = True  # whether it gives DLPack 1 when asked
     flags = 0
 
     def __init__(self, gpu, shape, dtype, address=None):
         self.gpu, self.shape, self.element = gpu, tuple(shape), np.dtype(dtype)
-        self.ndim, self.strides, self.offset = len(self.shape), None, 0
+        self.ndim, self.itemsize, self.offset = len(self.shape), self.element.itemsize, 0
+        self.strides = _row_major(self.shape, self.itemsize)
         self.size = math.prod(self.shape)
-        self.address = address or gpu.allocate(self.size * self.element.itemsize)
+        self.address = address or gpu.allocate(self.size * self.itemsize)
 
     @classmethod
     def of(cls, gpu, values):
@@ -81,8 +118,16 @@ class DeviceArray:
         pointers = c_void_p(host.ctypes.data), c_uint64(self.address)
         self.gpu.call("cuMemcpyDtoHAsync_v2", *pointers, c_size_t(host.nbytes), c_void_p(self.gpu.stream))
         self.gpu.wait()
-        strides = self.strides and [stride * host.itemsize for stride in self.strides]
-        return np.ndarray(self.shape, self.element, host, self.offset * host.itemsize, strides)
+        return self._view_of(host)
+
+    def _view_of(self, allocation):
+        return np.ndarray(self.shape, self.element, allocation, self.offset, self.strides)
+
+    def __getitem__(self, slices):
+        allocation = np.empty(self.size, self.element)
+        view = self._view_of(allocation)[slices]
+        offset = view.ctypes.data - allocation.ctypes.data
+        return self.changed(shape=view.shape, strides=view.strides, offset=offset)
 
     def mapped(self, function):
         return self.of(self.gpu, function(self.to_host()))
@@ -99,14 +144,31 @@ class DeviceArray:
         if self.major == 0 and newer:
             raise TypeError("__dlpack__() got an unexpected keyword argument")
         assert stream != 0, "the specification forbids stream 0"
-        self.gpu.streams_asked.append(stream)
-        if stream not in (-1, self.gpu.stream or 1):
-            self.gpu.wait()
-        layout = self.__dlpack_device__(), self.element, self.shape, self.strides
-        major = self.major if newer.get("max_version", (0, 0)) >= (1, 0) else 0
-        export = dlpack.Export(self.address, self.offset * self.element.itemsize, *layout, major, self.flags)
+        if stream != -1 and self.needs_event(stream or 1):
+            self.gpu.make_wait(stream or 1)
+        layout = self.__dlpack_device__(), self.element, self.shape, self.exported_strides()
+        major = self.major if self.versioned and newer.get("max_version", (0, 0)) >= (1, 0) else 0
+        export = dlpack.Export(self.address, self.offset, *layout, major, self.flags)
         self.gpu.exports.append(export)
         return export.capsule
+
+    def needs_event(self, stream):
+        return stream != (self.gpu.stream or 1)
+
+    def exported_strides(self):
+        """In elements. DLPack lets None stand for row-major."""
+        if self.strides == _row_major(self.shape, self.itemsize):
+            return None
+        return [stride // self.itemsize for stride in self.strides]
+
+
+def _row_major(shape, itemsize):
+    return tuple(math.prod(shape[axis + 1 :]) * itemsize for axis in range(len(shape)))
+
+
+def _reshape(x, shape):
+    shape = np.empty(x.shape).reshape(shape).shape
+    return x.changed(shape=shape, strides=_row_major(shape, x.itemsize))
 
 
 def _library(name, array, gpu, **members):
@@ -116,7 +178,7 @@ def _library(name, array, gpu, **members):
         array=lambda values: array.of(gpu, values),
         max=lambda x: x.to_host().max(),
         argmax=lambda x: x.to_host().argmax(),
-        reshape=lambda x, shape: x.changed(shape=np.empty(x.shape).reshape(shape).shape),
+        reshape=_reshape,
     )
     return module
 
@@ -127,6 +189,10 @@ def cupy(gpu):
 
         def astype(self, dtype):
             return self.mapped(lambda host: host.astype(dtype))
+
+        def exported_strides(self):
+            # CuPy divides in unsigned arithmetic, and drops any remainder.
+            return [stride % 2**64 // self.itemsize for stride in self.strides]
 
     return _library(
         "cupy",
@@ -155,6 +221,10 @@ def torch(gpu):
 
         def to(self, dtype):
             return self.mapped(lambda host: host.astype(dtype.removeprefix("torch.")))
+
+        def needs_event(self, stream):
+            # PyTorch wraps any handle but 1 as an external stream, which never equals a stream of its own.
+            return (stream, self.gpu.stream) != (1, 0)
 
         def is_conj(self):
             return self.lazily_conjugated
@@ -199,6 +269,11 @@ def torch(gpu):
 def jax(gpu):
     class Array(DeviceArray):
         device = "cuda:0"
+        versioned = False
+
+        def __dlpack__(self, *, stream=None, **newer):
+            assert stream != -1, "JAX passes the number on as a stream's handle"
+            return super().__dlpack__(stream=stream, **newer)
 
         def __array_namespace__(self):
             return module

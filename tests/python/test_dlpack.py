@@ -1,8 +1,11 @@
 """The exchange with CuPy, PyTorch and JAX, on the simulator's memory, through stand-ins for the three."""
 
+import contextlib
+import functools
+import gc
 import json
 import sys
-from ctypes import byref, c_void_p
+import weakref
 
 import dlpack
 import numpy as np
@@ -68,18 +71,25 @@ def test_work_is_queued_in_the_current_stream_and_nothing_waits(xp, cuda, simula
     launched = simulator_count(simulator, "launch_count")
     y = bplg.fft.fft(bplg.fft.fft(x))
     assert simulator_count(simulator, "launch_count") == launched
-    assert set(cuda.streams_asked) == {cuda.stream}
+    assert cuda.streams_made_to_wait == []
     cuda.wait()
     assert simulator_count(simulator, "launch_count") == launched + 2
     assert_close(y.to_host(), scipy.fft.fft(scipy.fft.fft(X)))
 
 
 @WITH_STREAMS
-def test_the_default_stream_is_spelt_one(xp, cuda, monkeypatch):
+def test_the_default_stream_needs_no_event_either(xp, cuda, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(cuda, "stream", 0)
         assert_close(bplg.fft.fft(xp.array(X)).to_host(), scipy.fft.fft(X))
-    assert set(cuda.streams_asked) == {1}
+    assert cuda.streams_made_to_wait == []
+
+
+@pytest.mark.parametrize("xp", ["jax"], indirect=True)
+def test_a_library_that_hides_its_stream_makes_ours_wait_for_the_input(xp, cuda):
+    bplg.fft.fft(xp.array(X))  # planning might wait, and so hide a race
+    assert_close(bplg.fft.fft(xp.array(2 * X)).to_host(), scipy.fft.fft(2 * X))
+    assert set(cuda.streams_made_to_wait) == {1}
 
 
 @WITH_STREAMS
@@ -92,20 +102,39 @@ def test_result_and_workspace_come_from_the_librarys_allocator(xp, cuda, touched
     assert workspace in touched()
 
 
+@ALL
+def test_a_call_lets_go_of_its_input_without_a_garbage_collection(xp):
+    x = xp.array(X)
+    watched = weakref.ref(x)
+    gc.disable()
+    try:
+        bplg.fft.fft(x)
+        del x
+        assert watched() is None
+    finally:
+        gc.enable()
+
+
 @WITH_STREAMS
 def test_a_call_can_be_captured_in_a_graph(xp, cuda):
     x, out = xp.array(X), xp.array(X)
     bplg.fft.fft(x, out=out)
-    stream, graph, runnable = c_void_p(cuda.stream), c_void_p(), c_void_p()
-    cuda.call("cuStreamBeginCapture_v2", stream, 0)
-    bplg.fft.fft(x, out=out)
-    cuda.call("cuStreamEndCapture", stream, byref(graph))
-    cuda.call("cuGraphInstantiateWithFlags", byref(runnable), graph, c_void_p(0))
+    with cuda.captured() as launch:
+        bplg.fft.fft(x, out=out)
+    bplg.clear_caches()  # the graph still needs its plan
     x.fill(2 * X)
-    cuda.call("cuGraphLaunch", runnable, stream)
+    launch()
     assert_close(out.to_host(), scipy.fft.fft(2 * X))
-    cuda.call("cuGraphExecDestroy", runnable)
-    cuda.call("cuGraphDestroy", graph)
+
+
+@WITH_STREAMS
+def test_inputs_results_and_workspace_may_be_memory_that_the_graph_allocates(xp, cuda):
+    bins = noise((256, 129), np.complex64)
+    x = xp.array(bins)
+    with cuda.captured() as launch:
+        y = bplg.fft.irfft2(bplg.fft.fft(x, axis=0))
+    launch()
+    assert_close(y.to_host(), scipy.fft.irfft2(scipy.fft.fft(bins, axis=0)))
 
 
 @pytest.mark.parametrize("xp", ["jax"], indirect=True)
@@ -129,14 +158,36 @@ def test_an_immutable_array_is_never_written_and_our_result_is_freed_by_its_dele
         {"major": 0},
         {"flags": dlpack.READ_ONLY},
         {"device_type": dlpack.CUDA_MANAGED},
-        {"strides": (1, 16)},
-        {"strides": (-16, 1), "offset": 240},
+        {"strides": (8, 128)},
     ],
     ids=str,
 )
 def test_reads_each_form_that_a_producer_may_give(xp, attributes):
     x = xp.array(X).changed(**attributes)
     assert_close(bplg.fft.fft(x).to_host(), scipy.fft.fft(x.to_host()))
+
+
+@pytest.mark.parametrize("xp", ["cupy", "jax"], indirect=True)  # PyTorch has no negative strides
+@pytest.mark.parametrize("slices", [np.s_[::-1], np.s_[:, ::-1], np.s_[::-2, ::-3]], ids=str)
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64, np.complex128])
+def test_a_reversed_view_is_read_where_it_lies(xp, touched, slices, dtype):
+    values = noise((4, 6), dtype)
+    x = xp.array(values)[slices]
+    assert_close(bplg.fft.fft(x).to_host(), scipy.fft.fft(values[slices]))
+    assert x.address in touched()
+
+
+def test_a_reversed_view_is_written_where_it_lies(xp):
+    values = noise((4, 6), np.complex64)
+    out = xp.array(values)
+    bplg.fft.fft(xp.array(values), out=out[:, ::-1])
+    assert_close(out.to_host()[:, ::-1], scipy.fft.fft(values))
+
+
+def test_a_stride_that_cupy_would_round_is_refused(xp):
+    pairs = xp.array(X).changed(shape=(16, 2), strides=(20, 8))  # of floats[:, :4].view(complex64)
+    with pytest.raises(ValueError, match="20 bytes"):
+        bplg.fft.fft(pairs)
 
 
 @ALL
@@ -204,6 +255,41 @@ def test_a_lazy_conjugate_is_resolved_and_autograd_learns_of_a_write(xp):
     assert out.version == 1
     with pytest.raises(ValueError, match="conjugated"):
         bplg.fft.fft(xp.array(X), out=out.changed(lazily_conjugated=True))
+
+
+@WITH_STREAMS
+@pytest.mark.parametrize("own_stream", [True, False])
+def test_an_fft_makes_at_most_6_driver_calls_and_a_solve_12(xp, cuda, simulator, monkeypatch, own_stream):
+    def driver_calls(call):
+        call()  # plans
+        before, allocated = simulator_count(simulator, "call_count"), len(cuda.allocations)
+        call()
+        return simulator_count(simulator, "call_count") - before - (len(cuda.allocations) - allocated)
+
+    with monkeypatch.context() as patch:
+        if not own_stream:
+            patch.setattr(cuda, "stream", 0)
+        x = xp.array(X)
+        lower, diagonal, upper, rhs, out = (xp.array(X.real + shift) for shift in (0, 9, 0, 0, 0))
+        assert driver_calls(lambda: bplg.fft.fft(x)) <= 6
+        solve = functools.partial(bplg.solve_tridiagonal, lower, diagonal, upper, rhs, return_status=True)
+        assert driver_calls(solve) <= 12
+        assert driver_calls(lambda: solve(shift=rhs[:, :1], out=out)) <= 12
+
+
+@WITH_STREAMS
+@pytest.mark.parametrize("capturing", [False, True])
+def test_host_memory_that_claims_to_be_on_the_gpu_is_refused_by_a_cached_plan(xp, cuda, capturing):
+    x, host = xp.array(X), X.copy()
+    bplg.fft.fft(x)
+    impostor = x.changed(address=host.ctypes.data)
+    with cuda.captured() if capturing else contextlib.nullcontext() as launch:
+        with pytest.raises(ValueError, match="the input is viewed as GPU memory, but is not"):
+            bplg.fft.fft(impostor)
+        with pytest.raises(ValueError, match="the output is viewed as GPU memory, but is not"):
+            bplg.fft.fft(x, out=impostor)
+    if capturing:
+        launch()
 
 
 def test_what_cannot_be_exchanged_is_refused_by_name(xp, cuda, monkeypatch):
