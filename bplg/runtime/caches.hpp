@@ -1,6 +1,6 @@
 // The caches of plans and kernels. Those in memory share one limit in bytes and drop what was used longest
 // ago, whichever cache holds it. Dropping an entry never disturbs a plan that still uses it. Loaded kernels
-// are outside the limit.
+// are counted apart: see kernel.hpp.
 #pragma once
 
 #include <bplg/core/immortal.hpp>

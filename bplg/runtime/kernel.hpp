@@ -16,7 +16,8 @@ struct KernelSource {
 };
 
 // Copies share the loaded code. It stays loaded after the last of them is gone: unloading may break a graph
-// capture in any thread, and the driver cannot be asked whether there is one.
+// capture in any thread, and the driver cannot be asked whether there is one. Only once as much new code has
+// been loaded as the caches' limit does a run that is not being captured unload what is unused.
 class Kernel {
  public:
   Kernel() = default;

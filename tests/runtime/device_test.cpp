@@ -243,7 +243,28 @@ TEST_F(Gpu, ObjectsThatOutliveMainExitCleanly) {
   });
 }
 
-TEST_F(SimulatedGpu, AKernelIsLoadedOnceAndUnloadedOnlyByClearingTheCachesAfterItsLastUser) {
+TEST_F(SimulatedGpu, UnusedKernelsPastTheLimitAreUnloadedByARunThatIsNotCaptured) {
+  const Kernel kernel = adding(1);
+  const DeviceBuffer data = uploaded(counting_from(0));
+  const test::OwnStream stream;
+  const auto run = [&] { launch_on(kernel, data.data(), data.data(), stream); };
+  const auto modules = BPLG_DRIVER(bplg_sim_live_modules);
+  clear_caches();
+  const long before = modules();
+  adding(2);
+  run();
+  EXPECT_EQ(modules(), before + 1);
+
+  const std::size_t limit = cache_limit();
+  set_cache_limit(100);
+  test::capture_and_replay(stream, 1, run);
+  EXPECT_EQ(modules(), before + 1);
+  run();
+  EXPECT_EQ(modules(), before);
+  set_cache_limit(limit);
+}
+
+TEST_F(SimulatedGpu, AKernelIsLoadedOnceAndUnloadedByClearingTheCachesAfterItsLastUser) {
   clear_caches();
   const long before = BPLG_DRIVER(bplg_sim_live_modules)();
   adding(1);

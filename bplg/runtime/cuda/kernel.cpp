@@ -3,6 +3,7 @@
 
 #include <bplg/core/error.hpp>
 #include <bplg/core/immortal.hpp>
+#include <bplg/runtime/caches.hpp>
 #include <bplg/runtime/compiler.hpp>
 #include <bplg/runtime/cuda/release.hpp>
 #include <bplg/runtime/fork.hpp>
@@ -10,6 +11,7 @@
 #include <bplg/runtime/headers.hpp>
 #include <bplg/runtime/sketched_kernels.hpp>
 
+#include <atomic>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -18,6 +20,9 @@ namespace bplg::detail {
 namespace {
 
 thread_local LaunchScope* innermost_launches = nullptr;
+
+// Of the kernels loaded since the unused ones were last unloaded.
+std::atomic<std::size_t> new_code_bytes{0};
 
 }  // namespace
 
@@ -96,12 +101,14 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
   }
 
   kernel.module_ = std::move(module);
+  new_code_bytes += compiled.cubin.size();
   const std::lock_guard lock(loaded.mutex);
   loaded.modules.emplace(key, kernel.module_);
   return kernel;
 }
 
 void Kernel::unload_unused() {
+  new_code_bytes = 0;
   auto& loaded = immortal<Loaded>();
   decltype(loaded.modules) unused;  // destroyed after the lock is released
   const std::lock_guard lock(loaded.mutex);
@@ -156,7 +163,10 @@ LaunchScope::~LaunchScope() {
 
 // A captured launch has not run, and leaves no event.
 void LaunchScope::finish() {
-  if (std::exchange(launched_, false) && !capturing_) note_launches(scope_.context(), stream_);
+  if (!std::exchange(launched_, false) || capturing_) return;
+  note_launches(scope_.context(), stream_);
+  // Code must not pile up, and this is the moment at which a capture is least likely.
+  if (new_code_bytes > cache_limit()) Kernel::unload_unused();
 }
 
 }  // namespace bplg::detail
