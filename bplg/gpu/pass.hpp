@@ -49,15 +49,6 @@ struct Deal {
   }
 };
 
-// Which threads must wait for one another.
-enum class Fence { none, warp, block };
-
-template <Fence Scope>
-BPLG_DEVICE void fence() {
-  if constexpr (Scope == Fence::warp) warp_barrier();
-  if constexpr (Scope == Fence::block) block_barrier();
-}
-
 // Addresses that stages have in common cost less to compute again than to keep in registers, so each stage
 // asks anew.
 template <unsigned Threads>
@@ -67,16 +58,12 @@ BPLG_DEVICE unsigned stage_thread() {
   return t;
 }
 
-// One fence comes `Before` the reads, and one `Between` them and the writes, if a thread may write what
-// another reads.
-template <class TheWork, class TheDeal, class TheSource, class TheDestination, Fence Before, Fence Between>
+// A barrier comes before the reads of shared memory. Another comes between the reads and the writes if the
+// stage `Waits`, because a thread may write what another reads.
+template <class Work, class TheDeal, class Source, class Destination, bool Waits>
 struct Stage {
-  using Work = TheWork;
-  using Source = TheSource;
-  using Destination = TheDestination;
   using In = typename Work::In;
   using Out = typename Work::Out;
-  static constexpr Fence before = Before;
   template <unsigned Threads>
   static constexpr int turns = TheDeal::template turns<Threads>;
 
@@ -103,16 +90,16 @@ struct Stage {
     });
   }
 
-  template <class Array = Destination, class Line>
+  template <class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
-    with_width<Array::widens, RunsOf<Array>::global>(parameters, [&](auto wide) {
-      Work::template write<Array, decltype(wide)::value>(parameters, line, node, y);
+    with_width<Destination::widens, RunsOf<Destination>::global>(parameters, [&](auto wide) {
+      Work::template write<Destination, decltype(wide)::value>(parameters, line, node, y);
     });
   }
 
   template <unsigned Threads, bool FromGlobal>
   static BPLG_DEVICE void run(Parameters parameters) {
-    fence<Before>();
+    if constexpr (!FromGlobal) block_barrier();
     const unsigned t = stage_thread<Threads>();
 
     // Arrays are cleared because a value that is set only under a condition would hold its register from the
@@ -129,7 +116,7 @@ struct Stage {
       return Work::compute(parameters, line, node, x, lanes);
     };
 
-    if constexpr (Between == Fence::none) {
+    if constexpr (!Waits) {
       each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned lanes) {
         write(parameters, line, node, result(turn, line, node, lanes));
       });
@@ -138,7 +125,7 @@ struct Stage {
       each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned lanes) {
         y[turn] = result(turn, line, node, lanes);
       });
-      fence<Between>();
+      block_barrier();
       each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) {
         write(parameters, line, node, y[turn]);
       });

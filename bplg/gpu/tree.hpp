@@ -20,12 +20,6 @@ BPLG_DEVICE int& code_of(const TreeParameters<Outer>& p, const TreeGroup<Arrays>
   return *reinterpret_cast<int*>(group.first[Arrays - 1] + line * p.arrays[Arrays - 1].next);
 }
 
-// Only tiles of interleaved lines are moved to suit the pointers.
-template <class Shape, int Outer>
-BPLG_DEVICE unsigned lacking_in(const TreeParameters<Outer>& p) {
-  return Shape::across && Shape::copy == TreeCopy::tile ? p.lacking : 0;
-}
-
 // Whether a line of any of the block's groups is pending. Each run's threads take their own groups, with
 // several loads in flight.
 template <class Shape, class Group, int Outer>
@@ -42,8 +36,7 @@ BPLG_DEVICE bool has_pending(const TreeParameters<Outer>& p) {
     for (int turn = 0; turn < in_flight; ++turn) {
       // Past the end it takes a line again, which spares a branch.
       const Size index = first + turn * step;
-      const Group group(p, static_cast<unsigned>(index < p.tasks ? index : first), Shape::lines,
-                        lacking_in<Shape>(p));
+      const Group group(p, static_cast<unsigned>(index < p.tasks ? index : first), Shape::lines);
       codes[turn] = code_of(p, group, bplg::min(line, group.lines - 1));
     }
     BPLG_UNROLL
@@ -87,7 +80,7 @@ BPLG_DEVICE void run_whole(const TreeParameters<Outer>& p, unsigned task) {
   using Lines = TreeLines<Op, Shape, Output, Inputs...>;
   using Tree = typename Lines::Tree;
   static_assert(Shape::length > 0, "bplg: the kernel of a whole line is compiled for its length");
-  const typename Lines::Group group(p, task, Shape::lines, lacking_in<Shape>(p));
+  const typename Lines::Group group(p, task, Shape::lines);
   const unsigned line = Shape::line_of(thread_index());
   const auto is_taken = [&] {
     return (Shape::lines == 1 || line < group.lines) &&
@@ -98,7 +91,7 @@ BPLG_DEVICE void run_whole(const TreeParameters<Outer>& p, unsigned task) {
 
   const Op& op = operator_in<Op>(p);
   Tree tree(op, shared_memory());
-  Lines lines(p.arrays, group, p.alignment);
+  Lines lines(p.arrays, group, p.aligned != 0);
   const int length = taken ? Shape::length : 0;
   const auto read = lines.load(tree, length, [](auto& copy) { copy.load_tile(); });
   const Verdict verdict = tree.whole_line(length, read, lines.writer());
@@ -167,11 +160,9 @@ BPLG_DEVICE void run_tiled(const TreeParameters<Outer>& p, unsigned task) {
   constexpr bool crowded = sizeof(typename Tree::Summary) > roomy_summary_bytes;
   const unsigned walker = task % p.walkers;
   const unsigned group_index = task / p.walkers;
-  typename Lines::Group group(p, group_index, Shape::lines, lacking_in<Shape>(p));
+  typename Lines::Group group(p, group_index, Shape::lines);
   const auto find_group_again = [&] {
-    if (crowded)
-      group = {p, static_cast<unsigned>(kept(static_cast<int>(group_index))), Shape::lines,
-               lacking_in<Shape>(p)};
+    if (crowded) group = {p, static_cast<unsigned>(kept(static_cast<int>(group_index))), Shape::lines};
   };
   const unsigned own = Shape::line_of(thread_index());
   const Size line_bytes = tree_slots_of_line(p.tallies, p.tiles) * Tree::slot_bytes;
@@ -194,7 +185,7 @@ BPLG_DEVICE void run_tiled(const TreeParameters<Outer>& p, unsigned task) {
     if (!block_barrier_or(taken)) return;
   }
 
-  Lines lines(p.arrays, group, p.alignment);
+  Lines lines(p.arrays, group, p.aligned != 0);
   auto& tile = lines.copy();
   BPLG_UNROLL_BY(1)
   for (int phase = p.first_phase; phase <= p.last_phase; ++phase, block_barrier()) {

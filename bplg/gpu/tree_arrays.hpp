@@ -46,13 +46,10 @@ struct TreeGroup {
   char* first[Arrays];  // element 0 of the first line
   unsigned lines;       // that exist
 
-  // The first group along the axis lacks `lacking` lines of its capacity.
   template <int Outer>
-  BPLG_DEVICE TreeGroup(const TreeParameters<Outer>& p, unsigned group, unsigned capacity,
-                        unsigned lacking = 0) {
-    const Size start = Size{Outer == 0 ? group : group % p.groups} * capacity - lacking;
-    const Size line = bplg::max(start, Size{0});
-    lines = static_cast<unsigned>(bplg::min(start + capacity, p.lines) - line);
+  BPLG_DEVICE TreeGroup(const TreeParameters<Outer>& p, unsigned group, unsigned capacity) {
+    const Size line = Size{Outer == 0 ? group : group % p.groups} * capacity;
+    lines = static_cast<unsigned>(bplg::min(p.lines - line, Size{capacity}));
     BPLG_UNROLL
     for (int k = 0; k < Arrays; ++k) first[k] = p.arrays[k].address + line * p.arrays[k].next;
     unsigned rest = group / p.groups;

@@ -30,9 +30,9 @@ class TreeLines {
   using Tree = BlockTree<Op, In, Shape>;
   using Group = TreeGroup<sizeof...(Inputs) + 2>;
 
-  BPLG_DEVICE TreeLines(const TreeArray* arrays, const Group& group, TreeAlignment alignment)
-      : passing_(arrays, group, alignment, shared_memory()),
-        staying_(arrays, group, alignment, shared_memory() + Tree::shared_bytes) {}
+  BPLG_DEVICE TreeLines(const TreeArray* arrays, const Group& group, bool aligned)
+      : passing_(arrays, group, aligned, shared_memory()),
+        staying_(arrays, group, aligned, shared_memory() + Tree::shared_bytes) {}
 
   // stage(copy) must fill shared memory, none of which may be in use. Returns the Tree's `read`, and the
   // block has just passed a barrier.

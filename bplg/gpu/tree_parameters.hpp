@@ -16,9 +16,6 @@ enum class TreeAccess {
 // How a block copies its lines. See tree_tile.hpp and tree_stretch.hpp.
 enum class TreeCopy { tile, stretch };
 
-// To what the addresses and strides of all arrays are aligned. Only arrays of adjacent lines count for words.
-enum class TreeAlignment : int { scalars, elements, words };
-
 // A line longer than a block's tile goes through these in order, in one launch or in one each.
 enum TreePhase : int {
   climb_tiles,    // each tile leaves its summary
@@ -61,11 +58,10 @@ struct TreeParameters {
   unsigned tasks;    // of this launch: a group of lines for each of its walkers
   unsigned blocks;   // of this launch: one for each task, or fewer if it retries
   unsigned groups;   // of lines that share a block, along the inner axis
-  unsigned lacking;  // the lines by which the first group of tiles is short, so that the others start sectors
   unsigned walkers;  // blocks that share a group's tiles in this launch
   unsigned tallies;  // a line: the walkers of descend_tiles
   int first_phase, last_phase;
-  TreeAlignment alignment;
+  int aligned;   // whether all addresses and strides are multiples of their elements' sizes
   int cautious;  // whether stores must wait for the verdict
   TreeOuterAxis outer[Outer > 0 ? Outer : 1];
 };

@@ -20,11 +20,10 @@ class TreeStretches {
   static constexpr int inputs = sizeof...(Inputs);
   using Group = TreeGroup<inputs + 2>;
 
-  BPLG_DEVICE TreeStretches(const TreeArray* arrays, const Group& group, TreeAlignment alignment,
-                            char* shared)
+  BPLG_DEVICE TreeStretches(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
       : arrays_(arrays),
         group_(group),
-        aligned_(alignment != TreeAlignment::scalars),
+        aligned_(aligned),
         shared_(shared),
         constants_(line_constants<Inputs...>(arrays, group, line(), Each{})) {}
 

@@ -14,10 +14,10 @@ class TreeTile {
   static constexpr int inputs = sizeof...(Inputs);
   using Group = TreeGroup<inputs + 2>;
 
-  BPLG_DEVICE TreeTile(const TreeArray* arrays, const Group& group, TreeAlignment alignment, char* shared)
+  BPLG_DEVICE TreeTile(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
       : arrays_(arrays),
         group_(group),
-        alignment_(alignment),
+        aligned_(aligned),
         shared_(shared),
         constants_(line_constants<Inputs...>(arrays, group, Shape::line_of(thread_index()), Each{})) {}
 
@@ -30,13 +30,10 @@ class TreeTile {
   // Stages it. The block must then wait.
   BPLG_DEVICE void load_tile() const {
     if (is_idle()) return;
-    if constexpr (has_words) {
-      if (moves_words()) return load_all<TreeAlignment::words>(Each{});
-    }
     if constexpr ((Inputs::widens || ...)) {
-      if (alignment_ == TreeAlignment::scalars) return load_all<TreeAlignment::scalars>(Each{});
+      if (!aligned_) return load_all<false>(Each{});
     }
-    load_all<TreeAlignment::elements>(Each{});
+    load_all<true>(Each{});
   }
 
   BPLG_DEVICE In read(int item) const { return read_all(item, Each{}); }
@@ -50,36 +47,18 @@ class TreeTile {
   BPLG_DEVICE void store_tile(const Amend& amend) const {
     if (is_idle()) return;
     if constexpr (Output::widens) {
-      if (alignment_ == TreeAlignment::scalars) return store_all<alignof(Out)>(amend);
+      if (!aligned_) return store_all<alignof(Out)>(amend);
     }
     store_all<sizeof(Out)>(amend);
   }
 
   BPLG_DEVICE void store_tile() const {
-    if constexpr (has_words) {
-      if (moves_words()) return store_words();
-    }
     store_tile([](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
   }
 
  private:
   using Each = IndicesTo<inputs>;
   static constexpr int items = Shape::items;
-
-  // Where lines are adjacent, a word holds one row of several. Their threads share the rows of their runs
-  // out.
-  template <class Source>
-  static constexpr bool in_words = Source::known_next == Source::bytes&& Source::staged&& Shape::across;
-  template <class Source>
-  static constexpr int word_lines = tree_word_bytes / Source::bytes;
-  template <class Source>
-  static constexpr int word_turns = (items + word_lines<Source> - 1) / word_lines<Source>;
-  static constexpr bool has_words = in_words<Output> && word_lines<Output> > 1;
-
-  BPLG_DEVICE bool moves_words() const {
-    const bool whole = (... && (!in_words<Inputs> || group_.lines % word_lines<Inputs> == 0));
-    return alignment_ == TreeAlignment::words && whole && group_.lines % word_lines<Output> == 0;
-  }
 
   // Where input k is staged.
   static BPLG_DEVICE constexpr int input_offset(int k) {
@@ -171,75 +150,30 @@ class TreeTile {
     }
   }
 
-  // Calls f(turn, address) for each of the thread's words of array K that is in memory.
-  template <class Source, int K, class F>
-  BPLG_DEVICE void for_words(const F& f) const {
-    constexpr int width = word_lines<Source>;
-    const Place own = own_place();
-    const int item = static_cast<int>(own.line % width);
-    const int row = static_cast<int>(own.row) + item;
-    const Size step = arrays_[K].step;
-    char* address = group_.first[K] + own.line / width * tree_word_bytes + (start_ + row) * step;
-    if (own.line >= group_.lines) return;
-    BPLG_UNROLL
-    for (int turn = 0; turn < word_turns<Source>; ++turn, address += width * step) {
-      const bool in_run = (turn + 1) * width <= items || item < items - turn * width;
-      const bool begun = turn * width >= Source::lead || start_ > 0 || row >= Source::lead - turn * width;
-      if (in_run && begun && row < rest_ - Source::trail - turn * width) f(turn, address);
-    }
-  }
-
-  // Where element `part` of the thread's word is staged. The number of items is odd, so runs have no gaps.
-  template <class Source>
-  BPLG_DEVICE char* staged_part(int offset, int turn, int part) const {
-    constexpr unsigned width = word_lines<Source>;
-    const unsigned first = thread_index() / width * width * items + thread_index() % width;
-    return shared_ + offset + first * Source::bytes + (part * items + turn * int{width}) * Source::bytes;
-  }
-
   // All loads come first, so that many are in flight.
-  template <TreeAlignment Alignment, int... K>
+  template <bool Aligned, int... K>
   BPLG_DEVICE void load_all(Indices<K...> /*inputs*/) const {
-    const auto values = bplg::tuple(fetch<Inputs, K, Alignment>()...);
-    (stage<Inputs, K, Alignment>(bplg::element<K>(values)), ...);
+    const auto values = bplg::tuple(fetch<Inputs, K, Aligned>()...);
+    (stage<Inputs, K>(bplg::element<K>(values)), ...);
   }
 
-  template <class Source, int K, TreeAlignment Alignment, class T = typename Source::Value>
-  BPLG_DEVICE auto fetch() const {
-    if constexpr (Alignment == TreeAlignment::words && in_words<Source>) {
-      Values<TreeWord<T>, word_turns<Source>> words{};
-      for_words<Source, K>([&](int turn, const char* address) {
-        words.item[turn] = load<TreeWord<T>, tree_word_bytes>(address);
+  template <class Source, int K, bool Aligned, class T = typename Source::Value>
+  BPLG_DEVICE Values<T, items> fetch() const {
+    Values<T, items> values{};
+    if constexpr (Source::staged) {
+      for_turns<Source, K>([&](int turn, unsigned /*line*/, const char* address) {
+        values.item[turn] = load<T, (Aligned ? sizeof(T) : alignof(T))>(address);
       });
-      return words;
-    } else {
-      Values<T, items> values{};
-      if constexpr (Source::staged) {
-        for_turns<Source, K>([&](int turn, unsigned /*line*/, const char* address) {
-          values.item[turn] =
-              load<T, (Alignment == TreeAlignment::scalars ? alignof(T) : sizeof(T))>(address);
-        });
-      }
-      return values;
     }
+    return values;
   }
 
-  template <class Source, int K, TreeAlignment Alignment, class T, int Turns>
-  BPLG_DEVICE void stage(const Values<T, Turns>& values) const {
+  template <class Source, int K, class T>
+  BPLG_DEVICE void stage(const Values<T, items>& values) const {
     constexpr int offset = input_offset(K);
-    constexpr int width = word_lines<Source>;
     BPLG_UNROLL
-    for (int turn = 0; turn < Turns; ++turn) {
-      if constexpr (Alignment == TreeAlignment::words && in_words<Source>) {
-        if ((turn + 1) * width > items && static_cast<int>(thread_index() % width) >= items - turn * width)
-          return;
-        BPLG_UNROLL
-        for (int part = 0; part < width; ++part)
-          store<Source::bytes>(staged_part<Source>(offset, turn, part), values.item[turn].item[part]);
-      } else if constexpr (Source::staged) {
-        store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
-      }
-    }
+    for (int turn = 0; turn < (Source::staged ? items : 0); ++turn)
+      store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
   }
 
   template <int... K>
@@ -263,20 +197,9 @@ class TreeTile {
     });
   }
 
-  BPLG_DEVICE void store_words() const {
-    for_words<Output, inputs>([&](int turn, char* address) {
-      constexpr int offset = output_offset();
-      TreeWord<Out> word;
-      BPLG_UNROLL
-      for (int part = 0; part < word_lines<Output>; ++part)
-        word.item[part] = load<Out, sizeof(Out)>(staged_part<Output>(offset, turn, part));
-      store<tree_word_bytes>(address, word);
-    });
-  }
-
   const TreeArray* arrays_;
   const Group& group_;
-  TreeAlignment alignment_;
+  bool aligned_;
   char* shared_;
   Tuple<typename Inputs::Value...> constants_;
   Size start_ = 0;

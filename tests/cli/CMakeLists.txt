@@ -7,8 +7,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(test_cli ${sources})
 target_link_libraries(test_cli PRIVATE test_support)
 target_compile_options(test_cli PRIVATE -O0)  # it only starts programs, and compiles much faster so
-set_source_files_properties(tune_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS BPLG_REPORT_SCRIPT="${PROJECT_SOURCE_DIR}/scripts/report/report")
 add_dependencies(test_cli bplg_cli)
 if(TARGET bplg_simulator)
   add_dependencies(test_cli bplg_simulator)

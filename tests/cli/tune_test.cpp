@@ -87,23 +87,5 @@ TEST_F(Cli, ExplainNamesTheEntriesOfEachFunctionThatTuneTakes) {
   EXPECT_TRUE(fails("bplg explain wht --shape 8 --norm ortho", {"wht has no option --norm"}));
 }
 
-TEST_F(Cli, TheReportsTuningModeMergesEntries) {
-  BPLG_SKIP_WITHOUT_SIMULATOR();
-  const std::filesystem::path script = BPLG_REPORT_SCRIPT;
-  BPLG_SKIP_WITHOUT(script);
-  succeed(detail::text("mkdir bin out && cp ", script, " . && ln -s ", build_folder() / "bin" / "bplg",
-                       " bin && ln -s ", build_folder() / "lib", " ."));
-  write("tuned.txt", "# a comment\n\n3 fft --length 770 --candidates 0\n1 fft --length 8 --candidates 0\n");
-  write("out/tuned.json", file_to_mend("sm_75"));
-  write("out/report.md", "an earlier report");
-  EXPECT_TRUE(
-      mentions(succeed("./report --simulator --tune=600 out"), {"1 entry written", "fft complex64 8:"}));
-  EXPECT_TRUE(mentions(read_file(folder / "out/tuned.json"), {"// mine", R"("origin": "modelled")"}));
-  EXPECT_EQ(read_file(folder / "out/report.md"), "an earlier report");
-  EXPECT_TRUE(mentions(run("./report --tune=soon").err, {"whole seconds"}));
-  write("out/tuned.json", "{");
-  EXPECT_TRUE(mentions(run("./report --simulator --tune out").err, {"tuning failed", "tuned.json"}));
-}
-
 }  // namespace
 }  // namespace bplg::test

@@ -33,7 +33,7 @@ testing::AssertionResult agree(ElementType type, const Dims& shape, double limit
 TEST_F(OtherNvrtc, CompilesTransforms) {
   const Transform fft(Function::fft);
   const std::tuple<Transform, ElementType, Dims> cases[] = {
-      {fft, float32, {8, 16}},                 // shuffles
+      {fft, float32, {8, 16}},                 // copies that coalesce
       {fft, float64, {2, 360}},                // shared memory
       {fft, float32, {2, 17}},                 // a chirp
       {fft, float32, {32768}},                 // several passes

@@ -70,29 +70,58 @@ TEST_P(TreeNetwork, MayGiveEachLineToOneThreadOrLane) {
 }
 
 // Lines of growing size are kept by the first operator, kept by the second, and refused.
-TEST_P(TreeNetwork, RetriesOnlyThePendingLinesWithTheirInputsIntact) {
-  for (const auto& [n, serial] : {std::pair{100, false}, {100, true}, {9001, false}, {150'001, false}}) {
-    const Size lines = n > 1000 ? 3 : 11;
-    auto values = random_array(ElementType::float64, {lines, n}, 3).values();
-    for (Size line = 0; line < lines; ++line) values[line * n + n - 1] = std::pow(100.0, line % 3);
-    const Array x = array_of(ElementType::float64, values, {lines, n}, GetParam());
-    const Array codes(ElementType::int32, {lines, 1}, GetParam());
-    plan_of({detail::make_tree<double>(Centre{1, 2, 1, false}),
-             detail::make_tree<double>(Centre{0.01, 2, 2, true})},
-            {x}, {x, codes}, 1, {}, serial)(x, zip(x.as<double>(), codes.as<int>()));
+// kind_of(line) is 0, 1 or 2 for those.
+template <class KindOf>
+Plan expect_retries(Device device, Size lines, Size n, KindOf kind_of, const Options& options = {},
+                    bool serial = false) {
+  auto values = random_array(ElementType::float64, {lines, n}, 3).values();
+  for (Size line = 0; line < lines; ++line) values[line * n + n - 1] = std::pow(100.0, kind_of(line));
+  const Array x = array_of(ElementType::float64, values, {lines, n}, device);
+  const Array codes(ElementType::int32, {lines, 1}, device);
+  Plan plan = plan_of({detail::make_tree<double>(Centre{1, 2, 1, false}),
+                       detail::make_tree<double>(Centre{0.01, 2, 2, true})},
+                      {x}, {x, codes}, 1, options, serial);
+  plan(x, zip(x.as<double>(), codes.as<int>()));
 
-    const auto results = x.values();
-    for (Size line = 0; line < lines; ++line) {
-      const int kind = static_cast<int>(line % 3);
-      EXPECT_EQ(codes.values()[line].real(), kind == 2 ? Centre::refused : kind + 1);
-      const auto first = values.begin() + line * n;
-      const double mean = std::accumulate(first, first + n, std::complex<double>()).real() / n;
-      Size wrong = 0;
-      for (Size i = line * n; i < (line + 1) * n; ++i) {
-        const double expected = kind == 2 ? -1 : (values[i].real() - mean) * (kind == 0 ? 1 : 0.01);
-        wrong += std::abs(results[i].real() - expected) < 1e-13 ? 0 : 1;
-      }
-      EXPECT_EQ(wrong, 0) << "line " << line << " of length " << n;
+  const auto results = x.values();
+  const auto given = codes.values();
+  for (Size line = 0; line < lines; ++line) {
+    const auto kind = static_cast<int>(kind_of(line));
+    EXPECT_EQ(given[line].real(), kind == 2 ? Centre::refused : kind + 1);
+    const auto first = values.begin() + line * n;
+    const double mean =
+        std::accumulate(first, first + n, std::complex<double>()).real() / static_cast<double>(n);
+    Size wrong = 0;
+    for (Size i = line * n; i < (line + 1) * n; ++i) {
+      const double expected = kind == 2 ? -1 : (values[i].real() - mean) * (kind == 0 ? 1 : 0.01);
+      wrong += std::abs(results[i].real() - expected) < 1e-13 ? 0 : 1;
+    }
+    EXPECT_EQ(wrong, 0) << "line " << line << " of length " << n;
+  }
+  return plan;
+}
+
+TEST_P(TreeNetwork, RetriesOnlyThePendingLinesWithTheirInputsIntact) {
+  for (const auto& [n, serial] : {std::pair{100, false}, {100, true}, {9001, false}, {150'001, false}})
+    expect_retries(
+        GetParam(), n > 1000 ? 3 : 11, n, [](Size line) { return line % 3; }, {}, serial);
+}
+
+// A block then has several groups of lines: none of them pending, one, or all.
+TEST_P(TreeNetwork, RetriesMoreLinesThanItsGridHasBlocks) {
+  Options options;
+  Policy& policy = options.policy.emplace();
+  policy.items_per_thread = 2;
+  policy.problems_per_block = 32;
+  // Whole lines, so many that a block looks at them in several rounds; and lines of several tiles.
+  for (const auto& [lines, n] : {std::pair<Size, Size>{600'001, 2}, {9001, 33}}) {
+    const auto kind_of = [lines = lines](Size line) -> Size {
+      if (line == lines - 1 || line % 5003 == 0) return 1;
+      return line / 32 % 264 == 7 ? line % 3 : 0;
+    };
+    const std::vector<PassInfo> passes = expect_retries(GetParam(), lines, n, kind_of, options).passes();
+    if (simulated() && GetParam().is_cuda()) {
+      EXPECT_LT(passes.at(1).blocks, passes.at(0).blocks);
     }
   }
 }

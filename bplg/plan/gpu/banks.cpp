@@ -24,9 +24,6 @@ constexpr double cost_of_size = 0.25;
 // What it loses, in instructions, for each user that cannot move its runs in one piece.
 constexpr double cost_of_no_runs = 0.04;
 
-// A layout that costs more than this is worth a search among the rarer families.
-constexpr double tolerable_cost = 0.2;
-
 // The conflicts of one exchange that resident warps are worth: less than a two-way conflict on either side.
 constexpr double excess_for_warps = 0.4;
 
@@ -277,18 +274,6 @@ std::vector<Exchange> exchanges_along(const PassPlan& pass, std::vector<User> us
   return exchanges;
 }
 
-// Short lines in groups of two or four, each padded on its own: for a writer and a reader whose warps cover
-// different numbers of lines.
-std::vector<Exchange> exchanges_in_groups(const Exchange& along, Size length, Size lines) {
-  std::vector<Exchange> exchanges;
-  for (const Size group : {2, 4}) {
-    if (group < lines)
-      exchanges.push_back(
-          {{length, 1, 1, group, divide_up(lines, group)}, along.users, {{{0, 3, 4}, {3, 4}}}});
-  }
-  return exchanges;
-}
-
 // From one sweep to the next the digits are the axes of the tile, and then the problem.
 Exchange exchange_between(const PassPlan& pass, const BatchPlan& batch, std::vector<User> users) {
   const std::vector<int> axes = pass.axes();
@@ -334,27 +319,22 @@ DigitsPlan digits_of(const Exchange& exchange, const Layout& layout, const std::
 void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<User>& users,
                       const GpuInfo& gpu) {
   const StagePlan& writer = *users.front().stage;
-  const int whole = writer.written_type().bytes;
-  const int bytes = whole / pass.pieces(whole);
-  const int word = std::gcd(whole, access_bytes) / pass.pieces(whole);
-  const int longest_run = whole == word && word >= 4 ? access_bytes / word : 1;
+  const int bytes = writer.written_type().bytes;
+  const int word = std::gcd(bytes, access_bytes);
+  const int longest_run = bytes == word && word >= 4 ? access_bytes / word : 1;
   const Size length = writer.written_length();
   const Size lines = lines_in_block(pass, writer);
   const Size dense = length * lines;
   const bool along = writer.sweep == users.back().stage->sweep;
-  const std::vector<Exchange> usual =
+  const std::vector<Exchange> exchanges =
       along ? exchanges_along(pass, users, length, word) : std::vector{exchange_between(pass, batch, users)};
   std::optional<Exchange> chosen;
   Layout best;
   const auto search_within = [&](Size room) {
     const Search search{pass, word, longest_run, dense, room};
-    const auto consider = [&](const std::vector<Exchange>& exchanges) {
-      for (const Exchange& exchange : exchanges) {
-        if (search.improve(exchange, best)) chosen = exchange;
-      }
-    };
-    consider(usual);
-    if (along && chosen && best.cost > tolerable_cost) consider(exchanges_in_groups(*chosen, length, lines));
+    for (const Exchange& exchange : exchanges) {
+      if (search.improve(exchange, best)) chosen = exchange;
+    }
   };
   // Padding must not cost resident warps, unless there is too little room for any that helps.
   const Size resident_room = resident_shared_bytes(pass, gpu) / bytes;
@@ -373,7 +353,6 @@ void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<
         SharedPlan{digits_of(*chosen, best, user.line), digits_of(*chosen, best, user.element), best.words,
                    best.runs[u]};
   }
-  pass.conflicts.push_back(1 + best.excess);
   pass.shared_bytes = std::max<std::size_t>(pass.shared_bytes, best.words * bytes);
 }
 

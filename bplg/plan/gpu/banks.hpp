@@ -7,7 +7,7 @@
 
 namespace bplg::detail::gpu {
 
-// Sets `source` and `destination` between the stages, `shared_bytes` and `conflicts`.
+// Sets `source` and `destination` between the stages, and `shared_bytes`.
 void lay_out_shared(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu);
 
 }  // namespace bplg::detail::gpu

@@ -29,10 +29,10 @@ Size problems_to_cover(const Operand& operand, const std::vector<int>& axes, Siz
     inner *= operand.shape[axis];
     step = std::min(step, stride);
   }
-  if (inner == 1) return 1;
-  // A few interleaved channels go together, or no block would read whole sectors.
-  const Size wanted = divide_up(bytes, step);
-  return inner < 2 * wanted && inner % wanted != 0 ? inner : std::min(inner, wanted);
+  // A power of two, so that no kernel is compiled for the number of channels.
+  Size problems = 1;
+  while (problems < inner && problems * step < bytes) problems *= 2;
+  return problems;
 }
 
 // Row-major over all axes but the sweep's own.

@@ -3,8 +3,6 @@
 #include <bplg/plan/gpu/rule.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 namespace bplg::detail::gpu {
 namespace {
@@ -14,6 +12,9 @@ constexpr Size usual_threads = 128;
 
 // Strided lines are best read a cache line at a time, while two blocks still fit a multiprocessor.
 constexpr Size strided_block_bytes = 65536;
+
+// A smaller batch takes about as long as its launch on any grid, so it is not worth a kernel of its own.
+constexpr Size least_spread_bytes = Size{2} << 20;
 
 // Of one problem. The searches below ask often, and most passes have one axis.
 Size lines_of(const PassPlan& pass, const StagePlan& stage) {
@@ -143,7 +144,7 @@ Size resident_threads(const PassPlan& pass, Size problems, Size threads, const G
 }
 
 // The problems, of `bytes` each, that a block needs so that its accesses to global memory are whole.
-Size coalescing_problems(const PassPlan& pass, Size bytes) {
+Size coalescing_problems(const PassPlan& pass, Size bytes, Size longest_run) {
   const bool strided_parts = pass.cut.read && (pass.cut.read->step > 1 || pass.cut.write->step > 1);
   const auto covering = [&](Size run) {
     const Size element = std::min(pass.inputs.front().stored.bytes, pass.outputs.front().stored.bytes);
@@ -151,35 +152,12 @@ Size coalescing_problems(const PassPlan& pass, Size bytes) {
     return strided_parts ? std::max(problems, run / element) : problems;
   };
   Size unit = covering(sector_bytes);
-  for (Size run = 2 * sector_bytes; run <= cache_line_bytes && covering(run) * bytes <= strided_block_bytes;
+  for (Size run = 2 * sector_bytes; run <= longest_run && covering(run) * bytes <= strided_block_bytes;
        run *= 2) {
     unit = covering(run);
   }
   return unit;
 }
-
-// The share of a block's threads that have a node, as a mean over its stages: in their first turn, and in
-// all.
-struct Busy {
-  double at_first = 0, throughout = 0;
-};
-
-Busy busy_share(const PassPlan& pass, Size problems, Size threads) {
-  Busy sum;
-  int stages = 0;
-  for (const StagePlan& stage : pass.stages) {
-    if (!decides(pass, stage)) continue;
-    const double turns = static_cast<double>(nodes_in_block(pass, stage, problems)) /
-                         static_cast<double>(threads * stage.abreast);
-    sum.at_first += std::min(turns, 1.0);
-    sum.throughout += turns / std::ceil(turns);
-    ++stages;
-  }
-  return {sum.at_first / stages, sum.throughout / stages};
-}
-
-// Below this, more resident warps would only be more that wait at a barrier.
-constexpr double least_busy_share = 0.7;
 
 }  // namespace
 
@@ -195,7 +173,7 @@ Size lines_in_block(const PassPlan& pass, const StagePlan& stage) {
   return pass.problems * lines_of(pass, stage);
 }
 
-void choose_problems(PassPlan& pass, const GpuInfo& gpu) {
+void choose_problems(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu) {
   const Load load = load_of(pass);
   const Size bytes = load.values * load.value_bytes;
   const Size fitting = std::max<Size>(1, block_capacity(gpu) / bytes);
@@ -209,7 +187,7 @@ void choose_problems(PassPlan& pass, const GpuInfo& gpu) {
     return;
   }
 
-  const Size unit = std::min(coalescing_problems(pass, bytes), fitting);
+  const Size unit = std::min(coalescing_problems(pass, bytes, cache_line_bytes), fitting);
 
   // Multiples of that, from what fills the usual block to twice as many; a larger one must idle fewer lanes.
   const Size least = std::max<Size>(1, usual_threads * wanted_items(pass) / load.values / unit) * unit;
@@ -224,7 +202,16 @@ void choose_problems(PassPlan& pass, const GpuInfo& gpu) {
   for (; resident >= unit; resident -= unit) {
     if (resident_threads(pass, resident, threads_for(pass, resident, wanted_items(pass)), gpu) != 0) break;
   }
-  pass.problems = static_cast<int>(resident >= std::max(unit, least / 2) ? resident : best);
+  if (resident >= std::max(unit, least / 2)) best = resident;
+
+  // A batch that would leave multiprocessors idle takes smaller blocks, down to a sector of floats side by
+  // side.
+  if (batch.problems() * bytes >= least_spread_bytes) {
+    const Size narrowest = std::min({coalescing_problems(pass, bytes, sector_bytes), sector_bytes / 4, unit});
+    while (best >= 2 * narrowest && divide_up(batch.problems(), best) < gpu.multiprocessors)
+      best = best / 2 / narrowest * narrowest;
+  }
+  pass.problems = static_cast<int>(best);
 }
 
 void choose_threads(PassPlan& pass, const GpuInfo& gpu) {
@@ -247,42 +234,6 @@ void choose_threads(PassPlan& pass, const GpuInfo& gpu) {
   }
   pass.threads = static_cast<int>(threads);
   pass.items = items_held(pass, pass.problems, threads);
-}
-
-bool search_block(PassPlan& pass, const GpuInfo& gpu) {
-  const Load load = load_of(pass);
-  const Size bytes = load.values * load.value_bytes;
-  const Size fitting = block_capacity(gpu, pass.in_halves) / bytes;
-  Size unit = std::min(coalescing_problems(pass, bytes), Size{pass.problems});
-  int most = most_items(load.value_bytes, pass.thread_bytes);
-  for (const StagePlan& stage : pass.stages) {
-    if (stage.across) unit = std::lcm(unit, Size{stage.abreast});
-    most = std::max(most, stage.radix * stage.abreast);
-  }
-
-  double best = 0;
-  for (Size problems = unit; problems <= fitting; problems += unit) {
-    const Size shared = problems * bytes / pass.pieces(load.value_bytes);
-    // Each warp must have work in some stage.
-    const Size most_threads = std::min<Size>(wanted_warps * warp, threads_for(pass, problems, 1));
-    for (Size threads = usual_threads / 2; threads <= most_threads; threads += warp) {
-      const int items = items_held(pass, problems, threads);
-      const Size blocks =
-          blocks_with(threads, least_registers_for(items, load.value_bytes), shared + shared / 64, gpu);
-      const Busy busy = busy_share(pass, problems, threads);
-      if (items > most || blocks * threads < wanted_warps * warp || busy.at_first < least_busy_share)
-        continue;
-      // Blocks that make more than the wanted warps leave a thread fewer registers, so they come last. And
-      // more problems must idle fewer threads.
-      const double merit = busy.throughout + (wanted_warps * warp % threads == 0 ? 1 : 0);
-      if (merit <= best + 0.05) continue;
-      best = merit;
-      pass.problems = static_cast<int>(problems);
-      pass.threads = static_cast<int>(threads);
-      pass.items = items;
-    }
-  }
-  return best > 0;
 }
 
 int wanted_blocks(const PassPlan& pass) {

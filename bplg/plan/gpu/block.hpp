@@ -1,19 +1,15 @@
 // The size of a pass's blocks.
 #pragma once
 
-#include <bplg/plan/gpu/pass.hpp>
+#include <bplg/plan/gpu/batch.hpp>
 
 namespace bplg::detail::gpu {
 
 // Sets `problems`, from the policy or the rule.
-void choose_problems(PassPlan& pass, const GpuInfo& gpu);
+void choose_problems(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu);
 
 // Sets `threads` and `items`, once the stages are final.
 void choose_threads(PassPlan& pass, const GpuInfo& gpu);
-
-// Where those leave too few warps resident: tries every number of problems, and sets all three to the shape
-// that keeps the most threads at work. False if none makes the wanted warps.
-bool search_block(PassPlan& pass, const GpuInfo& gpu);
 
 // The most values that a thread may hold in order to take nodes abreast.
 int most_abreast_items(const PassPlan& pass);

@@ -146,12 +146,8 @@ std::vector<int> whole_radices(const Step& step, const std::vector<StagePlan>& e
                                const Setting& setting) {
   const Policy& policy = step.policy.policy;
   if (!policy.radices.empty()) return policy.radices;
-  // One thread to a line of 16 would need two copies to coalesce. Four threads cover a sector as they are.
-  if (step.input_length == 16 && step.segment == 16 && step.interleaved && earlier.empty() &&
-      setting.lines == 1 && 4 * step.input.bytes >= sector_bytes && can_nest(step, 4) &&
-      policy.items_per_thread == 0) {
-    return {4, 4};
-  }
+  // Shuffles need two stages, where one would do.
+  if (policy.exchange == Policy::Exchange::shuffle && step.segment == 16 && can_nest(step, 4)) return {4, 4};
   // A short line that is no power of two needs copies to coalesce anyway, so one thread may as well take it,
   // if that leaves registers for the copies' addresses.
   if ((step.segment & (step.segment - 1)) != 0 &&
@@ -243,7 +239,7 @@ bool extends(const PassPlan& pass, const Stretch& stretch, const StagePlan& stag
 }  // namespace
 
 std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu,
-                                   Size thread_bytes, const std::vector<int>& radices) {
+                                   Size thread_bytes) {
   PassPlan pass;
   pass.thread_bytes = thread_bytes;
   std::vector<int> axes;
@@ -256,7 +252,6 @@ std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const
   for (std::size_t i = 0; i < count; ++i) {
     const Size lines = problems * lines_in_problem(sweeps[i], axes);
     const auto choose = [&](const Step& step, const std::vector<StagePlan>& earlier) {
-      if (!radices.empty()) return radices;
       return whole_radices(step, earlier, setting_of(sweeps[i], thread_bytes, lines));
     };
     const std::vector<StagePlan> stages = stages_of(sweeps[i], choose);
@@ -345,13 +340,9 @@ void join_stages(PassPlan& pass) {
       continue;
     }
     const Size radix = first.radix;
-    // Up to radix 4, shuffles take fewer trips through the crossbar than shared memory, at little cost in
-    // selects.
-    const bool shuffles = first.step == second.step && first.input_length == radix * radix &&
-                          (radix & (radix - 1)) == 0 && first.output.bytes % 4 == 0 &&
-                          (exchange == Policy::Exchange::shuffle ||
-                           (radix <= 4 && !pass.cut.read && pass.axes().size() == 1 &&
-                            least_problems(*first.sweep, *first.sweep, pass.axes()) == 1));
+    const bool shuffles = exchange == Policy::Exchange::shuffle && first.step == second.step &&
+                          first.input_length == radix * radix && (radix & (radix - 1)) == 0 &&
+                          first.output.bytes % 4 == 0;
     std::vector<Pointwise> between = first.after;
     between.insert(between.end(), second.before.begin(), second.before.end());
     const bool keeps_length = std::all_of(between.begin(), between.end(), [](const Pointwise& function) {

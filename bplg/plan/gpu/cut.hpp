@@ -5,10 +5,9 @@
 
 namespace bplg::detail::gpu {
 
-// One pass for all of these sweeps, if a block can hold what they need. `radices` replace the rule's, for the
-// one network of one sweep.
+// One pass for all of these sweeps, if a block can hold what they need.
 std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu,
-                                   Size thread_bytes, const std::vector<int>& radices = {});
+                                   Size thread_bytes);
 
 // The passes of a sweep whose lines are too long for a block.
 std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu, Size thread_bytes);

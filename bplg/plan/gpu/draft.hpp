@@ -14,8 +14,6 @@ struct Draft {
   std::vector<BatchPlan> batches;  // of each pass
   Size workspace_end = 0;
   int warps = wanted_warps;  // resident at best in the pass with the fewest, up to those wanted
-  double conflicts = 1;      // as the layouts predict them, in the pass with the most
-  bool reshaped = false;     // whether a pass has another block than the rule gave it
 };
 
 // Offers the drafts that leave the wanted warps resident, the best first, until `accept` returns true.

@@ -46,7 +46,6 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
     if (stage.abreast > 1) work += text(" (", stage.abreast, " abreast)");
     note(work + (stage.across ? " across lines" : ""));
   }
-  if (pass.in_halves) note("exchanged in halves");
   if (pass.cut.parts > 1) note(text("in ", pass.cut.parts, " parts a line"));
   info.schedule += text("; ", resident * pass.threads / 32, " warps resident");
   if (info.steps.empty()) info.steps = "copy";
@@ -69,8 +68,8 @@ std::unique_ptr<const Task> launch_of(const Draft& draft, std::size_t index, boo
   ParameterList parameters(tables);
   const Spelling spelling = spell(pass, draft.batches[index], parameters);
   const auto compile = [&](int blocks) {
-    const std::string name =
-        text(spelling.kernel, '<', parameters.size(), ", ", pass.threads, ", ", blocks, spelling.stages, '>');
+    const std::string name = text("bplg::detail::gpu::pass_kernel<", parameters.size(), ", ", pass.threads,
+                                  ", ", blocks, spelling.stages, '>');
     return Kernel::load(gpu.index, {spelling.headers, name}, pass.shared_bytes);
   };
 
@@ -106,11 +105,9 @@ Tasks lower_together(const Sweep* sweeps, std::size_t count, TableStore& tables,
   constexpr int most_compiled = 2;  // drafts, since each takes seconds
   Tasks tasks;
   int compiled = 0;
-  int reshaped = 0;  // these spill sooner, and must not use up the tries of the others
   const Draft best = offer_drafts(sweeps, count, gpu, [&](const Draft& draft) {
-    if (draft.reshaped && ++reshaped > most_compiled) return false;
     tasks = launches_of(draft, false, tables, gpu);
-    return !tasks.empty() || (!draft.reshaped && ++compiled == most_compiled);
+    return !tasks.empty() || ++compiled == most_compiled;
   });
   return tasks.empty() ? launches_of(best, true, tables, gpu) : std::move(tasks);
 }

@@ -127,23 +127,4 @@ void add_copy(PassPlan& pass, Side side) {
   }
 }
 
-bool take_halves(PassPlan& pass) {
-  pass.in_halves = true;
-  for (std::size_t i = 1; i < pass.stages.size(); ++i) {
-    StagePlan& writer = pass.stages[i - 1];
-    StagePlan& reader = pass.stages[i];
-    // A stencil keeps the whole line in shared memory, and a function counts the elements of its own axis.
-    if (reader.work == StagePlan::Work::stencil || reader.sweep != writer.sweep) return false;
-    // Only a source can grow.
-    for (const Pointwise& function : reader.before) {
-      if (function.output_length() > function.input_length()) return false;
-      writer.after.push_back(function);
-    }
-    reader.before.clear();
-    // They run for each half, and would read an array that rides along twice.
-    if (reads_beside(writer.after)) return false;
-  }
-  return pass.stages.size() > 1;
-}
-
 }  // namespace bplg::detail::gpu

@@ -128,12 +128,9 @@ struct PassPlan {
   bool reads_input = true, writes_output = true;  // of its sweep, where lead and skip apply
   bool reads_reordered = false;                   // each part finds its elements where it will write them
 
-  Size thread_bytes = 0;   // the most bytes of values that the rule gives a thread
-  bool in_halves = false;  // values cross shared memory a half at a time
+  Size thread_bytes = 0;  // the most bytes of values that the rule gives a thread
   int problems = 1, threads = 0, items = 0;
   std::size_t shared_bytes = 0;
-  std::vector<double>
-      conflicts;  // of each exchange: the wavefronts that its layout should take, over the ideal
 
   const Sweep& first_sweep() const { return *stages.front().sweep; }
   const Sweep& last_sweep() const { return *stages.back().sweep; }
@@ -142,8 +139,6 @@ struct PassPlan {
   const Policy& policy() const;
   // The bytes of its largest value.
   int value_bytes() const;
-  // In how many pieces a value of this size crosses shared memory: as has_halves in the kernel.
-  int pieces(int bytes) const { return in_halves && bytes % 8 == 0 ? 2 : 1; }
   // The axes of its sweeps.
   std::vector<int> axes() const;
   bool works_in_place() const;
@@ -159,9 +154,5 @@ StagePlan copy_stage(const Sweep& sweep, const ValueType& type, Size length);
 
 // Adds a copy between global memory and the stage at one end of a pass.
 void add_copy(PassPlan& pass, Side side);
-
-// Sets `in_halves`, and hands the functions that follow an exchange to the stage before it. False, and the
-// pass is spoilt, if it cannot exchange in halves.
-bool take_halves(PassPlan& pass);
 
 }  // namespace bplg::detail::gpu

@@ -34,10 +34,10 @@ std::vector<Size> group_radices(const std::vector<int>& radices, Size most) {
 
 }  // namespace
 
-Size block_capacity(const GpuInfo& gpu, bool in_halves) {
+Size block_capacity(const GpuInfo& gpu) {
   // Half of the registers, and a little for a mirror's odd node. In shared memory, room to pad.
   const Size in_registers = Size{gpu.registers_per_block} * 2 + 1024;
-  return std::min(in_registers, static_cast<Size>(gpu.shared_per_block) / 17 * 16 * (in_halves ? 2 : 1));
+  return std::min(in_registers, static_cast<Size>(gpu.shared_per_block) / 17 * 16);
 }
 
 int usual_items(int value_bytes, Size thread_bytes) {
@@ -59,19 +59,6 @@ std::vector<int> radices_for(const Step& step, Size length, int most) {
     }
   }
   return {};
-}
-
-std::vector<std::vector<int>> all_radices(const Step& step, Size length, int count, int most) {
-  if (count == 0) return std::vector<std::vector<int>>(length == 1 ? 1 : 0);
-  std::vector<std::vector<int>> all;
-  for (int radix = 2; radix <= most; ++radix) {
-    if (length % radix != 0 || !can_nest(step, radix)) continue;
-    for (std::vector<int>& radices : all_radices(step, length / radix, count - 1, most)) {
-      radices.push_back(radix);
-      all.push_back(std::move(radices));
-    }
-  }
-  return all;
 }
 
 void lead_with_best(std::vector<int>& radices, int paired) {

@@ -25,7 +25,7 @@ inline constexpr int wanted_warps = 16;
 inline constexpr Size thread_budgets[] = {320, 176, 112, 64};
 
 // The most bytes of values that a block can hold.
-Size block_capacity(const GpuInfo& gpu, bool in_halves = false);
+Size block_capacity(const GpuInfo& gpu);
 
 // The values that a thread usually holds, and the most that it may.
 int usual_items(int value_bytes, Size thread_bytes);
@@ -34,9 +34,6 @@ int most_items(int value_bytes, Size thread_bytes);
 // The radices of a network of `length` within a pass: the fewest stages, then the most even, largest first.
 // Empty if the operator's radices do not make that length.
 std::vector<int> radices_for(const Step& step, Size length, int most);
-
-// Every list of `count` radices, none above `most`, that makes the length; in every order.
-std::vector<std::vector<int>> all_radices(const Step& step, Size length, int count, int most);
 
 // Moves to the front the radix whose exchange can be laid out with the fewest bank conflicts. But a radix
 // above `paired`, of which a thread cannot take two nodes abreast, gives way to one that is not.

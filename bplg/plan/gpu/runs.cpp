@@ -102,7 +102,7 @@ void set_abreast(PassPlan& pass, const BatchPlan& batch) {
 void take_abreast(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu) {
   // A thread that holds more calls for more problems, and runs across them depend on their number.
   set_abreast(pass, batch);
-  choose_problems(pass, gpu);
+  choose_problems(pass, batch, gpu);
   set_abreast(pass, batch);
 }
 

@@ -64,7 +64,6 @@ class Speller {
   Spelling spell() {
     const std::string batch = spell_batch();
     Spelling spelling;
-    spelling.kernel = pass_.in_halves ? "bplg::detail::gpu::halves_kernel" : "bplg::detail::gpu::pass_kernel";
     std::string lines;
     for (const StagePlan& stage : pass_.stages) {
       if (&stage == pass_.stages.data() || stage.sweep != (&stage - 1)->sweep)
@@ -77,9 +76,8 @@ class Speller {
           instance("gpu::Deal", lines, stage.chunk, stage.listed(), stage.across, stage.abreast);
       if (stage.abreast > 1 || run_of(stage, Side::read).length > 1 || run_of(stage, Side::write).length > 1)
         work = instance("gpu::Abreast", work, deal);
-      const std::string scope = "bplg::detail::gpu::Fence::";
-      spelling.stages += ", " + instance("gpu::Stage", work, deal, source, destination,
-                                         scope + fence_before(stage), scope + fence_between(stage));
+      spelling.stages +=
+          ", " + instance("gpu::Stage", work, deal, source, destination, waits_to_write(stage));
     }
     spelling.headers = headers_;
     return spelling;
@@ -268,32 +266,20 @@ class Speller {
     return instance("gpu::Joined", first, link, spell_butterfly(stage.last()));
   }
 
-  // The one exchange of a kernel stays within warps if both stages deal each line to the same lanes of one.
-  const char* fence_before(const StagePlan& stage) const {
-    const StagePlan& first = pass_.stages.front();
-    if (&stage == &first) return "none";
-    const auto lanes = [](const StagePlan& each) {
-      return each.across || each.chunk != each.listed() ? 0 : each.chunk / each.abreast;
-    };
-    const bool in_warps = pass_.stages.size() == 2 && stage.sweep == first.sweep && lanes(first) != 0 &&
-                          lanes(first) == lanes(stage) && 32 % lanes(first) == 0;
-    return in_warps ? "warp" : "block";
-  }
-
-  const char* fence_between(const StagePlan& stage) const {
-    if (stage.source.has_value() != stage.destination.has_value()) return "none";
-    if (stage.source) return stage.work == Work::stencil && stage.works_in_place() ? "none" : "block";
+  // Whether a thread may write what another has yet to read.
+  bool waits_to_write(const StagePlan& stage) const {
+    if (stage.source.has_value() != stage.destination.has_value()) return false;
+    if (stage.source) return stage.work != Work::stencil || !stage.works_in_place();
     // A lone stage may write over its input, and then the elements of a line may be of another size.
-    if (pass_.cut.parts > 1 && !pass_.cut.read) return "none";
+    if (pass_.cut.parts > 1 && !pass_.cut.read) return false;
     const bool same_size = pass_.inputs.front().stored.bytes == pass_.outputs.front().stored.bytes;
-    if (same_size && pass_.works_in_place() && stage.works_in_place()) return "none";
-    return stage.shuffles ? "warp" : "block";
+    return !(same_size && pass_.works_in_place() && stage.works_in_place());
   }
 
   const PassPlan& pass_;
   const BatchPlan& batch_;
   ParameterList& parameters_;
-  Names headers_{pass_.in_halves ? "bplg/gpu/halves.hpp" : "bplg/gpu/pass.hpp"};
+  Names headers_{"bplg/gpu/pass.hpp"};
 };
 
 }  // namespace

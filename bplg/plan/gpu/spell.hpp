@@ -8,7 +8,6 @@ namespace bplg::detail::gpu {
 
 struct Spelling {
   std::vector<std::string> headers;
-  std::string kernel;
   std::string stages;  // the kernel's last template arguments
 };
 

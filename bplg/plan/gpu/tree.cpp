@@ -32,11 +32,6 @@ char* address(const std::byte* slot, Size offset) {
                                  offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
-// Whether the line that lies `before` lines before the first would start on a multiple of `bytes`.
-bool is_aligned(const TreeArray& array, unsigned before, int bytes) {
-  return (reinterpret_cast<std::intptr_t>(array.address) - before * array.next) % bytes == 0;
-}
-
 std::string spell_source(const TreeInput& input, TreeAccess access, const TreeBlock& block, std::size_t k) {
   constexpr const char* names[] = {"by_value", "per_line", "dense", "strided"};
   return text(std::boolalpha, ", bplg::detail::gpu::TreeSource<", facts(input.array.type).spelling,
@@ -50,10 +45,11 @@ class TreeLaunches final : public Task {
                const GpuInfo& gpu)
       : sweep_(sweep), block_(std::move(block)) {
     describe_arrays(step, batch);
-    most_lacking_ = most_lacking();
-    layers_ = batch.problems / fixed_.lines;
-    if (groups(most_lacking_) > 0x7fffffff)
-      fail("the batch needs ", groups(most_lacking_), " blocks, more than a launch can have; divide it");
+    const Size along = divide_up(fixed_.lines, block_.lines);
+    groups_ = batch.problems / fixed_.lines * along;
+    if (groups_ > 0x7fffffff)
+      fail("the batch needs ", groups_, " blocks, more than a launch can have; divide it");
+    fixed_.groups = static_cast<unsigned>(along);
     fixed_.tiles = step.serial ? 1 : divide_up(sweep.length(), block_.tile());
     plan_launches(step, gpu);
     // Blocks share a line in several launches only where there are few lines.
@@ -70,18 +66,16 @@ class TreeLaunches final : public Task {
         std::memcpy(p.arrays[k].value, slots[array.slot] + array.offset, size_of(array.type));
       } else {
         p.arrays[k].address = address(slots[array.slot], array.offset - arrays_[k].lead * p.arrays[k].step);
+        p.aligned &= reinterpret_cast<std::intptr_t>(p.arrays[k].address) % size_of(array.type) == 0;
       }
     }
-    p.lacking = best_lacking(p);
-    p.groups = static_cast<unsigned>(groups(p.lacking) / layers_);
-    p.alignment = alignment_of(p);
     p.workspace = address(slots[workspace_slot], sweep_.scratch_offset);
     p.cautious = sweep_.provisional && overwrites_input(sweep_, slots);
     for (const Phases& launch : launches_) {
       p.first_phase = launch.first;
       p.last_phase = launch.last;
       p.walkers = launch.walkers;
-      p.tasks = static_cast<unsigned>(groups(p.lacking) * launch.walkers);
+      p.tasks = static_cast<unsigned>(groups_ * launch.walkers);
       p.blocks = std::min(p.tasks, most_blocks_);
       kernel_.launch(p.blocks, block_.threads(), block_.shared_bytes, run.stream, &p);
     }
@@ -90,7 +84,7 @@ class TreeLaunches final : public Task {
   std::vector<PassInfo> passes() const override {
     std::vector<PassInfo> all(launches_.size(), info_);
     for (std::size_t i = 0; i < all.size(); ++i) {
-      all[i].blocks = std::min<Size>(groups(0) * launches_[i].walkers, most_blocks_);
+      all[i].blocks = std::min<Size>(groups_ * launches_[i].walkers, most_blocks_);
       all[i].schedule = launches_[i].detail;
     }
     return all;
@@ -109,54 +103,8 @@ class TreeLaunches final : public Task {
 
   const char* copy_name() const { return block_.copy == TreeCopy::tile ? "tile" : "stretch"; }
 
-  Size groups(unsigned lacking) const { return layers_ * divide_up(fixed_.lines + lacking, block_.lines); }
-
-  // Whether a row of array k's lines is one stretch of memory.
-  bool has_rows(std::size_t k) const {
-    const TreeAccess access = access_of(arrays_[k], sweep_.axis);
-    return access == TreeAccess::strided && fixed_.arrays[k].next == size_of(arrays_[k].array.type);
-  }
-
-  // Rows that are whole sectors apart may all start within one, as in a grid with a halo. A short first group
-  // then lets the others start on a sector.
-  unsigned most_lacking() const {
-    if (!block_.across || block_.copy != TreeCopy::tile || fixed_.lines <= block_.lines) return 0;
-    Size in_sector = 1;
-    for (std::size_t k = 0; k < block_.next.size(); ++k)
-      if (has_rows(k)) in_sector = std::max(in_sector, tree_sector_bytes / fixed_.arrays[k].next);
-    return static_cast<unsigned>(std::min<Size>(in_sector, block_.lines) - 1);
-  }
-
-  // The least that suits the most arrays.
-  unsigned best_lacking(const TreeParameters<max_rank>& p) const {
-    const auto suited = [&](unsigned lacking) {
-      int count = 0;
-      for (std::size_t k = 0; k < block_.next.size(); ++k)
-        count += has_rows(k) && is_aligned(p.arrays[k], lacking, tree_sector_bytes) ? 1 : 0;
-      return count;
-    };
-    unsigned best = 0;
-    for (unsigned lacking = 1; lacking <= most_lacking_; ++lacking)
-      if (suited(lacking) > suited(best)) best = lacking;
-    return best;
-  }
-
-  // Words hold for the later groups. The first uses them only if it has whole words, and so lacks whole
-  // words.
-  TreeAlignment alignment_of(const TreeParameters<max_rank>& p) const {
-    if (!strides_are_wide_) return TreeAlignment::scalars;
-    TreeAlignment alignment = TreeAlignment::words;
-    for (std::size_t k = 0; k < arrays_.size(); ++k) {
-      const int bytes = size_of(arrays_[k].array.type);
-      if (!is_aligned(p.arrays[k], 0, bytes)) return TreeAlignment::scalars;
-      if (k < block_.next.size() && block_.next[k] == bytes &&
-          !is_aligned(p.arrays[k], p.lacking, tree_word_bytes))
-        alignment = TreeAlignment::elements;
-    }
-    return alignment;
-  }
-
   void describe_arrays(const TreeStep& step, const TreeBatch& batch) {
+    fixed_.aligned = 1;
     arrays_ = sweep_.inputs;
     arrays_.push_back({sweep_.output});
     if (sweep_.codes) arrays_.push_back({*sweep_.codes});
@@ -165,7 +113,7 @@ class TreeLaunches final : public Task {
       TreeArray& given = fixed_.arrays[k];
       given.step = array.strides[sweep_.axis];
       given.next = batch.axes.front().strides[k];
-      for (const Size stride : array.strides) strides_are_wide_ &= stride % size_of(array.type) == 0;
+      for (const Size stride : array.strides) fixed_.aligned &= stride % size_of(array.type) == 0;
     }
     for (std::size_t axis = 1; axis < batch.axes.size(); ++axis) {
       fixed_.outer[axis - 1].count = batch.axes[axis].count;
@@ -177,7 +125,7 @@ class TreeLaunches final : public Task {
   }
 
   void plan_launches(const TreeStep& step, const GpuInfo& gpu) {
-    const Size lines = groups(most_lacking_) * block_.lines;
+    const Size lines = groups_ * block_.lines;
     const std::string mapping = text(
         block_.across ? ", across lines" : "", ", by ", copy_name(),
         block_.held == 0
@@ -195,7 +143,7 @@ class TreeLaunches final : public Task {
     // Each walker reads the tallies of all, and that should come to less than half the output.
     const Size slots = sweep_.length() * size_of(step.output) / 2 / slot_bytes_of(step);
     const auto most = std::max<Size>(static_cast<Size>(std::sqrt(static_cast<double>(slots))), 1);
-    const Size wanted = std::min(divide_up(Size{ample_blocks} * gpu.multiprocessors, groups(0)), most);
+    const Size wanted = std::min(divide_up(Size{ample_blocks} * gpu.multiprocessors, groups_), most);
     const bool short_tiles = step.policy.policy.items_per_thread == 0;
     const bool walks = fixed_.tiles <= few_tiles || (short_tiles && sweep_.length() <= few_rows);
     fixed_.tallies = walks ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
@@ -245,9 +193,7 @@ class TreeLaunches final : public Task {
   std::vector<TreeInput> arrays_;  // the inputs, the output and the codes
   TreeBlock block_;
   TreeParameters<max_rank> fixed_ = {};  // but for what the addresses decide
-  bool strides_are_wide_ = true;
-  Size layers_ = 1;  // the product of the batch's outer axes
-  unsigned most_lacking_ = 0;
+  Size groups_ = 1;                      // of lines that share a block
   std::vector<Phases> launches_;
   unsigned most_blocks_ = ~0U;
   std::size_t workspace_end_ = 0;

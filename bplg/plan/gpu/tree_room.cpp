@@ -16,11 +16,7 @@ int warps_of(const TreeBlock& block) { return static_cast<int>(divide_up(block.t
 }  // namespace
 
 Size TreeRoom::known_next(const TreeBlock& block, const BlockArray& a) const {
-  if (block.lines == 1) return -1;
-  if (!block.across) return a.touching_next(length_);
-  const bool in_words = block.items % 2 == 1 && a.adjacent() && a.alignment >= tree_word_bytes &&
-                        block.lines * a.bytes >= tree_word_bytes;
-  return in_words ? a.bytes : -1;
+  return block.lines == 1 || block.across ? -1 : a.touching_next(length_);
 }
 
 // Only a stretch has a pitch of its own.

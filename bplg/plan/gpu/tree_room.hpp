@@ -12,9 +12,6 @@ struct BlockArray {
   int bytes;
   int absent;  // the lead and the trail
   Size next;
-  Size alignment;  // up to a word, of the strides that lead from one row of a block to another
-
-  bool adjacent() const { return staged && next == bytes; }
 
   // From one dense line to the next if they touch or repeat, else −1. No other stride is compiled into a
   // kernel.

@@ -5,7 +5,6 @@
 #include <bplg/plan/gpu/tree_shape.hpp>
 
 #include <algorithm>
-#include <numeric>
 
 namespace bplg::detail::gpu {
 namespace {
@@ -24,6 +23,9 @@ constexpr int tiled_threads = 256;
 
 // Shorter runs spend more on their merges than further warps gain.
 constexpr int least_run_bytes = 16;
+
+// Shorter lines that lie end to end in shared memory start in too few banks.
+constexpr Size least_stretch = 16;
 
 // A shorter line that must be a stretch of its own has too few words for its threads.
 constexpr Size least_lone_stretch = 48;
@@ -61,11 +63,8 @@ class BlockChooser {
       const TreeAccess access = access_of(input, sweep.axis);
       const bool staged =
           k == sweep.inputs.size() || access == TreeAccess::dense || access == TreeAccess::strided;
-      Size alignment = std::gcd(input.array.strides[sweep.axis], Size{tree_word_bytes});
-      for (std::size_t axis = 1; axis < batch.axes.size(); ++axis)
-        alignment = std::gcd(alignment, batch.axes[axis].strides[k]);
       arrays_.push_back({staged, access == TreeAccess::dense, size_of(input.array.type),
-                         input.lead + input.trail, batch.axes.front().strides[k], alignment});
+                         input.lead + input.trail, batch.axes.front().strides[k]});
       in_sector_ = std::max(in_sector_, tree_sector_bytes / arrays_.back().bytes);
     }
   }
@@ -141,7 +140,7 @@ class BlockChooser {
   }
 
   std::vector<TreeCopy> copies() const {
-    if (policy_.items_per_thread != 0 || length_ <= 2) return {TreeCopy::tile};
+    if (policy_.items_per_thread != 0 || length_ < least_stretch) return {TreeCopy::tile};
     const auto unfit = [&](const BlockArray& a) {
       const bool lone = !stretch_layout(2, 1, 1, 1, a.bytes, a.touching_next(length_)).joined;
       return a.staged && (!a.dense || (lone && length_ < least_lone_stretch));

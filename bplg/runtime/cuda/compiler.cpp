@@ -21,6 +21,11 @@ constexpr int first_nvrtc_with_cache = 12090;
 // -lineinfo keeps the PTX in the cubin, for profilers and the simulator; it does not change the code.
 constexpr std::array fixed_options{"-std=c++17", "-default-device", "-lineinfo", "--no-source-include"};
 
+// For sm_100 and newer, NVRTC 13.0 may derive one address from another by a value that it only computes
+// later. A cosine transform of 1024 then stores through a wild pointer. No other release has this step of
+// strength reduction, nor the option that turns it off.
+bool reuses_values_too_early(const Nvrtc& nvrtc, int arch) { return nvrtc.version == 13000 && arch >= 100; }
+
 // A cubin also runs on later chips of its own generation.
 int arch_to_compile_for(const Nvrtc& nvrtc, int arch) {
   const auto after = std::upper_bound(nvrtc.archs.begin(), nvrtc.archs.end(), arch);
@@ -74,6 +79,8 @@ class NvrtcProgram {
     if (nvrtc_.version >= first_nvrtc_with_minimal) options.push_back("-minimal");
     // NVRTC's own cache would repeat ours, and it starts the driver behind our back.
     if (nvrtc_.version >= first_nvrtc_with_cache) options.push_back("--no-cache");
+    if (reuses_values_too_early(nvrtc_, arch))
+      options.insert(options.end(), {"-Xnvvm=-Xopt", "-Xnvvm=-slsr-variable-delta-reuse=0"});
 
     require(nvrtc_.nvrtcAddNameExpression(handle_, instantiation.c_str()));
     const nvrtcResult result =

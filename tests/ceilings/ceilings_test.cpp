@@ -1,0 +1,197 @@
+// Launches, spills and the ceiling of shapes that users have, at their real sizes. The ceiling is a plain
+// copy's time over the modelled time. A measured time overrides it, and then corrects the model. Each case
+// prints its figures, which docs/performance.md and docs/solvers.md quote.
+#include <bplg/runtime/gpu_info.hpp>
+
+#include <iostream>
+
+#include "tests/ceilings/jobs.hpp"
+#include "tests/support/environment.hpp"
+#include "tests/support/process.hpp"
+
+namespace bplg::test {
+namespace {
+
+using detail::text;
+
+struct Guard {
+  Job job;
+  std::size_t launches;
+  double ceiling;
+  bool usual = true;  // else only the full run takes it
+};
+
+void PrintTo(const Guard& guard, std::ostream* stream) { *stream << guard.job.name; }
+
+Modelled expect_within(const Guard& guard) {
+  Modelled modelled = guard.job.model();
+  std::cout << "sm_" << detail::gpu_info(0).arch << ' ' << guard.job.name << ": " << modelled << std::endl;
+  EXPECT_EQ(modelled.launches.size(), guard.launches) << guard.job.name;
+  EXPECT_EQ(modelled.local_bytes, 0) << guard.job.name;
+  EXPECT_GE(modelled.ceiling, guard.ceiling) << guard.job.name;
+  // No call can beat a copy, but for the luck of the sample.
+  EXPECT_LE(modelled.ceiling, 1.02) << guard.job.name;
+  return modelled;
+}
+
+Job rows(const Transform& transform, Size length, ElementType precision = float32) {
+  return transform_job(transform, precision, batch_of(length));
+}
+
+Job along(Function function, const Dims& shape, const std::vector<int>& axes) {
+  return transform_job(Transform(function).along(axes), float32, shape);
+}
+
+std::vector<Guard> transform_guards() {
+  const auto scan = [](const InputView& in, const OutputView& out) { return plan_scan(in, out); };
+  const auto sort = [](const InputView& in, const OutputView& out) { return plan_sort(in, out); };
+  return {{rows(Function::fft, 16), 1, 0.95},
+          {rows(Function::fft, 64), 1, 0.95},
+          {rows(Function::fft, 256), 1, 0.95, false},
+          {rows(Function::fft, 1024), 1, 0.95},
+          {rows(Function::fft, 4096), 1, 0.95},
+          {rows(Function::fft, 16384), 1, 0.9},
+          {rows(Function::fft, 1000), 1, 0.95},
+          {rows(Function::fft, 3000), 1, 0.95, false},
+          {rows(Function::fft, 1009), 1, 0.55},
+          {rows(Function::fft, 1024, float64), 1, 0.95},
+          {rows(Function::fft, 1080, float64), 1, 0.95, false},
+          {rows(Function::fft, 1 << 20), 2, 0.46},
+          {along(Function::fft, {32, 1024, 1024}, {1, 2}), 2, 0.46},
+          {along(Function::fft, {256, 256, 256}, {0, 1, 2}), 3, 0.31, false},
+          {along(Function::fft, {8192, 64, 64}, {1, 2}), 1, 0.95},
+          {along(Function::fft, {512, 2048}, {0}), 1, 0.9},
+          {rows(Function::rfft, 4096), 1, 0.95},
+          {rows(Function::irfft, 1024), 1, 0.95, false},
+          {rows(Function::dht, 1024), 1, 0.95},
+          {rows(Function::dct, 4096), 1, 0.95},
+          {rows({Function::dst, 4}, 256), 1, 0.95, false},
+          {along(Function::dct, {8, 2048, 2048}, {1, 2}), 2, 0.46},
+          {along(Function::dct, {512, 8, 1024, 8}, {1, 3}), 1, 0.9, false},
+          {convolution_job(float32, batch_of(4096)), 1, 0.78},
+          {convolution_job(complex64, batch_of(1024)), 1, 0.95, false},
+          {builtin_job("scan", scan, batch_of(4096)), 1, 0.95},
+          {builtin_job("sort", sort, batch_of(1024)), 1, 0.24, false}};
+}
+
+Job contiguous(Size length, ElementType type = float32) { return solve_job(type, batch_of(length), 1); }
+Job interleaved(Size length, Size systems, ElementType type = float32) {
+  return solve_job(type, {length, systems}, 0);
+}
+
+std::vector<Guard> solver_guards() {
+  return {{contiguous(16), 2, 0.9, false},
+          {contiguous(64), 2, 0.9},
+          {contiguous(513), 2, 0.9},
+          {contiguous(4096), 2, 0.9, false},
+          {contiguous(512, float64), 2, 0.9},
+          {contiguous(1000, complex64), 2, 0.9, false},
+          {interleaved(129, 262145), 2, 0.9},
+          {interleaved(300, 65537), 2, 0.9, false},
+          {interleaved(513, 65537), 2, 0.9},
+          {interleaved(513, 32769, float64), 2, 0.9, false},
+          {solve_job(float32, {256, 256, 256}, 1, 1), 2, 0.85},
+          {solve_job(float64, {256, 256, 256}, 0, 2), 2, 0.85, false},
+          {interleaved(4096, 8193), 2, 0.38}};
+}
+
+class OnAnH100 : public testing::TestWithParam<Guard> {
+ protected:
+  void SetUp() override {
+    BPLG_SKIP_WITHOUT_SIMULATOR();
+    if (detail::gpu_info(0).arch != 90) GTEST_SKIP() << "the figures are for sm_90";
+    if (!GetParam().usual && !full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  }
+};
+
+using ATransform = OnAnH100;
+using ASolve = OnAnH100;
+
+TEST_P(ATransform, KeepsItsCeiling) { expect_within(GetParam()); }
+
+TEST_P(ASolve, KeepsItsCeilingAndItsIdleFallbackCostsUnderThreePercent) {
+  const Modelled modelled = expect_within(GetParam());
+  const ModelledLaunch& fallback = modelled.launches.back();
+  EXPECT_LE(fallback.blocks, 4 * detail::gpu_info(0).multiprocessors);
+  EXPECT_LT(fallback.seconds, 0.03 * modelled.seconds);
+}
+
+INSTANTIATE_TEST_SUITE_P(, ATransform, testing::ValuesIn(transform_guards()));
+INSTANTIATE_TEST_SUITE_P(, ASolve, testing::ValuesIn(solver_guards()));
+
+TEST(OnAnH100AtEveryLength, SolvesOfAnOddBatchOrInAHaloKeepFourFifthsOfACopysSpeed) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  if (!full() || detail::gpu_info(0).arch != 90) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it, for sm_90";
+  for (const ElementType type : {float32, float64}) {
+    // Either side of each length at which a system's threads double.
+    for (const Size length : {129, 144, 145, 200, 257, 272, 273, 288, 289, 385, 513}) {
+      expect_within({interleaved(length, 65537, type), 2, 0.8});
+      expect_within({solve_job(type, {length, 65536}, 0, 1), 2, 0.8});
+    }
+  }
+}
+
+// The ceilings of chip_jobs().
+struct Chip {
+  const char* name;
+  std::vector<double> ceilings;
+};
+
+void PrintTo(const Chip& chip, std::ostream* stream) { *stream << chip.name; }
+
+// Each has a process, since a process sees one architecture.
+class OnAnotherChip : public testing::TestWithParam<Chip> {
+ protected:
+  template <class Body>
+  static void on_chip(Body body) {
+    BPLG_SKIP_WITHOUT_SIMULATOR();
+    const ScopedVariable architecture("BPLG_SIM_ARCH", GetParam().name);
+    in_fresh_process([&] {
+      ASSERT_EQ(text("sm_", detail::gpu_info(0).arch), GetParam().name);
+      body();
+    });
+  }
+};
+
+std::vector<Guard> chip_guards() {
+  return {{rows(Function::dct, 1024), 1, 0}, {rows(Function::fft, 4096), 1, 0},
+          {rows(Function::fft, 1080), 1, 0}, {rows(Function::fft, 2048, float64), 1, 0},
+          {contiguous(512), 2, 0},           {interleaved(513, 65537), 2, 0}};
+}
+
+TEST_P(OnAnotherChip, CommonShapesKeepTheirCeilings) {
+  on_chip([] {
+    std::vector<Guard> guards = chip_guards();
+    for (std::size_t i = 0; i < (full() ? guards.size() : 1); ++i) {
+      guards[i].ceiling = GetParam().ceilings.at(i);
+      expect_within(guards[i]);
+    }
+  });
+}
+
+// A sampled launch leaves no results, and each chip has kernels of its own. NVRTC 13.0 compiles the first of
+// these wrongly for sm_100 unless it is given an option.
+TEST_P(OnAnotherChip, TransformsAreRight) {
+  on_chip([] {
+    std::vector<std::tuple<Transform, ElementType, Size>> cases{{Function::dct, float32, 1024}};
+    for (const Size length : {8, 4096, 16384, 1080}) cases.emplace_back(Function::fft, float32, length);
+    for (const Size length : {2048, 1573, 3000}) cases.emplace_back(Function::fft, float64, length);
+    cases.insert(cases.end(), {{Function::rfft, float32, 1024}, {Function::dht, float64, 256}});
+    for (std::size_t i = 0; i < (full() ? cases.size() : 1); ++i) {
+      const auto& [transform, precision, length] = cases[i];
+      const Dims shape{11, length};
+      const Array in = random_array(transform.input_type(precision), shape, 1, Device::cuda());
+      EXPECT_TRUE(is_close(transform.result(in, shape), transform.expected(in, shape))) << transform << shape;
+    }
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(, OnAnotherChip,
+                         testing::Values(Chip{"sm_75", {0, 0, 0, 0, 0, 0}}, Chip{"sm_80", {0, 0, 0, 0, 0, 0}},
+                                         Chip{"sm_86", {0, 0, 0, 0, 0, 0}}, Chip{"sm_89", {0, 0, 0, 0, 0, 0}},
+                                         Chip{"sm_100", {0, 0, 0, 0, 0, 0}},
+                                         Chip{"sm_120", {0, 0, 0, 0, 0, 0}}),
+                         [](const auto& chip) { return chip.param.name; });
+
+}  // namespace
+}  // namespace bplg::test

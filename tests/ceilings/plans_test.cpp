@@ -1,0 +1,174 @@
+// What holds of GPU plans for any batch: their grids fill the GPU, and their kernels do not depend on it.
+// Most of these are dry runs, which compile nothing.
+#include <bplg/runtime/gpu_info.hpp>
+#include <bplg/runtime/sketched_kernels.hpp>
+
+#include <random>
+#include <set>
+
+#include "tests/support/environment.hpp"
+#include "tests/support/transform.hpp"
+
+namespace bplg::test {
+namespace {
+
+using detail::text;
+
+struct Batch {
+  Size lines, length;
+  bool interleaved;
+  Size gap;  // after each line or, if they are interleaved, each row
+
+  OutputView array(ElementType type, Size own_length) const {
+    const Dims strides = interleaved ? Dims{1, lines + gap} : Dims{own_length + gap, 1};
+    return {nullptr, type, {lines, own_length}, strides, Device::cuda()};
+  }
+  std::string name() const {
+    return text(lines, " x ", length, interleaved ? " interleaved" : "", ", gap ", gap);
+  }
+};
+
+struct DryRun {
+  std::string kernels;
+  std::vector<PassInfo> passes;
+};
+
+struct Call {
+  std::string name;
+  std::function<std::vector<PassInfo>(const Batch&)> passes;
+
+  DryRun dry_run(const Batch& batch) const {
+    DryRun run;
+    const detail::SketchedKernels named(run.kernels);
+    run.passes = passes(batch);
+    return run;
+  }
+};
+
+Call transform_call(const Transform& transform, ElementType precision) {
+  return {text(transform, ' ', name_of(precision)), [=](const Batch& batch) {
+            const Dims shape{batch.lines, batch.length};
+            return transform
+                .plan(batch.array(transform.input_type(precision), transform.input_shape(shape)[1]),
+                      batch.array(transform.output_type(precision), transform.output_shape(shape)[1]))
+                .passes();
+          }};
+}
+
+Call solve_call(ElementType type, TridiagonalMethod method = TridiagonalMethod::automatic) {
+  return {text(name_of(method), ' ', name_of(type)), [=](const Batch& batch) {
+            const OutputView x = batch.array(type, batch.length);
+            const OutputView side = batch.array(type, batch.length - 1);
+            return plan_solve_tridiagonal({side, x, side}, x, x, method).passes();
+          }};
+}
+
+std::vector<Call> all_calls() {
+  const auto scan = [](const Batch& batch) {
+    const OutputView x = batch.array(float32, batch.length);
+    return plan_scan(x, x).passes();
+  };
+  const auto half_scan = [](const Batch& batch) {
+    const OutputView x = batch.array(ElementType::float16, batch.length);
+    return plan_scan(x, x).passes();
+  };
+  return {transform_call(Function::fft, float32),
+          transform_call(Function::fft, float64),
+          transform_call(Function::rfft, float32),
+          transform_call(Function::dct, float32),
+          transform_call(Function::dht, float64),
+          {"scan", scan},
+          {"scan of halves", half_scan},
+          solve_call(float32),
+          solve_call(float64),
+          solve_call(float32, TridiagonalMethod::pcr)};
+}
+
+class GpuPlans : public testing::Test {
+ protected:
+  void SetUp() override { BPLG_SKIP_WITHOUT_SIMULATOR(); }
+
+  Size uniform(Size low, Size high) { return low + static_cast<Size>(random_() % (high - low + 1)); }
+
+ private:
+  std::mt19937_64 random_{14};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+};
+
+TEST_F(GpuPlans, AMillionPointsInTwoThousandLinesOrMoreGiveEachMultiprocessorABlock) {
+  std::vector<Size> lengths{2, 16, 64, 128, 129, 256, 257, 500, 512, 513, 524};
+  for (int i = 0; i < (full() ? 100 : 5); ++i) lengths.push_back(uniform(2, 524));
+  const int wanted = std::min(detail::gpu_info(0).multiprocessors, 132);
+  for (const Call& call : all_calls()) {
+    for (const Size length : lengths) {
+      for (const bool interleaved : {false, true}) {
+        const Batch batch{detail::divide_up(Size{1} << 20, length) + uniform(0, 1), length, interleaved,
+                          uniform(0, 2)};
+        const std::vector<PassInfo> passes = call.dry_run(batch).passes;
+        const auto fewer = [](const PassInfo& a, const PassInfo& b) { return a.blocks < b.blocks; };
+        EXPECT_GE(std::min_element(passes.begin(), passes.end(), fewer)->blocks, wanted)
+            << call.name << ' ' << batch.name();
+      }
+    }
+  }
+}
+
+// Only how they lie in sectors matters, and that repeats every 16 elements.
+TEST_F(GpuPlans, NoKernelIsCompiledForTheNumberOfLinesOrTheirStride) {
+  for (const Call& call : all_calls()) {
+    for (int trial = 0; trial < (full() ? 60 : 8); ++trial) {
+      const Batch batch{uniform(40000, 50000), uniform(16, 3000), trial % 2 == 0, uniform(1, 16)};
+      Batch other = batch;
+      other.lines += 16 * uniform(1, 1000);
+      other.gap += 16 * uniform(1, 1000);
+      EXPECT_EQ(call.dry_run(batch).kernels, call.dry_run(other).kernels) << call.name << ' ' << batch.name();
+    }
+  }
+}
+
+TEST_F(GpuPlans, FewInterleavedLinesShareAFewKernels) {
+  for (const Call& call : {solve_call(float32), transform_call(Function::dct, float32)}) {
+    std::set<int> block_sizes;
+    std::set<std::string> kernels;
+    for (Size lines = 2; lines <= 130; ++lines) {
+      const DryRun run = call.dry_run({lines, 256, true, lines % 3});
+      block_sizes.insert(run.passes.front().problems_per_block);
+      kernels.insert(run.kernels);
+    }
+    // For each size of block, rows may be aligned to 4, 8 or 16 bytes.
+    EXPECT_LE(block_sizes.size(), 4U) << call.name;
+    EXPECT_LE(kernels.size(), 3 * block_sizes.size() + 2) << call.name;
+  }
+}
+
+TEST_F(GpuPlans, TheSmallerBlocksOfABatchThatWouldNotFillTheGpuAreRight) {
+  const Transform transform = Transform(Function::fft).along({0});
+  const Dims shape{512, 523};
+  const Array in = random_array(complex64, shape, 1, Device::cuda());
+  const Call call = transform_call(Function::fft, float32);
+  EXPECT_LT(call.dry_run({523, 512, true, 0}).passes.at(0).problems_per_block,
+            call.dry_run({52300, 512, true, 0}).passes.at(0).problems_per_block);
+  EXPECT_TRUE(is_close(transform.result(in, shape), transform.expected(in, shape)));
+}
+
+TEST_F(GpuPlans, LongLinesTakeFewPasses) {
+  const Call fft = transform_call(Function::fft, float32);
+  EXPECT_EQ(fft.dry_run({1, Size{1} << 22, false, 0}).passes.size(), 2U);
+  EXPECT_EQ(fft.dry_run({1, Size{1} << 30, false, 0}).passes.size(), 3U);
+  EXPECT_EQ(solve_call(float32).dry_run({1, Size{1} << 20, false, 0}).passes.size(), 8U);
+  EXPECT_EQ(solve_call(float32).dry_run({50'000'000, 64, false, 0}).passes.size(), 2U);
+}
+
+TEST_F(GpuPlans, AnInverseRealFftThatStaysOnChipNeedsNoWorkspace) {
+  const Transform transform = Transform(Function::irfft).along({1, 2});
+  const Dims shape{4, 16, 16};
+  const Array in = random_array(complex64, transform.input_shape(shape), 1, Device::cuda());
+  const Array out(float32, shape, Device::cuda());
+  const Plan plan = transform.plan(in, out);
+  EXPECT_EQ(plan.passes().size(), 1U);
+  EXPECT_EQ(plan.workspace_bytes(), 0U);
+  plan(in, out);
+  EXPECT_TRUE(is_close(out, transform.expected(in, shape)));
+}
+
+}  // namespace
+}  // namespace bplg::test
