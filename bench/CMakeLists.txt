@@ -1,5 +1,5 @@
 # Each of the folders cpu/, gpu/ and planning/ is the program bench_NAME, and support/ is their harness. A new
-# source in one needs no edit here. Headers in gpu/kernels/ are embedded, for NVRTC.
+# source in one needs no edit here. Headers in a folder kernels/ are embedded, for NVRTC.
 
 if(NOT TARGET bplg_reference)
   message(FATAL_ERROR "The benchmarks need BPLG_BUILD_REFERENCE; or set BPLG_BUILD_BENCHMARKS=OFF")
@@ -7,6 +7,7 @@ endif()
 bplg_require(benchmark)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/driver\\.cpp$")
 add_library(bench_support STATIC ${sources})
 target_link_libraries(bench_support PUBLIC bplg::bplg bplg::reference PRIVATE benchmark::benchmark)
 
@@ -81,11 +82,16 @@ else()
 endif()
 
 if(BPLG_HAS_CUDA)
+  # The driver and the toolkit's libraries are loaded at run time, so the programs start anywhere.
+  target_sources(bench_support PRIVATE support/driver.cpp)
+  target_compile_definitions(bench_support PRIVATE BPLG_BENCH_HAS_DRIVER)
+  target_include_directories(bench_support SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(bench_support PUBLIC ${CMAKE_DL_LIBS})
+  file(GLOB kernels CONFIGURE_DEPENDS support/kernels/*.hpp)
+  bplg_add_operators(bench_support ${kernels})
+
   bplg_add_benchmark(planning)
   bplg_add_benchmark(gpu)
-  # The driver and the toolkit's libraries are loaded at run time, so the program starts anywhere.
-  target_include_directories(bench_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  target_link_libraries(bench_gpu PRIVATE ${CMAKE_DL_LIBS})
   file(GLOB kernels CONFIGURE_DEPENDS gpu/kernels/*.hpp)
   bplg_add_operators(bench_gpu ${kernels})
 

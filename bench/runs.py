@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 OURS = "bplg"
 Times = dict[str, dict[str, float]]  # seconds, by "family/type/shape" and then by library
@@ -28,20 +29,22 @@ class Ratio:
     peer: str
 
 
+def run_of(document: dict[str, Any]) -> Run:
+    """Takes what a program writes with --json. Modelled times are no part of it."""
+    run = Run(document["machine"], defaultdict(dict), [])
+    for case in document["cases"]:
+        problem, library = case["name"].rsplit("/", 1)
+        if "failure" in case:
+            run.failures.append(f"{case['name']}: {case['failure']}")
+        elif "seconds" in case:
+            run.times[problem][library] = case["seconds"]
+    return run
+
+
 def read_runs(path: Path) -> list[Run]:
     """Takes a program's --json file, or the GPU report, which holds several."""
     document = json.loads(path.read_text(encoding="utf-8"))
-    runs = []
-    for part in document.get("benchmarks", [document]):
-        run = Run(part["machine"], defaultdict(dict), [])
-        for case in part["cases"]:
-            problem, library = case["name"].rsplit("/", 1)
-            if "failure" in case:
-                run.failures.append(f"{case['name']}: {case['failure']}")
-            elif "seconds" in case:
-                run.times[problem][library] = case["seconds"]
-        runs.append(run)
-    return runs
+    return [run_of(part) for part in document.get("benchmarks", [document])]
 
 
 def ratios(times: Times, problems: str, peers: str, ours: str = OURS, allowance: float = 0) -> list[Ratio]:

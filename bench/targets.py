@@ -123,6 +123,7 @@ PYTHON: list[Target] = [Speed("A small call, against SciPy", "call-.*", 1.0, "sc
 # What takes one pass over memory on sm_90.
 ONE_PASS_FFT = f"fft/(complex64/{rows_of(powers(8, 16384))}|complex128/{rows_of(powers(8, 8192))})"
 ONE_PASS_SOLVE = rf"tridiagonal/\w+/{SEVERAL}|tridiagonal_interleaved/\w+/{rows_of(powers(64, 1024))}"
+UNALIGNED_SOLVE = r"tridiagonal_(interleaved-odd|halo)/\w+/6553[67]x\d+"
 SHORT_POWERS = rf"fft/\w+/{rows_of(powers(8, 4096))}"
 
 GPU: list[Target] = [
@@ -146,6 +147,7 @@ GPU: list[Target] = [
         True,
     ),
     Speed("The same where it takes one pass, against a copy", ONE_PASS_SOLVE, 0.7, "copy", True),
+    Speed("With 65,537 interleaved systems or a halo, likewise", UNALIGNED_SOLVE, 0.8, "copy", True),
 ]
 
 GROUPS: dict[str, list[Target]] = {

@@ -97,12 +97,18 @@ Dims batch_of(Size n, ElementType type) {
   return {checking() ? 3 : (Size{512} << 20) / (n * size_of(type)), n};
 }
 
-void add_floor(const char* family, ElementType type, const Dims& shape) {
+void add_floor(const std::string& family, ElementType type, const Dims& shape) {
   add_copy({family, name_of(type), shape_name(shape), ""}, 2 * detail::checked_count(shape) * size_of(type));
 }
 
-void add_ours(const char* family, ElementType type, const Dims& shape) {
+void add_family(const std::string& family, ElementType type, const Dims& shape) {
   add_rows(family, type, shape, Device::cuda(), "bplg", rows_with_bplg(family));
+#ifdef BPLG_HAS_CUB
+  if (!simulated() && (family == "scan" || family == "sort")) {
+    add_rows(family, type, shape, Device::cuda(), "cub",
+             shape[0] == 1 ? line_with_cub : with_cub(family == "scan" ? cub_scan_rows : cub_sort_rows));
+  }
+#endif
   add_floor(family, type, shape);
 }
 
@@ -120,28 +126,26 @@ void add_convolutions(ElementType type, Size n) {
   add_floor("convolve", type, shape);
 }
 
+constexpr ElementType real = ElementType::float32;
+
+const Cases headline_cases([] { add_convolutions(real, 4096); }, Rank::early);
+
 const Cases builtin_cases([] {
-  constexpr ElementType real = ElementType::float32;
   for (const Size n : {1024, 4096}) {
     for (const ElementType type : {real, ElementType::complex64}) add_convolutions(type, n);
-    for (const char* family : {"scan", "sort"}) add_ours(family, real, batch_of(n, real));
+    for (const char* family : {"scan", "sort"}) add_family(family, real, batch_of(n, real));
   }
-  add_ours("wht", real, batch_of(4096, real));
+  add_family("wht", real, batch_of(4096, real));
   for (const ElementType type : {ElementType::uint32, ElementType::uint64})
-    add_ours("ntt", type, batch_of(4096, type));
-  // Its reference holds 32 bytes an element on the host, which bounds the length.
-  const Dims line(1, checking() ? 1 << 16 : 1 << 24);
-  add_ours("scan", ElementType::uint32, line);
-
-#ifdef BPLG_HAS_CUB
-  if (simulated()) return;
-  for (const Size n : {1024, 4096}) {
-    add_rows("scan", real, batch_of(n, real), Device::cuda(), "cub", with_cub(cub_scan_rows));
-    add_rows("sort", real, batch_of(n, real), Device::cuda(), "cub", with_cub(cub_sort_rows));
-  }
-  add_rows("scan", ElementType::uint32, line, Device::cuda(), "cub", line_with_cub);
-#endif
+    add_family("ntt", type, batch_of(4096, type));
 });
+
+// Its reference holds 32 bytes an element on the host, which bounds the length.
+const Cases long_cases(
+    [] {
+      add_family("scan", ElementType::uint32, {1, checking() ? 1 << 16 : 1 << 24});
+    },
+    Rank::last);
 
 }  // namespace
 }  // namespace bplg::bench

@@ -1,37 +1,16 @@
-// The driver and the toolkit's libraries, loaded at run time: the node may have another release than the
-// build. The first GPU's primary context is current throughout.
+// What the cases of bench_gpu share. The first GPU's primary context is current throughout.
 #pragma once
 
-#include <cuda.h>
-
-#include <bplg/runtime/cuda/symbols.hpp>
-
 #include "bench/support/data.hpp"
+#include "bench/support/driver.hpp"
 #include "bench/support/harness.hpp"
 
-// BPLG_CALL("cufft", cufftCreate, &handle) throws if the function is absent or returns anything but 0.
-#define BPLG_CALL(library, function, ...) \
-  bplg::bench::check_status(BPLG_QUOTE(function), BPLG_FUNCTION(library, function)(__VA_ARGS__))
-
-#define BPLG_FUNCTION(library, function)                                                  \
-  [] {                                                                                    \
-    static void* const found = bplg::bench::find_function(library, BPLG_QUOTE(function)); \
-    return reinterpret_cast<decltype(&::function)>(found);                                \
-  }()
-
 namespace bplg::bench {
-
-// `library` is "cuda" for the driver, or one of the toolkit's, such as "cufft".
-void* find_function(const std::string& library, const char* name);
-void check_status(const char* function, int status);
 
 // If so, only bplg's own kernels can run.
 bool simulated();
 
 // The row "copy": a device copy that reads and writes `bytes` in all, which no algorithm can beat.
 void add_copy(Name name, Size bytes);
-
-// By events, around runs queued behind another so that the time to launch them is hidden.
-double gpu_clock(const std::function<void()>& run);
 
 }  // namespace bplg::bench

@@ -126,6 +126,18 @@ void add_beside(const Problem& problem, const std::string& name, const Library& 
   });
 }
 
+void add_libraries(const Problem& problem) {
+  add_transform(problem, Device::cuda(), "bplg", with_bplg);
+  // With no cuFFT to run, the kernels that go around it are checked around ours.
+  if (simulated() && problem.family > Family::rfft) add_beside(problem, "unfused", with_bplg);
+#ifdef BPLG_HAS_CUFFT
+  if (!simulated()) add_beside(problem, "cufft", with_cufft);
+#endif
+  add_copy(problem.name(""),
+           detail::checked_count(problem.shape) * size_of(problem.input_type()) +
+               detail::checked_count(problem.output_shape()) * size_of(problem.output_type()));
+}
+
 // `extent` is the shape without the batch.
 void add_problem(Family family, bool is_double, const Dims& extent, int axes = 1) {
   Problem problem{family, is_double, {1}, axes};
@@ -135,33 +147,54 @@ void add_problem(Family family, bool is_double, const Dims& extent, int axes = 1
   // An input of 512 MiB is several times the largest cache of any GPU.
   const Size each = detail::checked_count(problem.shape) * size_of(problem.input_type());
   problem.shape[0] = checking() ? 3 : (Size{512} << 20) / each;
-
-  add_transform(problem, Device::cuda(), "bplg", with_bplg);
-  // With no cuFFT to run, the kernels that go around it are checked around ours.
-  if (simulated() && family > Family::rfft) add_beside(problem, "unfused", with_bplg);
-#ifdef BPLG_HAS_CUFFT
-  if (!simulated()) add_beside(problem, "cufft", with_cufft);
-#endif
-  add_copy(problem.name(""), problem.shape[0] * each + detail::checked_count(problem.output_shape()) *
-                                                           size_of(problem.output_type()));
+  add_libraries(problem);
 }
 
+// A case for each target.
+const Cases headline_cases(
+    [] {
+      for (const Size n : {1024, 4096, 1000}) add_problem(Family::fft, false, {n});
+      for (const Family family : {Family::rfft, Family::dct2, Family::dht})
+        add_problem(family, false, {1024});
+      add_problem(Family::fft, false, {64, 64}, 2);
+    },
+    Rank::first);
+
+const Cases power_of_two_cases(
+    [] {
+      // In so small a batch, the call and the launch are most of the time.
+      for (const Dims& shape : {Dims(1, 64), Dims(1, 1024), Dims(16, 1024), Dims(256, 1024), Dims(1, 65536)})
+        add_libraries({Family::fft, false, shape, 1, "small"});
+      for (const Family family : {Family::rfft, Family::dct2})
+        add_libraries({family, false, {16, 1024}, 1, "small"});
+      for (Size n = 8; n <= 16384; n *= 2) add_problem(Family::fft, false, {n});
+      for (const Size n : {64, 1024, 4096, 8192}) add_problem(Family::fft, true, {n});
+    },
+    Rank::early);
+
 const Cases transform_cases([] {
-  for (Size n = 8; n <= 16384; n *= 2) add_problem(Family::fft, false, {n});
-  for (const Size n : {1 << 16, 1 << 20, 1 << 22, 100, 243, 360, 1000, 1009, 1080, 3000, 108000})
+  for (const Size n : {100, 243, 360, 1009, 1080, 3000, 1 << 16, 108000})
     add_problem(Family::fft, false, {n});
-  for (const Size n : {64, 1024, 4096, 8192, 1 << 20, 1000}) add_problem(Family::fft, true, {n});
-  add_problem(Family::fft, false, {64, 64}, 2);
-  add_problem(Family::fft, false, {1024, 1024}, 2);
-  add_problem(Family::fft, false, {128, 128, 128}, 3);
-  add_problem(Family::fft, false, {512, 512, 16}, 2);
+  add_problem(Family::fft, true, {1000});
   for (const Family family : {Family::rfft, Family::dht, Family::dct2, Family::dct4, Family::dst2}) {
     for (const Size n : {64, 1024, 16384}) add_problem(family, false, {n});
     add_problem(family, true, {1024});
   }
   add_problem(Family::dct2, false, {8, 8}, 2);
-  add_problem(Family::dct2, false, {1024, 1024}, 2);
+  add_problem(Family::fft, false, {1024, 1024}, 2);
+  add_problem(Family::fft, false, {1 << 20});
 });
+
+// The reference takes a second or more for each of these.
+const Cases long_cases(
+    [] {
+      add_problem(Family::fft, false, {128, 128, 128}, 3);
+      add_problem(Family::dct2, false, {1024, 1024}, 2);
+      add_problem(Family::fft, true, {1 << 20});
+      add_problem(Family::fft, false, {512, 512, 16}, 2);
+      add_problem(Family::fft, false, {1 << 22});
+    },
+    Rank::last);
 
 }  // namespace
 }  // namespace bplg::bench

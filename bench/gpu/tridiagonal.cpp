@@ -1,5 +1,5 @@
-// The tridiagonal solvers on a GPU, beside cuSPARSE and a plain copy. cuSPARSE works in place, and is timed
-// without restoring what it overwrites.
+// The tridiagonal solvers on a GPU, beside cuSPARSE and a plain copy. cuSPARSE works in place, so its arrays
+// are written anew before each run, outside the time.
 #include "bench/support/tridiagonal.hpp"
 
 #include "bench/gpu/cuda.hpp"
@@ -63,9 +63,10 @@ std::function<void()> with_cusparse(Routine routine, const Systems& systems, con
 
 void add_cusparse(const Systems& systems) {
   const auto add_routine = [&](const char* name, Routine routine) {
-    add_solver(systems, Device::cuda(), name, [routine](const Systems& same, const SystemArrays& arrays) {
+    const Solver solver = [routine](const Systems& same, const SystemArrays& arrays) {
       return (same.is_double ? with_cusparse<double> : with_cusparse<float>)(routine, same, arrays);
-    });
+    };
+    add_solver(systems, Device::cuda(), name, solver, true);
   };
   if (systems.batch == 1) {
     add_routine("cusparse_gtsv2", Routine::one_system);
@@ -79,25 +80,64 @@ void add_cusparse(const Systems& systems) {
 
 #endif
 
-// Five arrays of 2^25 floats are several times the largest cache of any GPU.
-void add_systems(Kind kind, bool is_double, Size rows, bool batched, bool auto_alone) {
-  if (checking()) rows = std::min<Size>(rows, 8192);
-  const Systems systems{kind, is_double, !batched ? 1 : checking() ? 8 : (Size{1} << 25) / rows, rows};
-  add_methods(systems, Device::cuda(), auto_alone || (checking() && rows != 512));
+void add_systems(Systems systems, bool auto_alone = true) {
+  if (checking()) {
+    systems.rows = std::min<Size>(systems.rows, 8192);
+    systems.batch = std::min<Size>(systems.batch, 8 + systems.batch % 2);
+  }
+  add_methods(systems, Device::cuda(), auto_alone || (checking() && systems.rows != 512));
 #ifdef BPLG_HAS_CUSPARSE
   if (!simulated()) add_cusparse(systems);
 #endif
-  add_copy(systems.name(""), 5 * systems.batch * rows * size_of(systems.type()));
+  add_copy(systems.name(""), 5 * systems.batch * systems.rows * size_of(systems.type()));
 }
 
-const Cases tridiagonal_cases([] {
-  for (const Kind kind : {Kind::dominant, Kind::interleaved}) {
-    for (const Size n : {64, 512, 4096}) add_systems(kind, false, n, true, false);
-    add_systems(kind, true, 512, true, true);
-  }
-  add_systems(Kind::pivots, false, 512, true, false);
-  for (const Kind kind : {Kind::dominant, Kind::pivots}) add_systems(kind, false, 1 << 24, false, false);
+// Five arrays of 2^25 floats are several times the largest cache of any GPU.
+Systems large_batch(Kind kind, Size rows, bool is_double = false) {
+  return {kind, is_double, (Size{1} << 25) / rows, rows};
+}
+
+const Cases headline_cases(
+    [] {
+      for (const Kind kind : {Kind::dominant, Kind::interleaved}) add_systems(large_batch(kind, 512));
+    },
+    Rank::first);
+
+const Cases auto_cases(
+    [] {
+      // A grid of 2^k + 1 points, or a halo, starts rows in the middle of a sector. The batches of about
+      // 2,048 fit in the L2 cache, and show whether the grid of blocks fills the GPU.
+      for (const Size batch : {65536, 2048}) {
+        for (const Size rows : {513, 512, 257, 129}) {
+          add_systems({Kind::interleaved, false, batch + 1, rows, "odd"});
+          add_systems({Kind::halo, false, batch, rows});
+        }
+        add_systems({Kind::interleaved, true, batch + 1, 513, "odd"});
+      }
+      for (const Kind kind : {Kind::dominant, Kind::interleaved}) {
+        add_systems(large_batch(kind, 512, true));
+        for (const Size rows : {64, 4096}) add_systems(large_batch(kind, rows));
+        for (const Size batch : {16, 2048}) add_systems({kind, false, batch, 512, "small"});
+      }
+      add_systems({Kind::dominant, false, 1, 512, "small"});
+      add_systems(large_batch(Kind::pivots, 512));
+    },
+    Rank::early);
+
+const Cases method_cases([] {
+  for (const Kind kind : {Kind::dominant, Kind::interleaved, Kind::pivots})
+    add_systems(large_batch(kind, 512), false);
+  for (const Kind kind : {Kind::dominant, Kind::pivots}) add_systems({kind, false, 1, 1 << 24});
 });
+
+const Cases more_method_cases(
+    [] {
+      for (const Kind kind : {Kind::dominant, Kind::interleaved}) {
+        for (const Size rows : {64, 4096}) add_systems(large_batch(kind, rows), false);
+      }
+      for (const Kind kind : {Kind::dominant, Kind::pivots}) add_systems({kind, false, 1, 1 << 24}, false);
+    },
+    Rank::last);
 
 }  // namespace
 }  // namespace bplg::bench

@@ -7,22 +7,30 @@
 #include <bplg/algorithms/reference/sort.hpp>
 #include <bplg/algorithms/reference/wht.hpp>
 
+#include <set>
+
+#include "bench/support/report.hpp"
+
 namespace bplg::bench {
 namespace {
 
 constexpr std::uint64_t prime = 998244353;
 
 // Checks the first row and the last.
-Trial trial_of(std::function<void()> run, const Data& in, const Data& out, double limit,
+Trial trial_of(Name problem, std::function<void()> run, const Data& in, const Data& out, double limit,
                const std::function<void(const Data&, const Data&)>& expect) {
+  problem.library.clear();
   in.fill_random();
   out.poison();
   const auto error = [=] {
     double worst = 0;
-    for (const Size row : {Size{0}, in.shape()[0] - 1}) {
+    for (const Size row : std::set<Size>{0, in.shape()[0] - 1}) {
       const Data actual = out.slice_on_host(row);
-      const Data expected(actual.type(), actual.shape());
-      expect(in.slice_on_host(row), expected);
+      const Data expected = reference_answer(full_name(problem), row, [&] {
+        Data answer(actual.type(), actual.shape());
+        expect(in.slice_on_host(row), answer);
+        return answer;
+      });
       worst = std::max(worst, compare(actual, expected).relative_error);
     }
     return worst;
@@ -34,12 +42,13 @@ Trial trial_of(std::function<void()> run, const Data& in, const Data& out, doubl
 
 void add_convolution(ElementType type, const Dims& shape, ConvolveMode mode, Device device,
                      const std::string& name, const FilterLibrary& library) {
-  add({"convolve", name_of(type), shape_name(shape), name}, [=] {
+  const Name full{"convolve", name_of(type), shape_name(shape), name};
+  add(full, [=] {
     const Data filter(type, {filter_taps});
     const Data in(type, shape, device);
     const Data out(type, convolved_shape(shape, filter.shape(), mode), device);
     filter.fill_random();
-    return trial_of(library(in, filter, out), in, out, 1e-6,
+    return trial_of(full, library(in, filter, out), in, out, 1e-6,
                     [=](const Data& x, const Data& y) { reference::convolve(x, filter, y, mode); });
   });
 }
@@ -52,18 +61,20 @@ FilterLibrary convolve_with_bplg(ConvolveMode mode) {
 
 void add_rows(const std::string& family, ElementType type, const Dims& shape, Device device,
               const std::string& name, const RowLibrary& library) {
-  add({family, name_of(type), shape_name(shape), name}, [=] {
+  const Name full{family, name_of(type), shape_name(shape), name};
+  add(full, [=] {
     const Data in(type, shape, device);
     const Data out(type, shape, device);
     // A running sum of N floats, taken one after another, is off by about √N roundings.
     const double limit = family == "scan" && name != "bplg" ? 1e-4 : 1e-6;
     const bool exact = family == "sort" || type != ElementType::float32;
-    return trial_of(library(in, out), in, out, exact ? 0 : limit, [family](const Data& x, const Data& y) {
-      if (family == "scan") reference::scan(x, y);
-      if (family == "sort") reference::sort(x, y);
-      if (family == "wht" || family == "operator") reference::wht(x, y);
-      if (family == "ntt") reference::ntt(x, y, prime);
-    });
+    return trial_of(full, library(in, out), in, out, exact ? 0 : limit,
+                    [family](const Data& x, const Data& y) {
+                      if (family == "scan") reference::scan(x, y);
+                      if (family == "sort") reference::sort(x, y);
+                      if (family == "wht" || family == "operator") reference::wht(x, y);
+                      if (family == "ntt") reference::ntt(x, y, prime);
+                    });
   });
 }
 

@@ -4,7 +4,16 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <random>
+
+#include "bench/support/harness.hpp"
+
+#ifdef BPLG_BENCH_HAS_DRIVER
+#include <bplg/runtime/context.hpp>
+
+#include "bench/support/driver.hpp"
+#endif
 
 namespace bplg::bench {
 namespace {
@@ -50,18 +59,35 @@ Data::Data(ElementType type, const Dims& shape, Device device)
     : Data(allocate(detail::checked_count(shape) * size_of(type), device), type, shape, device) {}
 
 void Data::repeat(const void* tile, Size tile_bytes) const {
-  for (Size done = 0; done < bytes(); done += tile_bytes) {
-    char* const destination = static_cast<char*>(data()) + done;
-    const Size count = std::min(tile_bytes, bytes() - done);
-    if (device().is_cuda()) {
-      detail::upload(device().index(), destination, tile, count, nullptr);
-    } else {
-      std::memcpy(destination, tile, count);
+  char* const start = static_cast<char*>(data());
+#ifdef BPLG_BENCH_HAS_DRIVER
+  if (device().is_cuda()) {
+    // One tile crosses the bus, and the GPU doubles what it has.
+    const detail::ContextScope context(device().index());
+    detail::upload(device().index(), start, tile, std::min(tile_bytes, bytes()), nullptr);
+    for (Size done = tile_bytes; done < bytes(); done *= 2) {
+      BPLG_CALL("cuda", cuMemcpyDtoDAsync, address_of(start + done), address_of(start),
+                std::min(done, bytes() - done), nullptr);
     }
+    return;
   }
+#endif
+  for (Size done = 0; done < bytes(); done += tile_bytes)
+    std::memcpy(start + done, tile, std::min(tile_bytes, bytes() - done));
+}
+
+void Data::fill_bytes(unsigned char value) const {
+#ifdef BPLG_BENCH_HAS_DRIVER
+  if (device().is_cuda()) {
+    const detail::ContextScope context(device().index());
+    return BPLG_CALL("cuda", cuMemsetD8Async, address_of(data()), value, bytes(), nullptr);
+  }
+#endif
+  std::memset(data(), value, bytes());
 }
 
 void Data::fill_random() const {
+  if (modelling() && device().is_cuda()) return;
   switch (type()) {
     case ElementType::float32:
     case ElementType::complex64:
@@ -79,8 +105,7 @@ void Data::fill_random() const {
 }
 
 void Data::poison() const {
-  static const std::string ones(Size{8} << 20, '\xff');
-  repeat(ones.data(), static_cast<Size>(ones.size()));
+  if (!modelling()) fill_bytes(0xff);
 }
 
 void Data::assign(const Data& host) const {
@@ -90,17 +115,38 @@ void Data::assign(const Data& host) const {
   repeat(host.data(), bytes());
 }
 
+void Data::copy_to_host(void* destination, Size first, Size count) const {
+  const char* const source = static_cast<const char*>(data()) + first * size_of(type());
+  if (device().is_cuda()) {
+    detail::download(device().index(), destination, source, count * size_of(type()), nullptr);
+  } else {
+    std::memcpy(destination, source, count * size_of(type()));
+  }
+}
+
 Data Data::slice_on_host(Size i) const {
   Dims one = shape();
   one[0] = 1;
   Data slice(type(), one);
-  const char* const source = static_cast<const char*>(data()) + i * slice.bytes();
-  if (device().is_cuda()) {
-    detail::download(device().index(), slice.data(), source, slice.bytes(), nullptr);
-  } else {
-    std::memcpy(slice.data(), source, slice.bytes());
-  }
+  copy_to_host(slice.data(), i * slice.size(), slice.size());
   return slice;
+}
+
+Data Data::line_on_host(Size first, Size count, Size stride) const {
+  Data line(type(), {count});
+  const Size together = stride == 1 ? count : 1;
+  for (Size i = 0; i < count; i += together)
+    copy_to_host(static_cast<char*>(line.data()) + i * size_of(type()), first + i * stride, together);
+  return line;
+}
+
+Data reference_answer(const std::string& problem, Size index, const std::function<Data()>& compute) {
+  static std::string last_problem;
+  static std::map<Size, Data> answers;
+  if (problem != last_problem) answers.clear();
+  last_problem = problem;
+  const auto found = answers.find(index);
+  return found != answers.end() ? found->second : answers.emplace(index, compute()).first->second;
 }
 
 }  // namespace bplg::bench

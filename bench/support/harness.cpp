@@ -4,8 +4,10 @@
 #include <regex.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <deque>
 #include <iostream>
+#include <map>
 #include <set>
 #include <sstream>
 
@@ -19,6 +21,7 @@ struct Case {
   Result result;
   Trial trial = {};  // while its contest lasts
   int calls = 1;     // in one sample
+  bool finished = false;
 };
 
 // Cases that take turns.
@@ -28,18 +31,21 @@ struct Contest {
 };
 
 struct Settings {
-  std::string machine, json, markdown;
+  std::string machine, json;
   std::vector<std::string> filters;
   double seconds = 0.1;
   bool only_plan = false;
-  std::size_t shard = 0, shards = 1;
+  bool only_model = false;
+  std::size_t samples = 15;
+  std::size_t shard = 0, shards = 1, skipped = 0;
 };
 
 struct Registry {
   Settings settings;
-  std::vector<void (*)()> adders;
+  std::multimap<Rank, void (*)()> adders;
   std::deque<Case> cases;
   std::set<std::string> names;
+  std::vector<Contest> contests;  // those chosen
   bool checking = false;
   const Contest* current = nullptr;
 };
@@ -51,12 +57,14 @@ Registry& registry() {
 
 Report save_report() {
   const Settings& settings = registry().settings;
-  Report report{settings.machine, {}};
-  for (const Case& c : registry().cases) {
-    if (c.result.ran) report.results.push_back(c.result);
+  Report report{settings.machine, {}, {}};
+  for (const Contest& contest : registry().contests) {
+    for (const Case* c : contest.cases) {
+      if (c->finished) report.results.push_back(c->result);
+      if (!c->finished) report.unfinished.push_back(c->result.name);
+    }
   }
   if (!settings.json.empty()) write_json(settings.json, report);
-  if (!settings.markdown.empty()) write_markdown(settings.markdown, report);
   return report;
 }
 
@@ -83,8 +91,10 @@ std::vector<Contest> chosen_contests(bool interleaved) {
     found->cases.push_back(&c);
   }
   if (contests.empty()) std::cerr << "no case matches the filter; names are family/type/shape/library\n";
+  const Settings& settings = registry().settings;
   std::vector<Contest> own;
-  for (std::size_t i = registry().settings.shard; i < contests.size(); i += registry().settings.shards)
+  for (std::size_t i = settings.shard + settings.skipped * settings.shards; i < contests.size();
+       i += settings.shards)
     own.push_back(std::move(contests[i]));
   return own;
 }
@@ -97,20 +107,24 @@ void attempt(Case& c, const Work& work) {
     work();
   } catch (const std::exception& error) {
     c.result.failure = error.what();
-    c.result.samples.clear();
+    c.result.timing.samples.clear();
   }
 }
 
 void check(Case& c) {
   c.trial.run();
-  c.result.bytes = c.trial.bytes;
-  c.result.error = c.trial.error();
-  if (!(c.result.error <= c.trial.limit))
-    detail::fail<Error>("wrong result: the error is ", c.result.error, ", and the limit ", c.trial.limit);
+  const double error = c.trial.error();
+  if (!(error <= c.trial.limit))
+    detail::fail<Error>("wrong result: the error is ", error, ", and the limit ", c.trial.limit);
+  c.result.error = error;
 }
 
 void leave() {
-  for (Case& c : registry().cases) c.trial = {};
+  if (registry().current == nullptr) return;
+  for (Case* c : registry().current->cases) {
+    c->trial = {};
+    c->finished = true;
+  }
   registry().current = nullptr;
 }
 
@@ -121,10 +135,10 @@ void enter(const Contest& contest) {
   registry().current = &contest;
   save_report();  // so that a run which is cut short keeps what it has
   for (Case* c : contest.cases) {
-    c->result.ran = true;
     attempt(*c, [c] {
       c->trial = c->prepare();
-      if (!registry().settings.only_plan) check(*c);
+      c->result.bytes = c->trial.bytes;
+      if (!registry().settings.only_plan && !modelling()) check(*c);
     });
   }
 }
@@ -136,14 +150,14 @@ double take_turn(Case& c, const Clock& clock) {
   const auto calls = [&c] {
     for (int i = 0; i < c.calls; ++i) c.trial.run();
   };
-  const bool warms = !c.result.samples.empty() && c.result.samples.back() < cold_matters_below;
+  const bool warms = !c.result.timing.samples.empty() && c.result.timing.samples.back() < cold_matters_below;
   const double warming = warms ? clock(c.trial.run) : 0;
   double seconds = clock(calls);
-  while (c.result.samples.empty() && seconds < shortest_sample) {
+  while (c.result.timing.samples.empty() && seconds < shortest_sample) {
     c.calls *= 2;
     seconds = clock(calls);
   }
-  c.result.samples.push_back(seconds / c.calls);
+  c.result.timing.samples.push_back(seconds / c.calls);
   return warming + seconds;
 }
 
@@ -155,7 +169,7 @@ void measure(benchmark::State& state, const Contest& contest, const Program& pro
     for (Case* c : contest.cases) {
       attempt(*c, [&] {
         seconds += program.interleaved ? take_turn(*c, program.clock)
-                                       : c->result.samples.emplace_back(program.clock(c->trial.run));
+                                       : c->result.timing.samples.emplace_back(program.clock(c->trial.run));
       });
     }
     return seconds;
@@ -173,20 +187,28 @@ void measure(benchmark::State& state, const Contest& contest, const Program& pro
   }
   // A median of five survives two disturbances, and a long sample averages them out.
   const std::size_t fewest_turns = last < 0.15 ? 5 : 3;
-  while (program.interleaved && any_sound() && (*sound())->result.samples.size() < fewest_turns) round();
+  while (program.interleaved && any_sound() && (*sound())->result.timing.samples.size() < fewest_turns)
+    round();
 
   std::string label;
-  for (const Case* c : contest.cases) label += "  " + summary(c->result);
+  for (const Case* c : contest.cases) label += "  " + c->result.name.library + ' ' + summary(c->result);
   state.SetLabel(label);
 }
 
-void check_all(const std::vector<Contest>& contests) {
-  const char* const passed = registry().settings.only_plan ? "planned" : "right";
+// All but the timing of work on the host, which is Google Benchmark's.
+void run_each(const std::vector<Contest>& contests, const Program& program) {
+  const Settings& settings = registry().settings;
   for (const Contest& contest : contests) {
     enter(contest);
-    for (const Case* c : contest.cases) {
-      std::cout << full_name(c->result.name) << ": "
-                << (c->result.failure.empty() ? passed : c->result.failure) << std::endl;
+    for (Case* c : contest.cases) {
+      attempt(*c, [&] {
+        if (settings.only_plan || checking()) return;
+        if (modelling()) c->result.modelled_seconds = program.model(c->trial);
+        if (!modelling()) c->result.timing = program.sample(c->trial, settings.samples);
+      });
+      std::cout << full_name(c->result.name) << ": " << summary(c->result) << std::endl;
+      // After a fault every later case would fail too. This ends the run, and --skip can take it up again.
+      if (program.wait) program.wait();
     }
   }
 }
@@ -206,17 +228,23 @@ constexpr const char* usage =
     "  --benchmark_filter=REGEX  take the cases whose family/type/shape/library matches; may be repeated\n"
     "  --check                   run each case once at a small size and check it; time nothing\n"
     "  --plan                    only plan each case, to gather FFTW's wisdom and compile kernels\n"
+    "  --model                   on the simulator, model the time of bplg's cases at their real sizes\n"
     "  --shard=I/N               take every Nth case, from number I < N on\n"
-    "  --seconds=S               time each case for about this long (0.1; in bench_cpu 0.015)\n"
+    "  --skip=N                  leave out the first N of those\n"
+    "  --samples=N               on a GPU, time N runs of each case (15)\n"
+    "  --seconds=S               on the host, time each case for about this long (0.1; in bench_cpu 0.015)\n"
     "  --json=FILE               write each case's median time and its error\n"
-    "  --markdown=FILE           the same as a table\n"
     "and those of Google Benchmark\n";
 
-int run(int argc, char** argv, const Program& program) {
+std::size_t whole_number(const std::string& option, const std::string& value) {
+  if (value.empty() || value.size() > 6 || value.find_first_not_of("0123456789") != std::string::npos)
+    detail::fail(option, " needs a whole number, but got \"", value, "\"");
+  return std::stoul(value);
+}
+
+// Returns the arguments that are left for Google Benchmark.
+std::vector<char*> read_options(int argc, char** argv) {
   Settings& settings = registry().settings;
-  settings.machine = program.machine;
-  if (program.interleaved) settings.seconds = 0.015;  // there are over a thousand cases
-  registry().checking = !program.clock;
   std::vector<char*> rest = {argv[0]};
   for (int i = 1; i < argc; ++i) {
     const std::string argument = argv[i];
@@ -229,15 +257,19 @@ int run(int argc, char** argv, const Program& program) {
       registry().checking = true;
     } else if (option == "--plan") {
       settings.only_plan = true;
+    } else if (option == "--model") {
+      settings.only_model = true;
     } else if (option == "--shard") {
       std::istringstream numbers(value);
       char slash = 0;
       if (!(numbers >> settings.shard >> slash >> settings.shards) || settings.shard >= settings.shards)
         detail::fail("--shard needs a form such as 0/4, but got \"", value, "\"");
+    } else if (option == "--skip") {
+      settings.skipped = whole_number(option, value);
+    } else if (option == "--samples") {
+      settings.samples = whole_number(option, value);
     } else if (option == "--json") {
       settings.json = value;
-    } else if (option == "--markdown") {
-      settings.markdown = value;
     } else if (option == "--seconds") {
       settings.seconds = std::atof(value.c_str());
       if (!(settings.seconds > 0)) detail::fail("--seconds needs a positive number, but got \"", value, "\"");
@@ -245,15 +277,32 @@ int run(int argc, char** argv, const Program& program) {
       rest.push_back(argv[i]);
     }
   }
+  return rest;
+}
+
+int run(int argc, char** argv, const Program& program) {
+  Settings& settings = registry().settings;
+  settings.machine = program.machine;
+  if (program.interleaved) settings.seconds = 0.015;  // there are over a thousand cases
+  std::vector<char*> rest = read_options(argc, argv);
   int count = static_cast<int>(rest.size());
   benchmark::Initialize(&count, rest.data());
   if (benchmark::ReportUnrecognizedArguments(count, rest.data())) return 2;
 
-  for (const auto add_all : registry().adders) add_all();
+  if (modelling()) {
+    if (!program.model || checking())
+      detail::fail("--model is for bench_gpu on the simulator, without --check");
+    setenv("BPLG_SIM_SAMPLE", "1", 1);
+    settings.filters.emplace_back("/bplg[^/]*$");
+  } else if (!program.clock && !program.sample) {
+    registry().checking = true;
+  }
+
+  for (const auto& [rank, add_all] : registry().adders) add_all();
   std::cout << program.machine << std::endl;
-  const std::vector<Contest> contests = chosen_contests(program.interleaved);
-  if (checking() || settings.only_plan) {
-    check_all(contests);
+  const std::vector<Contest>& contests = registry().contests = chosen_contests(program.interleaved);
+  if (checking() || settings.only_plan || !program.clock) {
+    run_each(contests, program);
   } else {
     time_all(contests, program);
   }
@@ -279,9 +328,11 @@ void add(const Name& name, std::function<Trial()> prepare) {
   registry().cases.back().result.name = name;
 }
 
-Cases::Cases(void (*add_all)()) { registry().adders.push_back(add_all); }
+Cases::Cases(void (*add_all)(), Rank rank) { registry().adders.emplace(rank, add_all); }
 
 bool checking() { return registry().checking; }
+
+bool modelling() { return registry().settings.only_model; }
 
 double host_clock(const std::function<void()>& run) {
   const auto start = std::chrono::steady_clock::now();

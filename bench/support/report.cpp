@@ -18,7 +18,7 @@ double median(std::vector<double> samples) {
 
 std::string one_line(std::string message) {
   std::replace_if(
-      message.begin(), message.end(), [](unsigned char c) { return c < ' ' || c == '|'; }, ' ');
+      message.begin(), message.end(), [](unsigned char c) { return c < ' '; }, ' ');
   return message;
 }
 
@@ -35,22 +35,6 @@ void write(const std::string& path, const std::string& contents) {
   if (!written || std::rename(partial.c_str(), path.c_str()) != 0) detail::fail<Error>("cannot write ", path);
 }
 
-// The time, the bandwidth, and the time over that of bplg at the same problem.
-std::string time_cells(const Result& result, const Report& report) {
-  if (result.samples.empty()) return " | | |";
-  const double seconds = median(result.samples);
-  Name ours = result.name;
-  ours.library = "bplg";
-  std::string ratio;
-  for (const Result& other : report.results) {
-    if (full_name(other.name) == full_name(ours) && !other.samples.empty())
-      ratio = fixed(seconds / median(other.samples), 2);
-  }
-  const std::string bandwidth =
-      result.bytes > 0 ? fixed(static_cast<double>(result.bytes) / seconds / 1e9, 1) : "";
-  return text(' ', fixed(seconds * 1e6, 1), " | ", bandwidth, " | ", ratio, " |");
-}
-
 }  // namespace
 
 std::string full_name(const Name& name) {
@@ -58,39 +42,33 @@ std::string full_name(const Name& name) {
 }
 
 std::string summary(const Result& result) {
-  if (result.samples.empty()) return result.name.library + " FAILED: " + one_line(result.failure);
-  const double microseconds = median(result.samples) * 1e6;
-  return text(result.name.library, ' ', fixed(microseconds, microseconds < 10 ? 3 : 1), " µs");
+  const auto microseconds = [](double seconds) {
+    return fixed(seconds * 1e6, seconds < 1e-5 ? 3 : 1) + " µs";
+  };
+  if (!result.failure.empty()) return "FAILED: " + one_line(result.failure);
+  if (!result.timing.samples.empty()) return microseconds(median(result.timing.samples));
+  if (result.modelled_seconds) return microseconds(*result.modelled_seconds) + ", modelled";
+  return result.error ? "right" : "planned";
 }
 
 void write_json(const std::string& path, const Report& report) {
   std::string rows;
   for (const Result& result : report.results) {
+    const auto& [samples, calls] = result.timing;
     rows += text(rows.empty() ? "\n" : ",\n", "  {\"name\": ", json_string(full_name(result.name)),
                  ", \"bytes\": ", result.bytes);
-    rows += result.failure.empty() ? text(", \"error\": ", result.error)
-                                   : ", \"failure\": " + json_string(result.failure);
-    if (!result.samples.empty())
-      rows += text(", \"seconds\": ", median(result.samples), ", \"samples\": ", result.samples.size());
+    if (!result.failure.empty()) rows += ", \"failure\": " + json_string(result.failure);
+    if (result.failure.empty() && result.error) rows += text(", \"error\": ", *result.error);
+    if (!samples.empty()) rows += text(", \"seconds\": ", median(samples), ", \"samples\": ", samples.size());
+    if (!calls.empty()) rows += text(", \"call_seconds\": ", median(calls));
+    if (result.modelled_seconds) rows += text(", \"modelled_seconds\": ", *result.modelled_seconds);
     rows += '}';
   }
-  write(path, text("{\"machine\": ", json_string(report.machine), ", \"cases\": [", rows, "]}\n"));
-}
-
-void write_markdown(const std::string& path, const Report& report) {
-  const bool timed = std::any_of(report.results.begin(), report.results.end(),
-                                 [](const Result& result) { return !result.samples.empty(); });
-  std::string table = text(report.machine, "\n\n| Family | Type | Shape | Library | Error |",
-                           timed ? " µs | GB/s | Time over bplg's |" : "", "\n|---|---|---|---|---|",
-                           timed ? "--:|--:|--:|" : "", '\n');
-  for (const Result& result : report.results) {
-    const Name& name = result.name;
-    table += text("| ", name.family, " | ", name.type, " | ", name.shape, " | ", name.library, " | ",
-                  result.failure.empty() ? text(std::setprecision(2), result.error)
-                                         : "FAILED: " + one_line(result.failure),
-                  " |", timed ? time_cells(result, report) : "", '\n');
-  }
-  write(path, table);
+  std::string unfinished;
+  for (const Name& name : report.unfinished)
+    unfinished += (unfinished.empty() ? "" : ", ") + json_string(full_name(name));
+  write(path, text("{\"machine\": ", json_string(report.machine), ", \"cases\": [", rows,
+                   "],\n\"unfinished\": [", unfinished, "]}\n"));
 }
 
 }  // namespace bplg::bench

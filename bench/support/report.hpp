@@ -1,5 +1,7 @@
-// The results of a run, as JSON and as a Markdown table. A case that was not timed shows no time.
+// The results of a run, as JSON. A case that was not timed shows no time; bench/tables.py makes the tables.
 #pragma once
+
+#include <optional>
 
 #include "bench/support/harness.hpp"
 
@@ -7,24 +9,24 @@ namespace bplg::bench {
 
 struct Result {
   Name name;
-  bool ran = false;
   std::string failure;
-  double error = 0;
+  std::optional<double> error;  // none if it was not checked
   Size bytes = 0;
-  std::vector<double> samples;  // seconds; the median is reported, since a disturbance only adds time
+  Timing timing;
+  std::optional<double> modelled_seconds;
 };
 
 struct Report {
   std::string machine;
   std::vector<Result> results;
+  std::vector<Name> unfinished;  // in their order, so the first is the one in progress
 };
 
 std::string full_name(const Name& name);
 
-// "fftw 12.3 µs", or why it has no time.
+// "12.3 µs", or what became of a case that has no time.
 std::string summary(const Result& result);
 
 void write_json(const std::string& path, const Report& report);
-void write_markdown(const std::string& path, const Report& report);
 
 }  // namespace bplg::bench

@@ -14,11 +14,23 @@ DctOptions options_of(const Problem& problem) {
   return options;
 }
 
+Data reference_of(const Problem& problem, const Data& x, const Dims& shape) {
+  Data expected(problem.family <= Family::rfft ? ElementType::complex128 : ElementType::float64, shape);
+  const DctOptions options = options_of(problem);
+  const FftOptions& common = options;
+  if (problem.family == Family::fft) reference::fft(x, expected, common);
+  if (problem.family == Family::rfft) reference::rfft(x, expected, common);
+  if (problem.family == Family::dht) reference::dht(x, expected, common);
+  if (problem.family == Family::dct2 || problem.family == Family::dct4) reference::dct(x, expected, options);
+  if (problem.family == Family::dst2) reference::dst(x, expected, options);
+  return expected;
+}
+
 // For index `i` of the batch.
 double error_at(Problem problem, const Data& in, const Data& out, Size i, const Library& witness) {
-  const Data x = in.slice_on_host(i);
   const Data y = out.slice_on_host(i);
   if (witness) {
+    const Data x = in.slice_on_host(i);
     problem.shape[0] = 1;
     const Data same(x.type(), x.shape());
     const Data answer(y.type(), y.shape());
@@ -27,15 +39,8 @@ double error_at(Problem problem, const Data& in, const Data& out, Size i, const 
     run();
     return compare(y, answer).relative_error;
   }
-  const Data expected(problem.family <= Family::rfft ? ElementType::complex128 : ElementType::float64,
-                      y.shape());
-  const DctOptions options = options_of(problem);
-  const FftOptions& common = options;
-  if (problem.family == Family::fft) reference::fft(x, expected, common);
-  if (problem.family == Family::rfft) reference::rfft(x, expected, common);
-  if (problem.family == Family::dht) reference::dht(x, expected, common);
-  if (problem.family == Family::dct2 || problem.family == Family::dct4) reference::dct(x, expected, options);
-  if (problem.family == Family::dst2) reference::dst(x, expected, options);
+  const Data expected = reference_answer(
+      full_name(problem.name("")), i, [&] { return reference_of(problem, in.slice_on_host(i), y.shape()); });
   return compare(y, expected).relative_error;
 }
 

@@ -16,7 +16,7 @@ struct Problem {
   bool is_double;
   Dims shape;    // of the input; the first axis is the batch
   int axes = 1;  // how many are transformed, from axis 1 on
-  // Tells a series apart in the names: "fft-cache". Only a CPU has several.
+  // Tells a series apart in the names: "fft-cache".
   std::string series = {};
 
   Name name(const std::string& library) const;

@@ -1,126 +1,150 @@
 #include "bench/support/tridiagonal.hpp"
 
-#include <bplg/runtime/buffer.hpp>
+#include <bplg/runtime/kernel.hpp>
 
 #include <cmath>
-#include <cstring>
 #include <limits>
 
-#include "bench/support/report.hpp"
+#include "bench/support/kernels/systems.hpp"
 
 namespace bplg::bench {
 namespace {
 
-bool is_interleaved(const Systems& systems) { return systems.kind == Systems::Kind::interleaved; }
+using Kind = Systems::Kind;
 
-// Entries are a function of their position, so that the check needs no copy of them.
-template <class T>
-T entry(const Systems& systems, int array, Size system, Size row) {
-  if ((array == 0 && row == 0) || (array == 2 && row == systems.rows - 1)) return 0;
-  auto bits = static_cast<std::uint64_t>((system * systems.rows + row) * 4 + array + 1) * 0x9e3779b97f4a7c15U;
-  bits = (bits ^ bits >> 31) * 0xd6e8feb86659fd93U;
-  const double uniform = static_cast<double>(bits >> 11) * 0x1p-52 - 1;
-  if (systems.kind != Systems::Kind::pivots) return static_cast<T>(array == 1 ? 4 + uniform : uniform);
-  // Rows pair up, which keeps the condition number small at any even length.
-  const bool pairs = array == (row % 2 == 0 ? 2 : 0);
-  return static_cast<T>(array == 1 ? 1e-8 : pairs ? std::copysign(1.0, uniform) + uniform : uniform);
+bool is_interleaved(const Systems& systems) {
+  return systems.kind == Kind::interleaved || systems.kind == Kind::halo;
 }
 
-Size offset_of(const Systems& systems, Size system, Size row) {
-  return is_interleaved(systems) ? row * systems.batch + system : system * systems.rows + row;
+Size border_of(const Systems& systems) { return systems.kind == Kind::halo ? 1 : 0; }
+
+// Of each array in memory.
+Dims shape_of(const Systems& systems) {
+  const Size borders = 2 * border_of(systems);
+  return is_interleaved(systems) ? Dims(systems.rows + borders, systems.batch + borders)
+                                 : Dims(systems.batch, systems.rows);
 }
 
-template <class T>
-Data array_of(const Systems& systems, int array) {
-  const Dims shape =
-      is_interleaved(systems) ? Dims(systems.rows, systems.batch) : Dims(systems.batch, systems.rows);
-  const Data host(systems.type(), shape);
-  T* next = static_cast<T*>(host.data());
-  for (Size i = 0; i < shape[0]; ++i) {
-    for (Size j = 0; j < shape[1]; ++j)
-      *next++ = is_interleaved(systems) ? entry<T>(systems, array, j, i) : entry<T>(systems, array, i, j);
-  }
-  return host;
+// The array without its halo.
+OutputView inside(const Systems& systems, const Data& array) {
+  const Size border = border_of(systems);
+  const Dims& shape = array.shape();
+  return {static_cast<char*>(array.data()) + border * (shape[1] + 1) * size_of(array.type()), array.type(),
+          Dims(shape[0] - 2 * border, shape[1] - 2 * border), array.strides(), array.device()};
 }
 
-// The libraries at one problem follow one another, so the last problem's arrays are kept.
-template <class T>
-Data array_on(Device device, const Systems& systems, int array) {
-  static std::string problem;
-  static std::vector<Data> arrays;
-  if (const std::string name = full_name(systems.name("")); name != problem) {
-    arrays.clear();
-    for (int each = 0; each < 4; ++each) arrays.push_back(array_of<T>(systems, each));
-    problem = name;
-  }
-  Data data(systems.type(), arrays[array].shape(), device);
-  data.assign(arrays[array]);
-  return data;
+SystemEntries entries_of(const Systems& systems, const SystemArrays& a) {
+  const Size pitch = shape_of(systems)[1];
+  return {systems.batch,
+          systems.rows,
+          border_of(systems) * (pitch + 1),
+          is_interleaved(systems) ? 1 : pitch,
+          is_interleaved(systems) ? pitch : 1,
+          systems.kind == Kind::pivots,
+          {a.lower.data(), a.diagonal.data(), a.upper.data(), a.rhs.data(), a.x.data()}};
 }
 
-// The larger backward error of the first and the last system.
+// Returns what writes the entries. On a GPU that only queues a kernel.
 template <class T>
-double backward_error(const Systems& systems, const Data& solution) {
-  std::vector<T> all(solution.size());
-  if (solution.device().is_cuda()) {
-    detail::download(0, all.data(), solution.data(), solution.bytes(), nullptr);
-  } else {
-    std::memcpy(all.data(), solution.data(), solution.bytes());
-  }
-  long double worst = 0;
-  for (const Size system : {Size{0}, systems.batch - 1}) {
-    const auto x = [&](Size i) -> long double {
-      return i < 0 || i >= systems.rows ? 0 : all[offset_of(systems, system, i)];
+std::function<void()> writer(const SystemEntries& entries, Device device) {
+  const Size count = entries.batch * entries.rows;
+  if (device.is_cpu()) {
+    return [entries, count] {
+      for (Size i = 0; i < count; ++i) entries.write<T>(i);
     };
-    long double norms[4] = {};  // of the residual, A, x and b
-    for (Size i = 0; i < systems.rows; ++i) {
-      const auto e = [&](int array) -> long double { return entry<T>(systems, array, system, i); };
-      const long double parts[] = {e(0) * x(i - 1) + e(1) * x(i) + e(2) * x(i + 1) - e(3),
-                                   std::abs(e(0)) + std::abs(e(1)) + std::abs(e(2)), x(i), e(3)};
-      if (!std::isfinite(parts[0])) return std::numeric_limits<double>::infinity();
-      for (int k = 0; k < 4; ++k) norms[k] = std::max(norms[k], std::abs(parts[k]));
-    }
-    worst = std::max(worst, norms[0] / (norms[1] * norms[2] + norms[3]));
   }
-  return static_cast<double>(worst);
+  const char* const name =
+      sizeof(T) == 4 ? "bplg::bench::write_systems<float>" : "bplg::bench::write_systems<double>";
+  return [kernel = detail::Kernel::load(0, {{"support/kernels/systems.hpp"}, name}, 0), entries, count] {
+    constexpr unsigned block = 256;
+    kernel.launch(static_cast<unsigned>((count + block - 1) / block), block, 0, nullptr, &entries);
+  };
+}
+
+// The normwise backward error of one system.
+template <class T>
+double backward_error(const SystemEntries& entries, const Data& solution, Size system) {
+  const Data line = solution.line_on_host(entries.offset(system, 0), entries.rows, entries.row_stride);
+  const auto x = [&](Size i) -> long double {
+    return i < 0 || i >= entries.rows ? 0 : static_cast<const T*>(line.data())[i];
+  };
+  long double norms[4] = {};  // of the residual, A, x and b
+  for (Size i = 0; i < entries.rows; ++i) {
+    long double e[4];
+    for (int array = 0; array < 4; ++array) e[array] = static_cast<T>(entries.entry(array, system, i));
+    const long double parts[] = {e[0] * x(i - 1) + e[1] * x(i) + e[2] * x(i + 1) - e[3],
+                                 std::abs(e[0]) + std::abs(e[1]) + std::abs(e[2]), x(i), e[3]};
+    if (!std::isfinite(parts[0])) return std::numeric_limits<double>::infinity();
+    for (int k = 0; k < 4; ++k) norms[k] = std::max(norms[k], std::abs(parts[k]));
+  }
+  return static_cast<double>(norms[0] / (norms[1] * norms[2] + norms[3]));
 }
 
 template <class T>
-Trial trial_of(const Systems& systems, Device device, const Solver& solver) {
-  const auto array = [&](int which) { return array_on<T>(device, systems, which); };
-  const SystemArrays arrays{array(0), array(1), array(2), array(3), array(3)};
-  return {solver(systems, arrays), [systems, x = arrays.x] { return backward_error<T>(systems, x); },
-          16 * std::numeric_limits<T>::epsilon(), 5 * arrays.x.bytes()};
+Trial trial_of(const Systems& systems, Device device, const Solver& solver, bool in_place) {
+  const auto array = [&] { return Data(systems.type(), shape_of(systems), device); };
+  const SystemArrays arrays{array(), array(), array(), array(), array()};
+  const SystemEntries entries = entries_of(systems, arrays);
+  Trial trial;
+  if (modelling()) {
+    // The other arrays read as zeros. With these bytes the diagonal is about 3 in float and 32 in double.
+    arrays.diagonal.fill_bytes(0x40);
+  } else {
+    const std::function<void()> write = writer<T>(entries, device);
+    write();
+    if (in_place) trial.restore = write;
+  }
+  trial.run = solver(systems, arrays);
+  trial.error = [entries, arrays] {
+    const double last = backward_error<T>(entries, arrays.x, entries.batch - 1);
+    return entries.batch == 1 ? last : std::max(last, backward_error<T>(entries, arrays.x, 0));
+  };
+  trial.limit = 16 * std::numeric_limits<T>::epsilon();
+  trial.bytes = 5 * systems.batch * systems.rows * static_cast<Size>(sizeof(T));
+  return trial;
+}
+
+std::function<void()> with_bplg(TridiagonalMethod method, const Systems& systems, const SystemArrays& a) {
+  TridiagonalOptions options;
+  options.axes = {is_interleaved(systems) ? 0 : 1};
+  options.method = method;
+  const TridiagonalMatrix matrix{inside(systems, a.lower), inside(systems, a.diagonal),
+                                 inside(systems, a.upper)};
+  const OutputView rhs = inside(systems, a.rhs);
+  const OutputView x = inside(systems, a.x);
+  const Data status(ElementType::int32, {systems.batch}, x.device());
+  const TridiagonalPlan plan = plan_solve_tridiagonal(matrix, rhs, x, status, options);
+  const Data workspace(ElementType::int32, {plan.workspace_bytes() / 4 + 1}, x.device());
+  const Run run{nullptr, {workspace.data(), plan.workspace_bytes()}, 1};
+  return [plan, matrix, rhs, x, status, run, a, workspace] { plan(matrix, rhs, x, status, run); };
 }
 
 }  // namespace
 
 Name Systems::name(const std::string& library) const {
-  constexpr const char* families[] = {"tridiagonal", "tridiagonal_interleaved", "tridiagonal_pivots"};
-  return {families[static_cast<int>(kind)], name_of(type()), shape_name({batch, rows}), library};
+  constexpr const char* families[] = {"tridiagonal", "tridiagonal_interleaved", "tridiagonal_halo",
+                                      "tridiagonal_pivots"};
+  return {families[static_cast<int>(kind)] + (series.empty() ? "" : '-' + series), name_of(type()),
+          shape_name({batch, rows}), library};
 }
 
-void add_solver(const Systems& systems, Device device, const std::string& library, const Solver& solver) {
-  add(systems.name(library),
-      [=] { return (systems.is_double ? trial_of<double> : trial_of<float>)(systems, device, solver); });
+void add_solver(const Systems& systems, Device device, const std::string& library, const Solver& solver,
+                bool in_place) {
+  add(systems.name(library), [=] {
+    return (systems.is_double ? trial_of<double> : trial_of<float>)(systems, device, solver, in_place);
+  });
 }
 
 void add_methods(const Systems& systems, Device device, bool auto_alone) {
   for (const std::string name : {"auto", "qr", "thomas", "cr", "pcr", "wang_mou"}) {
-    if (name != "auto" && (auto_alone || (name != "qr" && systems.kind == Systems::Kind::pivots))) continue;
+    if (name != "auto" && (auto_alone || (name != "qr" && systems.kind == Kind::pivots))) continue;
     if (name == "thomas" && device.is_cuda() && systems.batch == 1)
       continue;  // one thread would take seconds
+    // The fallback's work depends on the first try's results, which a sampled launch does not produce.
+    if (name == "auto" && systems.kind == Kind::pivots && modelling()) continue;
     add_solver(systems, device, name == "auto" ? "bplg" : "bplg_" + name,
-               [name](const Systems& same, const SystemArrays& a) -> std::function<void()> {
-                 TridiagonalOptions options;
-                 options.axes = {is_interleaved(same) ? 0 : 1};
-                 options.method = tridiagonal_method(name);
-                 const Data status(ElementType::int32, {same.batch}, a.x.device());
-                 const TridiagonalMatrix matrix{a.lower, a.diagonal, a.upper};
-                 const TridiagonalPlan plan = plan_solve_tridiagonal(matrix, a.rhs, a.x, status, options);
-                 const Data workspace(ElementType::int32, {plan.workspace_bytes() / 4 + 1}, a.x.device());
-                 const Run run{nullptr, {workspace.data(), plan.workspace_bytes()}, 1};
-                 return [plan, matrix, a, status, workspace, run] { plan(matrix, a.rhs, a.x, status, run); };
+               [name](const Systems& same, const SystemArrays& arrays) {
+                 return with_bplg(tridiagonal_method(name), same, arrays);
                });
   }
 }

@@ -9,12 +9,17 @@
 namespace bplg::bench {
 
 struct Systems {
-  // Dominant and contiguous; the same interleaved; or contiguous, with a diagonal of 1e-8 that needs pivots.
-  enum class Kind { dominant, interleaved, pivots };
+  enum class Kind {
+    dominant,     // and contiguous
+    interleaved,  // the same, with the systems side by side
+    halo,         // interleaved, inside a border of one element
+    pivots,       // contiguous, with a diagonal of 1e-8
+  };
 
   Kind kind;
   bool is_double;
   Size batch, rows;
+  std::string series = {};  // tells a series apart in the names: "tridiagonal-small"
 
   ElementType type() const { return is_double ? ElementType::float64 : ElementType::float32; }
   Name name(const std::string& library) const;
@@ -25,10 +30,12 @@ struct SystemArrays {
   Data lower, diagonal, upper, rhs, x;
 };
 
-// Returns what solves the systems into x. It may spoil the other arrays.
+// Returns what solves the systems into x.
 using Solver = std::function<std::function<void()>(const Systems&, const SystemArrays&)>;
 
-void add_solver(const Systems& systems, Device device, const std::string& library, const Solver& solver);
+// A solver that works `in_place` may spoil any array. A GPU's are then written anew before each timed run.
+void add_solver(const Systems& systems, Device device, const std::string& library, const Solver& solver,
+                bool in_place = false);
 
 // "bplg" for auto, and "bplg_qr" and so on for every other method that can solve them.
 void add_methods(const Systems& systems, Device device, bool auto_alone = false);
