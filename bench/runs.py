@@ -38,6 +38,8 @@ def run_of(document: dict[str, Any]) -> Run:
             run.failures.append(f"{case['name']}: {case['failure']}")
         elif "seconds" in case:
             run.times[problem][library] = case["seconds"]
+    if unfinished := document.get("unfinished"):
+        run.failures.append(f"{unfinished[0]}: the program ended here, with {len(unfinished)} cases left")
     return run
 
 

@@ -4,6 +4,7 @@ Usage: frameworks.py numpy|cupy|torch|jax fft|view|solve|graph, or frameworks.py
 """
 
 import contextlib
+import gc
 import importlib
 import json
 import statistics
@@ -131,6 +132,7 @@ def require_solution(result: Array, hosts: list[Array]) -> None:
 def transformed(framework: Framework, host: Array) -> Array:
     """Checks the FFT of these rows, and returns them as the framework's."""
     x = framework.upload(host)
+    gc.collect()  # or earlier arrays might be freed during the call
     before = framework.allocated_bytes() if framework.allocated_bytes else 0
     y = bplg.fft.fft(x, **framework.options)
     require_like(y, x)

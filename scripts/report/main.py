@@ -31,7 +31,7 @@ TUNING_SECONDS = 420
 @dataclass(frozen=True)
 class Phase:
     name: str
-    seconds: int  # its share of the time; what it leaves goes to those after it
+    seconds: int  # its share of the time; what it leaves goes to the next
     what: str
     run: Callable[[Node, Findings], None]
 
@@ -133,10 +133,13 @@ def report(node: Node, arguments: argparse.Namespace, folder: Path) -> int:
     findings.write(folder, node.logs)
 
     end = start + (arguments.seconds or (math.inf if node.simulated else REPORT_SECONDS))
-    while phases and not node.interrupted:
-        now, share = time.monotonic(), phases[0].seconds / sum(phase.seconds for phase in phases)
-        node.deadline = now + (end - now) * share
-        run_phase(phases.pop(0), node, findings)
+    node.deadline = time.monotonic()
+    left, shares = end - node.deadline, sum(phase.seconds for phase in phases)
+    for phase in phases:
+        if node.interrupted:
+            break
+        node.deadline += left * phase.seconds / shares
+        run_phase(phase, node, findings)
         findings.write(folder, node.logs)
     print(f"==> {findings.device} {findings.conclusion()}\n==> Wrote {folder / 'report.md'}")
     return 0 if findings.passed() else 1

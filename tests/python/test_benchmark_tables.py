@@ -74,6 +74,23 @@ def test_a_gpu_report_gets_a_verdict_on_every_target(tool):
     assert row(output, "Hartley")[-1] == "not measured"
 
 
+def test_a_run_that_ended_early_fails_with_the_case_that_it_was_in(tool):
+    run = run_of(GPU) | {"unfinished": ["dht/float32/8x64/bplg", "dht/float32/8x64/copy"]}
+    assert "FAILED: dht/float32/8x64/bplg: the program ended here" in tool("tables", run, status=1)
+
+
+def test_large_unaligned_batches_have_a_target_and_small_or_modelled_cases_meet_none(tool):
+    times = {"tridiagonal_halo/float32/65536x129": 0.7, "tridiagonal_halo/float32/2048x129": 0.1}
+    times |= {"tridiagonal_interleaved-odd/float64/65537x513": 0.9, "fft-small/complex64/1x64": 0.1}
+    run = run_of({f"{name}/bplg": 1 for name in times} | {f"{name}/copy": times[name] for name in times})
+    run["cases"] += [
+        {"name": f"fft/complex64/8x64/{name}", "modelled_seconds": 1} for name in ("bplg", "copy")
+    ]
+    output = tool("tables", run, "--targets")
+    assert row(output, "With 65,537")[:2] == ["2", "0.70×, at tridiagonal_halo/float32/65536x129"]
+    assert row(output, "The same up to 4096")[-1] == "not measured"
+
+
 @pytest.fixture
 def page(tmp_path):
     shutil.copy(ROOT / "docs" / "performance.md", tmp_path)

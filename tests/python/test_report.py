@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import signal
 import subprocess
 import sys
@@ -64,6 +65,19 @@ def test_a_broken_gpu_fails_and_only_an_option_puts_the_simulator_in_its_place(b
     for text in (output, bundle.markdown):
         assert "no GPU that works" in text and "CUDA_ERROR_NO_DEVICE" in text and "SIMULATOR" not in text
     assert "SIMULATOR, as --simulator asks" in bundle.report("--only=ecg", "--simulator")
+
+
+def test_a_card_or_its_device_file_shows_a_gpu_that_has_no_driver(simulator, tmp_path):
+    signs_of_a_gpu = runpy.run_path(ROOT / "scripts" / "report" / "node.py")["signs_of_a_gpu"]
+    card = tmp_path / "sys" / "bus" / "pci" / "devices" / "0000:17:00.0"
+    card.mkdir(parents=True)
+    (card / "class").write_text("0x030200\n")
+    for vendor, sign in (("0x8086\n", ""), ("0x10de\n", "an NVIDIA card at 0000:17:00.0")):
+        (card / "vendor").write_text(vendor)
+        assert signs_of_a_gpu(tmp_path) == sign
+    (tmp_path / "dev").mkdir()
+    (tmp_path / "dev" / "nvidia0").touch()
+    assert signs_of_a_gpu(tmp_path).endswith("dev/nvidia0")
 
 
 def test_each_failure_has_its_name_and_text_and_hides_no_other_test(bundle, faulty_tests):
