@@ -13,7 +13,7 @@ from runs import table
 
 PASSED, FAILED, CUT, SKIPPED = "passed", "FAILED", "CUT SHORT", "skipped"
 
-# A lent node may give back no file of 16 MiB or more.
+# Each file stays under 16 MiB, for a node that gives back little.
 MOST_LOG_BYTES = 14 << 20  # of all logs together
 MOST_TEXT_BYTES = 3000  # of one failure; the rest is in its log
 MOST_CUT_NAMES = 12  # of one check in report.md; report.json has them all

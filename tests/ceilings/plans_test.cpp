@@ -103,20 +103,20 @@ TEST_F(GpuPlans, AMillionPointsInTwoThousandLinesOrMoreGiveEachMultiprocessorABl
       for (const bool interleaved : {false, true}) {
         const Batch batch{detail::divide_up(Size{1} << 20, length) + uniform(0, 1), length, interleaved,
                           uniform(0, 2)};
-        const std::vector<PassInfo> passes = call.dry_run(batch).passes;
-        const auto fewer = [](const PassInfo& a, const PassInfo& b) { return a.blocks < b.blocks; };
-        EXPECT_GE(std::min_element(passes.begin(), passes.end(), fewer)->blocks, wanted)
-            << call.name << ' ' << batch.name();
+        for (const PassInfo& pass : call.dry_run(batch).passes) {
+          if (pass.blocks == 1 && pass.steps == "copy") continue;  // of pcr's shift, which is one number
+          EXPECT_GE(pass.blocks, wanted) << call.name << ' ' << batch.name() << ": " << pass.steps;
+        }
       }
     }
   }
 }
 
-// Only how they lie in sectors matters, and that repeats every 16 elements.
+// Only how they lie in sectors matters. Past gaps of a sector, that repeats every 16 elements.
 TEST_F(GpuPlans, NoKernelIsCompiledForTheNumberOfLinesOrTheirStride) {
   for (const Call& call : all_calls()) {
     for (int trial = 0; trial < (full() ? 60 : 8); ++trial) {
-      const Batch batch{uniform(40000, 50000), uniform(16, 3000), trial % 2 == 0, uniform(1, 16)};
+      const Batch batch{uniform(40000, 50000), uniform(16, 3000), trial % 2 == 0, uniform(16, 31)};
       Batch other = batch;
       other.lines += 16 * uniform(1, 1000);
       other.gap += 16 * uniform(1, 1000);
