@@ -103,17 +103,10 @@ void decode_barrier(Decoder& d) {
     return;
   }
   d.take("cta");
-  const bool aligned = d.take("aligned") || d.is("bar");
+  d.take("aligned");
   if (d.take("sync")) {
-    const bool counted = d.argument_count() == 2;
-    if (aligned && counted) throw Unknown();  // The ISA does not say clearly who must execute that.
-    if (aligned) {
-      d.emit(nullptr, {}, {}).flow = Flow::block_barrier;
-      return;
-    }
-    std::vector<Operand> sources = {d.operand(0, Type::b32)};
-    if (counted) sources.push_back(d.operand(1, Type::b32));
-    d.emit(nullptr, {}, sources).flow = Flow::named_barrier;
+    if (d.argument_count() != 1) throw Unknown();  // With a count, it is for a part of the block.
+    d.emit(nullptr, {}, {}).flow = Flow::block_barrier;
     return;
   }
   const int reduction = d.take_one_of({"popc", "and", "or"});

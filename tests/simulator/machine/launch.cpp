@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cfenv>
-#include <optional>
 
 #include "machine/memory_system.hpp"
 
@@ -67,10 +66,6 @@ void join(WarpState& warp, uint32_t pc, uint32_t lanes, bool waiting = false) {
     return;
   }
   warp.groups.push_back({pc, lanes, waiting});
-}
-
-bool joins_warps(const Instruction& instruction) {
-  return instruction.flow == Flow::block_barrier || instruction.flow == Flow::named_barrier;
 }
 
 class Scheduler {
@@ -158,7 +153,7 @@ class Scheduler {
     }
     do {
       for (WarpState& warp : warps_) run_warp(warp);
-    } while (pass_named_barrier() || pass_block_barrier());
+    } while (pass_block_barrier());
     uint64_t rounds =
         1;  // Even a block that finds its first load in the cache waits, for whoever asked first.
     for (const Warp& warp : warps_) rounds = std::max(rounds, warp.load_rounds);
@@ -184,7 +179,7 @@ class Scheduler {
       release_lanes(warp);
     }
     for (const Group& group : warp.groups) {
-      if (joins_warps(code_[group.pc])) continue;
+      if (code_[group.pc].flow == Flow::block_barrier) continue;
       pc_ = group.pc;
       throw ThreadFault(CUDA_ERROR_ILLEGAL_INSTRUCTION, first_lane(group.lanes),
                         "divergent warp barrier: lanes that the mask names never arrive with the same mask");
@@ -247,7 +242,7 @@ class Scheduler {
     for (size_t index = 0; index < warp.groups.size(); ++index) {
       const Group group = warp.groups[index];
       const Instruction& instruction = code_[group.pc];
-      if (!group.waiting || joins_warps(instruction)) continue;
+      if (!group.waiting || instruction.flow == Flow::block_barrier) continue;
       pc_ = group.pc;
       uint32_t ready = 0;
       for (uint32_t rest = group.lanes; rest != 0;) {
@@ -297,34 +292,6 @@ class Scheduler {
     }
   }
 
-  // The name and the thread count of the named barrier at which a whole warp waits, if it does.
-  [[nodiscard]] std::optional<std::pair<uint64_t, uint64_t>> meeting_of(const WarpState& warp) const {
-    if (warp.groups.size() != 1 || warp.live != existing_lanes(warp)) return std::nullopt;
-    const Instruction& barrier = code_[warp.groups[0].pc];
-    if (barrier.flow != Flow::named_barrier) return std::nullopt;
-    return std::pair(warp.get(barrier.operands[0], 0),
-                     barrier.operand_count == 2 ? warp.get(barrier.operands[1], 0) : warps_.size() * kLanes);
-  }
-
-  // Lets go the warps of one that just its count has reached. With more, a GPU would choose among them.
-  bool pass_named_barrier() {
-    for (const WarpState& first : warps_) {
-      const auto meeting = meeting_of(first);
-      if (!meeting) continue;
-      uint32_t team = 0;
-      for (const WarpState& warp : warps_) team |= meeting_of(warp) == meeting ? 1U << warp.index : 0;
-      if (uint64_t{count_lanes(team)} * kLanes != meeting->second) continue;
-      for (const uint32_t index : Lanes(team)) {
-        WarpState& warp = warps_[index];
-        warp.groups = {{warp.groups[0].pc + 1, warp.live, false}};
-        memory_.clock().pass_team_barrier(warp, team);
-      }
-      if (count_lanes(team) == warps_.size()) memory_.clock().pass_block_barrier();
-      return true;
-    }
-    return false;
-  }
-
   // Returns false once every thread has exited.
   bool pass_block_barrier() {
     const auto first =
@@ -332,11 +299,6 @@ class Scheduler {
     if (first == warps_.end()) return false;
     pc_ = first->groups[0].pc;
     const Instruction& barrier = code_[pc_];
-    if (barrier.flow == Flow::named_barrier) {
-      warp_ = &*first;
-      throw ThreadFault(CUDA_ERROR_ILLEGAL_INSTRUCTION, first_lane(first->groups[0].lanes),
-                        "divergent barrier: the whole warps at this named barrier do not make its count");
-    }
     uint64_t ayes = 0;
     for (WarpState& warp : warps_) {
       uint32_t missing = existing_lanes(warp);

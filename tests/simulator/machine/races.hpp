@@ -16,13 +16,11 @@ struct Mark {
   static constexpr uint32_t kSeveralWarps = 63;
   static constexpr uint32_t kLastTime = (1U << 24) - 1;
 
-  uint32_t lanes;      // Of several warps, a bit for each warp.
+  uint32_t lanes;    
   uint32_t time : 24;  // 0 if there were none.
   uint32_t warp : 6;
   uint32_t strong : 1;
   uint32_t sticky : 1;  // At some time in the launch: of writes, a weak one; of reads, a non-coherent one.
-
-  [[nodiscard]] uint32_t warps() const { return warp == kSeveralWarps ? lanes : 1U << warp; }
 };
 
 struct Shadow {
@@ -43,11 +41,6 @@ struct Clock {
 
   void start_block() { block_start = epoch_start = tick(); }
   void pass_block_barrier() { epoch_start = tick(); }
-
-  void pass_team_barrier(Warp& warp, uint32_t teammates) {
-    warp.order.team = warp.order.whole = tick();
-    warp.order.teammates = teammates;
-  }
 
   void pass_warp_barrier(Warp& warp, uint32_t lanes) {
     WarpOrder& order = warp.order;
@@ -95,7 +88,7 @@ class RaceJudge {
       if (!strong_) next.strong = 0;
       // Another block's access races with all that may follow, so its mark stays.
       if (!from_other_block(mark)) {
-        next.lanes = mark.warp == warp_ ? mark.lanes | 1U << lane : mark.warps() | 1U << warp_;
+        next.lanes |= 1U << lane;
         next.time = clock_.now & Mark::kLastTime;
         if (mark.warp != warp_) next.warp = Mark::kSeveralWarps;
       }
@@ -107,7 +100,7 @@ class RaceJudge {
  private:
   [[nodiscard]] bool precedes(Mark mark, uint32_t lane) const {
     if (mark.time < clock_.epoch_start) return !exists(mark) || !from_other_block(mark);
-    if (mark.warp != warp_) return mark.time < order_.team && (mark.warps() & ~order_.teammates) == 0;
+    if (mark.warp != warp_) return false;
     const uint32_t others = mark.lanes & ~(1U << lane);
     if (others == 0 || mark.time < order_.whole) return true;
     if (mark.time >= order_.partial) return false;

@@ -40,11 +40,8 @@ class ThreadFault : public Fault {
   uint32_t lane_;
 };
 
-// What barriers of less than the block have ordered: an access stamped before one of these times is visible
-// after it.
+// What warp barriers have ordered: an access stamped before one of these times is visible after it.
 struct WarpOrder {
-  uint32_t team = 0;                                        // The last barrier of some of the block's warps.
-  uint32_t teammates = 0;                                   // Those, a bit each.
   uint32_t whole = 0;                                       // The last barrier of all lanes.
   uint32_t partial = 0;                                     // The last barrier of some.
   std::array<std::array<uint32_t, kLanes>, kLanes> seen{};  // [a][b]: the last that leads from b to a.

@@ -109,7 +109,6 @@ enum class Flow : uint8_t {
   indexed_branch,
   exit,
   block_barrier,    // All the block's threads must come to the very same instruction.
-  named_barrier,    // Whole warps meet by its first source, a name. A second counts their threads.
   warp_barrier,     // Waits for the lanes of its last source, a mask.
   warp_collective,  // So does this, and they must come to the very same instruction.
 };
