@@ -54,7 +54,7 @@ struct Deal {
 template <unsigned Threads>
 BPLG_DEVICE unsigned stage_thread() {
   const unsigned t = fresh_thread_index();
-  assume(t < Threads);
+  assume_below(t, Threads);
   return t;
 }
 

@@ -32,7 +32,12 @@ BPLG_DEVICE unsigned fresh_thread_index() {
   return index;
 }
 BPLG_DEVICE unsigned block_index() { return blockIdx.x; }
-BPLG_DEVICE void assume(bool condition) { __builtin_assume(condition); }
+// Lets the compiler rely on value < bound. The comparison is dead code, which ptxas drops and the simulator
+// checks. It must come second, or NVRTC 13.0 makes less use of the assumption.
+BPLG_DEVICE void assume_below(unsigned value, unsigned bound) {
+  __builtin_assume(value < bound);
+  asm volatile("{ .reg .pred assumed; setp.lt.u32 assumed, %0, %1; }" : : "r"(value), "r"(bound));
+}
 BPLG_DEVICE void block_barrier() { __syncthreads(); }
 BPLG_DEVICE bool block_barrier_or(bool condition) { return __syncthreads_or(condition) != 0; }
 BPLG_DEVICE void warp_barrier() { __syncwarp(); }
@@ -89,7 +94,7 @@ using Doubles2 = double2;
 unsigned thread_index();
 unsigned fresh_thread_index();
 unsigned block_index();
-void assume(bool condition);
+void assume_below(unsigned value, unsigned bound);
 void block_barrier();
 bool block_barrier_or(bool condition);
 void warp_barrier();

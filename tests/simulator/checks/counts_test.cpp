@@ -87,8 +87,13 @@ TEST_F(Counts, AnInstructionTakesTheIssueSlotsOfItsMachineCode) {
   };
   const int others = counts_with("")["issue_slots"];
   const std::tuple<const char*, int, int> cases[] = {
-      {"mov.b32 r, 2;", 0, 0},    {"add.s32 r, r, r;", 1, 0},  {"add.s64 d, d, d;", 2, 0},
-      {"add.f64 d, d, d;", 1, 1}, {"rem.u32 r, r, r;", 20, 0}, {"div.rn.f64 d, d, d;", 16, 8}};
+      {"mov.b32 r, 2;", 0, 0},
+      {"add.s32 r, r, r;", 1, 0},
+      {"add.s64 d, d, d;", 2, 0},
+      {"add.f64 d, d, d;", 1, 1},
+      {"rem.u32 r, r, r;", 20, 0},
+      {"div.rn.f64 d, d, d;", 16, 8},
+      {".reg .pred assumed; setp.lt.u32 assumed, r, 2;", 0, 0}};
   for (const auto& [statement, slots, doubles] : cases) {
     const nlohmann::json report = counts_with(statement);
     EXPECT_EQ(report["issue_slots"], others + slots) << statement;

@@ -30,6 +30,10 @@ const Case kCases[] = {
      "if (bad) __barrier_sync_count(1, 64); else __barrier_sync(0);"},
     {"Trap", kFailed, "trap", "if (bad && t == 5) __trap();"},
     {"FailedAssertion", CUDA_ERROR_ASSERT, "assertion", "assert(!bad);"},
+    {"FalseAssumption", kFailed, "false assumption",
+     R"(asm volatile("{ .reg .pred assumed; setp.lt.u32 assumed, %0, 64; }" :: "r"(t + bad));)"},
+    {"SharedMemoryAssumedToBeGlobal", kAddress, "not device memory",
+     R"(int* p = bad ? d : y; asm("" : "+l"(p)); __builtin_assume(__isGlobal(p)); p[t] = t;)"},
     {"EndlessLoop", CUDA_ERROR_LAUNCH_TIMEOUT, "endless loop", "while (((volatile int*)x)[0] < bad) {}"},
 
     {"GlobalReadPastTheEnd", kAddress, "offset 1024 of the 1024 bytes", "y[t] = x[192 + t + bad];"},

@@ -55,6 +55,13 @@ void fail_assertion(Warp& /*warp*/, const Instruction& /*instruction*/, uint32_t
   throw ThreadFault(CUDA_ERROR_ASSERT, first_lane(lanes), "assertion failed");
 }
 
+void check_assumption(Warp& warp, const Instruction& instruction, uint32_t lanes) {
+  if (const uint32_t wrong = lanes & ~warp.where(instruction.operands[0]); wrong != 0) {
+    throw ThreadFault(CUDA_ERROR_LAUNCH_FAILED, first_lane(wrong),
+                      "false assumption: the compiler was told that this always holds");
+  }
+}
+
 class Lowering {
  public:
   Lowering(Program& program, const Outline& outline, const Addresses& addresses)
@@ -251,11 +258,23 @@ class Lowering {
     decoder_.begin(statement);
     try {
       if (statement.opcode == "call") return lower_call(cursor, frame, statement.guard);
+      const bool assumes = cursor.peek() == "assumed";
       statement.arguments = parse_list(cursor, frame, ";").items;
+      if (assumes) return lower_assumption(std::move(statement));
       if (!lower_control(statement, frame)) decoder_.decode(std::move(statement));
     } catch (const Unknown&) {
       decoder_.emit_unknown();
     }
+  }
+
+  // A predicate named `assumed` must be true. Nothing reads it, so on a GPU its statement costs nothing.
+  void lower_assumption(Statement statement) {
+    const size_t first = program_.code.size();
+    const Operand holds = decoder_.operand(statement.arguments.at(0), Type::pred);
+    decoder_.decode(std::move(statement));
+    decoder_.emit(check_assumption, {}, {holds});
+    program_.code[first].counted = false;
+    program_.code[first].cost = {};
   }
 
   Instruction& emit_branch(uint64_t label) {
