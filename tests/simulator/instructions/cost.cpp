@@ -24,6 +24,7 @@ Cost cost_of(const Statement& statement) {
   // These become operands of other instructions, or a choice of registers.
   if (is({"mov", "cvta"}) || (is({"ld"}) && has({"param"})) || (is({"neg", "abs"}) && floating))
     return {0, 0};
+  if (is({"cvt"}) && has({"u32"}) && has({"u64"})) return {0, 0};
   if (is({"ld", "st", "atom", "red"})) return {1, 0};
 
   // Each is a first guess and its refinement, with a test for the rare operands that need more.

@@ -102,7 +102,7 @@ void Decoder::decode(Statement statement) {
   const bool known = decode_move(*this) || decode_memory(*this) || decode_collective(*this) ||
                      decode_conversion(*this) || decode_comparison(*this) ||
                      (has_float_type() ? decode_float(*this) : decode_integer(*this));
-  if (!known || !statement_.modifiers.empty()) throw Unknown();
+  if (!known || has_modifiers()) throw Unknown();
 }
 
 void Decoder::emit_unknown() {

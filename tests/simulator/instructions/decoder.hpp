@@ -92,6 +92,7 @@ class Decoder {
   Type take_type();
   Space take_space();
   void drop_modifiers_starting(std::string_view prefix);
+  [[nodiscard]] bool has_modifiers() const { return !statement_.modifiers.empty(); }
   [[nodiscard]] bool has_float_type() const;
 
   [[nodiscard]] size_t argument_count() const { return statement_.arguments.size(); }
@@ -147,5 +148,8 @@ bool decode_collective(Decoder& decoder);
 
 // Takes .ftz, .sat and a rounding mode, and wraps the instruction's handler if they change anything.
 void apply_float_modifiers(Decoder& decoder, Instruction& instruction);
+
+// Makes a sum or a difference, whose operand `index` is `product`'s result, a fused multiply-add.
+void fuse_product(Instruction& sum, int index, const Instruction& product);
 
 }  // namespace sim

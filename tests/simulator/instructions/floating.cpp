@@ -16,6 +16,8 @@ template <class T> T subtract(T a, T b) { return a - b; }
 template <class T> T multiply(T a, T b) { return a * b; }
 template <class T> T divide(T a, T b) { return a / b; }
 template <class T> T fused(T a, T b, T c) { return std::fma(a, b, c); }
+template <class T> T fused_minus(T a, T b, T c) { return std::fma(a, b, -c); }
+template <class T> T minus_fused(T a, T b, T c) { return std::fma(-a, b, c); }
 template <class T> T negate(T a) { return -a; }
 template <class T> T absolute(T a) { return std::fabs(a); }
 template <class T> T reciprocal(T a) { return 1 / a; }
@@ -46,19 +48,38 @@ uint32_t has_property(T a, uint32_t property) {
 
 #if defined(__x86_64__)
 // Without this the most common instruction of all would be 32 library calls.
-template <class T>
+template <auto Function>
 [[gnu::target("avx2,fma")]] void fused_in_hardware(Warp& warp, const Instruction& instruction,
                                                    uint32_t lanes) {
-  Lanewise<fused<T>>::apply(warp, instruction, lanes, std::make_index_sequence<3>{});
+  Lanewise<Function>::apply(warp, instruction, lanes, std::make_index_sequence<3>{});
 }
 #endif
+
+template <auto Function>
+Handler fused_handler() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return fused_in_hardware<Function>;
+#endif
+  return Lanewise<Function>::run;
+}
 
 template <class T>
 Instruction& decode_fused(Decoder& d) {
   Instruction& instruction = d.map<fused<T>>();
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) instruction.run = fused_in_hardware<T>;
-#endif
+  instruction.run = fused_handler<fused<T>>();
+  return instruction;
+}
+
+template <class T>
+Handler fused_sum_handler(Term term, bool product_is_left) {
+  if (term == Term::sum) return fused_handler<fused<T>>();
+  return product_is_left ? fused_handler<fused_minus<T>>() : fused_handler<minus_fused<T>>();
+}
+
+template <auto Function>
+Instruction& decode_term(Decoder& d, Term term) {
+  Instruction& instruction = d.map<Function>();
+  if (!d.has_modifiers()) instruction.term = term;
   return instruction;
 }
 
@@ -128,9 +149,9 @@ Instruction* decode_approximate(Decoder& d, Type type) {
 
 template <class T>
 Instruction* decode_rounded(Decoder& d) {
-  if (d.is("add")) return &d.map<add<T>>();
-  if (d.is("sub")) return &d.map<subtract<T>>();
-  if (d.is("mul")) return &d.map<multiply<T>>();
+  if (d.is("add")) return &decode_term<add<T>>(d, Term::sum);
+  if (d.is("sub")) return &decode_term<subtract<T>>(d, Term::difference);
+  if (d.is("mul")) return &decode_term<multiply<T>>(d, Term::product);
   if (d.is("fma") || d.is("mad")) return &decode_fused<T>(d);
   if (d.is("div")) return d.take("full") ? &d.map<rough_full_quotient>() : &d.map<divide<T>>();
   if (d.is("rcp")) return &d.map<reciprocal<T>>();
@@ -242,6 +263,13 @@ void apply_float_modifiers(Decoder& decoder, Instruction& instruction) {
   if (mode == 0) return;
   instruction.mode = static_cast<uint8_t>(mode);
   instruction.inner = std::exchange(instruction.run, with_float_modifiers);
+}
+
+void fuse_product(Instruction& sum, int index, const Instruction& product) {
+  sum.run = sum.operands[0].wide ? fused_sum_handler<double>(sum.term, index == 1)
+                                 : fused_sum_handler<float>(sum.term, index == 1);
+  sum.operands = {sum.operands[0], product.operands[1], product.operands[2], sum.operands[3 - index]};
+  sum.operand_count = 4;
 }
 
 bool decode_float(Decoder& decoder) {

@@ -142,6 +142,8 @@ std::vector<Lifetime> find_lifetimes(Program& program, uint32_t register_count) 
 
 }  // namespace
 
+std::vector<uint32_t> basic_blocks(const Program& program) { return FlowGraph(program).block_of; }
+
 void rank_instructions(Program& program) {
   const FlowGraph graph(program);
   const LoopOrder order(graph);

@@ -7,6 +7,7 @@
 
 #include "fault.hpp"
 #include "instructions/decoder.hpp"
+#include "ptx/peephole.hpp"
 
 namespace sim {
 namespace {
@@ -89,6 +90,7 @@ class Lowering {
       for (uint32_t& target : table) target = labels_[target];
     }
     program_.local_bytes = static_cast<uint32_t>(round_up(program_.local_bytes, 16));
+    imitate_ptxas(program_, decoder_.register_count(), environment("BPLG_SIM_FUSE", 0) != 0);
     rank_instructions(program_);
     assign_registers(program_, decoder_.register_count());
   }

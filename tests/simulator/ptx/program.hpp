@@ -118,6 +118,9 @@ enum class Guard : uint8_t { none, if_true, if_false };
 // How an access takes part in races: strong ones (atomic, relaxed, acquire, release) do not race each other.
 enum class Ordering : uint8_t { weak, strong, noncoherent };
 
+// A floating-point mul, add or sub with no modifier, which ptxas is free to fuse.
+enum class Term : uint8_t { none, product, sum, difference };
+
 // In a warp's machine instructions: all of them, and those that need the unit for doubles.
 struct Cost {
   uint8_t issue_slots = 0;
@@ -143,6 +146,7 @@ struct Instruction {
   uint8_t operand_count = 0;  // Destinations first, then sources.
   Space space = Space::generic;
   Ordering ordering = Ordering::weak;
+  Term term = Term::none;
   uint32_t access_bytes = 0;
   uint32_t line = 0;
   int64_t immediate = 0;  // An address's offset, a branch's target or an index into `branch_tables`.
@@ -163,6 +167,9 @@ struct Program {
   uint32_t shared_grain = 16;
   uint32_t global_grain = 16;
 };
+
+// The number of each instruction's basic block.
+std::vector<uint32_t> basic_blocks(const Program& program);
 
 // Gives each instruction its rank: a topological order in which a loop comes whole before what follows it.
 void rank_instructions(Program& program);
