@@ -5,7 +5,7 @@ add_library(bplg_simulator SHARED
   driver/queue.cpp driver/streams.cpp driver/transfers.cpp
   instructions/collective.cpp instructions/conversion.cpp instructions/cost.cpp instructions/decoder.cpp
   instructions/floating.cpp instructions/integer.cpp instructions/memory.cpp
-  machine/heap.cpp machine/launch.cpp machine/memory_system.cpp
+  machine/heap.cpp machine/launch.cpp machine/memory_system.cpp machine/unset.cpp
   ptx/analysis.cpp ptx/cubin.cpp ptx/lowering.cpp ptx/peephole.cpp ptx/syntax.cpp
   timing/model.cpp timing/report.cpp)
 target_include_directories(bplg_simulator PRIVATE .)
@@ -42,7 +42,8 @@ include(runtime/cuda_test.cmake)
 # The simulator's own tests. They name NVRTC's file, because the target CUDA::nvrtc links the driver's stub.
 add_executable(test_simulator
   checks/harness.cpp checks/counts_test.cpp checks/driver_test.cpp checks/instructions_test.cpp
-  checks/kernel_faults_test.cpp checks/peephole_test.cpp checks/programs_test.cpp checks/streams_test.cpp checks/timing_test.cpp)
+  checks/kernel_faults_test.cpp checks/peephole_test.cpp checks/programs_test.cpp checks/streams_test.cpp checks/timing_test.cpp
+  checks/unset_test.cpp)
 target_include_directories(test_simulator PRIVATE .)
 target_compile_options(test_simulator PRIVATE -O0)
 target_link_libraries(test_simulator PRIVATE bplg_simulator "${CUDA_nvrtc_LIBRARY}" GTest::gmock GTest::gtest

@@ -56,6 +56,8 @@ const Case kCases[] = {
      "if (t >= bad) d[t] = t; __syncthreads(); y[t] = d[63 - t];"},
     {"SharedThatOnlyAnotherBlockWrote", kFailed, "uninitialised",
      "if (!bad || blockIdx.x == 0) d[t] = t; __syncthreads(); y[64 * blockIdx.x + t] = d[63 - t];", 2},
+    {"VariableThatOneBranchLeavesUnset", kFailed, "unset register",
+     "int a; if (t >= bad) a = x[t]; __syncthreads(); y[t] = a;"},
     {"UnwrittenLocal", kFailed, "uninitialised", "int a[8]; a[x[0]] = t; a[x[1] + 2] = 1; y[t] = a[bad];"},
 
     {"ReadAfterWriteAcrossWarps", kFailed, "race between threads",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "instructions/decoder.hpp"
+#include "machine/unset.hpp"
 
 namespace sim {
 namespace {
@@ -23,6 +24,8 @@ void shuffle(Warp& warp, const Instruction& instruction, uint32_t lanes) {
   const uint32_t* values = warp.row<uint32_t>(source(instruction, 0));
   uint32_t results[kLanes] = {};
   uint32_t in_range[kLanes] = {};
+  const uint32_t unset_values = unset_lanes(warp, source(instruction, 0));
+  uint32_t unset = 0;
   for (const uint32_t lane : Lanes(lanes)) {
     const uint32_t amount = warp.get<uint32_t>(source(instruction, 1), lane) % kLanes;
     const auto control = warp.get<uint32_t>(source(instruction, 2), lane);
@@ -39,9 +42,12 @@ void shuffle(Warp& warp, const Instruction& instruction, uint32_t lanes) {
           text("shuffle from an absent lane: lane ", from, " has exited or is not in the mask"));
     }
     results[lane] = values[from];
+    unset |= (unset_values >> from & 1) << lane;
   }
   warp.write(instruction.operands[0], results, lanes);
   warp.write(instruction.operands[1], in_range, lanes);
+  mark_unset(warp, instruction.operands[0], lanes, unset);
+  mark_unset(warp, instruction.operands[1], lanes, 0);
   ++warp.counts->shuffles;
 }
 
@@ -116,13 +122,14 @@ void decode_barrier(Decoder& d) {
   barrier.mode = static_cast<uint8_t>(reduction);
 }
 
-void emit_collective(Decoder& d, Handler run, int mode, const std::vector<Operand>& destinations, Type type) {
+Instruction& emit_collective(Decoder& d, Handler run, int mode, const std::vector<Operand>& destinations, Type type) {
   if (mode < 0 || !d.take("sync")) throw Unknown();
   std::vector<Operand> sources = {d.operand(1, type)};
   for (size_t index = 2; index < d.argument_count(); ++index) sources.push_back(d.operand(index, Type::b32));
   Instruction& instruction = d.emit(run, destinations, sources);
   instruction.flow = Flow::warp_collective;
   instruction.mode = static_cast<uint8_t>(mode);
+  return instruction;
 }
 
 }  // namespace
@@ -134,7 +141,7 @@ bool decode_collective(Decoder& d) {
     const std::vector<Argument> results = d.items(0);
     const Operand in_range = results.size() > 1 ? d.operand(results[1], Type::pred) : d.temporary(Type::pred);
     emit_collective(d, shuffle, d.take_one_of({"up", "down", "bfly", "idx"}),
-                    {d.operand(results[0], Type::b32), in_range}, d.take_type());
+                    {d.operand(results[0], Type::b32), in_range}, d.take_type()).dependence = Dependence::on_other_lane;
   } else if (d.is("vote")) {
     emit_collective(d, vote, d.take_one_of({"all", "any", "uni", "ballot"}), {d.operand(0, d.take_type())},
                     Type::pred);

@@ -71,6 +71,7 @@ void decode_mov(Decoder& decoder) {
   Instruction& instruction =
       unpacks ? decoder.emit(unpack, parts, {whole}) : decoder.emit(pack, {whole}, parts);
   instruction.mode = static_cast<uint8_t>(bits_of(type) / parts.size());
+  if (!unpacks) instruction.dependence = Dependence::in_parts;
 }
 
 }  // namespace
@@ -79,7 +80,8 @@ bool decode_move(Decoder& decoder) {
   if (decoder.is("mov")) {
     decode_mov(decoder);
   } else if (decoder.is("selp")) {
-    bytes_of(decoder.take_type()) == 8 ? decoder.map<select<uint64_t>>() : decoder.map<select<uint32_t>>();
+    const bool wide = bytes_of(decoder.take_type()) == 8;
+    (wide ? decoder.map<select<uint64_t>>() : decoder.map<select<uint32_t>>()).dependence = Dependence::on_chosen;
   } else if (decoder.is("cvta")) {
     const Operand window = decoder.constant(window_of(decoder.take_space()), decoder.take_type());
     decoder.take("to") ? decoder.map<leave_window>({window}) : decoder.map<enter_window>({window});

@@ -259,6 +259,13 @@ Instruction* decode_by_sign(Decoder& d) {
   return nullptr;
 }
 
+Dependence dependence_of(const Decoder& d, Type type) {
+  if (d.is("and")) return Dependence::unless_zero;
+  if (d.is("or") && type == Type::pred) return Dependence::unless_true;
+  const bool joins = d.is("or") || d.is("bfi") || d.is("prmt") || d.is("shf") || d.is("lop3");
+  return joins ? Dependence::in_parts : Dependence::on_all;
+}
+
 template <class T>
 bool decode_typed(Decoder& d, Type type) {
   const bool carry_in = d.is("addc") || d.is("subc") || d.is("madc");
@@ -267,9 +274,10 @@ bool decode_typed(Decoder& d, Type type) {
     decode_carry_chain<T>(d, carry_in, carry_out);
     return true;
   }
-  const Instruction* decoded =
-      d.is("mul") || d.is("mad") ? decode_product<T>(d) : decode_signless<Cell<T>>(d, type);
-  return decoded != nullptr || decode_by_sign<T>(d) != nullptr;
+  Instruction* decoded = d.is("mul") || d.is("mad") ? decode_product<T>(d) : decode_signless<Cell<T>>(d, type);
+  if (decoded == nullptr) decoded = decode_by_sign<T>(d);
+  if (decoded != nullptr) decoded->dependence = dependence_of(d, type);
+  return decoded != nullptr;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <cfenv>
 
 #include "machine/memory_system.hpp"
+#include "machine/unset.hpp"
 
 namespace sim {
 namespace {
@@ -104,6 +105,7 @@ class Scheduler {
     warp.index = index;
     warp.memory = &memory_;
     warp.counts = &counts_;
+    warp.unset.resize(program_.register_count);
     warp.registers.assign(program_.register_bytes / sizeof(uint64_t), ~uint64_t{0});
     // No instruction has a constant as its destination.
     warp.banks = {warp.registers.data(), const_cast<uint64_t*>(program_.constants.data()), scratch_.data()};
@@ -141,11 +143,13 @@ class Scheduler {
     constexpr uint32_t kBlockIndex = 6;
     static_assert(kSpecialRegisters[kBlockIndex] == "%ctaid.x");
     memory_.start_block();
+    tracker_.start_block();
     steps_ = 0;
     const auto block = coordinates(block_, launch_.grid);
     for (WarpState& warp : warps_) {
       for (uint32_t axis = 0; axis < 3; ++axis)
         std::fill_n(special(warp, kBlockIndex + axis), kLanes, block[axis]);
+      std::fill(warp.unset.begin() + kSpecialCount, warp.unset.end(), kAllLanes);
       warp.live = existing_lanes(warp);
       warp.groups = {{0, warp.live, false}};
       warp.awaits_dram = false;
@@ -196,10 +200,11 @@ class Scheduler {
       ++steps_;
       uint32_t lanes = group.lanes;
       if (instruction.guard != Guard::none) {
+        require_set(warp, instruction.predicate, lanes, "decides a branch");
         lanes &= warp.where(instruction.predicate) ^ (instruction.guard == Guard::if_true ? 0 : kAllLanes);
       }
       if (instruction.flow == Flow::next || lanes == 0) {
-        if (lanes != 0) instruction.run(warp, instruction, lanes);
+        if (lanes != 0) tracker_.run(warp, instruction, lanes);
         ++pc_;
         continue;
       }
@@ -220,6 +225,9 @@ class Scheduler {
   }
 
   void divert(WarpState& warp, const Instruction& instruction, uint32_t lanes) const {
+    const int moved = instruction.dependence == Dependence::on_other_lane ? 1 : 0;
+    for (int index = instruction.destinations + moved; index < instruction.operand_count; ++index)
+      require_set(warp, instruction.operands[index], lanes, "decides what threads do");
     if (instruction.flow == Flow::branch) {
       join(warp, static_cast<uint32_t>(instruction.immediate), lanes);
     } else if (instruction.flow == Flow::indexed_branch) {
@@ -259,7 +267,7 @@ class Scheduler {
         if (instruction.flow == Flow::warp_barrier) memory_.clock().pass_warp_barrier(warp, mask);
       }
       if (ready == 0) continue;
-      if (instruction.flow == Flow::warp_collective) instruction.run(warp, instruction, ready);
+      if (instruction.flow == Flow::warp_collective) tracker_.run(warp, instruction, ready);
       advance(warp, ready);
     }
     const auto empty = [](const Group& group) { return group.lanes == 0; };
@@ -317,6 +325,7 @@ class Scheduler {
     for (WarpState& warp : warps_) {
       for (const uint32_t lane : Lanes(barrier.destinations != 0 ? warp.live : 0)) {
         warp.set(barrier.operands[0], lane, reductions[barrier.mode]);
+        mark_unset(warp, barrier.operands[0], 1U << lane, 0);
       }
       warp.groups = {{pc_ + 1, warp.live, false}};
     }
@@ -329,6 +338,7 @@ class Scheduler {
   const Instruction* code_;
   Counts& counts_;
   MemorySystem memory_;
+  UnsetTracker tracker_;
   std::vector<WarpState> warps_;
   std::array<uint32_t, size_t{Instruction::kMaxOperands} * kLanes> scratch_{};
   uint64_t step_limit_;

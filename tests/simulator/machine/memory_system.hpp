@@ -22,6 +22,7 @@ class MemorySystem {
 
   // Where each lane's bytes are, until the next request.
   const Places& locate(Warp& warp, const Instruction& instruction, uint32_t lanes, Access access);
+  [[nodiscard]] const Places& places() const { return places_; }
 
  private:
   struct Request {

@@ -170,6 +170,7 @@ void assign_registers(Program& program, uint32_t register_count) {
   // Rows never change width: diverged lanes hold different registers in one row at the same time.
   std::vector<uint32_t> free_narrow;
   std::vector<uint32_t> free_wide;
+  program.register_count = register_count;
   program.register_bytes = kSpecialCount * kNarrowRow;
   for (uint32_t pc = 0; pc < program.code.size(); ++pc) {
     for (const uint32_t number : born[pc]) {
@@ -184,8 +185,9 @@ void assign_registers(Program& program, uint32_t register_count) {
     for (const uint32_t number : dead[pc]) {
       (lifetimes[number].wide ? free_wide : free_narrow).push_back(offsets[number]);
     }
-    for_each_register(program.code[pc],
-                      [&](Operand& operand, bool) { operand.offset = offsets[operand.offset]; });
+    for_each_register(program.code[pc], [&](Operand& operand, bool) {
+      operand.number = std::exchange(operand.offset, offsets[operand.offset]);
+    });
   }
 }
 

@@ -101,6 +101,7 @@ struct Operand {
   Bank bank = Bank::scratch;
   Type type = Type::b32;
   bool wide = false;  // A register may be wider than the type that is loaded, stored or converted.
+  uint32_t number = 0;  // A register's, once they are assigned. A constant shares that of a special register.
 };
 
 enum class Flow : uint8_t {
@@ -117,6 +118,16 @@ enum class Guard : uint8_t { none, if_true, if_false };
 
 // How an access takes part in races: strong ones (atomic, relaxed, acquire, release) do not race each other.
 enum class Ordering : uint8_t { weak, strong, noncoherent };
+
+// When a result is unset, given which sources are.
+enum class Dependence : uint8_t {
+  on_all,         // If any is.
+  on_chosen,      // selp: if its predicate is, or the source that it picks.
+  unless_zero,    // and: if either is, unless the other is 0.
+  unless_true,    // or, of predicates: if either is, unless the other holds.
+  in_parts,       // Each source may give some of the bits: if all are.
+  on_other_lane,  // shfl, whose handler passes on the state with the value.
+};
 
 // A floating-point mul, add or sub with no modifier, which ptxas is free to fuse.
 enum class Term : uint8_t { none, product, sum, difference };
@@ -146,6 +157,7 @@ struct Instruction {
   uint8_t operand_count = 0;  // Destinations first, then sources.
   Space space = Space::generic;
   Ordering ordering = Ordering::weak;
+  Dependence dependence = Dependence::on_all;
   Term term = Term::none;
   uint32_t access_bytes = 0;
   uint32_t line = 0;
@@ -160,6 +172,7 @@ struct Program {
   std::vector<Instruction> code;  // Ends with an exit.
   std::vector<std::vector<uint32_t>> branch_tables;
   std::vector<uint64_t> constants;
+  uint32_t register_count = 0;
   uint32_t register_bytes = 0;  // A warp's.
   uint32_t local_bytes = 0;     // A thread's.
   uint32_t static_shared_bytes = 0;
