@@ -34,8 +34,8 @@ class Peephole : public Reported {
     const T step = std::ldexp(T{1}, exponent);
     const CUdeviceptr x = upload(std::vector<T>{1 + step, 1 + 2 * step, 0});
     const auto report_with = [&](const std::string& statements) {
-      std::string ptx =
-          "{ .reg .# a, c, p, q, y; ld.# a, [%0]; ld.# c, [%0+%1]; mov.# y, a;" + statements + "st.# [%0+%2], y; }";
+      std::string ptx = "{ .reg .# a, c, p, q, y; ld.# a, [%0]; ld.# c, [%0+%1]; mov.# y, a;" + statements +
+                        "st.# [%0+%2], y; }";
       for (size_t at = 0; (at = ptx.find('#')) != std::string::npos;) ptx.replace(at, 1, type);
       return report_of(load("KERNEL(char* x) { constexpr int n = " + std::to_string(sizeof(T)) +
                             "; asm volatile(\"" + ptx + R"(" :: "l"(x), "n"(n), "n"(2 * n)); })"),
@@ -54,8 +54,12 @@ class Peephole : public Reported {
   }
 };
 
-TEST_F(Peephole, AProductOfFloatsThatIsOnlySummedIsFreeAndFusedOnRequest) { expect_fusions<float>("f32", -12); }
-TEST_F(Peephole, AProductOfDoublesThatIsOnlySummedIsFreeAndFusedOnRequest) { expect_fusions<double>("f64", -27); }
+TEST_F(Peephole, AProductOfFloatsThatIsOnlySummedIsFreeAndFusedOnRequest) {
+  expect_fusions<float>("f32", -12);
+}
+TEST_F(Peephole, AProductOfDoublesThatIsOnlySummedIsFreeAndFusedOnRequest) {
+  expect_fusions<double>("f64", -27);
+}
 
 TEST_F(Peephole, AProductIsNotFusedIntoALaterBasicBlock) {
   set("BPLG_SIM_FUSE", "1");

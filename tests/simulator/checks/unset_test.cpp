@@ -46,13 +46,15 @@ const Use kUses[] = {
     {"PackedAsPadding", "mov.b64 d, {one, u}; mov.b64 {r, w}, d; st.global.b32 [g], r;"},
     {"Permuted", "prmt.b32 r, u, u, 0x0123; st.global.b32 [g], r;", kStored},
     {"MergedAsPadding",
-     "prmt.b32 r, one, u, 0x4440; bfi.b32 r, r, u, 0, 8; shl.b32 w, u, 8; or.b32 r, r, w; st.global.b32 [g], r;"},
+     "prmt.b32 r, one, u, 0x4440; bfi.b32 r, r, u, 0, 8; shl.b32 w, u, 8; or.b32 r, r, w; st.global.b32 [g], "
+     "r;"},
 
     {"ShuffledIn", "shfl.sync.idx.b32 r, u, 1, 31, -1; st.global.b32 [g], r;", kStored},
     {"ShuffledOver", "shfl.sync.idx.b32 u, u, 0, 31, -1; st.global.b32 [g], u;"},
-    {"ThroughSharedMemory", "st.shared.v2.b32 [s], {one, u}; ld.shared.v2.b32 {w, r}, [s]; st.global.b32 [g], r;",
+    {"ThroughSharedMemory",
+     "st.shared.v2.b32 [s], {one, u}; ld.shared.v2.b32 {w, r}, [s]; st.global.b32 [g], r;", kStored},
+    {"ThroughLocalMemory", "cvta.local.u64 d, l; st.b32 [d], u; ld.local.b32 r, [l]; st.global.b32 [g], r;",
      kStored},
-    {"ThroughLocalMemory", "cvta.local.u64 d, l; st.b32 [d], u; ld.local.b32 r, [l]; st.global.b32 [g], r;", kStored},
     {"AsPaddingInSharedMemory",
      "st.shared.v2.b32 [s], {u, one}; ld.shared.v2.b32 {w, r}, [s]; st.global.b32 [g], r;"
      "ld.shared.b64 d, [s]; st.global.b64 [g], d;"},
@@ -64,13 +66,14 @@ const Use kUses[] = {
 class UnsetRegister : public Simulator {
  protected:
   CUfunction load_with(const std::string& ptx) {
-    return load(R"(KERNEL(long* y, int bad) {
+    return load(
+        R"(KERNEL(long* y, int bad) {
         extern __shared__ long d[];
         asm volatile("{ .reg .b32 u, one, r, w; .reg .b64 g, s, l, d; .reg .pred p, q, yes, no;"
                      ".local .align 8 .b8 own[8]; mov.u64 l, own; mov.b64 g, %0; cvta.to.shared.u64 s, %1;"
                      "mov.b32 one, 1; setp.eq.s32 yes|no, one, 1;"
                      "setp.eq.s32 q, %2, 0; @q mov.b32 u, 0; setp.eq.s32 p, u, 0;)" +
-                ptx + R"(}" :: "l"(y + 32 * blockIdx.x + t), "l"(d + t), "r"(int(bad && blockIdx.x == 1 && t == 1)));
+        ptx + R"(}" :: "l"(y + 32 * blockIdx.x + t), "l"(d + t), "r"(int(bad && blockIdx.x == 1 && t == 1)));
       })");
   }
 

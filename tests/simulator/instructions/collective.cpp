@@ -122,7 +122,8 @@ void decode_barrier(Decoder& d) {
   barrier.mode = static_cast<uint8_t>(reduction);
 }
 
-Instruction& emit_collective(Decoder& d, Handler run, int mode, const std::vector<Operand>& destinations, Type type) {
+Instruction& emit_collective(Decoder& d, Handler run, int mode, const std::vector<Operand>& destinations,
+                             Type type) {
   if (mode < 0 || !d.take("sync")) throw Unknown();
   std::vector<Operand> sources = {d.operand(1, type)};
   for (size_t index = 2; index < d.argument_count(); ++index) sources.push_back(d.operand(index, Type::b32));
@@ -141,7 +142,8 @@ bool decode_collective(Decoder& d) {
     const std::vector<Argument> results = d.items(0);
     const Operand in_range = results.size() > 1 ? d.operand(results[1], Type::pred) : d.temporary(Type::pred);
     emit_collective(d, shuffle, d.take_one_of({"up", "down", "bfly", "idx"}),
-                    {d.operand(results[0], Type::b32), in_range}, d.take_type()).dependence = Dependence::on_other_lane;
+                    {d.operand(results[0], Type::b32), in_range}, d.take_type())
+        .dependence = Dependence::on_other_lane;
   } else if (d.is("vote")) {
     emit_collective(d, vote, d.take_one_of({"all", "any", "uni", "ballot"}), {d.operand(0, d.take_type())},
                     Type::pred);

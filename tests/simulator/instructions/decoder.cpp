@@ -81,7 +81,8 @@ bool decode_move(Decoder& decoder) {
     decode_mov(decoder);
   } else if (decoder.is("selp")) {
     const bool wide = bytes_of(decoder.take_type()) == 8;
-    (wide ? decoder.map<select<uint64_t>>() : decoder.map<select<uint32_t>>()).dependence = Dependence::on_chosen;
+    (wide ? decoder.map<select<uint64_t>>() : decoder.map<select<uint32_t>>()).dependence =
+        Dependence::on_chosen;
   } else if (decoder.is("cvta")) {
     const Operand window = decoder.constant(window_of(decoder.take_space()), decoder.take_type());
     decoder.take("to") ? decoder.map<leave_window>({window}) : decoder.map<enter_window>({window});

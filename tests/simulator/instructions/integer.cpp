@@ -274,7 +274,8 @@ bool decode_typed(Decoder& d, Type type) {
     decode_carry_chain<T>(d, carry_in, carry_out);
     return true;
   }
-  Instruction* decoded = d.is("mul") || d.is("mad") ? decode_product<T>(d) : decode_signless<Cell<T>>(d, type);
+  Instruction* decoded =
+      d.is("mul") || d.is("mad") ? decode_product<T>(d) : decode_signless<Cell<T>>(d, type);
   if (decoded == nullptr) decoded = decode_by_sign<T>(d);
   if (decoded != nullptr) decoded->dependence = dependence_of(d, type);
   return decoded != nullptr;

@@ -16,7 +16,7 @@ struct Mark {
   static constexpr uint32_t kSeveralWarps = 63;
   static constexpr uint32_t kLastTime = (1U << 24) - 1;
 
-  uint32_t lanes;    
+  uint32_t lanes;
   uint32_t time : 24;  // 0 if there were none.
   uint32_t warp : 6;
   uint32_t strong : 1;

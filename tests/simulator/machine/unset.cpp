@@ -69,7 +69,8 @@ void UnsetTracker::run_access(Warp& warp, const Instruction& instruction, uint32
     require_set(warp, instruction.operands[index], lanes, "is an atomic's operand");
   run_load(warp, instruction, lanes);
   for (const uint32_t lane : Lanes(lanes)) {
-    for (uint32_t byte = 0; byte < instruction.access_bytes; ++byte) bytes_.erase(warp.memory->places()[lane] + byte);
+    for (uint32_t byte = 0; byte < instruction.access_bytes; ++byte)
+      bytes_.erase(warp.memory->places()[lane] + byte);
   }
 }
 
@@ -93,7 +94,8 @@ void UnsetTracker::run_store(Warp& warp, const Instruction& instruction, uint32_
   const uint32_t elements = instruction.operand_count - 1;
   const uint32_t global = global_lanes(warp, instruction, lanes);
   uint32_t wholly_unset = global;
-  for (uint32_t element = 0; element < elements; ++element) wholly_unset &= unset_lanes(warp, values[element]);
+  for (uint32_t element = 0; element < elements; ++element)
+    wholly_unset &= unset_lanes(warp, values[element]);
   if (wholly_unset != 0) refuse_unset(wholly_unset, "is stored to global memory");
 
   instruction.run(warp, instruction, lanes);

@@ -52,8 +52,8 @@ class MemorySystem;
 struct Warp {
   std::array<void*, 3> banks{};
   std::vector<uint32_t> unset;  // By register number: the lanes in which it holds an unset value.
-  uint32_t index = 0;  // In its block.
-  uint32_t live = 0;   // The lanes that exist and have not exited.
+  uint32_t index = 0;           // In its block.
+  uint32_t live = 0;            // The lanes that exist and have not exited.
   // A round of loads lasts until a barrier or the end of a loop's turn, which no load can be moved above.
   bool awaits_dram = false;
   uint64_t load_rounds = 0;  // In this block.

@@ -14,7 +14,8 @@ namespace {
 void copy_elements(Warp& warp, const Instruction& instruction, uint32_t lanes) {
   for (int element = 0; element < instruction.destinations; ++element) {
     const Operand& from = instruction.operands[instruction.destinations + element];
-    for (const uint32_t lane : Lanes(lanes)) warp.set(instruction.operands[element], lane, warp.get(from, lane));
+    for (const uint32_t lane : Lanes(lanes))
+      warp.set(instruction.operands[element], lane, warp.get(from, lane));
   }
 }
 
@@ -39,7 +40,8 @@ class Peephole {
       const Operand& address = load.operands[count];
       if (address.bank != Bank::registers || 2 * count > Instruction::kMaxOperands) continue;
       const uint32_t first =
-          first_loads.try_emplace({block_of_[pc], address.offset, load.immediate, load.operands[0].type, count}, pc)
+          first_loads
+              .try_emplace({block_of_[pc], address.offset, load.immediate, load.operands[0].type, count}, pc)
               .first->second;
       if (first == pc || !keeps_operands(first, pc)) continue;
       Instruction copy;
@@ -86,7 +88,8 @@ class Peephole {
     for (uint32_t pc = 0; pc < code_.size(); ++pc) {
       const Instruction user = code_[pc];  // The visit may rewrite it.
       for (int index = user.destinations; index < user.operand_count; ++index) {
-        if (const uint32_t product = product_in(user.operands[index]); product != kNone) visit(product, pc, index);
+        if (const uint32_t product = product_in(user.operands[index]); product != kNone)
+          visit(product, pc, index);
       }
     }
   }
@@ -94,7 +97,8 @@ class Peephole {
   // Whether `later` follows `earlier` in its block, and finds all its operands as that read or wrote them.
   [[nodiscard]] bool keeps_operands(uint32_t earlier, uint32_t later) const {
     const Instruction& instruction = code_[earlier];
-    if (earlier >= later || block_of_[earlier] != block_of_[later] || instruction.guard != Guard::none) return false;
+    if (earlier >= later || block_of_[earlier] != block_of_[later] || instruction.guard != Guard::none)
+      return false;
     for (int index = 0; index < instruction.operand_count; ++index) {
       const Operand& operand = instruction.operands[index];
       if (operand.bank != Bank::registers) continue;

@@ -100,7 +100,7 @@ struct Operand {
   uint32_t offset = 0;  // In bytes; until registers are assigned, a register's number.
   Bank bank = Bank::scratch;
   Type type = Type::b32;
-  bool wide = false;  // A register may be wider than the type that is loaded, stored or converted.
+  bool wide = false;    // A register may be wider than the type that is loaded, stored or converted.
   uint32_t number = 0;  // A register's, once they are assigned. A constant shares that of a special register.
 };
 
