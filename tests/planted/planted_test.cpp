@@ -56,10 +56,10 @@ struct Plant {
 void PrintTo(const Plant& plant, std::ostream* stream) { *stream << plant.faulty; }
 
 const Plant plants[] = {
-    {"AWarpBarrierForABlocks", "pass.hpp", "Fence::block) block_barrier();", "Fence::block) warp_barrier();",
+    {"AWarpBarrierForABlocks", "pass.hpp", "(!FromGlobal) block_barrier();", "(!FromGlobal) warp_barrier();",
      fft_across_warps, "no thread has written before a barrier"},
-    {"NoWarpBarrier", "pass.hpp", "Fence::warp) warp_barrier();", "Fence::warp) {}", fft_within_a_warp,
-     "^race between lanes"},
+    {"NoBarrierWithinAWarp", "pass.hpp", "(!FromGlobal) block_barrier();", "(!FromGlobal) {}",
+     fft_within_a_warp, "^race between lanes"},
     {"ABarrierForLinesThatExistOnly", "pass.hpp", "y[turn] = result(turn, line, node, lanes);",
      "y[turn] = result(turn, line, node, lanes); block_barrier();", fft_across_warps, "^divergent barrier"},
     {"AFalseAssumption", "pass.hpp", "assume_below(t, Threads)", "assume_below(t, Threads - 1)",

@@ -15,6 +15,9 @@ constexpr int most_items = 16;
 // Small blocks wait less at barriers, and several fit a multiprocessor, to hide one another's loads.
 constexpr int usual_threads = 128;
 
+// Three warps for each scheduler. A fourth is no reason for shorter runs, which spend more on merges.
+constexpr int enough_warps = 12;
+
 // 512 threads have 128 registers each, which hold the notes and a small merge.
 int most_threads(const TreeStep& step) { return has_small_merges(step) ? 512 : 256; }
 
@@ -182,6 +185,9 @@ class BlockChooser {
     if (copy == TreeCopy::stretch && any_array(has_ends)) runs = std::max<Size>(runs, in_sector_);
     TreeBlock block = mapped(items, runs, least_lines(), threads, filled);
     block.copy = copy;
+    // Merges cost more than rows, so a line has no more threads than fill its last warp, where that may be.
+    if (across_ || block.lines == 1)
+      block.runs = static_cast<int>(std::min<Size>(block.runs, round_up(runs, divide_up(warp, block.lines))));
     block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.runs) | 1, items + 1));
     return block;
   }
@@ -205,7 +211,8 @@ class BlockChooser {
       const bool greedy = block.held != 0 || may_be_tiled;
       if (greedy && room_.resident_warps(done) == 0) return;
       if (block.held != 0 && !room_.has_enough_registers(done)) return;
-      if (!best || room_.resident_warps(done) > room_.resident_warps(*best)) best = done;
+      if (!best || std::min(room_.resident_warps(done), enough_warps) > room_.resident_warps(*best))
+        best = done;
     }
   }
 

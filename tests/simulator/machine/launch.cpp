@@ -158,8 +158,8 @@ class Scheduler {
     do {
       for (WarpState& warp : warps_) run_warp(warp);
     } while (pass_block_barrier());
-    uint64_t rounds =
-        1;  // Even a block that finds its first load in the cache waits, for whoever asked first.
+    // Even a block that finds its first load in the cache waits, for whoever asked first.
+    uint64_t rounds = 1;
     for (const Warp& warp : warps_) rounds = std::max(rounds, warp.load_rounds);
     counts_.load_rounds += rounds;
   }
