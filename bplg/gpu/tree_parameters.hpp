@@ -75,17 +75,18 @@ BPLG_FN constexpr int tree_slot_bytes(int summary, int memo, int context, int ta
   return whole_words(up > down ? up : down);
 }
 
-// Where element e of a block is staged. A gap after every 128 bytes, or after every thread's items if those
-// are more, keeps both consecutive elements and the threads' first items in different banks. An odd number
-// of items does so without gaps.
-BPLG_FN constexpr unsigned staged_offset(unsigned e, unsigned items, unsigned element_bytes) {
-  if (items % 2 == 1) return e * element_bytes;
-  const unsigned row = 128 / element_bytes;
-  return (e + e / (items > row ? items : row)) * element_bytes;
+// Where element e of a block is staged, if a run's items are `width` elements apart. A gap of that many after
+// every 128 bytes, or after every run if that is more, keeps both consecutive elements and the runs' first
+// items in different banks. An odd number of items does so without gaps, and so does a width that spans the
+// banks.
+BPLG_FN constexpr unsigned staged_offset(unsigned e, unsigned items, unsigned width, unsigned element_bytes) {
+  const unsigned banks = 128 / element_bytes;
+  if (items % 2 == 1 || width >= banks) return e * element_bytes;
+  return (e + e / (items * width > banks ? items * width : banks) * width) * element_bytes;
 }
 
-BPLG_FN constexpr int staged_bytes(int threads, int items, int element_bytes) {
-  return whole_words(static_cast<int>(staged_offset(threads * items, items, element_bytes)));
+BPLG_FN constexpr int staged_bytes(int threads, int items, int width, int element_bytes) {
+  return whole_words(static_cast<int>(staged_offset(threads * items, items, width, element_bytes)));
 }
 
 // How a block's lines of one array lie in shared memory, when they are copied as stretches.

@@ -1,5 +1,6 @@
-// Copies a tile of a block's lines, in any layout and of any length. Each thread's run lies together in
-// shared memory, with zeros for a lead and a trail.
+// Copies a tile of a block's lines, in any layout and of any length. Threads take its elements in the order
+// of memory: line after line or, across lines, row after row. They are staged in that order, with zeros for a
+// lead and a trail.
 #pragma once
 
 #include <bplg/gpu/tree_arrays.hpp>
@@ -60,10 +61,12 @@ class TreeTile {
   using Each = IndicesTo<inputs>;
   static constexpr int items = Shape::items;
 
+  static constexpr int width = Shape::across ? Shape::lines : 1;  // the elements of a staged row
+
   // Where input k is staged.
   static BPLG_DEVICE constexpr int input_offset(int k) {
     constexpr int bytes[] = {
-        (Inputs::staged ? staged_bytes(Shape::threads, items, sizeof(typename Inputs::Value)) : 0)...};
+        (Inputs::staged ? staged_bytes(Shape::threads, items, width, Inputs::bytes) : 0)...};
     int offset = 0;
     for (int j = 0; j < k; ++j) offset += bytes[j];
     return offset;
@@ -77,64 +80,44 @@ class TreeTile {
   }
 
   // The element that a thread moves in a turn is at own + offset: one part that depends on the thread and one
-  // that is constant. Across, it is the thread's own item; otherwise the block's elements are dealt in order.
+  // that is constant.
   struct Place {
     unsigned line, row;
   };
   static BPLG_DEVICE Place own_place() {
     const unsigned t = thread_index() % Shape::threads;
-    if constexpr (Shape::across) return {Shape::line_of(t), Shape::run_of(t) * items};
+    if constexpr (Shape::across) return {Shape::line_of(t), Shape::run_of(t)};
     return {t / Shape::tile, t % Shape::tile};
   }
   static BPLG_DEVICE constexpr Place offset_place(unsigned turn) {
-    if constexpr (Shape::across) return {0, turn};
+    if constexpr (Shape::across) return {0, turn * Shape::runs};
     return {turn * Shape::threads / Shape::tile, turn * Shape::threads % Shape::tile};
   }
 
   BPLG_DEVICE bool is_idle() const { return !Shape::full && static_cast<int>(own_place().row) >= rest_; }
 
   template <class Source>
-  BPLG_DEVICE char* own_item(int offset, int item) const {
-    return shared_ + offset + staged_offset(thread_index() * items, items, Source::bytes) +
-           item * Source::bytes;
+  static BPLG_DEVICE unsigned offset_of(unsigned element) {
+    return staged_offset(element, items, width, Source::bytes);
   }
 
+  // Of the thread's run.
+  template <class Source>
+  BPLG_DEVICE char* own_item(int offset, int item) const {
+    const unsigned t = thread_index();
+    return shared_ + offset + offset_of<Source>(t / width * width * items + t % width) +
+           item * width * Source::bytes;
+  }
+
+  // Of the element that the thread moves in a turn.
   template <class Source>
   BPLG_DEVICE char* staged(int offset, int turn) const {
-    if constexpr (Shape::across) return own_item<Source>(offset, turn);
-    return shared_ + offset + staged_offset(thread_index(), items, Source::bytes) +
-           staged_offset(turn * Shape::threads, items, Source::bytes);
+    return shared_ + offset + offset_of<Source>(thread_index()) + offset_of<Source>(turn * Shape::threads);
   }
 
   // Calls f(turn, line, address) for each of the thread's elements of array K that is in memory.
   template <class Source, int K, class F>
   BPLG_DEVICE void for_turns(const F& f) const {
-    if constexpr (Shape::across && Shape::length > Source::trail) {
-      for_turns_of_run<Source, K>(f);
-    } else {
-      for_turns_of_lines<Source, K>(f);
-    }
-  }
-
-  // Only the last run is short, and by a known amount.
-  template <class Source, int K, class F>
-  BPLG_DEVICE void for_turns_of_run(const F& f) const {
-    constexpr int last = Shape::length - Source::trail - 1;
-    constexpr unsigned last_run = last - last % items;
-    const Place own = own_place();
-    const Size step = Source::step(arrays_[K]);
-    char* address = group_.first[K] + own.line * Source::next(arrays_[K]) + own.row * step;
-    if ((Shape::lines > 1 && own.line >= group_.lines) || own.row > last_run) return;
-    BPLG_UNROLL
-    for (int turn = 0; turn < items; ++turn, address += step) {
-      if (turn == last % items + 1 && own.row == last_run) return;
-      if (turn >= Source::lead || static_cast<int>(own.row) + turn >= Source::lead)
-        f(turn, own.line, address);
-    }
-  }
-
-  template <class Source, int K, class F>
-  BPLG_DEVICE void for_turns_of_lines(const F& f) const {
     const Place own = own_place();
     const Size step = Source::step(arrays_[K]);
     const Size next_line = Source::next(arrays_[K]);
@@ -184,7 +167,7 @@ class TreeTile {
   template <class Source, int K>
   BPLG_DEVICE auto read_one(int item) const {
     constexpr int offset = input_offset(K);
-    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), Source::bytes,
+    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), width * Source::bytes,
                                        bplg::element<K>(constants_), item, start_ == 0, rest_);
   }
 

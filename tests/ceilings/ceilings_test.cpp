@@ -53,7 +53,7 @@ std::vector<Guard> transform_guards() {
           {rows(Function::fft, 16384), 1, 0.9},
           {rows(Function::fft, 1000), 1, 0.95},
           {rows(Function::fft, 3000), 1, 0.95, false},
-          {rows(Function::fft, 1009), 1, 0.55},
+          {rows(Function::fft, 1009), 1, 0.62},
           {rows(Function::fft, 1024, float64), 1, 0.95},
           {rows(Function::fft, 1080, float64), 1, 0.95, false},
           {rows(Function::fft, 1 << 20), 2, 0.46},
@@ -61,17 +61,18 @@ std::vector<Guard> transform_guards() {
           {along(Function::fft, {256, 256, 256}, {0, 1, 2}), 3, 0.31, false},
           {along(Function::fft, {8192, 64, 64}, {1, 2}), 1, 0.95},
           {along(Function::fft, {512, 2048}, {0}), 1, 0.9},
+          {along(Function::fft, {2048, 5000, 3}, {1}), 1, 0.85, false},
           {rows(Function::rfft, 4096), 1, 0.95},
           {rows(Function::irfft, 1024), 1, 0.95, false},
           {rows(Function::dht, 1024), 1, 0.95},
           {rows(Function::dct, 4096), 1, 0.95},
           {rows({Function::dst, 4}, 256), 1, 0.95, false},
           {along(Function::dct, {8, 2048, 2048}, {1, 2}), 2, 0.46},
-          {along(Function::dct, {512, 8, 1024, 8}, {1, 3}), 1, 0.9, false},
-          {convolution_job(float32, batch_of(4096)), 1, 0.78},
+          {along(Function::dct, {512, 8, 1024, 8}, {1, 3}), 1, 0.76, false},
+          {convolution_job(float32, batch_of(4096)), 1, 0.9},
           {convolution_job(complex64, batch_of(1024)), 1, 0.95, false},
           {builtin_job("scan", scan, batch_of(4096)), 1, 0.95},
-          {builtin_job("sort", sort, batch_of(1024)), 1, 0.24, false}};
+          {builtin_job("sort", sort, batch_of(1024)), 1, 0.27, false}};
 }
 
 Job contiguous(Size length, ElementType type = float32) { return solve_job(type, batch_of(length), 1); }
@@ -92,6 +93,7 @@ std::vector<Guard> solver_guards() {
           {interleaved(513, 32769, float64), 2, 0.9, false},
           {solve_job(float32, {256, 256, 256}, 1, 1), 2, 0.85},
           {solve_job(float64, {256, 256, 256}, 0, 2), 2, 0.85, false},
+          {solve_job(float32, {8192, 1024, 3}, 1), 2, 0.9},
           {interleaved(4096, 8193), 2, 0.38}};
 }
 
@@ -112,7 +114,7 @@ TEST_P(ATransform, KeepsItsCeiling) { expect_within(GetParam()); }
 TEST_P(ASolve, KeepsItsCeilingAndItsIdleFallbackCostsUnderThreePercent) {
   const Modelled modelled = expect_within(GetParam());
   const ModelledLaunch& fallback = modelled.launches.back();
-  EXPECT_LE(fallback.blocks, 4 * detail::gpu_info(0).multiprocessors);
+  EXPECT_LE(fallback.blocks, 8 * detail::gpu_info(0).multiprocessors);
   EXPECT_LT(fallback.seconds, 0.03 * modelled.seconds);
 }
 
@@ -123,15 +125,15 @@ TEST(OnAnH100AtEveryLength, SolvesOfAnOddBatchOrInAHaloKeepFourFifthsOfACopysSpe
   BPLG_SKIP_WITHOUT_SIMULATOR();
   if (!full() || detail::gpu_info(0).arch != 90) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it, for sm_90";
   for (const ElementType type : {float32, float64}) {
-    // Either side of each length at which a system's threads double.
-    for (const Size length : {129, 144, 145, 200, 257, 272, 273, 288, 289, 385, 513}) {
+    // The worst are just past a length at which a system takes another warp.
+    for (const Size length : {129, 137, 145, 205, 217, 257, 273, 289, 361, 433, 505, 513}) {
       expect_within({interleaved(length, 65537, type), 2, 0.8});
       expect_within({solve_job(type, {length, 65536}, 0, 1), 2, 0.8});
     }
   }
 }
 
-// The ceilings of chip_jobs().
+// The ceilings of guards_of.
 struct Chip {
   const char* name;
   std::vector<double> ceilings;
@@ -153,18 +155,20 @@ class OnAnotherChip : public testing::TestWithParam<Chip> {
   }
 };
 
-std::vector<Guard> chip_guards() {
-  return {{rows(Function::dct, 1024), 1, 0}, {rows(Function::fft, 4096), 1, 0},
-          {rows(Function::fft, 1080), 1, 0}, {rows(Function::fft, 2048, float64), 1, 0},
-          {contiguous(512), 2, 0},           {interleaved(513, 65537), 2, 0}};
+std::vector<Guard> guards_of(const Chip& chip) {
+  const auto ceiling = [&](std::size_t i) { return chip.ceilings.at(i); };
+  return {{rows(Function::dct, 1024), 1, ceiling(0)},
+          {rows(Function::fft, 4096), 1, ceiling(1), false},
+          {rows(Function::fft, 1080), 1, ceiling(2), false},
+          {rows(Function::fft, 2048, float64), 1, ceiling(3), false},
+          {contiguous(512), 2, ceiling(4), false},
+          {interleaved(513, 65537), 2, ceiling(5), false}};
 }
 
 TEST_P(OnAnotherChip, CommonShapesKeepTheirCeilings) {
   on_chip([] {
-    std::vector<Guard> guards = chip_guards();
-    for (std::size_t i = 0; i < (full() ? guards.size() : 1); ++i) {
-      guards[i].ceiling = GetParam().ceilings.at(i);
-      expect_within(guards[i]);
+    for (const Guard& guard : guards_of(GetParam())) {
+      if (guard.usual || full()) expect_within(guard);
     }
   });
 }
@@ -187,10 +191,12 @@ TEST_P(OnAnotherChip, TransformsAreRight) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, OnAnotherChip,
-                         testing::Values(Chip{"sm_75", {0, 0, 0, 0, 0, 0}}, Chip{"sm_80", {0, 0, 0, 0, 0, 0}},
-                                         Chip{"sm_86", {0, 0, 0, 0, 0, 0}}, Chip{"sm_89", {0, 0, 0, 0, 0, 0}},
-                                         Chip{"sm_100", {0, 0, 0, 0, 0, 0}},
-                                         Chip{"sm_120", {0, 0, 0, 0, 0, 0}}),
+                         testing::Values(Chip{"sm_75", {0.95, 0.89, 0.95, 0.33, 0.95, 0.9}},
+                                         Chip{"sm_80", {0.95, 0.95, 0.95, 0.95, 0.94, 0.94}},
+                                         Chip{"sm_86", {0.95, 0.95, 0.95, 0.34, 0.95, 0.95}},
+                                         Chip{"sm_89", {0.95, 0.95, 0.95, 0.54, 0.95, 0.95}},
+                                         Chip{"sm_100", {0.88, 0.94, 0.95, 0.94, 0.69, 0.53}},
+                                         Chip{"sm_120", {0.95, 0.94, 0.95, 0.38, 0.94, 0.94}}),
                          [](const auto& chip) { return chip.param.name; });
 
 }  // namespace

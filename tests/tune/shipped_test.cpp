@@ -88,10 +88,19 @@ TEST_P(ShippedForGpus, EveryEntryKeepsToTheChipsLimitsAndASampleRuns) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(, ShippedForGpus,
-                         testing::Values(Chip{"sm_75", 64}, Chip{"sm_80", 163}, Chip{"sm_86", 99},
-                                         Chip{"sm_89", 99}, Chip{"sm_90", 227}, Chip{"sm_100", 227},
-                                         Chip{"sm_120", 99}),
+// A chip on which nothing beats the rule has no file.
+std::vector<Chip> chips_with_files() {
+  std::vector<Chip> found;
+  for (const Chip& chip : {Chip{"sm_75", 64}, Chip{"sm_80", 163}, Chip{"sm_86", 99}, Chip{"sm_89", 99},
+                           Chip{"sm_90", 227}, Chip{"sm_100", 227}, Chip{"sm_120", 99}}) {
+    for (const detail::ConfigFile& file : detail::shipped_configs()) {
+      if (file.name == text("configs/", chip.target, ".json")) found.push_back(chip);
+    }
+  }
+  return found;
+}
+
+INSTANTIATE_TEST_SUITE_P(, ShippedForGpus, testing::ValuesIn(chips_with_files()),
                          [](const auto& chip) { return chip.param.target; });
 
 TEST(ShippedForCpus, EveryEntryHasAScheduleWithItsInstructionSet) {

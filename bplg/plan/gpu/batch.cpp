@@ -29,10 +29,7 @@ Size problems_to_cover(const Operand& operand, const std::vector<int>& axes, Siz
     inner *= operand.shape[axis];
     step = std::min(step, stride);
   }
-  // A power of two, so that no kernel is compiled for the number of channels.
-  Size problems = 1;
-  while (problems < inner && problems * step < bytes) problems *= 2;
-  return problems;
+  return inner == 1 ? 1 : std::min(inner, divide_up(bytes, step));
 }
 
 // Row-major over all axes but the sweep's own.
@@ -44,10 +41,17 @@ Dims numbering(const Sweep& sweep) {
 
 }  // namespace
 
-Size least_problems(const Sweep& first, const Sweep& last, const std::vector<int>& axes, Size bytes) {
+Size neighbouring_problems(const Sweep& first, const Sweep& last, const std::vector<int>& axes, Size bytes) {
   Size problems = problems_to_cover(last.outputs.front(), axes, bytes);
   for (const Operand& input : first.inputs)
     problems = std::max(problems, problems_to_cover(input, axes, bytes));
+  return problems;
+}
+
+Size least_problems(const Sweep& first, const Sweep& last, const std::vector<int>& axes, Size bytes) {
+  const Size neighbours = neighbouring_problems(first, last, axes, bytes);
+  Size problems = 1;
+  while (problems < neighbours) problems *= 2;
   return problems;
 }
 

@@ -7,6 +7,10 @@ namespace bplg::detail::gpu {
 
 // The fewest problems that a block needs so that, with the lines of `axes`, it covers `bytes` in a row at
 // both ends of a pass. It is 1 unless neighbours in memory belong to different problems.
+Size neighbouring_problems(const Sweep& first, const Sweep& last, const std::vector<int>& axes,
+                           Size bytes = 32);
+
+// That, up to a power of two, so that no kernel is compiled for a number of channels.
 Size least_problems(const Sweep& first, const Sweep& last, const std::vector<int>& axes, Size bytes = 32);
 
 // The lines of one sweep in a tile of `axes`.

@@ -248,7 +248,7 @@ std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const
     if (std::count(axes.begin(), axes.end(), sweeps[i].chain.axis) != 0) return std::nullopt;
     axes.push_back(sweeps[i].chain.axis);
   }
-  const Size problems = least_problems(sweeps[0], sweeps[count - 1], axes);
+  const Size problems = neighbouring_problems(sweeps[0], sweeps[count - 1], axes);
   for (std::size_t i = 0; i < count; ++i) {
     const Size lines = problems * lines_in_problem(sweeps[i], axes);
     const auto choose = [&](const Step& step, const std::vector<StagePlan>& earlier) {

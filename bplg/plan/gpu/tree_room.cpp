@@ -24,7 +24,7 @@ StretchLayout TreeRoom::layout_of(const TreeBlock& block, const BlockArray& a) c
   const auto length = static_cast<int>(std::min<Size>(length_, block.tile()));
   if (block.copy == TreeCopy::stretch)
     return stretch_layout(block.lines, block.runs, block.items, length, a.bytes, known_next(block, a));
-  return {true, 0, staged_bytes(block.threads(), block.items, a.bytes)};
+  return {true, 0, staged_bytes(block.threads(), block.items, block.across ? block.lines : 1, a.bytes)};
 }
 
 int TreeRoom::held_bytes(const TreeBlock& block) const {
