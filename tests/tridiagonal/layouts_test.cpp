@@ -41,7 +41,7 @@ const Case cases[] = {
     {"round_stretches", "by stretch", 96, 37, 0, f32, 0},
     {"double_stretches", "by stretch", 64, 37, 0, f64, short_sides},
     {"long_stretches", "by stretch", 1025, 13, 0, f32, 0},
-    {"short_stretches", "by stretch", 17, 130, 0, f32, short_sides},
+    {"short_stretches", "by stretch", 19, 130, 0, f32, short_sides},
     {"complex_stretches", "by stretch", 35, 37, 0, {f32, c64}, short_sides},
     {"half_aligned_stretches", "by stretch", 35, 37, 0, c64, half_aligned},
     {"tiny_systems", "by tile", 3, 130, 0, f32, short_sides},
