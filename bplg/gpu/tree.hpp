@@ -31,13 +31,12 @@ BPLG_DEVICE bool has_pending(const TreeParameters<Outer>& p) {
   BPLG_UNROLL_BY(1)
   for (Size first = block_index() + Size{p.blocks} * Shape::run_of(thread_index()); first < p.tasks;
        first += in_flight * step) {
-    int codes[in_flight];
+    int codes[in_flight] = {};
     BPLG_UNROLL
     for (int turn = 0; turn < in_flight; ++turn) {
-      // Past the end it takes a line again, which spares a branch.
-      const Size index = first + turn * step;
-      const Group group(p, static_cast<unsigned>(index < p.tasks ? index : first), Shape::lines);
-      codes[turn] = code_of(p, group, bplg::min(line, group.lines - 1));
+      if (first + turn * step >= p.tasks) break;
+      const Group group(p, static_cast<unsigned>(first + turn * step), Shape::lines);
+      if (line < group.lines) codes[turn] = code_of(p, group, line);
     }
     BPLG_UNROLL
     for (const int code : codes) pending |= code == Verdict::pending;
