@@ -153,7 +153,7 @@ class Node:
         if self.simulated:
             raise UnusableError(f"the simulator does not start:\n{outcome.explanation()}")
         raise UnusableError(
-            f"this machine has {signs}, but no GPU that works. Mend that, or pass --simulator to check the "
+            f"this machine has {signs}, but no GPU that works. Fix that, or pass --simulator to check the "
             f"bundle without one.\n{outcome.explanation()}"
         )
 

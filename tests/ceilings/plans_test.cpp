@@ -81,7 +81,11 @@ std::vector<Call> all_calls() {
           {"scan of halves", half_scan},
           solve_call(float32),
           solve_call(float64),
-          solve_call(float32, TridiagonalMethod::pcr)};
+          solve_call(float32, TridiagonalMethod::qr),
+          solve_call(float32, TridiagonalMethod::thomas),
+          solve_call(float32, TridiagonalMethod::cr),
+          solve_call(float32, TridiagonalMethod::pcr),
+          solve_call(float32, TridiagonalMethod::wang_mou)};
 }
 
 class GpuPlans : public testing::Test {
@@ -104,7 +108,8 @@ TEST_F(GpuPlans, AMillionPointsInTwoThousandLinesOrMoreGiveEachMultiprocessorABl
         const Batch batch{detail::divide_up(Size{1} << 20, length) + uniform(0, 1), length, interleaved,
                           uniform(0, 2)};
         for (const PassInfo& pass : call.dry_run(batch).passes) {
-          if (pass.blocks == 1 && pass.steps == "copy") continue;  // of pcr's shift, which is one number
+          if (pass.blocks == 1 && pass.steps == "copy")
+            continue;  // of a butterfly solver's shift, which is one number
           EXPECT_GE(pass.blocks, wanted) << call.name << ' ' << batch.name() << ": " << pass.steps;
         }
       }
@@ -148,6 +153,15 @@ TEST_F(GpuPlans, TheSmallerBlocksOfABatchThatWouldNotFillTheGpuAreRight) {
   EXPECT_LT(call.dry_run({523, 512, true, 0}).passes.at(0).problems_per_block,
             call.dry_run({52300, 512, true, 0}).passes.at(0).problems_per_block);
   EXPECT_TRUE(is_close(transform.result(in, shape), transform.expected(in, shape)));
+}
+
+TEST_F(GpuPlans, APolicysItemsFitABlockHoweverManyChannelsAreInterleaved) {
+  Transform transform(Function::fft);
+  transform.policy.emplace().items_per_thread = 8;
+  for (Size channels = 1; channels <= 17; ++channels) {
+    const DryRun run = transform_call(transform, float32).dry_run({channels, 1000, true, 0});
+    EXPECT_LE(run.passes.at(0).items_per_thread, 8) << channels;
+  }
 }
 
 TEST_F(GpuPlans, LongLinesTakeFewPasses) {

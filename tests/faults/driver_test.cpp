@@ -129,7 +129,8 @@ TEST_F(Driver, AContextLostToABadViewFailsEveryGpuCallAndSparesTheCpu) {
   });
 }
 
-TEST_F(Driver, TheDeviceMayBeResetOnceThePlansAndCachesAreGone) {
+TEST(AnyDriver, TheDeviceMayBeResetOnceThePlansAndCachesAreGone) {
+  BPLG_SKIP_WITHOUT_CUDA();
   in_fresh_process([] {
     for (const bool application_retains : {false, true, false}) {
       for (const Job& job : all_jobs()) EXPECT_TRUE(job.is_right(gpu));
@@ -144,7 +145,9 @@ TEST_F(Driver, TheDeviceMayBeResetOnceThePlansAndCachesAreGone) {
       CUcontext context = nullptr;
       if (application_retains) BPLG_DRIVER(cuDevicePrimaryCtxRetain)(&context, 0);
     }
-    EXPECT_STREQ(BPLG_DRIVER(bplg_sim_last_fault)(), "");
+    if (simulated()) {
+      EXPECT_STREQ(BPLG_DRIVER(bplg_sim_last_fault)(), "");
+    }
   });
 }
 

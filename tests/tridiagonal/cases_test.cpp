@@ -106,6 +106,21 @@ TEST_P(SolverCases, SolvesTheLastOf70000Systems) {
                           [](const Outcome& each) { return each.status == 0 && each.backward_error <= 16; }));
 }
 
+// The fallback's grid is smaller than the batch, so each of its blocks solves several groups of systems.
+TEST_P(SolverCases, SolvesThousandsOfSystemsThatNeedPivots) {
+  if (!full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  std::vector<System> systems(4501, dominant_system(300, 1));
+  for (std::size_t i = 0; i < systems.size(); i += 3) systems[i].diagonal[0] = 0;
+  for (const bool interleaved : {false, true}) {
+    Conditions given{GetParam(), ElementType::float32};
+    given.interleaved = given.in_place = interleaved;
+    const std::vector<Outcome> outcomes = solve_batch(systems, given);
+    EXPECT_TRUE(std::all_of(outcomes.begin(), outcomes.end(), [](const Outcome& each) {
+      return each.status == 0 && each.backward_error <= 16;
+    }));
+  }
+}
+
 // After a transform across the other axis, each mode is a system with its own shift, and mode 0 is singular.
 TEST_P(SolverCases, GivesThePoissonZeroModeAnOrdinarySolution) {
   constexpr Size n = 96;

@@ -211,6 +211,9 @@ void choose_problems(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu)
     while (best >= 2 * narrowest && divide_up(batch.problems(), best) < gpu.multiprocessors)
       best = best / 2 / narrowest * narrowest;
   }
+  // A policy fixes a thread's items, so only fewer problems can make its block fit.
+  const int items = pass.policy().items_per_thread;
+  while (items != 0 && best > 1 && threads_for(pass, best, items) > gpu.max_threads_per_block) best /= 2;
   pass.problems = static_cast<int>(best);
 }
 

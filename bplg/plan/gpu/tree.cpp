@@ -1,4 +1,5 @@
 #include <bplg/core/error.hpp>
+#include <bplg/plan/gpu/block.hpp>
 #include <bplg/plan/gpu/tree.hpp>
 #include <bplg/plan/gpu/tree_shape.hpp>
 #include <bplg/runtime/headers.hpp>
@@ -52,10 +53,13 @@ class TreeLaunches final : public Task {
     fixed_.groups = static_cast<unsigned>(along);
     fixed_.tiles = step.serial ? 1 : divide_up(sweep.length(), block_.tile());
     plan_launches(step, gpu);
-    // Blocks share a line in several launches only where there are few lines.
-    if (sweep.retries && !step.serial && launches_.size() == 1)
-      most_blocks_ = gpu.multiprocessors * block_.resident;
     compile(step, static_cast<int>(batch.axes.size()) - 1, gpu);
+    // Blocks share a line in several launches only where there are few lines.
+    if (sweep.retries && !step.serial && launches_.size() == 1) {
+      const Size resident = blocks_with(round_up(block_.threads(), 32), kernel_.registers(),
+                                        static_cast<Size>(block_.shared_bytes), gpu);
+      most_blocks_ = static_cast<unsigned>(gpu.multiprocessors * std::max<Size>(resident, 1));
+    }
   }
 
   void run(std::byte* const* slots, const Run& run) const override {

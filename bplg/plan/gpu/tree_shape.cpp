@@ -72,10 +72,11 @@ class BlockChooser {
     }
   }
 
-  TreeBlock serial() const {
+  TreeBlock serial(Size problems) const {
     TreeBlock block;
-    block.lines =
-        policy_.problems_per_block != 0 ? policy_.problems_per_block : power_of_two(count_, serial_threads);
+    block.lines = power_of_two(count_, serial_threads);
+    while (block.lines > in_sector_ && problems < Size{block.lines} * gpu_.multiprocessors) block.lines /= 2;
+    if (policy_.problems_per_block != 0) block.lines = policy_.problems_per_block;
     block.next.assign(arrays_.size(), -1);
     block.resident = room_.resident_blocks(block);
     return block;
@@ -242,7 +243,7 @@ int slot_bytes_of(const TreeStep& step) {
 TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch,
                        const GpuInfo& gpu, int spare) {
   const BlockChooser chooser(step, sweep, batch, gpu, spare);
-  if (step.serial) return chooser.serial();
+  if (step.serial) return chooser.serial(batch.problems);
   const std::optional<TreeBlock> whole = chooser.whole();
   return whole ? *whole : chooser.tiled();
 }

@@ -1,5 +1,5 @@
 // One T for each context, made on first use by T(int device). It is never destroyed, so the handles in it,
-// which a reset of the device invalidates, never reach the driver afterwards.
+// which a reset of the device invalidates, are never given back to the driver.
 #pragma once
 
 #include <bplg/runtime/context.hpp>
