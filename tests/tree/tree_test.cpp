@@ -114,7 +114,7 @@ TEST_P(TreeNetwork, RetriesMoreLinesThanItsGridHasBlocks) {
   policy.items_per_thread = 2;
   policy.problems_per_block = 32;
   // Whole lines, so many that a block looks at them in several rounds; and lines of several tiles.
-  for (const auto& [lines, n] : {std::pair<Size, Size>{600'001, 2}, {9001, 33}}) {
+  for (const auto& [lines, n] : {std::pair<Size, Size>{600'001, 2}, {34'001, 33}}) {
     const auto kind_of = [lines = lines](Size line) -> Size {
       if (line == lines - 1 || line % 5003 == 0) return 1;
       return line / 32 % 264 == 7 ? line % 3 : 0;

@@ -332,12 +332,23 @@ TEST_F(Tuner, AnInstructionSetThatIsNotRunGetsModelledEntries) {
   EXPECT_LT(entries()[1].policy.radices.size(), 10U);
 }
 
-TEST_F(Tuner, TheSimulatorRanksByModelledTimeAndNeverSaysMeasured) {
+// Two stages more cost instructions, but no time while the kernel waits for memory.
+TEST_F(Tuner, TheSimulatorLeavesAPolicyThatOnlyCountsWorse) {
   BPLG_SKIP_WITHOUT_SIMULATOR();
   write_entry("sm_75", R"("operator": "fft", "type": "complex64", "length": 64)",
               R"({"radices": [2, 2, 4, 4]})");
-  options.candidates = full() ? 4 : 0;
+  options.candidates = 0;
   const Tuned tuned = tune(path, {fft_of({512, 64}, Device::cuda())}, options).at(0);
+  EXPECT_EQ(tuned.candidates, 1);
+  EXPECT_FALSE(tuned.written);
+}
+
+TEST_F(Tuner, TheSimulatorRanksByModelledTimeAndNeverSaysMeasured) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  write_entry("sm_75", R"("operator": "fft", "type": "complex64", "length": 1024)",
+              R"({"radices": [2, 2, 2, 2, 2, 2, 2, 2, 2, 2]})");
+  options.candidates = full() ? 4 : 0;
+  const Tuned tuned = tune(path, {fft_of({32, 1024}, Device::cuda())}, options).at(0);
   EXPECT_TRUE(tuned.written && !tuned.measured);
   EXPECT_EQ(tuned.wrong, 0);
   EXPECT_EQ(text(entries().back().origin, entries().back().device), "modelled");
