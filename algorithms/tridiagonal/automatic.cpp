@@ -1,4 +1,4 @@
-// The plan of `auto`: the checked method that its policy names, then safer ones for the systems left pending.
+// The plans of `auto` and `qr`: each method takes the systems that the one before it has left pending.
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/algorithms/tridiagonal/tuning.hpp>
 #include <bplg/plan/gpu/tree_shape.hpp>
@@ -14,15 +14,15 @@ namespace {
 SourcedPolicy fallback_policy(SourcedPolicy chosen, const TreeStep& first, const TreeStep& later) {
   Policy& policy = chosen.policy;
   if (first.serial) policy.problems_per_block = 0;
-  if (policy.items_per_thread > 2 && policy.items_per_thread * later.note_bytes > gpu::most_note_bytes)
+  if (policy.items_per_thread > 2 && policy.items_per_thread * later.kept_bytes() > gpu::most_note_bytes)
     policy.items_per_thread = 0;
   return chosen;
 }
 
-// For so few rows a CPU spends more on starting a try than on its arithmetic, so the first should not fail.
-const char* method_by_rule(Device device, const TreeSweep& systems) {
-  constexpr Size few_rows = 256;
-  return device.is_cpu() && checked_count(systems.output.shape) <= few_rows ? "pivoting" : "hybrid";
+// Only the two-sided elimination is sure to be accurate, but it takes no corners and is sequential.
+void add_safe_methods(std::vector<TreeStep>& steps, const TreeSweep& systems, bool periodic, bool rotates) {
+  if (periodic || rotates) steps.push_back(refinement_step(systems, periodic));
+  if (!periodic) steps.push_back(two_sided_step(systems));
 }
 
 }  // namespace
@@ -60,13 +60,18 @@ std::vector<Policy> candidate_policies(const PolicyKey& key, Device device) {
   return all;
 }
 
-void plan_automatic(Planner& planner, const TreeSweep& systems) {
+void plan_qr(Planner& planner, const TreeSweep& systems, bool periodic) {
+  std::vector<TreeStep> steps;
+  add_safe_methods(steps, systems, periodic, true);
+  add_trees(planner, std::move(steps), systems);
+}
+
+void plan_automatic(Planner& planner, const TreeSweep& systems, bool periodic) {
   const PolicyKey key = policy_key(systems.output.type, systems.length(), batch_of(systems).interleaved);
   if (Trial* const trial = Trial::of(planner)) trial->list(key, candidate_policies(key, planner.device()));
   const SourcedPolicy chosen = planner.policy_for(key);
   const std::string& named = chosen.policy.method;
-  const std::string method =
-      named.empty() || named == "automatic" ? method_by_rule(planner.device(), systems) : named;
+  const std::string method = named.empty() || named == "automatic" ? "hybrid" : named;
   if (std::find(std::begin(first_methods), std::end(first_methods), method) == std::end(first_methods)) {
     const bool unchecked = method == "cr" || method == "pcr" || method == "wang_mou";
     fail<PolicyError>("the policy from ", chosen.source, " cannot run ", key.name, " at length ", key.length,
@@ -77,16 +82,12 @@ void plan_automatic(Planner& planner, const TreeSweep& systems) {
 
   std::vector<TreeStep> steps;
   if (method == "hybrid" || method == "thomas") {
-    steps.push_back(checked_elimination_step(systems));
+    steps.push_back(first_try_step(systems));
     steps.back().name = "checked " + method;
     steps.back().serial = method == "thomas";
   }
-  // It is twice as fast as `qr`. But on a GPU it would be one launch more, whatever the data.
-  if (method == "pivoting" || (method != "qr" && planner.device().is_cpu())) {
-    steps.push_back(checked_pivoting_step(systems));
-    steps.back().name = "checked pivoting";
-  }
-  steps.push_back(givens_step(systems));
+  // A CPU's lanes take a system each, but a GPU's threads would wait for one another.
+  add_safe_methods(steps, systems, periodic, method == "qr" || !planner.device().is_cpu());
   for (TreeStep& step : steps)
     step.policy = &step == &steps.front() ? chosen : fallback_policy(chosen, steps.front(), step);
   add_trees(planner, std::move(steps), systems);

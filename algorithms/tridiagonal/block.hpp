@@ -9,9 +9,11 @@
 // promises are those of solve_tridiagonal's `auto`. Pass a barrier before using the storage again.
 #pragma once
 
-#include <bplg/algorithms/tridiagonal/elimination.hpp>
-#include <bplg/algorithms/tridiagonal/givens.hpp>
-#include <bplg/gpu/tree_block.hpp>
+#include <bplg/algorithms/tridiagonal/first_try.hpp>
+#include <bplg/algorithms/tridiagonal/refinement.hpp>
+#include <bplg/algorithms/tridiagonal/two_sided.hpp>
+#include <bplg/gpu/tree_block_rounds.hpp>
+#include <bplg/gpu/tree_block_sequence.hpp>
 
 namespace bplg {
 
@@ -24,14 +26,16 @@ class BlockTridiagonal {
 
  private:
   using In = Tuple<Coefficient, Coefficient, Coefficient, Coefficient, T>;
-  template <class Op>
-  using Tree = detail::gpu::BlockTree<Op, In, detail::gpu::TreeShape<items, Threads>>;
-  using Fast = detail::tridiagonal::CheckedElimination;
-  using Stable = detail::tridiagonal::Givens;
+  using Shape = detail::gpu::TreeShape<items, Threads>;
+  using Fast = detail::gpu::BlockTree<detail::tridiagonal::FirstTry, In, Shape>;
+  using Refined = detail::gpu::BlockRounds<detail::tridiagonal::Refinement, Shape, Coefficient, Coefficient,
+                                           Coefficient, Coefficient, T>;
+  using Sure = detail::gpu::BlockSequence<detail::tridiagonal::TwoSided, In, Shape>;
+  static_assert(Fast::shared_bytes <= Refined::shared_bytes && Sure::shared_bytes <= Refined::shared_bytes);
 
  public:
   struct Storage {
-    alignas(16) char bytes[Tree<Fast>::shared_bytes + Tree<Stable>::shared_bytes];
+    alignas(16) char bytes[Refined::shared_bytes];
   };
 
   BPLG_DEVICE explicit BlockTridiagonal(Storage& storage) : storage_(storage) {}
@@ -41,8 +45,8 @@ class BlockTridiagonal {
   BPLG_DEVICE int solve(const Coefficient (&lower)[items], const Coefficient (&diagonal)[items],
                         const Coefficient (&upper)[items], const T (&rhs)[items], T (&x)[items],
                         bool periodic = false) const {
-    const Fast fast{};
-    Tree<Fast> first_try(fast, storage_.bytes);
+    const detail::tridiagonal::FirstTry fast{};
+    Fast first_try(fast, storage_.bytes);
     const int first_row = first_try.run() * items;
     const auto read = [&](int i) {
       const Coefficient zero{};
@@ -53,12 +57,20 @@ class BlockTridiagonal {
     const auto write = [&](int i, const T& value) { result[i] = value; };
 
     detail::Verdict verdict = first_try.whole_line(N, read, write);
-    const Stable stable{};
-    if (!verdict.kept)
-      verdict = Tree<Stable>(stable, storage_.bytes + Tree<Fast>::shared_bytes).whole_line(N, read, write);
+    if (!verdict.kept) {
+      detail::tridiagonal::Refinement refinement;
+      refinement.is_last = periodic;
+      detail::gpu::block_barrier();
+      verdict = Refined(refinement, storage_.bytes).whole_line(N, read, write);
+    }
+    if (verdict.code == detail::Verdict::pending) {
+      const detail::tridiagonal::TwoSided two_sided{};
+      detail::gpu::block_barrier();
+      verdict = Sure(two_sided, storage_.bytes).whole_line(N, read, write);
+    }
     BPLG_UNROLL
     for (int i = 0; i < items; ++i) {
-      if (first_row + i < N) x[i] = verdict.kept ? result[i] : stable.blank<T>(verdict.code);
+      if (first_row + i < N) x[i] = verdict.kept ? result[i] : fast.blank<T>(verdict.code);
     }
     return verdict.code;
   }

@@ -1,4 +1,4 @@
-// The small Trees around the butterflies of reduction.hpp, which have no corners and no status of their own.
+// The small Trees around the butterflies of reduction.hpp, which take whole lines and no corners.
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/reduction.hpp>
@@ -38,34 +38,6 @@ struct Copy {
   }
 };
 
-// 2 for a NaN, 1 for the mark of a zero pivot, else 0.
-template <class R>
-struct Worst {
-  R fault;
-};
-
-// Turns the marks in a solution into its status.
-struct Report : Copy, Blanks {
-  static constexpr const char* name = "status";
-
-  template <class V, class S>
-  BPLG_FN Worst<Real<V>> check(const V& x, const S& /*context*/) const {
-    using T = LaneOf<V>;
-    return {bplg::select(bplg::is_nan(x), T{2}, bplg::select(bplg::is_finite(x), T{0}, T{1}))};
-  }
-
-  template <class R>
-  BPLG_FN Worst<R> combine(const Worst<R>& a, const Worst<R>& b) const {
-    return {larger(a.fault, b.fault)};
-  }
-
-  template <class S, class T>
-  BPLG_FN Verdict verdict(const S& /*summary*/, Worst<T> worst, Size /*length*/) const {
-    if (worst.fault == 0) return Verdict::keep(TridiagonalStatus::solved);
-    return Verdict::blank(worst.fault == 1 ? TridiagonalStatus::singular : TridiagonalStatus::not_finite);
-  }
-};
-
 // An unknown of a periodic system is y − u · x[n − 1] − v · x[0], where y, u and v are the solutions without
 // corners for the three Sources.
 template <class C, class X>
@@ -79,29 +51,15 @@ struct Ends {
   Affine<C, X> first, last;
 };
 
-template <class C, class X>
+template <class X>
 struct Corners {
   X first, last;
-  C flag;
 };
 
 // Finds x[0] and x[n − 1] from the first and last of those equations, and then all the rest.
 struct Closure {
   using Network = Tree;
   static constexpr const char* name = "periodic_closure";
-
-  template <class V>
-  static BPLG_FN auto is_mark(const V& x) {
-    return !bplg::is_finite(x) && !bplg::is_nan(x);
-  }
-  template <class V>
-  static BPLG_FN V unmarked(const V& x) {
-    return bplg::select(is_mark(x), as<V>(0), x);
-  }
-  template <class C, class X>
-  static BPLG_FN Affine<C, X> unmarked(const Affine<C, X>& e) {
-    return {unmarked(e.y), unmarked(e.u), unmarked(e.v)};
-  }
 
   template <class C, class X>
   BPLG_FN Affine<C, X> enter(const X& y, const C& u, const C& v) const {
@@ -120,14 +78,13 @@ struct Closure {
   }
 
   template <class C, class X>
-  BPLG_FN Corners<C, X> root(Ends<C, X>& ends, Size /*length*/) const {
-    const Affine<C, X> top = unmarked(ends.first);
-    const Affine<C, X> bottom = unmarked(ends.last);
+  BPLG_FN Corners<X> root(Ends<C, X>& ends, Size /*length*/) const {
+    const Affine<C, X>& top = ends.first;
+    const Affine<C, X>& bottom = ends.last;
     const C a = as<C>(1) + top.v;
     const C d = as<C>(1) + bottom.u;
-    C flag = as<C>(0);
-    const C inverse = invert_or_flag(C(a * d - top.u * bottom.v), flag);
-    return {(d * top.y - top.u * bottom.y) * inverse, (a * bottom.y - bottom.v * top.y) * inverse, flag};
+    const C inverse = reciprocal(C(a * d - top.u * bottom.v));
+    return {(d * top.y - top.u * bottom.y) * inverse, (a * bottom.y - bottom.v * top.y) * inverse};
   }
 
   template <class Context, class R>
@@ -136,10 +93,8 @@ struct Closure {
   }
 
   template <class C, class X>
-  BPLG_FN X leave(const Affine<C, X>& given, const Corners<C, X>& x) const {
-    const Affine<C, X> e = unmarked(given);
-    return marked(X(e.y - e.u * x.last - e.v * x.first),
-                  is_mark(given.y) || at_least(x.flag) != LaneOf<C>{0});
+  BPLG_FN X leave(const Affine<C, X>& e, const Corners<X>& x) const {
+    return e.y - e.u * x.last - e.v * x.first;
   }
 };
 

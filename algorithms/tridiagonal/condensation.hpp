@@ -1,4 +1,4 @@
-// The Tree of the methods that may mix any rows: `qr`, and elimination with pivots.
+// A QR factorisation by Givens rotations, as a Tree. It is stable in norm on any matrix.
 //
 // A block of rows keeps two equations in its four edges. A merge stacks the four equations of two blocks and
 // brings the two unknowns that they share into a triangle, which it keeps for the split:
@@ -8,22 +8,12 @@
 //         × ×      × × · ·    →     · ×   × × × ×     ⎭
 //         × ×      · · × ×          · ·   × × × ×     ⎫ passed up
 //         × ×      · · × ×          · ·   × × × ×     ⎭
-//
-// A Removal says how: remove<K>(pivot, others…) leaves unknown K in `pivot` alone, of up to three equations,
-// and invert(pivot's coefficient, least_pivot) then gives its reciprocal.
 #pragma once
 
-#include <bplg/algorithms/tridiagonal/rows.hpp>
+#include <bplg/algorithms/tridiagonal/givens.hpp>
 #include <bplg/network/tree.hpp>
 
 namespace bplg::detail::tridiagonal {
-
-// Σ of[k] · unknown k = rhs
-template <class C, class X, int Unknowns>
-struct Equation {
-  C of[Unknowns];
-  X rhs;
-};
 
 // An unknown, as rhs − Σ of[k] · (before, first, last, after)[k].
 template <class C, class X>
@@ -42,10 +32,17 @@ BPLG_FN Equation<C, X, 4> edge_part(const Equation<C, X, N>& e, const Factor& by
   return {{e.of[N - 4] * by, e.of[N - 3] * by, e.of[N - 2] * by, e.of[N - 1] * by}, e.rhs * by};
 }
 
+// Pivots under the `floor`, which is the same for all the rows of a system, are raised to it.
+template <class C, class X>
+struct WeightedRow {
+  Row<C, X> row;
+  Real<C> floor;
+};
+
 template <class C, class X>
 struct CondensedBlock {
   Equation<C, X, 4> upper, lower;
-  Real<C> least_pivot;
+  Real<C> floor;
 };
 
 template <class C, class X>
@@ -54,21 +51,21 @@ struct Triangle {
   C coupling;  // of left_last to right_first
 };
 
-template <class Removal>
 struct Condensation : HandsDownEdges {
   using Network = Tree;
 
-  // The second equation of one row says that its first unknown is its last.
+  // One row has only the upper equation, with its unknown as `first`.
   template <class C, class X>
-  BPLG_FN CondensedBlock<C, X> start(const Row<C, X>& row) const {
+  BPLG_FN CondensedBlock<C, X> start(const WeightedRow<C, X>& weighted) const {
+    const Row<C, X>& row = weighted.row;
     const C zero = as<C>(0);
-    return {{{row.lower, row.diagonal, zero, row.upper}, row.rhs},
-            {{zero, as<C>(1), as<C>(-1), zero}, as<X>(0)},
-            infinity<LaneOf<C>>()};
+    return {{{row.lower, row.diagonal, zero, row.upper}, row.rhs}, {}, weighted.floor};
   }
 
   template <class C, class X>
-  BPLG_FN Equation<C, X, 4> fold(CondensedBlock<C, X>& block, const Row<C, X>& row, Size left) const {
+  BPLG_FN Equation<C, X, 4> fold(CondensedBlock<C, X>& block, const WeightedRow<C, X>& next,
+                                 Size left) const {
+    const Row<C, X>& row = next.row;
     const C zero = as<C>(0);
     if (left == 1) {  // two rows have no inner unknown
       block.upper.of[2] = block.upper.of[3];
@@ -82,16 +79,20 @@ struct Condensation : HandsDownEdges {
     Equation<C, X, 5> pivot = widened(block.upper);
     Equation<C, X, 5> second = widened(block.lower);
     Equation<C, X, 5> third{{row.lower, zero, zero, row.diagonal, row.upper}, row.rhs};
-    Removal::template remove<0>(pivot, second, third);
+    isolate<0>(pivot, second, third);
     block.upper = edge_part(second);
     block.lower = edge_part(third);
-    return edge_part(pivot, Removal::invert(pivot.of[0], block.least_pivot));
+    return edge_part(pivot, invert(pivot.of[0], block.floor));
   }
 
   template <class C, class X>
-  BPLG_FN Triangle<C, X> merge(CondensedBlock<C, X>& left, const CondensedBlock<C, X>& right,
-                               Cut /*cut*/) const {
+  BPLG_FN Triangle<C, X> merge(CondensedBlock<C, X>& left, const CondensedBlock<C, X>& right, Cut cut) const {
     const C zero = as<C>(0);
+    if (cut.right == 1) {
+      const Equation<C, X, 4>& e = right.upper;
+      return {
+          fold(left, WeightedRow<C, X>{{e.of[0], e.of[1], e.of[3], e.rhs}, right.floor}, cut.left), {}, zero};
+    }
     const auto from_left = [&](const Equation<C, X, 4>& e) BPLG_INLINE {
       return Equation<C, X, 6>{{e.of[2], e.of[3], e.of[0], e.of[1], zero, zero}, e.rhs};
     };
@@ -100,13 +101,13 @@ struct Condensation : HandsDownEdges {
     };
     Equation<C, X, 6> e[4] = {from_left(left.upper), from_left(left.lower), from_right(right.upper),
                               from_right(right.lower)};
-    Removal::template remove<0>(e[0], e[1]);
-    Removal::template remove<0>(e[2], e[3]);
-    Removal::template remove<0>(e[0], e[2]);
-    Removal::template remove<1>(e[1], e[3], e[2]);
-    left = {edge_part(e[2]), edge_part(e[3]), smaller(left.least_pivot, right.least_pivot)};
-    const auto first = Removal::invert(e[0].of[0], left.least_pivot);
-    const auto second = Removal::invert(e[1].of[1], left.least_pivot);
+    isolate<0>(e[0], e[1]);
+    isolate<0>(e[2], e[3]);
+    isolate<0>(e[0], e[2]);
+    isolate<1>(e[1], e[3], e[2]);
+    left = {edge_part(e[2]), edge_part(e[3]), left.floor};
+    const auto first = invert(e[0].of[0], left.floor);
+    const auto second = invert(e[1].of[1], left.floor);
     return {edge_part(e[0], first), edge_part(e[1], second), e[0].of[1] * first};
   }
 
@@ -120,12 +121,12 @@ struct Condensation : HandsDownEdges {
     Equation<C, X, 2> bottom = closed(all.lower);
     if (length == 1) {
       bottom = {{as<C>(0), top.of[0] + top.of[1]}, top.rhs};
-      top = closed(all.lower);
+      top = {{as<C>(1), as<C>(-1)}, as<X>(0)};
     }
-    Removal::template remove<0>(top, bottom);
-    Removal::template remove<1>(bottom);
-    const X last = bottom.rhs * Removal::invert(bottom.of[1], all.least_pivot);
-    const X first = (top.rhs - top.of[1] * last) * Removal::invert(top.of[0], all.least_pivot);
+    isolate<0>(top, bottom);
+    isolate<1>(bottom);
+    const X last = bottom.rhs * invert(bottom.of[1], all.floor);
+    const X first = (top.rhs - top.of[1] * last) * invert(top.of[0], all.floor);
     return {last, first, last, first};
   }
 
@@ -144,6 +145,15 @@ struct Condensation : HandsDownEdges {
   template <class C, class X>
   BPLG_FN Edges<X> unfold(Edges<X>& x, const Equation<C, X, 4>& gone, Size left) const {
     return peel(x, left == 1 ? x.first : substitute(gone, x));
+  }
+
+ private:
+  // An unknown whose pivot is zero is free, and is set to zero. The residual then shows whether the system
+  // was consistent.
+  template <class C>
+  static BPLG_FN Real<C> invert(const C& pivot, const Real<C>& floor) {
+    using T = LaneOf<C>;
+    return bplg::select(at_least(pivot) == T{0}, T{0}, T{1} / bplg::max(at_least(pivot), floor));
   }
 };
 

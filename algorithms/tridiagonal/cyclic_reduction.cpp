@@ -8,7 +8,7 @@ std::vector<Step> cyclic_reduction_steps(ElementType type, Size n, Source source
     using In = Tuple<V, V, V, V, V>;
     const Reduction rows{{n, source}, {}};
     if (parallel) return {make_step<In>(ParallelReduction{rows}, n)};
-    return {make_step<In>(CyclicReduction{rows}, n), make_step<FlaggedRow<V>>(BackSubstitution{}, n)};
+    return {make_step<In>(CyclicReduction{rows}, n), make_step<UnitRow<V>>(BackSubstitution{}, n)};
   });
 }
 

@@ -5,9 +5,13 @@
 //   lower · before + diagonal · last + upper · after = rhs     (a Row)
 //
 // A merge removes the left block's last unknown, and remembers it as a Substitution too.
+//
+// Each pivot is compared with a running bound of its own error: what a relative change of ε in the terms that
+// formed it, and in all that formed those, could do. No scaling of rows or columns changes that ratio.
 #pragma once
 
-#include <bplg/algorithms/tridiagonal/first_try.hpp>
+#include <bplg/algorithms/tridiagonal/rows.hpp>
+#include <bplg/network/tree.hpp>
 
 namespace bplg::detail::tridiagonal {
 
@@ -20,11 +24,22 @@ struct Substitution {
   BPLG_FN X operator()(const Edges<X>& x) const { return t + p * x.before + q * x.last; }
 };
 
+// In units of ε.
+template <class R>
+struct RunningErrors {
+  R diagonal, p;  // absolute
+  R coupling;     // relative, of q and of `lower`; not finite after a zero pivot
+  R worst_pivot;  // relative
+
+  // Whether no pivot may be a zero in disguise. Otherwise the matrix is singular, or needs row exchanges.
+  BPLG_FN bool are_small() const { return 4 * epsilon<R> * worst_pivot < 1 && bplg::is_finite(coupling); }
+};
+
 template <class C, class X>
 struct EliminatedBlock {
   Substitution<C, X> first;
   Row<C, X> last;
-  Real<C> least_pivot;
+  RunningErrors<Real<C>> errors;
 };
 
 template <class C, class X>
@@ -33,35 +48,20 @@ struct Seam {
   Substitution<C, X> right_first;  // from those of the right block
 };
 
-struct Elimination : PlainRows, HandsDownEdges, Blanks {
+struct Elimination : HandsDownEdges, Blanks {
   using Network = Tree;
   // In a dominant system p and q decay geometrically, through the subnormal numbers.
   static constexpr bool flush_to_zero = true;
 
   template <class C, class X>
   BPLG_FN EliminatedBlock<C, X> start(const Row<C, X>& row) const {
-    return {{as<C>(0), as<C>(1), as<X>(0)}, row, infinity<LaneOf<C>>()};
-  }
-
-  // Removes the block's last unknown, if the block's own last row is `pivot_row` in the edges of the whole.
-  template <class C, class X>
-  static BPLG_FN Substitution<C, X> absorb(EliminatedBlock<C, X>& block, const Row<C, X>& pivot_row,
-                                           const Row<C, X>& next) {
-    const C inverse = reciprocal(pivot_row.diagonal);
-    const C negative = -inverse;
-    const Substitution<C, X> gone{pivot_row.lower * negative, pivot_row.upper * negative,
-                                  pivot_row.rhs * inverse};
-    block.least_pivot = smaller(block.least_pivot, at_least(pivot_row.diagonal));
-    const Substitution<C, X> first = block.first;
-    block.first = {first.p + first.q * gone.p, first.q * gone.q, first.t + first.q * gone.t};
-    block.last = {next.lower * gone.p, next.diagonal + next.lower * gone.q, next.upper,
-                  next.rhs - next.lower * gone.t};
-    return gone;
+    const Real<C> zero = as<Real<C>>(0);
+    return {{as<C>(0), as<C>(1), as<X>(0)}, row, {at_most(row.diagonal), zero, zero, zero}};
   }
 
   template <class C, class X>
   BPLG_FN Substitution<C, X> fold(EliminatedBlock<C, X>& block, const Row<C, X>& next, Size /*left*/) const {
-    return absorb(block, block.last, next);
+    return absorb(block, block.last, block.errors.diagonal, next, at_most(next.diagonal));
   }
 
   template <class C, class X>
@@ -70,17 +70,25 @@ struct Elimination : PlainRows, HandsDownEdges, Blanks {
     const Row<C, X>& row = left.last;
     const Row<C, X> pivot_row{row.lower, row.diagonal + row.upper * right.first.p, row.upper * right.first.q,
                               row.rhs - row.upper * right.first.t};
-    left.least_pivot = smaller(left.least_pivot, right.least_pivot);
-    return {absorb(left, pivot_row, right.last), right.first};
+    const Real<C> pivot_error = left.errors.diagonal + at_most(row.upper) * right.errors.p;
+    const Substitution<C, X> gone = absorb(left, pivot_row, pivot_error, right.last, right.errors.diagonal);
+    left.errors.diagonal += at_most(C(right.last.lower * gone.q)) * (right.errors.coupling * LaneOf<C>{2});
+    left.errors.coupling += right.errors.coupling;
+    left.errors.worst_pivot = larger(left.errors.worst_pivot, right.errors.worst_pivot);
+    return {gone, right.first};
   }
 
   // before = last and after = first leave one equation.
   template <class C, class X>
   BPLG_FN Edges<X> root(EliminatedBlock<C, X>& all, Size /*length*/) const {
+    const Row<C, X>& row = all.last;
     const C slope = all.first.p + all.first.q;
-    const C pivot = all.last.lower + all.last.diagonal + all.last.upper * slope;
-    all.least_pivot = smaller(all.least_pivot, at_least(pivot));
-    const X last = (all.last.rhs - all.last.upper * all.first.t) * reciprocal(pivot);
+    const C inverse = reciprocal(C(row.lower + row.diagonal + row.upper * slope));
+    const Real<C> corners = at_most(row.lower) + at_most(row.upper) * at_most(all.first.q);
+    note_pivot(all.errors, inverse,
+               Real<C>(all.errors.diagonal + at_most(row.upper) * all.errors.p +
+                       corners * (all.errors.coupling + LaneOf<C>{1})));
+    const X last = (row.rhs - row.upper * all.first.t) * inverse;
     const X first = all.first.t + slope * last;
     return {last, first, last, first};
   }
@@ -93,58 +101,42 @@ struct Elimination : PlainRows, HandsDownEdges, Blanks {
     return right;
   }
 
-  template <class C, class X>
-  BPLG_FN Edges<X> unfold(Edges<X>& x, const Substitution<C, X>& gone, Size /*left*/) const {
-    return peel(x, gone(x));
-  }
-};
-
-// Zero while every unknown is finite, else NaN.
-template <class R>
-struct Poison {
-  R value;
-};
-
-// The method `thomas`: it reports a zero pivot, and an x that is not finite.
-struct Thomas : Elimination {
-  static constexpr const char* name = "thomas";
-
-  template <class C, class X>
-  BPLG_FN Poison<Real<X>> check(const Row<C, X>& /*row*/, const Edges<X>& x) const {
-    return {at_most(x.last * LaneOf<X>{0})};
-  }
-
-  template <class R>
-  BPLG_FN Poison<R> combine(const Poison<R>& a, const Poison<R>& b) const {
-    return {a.value + b.value};
-  }
-
-  template <class C, class X, class T>
-  BPLG_FN Verdict verdict(const EliminatedBlock<C, X>& all, Poison<T> poison, Size /*length*/) const {
-    if (all.least_pivot == 0) return Verdict::blank(TridiagonalStatus::singular);
-    if (poison.value != 0) return Verdict::blank(TridiagonalStatus::not_finite);
-    return Verdict::keep(TridiagonalStatus::solved);
-  }
-};
-
-struct CheckedElimination : Elimination, FirstTry {
-  // A CPU waits for each pivot, and has it a step sooner if the couplings are multiplied first. Their product
-  // may leave the range, but then the check fails.
-  template <class C, class X>
-  BPLG_FN Substitution<C, X> fold(EliminatedBlock<C, X>& block, const Row<C, X>& next, Size left) const {
-    const Row<C, X> row = block.last;
-    const Substitution<C, X> gone = Elimination::fold(block, next, left);
-    if constexpr (is_pack<C>)
-      block.last.diagonal = next.diagonal - next.lower * row.upper * reciprocal(row.diagonal);
-    return gone;
-  }
-
-  // The block before has checked its last row against x.first, so that must be the value that is stored.
+  // The block before checks its last row against x.first, so that must be the value that is stored.
   template <class C, class X>
   BPLG_FN Edges<X> unfold(Edges<X>& x, const Substitution<C, X>& gone, Size left) const {
-    Edges<X> row = Elimination::unfold(x, gone, left);
-    if (left == 1) x.last = row.before = x.first;
-    return row;
+    return peel(x, left == 1 ? x.first : gone(x));
+  }
+
+ private:
+  template <class C>
+  static BPLG_FN void note_pivot(RunningErrors<Real<C>>& errors, const C& inverse, const Real<C>& error) {
+    const Real<C> relative = error * at_most(inverse);
+    errors.worst_pivot = larger(errors.worst_pivot, relative);
+    errors.coupling += relative;
+  }
+
+  // Removes the block's last unknown, if the block's own last row is `pivot_row` in the edges of the whole.
+  template <class C, class X>
+  static BPLG_FN Substitution<C, X> absorb(EliminatedBlock<C, X>& block, const Row<C, X>& pivot_row,
+                                           const Real<C>& pivot_error, const Row<C, X>& next,
+                                           const Real<C>& next_error) {
+    const C inverse = reciprocal(pivot_row.diagonal);
+    const C negative = -inverse;
+    const Substitution<C, X> gone{pivot_row.lower * negative, pivot_row.upper * negative,
+                                  pivot_row.rhs * inverse};
+    const Substitution<C, X> first = block.first;
+    const C to_p = first.q * gone.p;
+    block.first = {first.p + to_p, first.q * gone.q, first.t + first.q * gone.t};
+    block.last = {next.lower * gone.p, next.diagonal + next.lower * gone.q, next.upper,
+                  next.rhs - next.lower * gone.t};
+
+    RunningErrors<Real<C>>& errors = block.errors;
+    const Real<C> relative = pivot_error * at_most(inverse);
+    const Real<C> coupling = errors.coupling;
+    note_pivot(errors, inverse, pivot_error);
+    errors.p += at_most(to_p) * (coupling + errors.coupling);
+    errors.diagonal = next_error + at_most(C(next.lower * gone.q)) * relative;
+    return gone;
   }
 };
 

@@ -1,42 +1,72 @@
-// What the fast methods share, and the check that lets `auto` try one first.
+// What `auto` tries first: elimination on the rows as they are, which keeps only what is beyond doubt.
 #pragma once
 
-#include <bplg/algorithms/tridiagonal/rows.hpp>
-#include <bplg/network/tree.hpp>
+#include <bplg/algorithms/tridiagonal/backward_error.hpp>
+#include <bplg/algorithms/tridiagonal/elimination.hpp>
 
 namespace bplg::detail::tridiagonal {
 
-// The rows as they are, unscaled.
-struct PlainRows {
+template <class R>
+struct Evidence {
+  R excess;  // a sum: zero if every row's ω is small, and NaN if anything is not finite
+  R residual, terms, solution, rhs;  // maxima; `terms` is |A||x| + |b|
+};
+
+struct FirstTry : Elimination {
+  // It solves for x times this power of two. So where x decays to nothing, x underflows before the terms of a
+  // small row do, and the residual still means something. What overflows instead fails the check.
+  template <class T>
+  static constexpr T lift = sizeof(T) == 4 ? 0x1p24 : 0x1p128;
+
   template <class C, class X>
   BPLG_FN Row<C, X> enter(const C& lower, const C& diagonal, const C& upper, const C& shift,
                           const X& rhs) const {
-    return {lower, diagonal + shift, upper, rhs};
+    return {lower, diagonal + shift, upper, rhs * LaneOf<X>{lift<LaneOf<X>>}};
   }
-};
 
-// It keeps only what is beyond doubt, and leaves every other verdict to Givens. The summary has a
-// `least_pivot`.
-struct FirstTry : GathersEvidence {
+  template <class C, class X>
+  BPLG_FN X leave(const Row<C, X>& /*row*/, const Edges<X>& x) const {
+    return x.last * LaneOf<X>{1 / lift<LaneOf<X>>};
+  }
+
+  // A CPU waits for each pivot, and has it a step sooner if the couplings are multiplied first. Their product
+  // may leave the range, but then the check fails.
+  template <class C, class X>
+  BPLG_FN Substitution<C, X> fold(EliminatedBlock<C, X>& block, const Row<C, X>& next, Size left) const {
+    const Row<C, X> row = block.last;
+    const Substitution<C, X> gone = Elimination::fold(block, next, left);
+    if constexpr (is_pack<C>)
+      block.last.diagonal = next.diagonal - next.lower * row.upper * reciprocal(row.diagonal);
+    return gone;
+  }
+
+  // Only the row's own unknown is counted as at least the least, which errs on the safe side.
   template <class C, class X>
   BPLG_FN Evidence<Real<X>> check(const Row<C, X>& row, const Edges<X>& x) const {
-    const Real<X> residual = residual_of(row, x);
-    return {residual, row_sum(row), at_least(x.last), at_least(row.rhs), residual};
+    using T = LaneOf<X>;
+    using R = Real<X>;
+    const R residual = at_most(residual_of(row, x));
+    const R solution = at_least(x.last);
+    const R rhs = at_least(row.rhs);
+    const R terms = rhs + at_least(row.lower) * at_least(x.before) + at_least(row.upper) * at_least(x.after) +
+                    at_least(row.diagonal) * larger(solution, R(least_unknown<T> * lift<T>));
+    constexpr T flushed = 8 * least_normal<T>;  // at most, from the residual
+    const R excess = residual - (terms * T{allowed_error * epsilon<T>} - flushed);
+    return {excess + bplg::abs(excess), residual, terms, solution, rhs};
   }
 
-  template <class Summary, class T>
-  BPLG_FN Verdict verdict(const Summary& all, const Evidence<T>& norm, Size length) const {
+  template <class R>
+  BPLG_FN Evidence<R> combine(const Evidence<R>& a, const Evidence<R>& b) const {
+    return {a.excess + b.excess, larger(a.residual, b.residual), larger(a.terms, b.terms),
+            larger(a.solution, b.solution), larger(a.rhs, b.rhs)};
+  }
+
+  template <class C, class X, class T>
+  BPLG_FN Verdict verdict(const EliminatedBlock<C, X>& all, const Evidence<T>& seen, Size /*length*/) const {
     constexpr T eps = epsilon<T>;
-    const T product = norm.matrix * norm.solution;
-    const bool small_residual =
-        bplg::is_finite(norm.poison) && norm.residual <= allowed_residual * eps * (product + norm.rhs);
-    // Each row within reach may leave an error of about ε‖A‖ in a pivot that should be zero.
-    const bool sound_pivots = all.least_pivot > 4 * eps * rows_within_reach<T>(length) * norm.matrix;
-    // ‖A‖‖x‖ / ‖b‖ is a lower bound on the condition number, and sees what pivots can hide.
-    const bool modest_growth = 4 * eps * product <= norm.rhs;
-    // Near underflow a residual may be zero merely because it was flushed.
-    const bool in_range = norm.rhs == 0 || norm.rhs >= least_normal<T> / (eps * eps);
-    const bool sound = small_residual && sound_pivots && modest_growth && in_range;
+    const bool accurate = seen.excess == 0 && seen.residual <= allowed_residual * eps * seen.terms;
+    const bool in_range = seen.solution >= least_unknown<T> * lift<T> && eps * seen.terms <= seen.rhs;
+    const bool sound = accurate && (in_range || seen.rhs == 0) && all.errors.are_small();
     return sound ? Verdict::keep(TridiagonalStatus::solved) : Verdict::retry();
   }
 };

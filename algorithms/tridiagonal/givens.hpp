@@ -1,12 +1,16 @@
-// The stable method, `qr`: a QR factorisation by Givens rotations, as a Tree.
-//
-// Rotations never amplify an error, so no pivoting is needed and the result is backward stable. Rows are
-// first scaled by powers of two, so their units do not matter and a pivot can be compared with ε itself.
+// Givens rotations of equations. They never amplify an error, so they need no pivoting.
 #pragma once
 
-#include <bplg/algorithms/tridiagonal/condensation.hpp>
+#include <bplg/algorithms/tridiagonal/rows.hpp>
 
 namespace bplg::detail::tridiagonal {
+
+// Σ of[k] · unknown k = rhs
+template <class C, class X, int Unknowns>
+struct Equation {
+  C of[Unknowns];
+  X rhs;
+};
 
 // Divides by the Euclidean length of a column, in two steps so that no square can underflow.
 template <class R>
@@ -57,87 +61,24 @@ BPLG_FN void rotate(Equation<C, X, Unknowns>& pivot, Equation<C, X, Unknowns>& o
   turn(pivot.rhs, other.rhs);
 }
 
-struct Rotations {
-  // Only makes the pivot real.
-  template <int K, class C, class X, int Unknowns>
-  static BPLG_FN void remove(Equation<C, X, Unknowns>& pivot) {
-    Equation<C, X, Unknowns> nothing{};
-    remove<K>(pivot, nothing);
-  }
+// Each leaves unknown K in `pivot` alone, with a real coefficient.
+template <int K, class E>
+BPLG_FN void isolate(E& pivot, E& other) {
+  rotate<K>(pivot, other, normaliser(pivot.of[K], other.of[K]));
+}
 
-  template <int K, class E>
-  static BPLG_FN void remove(E& pivot, E& other) {
-    rotate<K>(pivot, other, normaliser(pivot.of[K], other.of[K]));
-  }
+template <int K, class E>
+BPLG_FN void isolate(E& pivot) {
+  E nothing{};
+  isolate<K>(pivot, nothing);
+}
 
-  // A rotation keeps a column's length, so the second need not wait for the first's root.
-  template <int K, class E>
-  static BPLG_FN void remove(E& pivot, E& second, E& third) {
-    const auto by = normaliser(pivot.of[K], second.of[K], third.of[K]);
-    remove<K>(pivot, second);
-    rotate<K>(pivot, third, by);
-  }
-
-  // An unknown whose pivot is zero is free, and is set to zero; the residual then shows whether the system
-  // was consistent. A pivot under ε is rounding error: raising it to ε perturbs A no more than rounding has,
-  // and keeps the solution of a consistent singular system from being one error divided by a far smaller one.
-  template <class C>
-  static BPLG_FN Real<C> invert(const C& pivot, Real<C>& least_pivot) {
-    using T = LaneOf<C>;
-    const Real<C> size = at_least(pivot);
-    least_pivot = smaller(least_pivot, size);
-    return bplg::select(size == T{0}, T{0}, T{1} / bplg::max(size, T{epsilon<T>}));
-  }
-};
-
-struct Givens : Condensation<Rotations>, Blanks, GathersEvidence {
-  static constexpr const char* name = "qr";
-
-  // Stands on the diagonal of a row of zeros. Every other scaled row has an entry of at least 2ε.
-  template <class T>
-  static constexpr T token = epsilon<T> / 4;
-
-  // A row of zeros gets a token pivot, or its unknown would take a neighbour's equation for its own.
-  template <class C, class X>
-  BPLG_FN Row<C, X> enter(const C& lower, const C& unshifted, const C& upper, const C& shift,
-                          const X& rhs) const {
-    using T = LaneOf<C>;
-    const C diagonal = unshifted + shift;
-    const Real<C> size = larger(larger(at_least(lower), at_least(diagonal)), at_least(upper));
-    const auto empty = size == T{0};
-    const Real<C> scale = bplg::select(empty, T{token<T>}, unit_scale(size));
-    return {lower * scale, (diagonal + bplg::select(empty, T{1}, T{0})) * scale, upper * scale, rhs * scale};
-  }
-
-  // The bound holds if each row has |r| ≤ 16 ε (row sum · ‖x‖ + |rhs|), and that is free of the row's units.
-  // So the evidence of the residual is its excess over what the right-hand side allows, divided by the row
-  // sum. That of the matrix is 1 for a row of zeros, else 0.
-  template <class C, class X>
-  BPLG_FN Evidence<Real<X>> check(const Row<C, X>& row, const Edges<X>& x) const {
-    using T = LaneOf<X>;
-    const Real<X> residual = residual_of(row, x);
-    const Real<X> sum = row_sum(row);
-    const Real<X> rhs = at_least(row.rhs);
-    const auto empty = sum == T{token<T>};
-    const Real<X> excess = (residual - T{allowed_residual * epsilon<T>} * rhs) / sum;
-    const Real<X> unmet = bplg::select(rhs == T{0}, T{0}, infinity<T>());  // by a row of zeros
-    return {bplg::select(empty, unmet, excess), bplg::select(empty, T{1}, T{0}), at_least(x.last), rhs,
-            residual * T{0}};
-  }
-
-  template <class C, class X, class T>
-  BPLG_FN Verdict verdict(const CondensedBlock<C, X>& all, const Evidence<T>& seen, Size length) const {
-    constexpr T eps = epsilon<T>;
-    if (seen.poison != 0) return Verdict::blank(TridiagonalStatus::not_finite);
-    // No x that has underflowed can do better than the spacing of the subnormal numbers.
-    const T solution = larger(seen.solution, T{least_normal<T>});
-    if (seen.residual > allowed_residual * eps * solution) return Verdict::blank(TridiagonalStatus::singular);
-    // Rotations add the errors of m rows with weights of 1 / √m; a short system still collects a few ε.
-    const T negligible = eps * (8 + 2 * bplg::sqrt(rows_within_reach<T>(length)));
-    // ‖x‖ / ‖b‖ is a lower bound on the condition number, and sees what pivots can hide.
-    const bool doubtful = all.least_pivot <= negligible || eps * seen.solution > seen.rhs || seen.matrix != 0;
-    return Verdict::keep(doubtful ? TridiagonalStatus::ill_conditioned : TridiagonalStatus::solved);
-  }
-};
+// A rotation keeps a column's length, so the second need not wait for the first's root.
+template <int K, class E>
+BPLG_FN void isolate(E& pivot, E& second, E& third) {
+  const auto by = normaliser(pivot.of[K], second.of[K], third.of[K]);
+  isolate<K>(pivot, second);
+  rotate<K>(pivot, third, by);
+}
 
 }  // namespace bplg::detail::tridiagonal

@@ -7,12 +7,14 @@
 
 namespace bplg::detail::tridiagonal {
 
-TreeStep checked_elimination_step(const TreeSweep& systems);
-TreeStep checked_pivoting_step(const TreeSweep& systems);
+TreeStep first_try_step(const TreeSweep& systems);
+TreeStep refinement_step(const TreeSweep& systems, bool is_last);
+TreeStep two_sided_step(const TreeSweep& systems);
 TreeStep thomas_step(const TreeSweep& systems);
-TreeStep givens_step(const TreeSweep& systems);
+TreeStep audit_step(const TreeSweep& systems);  // its sixth input is the x to judge
 
-void plan_automatic(Planner& planner, const TreeSweep& systems);
+void plan_automatic(Planner& planner, const TreeSweep& systems, bool periodic);
+void plan_qr(Planner& planner, const TreeSweep& systems, bool periodic);
 
 // `cr`, `pcr` or `wang_mou`.
 void plan_reduction(Planner& planner, TridiagonalMethod method, const TreeSweep& systems, bool periodic);
@@ -22,10 +24,10 @@ std::vector<Step> cyclic_reduction_steps(ElementType type, Size n, Source source
 std::vector<Step> wang_mou_steps(ElementType type, Size n, Source source);
 
 template <class Op>
-TreeStep tree_step(const TreeSweep& systems) {
-  return with_types(systems.inputs[diagonal_at].array.type, systems.output.type, [](auto c, auto x) {
+TreeStep tree_step(const Op& op, const TreeSweep& systems) {
+  return with_types(systems.inputs[diagonal_at].array.type, systems.output.type, [&](auto c, auto x) {
     using C = decltype(c);
-    return make_tree<C, C, C, C, decltype(x)>(Op{});
+    return make_tree<C, C, C, C, decltype(x)>(op);
   });
 }
 

@@ -1,5 +1,5 @@
 // The plan of `cr`, `pcr` and `wang_mou`: a sweep, two more and a closure if the systems are periodic, and a
-// pass that finds the status.
+// pass that checks x and stores it.
 #include <bplg/algorithms/tridiagonal/closing.hpp>
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 
@@ -11,10 +11,9 @@ void add_pass(Planner& planner, TreeStep step, const TreeSweep& sweep) {
   add_trees(planner, {std::move(step)}, sweep);
 }
 
-template <class Op>
-TreeStep unary_step(ElementType type) {
+TreeStep copy_step(ElementType type) {
   return with_types(type, type,
-                    [](auto value, auto /*the same*/) { return make_tree<decltype(value)>(Op{}); });
+                    [](auto value, auto /*the same*/) { return make_tree<decltype(value)>(Copy{}); });
 }
 
 // A sweep reads every input at all n rows, from the device. An input that cannot be read so is first copied,
@@ -39,7 +38,7 @@ Operand whole_lines(Planner& planner, const TreeSweep& systems, int position) {
   copy.axis = axis;
   copy.inputs = {input};
   copy.output = planner.scratch(input.array.type, shape, systems.output.strides);
-  add_pass(planner, unary_step<Copy>(input.array.type), copy);
+  add_pass(planner, copy_step(input.array.type), copy);
   return broadcast(copy.output, systems.output.shape);
 }
 
@@ -54,7 +53,8 @@ Operand by_parts(Operand operand, ElementType real) {
 }  // namespace
 
 void plan_reduction(Planner& planner, TridiagonalMethod method, const TreeSweep& systems, bool periodic) {
-  const Operand& x = systems.output;
+  // The check needs the right-hand side, which the output may overwrite.
+  const Operand x = planner.scratch(systems.output.type, systems.output.shape, systems.output.strides);
   const ElementType type = systems.inputs[diagonal_at].array.type;
   const auto solve = [&](Source source, std::vector<Operand> inputs, Operand output) {
     if (output.type != type) {
@@ -78,8 +78,6 @@ void plan_reduction(Planner& planner, TridiagonalMethod method, const TreeSweep&
   closure.axis = systems.axis;
   closure.inputs = {{x}};
   closure.output = x;
-  TreeSweep report = closure;
-  report.codes = systems.codes;
 
   if (periodic) {
     std::vector<Operand> without_rhs = inputs;
@@ -96,7 +94,9 @@ void plan_reduction(Planner& planner, TridiagonalMethod method, const TreeSweep&
     };
     add_pass(planner, with_types(type, x.type, step), closure);
   }
-  add_pass(planner, unary_step<Report>(x.type), report);
+  TreeSweep audit = systems;
+  audit.inputs.push_back({x});
+  add_pass(planner, audit_step(systems), audit);
 }
 
 }  // namespace bplg::detail::tridiagonal

@@ -3,8 +3,7 @@
 //
 //   lower · x[somewhere before] + x[i] + upper · x[somewhere after] = rhs
 //
-// They ignore the corners. The x of a row that met a zero pivot is infinite, and any other that is not finite
-// is NaN, which is how the pass that follows tells the two apart.
+// They ignore the corners, and judge nothing: a zero pivot just leaves an x that is not finite.
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/rows.hpp>
@@ -19,51 +18,23 @@ struct UnitRow {
   V lower, upper, rhs;
 };
 
-template <class V>
-struct FlaggedRow {
-  UnitRow<V> row;
-  V flag;  // not zero once the row has met a zero pivot
-};
-
-// A zero pivot counts as 1, so that it makes no NaN.
-template <class V>
-BPLG_FN V invert_or_flag(const V& pivot, V& flag) {
-  const auto zero = at_least(pivot) == LaneOf<V>{0};
-  flag = bplg::select(zero, as<V>(1), flag);
-  return reciprocal(V(bplg::select(zero, as<V>(1), pivot)));
-}
-
-template <class V, class Condition>
-BPLG_FN V marked(const V& x, const Condition& zero_pivot) {
-  using T = LaneOf<V>;
-  const V sound = bplg::select(zero_pivot, as<V>(infinity<T>()), x);
-  return bplg::select(bplg::is_finite(x), sound, as<V>(not_a_number<T>()));
-}
-
-template <class V>
-BPLG_FN V marked(const FlaggedRow<V>& solved) {
-  return marked(solved.row.rhs, at_least(solved.flag) != LaneOf<V>{0});
-}
-
 // Rows past the `length`, which pad a network, say x = 0.
 struct UnitRows {
   Size length;
   Source source;
 
   template <class V, class At>
-  BPLG_FN FlaggedRow<V> enter(const V& lower, const V& diagonal, const V& upper, const V& shift, const V& rhs,
-                              const At& at) const {
+  BPLG_FN UnitRow<V> enter(const V& lower, const V& diagonal, const V& upper, const V& shift, const V& rhs,
+                           const At& at) const {
     const V zero = as<V>(0);
     const auto first = at.index == Size{0};
     const auto last = at.index == length - 1;
     V given = rhs;
     if (source == Source::lower_corner) given = bplg::select(first, lower, zero);
     if (source == Source::upper_corner) given = bplg::select(last, upper, zero);
-    V flag = zero;
-    const V inverse = invert_or_flag(V(bplg::select(at.index < length, diagonal + shift, as<V>(1))), flag);
-    return {{bplg::select(first, zero, lower) * inverse, bplg::select(last, zero, upper) * inverse,
-             given * inverse},
-            flag};
+    const V inverse = reciprocal(V(bplg::select(at.index < length, diagonal + shift, as<V>(1))));
+    return {bplg::select(first, zero, lower) * inverse, bplg::select(last, zero, upper) * inverse,
+            given * inverse};
   }
 };
 
@@ -77,15 +48,13 @@ struct ZeroBoundary {
 // A row takes in its two neighbours, and so comes to couple with those twice as far away.
 struct Reduction : UnitRows, ZeroBoundary {
   template <class V, class At>
-  BPLG_FN FlaggedRow<V> operator()(const FlaggedRow<V>& left, const FlaggedRow<V>& self,
-                                   const FlaggedRow<V>& right, const At& /*at*/) const {
-    const V a = self.row.lower;
-    const V c = self.row.upper;
-    V flag = self.flag;
-    const V inverse = invert_or_flag(V(as<V>(1) - a * left.row.upper - c * right.row.lower), flag);
-    return {{-(a * left.row.lower) * inverse, -(c * right.row.upper) * inverse,
-             (self.row.rhs - a * left.row.rhs - c * right.row.rhs) * inverse},
-            flag};
+  BPLG_FN UnitRow<V> operator()(const UnitRow<V>& left, const UnitRow<V>& self, const UnitRow<V>& right,
+                                const At& /*at*/) const {
+    const V a = self.lower;
+    const V c = self.upper;
+    const V inverse = reciprocal(V(as<V>(1) - a * left.upper - c * right.lower));
+    return {-(a * left.lower) * inverse, -(c * right.upper) * inverse,
+            (self.rhs - a * left.rhs - c * right.rhs) * inverse};
   }
 };
 
@@ -95,8 +64,8 @@ struct ParallelReduction : Reduction {
   static constexpr const char* name = "pcr";
 
   template <class V>
-  BPLG_FN V leave(const FlaggedRow<V>& solved) const {
-    return marked(solved);
+  BPLG_FN V leave(const UnitRow<V>& solved) const {
+    return solved.rhs;
   }
 };
 
@@ -112,15 +81,15 @@ struct BackSubstitution : ZeroBoundary {
   static constexpr const char* name = "cr_substitution";
 
   template <class V, class At>
-  BPLG_FN FlaggedRow<V> operator()(const FlaggedRow<V>& left, FlaggedRow<V> self, const FlaggedRow<V>& right,
-                                   const At& /*at*/) const {
-    self.row.rhs = self.row.rhs - self.row.lower * left.row.rhs - self.row.upper * right.row.rhs;
+  BPLG_FN UnitRow<V> operator()(const UnitRow<V>& left, UnitRow<V> self, const UnitRow<V>& right,
+                                const At& /*at*/) const {
+    self.rhs = self.rhs - self.lower * left.rhs - self.upper * right.rhs;
     return self;
   }
 
   template <class V>
-  BPLG_FN V leave(const FlaggedRow<V>& solved) const {
-    return marked(solved);
+  BPLG_FN V leave(const UnitRow<V>& solved) const {
+    return solved.rhs;
   }
 };
 
@@ -132,16 +101,14 @@ struct WangMou : UnitRows {
 
   template <class V>
   struct State {
-    UnitRow<V> first;
-    FlaggedRow<V> own;
-    UnitRow<V> last;
+    UnitRow<V> first, own, last;
   };
 
   template <class V, class At>
   BPLG_FN State<V> enter(const V& lower, const V& diagonal, const V& upper, const V& shift, const V& rhs,
                          const At& at) const {
-    const FlaggedRow<V> own = UnitRows::enter(lower, diagonal, upper, shift, rhs, at);
-    return {own.row, own, own.row};
+    const UnitRow<V> own = UnitRows::enter(lower, diagonal, upper, shift, rhs, at);
+    return {own, own, own};
   }
 
   template <class V, class At>
@@ -149,7 +116,7 @@ struct WangMou : UnitRows {
     // The two rows at the seam, solved for their own unknowns.
     const UnitRow<V> l = s[0].last;
     const UnitRow<V> r = s[1].first;
-    const V inverse = invert_or_flag(V(as<V>(1) - l.upper * r.lower), s[0].own.flag);
+    const V inverse = reciprocal(V(as<V>(1) - l.upper * r.lower));
     const UnitRow<V> before_seam{l.lower * inverse, -(l.upper * r.upper) * inverse,
                                  (l.rhs - l.upper * r.rhs) * inverse};
     const UnitRow<V> after_seam{-(r.lower * l.lower) * inverse, r.upper * inverse,
@@ -163,15 +130,15 @@ struct WangMou : UnitRows {
       return UnitRow<V>{-(e.lower * before_seam.lower), e.upper - e.lower * before_seam.upper,
                         e.rhs - e.lower * before_seam.rhs};
     };
-    s[0].own.row = from_left(s[0].own.row);
-    s[1].own.row = from_right(s[1].own.row);
+    s[0].own = from_left(s[0].own);
+    s[1].own = from_right(s[1].own);
     s[0].first = s[1].first = from_left(s[0].first);
     s[0].last = s[1].last = from_right(s[1].last);
   }
 
   template <class V>
   BPLG_FN V leave(const State<V>& s) const {
-    return marked(s.own);
+    return s.own.rhs;
   }
 };
 

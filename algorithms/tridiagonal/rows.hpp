@@ -94,42 +94,26 @@ BPLG_FN V reciprocal(const V& z) {
   }
 }
 
-template <class C, class X>
-BPLG_FN Real<C> row_sum(const Row<C, X>& row) {
-  return at_least(row.lower) + at_least(row.diagonal) + at_least(row.upper);
-}
-
-// `x` holds the edges of that row alone.
-template <class C, class X>
-BPLG_FN Real<X> residual_of(const Row<C, X>& row, const Edges<X>& x) {
-  return at_most(row.rhs - row.lower * x.before - row.diagonal * x.last - row.upper * x.after);
-}
-
-// What a computed residual may be, in units of ε. The bound is 16, and the residual's own rounding and that
-// of the shift come to under 4.
-inline constexpr int allowed_residual = 12;
-
-// Rounding perturbs each row by about ε, and that makes a row forget those more than 1 / √ε away. So at most
-// this many rows add their errors to a pivot that should be zero.
-template <class T>
-BPLG_FN T rows_within_reach(Size length) {
-  return smaller(static_cast<T>(length), static_cast<T>(sizeof(T) == 4 ? 0x1.6ap11 : 0x1p26));
-}
-
-// What a checked method gathers from the rows: four maxima, and a sum.
-template <class R>
-struct Evidence {
-  R residual, matrix, solution, rhs;
-  R poison;  // not finite if an input or an unknown is not, which a maximum may drop
-};
-
-struct GathersEvidence {
-  template <class R>
-  BPLG_FN Evidence<R> combine(const Evidence<R>& a, const Evidence<R>& b) const {
-    return {larger(a.residual, b.residual), larger(a.matrix, b.matrix), larger(a.solution, b.solution),
-            larger(a.rhs, b.rhs), a.poison + b.poison};
+// z / r, though 1 / r may overflow.
+template <class V>
+BPLG_FN V over(const V& z, const Real<V>& r) {
+  if constexpr (is_complex<V>) {
+    return {z.re / r, z.im / r};
+  } else {
+    return z / r;
   }
-};
+}
+
+// z / |z|, within a factor of √2; 1 for zero.
+template <class V>
+BPLG_FN V direction(const V& z) {
+  using T = LaneOf<V>;
+  if constexpr (is_complex<V>) {
+    return bplg::select(at_least(z) == T{0}, as<V>(1), over(z, at_least(z)));
+  } else {
+    return bplg::select(z < T{0}, T{-1}, T{1});
+  }
+}
 
 // What fills the x of a system that failed.
 struct Blanks {

@@ -45,9 +45,9 @@ class Call {
     Planner planner(options_, {views_[0], views_[1], views_[2], views_[3], views_[4]}, {x_, status_});
     const TreeSweep systems = describe_systems(planner, views_, axis_, options_.periodic);
     if (options_.method == TridiagonalMethod::automatic) {
-      lower_with_policies(planner, [&] { plan_automatic(planner, systems); });
+      lower_with_policies(planner, [&] { plan_automatic(planner, systems, options_.periodic); });
     } else if (options_.method == TridiagonalMethod::qr) {
-      add_trees(planner, {givens_step(systems)}, systems);
+      plan_qr(planner, systems, options_.periodic);
     } else if (options_.method == TridiagonalMethod::thomas) {
       add_trees(planner, {thomas_step(systems)}, systems);
     } else if (x_.size() > 0) {
@@ -94,8 +94,9 @@ void raise_first_failure(const int* status, Size count, const Dims& batch, Tridi
   const bool stable = method == TridiagonalMethod::automatic || method == TridiagonalMethod::qr;
   const std::string cause =
       *first == TridiagonalStatus::not_finite ? " has an input or a solution that is not finite"
-      : stable                                ? " is singular, and no solution was found"
-               : text(" has a zero pivot, which ", name_of(method), " cannot pass but the method auto may");
+      : stable
+          ? " is singular, and no solution was found"
+          : text(" is singular or needs pivots, which ", name_of(method), " lacks and the method auto has");
   throw TridiagonalError(
       text(system_name(first - status, batch), cause, " (status ", *first, "; ",
            std::count_if(first, status + count, failed), " of ", count,

@@ -1,12 +1,12 @@
-// What became of one tridiagonal system. "The bound" is ‖Ax − b‖ ≤ 16 ε (‖A‖‖x‖ + ‖b‖), in the maximum norm.
+// What became of one tridiagonal system. docs/solvers.md defines ω and the normwise bound.
 #pragma once
 
 namespace bplg {
 
 struct TridiagonalStatus {
   enum : int {
-    solved = 0,           // x meets the bound
-    ill_conditioned = 1,  // x meets the bound, but A is singular or too near it to trust x
+    solved = 0,           // ω ≤ 32 ε, and b is not lost in the rounding of Ax
+    ill_conditioned = 1,  // A is singular or too near it to trust x, or x meets only the normwise bound
     singular = 2,         // no solution was found; x is zero
     not_finite = 3,       // the input or the solution is not finite; x is NaN
   };

@@ -1,5 +1,5 @@
 // What a tuner may choose for the method `auto`. No choice changes a promise: whatever is tried first is
-// checked, and `qr` takes the systems that fail.
+// checked, and the systems that fail are solved again.
 #pragma once
 
 #include <bplg/core/device.hpp>

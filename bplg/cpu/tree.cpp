@@ -55,22 +55,29 @@ class TreeTask final : public Task {
     if (sweep.codes) first.arrays[inputs + 1] = address(*sweep.codes);
 
     const Size problems = schedule_.batch.problems;
-    if (sweep.retries && problems == 1 && !is_pending(first.arrays[inputs + 1])) return;
+    if (sweep.retries && !has_pending(first)) return;
     const int per_pack = schedule_.along_line ? 1 : schedule_.lanes;
     const Size packs = (problems + per_pack - 1) / per_pack;
     const Size bytes = problems * sweep.length() * size_of(sweep.output.type) * inputs;
-    const auto threads = static_cast<int>(
-        std::min<Size>(useful_threads(run.threads, bytes), std::max(packs, schedule_.chunks)));
+    const auto threads =
+        static_cast<int>(std::min<Size>(useful_threads(run.threads, bytes),
+                                        std::max(packs, schedule_.step.sequential ? 1 : schedule_.chunks)));
     const bool divide_chunks = packs < threads;
     const bool cautious = sweep.provisional && schedule_.chunks > 1 && overwrites_input(sweep, slots);
-    const ThreadScratch scratch(threads, schedule_.scratch_bytes);
+    // The states of each group in flight follow the threads' own memory.
+    const int groups = divide_chunks ? 1 : threads;
+    const Size states = (schedule_.lane_length + schedule_.tail) * schedule_.state_bytes;
+    const ThreadScratch scratch(
+        threads + static_cast<int>(divide_up(groups * states, schedule_.scratch_bytes)),
+        schedule_.scratch_bytes);
 
-    parallel_for(divide_chunks ? 1 : threads, packs, [&](Size begin, Size end, int share) {
+    parallel_for(groups, packs, [&](Size begin, Size end, int share) {
       const FlushToZero flush(schedule_.step.flush_to_zero);
       TreeLine lines[max_lanes];
       int count = 0;
       const auto run_pack = [&] {
-        run_tree_group(schedule_, lines, count, scratch, share, divide_chunks ? threads : 1, cautious);
+        run_tree_group(schedule_, lines, count, scratch, share, divide_chunks ? threads : 1, cautious,
+                       scratch.of(threads) + share * states);
         count = 0;
       };
       LineCursor cursor(schedule_.batch, first, begin * per_pack);
@@ -88,7 +95,10 @@ class TreeTask final : public Task {
     PassInfo pass;
     pass.steps = s.step.name + (s.sweep.retries ? ", on the lines left pending" : "");
     pass.source = s.step.policy.source;
-    pass.schedule = text("a tree on ", s.lanes, ' ', name_of(s.isa), " lanes ",
+    pass.schedule = text(s.step.sequential   ? "a sequence"
+                         : s.step.iterates() ? "rounds of a tree"
+                                             : "a tree",
+                         " on ", s.lanes, ' ', name_of(s.isa), " lanes ",
                          s.along_line ? "along the line" : "across the batch", ", in runs of ",
                          std::min(s.run_length, s.chunk_length));
     if (s.chunks > 1)
@@ -102,6 +112,15 @@ class TreeTask final : public Task {
  private:
   static bool is_pending(const std::byte* code) {
     return *reinterpret_cast<const int*>(code) == Verdict::pending;
+  }
+
+  bool has_pending(const TreeLine& first) const {
+    const auto codes = static_cast<int>(schedule_.sweep.inputs.size()) + 1;
+    LineCursor cursor(schedule_.batch, first, 0);
+    for (Size p = 0; p < schedule_.batch.problems; ++p, cursor.advance()) {
+      if (is_pending(cursor.array(codes))) return true;
+    }
+    return false;
   }
 
   TreeSchedule schedule_;

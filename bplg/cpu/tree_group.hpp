@@ -12,9 +12,9 @@ struct TreeLine {
 };
 
 // The calling thread works in scratch.of(share). With several `threads`, share is 0 and they divide the
-// chunks. `cautious` holds back every store until the verdict.
+// chunks. `cautious` holds back every store until the verdict. `states` has room for those of a whole lane.
 void run_tree_group(const TreeSchedule& schedule, const TreeLine* lines, int count,
-                    const ThreadScratch& scratch, int share, int threads, bool cautious);
+                    const ThreadScratch& scratch, int share, int threads, bool cautious, std::byte* states);
 
 // While it lasts, and if `wanted`, this thread's results that would be subnormal are zero.
 class FlushToZero {

@@ -1,12 +1,12 @@
 // The loops of one Tree operator, compiled for each instruction set. Every lane is a line of its own. All
-// that does not depend on the operator's types, such as the order of the merges, is in tree.cpp.
+// that does not depend on the operator's types, such as the order of the merges, is in tree_group.cpp.
 //
 // A value in memory is its scalar fields in order, each as one pack.
 #pragma once
 
 #include <bplg/core/lanes.hpp>
 #include <bplg/cpu/isa.hpp>
-#include <bplg/network/tree.hpp>
+#include <bplg/network/tree_rounds.hpp>
 #include <bplg/network/tree_sweep.hpp>
 
 #include <cstring>
@@ -21,6 +21,13 @@ struct TreeRun {
   std::byte* notes;
   std::byte* outputs;
 
+  bool resumes;  // a sequential fold goes on from the summary that it is given
+
+  // For an operator that iterates. Lane l of element i is at position + l · spacing + i in its line.
+  std::byte* states;
+  const std::byte* progress;
+  Size position, spacing;
+
   // Memory that will be wanted later, likewise: the inputs, then the output. A fold is a chain of dependent
   // steps, so fetching it meanwhile is free.
   const std::byte* ahead[max_tree_inputs + 1];
@@ -28,21 +35,23 @@ struct TreeRun {
   Size ahead_mask;  // an element whose index has one of these bits shares its cache line with an earlier one
 };
 
-// The first argument of each is the operator.
+// The first argument of each is the operator. A sequential one has no merge or split, and its unfold moves
+// the context on. One that iterates unfolds into the states, and `conclude` turns those into the outputs.
 struct TreeLoops {
   void (*fold)(const void*, const TreeRun*, std::byte* summary);
   void (*merge)(const void*, std::byte* left, const std::byte* right, Cut, std::byte* memo);
   void (*root)(const void*, std::byte* summary, Size length, std::byte* context);
   void (*split)(const void*, std::byte* left, const std::byte* memo, Cut, std::byte* right);
-  void (*unfold)(const void*, const TreeRun*, const std::byte* context, std::byte* tally);
+  void (*unfold)(const void*, const TreeRun*, std::byte* context, std::byte* tally);
   void (*combine)(const void*, std::byte* tally, const std::byte* other);
+  void (*conclude)(const void*, const TreeRun*);
 };
 
 struct TreeKernels {
   TreeLoops (*loops)(Isa);
-  // The verdicts of the first `count` of `lanes` lanes.
-  void (*judge)(const void*, const std::byte* summary, const std::byte* tally, int lanes, int count,
-                Size length, Verdict* verdicts);
+  // The verdict of one of `lanes` lanes. A review updates that lane of the progress.
+  Verdict (*judge)(const void*, const std::byte* summary, const std::byte* tally, std::byte* progress,
+                   int lanes, int lane, Size length);
   void (*blank)(const void*, int code, void* value);
 };
 
@@ -58,20 +67,23 @@ struct Packed<Complex<T>, W> {
 template <class Op, class... In>
 class TreeCode {
  public:
-  using Scalar = TreeOf<Op, OneOrTuple<In...>>;
-
   static const TreeKernels* kernels() {
     static constexpr TreeKernels table{loops, judge, blank};
     return &table;
   }
 
  private:
-  static constexpr int lane_bytes = sizeof(LaneOf<typename Scalar::Output>);
+  using Output = typename RoundsOf<Op, In...>::Output;
+  using Scalar = typename RoundsOf<Op, In...>::Round;
+  static constexpr bool in_rounds = iterates<Op, In...>;
+  static constexpr int lane_bytes = sizeof(LaneOf<Output>);
   static_assert(((sizeof(LaneOf<In>) == lane_bytes) && ...),
                 "bplg: the inputs and the output of a Tree must have one precision");
 
   template <int Bytes>
-  using Wide = TreeOf<Op, OneOrTuple<typename Packed<In, Bytes / lane_bytes>::Type...>>;
+  using WideRounds = RoundsOf<Op, typename Packed<In, Bytes / lane_bytes>::Type...>;
+  template <int Bytes>
+  using Wide = typename WideRounds<Bytes>::Round;
 
   static BPLG_FN const Op& op_at(const void* object) { return *static_cast<const Op*>(object); }
 
@@ -86,9 +98,18 @@ class TreeCode {
 
   template <int Bytes, int... K>
   static BPLG_FN auto element(const Op& op, const TreeRun& run, Size i, Indices<K...> /*inputs*/) {
-    return Wide<Bytes>::enter(
-        op,
-        one_or_tuple(at<typename Packed<In, Bytes / lane_bytes>::Type>(run.inputs[K] + i * run.steps[K])...));
+    const auto values =
+        one_or_tuple(at<typename Packed<In, Bytes / lane_bytes>::Type>(run.inputs[K] + i * run.steps[K])...);
+    if constexpr (in_rounds) {
+      using R = WideRounds<Bytes>;
+      using Position = typename R::Position;
+      const Position position = Position::lane_numbers() * Position(run.spacing) + Position(run.position + i);
+      return Wide<Bytes>::enter(op,
+                                R::inputs(values, reinterpret_cast<const typename R::State*>(run.states)[i],
+                                          at<typename R::Progress>(run.progress), position));
+    } else {
+      return Wide<Bytes>::enter(op, values);
+    }
   }
   using Each = IndicesTo<sizeof...(In)>;
 
@@ -107,8 +128,13 @@ class TreeCode {
       const TreeRun run = *given;
       auto* const notes = reinterpret_cast<typename T::Note*>(run.notes);
       typename T::Summary summary = op.start(element<Bytes>(op, run, 0, Each{}));
-      for (Size i = 1; i < run.count; ++i) {
-        notes[i] = T::fold(op, summary, element<Bytes>(op, run, i, Each{}), i);
+      if (is_sequential<Op> && run.resumes) summary = at<typename T::Summary>(result);
+      for (Size i = is_sequential<Op> ? 0 : 1; i < run.count; ++i) {
+        if constexpr (is_sequential<Op>) {
+          notes[i] = op.fold(summary, element<Bytes>(op, run, i, Each{}));
+        } else {
+          notes[i] = T::fold(op, summary, element<Bytes>(op, run, i, Each{}), i);
+        }
         if (((i - 1) & run.ahead_mask) != 0) continue;
         BPLG_UNROLL
         for (std::size_t k = 0; k <= sizeof...(In); ++k)
@@ -146,20 +172,28 @@ class TreeCode {
 
   struct Unfold {
     template <int Bytes>
-    static BPLG_FN void run(const void* object, const TreeRun* given, const std::byte* whole,
-                            std::byte* total) {
+    static BPLG_FN void run(const void* object, const TreeRun* given, std::byte* whole, std::byte* total) {
       using T = Wide<Bytes>;
       const Op op = op_at(object);
       const TreeRun run = *given;
       const auto* const notes = reinterpret_cast<const typename T::Note*>(run.notes);
-      auto* const outputs = reinterpret_cast<typename T::Output*>(run.outputs);
+      auto* const outputs = reinterpret_cast<typename T::Output*>(in_rounds ? run.states : run.outputs);
       typename T::Context context = at<typename T::Context>(whole);
       typename T::Tally tally = at<typename T::Tally>(total);
-      for (Size i = run.count - 1; i > 0; --i) {
-        const typename T::Context own = T::unfold(op, context, notes[i], i);
-        outputs[i] = T::leave(op, element<Bytes>(op, run, i, Each{}), own, tally);
+      if constexpr (is_sequential<Op>) {
+        for (Size i = run.count - 1; i >= 0; --i) {
+          const typename T::Element own = element<Bytes>(op, run, i, Each{});
+          op.unfold(context, notes[i], own);
+          outputs[i] = T::leave(op, own, context, tally);
+        }
+        at<typename T::Context>(whole) = context;
+      } else {
+        for (Size i = run.count - 1; i > 0; --i) {
+          const typename T::Context own = T::unfold(op, context, notes[i], i);
+          outputs[i] = T::leave(op, element<Bytes>(op, run, i, Each{}), own, tally);
+        }
+        outputs[0] = T::leave(op, element<Bytes>(op, run, 0, Each{}), context, tally);
       }
-      outputs[0] = T::leave(op, element<Bytes>(op, run, 0, Each{}), context, tally);
       at<typename T::Tally>(total) = tally;
     }
   };
@@ -169,6 +203,17 @@ class TreeCode {
     static BPLG_FN void run(const void* op, std::byte* tally, const std::byte* other) {
       using Tally = typename Wide<Bytes>::Tally;
       at<Tally>(tally) = Wide<Bytes>::combine(op_at(op), at<Tally>(tally), at<Tally>(other));
+    }
+  };
+
+  struct Conclude {
+    template <int Bytes>
+    static BPLG_FN void run(const void* op, const TreeRun* run) {
+      using R = WideRounds<Bytes>;
+      const auto* const states = reinterpret_cast<const typename R::State*>(run->states);
+      auto* const outputs = reinterpret_cast<typename R::Output*>(run->outputs);
+      for (Size i = 0; i < run->count; ++i)
+        outputs[i] = op_at(op).result(states[i], at<typename R::Progress>(run->progress));
     }
   };
 
@@ -186,11 +231,14 @@ class TreeCode {
   static TreeLoops loops(Isa isa) {
     TreeLoops all{};
     pick<Fold>(isa, all.fold);
-    pick<Merge>(isa, all.merge);
     pick<Root>(isa, all.root);
-    pick<Split>(isa, all.split);
     pick<Unfold>(isa, all.unfold);
     pick<Combine>(isa, all.combine);
+    if constexpr (!is_sequential<Op>) {
+      pick<Merge>(isa, all.merge);
+      pick<Split>(isa, all.split);
+    }
+    if constexpr (in_rounds) pick<Conclude>(isa, all.conclude);
     return all;
   }
 
@@ -204,16 +252,30 @@ class TreeCode {
     return value;
   }
 
-  static void judge(const void* op, const std::byte* summary, const std::byte* tally, int lanes, int count,
-                    Size length, Verdict* verdicts) {
-    for (int lane = 0; lane < count; ++lane) {
-      verdicts[lane] = Scalar::verdict(op_at(op), lane_of<typename Scalar::Summary>(summary, lanes, lane),
-                                       lane_of<typename Scalar::Tally>(tally, lanes, lane), length);
+  template <class T>
+  static void set_lane(std::byte* packs, int lanes, int lane, const T& value) {
+    for (std::size_t field = 0; field < sizeof(T) / lane_bytes; ++field) {
+      std::memcpy(packs + (field * lanes + lane) * lane_bytes,
+                  reinterpret_cast<const std::byte*>(&value) + field * lane_bytes, lane_bytes);
+    }
+  }
+
+  static Verdict judge(const void* op, const std::byte* summary, const std::byte* tallies,
+                       std::byte* progress, int lanes, int lane, Size length) {
+    const auto tally = lane_of<typename Scalar::Tally>(tallies, lanes, lane);
+    if constexpr (in_rounds) {
+      auto own = lane_of<typename RoundsOf<Op, In...>::Progress>(progress, lanes, lane);
+      const Verdict verdict = op_at(op).review(own, tally);
+      set_lane(progress, lanes, lane, own);
+      return verdict;
+    } else {
+      return Scalar::verdict(op_at(op), lane_of<typename Scalar::Summary>(summary, lanes, lane), tally,
+                             length);
     }
   }
 
   static void blank(const void* op, int code, void* value) {
-    const typename Scalar::Output result = Scalar::blank(op_at(op), code);
+    const auto result = Scalar::template blank<Output>(op_at(op), code);
     std::memcpy(value, &result, sizeof result);
   }
 };

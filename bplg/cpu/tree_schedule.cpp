@@ -21,7 +21,7 @@ constexpr Size long_line = 1024;
 
 bool lanes_along_line(const TreeStep& step, const TreeBatch& batch, Size length, Size lanes) {
   const Policy::Lanes wanted = step.policy.policy.lanes;
-  if (length < lanes || wanted == Policy::Lanes::batch) return false;
+  if (step.sequential || length < lanes || wanted == Policy::Lanes::batch) return false;
   if (wanted == Policy::Lanes::line) return true;
   if (step.serial) return false;
   if (batch.problems < lanes) return batch.problems * (length / lanes + joining_cost) < length;
@@ -47,7 +47,9 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
       note_bytes(Size{step.note_bytes} * lanes),
       context_bytes(Size{step.context_bytes} * lanes),
       tally_bytes(Size{std::max(step.tally_bytes, lane_bytes)} * lanes),
-      output_bytes(Size{size_of(step.output)} * lanes) {
+      output_bytes(Size{size_of(step.output)} * lanes),
+      state_bytes(Size{step.state_bytes} * lanes),
+      progress_bytes(Size{step.progress_bytes} * lanes) {
   Size element_bytes = note_bytes + output_bytes;
   for (std::size_t k = 0; k < sweep.inputs.size(); ++k) {
     const TreeInput& input = sweep.inputs[k];
@@ -86,6 +88,7 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
   of_chunks = reserve_level(chunks);
   of_lanes = reserve_level(lanes + 1);
   tallies = reserve((chunks + 1) * tally_bytes);
+  progress = reserve(progress_bytes);
   spare = reserve(std::max({summary_bytes, context_bytes, tally_bytes}));
 }
 

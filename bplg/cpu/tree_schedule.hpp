@@ -41,12 +41,13 @@ struct TreeSchedule {
   Size run_length;
 
   // In packs:
-  Size summary_bytes, memo_bytes, note_bytes, context_bytes, tally_bytes, output_bytes;
+  Size summary_bytes, memo_bytes, note_bytes, context_bytes, tally_bytes, output_bytes, state_bytes,
+      progress_bytes;
   Size input_steps[max_tree_inputs] = {};  // 0 for an input that is constant along the line
 
   // Offsets in the scratch memory:
   Size inputs[max_tree_inputs] = {};
-  Size notes = 0, outputs = 0, tallies = 0, spare = 0;
+  Size notes = 0, outputs = 0, tallies = 0, progress = 0, spare = 0;
   TreeLevel of_runs, of_chunks, of_lanes;
   Size scratch_bytes = 0;
 };

@@ -92,6 +92,13 @@ class BlockTree {
 
   BPLG_DEVICE int run() const { return run_; }
 
+  // Whether the thread has that item of a line of `length`.
+  BPLG_DEVICE bool holds(int item, int length) const {
+    if (Shape::full) return length > 0;
+    if (Shape::length == 0) return item < length - run_ * Shape::items;
+    return length > 0 && run_ < (Shape::length - item + Shape::items - 1) / Shape::items;
+  }
+
   // Takes a whole line through the tree. `length` is 0 for the threads of a line that is not there. read(i)
   // gives the thread's item i, and is called again on the way down; write(i, value) follows the last call.
   // The verdict is that of the thread's line, and the block has just passed a barrier.
@@ -203,11 +210,11 @@ class BlockTree {
   }
 
   BPLG_DEVICE Verdict verdict_of(unsigned line) const {
-    const auto words = load<Values<int, 2>, 8>(shared_ + line * (Shape::across ? 1 : Shape::runs) * 16);
+    const auto words = load<Values<int, 2>, 8>(first_slot(line));
     return {words.item[0], words.item[1] != 0};
   }
 
- private:
+ protected:
   static constexpr int all_levels = 16;
 
   // A large merge, written out for every level, would cost seconds to compile and overflow the code cache.
@@ -222,12 +229,6 @@ class BlockTree {
     int span = 1;
     while (span < Shape::runs) span *= 2;
     return span / 2;
-  }
-
-  BPLG_DEVICE bool holds(int item, int length) const {
-    if (Shape::full) return length > 0;
-    if (Shape::length == 0) return item < length - run_ * Shape::items;
-    return length > 0 && run_ < (Shape::length - item + Shape::items - 1) / Shape::items;
   }
 
   template <bool Full, class Count>
@@ -257,6 +258,9 @@ class BlockTree {
     }
   }
 
+  BPLG_DEVICE char* first_slot(unsigned line) const {
+    return shared_ + line * (Shape::across ? 1 : Shape::runs) * 16;
+  }
   BPLG_DEVICE char* partner(int span) const { return slot_ + span * Shape::distance * 16; }
 
   // Word by word, the threads' slots lie side by side, and so in different banks.

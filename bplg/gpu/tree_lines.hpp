@@ -9,6 +9,8 @@
 // So each kind is copied on its own, as if the other were not in memory.
 #pragma once
 
+#include <bplg/gpu/tree_block_rounds.hpp>
+#include <bplg/gpu/tree_block_sequence.hpp>
 #include <bplg/gpu/tree_stretch.hpp>
 #include <bplg/gpu/tree_tile.hpp>
 
@@ -27,7 +29,9 @@ class TreeLines {
   using Copy = CopyOf<Only<false, Inputs>...>;
 
  public:
-  using Tree = BlockTree<Op, In, Shape>;
+  using Tree =
+      Conditional<iterates<Op, typename Inputs::Value...>, BlockRounds<Op, Shape, typename Inputs::Value...>,
+                  Conditional<is_sequential<Op>, BlockSequence<Op, In, Shape>, BlockTree<Op, In, Shape>>>;
   using Group = TreeGroup<sizeof...(Inputs) + 2>;
 
   BPLG_DEVICE TreeLines(const TreeArray* arrays, const Group& group, bool aligned)

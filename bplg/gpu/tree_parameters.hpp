@@ -16,6 +16,10 @@ enum class TreeAccess {
 // How a block copies its lines. See tree_tile.hpp and tree_stretch.hpp.
 enum class TreeCopy { tile, stretch };
 
+// Two operators that share the launch of a retry. The second takes what the first leaves pending.
+template <class First, class Second>
+struct InTurn {};
+
 // A line longer than a block's tile goes through these in order, in one launch or in one each.
 enum TreePhase : int {
   climb_tiles,    // each tile leaves its summary
@@ -50,11 +54,12 @@ struct TreeOuterAxis {
 // One with more outer axes starts with the same bytes, so the host fills in the largest.
 template <int Outer>
 struct TreeParameters {
-  unsigned long long object[16];  // the operator
+  unsigned long long objects[2][16];  // the operator, and the second of two InTurn
   TreeArray arrays[tree_arrays];
   Size length, lines;  // `lines` along the inner axis of the batch
   Size tiles;          // a line
   char* workspace;
+  Size walk_bytes;   // of it for each block, if the operators walk
   unsigned tasks;    // of this launch: a group of lines for each of its walkers
   unsigned blocks;   // of this launch: one for each task, or fewer if it retries
   unsigned groups;   // of lines that share a block, along the inner axis

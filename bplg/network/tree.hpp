@@ -29,6 +29,14 @@
 //   Verdict verdict(Summary, Tally, Size length)        on scalars, with the summary as `root` left it
 //   V       blank<V>(int code)                          on scalars: what fills a line that is not kept
 //
+// An operator that cannot merge says `static constexpr bool sequential = true`. Its summary then passes
+// through the whole line, and its context back. In place of `merge` and `split` it has, for every element:
+//
+//   Note    fold(Summary&, Element)                     from start(the first), the summary of no elements
+//   void    unfold(Context&, Note, Element)             from the next element's context, or the root's
+//
+// One that iterates is described in tree_rounds.hpp.
+//
 // On the CPU every field of these types must be a V, or a complex number or array of them. An operator that
 // can do without subnormal results, which are slow there, says `static constexpr bool flush_to_zero = true`.
 #pragma once
@@ -54,6 +62,10 @@ struct Verdict {
   static BPLG_FN Verdict keep(int code) { return {code, true}; }
   static BPLG_FN Verdict blank(int code) { return {code, false}; }
   static BPLG_FN Verdict retry() { return {pending, false}; }
+
+  // That of a line which needs another round. It is never stored.
+  static constexpr int unfinished = -2;
+  static BPLG_FN Verdict again() { return {unfinished, false}; }
 };
 
 // The values of one input, or a Tuple of those of several.
@@ -90,10 +102,14 @@ template <class Op, class Element, class Context>
 using LeaveCall = decltype(some<const Op&>().leave(some<Element>(), some<Context>()));
 template <class Op, class Summary, class Element>
 using FoldCall = decltype(some<const Op&>().fold(some<Summary&>(), some<Element>(), Size{}));
+template <class Op, class Summary, class Element>
+using SequentialFoldCall = decltype(some<const Op&>().fold(some<Summary&>(), some<Element>()));
 template <class Op, class Element, class Context>
 using CheckCall = decltype(some<const Op&>().check(some<Element>(), some<Context>()));
 template <class Op>
 using DeclaredFlush = decltype(Op::flush_to_zero);
+template <class Op>
+using DeclaredSequential = Int<Op::sequential>;
 
 // Call<Arguments...> if that is well-formed, else `Otherwise`.
 template <class Otherwise, class Enable, template <class...> class Call, class... Arguments>
@@ -105,6 +121,10 @@ struct ResultOr<Otherwise, Void<Call<Arguments...>>, Call, Arguments...> {
   using Type = Call<Arguments...>;
 };
 
+template <class Op>
+inline constexpr bool is_sequential =
+    same<typename ResultOr<void, void, DeclaredSequential, Op>::Type, Int<1>>;
+
 struct NoTally {};
 
 // An operator's types on the inputs `In`, a Tuple for several, and one way to call its optional parts.
@@ -113,19 +133,21 @@ struct TreeOf {
   using Element = decltype(enter_tree(some<const Op&>(), some<In>(), IndicesTo<Members<In>::count>{}));
   static_assert(valid<StartCall, Op, Element>, "bplg: a Tree needs `Summary start(Element) const`");
   using Summary = StartCall<Op, Element>;
-  static_assert(valid<MergeCall, Op, Summary>,
+  static_assert(is_sequential<Op> || valid<MergeCall, Op, Summary>,
                 "bplg: a Tree needs `Memo merge(Summary& left, Summary right, Cut) const`");
-  using Memo = MergeCall<Op, Summary>;
+  using Memo = typename ResultOr<Summary, void, MergeCall, Op, Summary>::Type;
   static_assert(valid<RootCall, Op, Summary>, "bplg: a Tree needs `Context root(Summary&, Size) const`");
   using Context = RootCall<Op, Summary>;
-  static_assert(valid<SplitCall, Op, Context, Memo>,
+  static_assert(is_sequential<Op> || valid<SplitCall, Op, Context, Memo>,
                 "bplg: a Tree needs `Context split(Context& whole, Memo, Cut) const`");
   static_assert(valid<LeaveCall, Op, Element, Context>,
                 "bplg: a Tree needs `V leave(Element, Context) const`");
   using Output = LeaveCall<Op, Element, Context>;
 
   static constexpr bool folds = valid<FoldCall, Op, Summary, Element>;
-  using Note = typename ResultOr<Memo, void, FoldCall, Op, Summary, Element>::Type;
+  using Note =
+      typename Conditional<is_sequential<Op>, ResultOr<Memo, void, SequentialFoldCall, Op, Summary, Element>,
+                           ResultOr<Memo, void, FoldCall, Op, Summary, Element>>::Type;
   static constexpr bool judges = valid<CheckCall, Op, Element, Context>;
   using Tally = typename ResultOr<NoTally, void, CheckCall, Op, Element, Context>::Type;
 
@@ -170,9 +192,10 @@ struct TreeOf {
     }
   }
 
-  static BPLG_FN Output blank(const Op& op, int code) {
+  template <class V>
+  static BPLG_FN V blank(const Op& op, int code) {
     if constexpr (judges) {
-      return op.template blank<Output>(code);
+      return op.template blank<V>(code);
     } else {
       return {};
     }

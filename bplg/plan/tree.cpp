@@ -14,6 +14,7 @@ void check_arrays(const TreeStep& step, const TreeSweep& sweep) {
   if (step.judges && !sweep.codes) fail(step.name, " gives verdicts, so it needs an array for their codes");
   if (!step.judges && (sweep.retries || sweep.provisional))
     fail(step.name, " gives no verdicts, so it cannot share its lines with another operator");
+  if (step.sequential && sweep.provisional) fail(step.name, " is sequential, so no operator can follow it");
 }
 
 void check_policy(const TreeStep& step, Size length) {
@@ -29,6 +30,13 @@ void check_policy(const TreeStep& step, Size length) {
     reject(step, length, "problems_per_block must be a power of two up to 1024");
 }
 
+// As the steps from `begin` to before `end`, of `count`, see it.
+TreeSweep part_of(TreeSweep sweep, std::size_t begin, std::size_t end, std::size_t count) {
+  sweep.retries = begin > 0;
+  sweep.provisional = end < count;
+  return sweep;
+}
+
 }  // namespace
 
 void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep) {
@@ -36,19 +44,26 @@ void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep) {
   const bool interleaved = batch_of(sweep).interleaved;
   sweep.scratch_offset = planner.scratch_bytes(0);
   lower_with_policies(planner, [&] {
-    std::vector<std::unique_ptr<const Task>> tasks;
+    std::vector<TreeStep> chosen = steps;
     for (std::size_t i = 0; i < steps.size(); ++i) {
-      TreeStep step = steps[i];
-      sweep.retries = i > 0;
-      sweep.provisional = i + 1 < steps.size();
-      check_arrays(step, sweep);
+      TreeStep& step = chosen[i];
+      check_arrays(step, part_of(sweep, i, i + 1, steps.size()));
       if (step.policy.source.empty()) {
         step.policy = planner.policy_for({step.name, name_of(step.output), sweep.length(), interleaved});
         if (names_a_stray_method(step.policy)) reject(step, sweep.length(), no_methods);
       }
       check_policy(step, sweep.length());
-      tasks.push_back(planner.device().is_cpu() ? cpu::lower_tree(step, sweep)
-                                                : gpu::lower_tree(step, sweep, planner.device().index()));
+    }
+    std::vector<std::unique_ptr<const Task>> tasks;
+    for (std::size_t i = 0, end = 1; i < steps.size(); i = end++) {
+      if (planner.device().is_cpu()) {
+        tasks.push_back(cpu::lower_tree(chosen[i], part_of(sweep, i, end, steps.size())));
+        continue;
+      }
+      // A retry seldom has work, and a launch is then all that it costs. So two share one where they can.
+      if (i > 0 && end < steps.size() && chosen[i].walks() && chosen[end].walks()) ++end;
+      tasks.push_back(gpu::lower_tree({chosen.data() + i, chosen.data() + end},
+                                      part_of(sweep, i, end, steps.size()), planner.device().index()));
     }
     for (auto& task : tasks) planner.add(std::move(task));
   });

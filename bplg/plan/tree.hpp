@@ -16,7 +16,8 @@ TreeStep make_tree(const Op& op) {
   static_assert(std::is_trivially_copyable_v<Op> && alignof(Op) <= 8 && sizeof(Op) <= 128,
                 "bplg: a Tree operator must be trivially copyable, at most 128 bytes and 8-byte aligned");
   using Code = cpu::TreeCode<Op, In...>;
-  using Types = typename Code::Scalar;
+  using Rounds = RoundsOf<Op, In...>;
+  using Types = typename Rounds::Round;
 
   TreeStep step;
   step.spelling = demangle(typeid(Op));
@@ -27,13 +28,18 @@ TreeStep make_tree(const Op& op) {
   }
   step.object = bytes_of(op);
   step.inputs = {element_type_of<In>...};
-  step.output = element_type_of<typename Types::Output>;
+  step.output = element_type_of<typename Rounds::Output>;
   step.summary_bytes = sizeof(typename Types::Summary);
   step.memo_bytes = sizeof(typename Types::Memo);
   step.note_bytes = sizeof(typename Types::Note);
   step.context_bytes = sizeof(typename Types::Context);
   step.tally_bytes = sizeof(typename Types::Tally);
+  if constexpr (iterates<Op, In...>) {
+    step.state_bytes = sizeof(typename Rounds::State);
+    step.progress_bytes = sizeof(typename Rounds::Progress);
+  }
   step.judges = Types::judges;
+  step.sequential = is_sequential<Op>;
   if constexpr (valid<DeclaredFlush, Op>) step.flush_to_zero = Op::flush_to_zero;
   step.cpu = Code::kernels();
   return step;

@@ -1,5 +1,6 @@
 #include <bplg/core/error.hpp>
 #include <bplg/plan/gpu/block.hpp>
+#include <bplg/plan/gpu/rule.hpp>
 #include <bplg/plan/gpu/tree.hpp>
 #include <bplg/plan/gpu/tree_shape.hpp>
 #include <bplg/runtime/headers.hpp>
@@ -40,6 +41,19 @@ std::string spell_source(const TreeInput& input, TreeAccess access, const TreeBl
               input.trail, ", ", block.next[k], ", ", block.holds(k), '>');
 }
 
+// One step that stands for two in one kernel, and needs the room of either.
+TreeStep in_turn(TreeStep first, const TreeStep& second) {
+  first.name += ", then " + second.name;
+  first.spelling = text("bplg::detail::gpu::InTurn<", first.spelling, ", ", second.spelling, '>');
+  first.object.resize(sizeof TreeParameters<0>{}.objects[0]);
+  first.object.insert(first.object.end(), second.object.begin(), second.object.end());
+  for (const auto bytes :
+       {&TreeStep::summary_bytes, &TreeStep::memo_bytes, &TreeStep::note_bytes, &TreeStep::context_bytes,
+        &TreeStep::tally_bytes, &TreeStep::state_bytes, &TreeStep::progress_bytes})
+    first.*bytes = std::max(first.*bytes, second.*bytes);
+  return first;
+}
+
 class TreeLaunches final : public Task {
  public:
   TreeLaunches(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch, TreeBlock block,
@@ -56,10 +70,12 @@ class TreeLaunches final : public Task {
     compile(step, static_cast<int>(batch.axes.size()) - 1, gpu);
     // Blocks share a line in several launches only where there are few lines.
     if (sweep.retries && !step.serial && launches_.size() == 1) {
-      const Size resident = blocks_with(round_up(block_.threads(), 32), kernel_.registers(),
+      const Size resident = blocks_with(round_up(block_.threads(), warp), kernel_.registers(),
                                         static_cast<Size>(block_.shared_bytes), gpu);
       most_blocks_ = static_cast<unsigned>(gpu.multiprocessors * std::max<Size>(resident, 1));
     }
+    if (fixed_.walk_bytes > 0)
+      workspace_end_ = sweep.scratch_offset + std::min<Size>(groups_, most_blocks_) * fixed_.walk_bytes;
   }
 
   void run(std::byte* const* slots, const Run& run) const override {
@@ -123,7 +139,7 @@ class TreeLaunches final : public Task {
       fixed_.outer[axis - 1].count = batch.axes[axis].count;
       std::copy_n(batch.axes[axis].strides, tree_arrays, fixed_.outer[axis - 1].strides);
     }
-    std::memcpy(fixed_.object, step.object.data(), step.object.size());
+    std::memcpy(fixed_.objects, step.object.data(), step.object.size());
     fixed_.length = sweep_.length();
     fixed_.lines = batch.axes.front().count;
   }
@@ -144,6 +160,13 @@ class TreeLaunches final : public Task {
       launches_ = {{0, 0, 1, text("a tree of ", block_.runs, " runs", mapping)}};
       return;
     }
+    const std::string tiles = text(fixed_.tiles, " tiles of ", block_.tile(), mapping);
+    if (step.walks()) {
+      launches_ = {{0, 0, 1, "a block walks " + tiles}};
+      fixed_.walk_bytes = block_.lines * tree_slots_of_line(0, fixed_.tiles) * slot_bytes_of(step) +
+                          fixed_.tiles * block_.lines * block_.tile() * step.state_bytes;
+      return;
+    }
     // Each walker reads the tallies of all, and that should come to less than half the output.
     const Size slots = sweep_.length() * size_of(step.output) / 2 / slot_bytes_of(step);
     const auto most = std::max<Size>(static_cast<Size>(std::sqrt(static_cast<double>(slots))), 1);
@@ -152,7 +175,6 @@ class TreeLaunches final : public Task {
     const bool walks = fixed_.tiles <= few_tiles || (short_tiles && sweep_.length() <= few_rows);
     fixed_.tallies = walks ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
     const int last = step.judges ? judge_lines : descend_tiles;
-    const std::string tiles = text(fixed_.tiles, " tiles of ", block_.tile(), mapping);
     if (fixed_.tallies == 1) {
       launches_ = {{climb_tiles, last, 1, "a block walks a tree of " + tiles}};
     } else {
@@ -207,7 +229,9 @@ class TreeLaunches final : public Task {
 
 }  // namespace
 
-std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sweep, int device) {
+std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const TreeSweep& sweep,
+                                       int device) {
+  const TreeStep step = steps.size() == 1 ? steps.front() : in_turn(steps.front(), steps.back());
   const GpuInfo& gpu = gpu_info(device);
   TreeBatch batch = batch_of(sweep);
   // Lines that are not interleaved gain nothing from being near, so a block takes the axis with the most.
@@ -217,19 +241,17 @@ std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sw
 
   TreeBlock block = choose_block(step, sweep, batch, gpu);
   auto best = std::make_unique<TreeLaunches>(step, sweep, batch, block, gpu);
-  const auto try_instead = [&](const TreeBlock& other) {
-    const bool reads_more =
-        other.copy != block.copy || other.tile() < std::min<Size>(block.tile(), sweep.length());
-    if (best->local_bytes() == 0 || (reads_more && !sweep.retries)) return;
-    auto launches = std::make_unique<TreeLaunches>(step, sweep, batch, other, gpu);
-    if (launches->local_bytes() >= best->local_bytes()) return;
-    best = std::move(launches);
-    block = other;
-  };
   for (const int spare : spare_registers) {
     if (best->local_bytes() == 0) break;
     try {
-      try_instead(choose_block(step, sweep, batch, gpu, spare));
+      const TreeBlock other = choose_block(step, sweep, batch, gpu, spare);
+      const bool reads_more =
+          other.copy != block.copy || other.tile() < std::min<Size>(block.tile(), sweep.length());
+      if (reads_more && !sweep.retries) continue;
+      auto launches = std::make_unique<TreeLaunches>(step, sweep, batch, other, gpu);
+      if (launches->local_bytes() >= best->local_bytes()) continue;
+      best = std::move(launches);
+      block = other;
     } catch (const PolicyError&) {
       break;  // the policy's own block has no registers to spare, and a spill is no error
     }

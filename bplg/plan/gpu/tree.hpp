@@ -5,6 +5,8 @@
 
 namespace bplg::detail::gpu {
 
-std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sweep, int device);
+// One step, or two of a retry that both walk.
+std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const TreeSweep& sweep,
+                                       int device);
 
 }  // namespace bplg::detail::gpu

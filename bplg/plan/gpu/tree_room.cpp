@@ -59,7 +59,8 @@ TreeBlock TreeRoom::finished(TreeBlock block) const {
 
 // The values that a thread keeps or has in flight, and a number for the rest.
 int TreeRoom::tree_registers(const TreeBlock& block) const {
-  int values = (block.items - 1) * step_.note_bytes + step_.summary_bytes + step_.memo_bytes;
+  int values = (block.items - 1) * step_.note_bytes + block.items * step_.state_bytes + step_.summary_bytes +
+               step_.memo_bytes + step_.progress_bytes;
   int loaded = 0;
   for (std::size_t k = 0; k + 1 < arrays_.size(); ++k) {
     if (arrays_[k].staged) loaded += block.items * arrays_[k].bytes;

@@ -45,7 +45,7 @@ int power_of_two(Size n, int most) {
 
 int items_by_rule(const TreeStep& step, Size length) {
   int items = most_items;
-  while (items > 2 && (items * step.note_bytes > most_note_bytes || items / 2 >= length)) items /= 2;
+  while (items > 2 && (items * step.kept_bytes() > most_note_bytes || items / 2 >= length)) items /= 2;
   return items;
 }
 
@@ -136,7 +136,7 @@ class BlockChooser {
   std::vector<int> tiled_run_lengths() const {
     std::vector<int> all = run_lengths();
     const auto is_long = [&](int items) {
-      return items > 2 && items * step_.note_bytes > most_note_bytes / 2;
+      return items > 2 && items * step_.kept_bytes() > most_note_bytes / 2;
     };
     if (has_small_merges(step_) && policy_.items_per_thread == 0)
       all.erase(std::remove_if(all.begin(), all.end(), is_long), all.end());

@@ -1,0 +1,12 @@
+#include <bplg/algorithms/tridiagonal/methods.hpp>
+#include <bplg/algorithms/tridiagonal/refinement.hpp>
+
+namespace bplg::detail::tridiagonal {
+
+TreeStep refinement_step(const TreeSweep& systems, bool is_last) {
+  Refinement op;
+  op.is_last = is_last;
+  return tree_step(op, systems);
+}
+
+}  // namespace bplg::detail::tridiagonal

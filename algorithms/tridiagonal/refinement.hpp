@@ -1,0 +1,191 @@
+// The method `qr`: Givens rotations, run in rounds until x meets the contract. It takes periodic systems too.
+//
+//   solve        Ax = b, with the rows equilibrated.
+//   refine       While ω is too large: each row is divided by its |A||x| + |b|. That is Skeel's scaling,
+//   under
+//                which a method that is stable in norm is so in every row. These rounds solve in turn for x
+//                anew, which clears noise from small unknowns, and for a correction, A d = b − Ax.
+//   probe        Is A singular? Then some row of Az = f keeps a residual as large as its f, or z is so large
+//                that rounding could hide one. f is what a relative change of the diagonal does to the last
+//                iterate, so z turns to the null vector, and the units of rows and unknowns do not matter.
+//   regularise   If it is, or if ω stays large: as `solve`, but with small pivots raised. That gives a
+//                consistent singular system a solution of ordinary size.
+//
+// Each round's x is a candidate. The result is the last that is accurate, or else the best by ω.
+#pragma once
+
+#include <bplg/algorithms/tridiagonal/backward_error.hpp>
+#include <bplg/algorithms/tridiagonal/condensation.hpp>
+#include <bplg/network/tree_rounds.hpp>
+
+namespace bplg::detail::tridiagonal {
+
+// The last round's x or z around one row, and the best x before that round.
+template <class X>
+struct Iterate {
+  X before, own, after, best;
+};
+
+// Counts and flags are reals too, since on the CPU each lane has its own.
+template <class R>
+struct Search {
+  R task;          // of the next round
+  R rounds;        // so far
+  R scale;         // by which the next round multiplies the iterate
+  R adopts;        // 1 if the iterate is the best x so far
+  R merit;         // of the best x: 1 / ω, infinite if it is accurate, 0 if there is none
+  R lost;          // 1 if its b is lost in the rounding of Ax
+  R strikes;       // probes that have found too much doubt
+  R clean, doubt;  // probes since the last of those, and the most that they have found
+};
+
+template <class C, class X>
+struct RoundRow : WeightedRow<C, X> {
+  Equilibrated<C, X> target;  // with the b or the f of this round
+  Iterate<X> base;            // to which the round's solution is added
+};
+
+struct Refinement : Condensation, GathersFindings, Blanks {
+  static constexpr const char* name = "qr";
+
+  template <class C, class, class, class, class X>
+  using State = Iterate<X>;
+  template <class C, class...>
+  using Progress = Search<Real<C>>;
+
+  bool is_last = true;  // or else it soon leaves pending what it cannot make accurate
+
+  template <class C, class X, class R>
+  BPLG_FN RoundRow<C, X> enter(const C& lower, const C& diagonal, const C& upper, const C& shift,
+                               const X& rhs, const Iterate<X>& last, const Search<R>& search,
+                               const R& position) const {
+    using T = LaneOf<C>;
+    Equilibrated<C, X> given = EquilibratedRows{}.enter(lower, diagonal, upper, shift, rhs);
+    Row<C, X>& target = given.row;
+
+    const Edges<X> x =
+        around<X>(last.before * search.scale, last.own * search.scale, last.after * search.scale);
+    const R terms = larger(terms_of(target, x), R(least_normal<T>));
+    const X f = direction(target.diagonal) * direction(x.last) * (terms * noise(position, search.rounds));
+    target.rhs = bplg::select(search.task == T{probe}, f, target.rhs);
+
+    const auto kept = [&](const X& v)
+                          BPLG_INLINE { return X(bplg::select(search.task == T{correct}, v, as<X>(0))); };
+    const Iterate<X> base{kept(x.before), kept(x.last), kept(x.after), result(last, search)};
+    Row<C, X> row = target;
+    row.rhs = residual_of(target, around(base.before, base.own, base.after));
+    const auto raises = search.task == T{regularise};
+    row = scaled(row, R(bplg::select(search.task == T{solve} || raises, T{8},
+                                     unit_scale(R(terms + at_least(target.rhs))))));
+
+    // Without a token pivot, the unknown of a row of zeros would take a neighbour's equation for its own.
+    const auto empty = row_sum(target) == T{0};
+    row.diagonal = bplg::select(empty, as<C>(1), row.diagonal);
+    row.rhs = bplg::select(empty, as<X>(0), row.rhs);
+    return {{row, bplg::select(raises, T{epsilon<T>}, T{0})}, given, base};
+  }
+
+  template <class C, class X>
+  BPLG_FN Iterate<X> leave(const RoundRow<C, X>& row, const Edges<X>& d) const {
+    return {row.base.before + d.before, row.base.own + d.last, row.base.after + d.after, row.base.best};
+  }
+
+  // The doubt means something only in a probe.
+  template <class C, class X>
+  BPLG_FN Findings<Real<X>> check(const RoundRow<C, X>& row, const Edges<X>& d) const {
+    const Iterate<X> next = leave(row, d);
+    const Edges<X> x = around(next.before, next.own, next.after);
+    const Row<C, X>& target = row.target.row;
+    const Real<X> unmet =
+        at_most(residual_of(target, x)) + LaneOf<X>{epsilon<LaneOf<X>>} * terms_of(target, x);
+    return findings(row.target, x, Real<X>(unmet / at_least(target.rhs)));
+  }
+
+  template <class T>
+  BPLG_FN Verdict review(Search<T>& search, const Findings<T>& found) const {
+    search.rounds += 1;
+    search.adopts = 0;
+    search.scale = 1;
+    return search.task == T{probe} ? review_probe(search, found) : review_candidate(search, found);
+  }
+
+  template <class X, class R>
+  BPLG_FN X result(const Iterate<X>& last, const Search<R>& search) const {
+    return bplg::select(search.adopts == LaneOf<X>{0}, last.best, last.own);
+  }
+
+ private:
+  enum Task : int { solve, solve_anew, correct, probe, regularise };
+
+  // Noise in a small unknown falls by about ε a round, so a solution that spans the whole range may need
+  // many. More do not help where not even the normwise bound has been met.
+  static constexpr int most_rounds = 25, few_rounds = 5;
+
+  // A singular matrix gives a doubt of 1 or more, unless the terms of f cancel along its left null vector. A
+  // regular one may too at first, while the rows' weights are still those of x.
+  template <class T>
+  static constexpr T most_doubt = 0.25;
+  static constexpr int most_strikes = 4;
+
+  // Those terms cannot cancel in a definite matrix or an M-matrix, and in others only by chance: a probe's
+  // doubt is under t with a chance of about t. This is the most that is left to it.
+  template <class T>
+  static constexpr T most_chance = sizeof(T) == 4 ? 0x1p-14 : 0x1p-24;
+
+  template <class T>
+  static BPLG_FN Verdict go_on(Search<T>& search, Task task) {
+    search.task = static_cast<T>(task);
+    return Verdict::again();
+  }
+
+  template <class T>
+  BPLG_FN Verdict review_candidate(Search<T>& search, const Findings<T>& found) const {
+    const T merit = found.is_accurate() ? infinity<T>() : 1 / found.error;
+    if (found.meets_bound() && merit >= search.merit) {
+      search.adopts = 1;
+      search.merit = merit;
+      search.lost = found.loses_rhs();
+    }
+    if (search.task == T{regularise}) {
+      return search.merit > 0 ? Verdict::keep(TridiagonalStatus::ill_conditioned)
+                              : Verdict::blank(TridiagonalStatus::singular);
+    }
+    if (found.is_accurate()) {
+      search.scale = unit_scale(found.solution);
+      return go_on(search, probe);
+    }
+    const int rounds = is_last && search.merit > 0 ? most_rounds : few_rounds;
+    if (found.is_finite() && search.rounds < static_cast<T>(rounds))
+      return go_on(search, search.task == T{solve_anew} ? correct : solve_anew);
+    if (!is_last) return Verdict::retry();
+    return search.task == T{solve} ? Verdict::blank(TridiagonalStatus::not_finite)
+                                   : go_on(search, regularise);
+  }
+
+  template <class T>
+  static BPLG_FN Verdict review_probe(Search<T>& search, const Findings<T>& found) {
+    if (!found.is_finite() || found.doubt > most_doubt<T>) {
+      search.strikes += 1;
+      search.clean = search.doubt = 0;
+      return go_on(search, search.strikes < most_strikes ? probe : regularise);
+    }
+    search.clean += 1;
+    search.doubt = larger(search.doubt, found.doubt);
+    T chance = 1;
+    for (int k = 0; k < static_cast<int>(search.clean); ++k) chance *= search.doubt;
+    if (chance > most_chance<T>) return go_on(search, probe);
+    return Verdict::keep(search.lost == 0 ? TridiagonalStatus::solved : TridiagonalStatus::ill_conditioned);
+  }
+
+  // A number in [1, 2) that has no pattern along the line or from round to round.
+  template <class R>
+  static BPLG_FN R noise(const R& position, const R& round) {
+    const auto bits = [](const R& x) BPLG_INLINE { return with_bits_of<unsigned>(bplg::convert<float>(x)); };
+    auto hash = bits(position) ^ bits(round) >> 19;
+    BPLG_UNROLL
+    for (int step = 0; step < 3; ++step) hash = (hash ^ hash >> 15) * 0x9e3779b1U;
+    return bplg::convert<LaneOf<R>>(with_bits_of<float>(hash >> 9 | 0x3f800000U));
+  }
+};
+
+}  // namespace bplg::detail::tridiagonal

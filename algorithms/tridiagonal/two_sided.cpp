@@ -1,0 +1,8 @@
+#include <bplg/algorithms/tridiagonal/methods.hpp>
+#include <bplg/algorithms/tridiagonal/two_sided.hpp>
+
+namespace bplg::detail::tridiagonal {
+
+TreeStep two_sided_step(const TreeSweep& systems) { return tree_step(TwoSided{}, systems); }
+
+}  // namespace bplg::detail::tridiagonal
