@@ -14,7 +14,8 @@ namespace {
 SourcedPolicy fallback_policy(SourcedPolicy chosen, const TreeStep& first, const TreeStep& later) {
   Policy& policy = chosen.policy;
   if (first.serial) policy.problems_per_block = 0;
-  if (policy.items_per_thread > 2 && policy.items_per_thread * later.kept_bytes() > gpu::most_note_bytes)
+  if (policy.items_per_thread > 2 &&
+      policy.items_per_thread * later.kept_bytes() > gpu::most_kept_bytes(later))
     policy.items_per_thread = 0;
   return chosen;
 }

@@ -59,7 +59,7 @@ void whole_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
 template <class Shape, class Output, class... Inputs, class Op, int Outer>
 BPLG_DEVICE void run_tiles(const Op& op, const TreeParameters<Outer>& p, unsigned task) {
   if constexpr (is_sequential<Op> || iterates<Op, typename Inputs::Value...>) {
-    TreeWalk<Op, Shape, Outer, Output, Inputs...>(op, p, task).run();
+    TreeWalk<Op, Shape, Outer, Output, Inputs...>::run(op, p, task);
   } else {
     run_phases<Op, Shape, Output, Inputs...>(p, task);
   }

@@ -16,29 +16,29 @@ class TreeWalk {
   using Tally = typename Tree::Tally;
 
  public:
-  BPLG_DEVICE TreeWalk(const Op& op, const TreeParameters<Outer>& p, unsigned task)
-      : op_(op),
-        p_(p),
-        group_(p, task, Shape::lines),
-        tree_(op, shared_memory()),
-        lines_(p.arrays, group_, p.aligned != 0),
-        line_{slots_of(own()), 0} {}
-
-  BPLG_DEVICE void run() {
-    const bool taken = exists() && (!Shape::retries || code_of(p_, group_, own()) == Verdict::pending);
+  // The parts are variables of their own: an object that points into itself would not stay in registers.
+  static BPLG_DEVICE void run(const Op& op, const TreeParameters<Outer>& p, unsigned task) {
+    const typename Lines::Group group(p, task, Shape::lines);
+    const bool taken =
+        own() < group.lines && (!Shape::retries || code_of(p, group, own()) == Verdict::pending);
     if (!block_barrier_or(taken)) return;
+    Tree tree(op, shared_memory());
+    Lines lines(p.arrays, group, p.aligned != 0);
+    TreeWalk walk(op, p, own() < group.lines, tree, lines);
     Verdict verdict;
     if constexpr (is_sequential<Op>) {
-      verdict = in_sequence(taken);
+      verdict = walk.in_sequence(taken);
     } else {
-      verdict = in_rounds(taken);
+      verdict = walk.in_rounds(taken);
     }
-    if (Tree::Types::judges && taken && leads()) code_of(p_, group_, own()) = verdict.code;
+    if (Tree::Types::judges && taken && walk.leads()) code_of(p, group, own()) = verdict.code;
   }
 
  private:
+  BPLG_DEVICE TreeWalk(const Op& op, const TreeParameters<Outer>& p, bool exists, Tree& tree, Lines& lines)
+      : op_(op), p_(p), exists_(exists), tree_(tree), lines_(lines), line_{slots_of(own()), 0} {}
+
   static BPLG_DEVICE unsigned own() { return Shape::line_of(thread_index()); }
-  BPLG_DEVICE bool exists() const { return own() < group_.lines; }
   BPLG_DEVICE bool leads() const { return tree_.run() == 0; }
 
   BPLG_DEVICE char* slots_of(unsigned line) const {
@@ -66,7 +66,7 @@ class TreeWalk {
   // Stores what has been written for the tile, or a blank. What is kept may have been `stored` already.
   BPLG_DEVICE void store(Verdict verdict, bool stored) {
     tree_.announce(verdict);
-    store_judged(op_, tree_, lines_.copy(), exists() && (stored || !verdict.kept), stored);
+    store_judged(op_, tree_, lines_.copy(), exists_ && (stored || !verdict.kept), stored);
   }
 
   // A tile keeps the summary that it started from, to fold again on the way back.
@@ -157,9 +157,9 @@ class TreeWalk {
 
   const Op& op_;
   const TreeParameters<Outer>& p_;
-  typename Lines::Group group_;
-  Tree tree_;
-  Lines lines_;
+  bool exists_;  // the thread's line
+  Tree& tree_;
+  Lines& lines_;
   TiledLine<Tree::slot_bytes> line_;
 };
 

@@ -20,8 +20,11 @@ struct BlockArray {
   }
 };
 
-// Whether a merge fits 128 registers. That of elimination in complex double is the largest known to.
-inline bool has_small_merges(const TreeStep& step) { return step.summary_bytes + step.memo_bytes <= 216; }
+// Whether a merge fits 128 registers. That of elimination in complex double is the largest known to. The
+// states of a step that iterates leave no room for any.
+inline bool has_small_merges(const TreeStep& step) {
+  return step.summary_bytes + step.memo_bytes <= 240 && !step.iterates();
+}
 
 class TreeRoom {
  public:

@@ -45,7 +45,7 @@ int power_of_two(Size n, int most) {
 
 int items_by_rule(const TreeStep& step, Size length) {
   int items = most_items;
-  while (items > 2 && (items * step.kept_bytes() > most_note_bytes || items / 2 >= length)) items /= 2;
+  while (items > 2 && (items * step.kept_bytes() > most_kept_bytes(step) || items / 2 >= length)) items /= 2;
   return items;
 }
 
@@ -136,7 +136,7 @@ class BlockChooser {
   std::vector<int> tiled_run_lengths() const {
     std::vector<int> all = run_lengths();
     const auto is_long = [&](int items) {
-      return items > 2 && items * step_.kept_bytes() > most_note_bytes / 2;
+      return items > 2 && items * step_.kept_bytes() > most_kept_bytes(step_) / 2;
     };
     if (has_small_merges(step_) && policy_.items_per_thread == 0)
       all.erase(std::remove_if(all.begin(), all.end(), is_long), all.end());
@@ -153,10 +153,11 @@ class BlockChooser {
     return {TreeCopy::stretch, TreeCopy::tile};
   }
 
-  // Interleaved lines are read a sector at a time, so a block needs at least a sector's worth.
+  // Interleaved lines are read a sector at a time, so a block needs at least a sector's worth. But a step
+  // that iterates spends little on reading, and much more on a line that does not fit.
   int least_lines() const {
     if (policy_.problems_per_block != 0) return policy_.problems_per_block;
-    return across_ ? power_of_two(count_, in_sector_) : 1;
+    return across_ && !step_.iterates() ? power_of_two(count_, in_sector_) : 1;
   }
 
   // Of at most `threads`. Short lines share a block until it has `filled`.

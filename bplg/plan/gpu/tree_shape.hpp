@@ -7,8 +7,8 @@
 
 namespace bplg::detail::gpu {
 
-// 48 registers of notes leave a thread of 128 room for a merge.
-inline constexpr int most_note_bytes = 192;
+// Of notes and states. 48 registers leave a thread of 128 room for a merge; one that iterates has 255.
+inline int most_kept_bytes(const TreeStep& step) { return step.iterates() ? 320 : 192; }
 
 // The run-time twin of TreeShape.
 struct TreeBlock {
