@@ -28,9 +28,13 @@ class BlockTridiagonal {
   using In = Tuple<Coefficient, Coefficient, Coefficient, Coefficient, T>;
   using Shape = detail::gpu::TreeShape<items, Threads>;
   using Fast = detail::gpu::BlockTree<detail::tridiagonal::FirstTry, In, Shape>;
-  using Refined = detail::gpu::BlockRounds<detail::tridiagonal::Refinement, Shape, Coefficient, Coefficient,
+  // The later tries are seldom needed, and should not cost the kernel its registers.
+  struct Rolled : Shape {
+    static constexpr int unrolled = 1;
+  };
+  using Refined = detail::gpu::BlockRounds<detail::tridiagonal::Refinement, Rolled, Coefficient, Coefficient,
                                            Coefficient, Coefficient, T>;
-  using Sure = detail::gpu::BlockSequence<detail::tridiagonal::TwoSided, In, Shape>;
+  using Sure = detail::gpu::BlockSequence<detail::tridiagonal::TwoSided, In, Rolled>;
   static_assert(Fast::shared_bytes <= Refined::shared_bytes && Sure::shared_bytes <= Refined::shared_bytes);
 
  public:
@@ -58,15 +62,14 @@ class BlockTridiagonal {
 
     detail::Verdict verdict = first_try.whole_line(N, read, write);
     if (!verdict.kept) {
-      detail::tridiagonal::Refinement refinement;
-      refinement.is_last = periodic;
-      detail::gpu::block_barrier();
-      verdict = Refined(refinement, storage_.bytes).whole_line(N, read, write);
-    }
-    if (verdict.code == detail::Verdict::pending) {
-      const detail::tridiagonal::TwoSided two_sided{};
-      detail::gpu::block_barrier();
-      verdict = Sure(two_sided, storage_.bytes).whole_line(N, read, write);
+      // Copies, since an array with a variable index cannot be in registers.
+      In rows[items];
+      T solution[items] = {};
+      BPLG_UNROLL
+      for (int i = 0; i < items; ++i) rows[i] = first_row + i < N ? read(i) : In{};
+      verdict = solve_again(rows, solution, periodic);
+      BPLG_UNROLL
+      for (int i = 0; i < items; ++i) result[i] = solution[i];
     }
     BPLG_UNROLL
     for (int i = 0; i < items; ++i) {
@@ -76,6 +79,19 @@ class BlockTridiagonal {
   }
 
  private:
+  BPLG_DEVICE detail::Verdict solve_again(const In (&rows)[items], T (&x)[items], bool periodic) const {
+    const auto read = [&](int i) { return rows[i]; };
+    const auto write = [&](int i, const T& value) { x[i] = value; };
+    detail::tridiagonal::Refinement refinement;
+    refinement.is_last = periodic;
+    detail::gpu::block_barrier();
+    const detail::Verdict verdict = Refined(refinement, storage_.bytes).whole_line(N, read, write);
+    if (verdict.code != detail::Verdict::pending) return verdict;
+    const detail::tridiagonal::TwoSided two_sided{};
+    detail::gpu::block_barrier();
+    return Sure(two_sided, storage_.bytes).whole_line(N, read, write);
+  }
+
   Storage& storage_;
 };
 

@@ -28,6 +28,7 @@ struct TreeShape {
   static constexpr bool loops = Retries || Length == 0;  // over groups of lines, or over tiles
   static constexpr int threads = Runs * Lines;
   static constexpr int tile = Runs * Items;
+  static constexpr int unrolled = Items;  // of a loop over items; at 1 their notes wait in local memory
   static constexpr int distance = Across ? Lines : 1;  // between the threads of neighbouring runs
 
   static BPLG_DEVICE unsigned run_of(unsigned thread) { return thread / distance % Runs; }
@@ -118,11 +119,11 @@ class BlockTree {
   BPLG_DEVICE void fill(T (&values)[Shape::items], int length, const F& f) const {
     const auto part = [&](int begin, int end, bool present) {
       if (present) {
-        BPLG_UNROLL
+        BPLG_UNROLL_BY(Shape::unrolled)
         for (int i = begin; i < end; ++i) values[i] = f(i);
       } else if constexpr (Shape::loops) {
         const T some = anything<T>();
-        BPLG_UNROLL
+        BPLG_UNROLL_BY(Shape::unrolled)
         for (int i = begin; i < end; ++i) values[i] = some;
       }
     };
@@ -130,7 +131,7 @@ class BlockTree {
     constexpr int sure = is_regular ? in_last_run : 1;
     constexpr int step = is_regular ? Shape::items : 1;
     part(0, sure, true);
-    BPLG_UNROLL
+    BPLG_UNROLL_BY(Shape::unrolled)
     for (int i = sure; i < Shape::items; i += step)
       part(i, is_regular ? Shape::items : i + 1, holds(i, length));
   }
@@ -154,7 +155,7 @@ class BlockTree {
     split_runs<Shape::full>(context, Shape::items, length);
     if (!holds(0, length)) return;
     const auto unfold = [&](int begin, int end) {
-      BPLG_UNROLL
+      BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = end - 1; i >= begin; --i) {
         if (!is_regular && !holds(i, length)) continue;
         const Context own = i > 0 ? Types::unfold(op_, context, notes_[i], i) : context;

@@ -33,7 +33,7 @@ class BlockRounds : public BlockTree<Op, typename RoundsOf<Op, In...>::Inputs, S
       if (run_ == 0 && active) context = op_.root(summary, length);
       this->descend(context, tally, rows, resume, [&](int i, const State& state) { states[i] = state; });
     });
-    BPLG_UNROLL
+    BPLG_UNROLL_BY(Shape::unrolled)
     for (int i = 0; i < Shape::items; ++i) {
       if (verdict.kept && this->holds(i, length)) write(i, op_.result(states[i], progress));
     }

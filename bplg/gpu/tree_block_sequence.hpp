@@ -34,14 +34,14 @@ class BlockSequence : public BlockTree<Op, In, Shape> {
   template <class Read>
   BPLG_DEVICE void climb(Summary& summary, bool resumes, int length, const Read& read) {
     const int last = last_run(length);
-    BPLG_UNROLL
+    BPLG_UNROLL_BY(Shape::unrolled)
     for (auto& note : notes_) note = {};
     BPLG_UNROLL_BY(1)
     for (int turn = 0; turn < Shape::runs; ++turn, wait_for_line()) {
       if (turn != run_ || run_ > last) continue;
       Summary passing = run_ > 0 ? Base::template get<Summary>(slot_) : summary;
       if (run_ == 0 && !resumes) passing = op_.start(Types::enter(op_, read(0)));
-      BPLG_UNROLL
+      BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = 0; i < Shape::items; ++i) {
         if (holds(i, length)) notes_[i] = op_.fold(passing, Types::enter(op_, read(i)));
       }
@@ -60,7 +60,7 @@ class BlockSequence : public BlockTree<Op, In, Shape> {
       wait_for_line();
       if (turn != run_ || run_ > last) continue;
       context = Base::template get<Context>(slot_);
-      BPLG_UNROLL
+      BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = Shape::items - 1; i >= 0; --i) {
         if (!holds(i, length)) continue;
         const auto element = Types::enter(op_, read(i));
