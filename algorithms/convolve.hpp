@@ -1,6 +1,9 @@
 // Convolution by FFT, y[k] = Σ a[j] b[k − j], along any axes, as scipy.signal.fftconvolve defines it.
 // The other axes broadcast as in NumPy, so a filter of shape (m) serves a batch of shape (rows, n).
-// All three arrays have one precision, and the output is complex if either input is.
+// An input of lower rank that has one axis for each convolved axis lies along them, in the array's order. Any
+// other is matched from the last axis, and must reach every convolved one unless it is a single value.
+// Along an axis where either input has length 1 it only multiplies, and where either has 0 the output is
+// empty. All three arrays have one precision, and the output is complex if either input is.
 //
 // One sweep takes a line through FFT, product and inverse FFT. A long signal with a short filter is cut into
 // overlapping blocks (overlap-save). To run in place, a plan must be made with the views in place.

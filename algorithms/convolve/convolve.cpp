@@ -61,20 +61,25 @@ Plan plan_convolve(const InputView& a, const InputView& b, const OutputView& out
                    const ConvolveOptions& options) {
   using namespace detail;
   Extents extents = check_arguments(a, b, out, options);
+  Planner planner(options, {a, b}, {out});
+  if (out.size() == 0) return planner.finish();
+  Operand signal = aligned(planner.input(0), extents.signal, extents);
+  Operand filter = aligned(planner.input(1), extents.filter, extents);
   // Convolution commutes, and it is the filter whose spectrum goes through memory.
-  const bool swapped = b.size() > a.size();
-  if (swapped) {
+  if (checked_count(filter.shape) > checked_count(signal.shape)) {
+    std::swap(signal, filter);
     std::swap(extents.signal, extents.filter);
     for (Extent& extent : extents.along) std::swap(extent.signal, extent.filter);
   }
   const Convolution job = arrange(extents, out, options.mode, is_in_place(a, out) || is_in_place(b, out));
-
-  Planner planner(options, {a, b}, {out});
   planner.set_aliasing({!job.in_blocks});
-  if (out.size() == 0) return planner.finish();
-  const Operand spectrum = planner.scratch(job.spectral_type(), job.spectrum_shape(), out.strides());
-  transform_filter(planner, job, planner.input(swapped ? 0 : 1), spectrum);
-  apply_filter(planner, job, planner.input(swapped ? 1 : 0), spectrum, planner.output());
+
+  Operand spectrum = filter;
+  if (!extents.along.empty()) {
+    spectrum = planner.scratch(job.spectral_type(), job.spectrum_shape(), out.strides());
+    transform_filter(planner, job, filter, spectrum);
+  }
+  apply_filter(planner, job, signal, spectrum, planner.output());
   return planner.finish();
 }
 
@@ -91,21 +96,23 @@ Plan plan_convolve_with(const InputView& a, const InputView& b, const OutputView
         "plan_convolve_with reads the filter, so it cannot be a null pointer; pass its values, or use "
         "plan_convolve");
 
+  const Extents& extents = job.extents;
   const Dims shape = job.spectrum_shape();
+  const ElementType type = extents.along.empty() ? b.type() : job.spectral_type();
   Bytes values;
   try {
-    values.resize(checked_count(shape) * size_of(job.spectral_type()));
+    values.resize(checked_count(shape) * size_of(type));
   } catch (const std::bad_alloc&) {
     fail<MemoryError>("the host has too little memory for a spectrum of shape ", shape,
                       "; use fewer filters");
   }
-  const OutputView spectrum(values.data(), job.spectral_type(), shape);
+  const OutputView spectrum(values.data(), type, shape);
   Planner preparer(Options{}, {b}, {spectrum});
-  transform_filter(preparer, job, preparer.input(), preparer.output());
+  transform_filter(preparer, job, aligned(preparer.input(), extents.filter, extents), preparer.output());
   preparer.finish()(b, spectrum, {options.run.stream, {}, options.run.threads});
 
-  apply_filter(planner, job, planner.input(), planner.constant(job.spectral_type(), shape, std::move(values)),
-               planner.output());
+  apply_filter(planner, job, aligned(planner.input(), extents.signal, extents),
+               planner.constant(type, shape, std::move(values)), planner.output());
   return planner.finish();
 }
 

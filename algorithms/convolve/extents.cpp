@@ -5,15 +5,23 @@ namespace bplg {
 namespace detail {
 namespace {
 
-Dims with_rank(const Dims& shape, int rank) {
+// An input's shape at the output's rank. `axes` are the convolved ones.
+Dims with_rank(const Dims& shape, int rank, const std::vector<int>& axes) {
+  const bool lies_along = shape.size() == static_cast<int>(axes.size());
   Dims result;
-  while (result.size() + shape.size() < rank) result.push_back(1);
-  for (const Size length : shape) result.push_back(length);
+  for (int axis = 0, own = 0; axis < rank; ++axis) {
+    const bool convolved = std::find(axes.begin(), axes.end(), axis) != axes.end();
+    const bool has_it = lies_along ? convolved : axis >= rank - shape.size();
+    if (convolved && !has_it && checked_count(shape) != 1) {
+      fail("it is ambiguous where an input of shape ", shape, " lies among ", rank, " axes; give it all ",
+           rank, ", or the ", axes.size(), " to convolve");
+    }
+    result.push_back(has_it ? shape[own++] : 1);
+  }
   return result;
 }
 
 Extent extent_of(int axis, Size n, Size m, ConvolveMode mode) {
-  if (n == 0 || m == 0) fail("convolve needs a length of at least 1, but that of axis ", axis, " is 0");
   const auto linear = [&](Size first, Size count) {
     return Extent{axis, n, m, first, count, std::max(first + count, n + m - 1 - first)};
   };
@@ -36,16 +44,19 @@ Extents extents_of(const Dims& a, const Dims& b, const ConvolveOptions& options)
   checked_count(a);
   checked_count(b);
   const int rank = std::max(a.size(), b.size());
-  Extents extents{with_rank(a, rank), with_rank(b, rank), with_rank(a, rank), {}};
-  const std::vector<int> axes = resolve_axes(options, rank);
+  const std::vector<int> axes = rank == 0 ? std::vector<int>() : resolve_axes(options, rank);
+  Extents extents{with_rank(a, rank, axes), with_rank(b, rank, axes), {}, {}};
+  extents.output = extents.signal;
   bool a_is_longer = false;
   bool b_is_longer = false;
   for (const int axis : axes) {
     const Extent extent = extent_of(axis, extents.signal[axis], extents.filter[axis], options.mode);
+    const Size shorter = std::min(extent.signal, extent.filter);
+    extents.output[axis] = shorter == 0 ? 0 : extent.count;
+    if (shorter <= 1) continue;
     extents.along.push_back(extent);
-    extents.output[axis] = extent.count;
-    a_is_longer = a_is_longer || (extent.signal > extent.filter && extent.filter > 1);
-    b_is_longer = b_is_longer || (extent.filter > extent.signal && extent.signal > 1);
+    a_is_longer = a_is_longer || extent.signal > extent.filter;
+    b_is_longer = b_is_longer || extent.filter > extent.signal;
   }
   if (options.mode == ConvolveMode::valid && a_is_longer && b_is_longer) {
     fail("in valid mode, one input must be at least as long as the other along every convolved axis, but ",
@@ -60,6 +71,22 @@ Extents extents_of(const Dims& a, const Dims& b, const ConvolveOptions& options)
     extents.output[axis] = m;
   }
   return extents;
+}
+
+Operand aligned(const Operand& input, const Dims& shape, const Extents& extents) {
+  Operand result{input.slot, input.offset, input.type, shape, shape};
+  // The two shapes differ only by axes of length 1.
+  for (int axis = 0, own = 0; axis < shape.size(); ++axis) {
+    result.strides[axis] = 0;
+    if (shape[axis] == 1) continue;
+    while (input.shape[own] == 1) ++own;
+    result.strides[axis] = input.strides[own++];
+    if (extents.signal[axis] == 1 && extents.output[axis] == 1) {
+      result = slice(result, axis, (shape[axis] - 1) / 2, 1);
+      result.strides[axis] = 0;
+    }
+  }
+  return result;
 }
 
 Size cheap_length(Size least, bool real) {

@@ -1,16 +1,16 @@
-// The convolution theorem's product. The filter's spectrum rides along.
+// The convolution theorem's product: of two spectra, or of the inputs themselves if no axis is transformed.
 #pragma once
 
 #include <bplg/operator.hpp>
 
 namespace bplg::detail {
 
-struct SpectralProduct {
+struct Product {
   static constexpr const char* name = "multiply";
   using Network = Map;
 
   template <class V, class W>
-  BPLG_FN Complex<V> operator()(const Complex<V>& signal, const Complex<W>& filter) const {
+  BPLG_FN auto operator()(const V& signal, const W& filter) const {
     return signal * filter;
   }
 };

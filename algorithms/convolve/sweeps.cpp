@@ -1,3 +1,4 @@
+#include <bplg/algorithms/convolve/pointwise.hpp>
 #include <bplg/algorithms/convolve/product.hpp>
 #include <bplg/algorithms/convolve/sweeps.hpp>
 #include <bplg/algorithms/fft/axes.hpp>
@@ -24,7 +25,7 @@ Chain typed_chain(const Convolution& job, std::size_t i, Parts parts, ElementTyp
     append_fft<T>(chain.steps, extent.transform, primes, false, scale);
   }
   if (parts == round_trip) {
-    chain.steps.push_back(make_step<Complex<T>, Complex<T>>(SpectralProduct{}, job.bins(i)));
+    chain.steps.push_back(make_step<Complex<T>, Complex<T>>(Product{}, job.bins(i)));
     chain.steps.back().beside = {0};
   }
   if ((parts & back) != 0) {
@@ -123,19 +124,21 @@ Size Convolution::bins(std::size_t i) const {
 
 Dims Convolution::spectrum_shape() const {
   Dims shape = extents.filter;
+  for (int axis = 0; axis < shape.size(); ++axis) shape[axis] = std::min(shape[axis], extents.output[axis]);
   for (std::size_t i = 0; i < extents.along.size(); ++i) shape[extents.along[i].axis] = bins(i);
   return shape;
 }
 
 void transform_filter(Planner& planner, const Convolution& job, const Operand& filter,
                       const Operand& spectrum) {
-  transform_axes(planner, job, job.extents.along.size(),
-                 needed_part(job, broadcast(filter, job.extents.filter)), spectrum, true);
+  if (job.extents.along.empty()) return copy_elements(planner, filter, spectrum);
+  transform_axes(planner, job, job.extents.along.size(), needed_part(job, filter), spectrum, true);
 }
 
 void apply_filter(Planner& planner, const Convolution& job, const Operand& signal, const Operand& spectrum,
                   const Operand& out) {
   const std::vector<Extent>& along = job.extents.along;
+  if (along.empty()) return multiply_elements(planner, signal, spectrum, out);
   Dims shape = out.shape;
   for (const Extent& extent : along) shape[extent.axis] = extent.signal;
   Operand from = broadcast(signal, shape);

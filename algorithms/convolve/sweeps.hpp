@@ -20,7 +20,8 @@ struct Convolution {
   Dims spectrum_shape() const;
 };
 
-// The spectrum carries the inverse transform's factor.
+// The spectrum carries the inverse transform's factor. With no axis to transform, it is the filter itself.
+// Every operand has the output's rank.
 void transform_filter(Planner& planner, const Convolution& job, const Operand& filter,
                       const Operand& spectrum);
 

@@ -11,8 +11,12 @@ struct Term {
   Size a, b;
 };
 
-Size length_along(const Dims& shape, int from_last) {
-  return from_last < shape.size() ? shape[shape.size() - 1 - from_last] : 1;
+// An input's length along each axis of the output. `axes` are the convolved ones, in rising order.
+std::vector<Size> lengths_of(const Dims& shape, int rank, const std::vector<int>& axes) {
+  std::vector<Size> lengths(rank, 1);
+  for (int i = 0; i < shape.size(); ++i)
+    lengths[shape.size() == static_cast<int>(axes.size()) ? axes[i] : rank - shape.size() + i] = shape[i];
+  return lengths;
 }
 
 // The terms of each output element along one convolved axis.
@@ -34,7 +38,10 @@ std::vector<Term> terms_of(Size k, Size n, Size m, ConvolveMode mode) {
 void convolve(const Input& a, const Input& b, const Output& out, const ConvolveOptions& options) {
   if (const Dims shape = convolved_shape(a.shape(), b.shape(), options); out.shape() != shape)
     detail::fail("convolve needs an output of shape ", shape, ", but got ", out.shape());
-  const std::vector<int> axes = detail::resolve_axes(options, out.rank());
+  std::vector<int> axes = out.rank() == 0 ? std::vector<int>() : detail::resolve_axes(options, out.rank());
+  std::sort(axes.begin(), axes.end());
+  const std::vector<Size> a_lengths = lengths_of(a.shape(), out.rank(), axes);
+  const std::vector<Size> b_lengths = lengths_of(b.shape(), out.rank(), axes);
   std::vector<Wide> x(a.size());
   std::vector<Wide> h(b.size());
   std::vector<Wide> y(out.size());
@@ -47,8 +54,8 @@ void convolve(const Input& a, const Input& b, const Output& out, const ConvolveO
     Size rest = element;
     for (int axis = out.rank() - 1; axis >= 0; rest /= out.shape()[axis--]) {
       const Size k = rest % out.shape()[axis];
-      const Size n = length_along(a.shape(), out.rank() - 1 - axis);
-      const Size m = length_along(b.shape(), out.rank() - 1 - axis);
+      const Size n = a_lengths[axis];
+      const Size m = b_lengths[axis];
       const bool convolved = std::find(axes.begin(), axes.end(), axis) != axes.end();
       std::vector<Term> product;
       for (const Term& own :

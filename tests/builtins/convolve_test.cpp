@@ -1,6 +1,7 @@
 #include <bplg/algorithms/reference/convolve.hpp>
 
 #include <cmath>
+#include <random>
 
 #include "../support/calls.hpp"
 
@@ -105,6 +106,83 @@ TEST_P(Convolve, RunsAlongSeveralAxes) {
                      random_array(real, {3, 4}, 2, GetParam(), {{-9, -2}}), over({0, 1}, Mode::full)));
 }
 
+TEST_P(Convolve, AnAxisOfLengthOneKeepsItsLinesApart) {
+  const Array a = array_of(real, {1e20, 2e20, 1, 2, 3, 4}, {3, 2}, GetParam());
+  const Array b = array_of(real, {1, 1}, {1, 2}, GetParam());
+  const ConvolveOptions both = over({0, 1}, Mode::full);
+  const Array expected = array_of(real, {1, 3, 2, 3, 7, 4}, {2, 3});
+  for (int form = 0; form < 3; ++form) {
+    const Array y(real, {3, 3}, GetParam());
+    if (form == 0) convolve(a, b, y, both);
+    if (form == 1) convolve(b, a, y, both);
+    if (form == 2) plan_convolve_with(a, b, y, both)(a, y);
+    const Values values = y.values();
+    EXPECT_TRUE(is_close(array_of(real, Values(values.begin() + 3, values.end()), {2, 3}), expected)) << form;
+  }
+}
+
+TEST_P(Convolve, AFilterOfOneElementMultipliesExactlyEvenInPlace) {
+  const Array x = array_of(real, {0x1p70, 1, INFINITY, -3}, {}, GetParam());
+  const Array three = array_of(real, {3}, {}, GetParam());
+  convolve(three, x, x);
+  EXPECT_EQ(x.values(), (Values{0x3p70, 3, INFINITY, -9}));
+  plan_convolve_with(x, three, x)(x, x);
+  EXPECT_EQ(x.values(), (Values{0x9p70, 9, INFINITY, -27}));
+}
+
+TEST_P(Convolve, TwoScalarsGiveTheirProduct) {
+  const auto scalar = [](const Array& one) { return one.alias(real, {}, {}); };
+  const Array a = scalar(array_of(real, {3}, {}, GetParam()));
+  const Array b = scalar(array_of(real, {2}, {}, GetParam()));
+  const Array y = scalar(Array(real, {1}, GetParam()));
+  EXPECT_EQ(convolved_shape({}, {}), Dims());
+  convolve(a, b, y);
+  EXPECT_EQ(y.values(), Values{6});
+  EXPECT_TRUE(agrees(a, b, Mode::same));
+}
+
+TEST_P(Convolve, AKernelWithAnAxisForEachConvolvedOneLiesAlongThem) {
+  const Array image = random_array(real, {8, 9, 3}, 1, GetParam());
+  const Array kernel = random_array(real, {2, 3}, 2, GetParam());
+  const Array expected(real, image.shape());
+  reference::convolve(image.host(), kernel.host().alias(real, {2, 3, 1}, {3, 1, 1}), expected,
+                      over({0, 1}, Mode::same));
+  const Array y(real, image.shape(), GetParam());
+  convolve(image, kernel, y, over({1, 0}, Mode::same));
+  EXPECT_TRUE(is_close(y, expected));
+  EXPECT_TRUE(agrees(image, kernel, over({0, 1}, Mode::same)));
+}
+
+TEST_P(Convolve, AgreesWithTheReferenceOnRandomShapesWithAxesOfLengthOne) {
+  std::mt19937 random(15);
+  const auto below = [&](unsigned count) { return static_cast<int>(random() % count); };
+  const int trials = GetParam().is_cpu() ? 400 : full() ? 40 : 4;
+  for (int trial = 0; trial < trials; ++trial) {
+    const int rank = 1 + below(3);
+    const bool lower_rank = below(3) == 0;
+    std::vector<int> axes;
+    Dims a, b;
+    for (int axis = 0; axis < rank; ++axis) {
+      const bool convolved = below(3) > 0 || (axes.empty() && axis == rank - 1);
+      const int m = 2 + below(4);
+      const int n = convolved ? m + below(30) : m;
+      if (convolved) axes.insert(below(2) == 0 ? axes.begin() : axes.end(), axis);
+      a.push_back(below(3) == 0 ? 1 : n);
+      if (convolved || !lower_rank) b.push_back(below(3) == 0 ? 1 : m);
+    }
+    if (below(2) == 0) std::swap(a, b);
+    const ElementType complex = below(2) == 0 ? ElementType::complex64 : ElementType::complex128;
+    const auto array = [&](const Dims& shape, int seed) {
+      const ElementType type = below(2) == 0 ? complex : real_type(complex);
+      return below(2) == 0 ? random_array(type, shape, seed, GetParam())
+                           : random_array(type, shape, seed, GetParam(), column_major(shape));
+    };
+    const Array first = array(a, 1);
+    const Array second = array(b, 2);
+    EXPECT_TRUE(agrees(first, second, over(axes, modes[below(4)]))) << "trial " << trial;
+  }
+}
+
 TEST_P(Convolve, ALongSignalIsCutIntoBlocks) {
   const Array a = random_array(real, {2, 20011}, 1, GetParam());
   const Array b = random_array(real, {2, 45}, 2, GetParam());
@@ -163,7 +241,9 @@ TEST(BadConvolve, NamesItsCause) {
         [&] { convolve(Array(real, a), Array(real, b), Array(real, out), options); }, words);
   };
   EXPECT_TRUE(refused({8}, {3}, {8}, {}, {"needs an output of shape (10)", "(8)"}));
-  EXPECT_TRUE(refused({8}, {0}, {7}, {}, {"at least 1"}));
+  EXPECT_TRUE(refused({8}, {0}, {7}, {}, {"needs an output of shape (0)"}));
+  EXPECT_TRUE(refused({8, 8}, {3}, {8, 10}, over({0, 1}, Mode::full), {"ambiguous", "(3)"}));
+  EXPECT_TRUE(refused({8, 8, 3}, {3, 3}, {8, 8, 3}, over({0}, Mode::same), {"ambiguous", "(3, 3)"}));
   EXPECT_TRUE(refused({2, 8}, {3, 3}, {2, 10}, {}, {"do not broadcast", "axis 0"}));
   EXPECT_TRUE(refused({2, 8}, {3, 3}, {2, 6}, over({0, 1}, Mode::valid), {"valid", "(2, 8)", "(3, 3)"}));
   EXPECT_TRUE(refused({8}, {3}, {10}, static_cast<Mode>(9), {"mode"}));
@@ -177,12 +257,23 @@ TEST(BadConvolve, NamesItsCause) {
   EXPECT_TRUE(fails_with<ArgumentError>([&] { convolve(x, Array(ElementType::int32, {1}), x); }, {"int32"}));
   EXPECT_TRUE(
       fails_with<ArgumentError>([&] { plan_convolve_with(x, view<float>(nullptr, {1}), x); }, {"null"}));
-  EXPECT_TRUE(fails_with<ArgumentError>([&] { plan_convolve(x, one, Array(real, {9000}))(x, one, x); },
-                                        {"overlaps"}));
+  const Array two(real, {2});
+  EXPECT_TRUE(fails_with<ArgumentError>(
+      [&] { plan_convolve(x, two, Array(real, {9000}), Mode::same)(x, two, x); }, {"overlaps"}));
 }
 
 TEST(EmptyConvolve, DoesNothing) {
   EXPECT_TRUE(plan_convolve(Array(real, {0, 8}), Array(real, {3}), Array(real, {0, 10})).passes().empty());
+  const Array none(real, {0});
+  const Array some(real, {2});
+  for (const Mode mode : modes) {
+    EXPECT_EQ(convolved_shape({0}, {2}, mode), Dims(0));
+    EXPECT_EQ(convolved_shape({5, 2}, {0}, mode), Dims(5, 0));
+    EXPECT_TRUE(plan_convolve(none, some, none, mode).passes().empty());
+    EXPECT_TRUE(plan_convolve_with(some, none, none, mode).passes().empty());
+    EXPECT_NO_THROW(convolve(some, none, none, mode));
+    EXPECT_NO_THROW(reference::convolve(none, some, none, mode));
+  }
 }
 
 }  // namespace
