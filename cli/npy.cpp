@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 #include <optional>
 
 namespace bplg::cli {
@@ -57,8 +58,23 @@ void widen(const char* bytes, Size count, char* destination) {
   }
 }
 
+template <class Integer>
+void refuse_rounding(const char* bytes, Size count) {
+  for (Size i = 0; i < count; ++i) {
+    Integer value;
+    std::memcpy(&value, bytes + i * sizeof value, sizeof value);
+    const auto rounded = static_cast<double>(value);
+    // The greatest integers round up to a power of two that their type does not hold.
+    const bool fits = rounded < static_cast<double>(std::numeric_limits<Integer>::max());
+    if (!fits || static_cast<Integer>(rounded) != value) {
+      fail("float64 would round the integer ", value,
+           "; if that will do, save the array as floats, or give a transform --dtype");
+    }
+  }
+}
+
 // Changes `bytes`.
-void decode(const NpyHeader& header, char* bytes, Size count, char* destination) {
+void decode(const NpyHeader& header, char* bytes, Size count, char* destination, Rounding rounding) {
   const int size = header.element_bytes;
   const int part = header.kind == 'c' ? size / 2 : size;
   for (Size i = 0; header.swapped && i < count * size; i += part) std::reverse(bytes + i, bytes + i + part);
@@ -69,6 +85,8 @@ void decode(const NpyHeader& header, char* bytes, Size count, char* destination)
     std::memcpy(destination, bytes, count * size);
     return;
   }
+  if (size == 8 && rounding == Rounding::refused)
+    (header.kind == 'i' ? refuse_rounding<std::int64_t> : refuse_rounding<std::uint64_t>)(bytes, count);
   static constexpr decltype(&widen<int>) integers[2][4] = {
       {widen<std::uint8_t>, widen<std::uint16_t>, widen<std::uint32_t>, widen<std::uint64_t>},
       {widen<std::int8_t>, widen<std::int16_t>, widen<std::int32_t>, widen<std::int64_t>}};
@@ -92,11 +110,11 @@ std::stringstream read_pipe(const NpyHeader& header, std::istream& pipe) {
   return copy;
 }
 
-HostArray read_data(const NpyHeader& header, std::istream& stream, bool piped = false) {
+HostArray read_data(const NpyHeader& header, std::istream& stream, Rounding rounding, bool piped = false) {
   const std::optional<Size> left = bytes_left(stream);
   if (!left) {
     std::stringstream copy = read_pipe(header, stream);
-    return read_data(header, copy, true);
+    return read_data(header, copy, rounding, true);
   }
   check_size(header, *left);
 
@@ -105,7 +123,8 @@ HostArray read_data(const NpyHeader& header, std::istream& stream, bool piped = 
   for (Size first = 0; first < array.size(); first += chunk) {
     const Size count = std::min(chunk, array.size() - first);
     if (!stream.read(bytes.data(), count * header.element_bytes)) fail("reading the file's data failed");
-    decode(header, bytes.data(), count, static_cast<char*>(array.data()) + first * size_of(array.type()));
+    decode(header, bytes.data(), count, static_cast<char*>(array.data()) + first * size_of(array.type()),
+           rounding);
   }
 
   // Several arrays may be saved to one file, and the first is the one that NumPy loads. Anything else there
@@ -121,10 +140,12 @@ HostArray read_data(const NpyHeader& header, std::istream& stream, bool piped = 
 
 }  // namespace
 
-HostArray read_npy(std::istream& stream) { return read_data(read_npy_header(stream), stream); }
+HostArray read_npy(std::istream& stream, Rounding rounding) {
+  return read_data(read_npy_header(stream), stream, rounding);
+}
 
-HostArray read_npy(const std::string& path) {
-  return with_file(path, [](std::istream& stream) { return read_npy(stream); });
+HostArray read_npy(const std::string& path, Rounding rounding) {
+  return with_file(path, [&](std::istream& stream) { return read_npy(stream, rounding); });
 }
 
 InputView read_npy_layout(const std::string& path) {

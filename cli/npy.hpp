@@ -6,9 +6,12 @@
 
 namespace bplg::cli {
 
+// What becomes of a 64-bit integer that no double equals.
+enum class Rounding { refused, allowed };
+
 // In the file's order, as NpyHeader::type(). Memory is allocated only for what the file is seen to hold.
-HostArray read_npy(const std::string& path);
-HostArray read_npy(std::istream& stream);
+HostArray read_npy(const std::string& path, Rounding rounding = Rounding::refused);
+HostArray read_npy(std::istream& stream, Rounding rounding = Rounding::refused);
 
 // The view that read_npy would give, with a null pointer. Only the header is read.
 InputView read_npy_layout(const std::string& path);

@@ -4,7 +4,9 @@
 #include <bplg/algorithms/reference/compare.hpp>
 #include <bplg/algorithms/reference/tridiagonal.hpp>
 
+#include <cmath>
 #include <cstdlib>
+#include <iomanip>
 #include <iostream>
 
 #include "cli/common.hpp"
@@ -25,6 +27,17 @@ ElementType floating_type(bool complex, bool single) {
   return single ? ElementType::float32 : ElementType::float64;
 }
 
+// A word of digits alone is an integer, which the solver's precision must hold exactly.
+void refuse_rounding(const std::string& word, double number, bool single) {
+  const std::size_t first = word.find_first_not_of("+-0");
+  if (first == word.npos || word.find_first_not_of("0123456789", first) != word.npos) return;
+  const double held = std::abs(single ? static_cast<float>(number) : number);
+  if (detail::text(std::fixed, std::setprecision(0), held) != word.substr(first)) {
+    detail::fail(name_of(floating_type(false, single)), " would round the integer ", word,
+                 "; if that will do, write ", word, ".0");
+  }
+}
+
 // The files, brought to types that go together: single precision only if all are, and complex where needed.
 class Inputs {
  public:
@@ -40,8 +53,12 @@ class Inputs {
       single = single && is_single(type);
       complex = complex || is_complex(type);
     }
-    for (std::optional<HostArray>& array : arrays_) {
-      if (array) array = array->converted(floating_type(complex, single));
+    for (int i = 0; i < 4; ++i) {
+      if (std::optional<HostArray>& array = arrays_[i]) {
+        array = array->converted(floating_type(complex, single));
+      } else {
+        refuse_rounding(arguments.text(coefficient_names[i], "0"), numbers_[i], single);
+      }
     }
     rhs_ = rhs_.converted(floating_type(complex || is_complex(rhs_.type()), single));
   }

@@ -26,7 +26,8 @@ void check(const Transform& transform, const Settings& settings, const HostArray
 }
 
 void run(const Transform& transform, const Arguments& arguments) {
-  HostArray in = read_npy(arguments.text("IN"));
+  HostArray in =
+      read_npy(arguments.text("IN"), arguments.has("--dtype") ? Rounding::allowed : Rounding::refused);
   in = in.converted(input_type(transform, arguments, in.type()));
   const Settings settings = read_settings(transform, arguments, in.shape());
   const HostArray out(output_type(transform, is_double_precision(in.type())),

@@ -52,6 +52,35 @@ TEST_F(Cli, ReadsEveryNumericTypeInEitherByteOrder) {
   }
 }
 
+TEST_F(Cli, RoundsAnIntegerOnlyIfAskedForAType) {
+  constexpr std::int64_t odd = (std::int64_t{1} << 53) + 1;
+  for (const std::int64_t value : {odd, -odd, INT64_MAX}) {
+    write("in.npy", npy_file("<i8", "(2, 1)", bytes_of<std::int64_t>({1, value})));
+    EXPECT_TRUE(fails(show, {"in.npy", "would round", std::to_string(value), "--dtype"}));
+    EXPECT_TRUE(fails("bplg solve 0 1 0 in.npy out.npy", {"would round", "save the array as floats"}));
+  }
+  write("in.npy", npy_file(">u8", "(1,)", std::string(8, '\xff')));
+  EXPECT_TRUE(fails(show, {"would round", "18446744073709551615"}));
+  succeed(show + " --dtype float64");
+  EXPECT_TRUE(is_close(load("out.npy"), array_of(float64, {0x1p64}), 0));
+
+  write("in.npy", npy_file("<i8", "(2, 1)", bytes_of<std::int64_t>({INT64_MIN, odd + 1})));
+  succeed(show);
+  EXPECT_TRUE(is_close(load("out.npy"), array_of(float64, {-0x1p63, 0x1p53 + 2}, {2, 1}), 0));
+}
+
+TEST_F(Cli, SolveRoundsNoCoefficientThatIsWrittenAsAnInteger) {
+  save("single.npy", array_of(ElementType::float32, {0x1p24}));
+  save("double.npy", array_of(float64, {16777217}));
+  EXPECT_TRUE(fails("bplg solve 0 16777217 0 single.npy out.npy", {"float32 would round", "16777217.0"}));
+  EXPECT_TRUE(
+      fails("bplg solve 0 1 0 double.npy out.npy --shift -9007199254740993", {"float64 would round"}));
+  for (const std::string system : {"16777217.0 0 single", "016777216 -0 single", "+16777217 0 double"}) {
+    succeed("bplg solve 0 " + system + ".npy x.npy --device cpu");
+    EXPECT_TRUE(is_close(load("x.npy"), array_of(float64, {1}))) << system;
+  }
+}
+
 TEST_F(Cli, ReadsEveryVersionInEitherOrder) {
   const std::string data = bytes_of<std::int16_t>({1, 2, 3, 4, 5, 6});
   for (const int version : {1, 2, 3}) {
