@@ -4,9 +4,8 @@ import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
-import numpy as np
-
 from ._errors import ArgumentError, NotOfferedError
+from ._host import as_array
 from ._kinds import NUMPY, Array, Kind, Shape
 
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
@@ -24,7 +23,7 @@ _WIDENED = {"float16": "float32", "bfloat16": "float32", "complex32": "complex64
 def adopt_numbers(kind: Kind, x: object) -> Array:
     """`kind.adopt`, which like SciPy's transforms makes floats of dates, strings and None, without that."""
     if kind is NUMPY or not kind.owns(x):
-        x = array = np.asarray(x)
+        x = array = as_array(x)
         if array.dtype.kind in "OSUTmM":
             raise TypeError(f"numbers of at most 64 bits are needed, but an argument holds {array.dtype}")
     return kind.adopt(x)

@@ -27,3 +27,7 @@ class IllConditionedWarning(RuntimeWarning):
 
 class NotOfferedError(TypeError):
     """An array that SciPy can transform and bplg cannot. As SciPy's back end, bplg declines it."""
+
+
+class RoundingError(ArgumentError, NotOfferedError):
+    """An integer that the floating-point type of the work does not hold."""

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from typing import Literal, SupportsIndex
+from typing import Any, Literal, SupportsIndex
 
 import numpy as np
 
@@ -21,11 +21,13 @@ from ._arguments import (
     with_lengths,
 )
 from ._errors import ArgumentError
-from ._kinds import Array, Kind, kind_of
+from ._host import refuse_mask
+from ._kinds import NUMPY, Array, Kind, kind_of
 
 _MODES = ("full", "same", "valid", "circular")  # as bplg::ConvolveMode
 _NARROW_INTEGERS = ("bool", "int8", "int16", "uint8", "uint16")  # which the library does not read
 _HALVES = ("float16", "bfloat16")
+_SUMMED = (*_NARROW_INTEGERS, "int32", "int64", "uint32", "uint64", *_HALVES, *COMPLEX_OF)
 
 
 def _at_least_one(axes: list[int]) -> list[int]:
@@ -59,7 +61,10 @@ def convolve(
     device: object = None,
     out: Array = None,
 ) -> Array:
-    """Convolves over `axes`, by default all, as scipy.signal.fftconvolve does. The other axes broadcast."""
+    """Convolves over `axes`, by default all, as scipy.signal.fftconvolve does. The other axes broadcast.
+
+    An input of lower rank that has one axis for each of `axes` lies along them.
+    """
     if mode not in _MODES:
         raise ArgumentError(f'the mode must be "full", "same", "valid" or "circular", but is {mode!r}')
     kind = kind_of((a, b, out))
@@ -67,16 +72,16 @@ def convolve(
     if axes is None and a.ndim != b.ndim:
         raise ArgumentError(f"the arrays have {a.ndim} and {b.ndim} dimensions; say which axes to convolve")
     rank = max(a.ndim, b.ndim)
-    chosen = _at_least_one(list(range(rank)) if axes is None else several_axes(rank, axes))
+    chosen = list(range(rank)) if axes is None or rank == 0 else _at_least_one(several_axes(rank, axes))
 
     real = common_precision(kind, (a, b))
     types = [COMPLEX_OF[real] if is_complex(kind, x) else real for x in (a, b)]
     a, b = kind.cast(a, types[0]), kind.cast(b, types[1])
     shape = _core.convolved_shape(a.shape, b.shape, chosen, _MODES.index(mode))
-    out = kind.output(out, tuple(shape), real if types == [real, real] else COMPLEX_OF[real])
+    y = kind.output(out, tuple(shape), real if types == [real, real] else COMPLEX_OF[real])
     context = kind.context(device)
-    _core.convolve(kind.export(a), kind.export(b), kind.export(out), chosen, context, _MODES.index(mode))
-    return kind.finish(out)
+    _core.convolve(kind.export(a), kind.export(b), kind.export(y), chosen, context, _MODES.index(mode))
+    return y[()] if rank == 0 and kind is NUMPY and out is None else kind.finish(y)
 
 
 def wht(
@@ -108,10 +113,15 @@ def _unsigned(value: SupportsIndex, name: str) -> int:
 
 def _residues(x: Array, modulus: int) -> Array:
     """NumPy makes floats or objects of a list whose integers pass 2**63, so those are reduced first."""
-    if not isinstance(x, (list, tuple)) or modulus == 0 or np.asarray(x).dtype.kind not in "fO":
+    if not isinstance(x, (list, tuple)) or modulus == 0:
+        return x
+    refuse_mask(x)
+    if np.asarray(x).dtype.kind not in "fO":
         return x
     exact = np.array(x, object)
-    return (exact % modulus).astype(np.uint64) if all(isinstance(v, int) for v in exact.flat) else x
+    if not all(isinstance(value, (int, np.integer)) for value in exact.flat):
+        return x
+    return np.array([int(value) % modulus for value in exact.flat], np.uint64).reshape(exact.shape)
 
 
 # As in _fourier.py, a parameter a line would bury these.
@@ -158,13 +168,70 @@ def intt(
 # fmt: on
 
 
-def scan(x: Array, axis: Integers = -1, *, device: object = None, out: Array = None) -> Array:
-    """Running sums along one axis, or several in turn. Integers wrap; those under 32 bits are widened."""
+def _apply_in(
+    name: str, run: Callable[..., None], kind: Kind, x: Array, axes: list[int], device: object, out: Array
+) -> Array:
+    """Converts `x` to the type `name`, which the result has too. Narrow integers go through int32."""
+    copied = kind.type_of(x) != name
+    if copied:
+        x = kind.convert(x, name)
+    if name not in _NARROW_INTEGERS:
+        return _apply(run, kind, x, axes, None, device, x if copied and kind.mutable and out is None else out)
+    wide = _apply(run, kind, kind.convert(x, "int32"), axes, None, device, None)
+    if out is None:
+        return kind.convert(wide, name)
+    kind.output(out, tuple(x.shape), name)[...] = wide
+    return out
+
+
+def _generality(name: str) -> int:
+    return 0 if name == "bool" else 1 if is_integral(name) else 3 if name.startswith("complex") else 2
+
+
+def _requested_type(kind: Kind, given: str, dtype: Any, out: Array) -> str:  # noqa: ANN401
+    """The type of sums that `dtype` asks for, or else `out`."""
+    if dtype is None:
+        name = kind.type_of(out) if kind.owns(out) else given
+    else:
+        library, _, name = str(dtype).partition(".")
+        name = name if library == "torch" else np.dtype(dtype).name
+    if name not in _SUMMED or (kind is NUMPY and name == "bfloat16"):
+        raise TypeError(f"sums are booleans, integers, floats or complex numbers, and cannot be {name}")
+    if _generality(name) < _generality(given) and (dtype is None or given.startswith("complex")):
+        raise TypeError(f"x holds {given}, whose sums {name} cannot hold; convert x first")
+    return name
+
+
+def _refuse_wrapping(kind: Kind, x: Array, sums: Array, axes: list[int], device: object) -> None:
+    """For a library with no 64-bit types. A sum that wrapped is off by 2**32, one in floats by far less."""
+    rough = _apply_in("float32", _core.scan, kind, x, axes, device, None)
+    if float(kind.xp.max(kind.xp.abs(rough - kind.convert(sums, "float32")))) > 2**31:
+        raise ArgumentError(
+            f"the sums overflow {kind.type_of(sums)}; switch on the 64-bit types of {kind.xp.__name__}, "
+            "or pass dtype= to let them wrap"
+        )
+
+
+def scan(
+    x: Array, axis: Integers = -1, *, dtype: object = None, device: object = None, out: Array = None
+) -> Array:
+    """Running sums along one axis, or several in turn, as numpy.cumsum.
+
+    They have the type `dtype`, or else that of `out`. With neither, integers are widened to 64 bits.
+    """
     kind = kind_of((x, out))
     x = adopt_numbers(kind, x)
-    if kind.type_of(x) in _NARROW_INTEGERS:
-        x = kind.cast(x, kind.widest_integer)
-    return _apply(_core.scan, kind, x, several_axes(x.ndim, axis), None, device, out)
+    axes = several_axes(x.ndim, axis)
+    name = kind.type_of(x)
+    if dtype is not None or out is not None:
+        return _apply_in(_requested_type(kind, name, dtype, out), _core.scan, kind, x, axes, device, out)
+    if not is_integral(name) or name.endswith("64"):
+        return _apply(_core.scan, kind, x, axes, None, device, None)
+    widest = kind.widest_unsigned if name.startswith("uint") else kind.widest_integer
+    sums = _apply_in(widest, _core.scan, kind, x, axes, device, None)
+    if widest.endswith("32") and 0 not in x.shape:
+        _refuse_wrapping(kind, x, sums, axes, device)
+    return sums
 
 
 def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Array = None) -> Array:
@@ -175,10 +242,4 @@ def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Arra
     name = kind.type_of(x)
     if is_complex(kind, x):
         raise TypeError(f"complex numbers have no order, and x holds {name}")
-    if name not in _NARROW_INTEGERS:
-        return _apply(_core.sort, kind, x, axes, None, device, out)
-    wide = _apply(_core.sort, kind, kind.cast(x, "int32"), axes, None, device, None)
-    if out is None:
-        return kind.cast(wide, name)
-    kind.output(out, tuple(x.shape), name)[...] = wide
-    return out
+    return _apply_in(name, _core.sort, kind, x, axes, device, out)

@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _core
 from ._errors import ArgumentError, NotOfferedError
+from ._host import as_array, extremes, refuse_mask, refuse_rounding, would_round
 from ._runtime import CPU, chosen_workers, device_number, load_nvrtc_wheels, threads_for
 
 Array: TypeAlias = Any
@@ -20,6 +21,19 @@ Context: TypeAlias = tuple[int, int, int, Callable[[int], object] | None]
 _TYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128"
 _DTYPES = {name: np.dtype(name) for name in _TYPES.split()}
 _NAMES = {dtype: name for name, dtype in _DTYPES.items()}  # `dtype.name` costs as much as a small transform
+
+_BITS = {
+    "int32": 31,
+    "uint32": 32,
+    "int64": 63,
+    "uint64": 64,
+}  # besides the sign; narrower types fit any float
+_MANTISSAS = {
+    "float32": ("float32", 24),
+    "complex64": ("float32", 24),
+    "float64": ("float64", 53),
+    "complex128": ("float64", 53),
+}
 
 _DLPACK_HOST = (1, 3)  # kDLCPU, kDLCUDAHost
 _DLPACK_CUDA = (2, 13)  # kDLCUDA, kDLCUDAManaged
@@ -36,10 +50,11 @@ class Kind:
     mutable = True
     widest_float = "float64"
     widest_integer = "int64"
+    widest_unsigned = "uint64"
 
     def adopt(self, x: object) -> Array:
         """An array of this kind that a view can describe; a copy only if `x` is not one."""
-        array = np.asarray(x)
+        array = as_array(x)
         if array.ndim > _core.max_rank - 1:  # a complex array may be viewed with one axis more
             raise NotOfferedError(
                 f"an array may have at most {_core.max_rank - 1} axes, but this has {array.ndim}"
@@ -49,7 +64,10 @@ class Kind:
                 raise NotOfferedError(
                     "long double is not offered; convert the array to float64 or complex128"
                 )
-            return array.astype(array.dtype.newbyteorder("=") if array.dtype.kind in "iufc" else np.float64)
+            native = array.astype(array.dtype.newbyteorder("=") if array.dtype.kind in "iufc" else np.float64)
+            if array.dtype.kind == "O":
+                refuse_rounding(array, native)
+            return native
         flags = array.flags
         if flags.aligned and (flags.forc or not any(stride % array.itemsize for stride in array.strides)):
             return array
@@ -62,9 +80,31 @@ class Kind:
         return _NAMES.get(x.dtype) or str(x.dtype)
 
     def cast(self, x: Array, name: str) -> Array:
-        return x if self.type_of(x) == name else self._convert(x, name)
+        """`convert`, but it refuses to round an integer. To find out, it waits for a GPU."""
+        given = self.type_of(x)
+        if given == name:
+            return x
+        real, digits = _MANTISSAS.get(name, (name, 64))
+        if _BITS.get(given, 0) <= digits or 0 in x.shape:
+            return self.convert(x, name)
+        floats = self.convert(x, real)
+        if not self._same_numbers(x, floats, digits):
+            raise would_round(real)
+        return floats if real == name else self.convert(floats, name)
 
-    def _convert(self, x: Array, name: str) -> Array:
+    def _same_numbers(self, integers: Array, floats: Array, digits: int) -> bool:
+        least, most = self._extremes(floats)
+        if max(-least, most) < 2**digits:
+            return True
+        name = self.type_of(integers)
+        # The greatest integers round up to a power of two that their own type does not hold.
+        return most < 2 ** _BITS[name] and not self.xp.any(self.convert(floats, name) != integers)
+
+    def _extremes(self, x: Array) -> tuple[float, float]:
+        return extremes(x)
+
+    def convert(self, x: Array, name: str) -> Array:
+        """A copy in another type, which may round or wrap."""
         return x.astype(name)
 
     def empty(self, shape: Shape, name: str) -> Array:
@@ -98,6 +138,7 @@ class Kind:
             raise TypeError(f"out= takes arrays of NumPy, CuPy and PyTorch, not those of {self.xp.__name__}")
         if not self.owns(out):
             raise TypeError(f"out must be an array of {self.xp.__name__}, but is a {type(out).__name__}")
+        refuse_mask(out)
         if self.type_of(out) != name:
             raise TypeError(f"out must hold {name}, but holds {self.type_of(out)}")
         if tuple(out.shape) != shape:
@@ -131,6 +172,9 @@ class _Foreign(Kind):
 
     def type_of(self, x: Array) -> str:
         return str(x.dtype).rpartition(".")[2]
+
+    def _extremes(self, x: Array) -> tuple[float, float]:
+        return float(self.xp.min(x)), float(self.xp.max(x))
 
     def output(self, out: Array, shape: Shape, name: str) -> Array:
         array = super().output(out, shape, name)
@@ -166,7 +210,11 @@ class _CuPy(_Foreign):
         with self.example.device:
             return self.xp.asarray(x)
 
-    def _convert(self, x: Array, name: str) -> Array:
+    def cast(self, x: Array, name: str) -> Array:
+        with self.example.device:
+            return super().cast(x, name)
+
+    def convert(self, x: Array, name: str) -> Array:
         with self.example.device:
             return x.astype(name)
 
@@ -194,6 +242,8 @@ class _CuPy(_Foreign):
 
 
 class _Torch(_Foreign):
+    widest_unsigned = "int64"  # as in torch.cumsum, since little of PyTorch takes uint64
+
     def __init__(self, xp: object, example: Array) -> None:
         super().__init__(xp, example)
         if self.device != CPU:
@@ -209,7 +259,7 @@ class _Torch(_Foreign):
     def _upload(self, x: Array) -> Array:
         return self.xp.asarray(x.copy(), device=self.example.device)  # PyTorch refuses negative strides
 
-    def _convert(self, x: Array, name: str) -> Array:
+    def convert(self, x: Array, name: str) -> Array:
         return x.to(getattr(self.xp, name))
 
     def empty(self, shape: Shape, name: str) -> Array:
@@ -248,8 +298,18 @@ class _Standard(_Foreign):
             defaults = self.xp.__array_namespace_info__().default_dtypes()
             self.widest_float = str(defaults["real floating"]).rpartition(".")[2]
             self.widest_integer = str(defaults["integral"]).rpartition(".")[2]
+            self.widest_unsigned = "u" + self.widest_integer
 
-    def _convert(self, x: Array, name: str) -> Array:
+    def _upload(self, x: Array) -> Array:
+        uploaded = super()._upload(x)
+        name = self.type_of(uploaded)
+        if x.dtype.kind in "iu" and name != x.dtype.name and not np.array_equal(x.astype(name), x):
+            raise ArgumentError(
+                f"{self.xp.__name__} would wrap an argument's integers to {name}; switch its 64-bit types on"
+            )
+        return uploaded
+
+    def convert(self, x: Array, name: str) -> Array:
         return self.xp.astype(x, getattr(self.xp, name))
 
     def empty(self, shape: Shape, name: str) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from . import _core
 from ._arguments import Integers, integers, one_axis
 from ._errors import ArgumentError
+from ._host import as_array
 from ._kinds import NUMPY, Array, kind_of
 
 _LONGEST = 2**57  # the most elements that a view may have
@@ -15,7 +16,8 @@ _LONGEST = 2**57  # the most elements that a view may have
 
 def _roll_by_half(x: Array, axes: Integers | None, direction: int) -> Array:
     kind = kind_of((x,))
-    x = np.asarray(x) if kind is NUMPY else x
+    if kind is NUMPY and not isinstance(x, np.ma.MaskedArray):  # whose mask moves with it
+        x = as_array(x)
     chosen = tuple(range(x.ndim) if axes is None else (one_axis(x.ndim, a) for a in integers(axes, "axes")))
     if not chosen:
         return x

@@ -7,8 +7,17 @@ from typing import Literal, SupportsIndex
 import numpy as np
 
 from . import _core
-from ._arguments import COMPLEX_OF, adopt_numbers, common_precision, is_complex, one_axis, with_lengths
+from ._arguments import (
+    COMPLEX_OF,
+    adopt_numbers,
+    common_precision,
+    is_complex,
+    is_integral,
+    one_axis,
+    with_lengths,
+)
 from ._errors import IllConditionedWarning
+from ._host import exact_float
 from ._kinds import Array, Kind, Shape, kind_of
 
 _TROUBLES = {
@@ -24,8 +33,10 @@ def _number_or_array(kind: Kind, value: Array) -> Array:
         value = adopt_numbers(kind, value)
         if value.ndim > 0:
             return value
+        if is_integral(kind.type_of(value)):
+            return int(value)
         return complex(value) if is_complex(kind, value) else float(value)
-    return complex(value) if isinstance(value, complex) else float(value)
+    return value if isinstance(value, int) else complex(value) if isinstance(value, complex) else float(value)
 
 
 def _report(kind: Kind, status: Array, batch: Shape) -> None:
@@ -69,9 +80,10 @@ def solve_tridiagonal(
     rhs = adopt_numbers(kind, rhs)
     axis = one_axis(rhs.ndim, axis)
     matrix = [_number_or_array(kind, value) for value in given]
-    arrays = [value for value in matrix if not isinstance(value, (float, complex))]
+    arrays = [value for value in matrix if not isinstance(value, (int, float, complex))]
 
     real = common_precision(kind, [rhs, *arrays])
+    matrix = [exact_float(value, real) if isinstance(value, int) else value for value in matrix]
     complex_matrix = complex in map(type, matrix) or any(is_complex(kind, array) for array in arrays)
     matrix_type = COMPLEX_OF[real] if complex_matrix else real
     result_type = COMPLEX_OF[real] if is_complex(kind, rhs) else matrix_type

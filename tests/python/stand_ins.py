@@ -132,6 +132,12 @@ class DeviceArray:
     def mapped(self, function):
         return self.of(self.gpu, function(self.to_host()))
 
+    def __ne__(self, other):
+        return self.mapped(lambda host: host != other.to_host())
+
+    def __sub__(self, other):
+        return self.mapped(lambda host: host - other.to_host())
+
     def changed(self, **attributes):
         twin = copy.copy(self)
         vars(twin).update(attributes, ndim=len(attributes.get("shape", self.shape)))
@@ -177,6 +183,9 @@ def _library(name, array, gpu, **members):
         members,
         array=lambda values: array.of(gpu, values),
         max=lambda x: x.to_host().max(),
+        min=lambda x: x.to_host().min(),
+        abs=lambda x: x.mapped(np.abs),
+        any=lambda x: x.to_host().any(),
         argmax=lambda x: x.to_host().argmax(),
         reshape=_reshape,
     )
@@ -262,7 +271,10 @@ def torch(gpu):
             current_stream=lambda device: SimpleNamespace(cuda_stream=gpu.stream),
             device=contextlib.nullcontext,
         ),
-        **{name: f"torch.{name}" for name in ("int32", "float32", "float64", "complex64", "complex128")},
+        **{
+            name: f"torch.{name}"
+            for name in ("int32", "int64", "float32", "float64", "complex64", "complex128")
+        },
     )
 
 
@@ -291,10 +303,13 @@ def jax(gpu):
         Array,
         gpu,
         from_dlpack=from_dlpack,
-        asarray=lambda values, *, device: Array.of(gpu, values),
+        asarray=lambda values, *, device: Array.of(
+            gpu, values.astype(np.int32) if values.dtype == np.int64 else values
+        ),
         astype=lambda x, dtype: x.mapped(lambda host: host.astype(dtype)),
         conj=lambda x: x.mapped(np.conj),
         __array_namespace_info__=lambda: SimpleNamespace(default_dtypes=lambda: defaults),
+        int32=np.int32,
         float32=np.float32,
         complex64=np.complex64,
     )

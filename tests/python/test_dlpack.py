@@ -201,6 +201,33 @@ def test_promotes_and_conjugates_with_the_librarys_own_functions(xp):
 
 
 @ALL
+def test_integers_on_a_gpu_are_never_rounded(xp):
+    dtype, exact = (np.int32, 2**24) if xp.__name__ == "jax.numpy" else (np.int64, 2**53)
+    assert bplg.wht(xp.array(dtype([exact + 2, exact]))).to_host()[1] == 2
+    for value in (exact + 1, -exact - 1, np.iinfo(dtype).max):
+        with pytest.raises(bplg.ArgumentError, match="would round"):
+            bplg.wht(xp.array(dtype([value, exact])))
+
+
+@WITH_STREAMS
+def test_sums_of_integers_on_a_gpu_widen(xp):
+    x = xp.array(np.int32([2**30] * 3))
+    assert bplg.scan(x).to_host().tolist() == [2**30, 2**31, 3 * 2**30]
+    assert bplg.scan(x, dtype=x.dtype).to_host().tolist() == [2**30, -(2**31), -(2**30)]
+
+
+@pytest.mark.parametrize("xp", ["jax"], indirect=True)
+def test_without_64_bit_types_integers_wrap_only_on_request(xp):
+    assert bplg.scan(xp.array(np.int32([2**30, 2**30 - 1, -5]))).to_host()[1] == 2**31 - 1
+    x = xp.array(np.int32([2**30] * 3))
+    assert bplg.scan(x, dtype=xp.int32).to_host().tolist() == [2**30, -(2**31), -(2**30)]
+    with pytest.raises(bplg.ArgumentError, match="overflow int32"):
+        bplg.scan(x)
+    with pytest.raises(bplg.ArgumentError, match="would wrap"):
+        bplg.convolve(x, [2**32 + 1])
+
+
+@ALL
 def test_host_operands_join_the_device_array(xp):
     rows = xp.array(np.float32([[1, 2, 3, 4], [0, 0, 0, 1]]))
     result = bplg.convolve(rows, np.float32([1, 10]), "circular", -1)

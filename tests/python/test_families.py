@@ -40,6 +40,42 @@ def test_convolve_wraps_and_shares_one_filter_among_rows(device):
     assert_close(out, np.float32([[41, 12, 23, 34], [10, 0, 0, 1]]))
 
 
+def test_convolve_matches_scipy_on_random_shapes_with_axes_of_length_one():
+    random = np.random.default_rng(15)
+    for _ in range(300):
+        shapes = np.sort(random.integers(2, 9, (2, random.integers(1, 4))), 0)
+        shapes[random.random(shapes.shape) < 0.4] = 1
+        a, b = (noise(shape, random.choice([float, complex]), shape) for shape in random.permutation(shapes))
+        mode = random.choice(["full", "same", "valid"])
+        assert_close(bplg.convolve(a, b, mode), scipy.signal.fftconvolve(a, b, mode))
+
+
+def test_convolve_only_multiplies_along_an_axis_of_length_one(device):
+    y = bplg.convolve([[1e20, 2e20], [1, 2], [3, 4]], [[1, 1]], device=device)
+    assert_close(y[1:], np.float64([[1, 3, 2], [3, 7, 4]]))
+    assert bplg.convolve([1e20, 1, np.inf], [3], device=device).tolist() == [3e20, 3, np.inf]
+
+
+def test_a_kernel_with_an_axis_for_each_convolved_one_lies_along_them():
+    image, kernel = noise((12, 10, 3)), noise((3, 3), seed=1)
+    for axes in ((0, 1), (1, 0), (0, -1), (1, 2)):
+        placed = np.expand_dims(kernel, 3 - sum(axis % 3 for axis in axes))
+        expected = scipy.signal.convolve(image, placed, "same", "direct")
+        assert_close(bplg.convolve(image, kernel, "same", axes), expected)
+
+
+@pytest.mark.parametrize("mode", ["full", "same", "valid", "circular"])
+def test_convolve_takes_scalars_and_empty_input(mode, device):
+    product = bplg.convolve(3.0, 2.0, mode, device=device)
+    assert (type(product), product) == (np.float64, 6)
+    out = np.empty((), complex)
+    assert bplg.convolve(3j, 2, mode, out=out) is out
+    assert out == 6j
+    for a, b in (([], [1, 2]), ([1, 2], []), ([], [])):
+        assert_close(bplg.convolve(a, b, mode, device=device), np.empty(0))
+    assert bplg.convolve(np.ones((4, 0)), [1, 2], mode, -1).shape == (4, 0)
+
+
 def test_wht_is_the_hadamard_matrix_times_the_scale(device):
     x = noise((3, 16), np.float32)
     expected = x @ scipy.linalg.hadamard(16, np.float32) / 4
@@ -61,9 +97,8 @@ def test_ntt_is_exact_and_intt_undoes_it(device):
 
 
 def test_ntt_takes_a_list_of_integers_of_any_size():
-    for values in ([2**63 + 5, 1], [2**70, -1]):
-        total, difference = sum(values) % GOLDILOCKS, (values[0] - values[1]) % GOLDILOCKS
-        assert bplg.ntt(values, GOLDILOCKS).tolist() == [total, difference]
+    for values in ([2**63 + 5, 1], [2**70, -1], [np.uint64(2**63 + 1), -1]):
+        assert bplg.ntt(values, GOLDILOCKS).tolist() == exact_ntt(values, GOLDILOCKS, 7)
 
 
 def test_ntt_widens_pads_reduces_and_takes_a_generator():
@@ -78,7 +113,34 @@ def test_scan_is_cumsum(dtype):
     x = (noise((5, 37), int) % 5).astype(dtype)
     assert np.array_equal(bplg.scan(x), np.cumsum(x, -1))
     assert np.array_equal(bplg.scan(x, (0, 1)), np.cumsum(np.cumsum(x, 0), 1))
-    assert bplg.scan(x).dtype == (np.int64 if dtype in "?bBh" else dtype)
+    assert bplg.scan(x).dtype == np.cumsum(x).dtype
+
+
+@pytest.mark.parametrize("dtype", "bBhHiI")
+def test_sums_of_integers_widen(device, dtype):
+    limits = np.iinfo(dtype)
+    x = np.random.default_rng(0).integers(limits.min, limits.max, (3, 20), dtype, endpoint=True)
+    x[0] = limits.max
+    assert bplg.scan(x, device=device).tolist() == np.cumsum(x.astype(object), -1).tolist()
+
+
+@pytest.mark.parametrize("dtype", "?bBhHiIlLdD")
+def test_dtype_or_out_gives_the_type_of_the_sums(dtype):
+    x = np.random.default_rng(0).integers(-(2**31), 2**31, (3, 20), np.int32)
+    x[:, :2] = 0
+    expected = np.cumsum(x, -1, dtype)
+    out = np.empty(x.shape, dtype)
+    assert bplg.scan(x, dtype=dtype, out=out) is out
+    results = [out, bplg.scan(x, dtype=dtype), bplg.scan(x, dtype=expected.dtype.type)]
+    if dtype != "?":
+        results.append(bplg.scan(x, out=np.empty_like(out)))
+    for result in results:
+        assert (result.dtype, result.tolist()) == (expected.dtype, expected.tolist())
+
+
+def test_scan_in_place_keeps_the_type():
+    x = np.int32([2**30] * 3)
+    assert bplg.scan(x, out=x).tolist() == [2**30, -(2**31), -(2**30)]
 
 
 @pytest.mark.parametrize("dtype", "?bBhiIlLefd")
@@ -104,7 +166,9 @@ def test_scan_and_sort_run_on_the_gpu(gpu):
     [
         (lambda: bplg.convolve([1], [1], "wrap"), ValueError, "mode"),
         (lambda: bplg.convolve([[1]], [1]), ValueError, "which axes"),
-        (lambda: bplg.convolve(1, 2), ValueError, "at least 1 axis"),
+        (lambda: bplg.convolve([1], [2], axes=()), ValueError, "at least 1 axis"),
+        (lambda: bplg.convolve(np.ones((4, 4)), [1, 2], axes=(0, 1)), ValueError, "ambiguous"),
+        (lambda: bplg.convolve(np.ones((4, 3, 3)), np.ones((3, 3)), axes=0), ValueError, "ambiguous"),
         (lambda: bplg.convolve(np.ones((2, 4)), np.ones((3, 4)), axes=1), ValueError, "broadcast"),
         (lambda: bplg.wht([1, 2, 3]), ValueError, "power of two"),
         (lambda: bplg.ntt([1.0, 2.0], 17), TypeError, "integers"),
@@ -113,6 +177,11 @@ def test_scan_and_sort_run_on_the_gpu(gpu):
         (lambda: bplg.ntt([1, 2, 3], 17), ValueError, "divide"),
         (lambda: bplg.ntt([1, -2], GOLDILOCKS), ValueError, "negative"),
         (lambda: bplg.scan([1, 2], 1), ValueError, "dimension"),
+        (lambda: bplg.scan([0.5], out=np.empty(1, int)), TypeError, "int64 cannot hold"),
+        (lambda: bplg.scan([1j], dtype=float), TypeError, "float64 cannot hold"),
+        (lambda: bplg.scan([1], dtype=object), TypeError, "cannot be object"),
+        (lambda: bplg.scan([1], dtype="f4", out=np.empty(1)), TypeError, "out must hold float32"),
+        (lambda: bplg.scan([1], out=[0]), TypeError, "out must be an array"),
         (lambda: bplg.sort([1j]), TypeError, "no order"),
         (lambda: bplg.sort(np.array(["2020", "2019"], "M8[Y]")), TypeError, "datetime64"),
         (lambda: bplg.sort([2**70 + 1, 2**70]), TypeError, "64 bits"),
