@@ -90,14 +90,18 @@ struct Refinement : Condensation, GathersFindings, Blanks {
     return {row.base.before + d.before, row.base.own + d.last, row.base.after + d.after, row.base.best};
   }
 
-  // The doubt means something only in a probe.
+  // The doubt means something only in a probe. A residual beyond rounding weighs more: where a pivot is
+  // exactly zero, nothing amplifies it.
   template <class C, class X>
   BPLG_FN Findings<Real<X>> check(const RoundRow<C, X>& row, const Edges<X>& d) const {
     const Iterate<X> next = leave(row, d);
     const Edges<X> x = around(next.before, next.own, next.after);
     const Row<C, X>& target = row.target.row;
+    using T = LaneOf<X>;
+    const Real<X> residual = at_most(residual_of(target, x));
+    const Real<X> rounding = terms_of(target, x) * T{epsilon<T>};
     const Real<X> unmet =
-        at_most(residual_of(target, x)) + LaneOf<X>{epsilon<LaneOf<X>>} * terms_of(target, x);
+        larger(Real<X>(residual + rounding), Real<X>((residual - rounding * T{32}) * T{64}));
     return findings(row.target, x, Real<X>(unmet / at_least(target.rhs)));
   }
 

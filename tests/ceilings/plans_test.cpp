@@ -168,7 +168,7 @@ TEST_F(GpuPlans, LongLinesTakeFewPasses) {
   const Call fft = transform_call(Function::fft, float32);
   EXPECT_EQ(fft.dry_run({1, Size{1} << 22, false, 0}).passes.size(), 2U);
   EXPECT_EQ(fft.dry_run({1, Size{1} << 30, false, 0}).passes.size(), 3U);
-  EXPECT_EQ(solve_call(float32).dry_run({1, Size{1} << 20, false, 0}).passes.size(), 8U);
+  EXPECT_EQ(solve_call(float32).dry_run({1, Size{1} << 20, false, 0}).passes.size(), 5U);
   EXPECT_EQ(solve_call(float32).dry_run({50'000'000, 64, false, 0}).passes.size(), 2U);
 }
 

@@ -27,14 +27,16 @@ TEST(SolverPolicy, NamesTheMethodThatIsTriedFirst) {
   for (const std::string method : tuning::first_methods) {
     const std::vector<PassInfo> passes = passes_of(trying_first(method.c_str()));
     EXPECT_TRUE(mentions(passes.front().steps, {method}));
-    EXPECT_TRUE(mentions(passes.back().steps, {"qr"}));
+    EXPECT_TRUE(mentions(passes.back().steps, {"pivoting"}));
     EXPECT_EQ(passes.front().source, "the caller");
   }
 }
 
-TEST(SolverPolicy, OnTheCpuPivotsBeforeItRotatesAndAtOnceForAFewRows) {
-  EXPECT_EQ(passes_of({}).at(1).steps, "checked pivoting, on the lines left pending");
-  EXPECT_EQ(passes_of({}, {1, 64}).at(0).steps, "checked pivoting");
+TEST(SolverPolicy, OnTheCpuRotatesOnlyWhatIsPeriodic) {
+  TridiagonalOptions options;
+  EXPECT_EQ(passes_of(options).at(1).steps, "pivoting, on the lines left pending");
+  options.periodic = true;
+  EXPECT_EQ(passes_of(options).at(1).steps, "qr, on the lines left pending");
 }
 
 TEST(SolverPolicy, IsRefusedWithTheValidMethods) {
@@ -57,8 +59,10 @@ TEST(SolverPolicy, ComesFromTheTuningFileByTypeLengthAndLayout) {
                                        R"(, {"target": "neon", )" + entry + "]}");
   TridiagonalOptions interleaved;
   interleaved.axes = {0};
+  TridiagonalOptions periodic;
+  periodic.periodic = true;
   use_config(folder / "mine.json");
-  const std::vector<PassInfo> tuned = passes_of({});
+  const std::vector<PassInfo> tuned = passes_of(periodic);
   const std::vector<PassInfo> other = passes_of(interleaved, {48, 40});
   use_config("");
   for (const PassInfo& pass : tuned) {

@@ -62,8 +62,7 @@ std::vector<Path> paths() {
       add("chunks", "chunks", 16 * 1024 + n % 2, cpu, type, periodic, true, lanes(Policy::Lanes::batch));
     }
     add("thomas_first", "in runs of 512", 512, Device::cpu(), type, type == wide, false, first_try("thomas"));
-    add("pivoting_first", "checked pivoting", 513, Device::cpu(), type, type == narrow, false,
-        first_try("pivoting"));
+    add("pivoting_first", "a sequence", 513, Device::cpu(), type, false, false, first_try("pivoting"));
   }
   if (!has_cuda()) return all;
   const Device gpu = Device::cuda();
@@ -75,7 +74,7 @@ std::vector<Path> paths() {
     add("walked", "walks", first ? 513 : 512, gpu, type, first, !first, tiles(8));
     add("spread", "joins", first ? 512 : 513, gpu, type, !first, false, tiles(32));
     if (first && full())
-      add("pivoting_first", "checked pivoting", 513, gpu, type, true, false, first_try("pivoting"));
+      add("pivoting_first", "pass 1: qr", 513, gpu, type, false, false, first_try("pivoting"));
     if (first || full())
       add("thomas_first", "a line a thread", 512, gpu, type, true, true, first_try("thomas"));
   }
@@ -113,6 +112,8 @@ class OnEveryPath : public testing::TestWithParam<Path> {
     ASSERT_TRUE(outcome.status >= Status::solved && outcome.status <= Status::not_finite) << outcome.status;
     if (outcome.status <= Status::ill_conditioned) {
       EXPECT_LE(outcome.backward_error, 16);
+      EXPECT_TRUE(outcome.status != Status::solved || outcome.componentwise_error <= 32)
+          << outcome.componentwise_error;
     } else if (outcome.status == Status::singular) {
       EXPECT_EQ(largest(outcome.x), 0);
     } else {
@@ -126,13 +127,21 @@ TEST_P(OnEveryPath, SolvesTheHardMatricesThatPartialPivotingSolves) {
   const ElementType type = GetParam().conditions.types.unknowns;
   double worst = 0;
   for (std::uint64_t seed = 1; seed <= (full() ? 20 : 1); ++seed) {
-    const std::vector<System> systems = hard_systems(rows(), seed);
+    std::vector<System> systems = hard_systems(rows(), seed);
+    systems.push_back(
+        constant_system(rows(), -1 - 32.0 / static_cast<double>(rows()), 1, 0, seed));  // x grows
+    const std::size_t plain = systems.size();
+    for (std::size_t i = 0; i < plain; ++i) systems.push_back(rescaled(systems[i], 20, seed));
     solve_each_way(systems, [&](std::size_t i, const Outcome& outcome) {
       if (outcome.status <= Status::ill_conditioned) worst = std::max(worst, outcome.backward_error);
-      if (i < dominant_members) {
+      const double lapack = error_of_partial_pivoting(systems[i], type);
+      if (i % plain < dominant_members) {
         EXPECT_EQ(outcome.status, Status::solved);
-      } else if (partial_pivoting_solves(systems[i], type)) {
+      } else if (i < plain && std::isfinite(lapack)) {
         EXPECT_LE(outcome.status, Status::ill_conditioned);
+      }
+      if (!periodic() && lapack <= 4) {
+        EXPECT_LE(outcome.componentwise_error, 32);
       }
     });
   }
@@ -210,7 +219,6 @@ TEST_P(OnEveryPath, GivesTheSameAnswerWhateverTheUnitsOfTheRows) {
 INSTANTIATE_TEST_SUITE_P(Tridiagonal, OnEveryPath, testing::ValuesIn(paths()),
                          [](const testing::TestParamInfo<Path>& path) { return path.param.name; });
 
-// A system this short takes a path of its own, but only alone.
 TEST(OneShortSystem, KeepsThePromisesOnTheCpu) {
   for (const ElementType type : {ElementType::float32, ElementType::float64, ElementType::complex64}) {
     for (const Size n : {2, 3, 9, 64, 131}) {
@@ -259,7 +267,7 @@ class OneLongSystem : public testing::TestWithParam<Device> {};
 
 // In float a random matrix this long is beyond any solver, so the one that needs pivots is made of 2 × 2
 // blocks with zero diagonals, weakly coupled.
-TEST_P(OneLongSystem, IsSolvedStablyInParallel) {
+TEST_P(OneLongSystem, IsSolvedStablyOnAnyThreads) {
   const Size n = (GetParam().is_cpu() ? 200'000 : 20 * 4096) + 1;
   System needs_pivots = dominant_system(n, 2);
   for (Size i = 0; i + 1 < n; i += 2) {

@@ -34,8 +34,32 @@ double backward_error(const System& s, const Numbers& x, bool periodic) {
   return residual == 0 ? 0 : static_cast<double>(residual / (matrix * largest(x) + largest(s.rhs)));
 }
 
+double componentwise_error(const System& s, const Numbers& x, bool periodic, double epsilon) {
+  const Size n = s.rows();
+  const long double least = (epsilon > 1e-10 ? 0x1p-126 : 0x1p-1022) / epsilon;
+  const auto size = [](Wide z) { return z.imag() == 0 ? std::abs(z.real()) : std::abs(z); };
+  long double worst = 0;
+  for (Size i = 0; i < n; ++i) {
+    const Wide row[] = {i > 0 || periodic ? s.lower[i] : 0, s.diagonal[i],
+                        i < n - 1 || periodic ? s.upper[i] : 0};
+    Wide residual = s.rhs[i];
+    long double terms = size(residual);
+    for (int k = 0; k < 3; ++k) {
+      const Wide unknown = x[(i + n + k - 1) % n];
+      residual -= row[k] * unknown;
+      terms += size(row[k]) * std::max(size(unknown), least);
+    }
+    if (std::isnan(size(residual))) return NAN;
+    if (residual != Wide{}) worst = std::max(worst, size(residual) / terms);
+  }
+  return static_cast<double>(worst / epsilon);
+}
+
 template <class T>
-bool pivoting_solves(const System& s) {
+double pivoting_error(System& s) {
+  for (Numbers* part : {&s.lower, &s.diagonal, &s.upper, &s.rhs}) {
+    for (auto& entry : *part) entry = static_cast<T>(entry.real());
+  }
   struct Line {
     T first, second, third, rhs;
   };
@@ -56,11 +80,13 @@ bool pivoting_solves(const System& s) {
   upper.push_back(held);
   T x1 = 0;
   T x2 = 0;
+  Numbers x;
   for (auto line = upper.rbegin(); line != upper.rend(); ++line) {
     x2 = std::exchange(x1, (line->rhs - line->second * x1 - line->third * x2) / line->first);
-    if (!std::isfinite(x1)) return false;
+    if (!std::isfinite(x1)) return INFINITY;
+    x.emplace_back(x1);
   }
-  return true;
+  return componentwise_error(s, {x.rbegin(), x.rend()}, false, std::numeric_limits<T>::epsilon());
 }
 
 // Symmetric, with these eigenvalues: random rotations of a diagonal matrix, each bulge chased to the end.
@@ -156,14 +182,32 @@ std::vector<Outcome> solve_batch(const std::vector<System>& systems, const Condi
       return Numbers(all.begin() + p * n, all.begin() + (p + 1) * n);
     };
     const System rounded{"", line(held[0]), line(held[1]), line(held[2]), line(held[3])};
-    outcomes.push_back({static_cast<int>(codes[p].real()), line(solutions),
-                        backward_error(rounded, line(solutions), given.periodic) / given.types.epsilon()});
+    outcomes.push_back(
+        {static_cast<int>(codes[p].real()), line(solutions),
+         backward_error(rounded, line(solutions), given.periodic) / given.types.epsilon(),
+         componentwise_error(rounded, line(solutions), given.periodic, given.types.epsilon())});
   }
   return outcomes;
 }
 
-bool partial_pivoting_solves(const System& system, ElementType type) {
-  return type == ElementType::float32 ? pivoting_solves<float>(system) : pivoting_solves<double>(system);
+double error_of_partial_pivoting(System system, ElementType type) {
+  return type == ElementType::float32 ? pivoting_error<float>(system) : pivoting_error<double>(system);
+}
+
+System rescaled(System system, int span, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  const auto scale = [&] { return std::ldexp(1.0, static_cast<int>(random() % (2 * span + 1)) - span); };
+  const Size n = system.rows();
+  for (Size i = 0; i < n; ++i) {
+    const double row = scale();
+    for (Numbers* part : {&system.lower, &system.diagonal, &system.upper, &system.rhs}) (*part)[i] *= row;
+    const double column = scale();
+    system.upper[(i + n - 1) % n] *= column;
+    system.diagonal[i] *= column;
+    system.lower[(i + 1) % n] *= column;
+  }
+  system.name += ", rescaled";
+  return system;
 }
 
 System random_system(Size n, std::uint64_t seed) {

@@ -45,15 +45,19 @@ struct Outcome {
   int status;
   Numbers x;
   double backward_error;  // ‖Ax − b‖ / (‖A‖‖x‖ + ‖b‖) in units of ε, for the system as its types hold it
+  double componentwise_error;  // ω, likewise
 };
 
 // The systems have one length. It also checks that no input and no halo has changed.
 std::vector<Outcome> solve_batch(const std::vector<System>& systems, const Conditions& given,
                                  std::string* explanation = nullptr);
 
-// Whether LAPACK's algorithm, elimination with partial pivoting in the precision of `type`, meets no zero
-// pivot and gives a finite x. For real systems without corners.
-bool partial_pivoting_solves(const System& system, ElementType type);
+// The ω of LAPACK's algorithm, elimination with partial pivoting in the precision of `type`, in units of ε.
+// Infinite if it meets a zero pivot or gives an x that is not finite. For real systems without corners.
+double error_of_partial_pivoting(System system, ElementType type);
+
+// With its rows and columns scaled by random powers of two, up to 2^±span.
+System rescaled(System system, int span, std::uint64_t seed);
 
 // Every entry has a real and an imaginary part, which a real type drops.
 System random_system(Size n, std::uint64_t seed);

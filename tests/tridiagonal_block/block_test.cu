@@ -5,6 +5,7 @@
 #include <thrust/device_vector.h>
 #include <thrust/host_vector.h>
 
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -72,6 +73,68 @@ void expect_solves(bool periodic) {
     EXPECT_NEAR(result[i], expected[i], 5 * 9 * eps) << i;
     EXPECT_NEAR(result[N + i], expected[i], 5 * N * N * eps) << i;
     EXPECT_TRUE(std::isnan(result[2 * N + i]));
+  }
+}
+
+// Solves one system of 64 rows, given as its four arrays end to end, and leaves x in the last.
+__global__ void solve_one(float* system, int* status, bool periodic) {
+  using Solver = bplg::BlockTridiagonal<float, 64, 16>;
+  __shared__ Solver::Storage storage;
+  float rows[4][Solver::items];
+  float* const own = system + threadIdx.x * Solver::items;
+  for (int k = 0; k < 4; ++k) {
+    for (int i = 0; i < Solver::items; ++i) rows[k][i] = own[64 * k + i];
+  }
+  const int code = Solver(storage).solve(rows[0], rows[1], rows[2], rows[3], rows[3], periodic);
+  for (int i = 0; i < Solver::items; ++i) own[64 * 3 + i] = rows[3][i];
+  if (threadIdx.x == 15) *status = code;
+}
+
+// row(i) gives the four numbers of a row.
+template <class Row>
+std::pair<int, std::vector<float>> solved(bool periodic, const Row& row) {
+  std::vector<float> system(4 * 64);
+  for (int i = 0; i < 4 * 64; ++i) system[i] = row(i % 64)[i / 64];
+  thrust::device_vector<float> on_device(system.begin(), system.end());
+  thrust::device_vector<int> status(1, -1);
+  solve_one<<<1, 16>>>(on_device.data().get(), status.data().get(), periodic);
+  const thrust::host_vector<float> result = on_device;
+  return {status[0], {result.begin() + 3 * 64, result.end()}};
+}
+
+using Row = std::array<float, 4>;
+
+// The rows (1, 0, 3) and (3, 0, 1) take turns, so the unknowns are 1 in their own units.
+TEST(BlockTridiagonal, TakesRowsAndUnknownsInAnyUnits) {
+  const auto unit = [](int i) { return std::ldexp(1.0F, (i + 64) % 64 * 29 % 41 - 20); };
+  for (const bool periodic : {false, true}) {
+    const auto [status, x] = solved(periodic, [&](int i) {
+      const float lower = i % 2 == 1 ? 3 : i > 0 || periodic ? 1 : 0;
+      const float upper = i % 2 == 0 ? 3 : i < 63 || periodic ? 1 : 0;
+      const float by = unit(i + 7);
+      return Row{by * lower / unit(i - 1), 0, by * upper / unit(i + 1), by * (lower + upper)};
+    });
+    EXPECT_EQ(status, bplg::TridiagonalStatus::solved);
+    for (int i = 0; i < 64; ++i) EXPECT_NEAR(x[i] / unit(i), 1, 1e-5) << i;
+  }
+}
+
+TEST(BlockTridiagonal, KeepsAGrowingSolutionAndFlagsASingularMatrix) {
+  const auto [status, x] = solved(false, [](int /*i*/) { return Row{-2, 1, 0, 1}; });
+  EXPECT_EQ(status, bplg::TridiagonalStatus::ill_conditioned);
+  for (int i = 0; i < 64; ++i) EXPECT_NEAR(x[i] / (std::ldexp(2.0, i) - 1), 1, 1e-5) << i;
+
+  // x + y is both 1 and 2, which no rotation settles.
+  const auto contradicts = [](int i) {
+    return i == 0 ? Row{0, 1, 1, 1} : i == 1 ? Row{1, 1, 0, 2} : Row{0, 1, 0, 1};
+  };
+  EXPECT_EQ(solved(false, contradicts),
+            std::pair(int{bplg::TridiagonalStatus::singular}, std::vector<float>(64)));
+  for (const bool periodic : {false, true}) {
+    const auto generator = [&](int i) {
+      return Row{-2, periodic || i % 63 != 0 ? 5.0F : i == 0 ? 2.0F : 3.0F, -3, i == 63 ? 1.0F : 0.0F};
+    };
+    EXPECT_NE(solved(periodic, generator).first, bplg::TridiagonalStatus::solved);
   }
 }
 

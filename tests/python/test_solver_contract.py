@@ -1,0 +1,151 @@
+"""The solvers' contract as seeded properties. LAPACK and rational arithmetic are the oracles."""
+
+import os
+
+import numpy as np
+import pytest
+from hard_systems import batch, errors, exact_solution, hard, lapack_error, singular, well_conditioned
+
+import bplg
+
+FULL = os.environ.get("BPLG_TEST_FULL") == "1"
+UNPIVOTED = ["thomas", "cr", "pcr", "wang_mou"]
+
+
+def solve(system, **options):
+    return bplg.solve_tridiagonal(*system, return_status=True, **options)
+
+
+def problems(device, dtypes="fdFD", lengths=(1, 2, 3, 5, 16, 65, 300)):
+    """Yields n, a type and a span of scales. On a GPU each length and type is two kernels."""
+    if device != "cpu":
+        lengths, dtypes = ((1, 3, 16, 65), dtypes) if FULL else ((16,), dtypes[:1])
+    for n in lengths:
+        for dtype in dtypes:
+            spans = [0, 20] + [200] * (np.finfo(dtype).bits == 64)
+            for span in spans * (10 if FULL and device == "cpu" else 1):
+                yield n, dtype, span
+
+
+def assert_none(names, failed, *context):
+    assert not failed.any(), (names[failed].tolist(), *context)
+
+
+def assert_statuses_are_true(names, system, x, status, *context):
+    componentwise, normwise = errors(system, x)
+    assert_none(names, (status == 0) & ~(componentwise <= 32), *context)
+    assert_none(names, (status <= 1) & ~(normwise <= 16), *context)
+    assert not x[status == 2].any()
+    assert np.isnan(x[status == 3]).all()
+
+
+@pytest.mark.parametrize("method", ["auto", "qr"])
+def test_it_is_accurate_wherever_lapack_is(device, method):
+    random = np.random.default_rng(1)
+    for n, dtype, span in problems(device):
+        names, system = batch(hard(n, random), n, random, dtype, span=span)
+        x, status = solve(system, device=device, method=method)
+        assert_statuses_are_true(names, system, x, status, n, dtype, span)
+        lapack = np.array([lapack_error(one) for one in np.swapaxes(system, 0, 1)])
+        assert (lapack <= 4).mean() > 0.3
+        assert_none(names, (lapack <= 4) & ~(errors(system, x)[0] <= 32), n, dtype, span)
+
+
+def test_the_status_of_a_hard_periodic_system_is_true(device):
+    random = np.random.default_rng(2)
+    for n, dtype, span in problems(device, lengths=(3, 5, 16, 65, 300)):
+        names, system = batch(hard(n, random), n, random, dtype, periodic=True, span=span)
+        x, status = solve(system, device=device, periodic=True)
+        assert_statuses_are_true(names, system, x, status, n, dtype, span)
+        assert (errors(system, x)[0] <= 32).mean() > 0.75
+
+
+@pytest.mark.parametrize("periodic", [False, True])
+@pytest.mark.parametrize("method", ["auto", "qr"])
+def test_a_well_conditioned_system_is_solved_in_any_units(device, method, periodic):
+    random = np.random.default_rng(3)
+    for n, dtype, span in problems(device, lengths=(3, 5, 16, 65, 300)):
+        names, system = batch(well_conditioned(n, random), n, random, dtype, periodic=periodic, span=min(span, 20))
+        x, status = solve(system, device=device, method=method, periodic=periodic)
+        assert_none(names, status != 0, n, dtype, span)
+        assert_statuses_are_true(names, system, x, status, n, dtype, span)
+
+
+@pytest.mark.parametrize("periodic", [False, True])
+@pytest.mark.parametrize("method", ["auto", "qr", *UNPIVOTED])
+def test_a_singular_matrix_never_gets_status_0(device, method, periodic):
+    if device != "cpu" and not FULL and method not in ("auto", "pcr"):
+        pytest.skip("BPLG_TEST_FULL=1 runs it")
+    random = np.random.default_rng(4)
+    for n, dtype, span in problems(device, lengths=(2, 3, 5, 16, 65, 300, 2000)):
+        names, system = batch(singular(n, random, periodic), n, random, dtype, periodic=periodic, span=span)
+        assert_none(names, solve(system, device=device, method=method, periodic=periodic)[1] == 0, n, dtype, span)
+
+
+@pytest.mark.parametrize("periodic", [False, True])
+def test_small_systems_agree_with_rational_arithmetic(periodic):
+    random = np.random.default_rng(5)
+    unsolvable = solved = 0
+    for n in range(3 if periodic else 1, 8):
+        matrices = [("", *random.integers(-3, 4, (3, n))) for _ in range(40)]
+        _, system = batch(matrices, n, random, float, periodic=periodic, span=30)
+        for one, x, status in zip(np.swapaxes(system, 0, 1), *solve(system, periodic=periodic)):
+            exact = exact_solution(one)
+            unsolvable += exact is None
+            assert status in ((1, 2) if exact is None else (0, 1)), one
+            if status == 0:
+                # The error is at most |A⁻¹| ω (|A||x| + |b|).
+                columns = [exact_solution([*one[:3], unit]) for unit in np.eye(n)]
+                terms = abs(one[:3] * [np.roll(x, 1), x, np.roll(x, -1)]).sum(0) + abs(one[3])
+                assert (abs(x - exact) <= 33 * 2.0**-52 * (terms @ np.abs(columns)) + 1e-280).all(), one
+                solved += 1
+    assert min(unsolvable, solved) > 50
+
+
+@pytest.mark.parametrize("periodic", [False, True])
+@pytest.mark.parametrize("method", UNPIVOTED)
+def test_an_unpivoted_method_gives_a_true_status(device, method, periodic):
+    if device != "cpu" and not FULL and (periodic or method not in ("thomas", "pcr")):
+        pytest.skip("BPLG_TEST_FULL=1 runs it")
+    random = np.random.default_rng(6)
+    for n, dtype, span in problems(device, lengths=(3, 5, 16, 65, 300)):
+        names, system = batch(hard(n, random), n, random, dtype, periodic=periodic, span=span)
+        x, status = solve(system, device=device, method=method, periodic=periodic)
+        assert_none(names, (status <= 1) & ~(errors(system, x)[0] <= 1024), n, dtype, span)
+        assert not x[status == 2].any()
+        if span == 0:
+            assert_none(names, np.isin(names, ["diagonal 64", "(-1, 4, -1)"]) & (status != 0), n, dtype)
+
+
+@pytest.mark.parametrize("method", ["auto", *UNPIVOTED])
+def test_a_tiny_matrix_is_solved(method):
+    one, rhs = np.float32(2.0**-120), np.ones(16, np.float32)
+    x = bplg.solve_tridiagonal(-one, 4 * one, -one, one * rhs, method=method)
+    np.testing.assert_allclose(x, bplg.solve_tridiagonal(-1, 4, -1, rhs), rtol=1e-6)
+
+
+def test_unknowns_may_be_in_different_units(device):
+    lower, diagonal, upper, rhs = np.outer([-1, 4, -1, 1], np.ones(16)).astype(np.float32)
+    diagonal[0] *= 2.0**33
+    lower[1] *= 2.0**33
+    x = bplg.solve_tridiagonal(lower, diagonal, upper, rhs, device=device)
+    assert x[1] == pytest.approx(0.464102, rel=2e-6)
+    np.testing.assert_allclose(bplg.solve_tridiagonal([1], [2, 2e-20], [1e-20], [3, 3]), [1, 1e20], rtol=1e-15)
+
+
+@pytest.mark.parametrize("method", ["auto", "qr"])
+def test_a_growing_solution_is_kept_and_flagged_once_it_hides_the_right_hand_side(method):
+    for n, expected in (40, 0), (64, 1), (1000, 1), (1100, 3):
+        x, status = solve((-2, 1, 0, np.ones(n)), method=method)
+        assert status == expected
+        if expected < 3:
+            np.testing.assert_allclose(x, 2.0 ** np.arange(1, n + 1) - 1, rtol=1e-13)
+
+
+def test_one_large_row_hides_no_error_in_the_others():
+    system = np.ones((4, 8, 64)) * np.reshape([1, 3, 1, 1], (4, 1, 1))
+    system[1, :, 0] = 3e-7
+    system[0, :, 0] = system[2, :, -1] = 0
+    exact = exact_solution(system[:, 0])
+    system[..., -1] *= 2.0**20
+    assert abs(bplg.solve_tridiagonal(*system) - exact).max() <= 1e-15 * abs(exact).max()
