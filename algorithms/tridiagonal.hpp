@@ -2,8 +2,9 @@
 //
 //   lower[i] · x[i − 1] + (diagonal[i] + shift) · x[i] + upper[i] · x[i + 1] = rhs[i],      0 ≤ i < n
 //
-// With the methods `automatic` and `qr`, every system of status 0 or 1 has ‖Ax − b‖ ≤ 16 ε (‖A‖‖x‖ + ‖b‖) in
-// the maximum norm, and no system affects another. docs/solvers.md says which method suits what.
+// With the methods `automatic` and `qr`, a system of status 0 has |Ax − b| ≤ 32 ε (|A||x| + |b|) in every
+// row, whatever the units of its rows and unknowns. No system affects another. docs/solvers.md has the whole
+// contract.
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/status.hpp>
@@ -51,9 +52,9 @@ struct TridiagonalMatrix {
 };
 
 enum class TridiagonalMethod {
-  automatic,  // fast elimination, checked; `qr` for the systems that fail the check
-  qr,         // Givens rotations: always stable
-  // These neither pivot nor check. They report only a zero pivot, or an x that is not finite.
+  automatic,  // fast elimination, checked; a stable method for the systems that fail the check
+  qr,         // Givens rotations and iterative refinement
+  // These do not pivot, and make no second try. An x that fails their check gets status 2.
   thomas,
   cr,
   pcr,

@@ -78,7 +78,7 @@ struct Elimination : HandsDownEdges, Blanks {
     return {gone, right.first};
   }
 
-  // before = last and after = first leave one equation.
+  // before = last and after = first leave one equation. If no corner needs x[0] early, NaN stands for it.
   template <class C, class X>
   BPLG_FN Edges<X> root(EliminatedBlock<C, X>& all, Size /*length*/) const {
     const Row<C, X>& row = all.last;
@@ -90,7 +90,8 @@ struct Elimination : HandsDownEdges, Blanks {
                        corners * (all.errors.coupling + LaneOf<C>{1})));
     const X last = (row.rhs - row.upper * all.first.t) * inverse;
     const X first = all.first.t + slope * last;
-    return {last, first, last, first};
+    return {last, bplg::select(at_least(row.upper) == LaneOf<C>{0}, as<X>(not_a_number<LaneOf<X>>()), first),
+            last, first};
   }
 
   template <class C, class X>
@@ -101,10 +102,11 @@ struct Elimination : HandsDownEdges, Blanks {
     return right;
   }
 
-  // The block before checks its last row against x.first, so that must be the value that is stored.
+  // The block before checks its last row against x.first, so that must be the value that is stored, though it
+  // is less accurate where x is tiny.
   template <class C, class X>
   BPLG_FN Edges<X> unfold(Edges<X>& x, const Substitution<C, X>& gone, Size left) const {
-    return peel(x, left == 1 ? x.first : gone(x));
+    return peel(x, left == 1 ? X(bplg::select(bplg::is_nan(x.first), gone(x), x.first)) : gone(x));
   }
 
  private:

@@ -10,7 +10,7 @@ namespace bplg::detail::tridiagonal {
 TreeStep first_try_step(const TreeSweep& systems);
 TreeStep refinement_step(const TreeSweep& systems, bool is_last);
 TreeStep two_sided_step(const TreeSweep& systems);
-TreeStep thomas_step(const TreeSweep& systems);
+TreeStep thomas_step(const TreeSweep& systems, bool periodic);
 TreeStep audit_step(const TreeSweep& systems);  // its sixth input is the x to judge
 
 void plan_automatic(Planner& planner, const TreeSweep& systems, bool periodic);

@@ -49,7 +49,7 @@ class Call {
     } else if (options_.method == TridiagonalMethod::qr) {
       plan_qr(planner, systems, options_.periodic);
     } else if (options_.method == TridiagonalMethod::thomas) {
-      add_trees(planner, {thomas_step(systems)}, systems);
+      add_trees(planner, {thomas_step(systems, options_.periodic)}, systems);
     } else if (x_.size() > 0) {
       plan_reduction(planner, options_.method, systems, options_.periodic);
     }

@@ -59,9 +59,8 @@ class TreeTask final : public Task {
     const int per_pack = schedule_.along_line ? 1 : schedule_.lanes;
     const Size packs = (problems + per_pack - 1) / per_pack;
     const Size bytes = problems * sweep.length() * size_of(sweep.output.type) * inputs;
-    const auto threads =
-        static_cast<int>(std::min<Size>(useful_threads(run.threads, bytes),
-                                        std::max(packs, schedule_.step.sequential ? 1 : schedule_.chunks)));
+    const auto threads = static_cast<int>(std::min<Size>(
+        useful_threads(run.threads, bytes), std::max(packs, schedule_.in_sequence ? 1 : schedule_.chunks)));
     const bool divide_chunks = packs < threads;
     const bool cautious = sweep.provisional && schedule_.chunks > 1 && overwrites_input(sweep, slots);
     // The states of each group in flight follow the threads' own memory.
@@ -95,12 +94,12 @@ class TreeTask final : public Task {
     PassInfo pass;
     pass.steps = s.step.name + (s.sweep.retries ? ", on the lines left pending" : "");
     pass.source = s.step.policy.source;
-    pass.schedule = text(s.step.sequential   ? "a sequence"
+    pass.schedule = text(s.in_sequence       ? "a sequence"
                          : s.step.iterates() ? "rounds of a tree"
                                              : "a tree",
                          " on ", s.lanes, ' ', name_of(s.isa), " lanes ",
                          s.along_line ? "along the line" : "across the batch", ", in runs of ",
-                         std::min(s.run_length, s.chunk_length));
+                         std::min(run_length, s.chunk_length));
     if (s.chunks > 1)
       pass.schedule += text("; ", s.chunks, " chunks of ", s.chunk_length, ", each read twice");
     return {pass};

@@ -27,8 +27,8 @@ class Group : TreeStaging<Lane> {
     if (s_.step.iterates()) return run_rounds();
     const bool resident = s_.chunks == 1;
     const bool stores_early = !resident && !cautious;
-    if (s_.step.sequential) {
-      pass_in_sequence(stores_early);
+    if (s_.in_sequence) {
+      pass_in_sequence(stores_early, nullptr);
     } else {
       pass(stores_early);
     }
@@ -37,7 +37,9 @@ class Group : TreeStaging<Lane> {
     for (int line = 0; line < count_; ++line) verdicts[line] = judge(line);
     const bool any_kept = std::any_of(verdicts, verdicts + count_, [](Verdict v) { return v.kept; });
     if (any_kept && s_.tail > 0) store(tail_, tail(), home_, verdicts);
-    if (any_kept && !stores_early) {
+    if (any_kept && !stores_early && s_.in_sequence && !resident) {
+      pass_in_sequence(true, verdicts);
+    } else if (any_kept && !stores_early) {
       for_chunks([&](Size c, std::byte* own) {
         if (!resident) {
           climb(c, own, own + s_.spare);
@@ -80,8 +82,8 @@ class Group : TreeStaging<Lane> {
     if (s_.tail > 0) s_.loops.combine(op_, tally(0), tally(s_.chunks));
   }
 
-  // The same for a sequential operator. A later chunk keeps the summary that it started from, to fold again.
-  void pass_in_sequence(bool stores) const {
+  // The same without merges. A later chunk keeps the summary that it started from, to fold again.
+  void pass_in_sequence(bool stores, const Verdict* verdicts) const {
     std::byte* const running = summary(home_, s_.of_chunks, 0);
     std::byte* const known = context(home_, s_.of_chunks, 0);
     for (Size c = 0; c < s_.chunks; ++c) {
@@ -94,7 +96,7 @@ class Group : TreeStaging<Lane> {
       std::byte* const again = c > 0 ? summary(home_, s_.of_chunks, c) : home_ + s_.spare;
       for (Size r = 0; c + 1 < s_.chunks && r < runs_in(chunk(c)); ++r) fold(c, r, home_, again);
       for (Size r = runs_in(chunk(c)) - 1; r >= 0; --r) unfold(c, r, home_, known, tally(0));
-      if (stores) store(body_, chunk(c), home_, nullptr);
+      if (stores) store(body_, chunk(c), home_, verdicts);
     }
   }
 
@@ -180,7 +182,7 @@ class Group : TreeStaging<Lane> {
   void climb(Size c, std::byte* own, std::byte* result) const {
     const Stretch whole = chunk(c);
     for (Size r = 0, runs = runs_in(whole); r < runs; ++r) fold(c, r, own, summary(own, s_.of_runs, r));
-    merge_level(own, s_.of_runs, s_.run_length, whole.count);
+    merge_level(own, s_.of_runs, run_length, whole.count);
     std::memcpy(result, summary(own, s_.of_runs, 0), s_.summary_bytes);
   }
 
@@ -188,7 +190,7 @@ class Group : TreeStaging<Lane> {
   void descend(Size c, std::byte* own) const {
     const Size count = chunk(c).count;
     std::memcpy(context(own, s_.of_runs, 0), context(home_, s_.of_chunks, c), s_.context_bytes);
-    split_level(own, s_.of_runs, s_.run_length, count);
+    split_level(own, s_.of_runs, run_length, count);
     std::memset(tally(c), 0, s_.tally_bytes);
     for (Size r = runs_in(chunk(c)) - 1; r >= 0; --r)  // the last is the likeliest to be in the cache
       unfold(c, r, own, context(own, s_.of_runs, r), tally(c));

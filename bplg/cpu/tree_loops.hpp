@@ -21,7 +21,8 @@ struct TreeRun {
   std::byte* notes;
   std::byte* outputs;
 
-  bool resumes;  // a sequential fold goes on from the summary that it is given
+  // The elements that the given summary already holds, where runs are taken in sequence and not merged.
+  Size earlier;
 
   // For an operator that iterates. Lane l of element i is at position + l · spacing + i in its line.
   std::byte* states;
@@ -128,12 +129,12 @@ class TreeCode {
       const TreeRun run = *given;
       auto* const notes = reinterpret_cast<typename T::Note*>(run.notes);
       typename T::Summary summary = op.start(element<Bytes>(op, run, 0, Each{}));
-      if (is_sequential<Op> && run.resumes) summary = at<typename T::Summary>(result);
-      for (Size i = is_sequential<Op> ? 0 : 1; i < run.count; ++i) {
+      if (run.earlier > 0) summary = at<typename T::Summary>(result);
+      for (Size i = is_sequential<Op> || run.earlier > 0 ? 0 : 1; i < run.count; ++i) {
         if constexpr (is_sequential<Op>) {
           notes[i] = op.fold(summary, element<Bytes>(op, run, i, Each{}));
         } else {
-          notes[i] = T::fold(op, summary, element<Bytes>(op, run, i, Each{}), i);
+          notes[i] = T::fold(op, summary, element<Bytes>(op, run, i, Each{}), run.earlier + i);
         }
         if (((i - 1) & run.ahead_mask) != 0) continue;
         BPLG_UNROLL
@@ -186,14 +187,14 @@ class TreeCode {
           op.unfold(context, notes[i], own);
           outputs[i] = T::leave(op, own, context, tally);
         }
-        at<typename T::Context>(whole) = context;
       } else {
-        for (Size i = run.count - 1; i > 0; --i) {
-          const typename T::Context own = T::unfold(op, context, notes[i], i);
+        for (Size i = run.count - 1; i >= 0 && run.earlier + i > 0; --i) {
+          const typename T::Context own = T::unfold(op, context, notes[i], run.earlier + i);
           outputs[i] = T::leave(op, element<Bytes>(op, run, i, Each{}), own, tally);
         }
-        outputs[0] = T::leave(op, element<Bytes>(op, run, 0, Each{}), context, tally);
+        if (run.earlier == 0) outputs[0] = T::leave(op, element<Bytes>(op, run, 0, Each{}), context, tally);
       }
+      at<typename T::Context>(whole) = context;
       at<typename T::Tally>(total) = tally;
     }
   };

@@ -5,9 +5,6 @@
 namespace bplg::detail::cpu {
 namespace {
 
-// A merge and its split cost about as much as four elements, and rounding errors grow with a run's length.
-constexpr Size usual_run = 64;
-
 // A lane of one chunk is read once; a longer one is read and folded twice. That costs more than a chunk's
 // spilling from the second-level cache to the third, so a lane may stay whole up to a larger size.
 constexpr Size chunk_bytes = 128 << 10;
@@ -40,6 +37,7 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
       lane_bytes(facts(step.output).alignment),
       lanes(register_bytes(isa) / lane_bytes),
       along_line(lanes_along_line(step, batch, sweep.length(), lanes)),
+      in_sequence(step.sequential || (step.serial && !along_line)),
       lane_length(along_line ? sweep.length() / lanes : sweep.length()),
       tail(along_line ? sweep.length() % lanes : 0),
       summary_bytes(Size{step.summary_bytes} * lanes),
@@ -62,9 +60,8 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
   arrays[sweep.inputs.size()] = {size_of(step.output), sweep.output.strides[sweep.axis], 0, sweep.length()};
   chunk_length = lane_length <= whole_lane_bytes / element_bytes
                      ? lane_length
-                     : std::max<Size>(chunk_bytes / element_bytes / usual_run, 1) * usual_run;
+                     : std::max<Size>(chunk_bytes / element_bytes / run_length, 1) * run_length;
   chunks = (lane_length + chunk_length - 1) / chunk_length;
-  run_length = step.serial ? std::max<Size>(chunk_length, lanes) : usual_run;
 
   const auto reserve = [&](Size bytes) {
     constexpr Size line = 64;

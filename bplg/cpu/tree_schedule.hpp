@@ -10,6 +10,9 @@
 
 namespace bplg::detail::cpu {
 
+// A merge and its split cost about as much as four elements, and rounding errors grow with a run's length.
+inline constexpr Size run_length = 64;
+
 // The offsets of the arrays for the nodes of one level of cuts. Node i has the memo of the merge in which it
 // was the right part.
 struct TreeLevel {
@@ -36,9 +39,9 @@ struct TreeSchedule {
   TreeArrayFacts arrays[max_tree_inputs + 1] = {};  // the inputs, then the output
 
   bool along_line;
+  bool in_sequence;  // each run goes on from the one before, and nothing merges
   Size lane_length, tail;
   Size chunk_length, chunks;  // the tail is not counted
-  Size run_length;
 
   // In packs:
   Size summary_bytes, memo_bytes, note_bytes, context_bytes, tally_bytes, output_bytes, state_bytes,

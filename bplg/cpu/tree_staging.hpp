@@ -72,10 +72,10 @@ class TreeStaging {
   }
   Stretch tail() const { return {0, s_.tail, s_.chunk_length}; }
 
-  Size runs_in(const Stretch& whole) const { return divide_up(whole.count, s_.run_length); }
+  Size runs_in(const Stretch& whole) const { return divide_up(whole.count, run_length); }
   Stretch run_of(const Stretch& whole, Size r) const {
-    const Size first = r * s_.run_length;
-    return {whole.begin + first, std::min(s_.run_length, whole.count - first), first};
+    const Size first = r * run_length;
+    return {whole.begin + first, std::min(run_length, whole.count - first), first};
   }
 
   static void copy_lane(std::byte* to, const std::byte* from) { std::memcpy(to, from, lane_bytes); }
@@ -144,7 +144,7 @@ class TreeStaging {
       run.inputs[k] = own + s_.inputs[k] + staged * run.steps[k];
     }
     run.count = stretch.count;
-    run.resumes = stretch.begin > 0;
+    run.earlier = s_.in_sequence ? stretch.begin : 0;
     run.states = states_ + (stretch.begin + (&lanes == &tail_ ? s_.lane_length : 0)) * s_.state_bytes;
     run.progress = home_ + s_.progress;
     run.position = lanes.origin + stretch.begin;
@@ -167,13 +167,13 @@ class TreeStaging {
     const bool by_rows = s_.batch.interleaved && (s_.chunks == 1 || !s_.along_line);
     run.ahead_step = by_rows ? step : step * s_.lanes;
     run.ahead_mask = 2 * std::abs(run.ahead_step) <= cache_line ? 1 : 0;
-    const Size lane = s_.chunks == 1 || by_rows ? 0 : begin / s_.run_length % s_.lanes;
+    const Size lane = s_.chunks == 1 || by_rows ? 0 : begin / run_length % s_.lanes;
     for (int k = 0; k <= inputs_; ++k) {
       const int like = s_.arrays[k].step == step ? k : inputs_;  // one laid out otherwise is passed over
       run.ahead[k] =
           s_.chunks == 1
               ? lines_[count_ - 1].arrays[like] + s_.batch.axes.front().strides[like] + begin * run.ahead_step
-              : body_.arrays[like].first[lane] + (begin + (s_.lanes - lane) * s_.run_length) * step;
+              : body_.arrays[like].first[lane] + (begin + (s_.lanes - lane) * run_length) * step;
     }
   }
 

@@ -87,7 +87,7 @@ def test_small_systems_agree_with_rational_arithmetic(periodic):
     random = np.random.default_rng(5)
     unsolvable = solved = 0
     for n in range(3 if periodic else 1, 8):
-        matrices = [("", *random.integers(-3, 4, (3, n))) for _ in range(40)]
+        matrices = [("", *random.integers(-3, 4, (3, n))) for _ in range(80)]
         _, system = batch(matrices, n, random, float, periodic=periodic, span=30)
         for one, x, status in zip(np.swapaxes(system, 0, 1), *solve(system, periodic=periodic)):
             exact = exact_solution(one)
@@ -149,3 +149,11 @@ def test_one_large_row_hides_no_error_in_the_others():
     exact = exact_solution(system[:, 0])
     system[..., -1] *= 2.0**20
     assert abs(bplg.solve_tridiagonal(*system) - exact).max() <= 1e-15 * abs(exact).max()
+
+
+@pytest.mark.parametrize("n", [200, 30_000])
+def test_thomas_is_accurate_where_the_solution_dies_away(n):
+    distance = np.arange(n) - np.arange(0, 200, 7)[:, None] - (n - 200) // 2
+    for dtype, rhs in ("d", np.exp(-(distance**2) / 20)), ("f", 1e6 * (distance == 0)):
+        for periodic in (False, True) if dtype == "f" else (False,):
+            assert not solve((1, 5, 1, rhs.astype(dtype)), method="thomas", periodic=periodic)[1].any()

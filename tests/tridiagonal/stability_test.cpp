@@ -61,7 +61,8 @@ std::vector<Path> paths() {
       add("line", "along the line", n, cpu, type, periodic, false, lanes(Policy::Lanes::line));
       add("chunks", "chunks", 16 * 1024 + n % 2, cpu, type, periodic, true, lanes(Policy::Lanes::batch));
     }
-    add("thomas_first", "in runs of 512", 512, Device::cpu(), type, type == wide, false, first_try("thomas"));
+    add("thomas_first", "a sequence", type == wide ? 512 : 16 * 1024, Device::cpu(), type, type == wide,
+        false, first_try("thomas"));
     add("pivoting_first", "a sequence", 513, Device::cpu(), type, false, false, first_try("pivoting"));
   }
   if (!has_cuda()) return all;
