@@ -21,7 +21,9 @@ class ArrayOrScalar {
   ArrayOrScalar(const InputView& array) : array_(array) {}
 
   template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
-  ArrayOrScalar(T scalar) : scalar_(static_cast<double>(scalar)) {}
+  ArrayOrScalar(T scalar) : scalar_(static_cast<double>(scalar)) {
+    if constexpr (std::is_integral_v<T>) integer_ = static_cast<long double>(scalar);
+  }
 
   template <class T>
   ArrayOrScalar(const std::complex<T>& scalar) : scalar_(scalar), is_complex_scalar_(true) {}
@@ -32,9 +34,16 @@ class ArrayOrScalar {
   const InputView& array() const { return array_.value(); }
   std::complex<double> scalar() const { return scalar_; }
 
+  // Whether it is an integer that a T cannot hold. The solver refuses those.
+  template <class T>
+  bool is_rounded_by() const {
+    return static_cast<T>(integer_) != integer_;
+  }
+
  private:
   std::optional<InputView> array_;
   std::complex<double> scalar_;
+  long double integer_ = 0;
   bool is_complex_scalar_ = false;
 };
 

@@ -1,6 +1,6 @@
 // The reference of <bplg/algorithms/tridiagonal.hpp>: Gaussian elimination with partial pivoting on the band.
-// The arrays may have any floating-point types, and x is rounded once. A pivot is negligible, for the status,
-// in the precision of `rhs`. Of the options only the axis and `periodic` count.
+// The arrays may have any floating-point types, and x is rounded once. A matrix is too near a singular one,
+// for the status, in the precision of `rhs`. Of the options only the axis and `periodic` count.
 #pragma once
 
 #include <bplg/algorithms/reference/arguments.hpp>

@@ -28,11 +28,10 @@ struct Substitution {
 template <class R>
 struct RunningErrors {
   R diagonal, p;  // absolute
-  R coupling;     // relative, of q and of `lower`; not finite after a zero pivot
-  R worst_pivot;  // relative
+  R coupling;     // relative, of q and of `lower`; not finite once a pivot may have been a zero in disguise
 
-  // Whether no pivot may be a zero in disguise. Otherwise the matrix is singular, or needs row exchanges.
-  BPLG_FN bool are_small() const { return 4 * epsilon<R> * worst_pivot < 1 && bplg::is_finite(coupling); }
+  // If not, the matrix is singular or needs row exchanges.
+  BPLG_FN bool are_small() const { return bplg::is_finite(coupling); }
 };
 
 template <class C, class X>
@@ -56,7 +55,7 @@ struct Elimination : HandsDownEdges, Blanks {
   template <class C, class X>
   BPLG_FN EliminatedBlock<C, X> start(const Row<C, X>& row) const {
     const Real<C> zero = as<Real<C>>(0);
-    return {{as<C>(0), as<C>(1), as<X>(0)}, row, {at_most(row.diagonal), zero, zero, zero}};
+    return {{as<C>(0), as<C>(1), as<X>(0)}, row, {at_most(row.diagonal), zero, zero}};
   }
 
   template <class C, class X>
@@ -74,7 +73,6 @@ struct Elimination : HandsDownEdges, Blanks {
     const Substitution<C, X> gone = absorb(left, pivot_row, pivot_error, right.last, right.errors.diagonal);
     left.errors.diagonal += at_most(C(right.last.lower * gone.q)) * (right.errors.coupling * LaneOf<C>{2});
     left.errors.coupling += right.errors.coupling;
-    left.errors.worst_pivot = larger(left.errors.worst_pivot, right.errors.worst_pivot);
     return {gone, right.first};
   }
 
@@ -112,9 +110,11 @@ struct Elimination : HandsDownEdges, Blanks {
  private:
   template <class C>
   static BPLG_FN void note_pivot(RunningErrors<Real<C>>& errors, const C& inverse, const Real<C>& error) {
+    using T = LaneOf<C>;
     const Real<C> relative = error * at_most(inverse);
-    errors.worst_pivot = larger(errors.worst_pivot, relative);
-    errors.coupling += relative;
+    // `relative * limit` overflows if the pivot's error may be a quarter of it. A test would cost a register.
+    constexpr T limit = epsilon<T> / least_normal<T> * 16;
+    errors.coupling += relative * limit * T{1 / limit};
   }
 
   // Removes the block's last unknown, if the block's own last row is `pivot_row` in the edges of the whole.

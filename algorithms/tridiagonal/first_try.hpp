@@ -8,8 +8,9 @@ namespace bplg::detail::tridiagonal {
 
 template <class R>
 struct Evidence {
-  R excess;  // a sum: zero if every row's ω is small, and NaN if anything is not finite
-  R residual, terms, solution, rhs;  // maxima; `terms` is |A||x| + |b|
+  R excess;                // the most by which a residual passes what ω allows
+  R residual, terms, rhs;  // maxima too; `terms` is |A||x| + |b|
+  R solution;              // Σ |x|: a sum, since a maximum may drop a NaN
 };
 
 struct FirstTry : Elimination {
@@ -40,7 +41,7 @@ struct FirstTry : Elimination {
     return gone;
   }
 
-  // Only the row's own unknown is counted as at least the least, which errs on the safe side.
+  // Of the least unknown's terms only the diagonal's is counted, which errs on the safe side.
   template <class C, class X>
   BPLG_FN Evidence<Real<X>> check(const Row<C, X>& row, const Edges<X>& x) const {
     using T = LaneOf<X>;
@@ -48,25 +49,28 @@ struct FirstTry : Elimination {
     const R residual = at_most(residual_of(row, x));
     const R solution = at_least(x.last);
     const R rhs = at_least(row.rhs);
-    const R terms = rhs + at_least(row.lower) * at_least(x.before) + at_least(row.upper) * at_least(x.after) +
-                    at_least(row.diagonal) * larger(solution, R(least_unknown<T> * lift<T>));
+    const R diagonal = at_least(row.diagonal);
+    const R terms = rhs + diagonal * solution + at_least(row.upper) * at_least(x.after) +
+                    at_least(row.lower) * at_least(x.before);
+    const R counted = larger(terms, R(diagonal * T{least_unknown<T> * lift<T>}));
     constexpr T flushed = 8 * least_normal<T>;  // at most, from the residual
-    const R excess = residual - (terms * T{allowed_error * epsilon<T>} - flushed);
-    return {excess + bplg::abs(excess), residual, terms, solution, rhs};
+    return {residual + flushed - counted * T{allowed_error * epsilon<T>}, residual, terms, rhs, solution};
   }
 
   template <class R>
   BPLG_FN Evidence<R> combine(const Evidence<R>& a, const Evidence<R>& b) const {
-    return {a.excess + b.excess, larger(a.residual, b.residual), larger(a.terms, b.terms),
-            larger(a.solution, b.solution), larger(a.rhs, b.rhs)};
+    return {larger(a.excess, b.excess), larger(a.residual, b.residual), larger(a.terms, b.terms),
+            larger(a.rhs, b.rhs), a.solution + b.solution};
   }
 
   template <class C, class X, class T>
-  BPLG_FN Verdict verdict(const EliminatedBlock<C, X>& all, const Evidence<T>& seen, Size /*length*/) const {
+  BPLG_FN Verdict verdict(const EliminatedBlock<C, X>& all, const Evidence<T>& seen, Size length) const {
     constexpr T eps = epsilon<T>;
     const bool accurate = seen.excess == 0 && seen.residual <= allowed_residual * eps * seen.terms;
-    const bool in_range = seen.solution >= least_unknown<T> * lift<T> && eps * seen.terms <= seen.rhs;
-    const bool sound = accurate && (in_range || seen.rhs == 0) && all.errors.are_small();
+    const bool keeps_rhs = eps * seen.terms <= seen.rhs && bplg::is_finite(seen.solution + seen.terms);
+    const bool in_range =
+        seen.rhs == 0 || seen.solution >= static_cast<T>(length) * (least_unknown<T> * lift<T>);
+    const bool sound = accurate && keeps_rhs && in_range && all.errors.are_small();
     return sound ? Verdict::keep(TridiagonalStatus::solved) : Verdict::retry();
   }
 };

@@ -134,6 +134,10 @@ Views::Views(const TridiagonalMatrix& matrix, ElementType coefficients, const In
     }
     if (given.is_complex_scalar() && real_type_of(coefficients) == coefficients)
       fail(names[i], " is a complex number, but the plan was made for real coefficients");
+    if (facts(coefficients).alignment == 4 ? given.is_rounded_by<float>() : given.is_rounded_by<double>()) {
+      fail(names[i], " is an integer that ", name_of(real_type_of(coefficients)),
+           " would round; if that will do, convert it to floating point");
+    }
     // A real value is the first half of a complex one.
     const std::complex<double> value = given.scalar();
     if (facts(coefficients).alignment == 4) {

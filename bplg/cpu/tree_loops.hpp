@@ -9,6 +9,7 @@
 #include <bplg/network/tree_rounds.hpp>
 #include <bplg/network/tree_sweep.hpp>
 
+#include <algorithm>
 #include <cstring>
 
 namespace bplg::detail::cpu {
@@ -36,8 +37,9 @@ struct TreeRun {
   Size ahead_mask;  // an element whose index has one of these bits shares its cache line with an earlier one
 };
 
-// The first argument of each is the operator. A sequential one has no merge or split, and its unfold moves
-// the context on. One that iterates unfolds into the states, and `conclude` turns those into the outputs.
+// The first argument of each is the operator. A sequential one has no merge or split. An unfold leaves the
+// context of the earlier elements. An operator that iterates unfolds into the states, and `conclude` turns
+// those into the outputs.
 struct TreeLoops {
   void (*fold)(const void*, const TreeRun*, std::byte* summary);
   void (*merge)(const void*, std::byte* left, const std::byte* right, Cut, std::byte* memo);
@@ -188,10 +190,14 @@ class TreeCode {
           outputs[i] = T::leave(op, own, context, tally);
         }
       } else {
-        for (Size i = run.count - 1; i >= 0 && run.earlier + i > 0; --i) {
-          const typename T::Context own = T::unfold(op, context, notes[i], run.earlier + i);
+        const auto take = [&](Size i, Size left) BPLG_INLINE {
+          const typename T::Context own = T::unfold(op, context, notes[i], left);
           outputs[i] = T::leave(op, element<Bytes>(op, run, i, Each{}), own, tally);
-        }
+        };
+        // The second element is often a special case, and is kept out of the loop.
+        for (Size i = run.count - 1, least = run.earlier > 0 ? 0 : 2; i >= least; --i)
+          take(i, std::max<Size>(run.earlier + i, 2));
+        if (run.earlier == 0 && run.count > 1) take(1, 1);
         if (run.earlier == 0) outputs[0] = T::leave(op, element<Bytes>(op, run, 0, Each{}), context, tally);
       }
       at<typename T::Context>(whole) = context;

@@ -236,6 +236,7 @@ TEST(SolverArguments, AreRefusedWithTheCauseBeforeAnythingIsWritten) {
   EXPECT_TRUE(refused({1, 4, 1, b}, {"shift", "one value a system"}));
   EXPECT_TRUE(refused({1, Array(ElementType::float32, {6}), 1}, {"diagonal is float32", "must be float64"}));
   EXPECT_TRUE(refused({1, std::complex(4.0, 1.0), 1}, {"diagonal is a complex number"}));
+  EXPECT_TRUE(refused({1, (1LL << 53) + 1, 1}, {"diagonal is an integer", "float64 would round"}));
   EXPECT_TRUE(refused({1, x.alias(f64, {6}, {1}), 1}, {"overlaps"}));
 
   const auto fails = [](const auto& action, std::string_view words) {

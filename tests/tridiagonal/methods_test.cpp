@@ -133,5 +133,35 @@ TEST(TridiagonalReference, PivotsClosesCornersAndTakesEigenObjects) {
       {"singular"}));
 }
 
+// Its x is rounded once, to double.
+TEST(TridiagonalReference, TakesAnyUnitsAndKnowsASingularMatrix) {
+  const auto solve = [](const System& s, bool periodic) {
+    const auto array = [](const Numbers& values) { return array_of(ElementType::float64, values); };
+    const Array parts[] = {array(s.lower), array(s.diagonal), array(s.upper), array(s.rhs)};
+    const Array status(ElementType::int32, {1});
+    TridiagonalOptions options;
+    options.periodic = periodic;
+    reference::solve_tridiagonal({parts[0], parts[1], parts[2]}, parts[3], parts[3], status, options);
+    return std::pair(static_cast<int>(status.values()[0].real()), parts[3].values());
+  };
+  for (const Size n : {3, 16, 200}) {
+    for (const bool periodic : {false, true}) {
+      const std::vector<System> all = hard_systems(n, 1);
+      for (std::size_t i = 0; i <= dominant_members; ++i) {
+        const System system = rescaled(all[i], 100, i);
+        const auto [status, x] = solve(system, periodic);
+        EXPECT_EQ(status, TridiagonalStatus::solved) << system.name << ' ' << n;
+        EXPECT_LE(componentwise_error(system, x, periodic, 0x1p-52), 1) << system.name << ' ' << n;
+      }
+      const auto [status, x] = solve(neumann_system(n, periodic, true, 1), periodic);
+      EXPECT_EQ(status, TridiagonalStatus::ill_conditioned);
+      EXPECT_LE(largest(x), 8);
+      System generator = constant_system(n, -2, 5, -3, 1);
+      if (!periodic) generator.diagonal.front() = 2, generator.diagonal.back() = 3;
+      EXPECT_NE(solve(rescaled(generator, 100, 1), periodic).first, TridiagonalStatus::solved) << n;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace bplg::test

@@ -34,27 +34,6 @@ double backward_error(const System& s, const Numbers& x, bool periodic) {
   return residual == 0 ? 0 : static_cast<double>(residual / (matrix * largest(x) + largest(s.rhs)));
 }
 
-double componentwise_error(const System& s, const Numbers& x, bool periodic, double epsilon) {
-  const Size n = s.rows();
-  const long double least = (epsilon > 1e-10 ? 0x1p-126 : 0x1p-1022) / epsilon;
-  const auto size = [](Wide z) { return z.imag() == 0 ? std::abs(z.real()) : std::abs(z); };
-  long double worst = 0;
-  for (Size i = 0; i < n; ++i) {
-    const Wide row[] = {i > 0 || periodic ? s.lower[i] : 0, s.diagonal[i],
-                        i < n - 1 || periodic ? s.upper[i] : 0};
-    Wide residual = s.rhs[i];
-    long double terms = size(residual);
-    for (int k = 0; k < 3; ++k) {
-      const Wide unknown = x[(i + n + k - 1) % n];
-      residual -= row[k] * unknown;
-      terms += size(row[k]) * std::max(size(unknown), least);
-    }
-    if (std::isnan(size(residual))) return NAN;
-    if (residual != Wide{}) worst = std::max(worst, size(residual) / terms);
-  }
-  return static_cast<double>(worst / epsilon);
-}
-
 template <class T>
 double pivoting_error(System& s) {
   for (Numbers* part : {&s.lower, &s.diagonal, &s.upper, &s.rhs}) {
@@ -188,6 +167,27 @@ std::vector<Outcome> solve_batch(const std::vector<System>& systems, const Condi
          componentwise_error(rounded, line(solutions), given.periodic, given.types.epsilon())});
   }
   return outcomes;
+}
+
+double componentwise_error(const System& s, const Numbers& x, bool periodic, double epsilon) {
+  const Size n = s.rows();
+  const long double least = (epsilon > 1e-10 ? 0x1p-126 : 0x1p-1022) / epsilon;
+  const auto size = [](Wide z) { return z.imag() == 0 ? std::abs(z.real()) : std::abs(z); };
+  long double worst = 0;
+  for (Size i = 0; i < n; ++i) {
+    const Wide row[] = {i > 0 || periodic ? s.lower[i] : 0, s.diagonal[i],
+                        i < n - 1 || periodic ? s.upper[i] : 0};
+    Wide residual = s.rhs[i];
+    long double terms = size(residual);
+    for (int k = 0; k < 3; ++k) {
+      const Wide unknown = x[(i + n + k - 1) % n];
+      residual -= row[k] * unknown;
+      terms += size(row[k]) * std::max(size(unknown), least);
+    }
+    if (std::isnan(size(residual))) return NAN;
+    if (residual != Wide{}) worst = std::max(worst, size(residual) / terms);
+  }
+  return static_cast<double>(worst / epsilon);
 }
 
 double error_of_partial_pivoting(System system, ElementType type) {

@@ -52,6 +52,9 @@ struct Outcome {
 std::vector<Outcome> solve_batch(const std::vector<System>& systems, const Conditions& given,
                                  std::string* explanation = nullptr);
 
+// ω, in units of ε.
+double componentwise_error(const System& s, const Numbers& x, bool periodic, double epsilon);
+
 // The ω of LAPACK's algorithm, elimination with partial pivoting in the precision of `type`, in units of ε.
 // Infinite if it meets a zero pivot or gives an x that is not finite. For real systems without corners.
 double error_of_partial_pivoting(System system, ElementType type);
