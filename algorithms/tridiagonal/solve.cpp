@@ -96,7 +96,7 @@ void raise_first_failure(const int* status, Size count, const Dims& batch, Tridi
       *first == TridiagonalStatus::not_finite ? " has an input or a solution that is not finite"
       : stable
           ? " is singular, and no solution was found"
-          : text(" is singular or needs pivots, which ", name_of(method), " lacks and the method auto has");
+          : text(" is singular or too hard for ", name_of(method), ", which does not pivot; try the method auto");
   throw TridiagonalError(
       text(system_name(first - status, batch), cause, " (status ", *first, "; ",
            std::count_if(first, status + count, failed), " of ", count,

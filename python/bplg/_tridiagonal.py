@@ -39,13 +39,16 @@ def _number_or_array(kind: Kind, value: Array) -> Array:
     return value if isinstance(value, int) else complex(value) if isinstance(value, complex) else float(value)
 
 
-def _report(kind: Kind, status: Array, batch: Shape) -> None:
+def _report(kind: Kind, status: Array, batch: Shape, method: str) -> None:
     worst = int(kind.xp.max(status)) if math.prod(batch) else 0
     if worst == 0:
         return
     position = np.unravel_index(int(kind.xp.argmax(kind.xp.reshape(status, (-1,)))), batch)
     system = f"system {[int(index) for index in position]}" if batch else "the system"
-    message = f"{system} {_TROUBLES[worst]}; return_status=True gives the status of each"
+    trouble = _TROUBLES[worst]
+    if worst == 2 and method not in ("auto", "qr"):
+        trouble = f"is singular or too hard for {method}, which does not pivot; try the method auto"
+    message = f"{system} {trouble}; return_status=True gives the status of each"
     if worst > 1:
         raise np.linalg.LinAlgError(message)
     warnings.warn(message, IllConditionedWarning, stacklevel=3)
@@ -102,5 +105,5 @@ def solve_tridiagonal(
     batch = shape[:axis] + shape[axis + 1 :]
     if return_status:
         return x, kind.xp.reshape(status, batch)
-    _report(kind, status, batch)
+    _report(kind, status, batch, method)
     return x

@@ -68,6 +68,8 @@ def test_solves_in_place_and_takes_an_empty_batch():
 def test_a_failed_system_raises_and_is_named():
     with pytest.raises(np.linalg.LinAlgError, match="the system is singular"):
         bplg.solve_tridiagonal(*SINGULAR)
+    with pytest.raises(np.linalg.LinAlgError, match="too hard for thomas"):
+        bplg.solve_tridiagonal(1, 1e-8, 1, np.linspace(1, 2, 4), method="thomas")
     rhs = np.ones((2, 3, 4))
     rhs[1, 2, 0] = np.inf
     with pytest.raises(np.linalg.LinAlgError, match=r"system \[1, 2\] .* not finite"):
