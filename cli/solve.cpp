@@ -112,7 +112,7 @@ void run(const Arguments& arguments) {
     if (failed != end) {
       detail::fail<Error>("system ", failed - codes,
                           *failed == TridiagonalStatus::singular
-                              ? " is singular or has a zero pivot"
+                              ? " is singular, or too hard for a method that does not pivot"
                               : " has an input or a solution that is not finite",
                           "; pass --status FILE to keep the other solutions");
     }
