@@ -13,6 +13,7 @@ namespace {
 
 // Room for some hundreds of plans, and little beside the memory of any supported GPU.
 std::atomic<std::size_t> memory_cache_limit{std::size_t{256} << 20};
+std::atomic<bool> limit_was_set{false};
 std::atomic<std::uint64_t> cache_clock{0};
 
 struct CacheList {
@@ -26,6 +27,12 @@ std::vector<Cache*> all_caches() {
   return list.members;
 }
 
+std::size_t bytes_under_limit() {
+  std::size_t total = 0;
+  for (Cache* cache : all_caches()) total += cache->bytes();
+  return total;
+}
+
 }  // namespace
 
 void register_cache(Cache* cache) {
@@ -36,8 +43,10 @@ void register_cache(Cache* cache) {
 
 std::uint64_t next_cache_use() { return cache_clock.fetch_add(1, std::memory_order_relaxed); }
 
+bool cache_limit_was_set() { return limit_was_set; }
+
 void enforce_cache_limit() {
-  while (cache_bytes() > cache_limit()) {
+  while (bytes_under_limit() > cache_limit()) {
     Cache* stalest = nullptr;
     std::uint64_t oldest = 0;
     for (Cache* cache : all_caches()) {
@@ -61,7 +70,9 @@ void clear_caches() {
 }
 
 void set_cache_limit(std::size_t bytes) {
+  detail::limit_was_set = true;
   detail::memory_cache_limit = bytes;
+  for (detail::Cache* cache : detail::all_caches()) cache->drop_oversized();
   detail::enforce_cache_limit();
 }
 
@@ -69,7 +80,7 @@ std::size_t cache_limit() { return detail::memory_cache_limit; }
 
 std::size_t cache_bytes() {
   std::size_t total = 0;
-  for (detail::Cache* cache : detail::all_caches()) total += cache->bytes();
+  for (detail::Cache* cache : detail::all_caches()) total += cache->bytes() + cache->oversized_bytes();
   return total;
 }
 

@@ -21,7 +21,8 @@ namespace bplg {
 // memory that the library kept for reuse. Unloading may break a graph capture in any thread.
 void clear_caches();
 
-// The most that the caches in memory may hold together, device tables included. 0 turns them off.
+// The most that the caches in memory may hold together, device tables included. 0 turns them off. Until it is
+// set, the latest plan that is larger than the limit is kept too, outside it.
 void set_cache_limit(std::size_t bytes);
 std::size_t cache_limit();
 
@@ -37,9 +38,11 @@ namespace detail {
 class Cache {
  public:
   virtual ~Cache() = default;
-  virtual std::size_t bytes() = 0;
+  virtual std::size_t bytes() = 0;  // under the limit
+  virtual std::size_t oversized_bytes() = 0;
   virtual std::optional<std::uint64_t> oldest_use() = 0;
   virtual void drop_oldest() = 0;
+  virtual void drop_oversized() = 0;
   virtual void clear() = 0;
 };
 
@@ -47,6 +50,7 @@ class Cache {
 void register_cache(Cache* cache);
 std::uint64_t next_cache_use();
 void enforce_cache_limit();
+bool cache_limit_was_set();
 
 // A thread-safe, fork-safe map that forgets. Value is cheap to copy, such as a shared_ptr. Values are made
 // and destroyed outside the lock, so they may themselves use caches. There is one cache for each set of
@@ -59,14 +63,21 @@ class LruCache final : public Cache {
   std::optional<Value> find(const Key& key) {
     const std::lock_guard lock(mutex_);
     const auto found = index_.find(key);
-    if (found == index_.end()) return std::nullopt;
-    return touch(found->second);
+    if (found != index_.end()) return touch(found->second);
+    if (oversized_ && oversized_->key == key) return oversized_->value;
+    return std::nullopt;
   }
 
-  // Returns the value to use: another thread's, if it was first. One larger than the limit is not kept.
+  // Returns the value to use: another thread's, if it was first. One larger than the limit evicts only
+  // the last such value, and is not kept at all if the user set the limit.
   Value insert(const Key& key, Value value, std::size_t bytes) {
-    if (bytes > cache_limit()) return value;
     if (!registered_.exchange(true)) register_cache(this);
+    if (bytes > cache_limit()) {
+      std::optional<Entry> other = Entry{key, value, bytes, 0};
+      const std::lock_guard lock(mutex_);
+      if (!cache_limit_was_set()) oversized_.swap(other);
+      return value;
+    }
     {
       Entries fresh{Entry{key, value, bytes, next_cache_use()}};
       const std::lock_guard lock(mutex_);
@@ -84,6 +95,11 @@ class LruCache final : public Cache {
     return bytes_;
   }
 
+  std::size_t oversized_bytes() override {
+    const std::lock_guard lock(mutex_);
+    return oversized_ ? oversized_->bytes : 0;
+  }
+
   std::optional<std::uint64_t> oldest_use() override {
     const std::lock_guard lock(mutex_);
     if (entries_.empty()) return std::nullopt;
@@ -99,7 +115,14 @@ class LruCache final : public Cache {
     dropped.splice(dropped.end(), entries_, entries_.begin());
   }
 
+  void drop_oversized() override {
+    std::optional<Entry> dropped;
+    const std::lock_guard lock(mutex_);
+    dropped.swap(oversized_);
+  }
+
   void clear() override {
+    drop_oversized();
     Entries dropped;
     const std::lock_guard lock(mutex_);
     index_.clear();
@@ -126,7 +149,8 @@ class LruCache final : public Cache {
   ForkSafeMutex mutex_;
   Entries entries_;
   std::unordered_map<Key, typename Entries::iterator, Hash> index_;
-  std::size_t bytes_ = 0;
+  std::size_t bytes_ = 0;  // of entries_
+  std::optional<Entry> oversized_;
 };
 
 }  // namespace detail

@@ -42,7 +42,10 @@ def cache_limit() -> int:
 
 
 def set_cache_limit(limit: SupportsIndex) -> None:
-    """Sets that limit, in bytes. 0 turns the caches in memory off."""
+    """Sets that limit, in bytes. 0 turns the caches in memory off.
+
+    Until it is set, the latest plan that is larger than the limit is kept too.
+    """
     limit = operator.index(limit)
     if not 0 <= limit < 2**64:
         raise ArgumentError(f"the cache limit must be from 0 to 2**64 - 1 bytes, but is {limit}")

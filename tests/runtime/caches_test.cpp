@@ -53,6 +53,29 @@ TEST_F(MemoryCache, AnOversizedValueEvictsNothing) {
   EXPECT_EQ(numbers.find(1), 10);
 }
 
+TEST(DefaultCacheLimit, SparesTheLatestOversizedValueUntilTheUserSetsOne) {
+  test::in_fresh_process([] {
+    auto& cache = LruCache<int, int>::instance();
+    const std::size_t large = cache_limit() + 1;
+    cache.insert(1, 10, 40);
+    cache.insert(2, 20, large);
+    cache.insert(3, 30, 40);
+    EXPECT_EQ(cache.find(1), 10);
+    EXPECT_EQ(cache.find(2), 20);
+    cache.insert(4, 40, large);
+    EXPECT_FALSE(cache.find(2));
+    EXPECT_EQ(cache.find(4), 40);
+    EXPECT_EQ(cache_bytes(), large + 80);
+    clear_caches();
+    EXPECT_EQ(cache_bytes(), 0U);
+
+    cache.insert(5, 50, large);
+    set_cache_limit(cache_limit());
+    cache.insert(6, 60, large);
+    EXPECT_EQ(cache_bytes(), 0U);
+  });
+}
+
 TEST_F(MemoryCache, TheFirstValueForAKeyWins) {
   numbers.insert(1, 10, 40);
   EXPECT_EQ(numbers.insert(1, 11, 50), 10);
