@@ -28,17 +28,14 @@ Size least_product(const std::vector<int>& radices, std::size_t first, Size targ
   return bound;
 }
 
-void check_reads(const Step& step) {
-  const Routing& routing = step.routing;
-  if (routing.edge != Edge::wrap) return;
-  for (const PortAt& port : routing.from) {
-    const Size lowest = std::min(port.first(0), port.first(routing.nodes - 1));
-    const Size highest = std::max(port.first(0), port.first(routing.nodes - 1)) + port.width - 1;
-    if (lowest < 0 || highest >= 2 * step.input_length) {
-      fail("the wiring of ", step.name, " reads elements ", lowest, " to ", highest,
-           ", but one that wraps may read only 0 to ", 2 * step.input_length - 1);
-    }
-  }
+// An offset that gives the port the same elements, and is near enough to the line for no index to overflow.
+// One that wraps gets the lap that holds its middle, since nodes past an end are slow.
+Size near_offset(const PortAt& port, Size offset, Size nodes, Size length, bool wraps) {
+  const Size reach = nodes * port.width;
+  if (!wraps) return std::clamp(offset, -reach, length + reach);
+  const Size to_middle = port.direction * (reach - port.width) / 2;
+  const Size middle = (offset % length + to_middle) % length;
+  return (middle < 0 ? middle + length : middle) - to_middle;
 }
 
 // An element that no node writes would be garbage, and one that two write would be a race.
@@ -147,11 +144,12 @@ void wire(Step& step, std::vector<PortAt> from, std::vector<PortAt> to, const Wi
          " and ", wiring.nodes);
   }
   for (const Size length : {step.input_length, wiring.length, wiring.nodes}) check_length_limit(length);
-  for (std::size_t i = 0; i < from.size(); ++i) from[i].offset = wiring.from[i];
-  for (std::size_t i = 0; i < to.size(); ++i) to[i].offset = wiring.to[i];
+  for (std::size_t i = 0; i < from.size(); ++i)
+    from[i].offset = near_offset(from[i], wiring.from[i], wiring.nodes, step.input_length, wiring.wraps);
+  for (std::size_t i = 0; i < to.size(); ++i)
+    to[i].offset = near_offset(to[i], wiring.to[i], wiring.nodes, wiring.length, false);
   step.output_length = wiring.length;
   step.routing = {wiring.nodes, std::move(from), std::move(to), wiring.wraps ? Edge::wrap : Edge::zero};
-  check_reads(step);
   check_writes(step);
 }
 

@@ -77,7 +77,7 @@ struct Roll : Move<1> {
   static constexpr const char* name = "roll";
   Size shift;
 
-  Wiring wiring(Size n) const { return {n, n, {(n - shift % n) % n}, {0}, true}; }
+  Wiring wiring(Size n) const { return {n, n, {-(shift % n)}, {0}, true}; }
 };
 
 struct Reverse : Move<-1> {

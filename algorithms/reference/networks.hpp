@@ -180,7 +180,7 @@ auto route(const Op& op, const std::vector<V>& x, Size problem) {
     V read[From::values] = {};
     Routed<Op, V> written[To::values] = {};
     for (int p = 0; p < From::values; ++p) {
-      const Size i = wiring.wraps && from[p] >= n ? from[p] - n : from[p];
+      const Size i = wiring.wraps ? (from[p] % n + n) % n : from[p];
       if (i >= 0 && i < n) read[p] = x[i];
     }
     op(read, written, element_position(op, x.size(), k, problem));

@@ -69,7 +69,7 @@ template <class T, int W, bool Swapped, class... Each>
 class CheckedPorts {
  public:
   BPLG_FN CheckedPorts(const Rows<T, W>& rows, const PortAt* ports, Size k, Size length, Edge edge)
-      : rows_(rows), ports_(ports), length_(length), wrap_(edge == Edge::wrap ? length : 0) {
+      : rows_(rows), ports_(ports), length_(length), wraps_(edge == Edge::wrap) {
     advance(k);
   }
 
@@ -79,9 +79,8 @@ class CheckedPorts {
     each_port<Each...>([&](auto port, int number, int value) BPLG_INLINE {
       BPLG_UNROLL
       for (int j = 0; j < port.width; ++j) {
-        const Size given = ports_[number].offset + k_ * port.direction * port.width + j;
-        const Size i = given < length_ ? given : given - wrap_;
-        elements_[value + j] = i < length_ ? i : -1;
+        const Size i = ports_[number].offset + k_ * port.direction * port.width + j;
+        elements_[value + j] = i >= 0 && i < length_ ? i : wraps_ ? wrapped(i) : -1;
       }
     });
   }
@@ -106,9 +105,16 @@ class CheckedPorts {
  private:
   static constexpr int values = Ports<Each...>::values;
 
+  // Nearly all that wrap do so once, and need no division.
+  BPLG_FN Size wrapped(Size i) const {
+    if (i < -length_ || i >= 2 * length_) i %= length_;
+    return i < 0 ? i + length_ : i < length_ ? i : i - length_;
+  }
+
   Rows<T, W> rows_;
   const PortAt* ports_;
-  Size length_, wrap_, k_ = 0;
+  Size length_, k_ = 0;
+  bool wraps_;
   Size elements_[values] = {};  // negative past an end
 };
 

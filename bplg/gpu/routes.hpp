@@ -84,21 +84,24 @@ struct Neighbours : Nodes {
   }
 };
 
-// A port whose node k starts at Offset + Direction · Width · k, on a line of `Length`. If it is `Inside`,
-// no node passes an end. Past the far end it reads the line again if it `Wraps`, and else zeros.
-template <int Direction, int Width, Size Offset, Size Length, bool Inside, bool Wraps>
+// A port whose node k starts at Offset + Direction · Width · k, on a line of `Length`. Past an end it reads
+// the line again if it `Wraps`, and else zeros.
+template <int Direction, int Width, Size Offset, Size Nodes, Size Length, bool Wraps>
 struct PortOn {
   static constexpr int width = Width;
-  using Index = Conditional<(Length < (1 << 28)), int, Size>;
+  static constexpr Size lowest = Offset - (Direction > 0 ? 0 : (Nodes - 1) * Width);
+  static constexpr Size end = lowest + Nodes * Width;
+  static constexpr bool inside = lowest >= 0 && end <= Length;
+  using Index = Conditional<(Length < (1 << 28) && lowest > -(1 << 29) && end < (1 << 29)), int, Size>;
 
   template <class Array, int Wide, class T>
-  static constexpr bool in_one_piece = Wide != 0 && Inside&& Width > 1 && Offset % Width == 0 &&
+  static constexpr bool in_one_piece = Wide != 0 && inside&& Width > 1 && Offset % Width == 0 &&
                                        Array::run_bytes >= word_bytes(Width * sizeof(T));
 
   static BPLG_DEVICE Index first(Size k) {
     return Index{Offset} + static_cast<Index>(k) * (Direction * Width);
   }
-  static BPLG_DEVICE bool holds(Index i) { return Inside || (i >= 0 && i < Index{Length}); }
+  static BPLG_DEVICE bool holds(Index i) { return inside || (i >= 0 && i < Index{Length}); }
 
   // The port's values are those of the node from `At` on.
   template <class Source, int Wide, int At, class Line, class T, int N>
@@ -130,7 +133,11 @@ struct PortOn {
  private:
   template <class Source, int Wide, class T, class Line>
   static BPLG_DEVICE T read_one(Parameters parameters, const Line& line, Index i) {
-    if (Wraps && !Inside && i >= Index{Length}) i -= Index{Length};
+    if constexpr (Wraps) {
+      if (lowest < -Length || end > 2 * Length) i %= Index{Length};
+      if (lowest < 0 && i < 0) i += Index{Length};
+      if (end > Length && i >= Index{Length}) i -= Index{Length};
+    }
     if (!holds(i)) return T{};
     return Source::template read<Wide>(parameters, line, i, 0);
   }

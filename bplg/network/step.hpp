@@ -43,7 +43,7 @@ struct WeightSource {
 // What a Route reads at index i outside [0, n).
 enum class Edge {
   zero,
-  wrap,  // element i − n, for n ≤ i < 2n
+  wrap,  // element i mod n
 };
 
 struct PortAt {

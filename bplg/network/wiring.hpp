@@ -14,7 +14,7 @@ struct Wiring {
   Size nodes = 0;
   Size from[max_ports] = {};  // the offset of each port that reads
   Size to[max_ports] = {};    // and of each that writes
-  bool wraps = false;         // element n + i reads as element i; otherwise whatever is past an end is zero
+  bool wraps = false;         // index i reads element i mod n; otherwise whatever is past an end is zero
 };
 
 }  // namespace bplg

@@ -1,4 +1,5 @@
 #include <bplg/core/immortal.hpp>
+#include <bplg/plan/gpu/access.hpp>
 #include <bplg/plan/gpu/pass.hpp>
 
 #include <algorithm>
@@ -16,6 +17,17 @@ bool same_ports(const std::vector<PortAt>& a, const std::vector<PortAt>& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const PortAt& x, const PortAt& y) {
     return x.direction == y.direction && x.width == y.width && x.offset == y.offset;
   });
+}
+
+// Whether a read may wrap round to another node's element. A Mirror's does not: its node 0 reads n as 0.
+bool wraps_to_others(const Routing& routing, Size length) {
+  const auto keeps_to_its_node = [&](const PortAt& port) {
+    const bool mirrors = port.direction == -1 && port.width == 1 && port.offset == length &&
+                         routing.nodes <= length && routing.from.front().offset == 0;
+    return mirrors || is_inside(port, routing.nodes, length);
+  };
+  return routing.edge == Edge::wrap &&
+         !std::all_of(routing.from.begin(), routing.from.end(), keeps_to_its_node);
 }
 
 }  // namespace
@@ -50,7 +62,8 @@ bool StagePlan::works_in_place() const {
     case Work::route:
       break;
   }
-  return input_length == output_length && same_ports(step->routing.from, step->routing.to);
+  return input_length == output_length && same_ports(step->routing.from, step->routing.to) &&
+         !wraps_to_others(step->routing, input_length);
 }
 
 const Step* PassPlan::leader() const {

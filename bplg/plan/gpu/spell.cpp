@@ -235,8 +235,8 @@ class Speller {
   static std::string spell_ports(const std::vector<PortAt>& ports, Size nodes, Size length, Edge edge) {
     Names each;
     for (const PortAt& port : ports) {
-      each.push_back(instance("gpu::PortOn", port.direction, port.width, port.offset, length,
-                              is_inside(port, nodes, length), edge == Edge::wrap));
+      each.push_back(instance("gpu::PortOn", port.direction, port.width, port.offset, nodes, length,
+                              edge == Edge::wrap));
     }
     return instance("List", each);
   }
