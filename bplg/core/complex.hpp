@@ -52,10 +52,32 @@ BPLG_FN auto operator*(const Complex<A>& a, const Complex<B>& b) {
   return bplg::complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
 }
 
-// By the textbook formula, so |b|² must neither overflow nor underflow.
+namespace detail {
+
+template <class Condition, class T>
+BPLG_FN T pick(const Condition& condition, const T& yes, const T& no) {
+  if constexpr (same<Condition, bool>) {
+    return condition ? yes : no;
+  } else {
+    return blend(condition, yes, no);  // of packs
+  }
+}
+
+}  // namespace detail
+
+// By Smith's method, since |b|² would overflow or underflow long before the quotient does.
 template <class A, class B>
 BPLG_FN auto operator/(const Complex<A>& a, const Complex<B>& b) {
-  return a * bplg::conj(b) / bplg::norm(b);
+  using detail::pick;
+  if constexpr (detail::same<decltype(b.re * 0.5F), B>) {
+    const auto flat = pick(b.re < 0, -b.re, b.re) >= pick(b.im < 0, -b.im, b.im);
+    const B large = pick(flat, b.re, b.im);
+    const B small = pick(flat, b.im, b.re);
+    const B ratio = small / large;
+    return a * bplg::complex(pick(flat, B(1), ratio), -pick(flat, ratio, B(1))) / (large + small * ratio);
+  } else {
+    return a * bplg::conj(b) / bplg::norm(b);  // integers have no ratio
+  }
 }
 
 template <class A, class B>
@@ -95,7 +117,8 @@ BPLG_FN auto operator/(const Complex<A>& a, const B& b) {
 
 template <class A, class B>
 BPLG_FN auto operator/(const A& a, const Complex<B>& b) {
-  return bplg::conj(b) * (a / bplg::norm(b));
+  const auto re = a * B(1);  // in the type in which the two meet
+  return bplg::complex(re, decltype(re)(0)) / b;
 }
 
 template <class A, class B>

@@ -198,6 +198,16 @@ using MixedMask = typename Mixing<A, B, If<is_mask<A> || is_mask<B>>>::Type;
   }                                                                          \
   BPLG_PACK_ASSIGNMENT(op)
 
+// A spare lane may hold zero, by which an integer division would trap. Its result is dropped, so 1 will do.
+#define BPLG_PACK_DIVISION(op)                                                                          \
+  template <class A, class B, class P = MixedPack<A, B>>                                                \
+  BPLG_FN P operator op(const A& a, const B& b) {                                                       \
+    P divisor(b);                                                                                       \
+    if constexpr (is_integer<LaneOf<P>> && !is_number<B>) divisor = blend(divisor == 0, P(1), divisor); \
+    return {FromVector{}, P(a).v op divisor.v};                                                         \
+  }                                                                                                     \
+  BPLG_PACK_ASSIGNMENT(op)
+
 // A shift has the type of its left side. One count for all lanes has instructions of its own.
 #define BPLG_PACK_SHIFT(op)                                  \
   template <class A, class B, class = MixedPack<A, B>>       \
@@ -247,11 +257,11 @@ inline constexpr unsigned widest_comparison = 32;
 BPLG_PACK_ARITHMETIC(+)
 BPLG_PACK_ARITHMETIC(-)
 BPLG_PACK_ARITHMETIC(*)
-BPLG_PACK_ARITHMETIC(/)
-BPLG_PACK_ARITHMETIC(%)
 BPLG_PACK_ARITHMETIC(&)
 BPLG_PACK_ARITHMETIC(|)
 BPLG_PACK_ARITHMETIC(^)
+BPLG_PACK_DIVISION(/)
+BPLG_PACK_DIVISION(%)
 BPLG_PACK_SHIFT(<<)
 BPLG_PACK_SHIFT(>>)
 BPLG_PACK_COMPARISON(==)
@@ -267,6 +277,7 @@ BPLG_MASK_LOGIC(!=, a ^ b)
 
 #undef BPLG_PACK_ASSIGNMENT
 #undef BPLG_PACK_ARITHMETIC
+#undef BPLG_PACK_DIVISION
 #undef BPLG_PACK_SHIFT
 #undef BPLG_PACK_COMPARISON
 #undef BPLG_MASK_LOGIC

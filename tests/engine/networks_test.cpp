@@ -1,6 +1,9 @@
 // Every network against its definition, exactly, with operators that hash their values and positions.
 #include <bplg/runtime/config.hpp>
 
+#include <limits>
+#include <random>
+
 #include "definition.hpp"
 #include "operators/probes.hpp"
 
@@ -153,6 +156,78 @@ TEST_P(Networks, ARouteWritesWhereItsWiringSays) {
   EXPECT_TRUE(is_equal(y, array_of(ElementType::uint32, {13, 8, 5, 5, 6, 5})));
   for (const Dims& shape : {Dims(9, 100), Dims(2, 70000)})
     EXPECT_TRUE(follows_definition<Word>(user::Haar{}, shape, GetParam()));
+}
+
+TEST_P(Networks, ARouteWrapsRoundEitherEndAnyNumberOfTimes) {
+  const Array x = array_of(ElementType::uint32, {1, 2, 3, 4, 5}, {}, GetParam());
+  const Array y(x.type(), x.shape(), GetParam());
+  const Array expected = array_of(x.type(), {554, 421, 343, 215, 132});
+  for (const Size laps : {Size{0}, Size{-3}, Size{1} << 60}) {
+    const user::Ring ring{-2 + 5 * laps, -1 - 5 * laps};
+    butterfly(ring, x.as<Word>(), y.as<Word>());
+    EXPECT_TRUE(is_equal(y, expected));
+    const Array plain(x.type(), x.shape());
+    reference::butterfly(ring, x.host().as<Word>(), plain.as<Word>());
+    EXPECT_TRUE(is_equal(plain, expected));
+  }
+
+  std::mt19937 random(1);
+  for (const Dims& shape : shapes(GetParam(), {{40, 1}, {9, 100}, {2, 70000}})) {
+    const auto offset = [&] { return static_cast<Size>(random() % (8 * shape[1])) - 4 * shape[1]; };
+    const user::Ring ring{offset(), offset()};
+    EXPECT_TRUE(follows_definition<Word>(ring, shape, GetParam())) << ring.up << ", " << ring.down;
+  }
+}
+
+TEST_P(Networks, ARouteThatWrapsReadsItsInputBeforeItIsOverwritten) {
+  for (const Dims& shape : {Dims(3, 600), Dims(2, 70000)}) {
+    const Array x = random_array(ElementType::uint32, shape, 1, GetParam());
+    const Array expected(x.type(), shape);
+    reference::butterfly(user::SwapOddPairs{}, x.host().as<Word>(), expected.as<Word>());
+    butterfly(user::SwapOddPairs{}, x.as<Word>(), x.as<Word>());
+    EXPECT_TRUE(is_equal(x, expected)) << shape;
+  }
+}
+
+TEST_P(Networks, ASliceFarPastAnEndIsZeros) {
+  const Array x = random_array(ElementType::uint32, {4}, 1, GetParam());
+  for (const Size first :
+       {Size{1} << 32, std::numeric_limits<Size>::min(), std::numeric_limits<Size>::max()}) {
+    const Array y(x.type(), {3}, GetParam());
+    butterfly(pipeline().slice(first, 3), x.as<Word>(), y.as<Word>());
+    EXPECT_TRUE(is_equal(y, array_of(x.type(), {0, 0, 0}))) << first;
+  }
+}
+
+TEST_P(Networks, AnOperatorMayDivideIntegersByItsData) {
+  // Such short lines leave lanes of a CPU's packs spare.
+  for (const Size rows : {3, 5, 37}) {
+    const Array x =
+        array_of(ElementType::uint32, std::vector<std::complex<double>>(rows * 3, 45), {rows, 3}, GetParam());
+    const Array y = array_of(x.type(), std::vector<std::complex<double>>(rows * 3, 7), x.shape(), GetParam());
+    butterfly(user::Quotient{}, zip(x.as<Word>(), y.as<Word>()), x.as<Word>());
+    EXPECT_EQ(x.values(), std::vector<std::complex<double>>(rows * 3, 6));
+  }
+}
+
+TEST_P(Networks, ComplexDivisionHoldsWhereTheDivisorsSquareIsOutOfRange) {
+  using C = std::complex<float>;
+  std::vector<std::complex<double>> divisors = random_array(ElementType::complex64, {201}, 1).values();
+  for (int i = 0; i < 201; ++i) divisors[i] *= std::ldexp(1.0, i - 100);
+  const Array b = array_of(ElementType::complex64, divisors, {}, GetParam());
+  const Array quotient(b.type(), b.shape(), GetParam());
+  const auto expect_quotients_of = [&](const Array& a) {
+    const auto dividends = a.values();
+    const auto results = quotient.values();
+    for (int i = 0; i < 201; ++i)
+      EXPECT_LT(std::abs(results[i] * divisors[i] / dividends[i] - 1.0), 1e-6) << i;
+  };
+  const Array a = random_array(b.type(), b.shape(), 2, GetParam());
+  butterfly(user::Quotient{}, zip(a.as<C>(), b.as<C>()), quotient.as<C>());
+  expect_quotients_of(a);
+  const Array reals = random_array(ElementType::float32, b.shape(), 3, GetParam());
+  butterfly(user::Quotient{}, zip(reals.as<float>(), b.as<C>()), quotient.as<C>());
+  expect_quotients_of(reals);
 }
 
 TEST_P(Networks, ATuningFileReachesAnOperatorByItsName) {

@@ -107,4 +107,41 @@ struct Haar {
   }
 };
 
+// Node k takes two elements up from one offset and one down from another, on a line that wraps round.
+struct Ring {
+  using Network = bplg::Route<bplg::Ports<bplg::Port<1, 2>, bplg::Port<-1>>, bplg::Ports<bplg::Port<1>>>;
+
+  bplg::Size up, down;
+
+  bplg::Wiring wiring(bplg::Size n) const { return {n, n, {up, down}, {0}, true}; }
+
+  template <class V, class At>
+  BPLG_FN void operator()(const V (&x)[3], V (&y)[1], const At& /*at*/) const {
+    y[0] = x[0] + 10 * x[1] + 100 * x[2];
+  }
+};
+
+// Swaps elements 2k − 1 and 2k, on a line that wraps round. Its ports write where they read.
+struct SwapOddPairs {
+  using Pairs = bplg::Ports<bplg::Port<1, 2>>;
+  using Network = bplg::Route<Pairs, Pairs>;
+
+  bplg::Wiring wiring(bplg::Size n) const { return {n, n / 2 + 1, {-1}, {-1}, true}; }
+
+  template <class V, class At>
+  BPLG_FN void operator()(const V (&x)[2], V (&y)[2], const At& /*at*/) const {
+    y[0] = x[1];
+    y[1] = x[0];
+  }
+};
+
+struct Quotient {
+  using Network = bplg::Map;
+
+  template <class V, class W>
+  BPLG_FN auto operator()(V x, W y) const {
+    return x / y;
+  }
+};
+
 }  // namespace user
