@@ -32,7 +32,7 @@ class Pipeline {
   // An operator of any network.
   template <class Op>
   auto then(const Op& op) const {
-    return with(detail::stage_for(op));
+    return with(detail::OperatorStage<Op>{op});
   }
 
   // A Map. It also takes one value from each of `beside`, which broadcast to the array at this point.
@@ -111,7 +111,7 @@ namespace detail {
 
 template <class Op>
 auto stages_of(const Op& op) {
-  return std::make_tuple(stage_for(op));
+  return std::make_tuple(OperatorStage<Op>{op});
 }
 
 template <class... Stages>

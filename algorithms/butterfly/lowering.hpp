@@ -34,12 +34,17 @@ struct Side<Zip<T...>> {
   }
 };
 
-template <class In, class... Stages>
-struct Through {
-  using Type = In;
-};
+// What the stages make of an In, or NotCallable from the first that does not take what it gets.
+template <class In>
+In through();
 template <class In, class Stage, class... Rest>
-struct Through<In, Stage, Rest...> : Through<typename Stage::template Result<In>, Rest...> {};
+auto through() {
+  if constexpr (Stage::template takes<In>()) {
+    return decltype(through<typename Stage::template Result<In>, Rest...>()){};
+  } else {
+    return NotCallable{};
+  }
+}
 
 template <class In, class Out, class... Stages>
 Arrays arrays_of(const std::tuple<Stages...>& stages, const In& in, const Out& out) {
@@ -67,12 +72,17 @@ template <class In, class Out, class... Stages>
 Plan plan_stages(const std::tuple<Stages...>& stages, const Arrays& arrays, const In& /*in*/,
                  const Out& /*out*/, const Options& options) {
   using Taken = typename Side<In>::Value;
-  using Given = typename Through<Taken, Stages...>::Type;
-  static_assert(same<Given, typename Side<Out>::Value> || same<Given, NotCallable>,
-                "bplg: the output must have the type that the operator gives, with one array for each member "
-                "of a Tuple; convert in leave, or in a last map");
-  return plan_lines(arrays, options, same<Taken, Given>,
-                    [&](Line& line) { append_stages<Taken, 0>(stages, line); });
+  using Given = decltype(through<Taken, Stages...>());
+  if constexpr (same<Given, typename Side<Out>::Value>) {
+    return plan_lines(arrays, options, same<Taken, Given>,
+                      [&](Line& line) { append_stages<Taken, 0>(stages, line); });
+  } else {
+    static_assert(
+        same<Given, NotCallable>,
+        "bplg: the output must have the type that the operator gives, with one array for each member "
+        "of a Tuple; convert in leave, or in a last map");
+    return {};
+  }
 }
 
 template <class... Stages>

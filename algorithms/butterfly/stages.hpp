@@ -1,4 +1,5 @@
 // What a pipeline is made of. A stage waits for the type of its input, and then becomes steps of a chain:
+//   template <class In> static constexpr bool takes();    false, after an assertion, for a wrong type
 //   template <class In> using Result = …;
 //   template <class In, bool First, bool Last> void append(Line&) const;
 //   bool describe(PlanKey&) const;           false if a plan made from it may not be kept
@@ -44,6 +45,19 @@ struct OperatorStage {
   std::vector<InputView> beside = {};
 
   template <class In>
+  static constexpr bool takes() {
+    if constexpr (!is_sound<Op, In, Beside...>) {
+      return false;
+    } else if constexpr (NetworkOf<Op>::kind == Kind::route && !same<typename Op::Network, Mirror>) {
+      static_assert(valid<DeclaredWiring, Op>,
+                    "bplg: a Route needs `bplg::Wiring wiring(bplg::Size length) const`, for its offsets");
+      return valid<DeclaredWiring, Op>;
+    } else {
+      return true;
+    }
+  }
+
+  template <class In>
   using Result = ResultOf<Op, In, Beside...>;
 
   template <class In, bool First, bool Last>
@@ -52,9 +66,7 @@ struct OperatorStage {
     if constexpr (kind == Kind::merge || kind == Kind::split) {
       append_butterfly<In, First, Last>(line);
     } else if constexpr (kind == Kind::route && !same<typename Op::Network, Mirror>) {
-      static_assert(valid<DeclaredWiring, Op>,
-                    "bplg: a Route needs `bplg::Wiring wiring(bplg::Size length) const`, for its offsets");
-      if constexpr (valid<DeclaredWiring, Op>) line.add(wired_step<In>(op, line.length));
+      line.add(wired_step<In>(op, line.length));
     } else {
       Step step = make_step<In, Beside...>(op, line.length);
       for (std::size_t i = 0; i < beside.size(); ++i) {
@@ -100,21 +112,14 @@ struct OperatorStage {
   }
 };
 
-// A stand-in for what is no operator keeps a page of other errors from following the assertion.
-template <class Op>
-auto stage_for([[maybe_unused]] const Op& op) {
-  static_assert(valid<DeclaredNetwork, Op>,
-                "bplg: an operator needs a network, such as `using Network = bplg::Merge<bplg::Halves>;`");
-  if constexpr (valid<DeclaredNetwork, Op>) {
-    return OperatorStage<Op>{op};
-  } else {
-    return OperatorStage<Resize>{};
-  }
-}
-
 struct ResizeStage {
   Size length;
   static inline const std::vector<InputView> beside;
+
+  template <class In>
+  static constexpr bool takes() {
+    return true;
+  }
 
   template <class In>
   using Result = In;

@@ -27,19 +27,28 @@ struct TransformStage {
   static inline const std::vector<InputView> beside;
 
   template <class In>
+  static constexpr bool takes() {
+    if constexpr (!one_of<In, float, double, Complex<float>, Complex<double>>) {
+      static_assert(
+          never<In>,
+          "bplg: a transform needs one real or complex value, of float or double; put a map before it");
+    } else if constexpr (Which == Transform::irfft && !is_complex<In>) {
+      static_assert(never<In>, "bplg: irfft needs complex values");
+    } else if constexpr (Which != Transform::fft && Which != Transform::irfft && is_complex<In>) {
+      static_assert(never<In>, "bplg: rfft, dht, dct, dst and wht need real values");
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  template <class In>
   using Result =
       Conditional<Which == Transform::fft || Which == Transform::rfft, Complex<LaneOf<In>>, LaneOf<In>>;
 
   template <class In, bool First, bool Last>
   void append(Line& line) const {
-    using T = LaneOf<In>;
-    static_assert(
-        same<T, float> || same<T, double>,
-        "bplg: a transform needs one real or complex value, of float or double; put a map before it");
-    static_assert(Which != Transform::irfft || is_complex<In>, "bplg: irfft needs complex values");
-    static_assert(Which == Transform::fft || Which == Transform::irfft || !is_complex<In>,
-                  "bplg: rfft, dht, dct, dst and wht need real values");
-    append_transform<T>(line, Which, settings, !is_complex<In>);
+    append_transform<LaneOf<In>>(line, Which, settings, !is_complex<In>);
   }
 
   bool describe(PlanKey& key) const {

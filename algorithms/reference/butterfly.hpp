@@ -148,12 +148,19 @@ auto run_stage(const TransformStage<Which>& stage, const std::vector<V>& x, Prob
       {transformed(to_lines(x)[0], Which, stage.settings)});
 }
 
+template <class V, class Stage>
+inline constexpr bool can_run = true;
+template <class V, class Op, class... Beside>
+inline constexpr bool can_run<V, OperatorStage<Op, Beside...>> = check_scalars<Op, V, Wider<Beside>...>();
+
 template <std::size_t I, class V, class... Stages>
 Lines run_stages(const std::tuple<Stages...>& stages, const std::vector<V>& x, Problem& problem) {
   if constexpr (I == sizeof...(Stages)) {
     return to_lines(x);
-  } else {
+  } else if constexpr (can_run<V, std::tuple_element_t<I, std::tuple<Stages...>>>) {
     return run_stages<I + 1>(stages, run_stage(std::get<I>(stages), x, problem), problem);
+  } else {
+    return {};
   }
 }
 

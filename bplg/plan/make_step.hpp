@@ -5,6 +5,7 @@
 #include <bplg/core/error.hpp>
 #include <bplg/cpu/kernels.hpp>
 #include <bplg/network/step.hpp>
+#include <bplg/plan/operator_checks.hpp>
 
 #include <cstring>
 #include <type_traits>
@@ -34,42 +35,7 @@ Bytes bytes_of(const T& value) {
 }
 
 template <class Op>
-using DeclaredNetwork = typename Op::Network;
-template <class Op>
 using DeclaredName = decltype(Op::name);
-template <class Op, class State>
-using StencilCall =
-    decltype(some<const Op&>()(some<State>(), some<State>(), some<State>(), some<ScalarAt<Op>>()));
-template <class Op, class State>
-using BoundaryCall = decltype(some<const Op&>().template boundary<State>());
-
-// Whether a Stencil has all that its loops call. Clang goes on past a failed assertion, and would bury it
-// under errors from those.
-template <class Op, class In>
-constexpr bool is_well_formed() {
-  if constexpr (NetworkOf<Op>::kind == Kind::stencil) {
-    return valid<StencilCall, Op, StateOf<Op, In>> && valid<BoundaryCall, Op, StateOf<Op, In>>;
-  } else {
-    return true;
-  }
-}
-
-// The type of the values that a step gives.
-template <class Op, class In, class... Beside>
-auto result_of_step() {
-  static_assert(valid<DeclaredNetwork, Op>,
-                "bplg: an operator needs a network, such as `using Network = bplg::Merge<bplg::Halves>;`");
-  using Position = const ScalarAt<Op>&;
-  if constexpr (NetworkOf<Op>::kind == Kind::map) {
-    return decltype(apply_map(some<const Op&>(), some<In>(), some<Position>(), some<Beside>()...)){};
-  } else if constexpr (NetworkOf<Op>::kind == Kind::route) {
-    return Routed<Op, In>{};
-  } else {
-    return decltype(detail::leave(some<const Op&>(), some<StateOf<Op, In>>(), some<Position>())){};
-  }
-}
-template <class Op, class In, class... Beside>
-using ResultOf = decltype(result_of_step<Op, In, Beside...>());
 
 template <class Op>
 WeightSource weights_of([[maybe_unused]] Op op, [[maybe_unused]] const Step& step) {
@@ -104,9 +70,6 @@ template <class In, class... Beside, class Op>
 Step make_step(const Op& op, Size length) {
   using Out = ResultOf<Op, In, Beside...>;
   using Network = NetworkOf<Op>;
-  static_assert(std::is_trivially_copyable_v<Op> && alignof(Op) <= 8,
-                "bplg: an operator must be trivially copyable and at most 8-byte aligned; keep arrays in a "
-                "bplg::Table");
 
   Step step;
   step.kind = Network::kind;
@@ -126,8 +89,6 @@ Step make_step(const Op& op, Size length) {
   step.weights = weights_of(op, step);
 
   if constexpr (same<typename Op::Network, Mirror>) {
-    static_assert(valid<NodeCall, Op, In, Int<2>>,
-                  "bplg: a Mirror needs `template <class V, class At> void operator()(V (&x)[2], At) const`");
     const std::vector<PortAt> ports = ports_at(typename Network::From{}, {0, length});
     step.routing = {length / 2 + 1, ports, ports, Edge::wrap};
   } else if constexpr (Network::kind != Kind::map && Network::kind != Kind::route) {
@@ -135,21 +96,9 @@ Step make_step(const Op& op, Size length) {
     step.state = value_type<State>();
     step.enters = has_enter<Op>;
     step.leaves = has_leave<Op>;
-    if constexpr (Network::kind == Kind::stencil) {
-      static_assert(
-          valid<StencilCall, Op, State>,
-          "bplg: a Stencil needs `S operator()(S left, S self, S right, At) const`, S being its state");
-      static_assert(
-          valid<BoundaryCall, Op, State>,
-          "bplg: a Stencil needs `template <class S> S boundary() const`, the state past either end");
-    } else {
-      static_assert(native_radices<Op, State> != 0,
-                    "bplg: Merge and Split need `template <class V, class At> void operator()(V (&x)[2], At) "
-                    "const`, with State<V> for V if the operator has an enter");
-      step.radices = native_radices<Op, State>;
-    }
+    if constexpr (Network::kind != Kind::stencil) step.radices = native_radices<Op, State>;
   }
-  if constexpr (is_well_formed<Op, In>()) step.cpu = cpu::kernels_for<Op, In, Beside...>();
+  if constexpr (is_sound<Op, In, Beside...>) step.cpu = cpu::kernels_for<Op, In, Beside...>();
   return step;
 }
 

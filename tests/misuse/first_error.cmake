@@ -1,8 +1,8 @@
-# A script: parses mistakes.cpp with MISTAKE defined. Every error must be a static_assert of bplg's, and
-# the first must have WORDS in it.
+# A script: parses mistakes.cpp with MISTAKE defined. There must be one error: a static_assert of bplg's,
+# with WORDS in it.
 execute_process(
   COMMAND "${CMAKE_COMMAND}" -E env LC_ALL=C "${COMPILER}" -std=c++17 -fsyntax-only -w "-I${SOURCE}"
-          "-I${BUILD}/include" "-D${MISTAKE}" "${CMAKE_CURRENT_LIST_DIR}/mistakes.cpp"
+          "-I${BUILD}/include" "-I${EIGEN}" "-D${MISTAKE}" "${CMAKE_CURRENT_LIST_DIR}/mistakes.cpp"
   ERROR_VARIABLE log)
 string(REPLACE ";" "," log "${log}")
 string(REGEX REPLACE "[][]" "|" log "${log}")
@@ -14,6 +14,7 @@ endif()
 list(GET errors 0 first)
 string(FIND "${first}" "${WORDS}" found)
 list(FILTER errors EXCLUDE REGEX "static.assert.*bplg: ")
-if(found EQUAL -1 OR errors)
-  message(FATAL_ERROR "Expected a static_assert about '${WORDS}', but got ${count} errors:\n${log}")
+# A mistake in a function's body is met once for each width of pack.
+if(found EQUAL -1 OR errors OR (count GREATER 1 AND NOT MISTAKE STREQUAL "BRANCHES_ON_DATA"))
+  message(FATAL_ERROR "Expected one static_assert about '${WORDS}', but got ${count} errors:\n${log}")
 endif()
