@@ -20,7 +20,7 @@ struct FftOptions : Options {
   FftOptions(const Other& of_another_family) = delete;
 };
 
-// The input is complex or real; the output is complex.
+// The input is complex or real; the output is complex. Real input gives X[−k] = conj X[k] exactly.
 void fft(const InputView& in, const OutputView& out, const FftOptions& options = {});
 void ifft(const InputView& in, const OutputView& out, const FftOptions& options = {});
 Plan plan_fft(const InputView& in, const OutputView& out, const FftOptions& options = {});

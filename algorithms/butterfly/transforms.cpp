@@ -33,8 +33,7 @@ void append_transform(Line& line, Transform which, const TransformSettings& sett
   constexpr Primes primes = Primes::up_to_13;  // a pipeline is the same chain on every device
   switch (which) {
     case Transform::fft:
-      if (real_input) steps.push_back(widening_step<T>(n));
-      append_fft<T>(steps, n, primes, settings.inverse, scale);
+      (real_input ? append_fft_of_reals<T> : append_fft<T>)(steps, n, primes, settings.inverse, scale);
       break;
     case Transform::wht:
       steps.push_back(wht_step<T>(n, settings.scale));

@@ -10,36 +10,37 @@ namespace {
 
 enum Parts { there = 1, back = 2, round_trip = there | back };
 
-// The chain along the job's axis i.
+// The chain along the job's axis i. Its 1 / N comes last, so that small values do not underflow.
 template <class T>
-Chain typed_chain(const Convolution& job, std::size_t i, Parts parts, ElementType input, double scale) {
+Chain typed_chain(const Convolution& job, std::size_t i, Parts parts, ElementType input) {
   const Extent& extent = job.extents.along[i];
   constexpr Primes primes = Primes::up_to_13;  // only a circular convolution can have others
   Chain chain;
   chain.axis = extent.axis;
   if ((parts & there) != 0 && job.halves(i)) {
-    append_rfft<T>(chain.steps, extent.transform, primes, scale);
+    append_rfft<T>(chain.steps, extent.transform, primes);
   } else if ((parts & there) != 0) {
     if (!holds_complex(input)) chain.steps.push_back(widening_step<T>(extent.transform));
-    append_fft<T>(chain.steps, extent.transform, primes, false, scale);
+    append_fft<T>(chain.steps, extent.transform, primes);
   }
   if (parts == round_trip) {
     chain.steps.push_back(make_step<Complex<T>, Complex<T>>(SpectralProduct{}, job.bins(i)));
     chain.steps.back().beside = {0};
   }
   if ((parts & back) != 0) {
+    const double scale = 1 / static_cast<double>(extent.transform);
     if (job.halves(i)) {
-      append_irfft<T>(chain.steps, extent.transform, primes, 1);
+      append_irfft<T>(chain.steps, extent.transform, primes, scale);
     } else {
-      append_fft<T>(chain.steps, extent.transform, primes, true);
+      append_fft<T>(chain.steps, extent.transform, primes, true, scale);
     }
     chain.skip = extent.first;
   }
   return chain;
 }
 
-Chain chain_along(const Convolution& job, std::size_t i, Parts parts, ElementType input, double scale = 1) {
-  return (job.in_double ? typed_chain<double> : typed_chain<float>)(job, i, parts, input, scale);
+Chain chain_along(const Convolution& job, std::size_t i, Parts parts, ElementType input) {
+  return (job.in_double ? typed_chain<double> : typed_chain<float>)(job, i, parts, input);
 }
 
 void sweep(Planner& planner, Chain chain, const Operand& from, const Operand& to,
@@ -63,12 +64,11 @@ Operand corner(Operand work, const Operand& from, int axis, Size length) {
 
 // Along the first `count` axes. Lines that are all padding are not transformed.
 Operand transform_axes(Planner& planner, const Convolution& job, std::size_t count, Operand from,
-                       const Operand& work, bool scaled) {
+                       const Operand& work) {
   for (std::size_t i = 0; i < count; ++i) {
     const Extent& extent = job.extents.along[i];
     const Operand to = corner(work, from, extent.axis, job.bins(i));
-    const double scale = scaled ? 1 / static_cast<double>(extent.transform) : 1;
-    sweep(planner, chain_along(job, i, there, from.type, scale), from, to);
+    sweep(planner, chain_along(job, i, there, from.type), from, to);
     from = to;
   }
   return from;
@@ -130,7 +130,7 @@ Dims Convolution::spectrum_shape() const {
 void transform_filter(Planner& planner, const Convolution& job, const Operand& filter,
                       const Operand& spectrum) {
   transform_axes(planner, job, job.extents.along.size(),
-                 needed_part(job, broadcast(filter, job.extents.filter)), spectrum, true);
+                 needed_part(job, broadcast(filter, job.extents.filter)), spectrum);
 }
 
 void apply_filter(Planner& planner, const Convolution& job, const Operand& signal, const Operand& spectrum,
@@ -150,7 +150,7 @@ void apply_filter(Planner& planner, const Convolution& job, const Operand& signa
     work = planner.scratch(job.spectral_type(), shape, out.strides);
   }
 
-  from = transform_axes(planner, job, last, from, work, false);
+  from = transform_axes(planner, job, last, from, work);
   for (std::size_t i = along.size(); i-- > 0;) {
     const Operand to = corner(i == 0 ? out : work, from, along[i].axis, along[i].count);
     if (i == last) {

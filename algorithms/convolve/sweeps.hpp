@@ -20,7 +20,6 @@ struct Convolution {
   Dims spectrum_shape() const;
 };
 
-// The spectrum carries the inverse transform's factor.
 void transform_filter(Planner& planner, const Convolution& job, const Operand& filter,
                       const Operand& spectrum);
 

@@ -53,13 +53,13 @@ struct Unfold {
   template <class V>
   using Output = PartOf<V>;
 
-  T odd;
+  T even, odd;  // factors of the elements at such indices
 
   template <class V, class At>
   BPLG_FN void operator()(const Complex<V> (&z)[2], V (&x)[4], const At& /*at*/) const {
-    x[0] = z[0].re;
+    x[0] = z[0].re * even;
     x[1] = z[1].im * odd;
-    x[2] = z[0].im;
+    x[2] = z[0].im * even;
     x[3] = z[1].re * odd;
   }
 };

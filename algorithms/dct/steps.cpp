@@ -50,7 +50,8 @@ void append_even(std::vector<Step>& steps, Size length, Primes primes, const Cos
   const T odd = cosine.sine ? -1 : 1;
   const Size shift = cosine.sine ? -1 : 0;
   const std::vector<Size> quarters{shift, length + shift, n + shift, n + shift};
-  const Phase c{1, 0, 4 * length, cosine.scale};
+  // The scale comes after the FFT, before which it could make small values underflow.
+  const Phase c{1, 0, 4 * length, cosine.type == 2 ? cosine.scale : 1};
 
   if (cosine.type == 2) {
     const CosineBins<T> bins{
@@ -59,11 +60,13 @@ void append_even(std::vector<Step>& steps, Size length, Primes primes, const Cos
     append_fft<T>(steps, n, primes);
     steps.push_back(make_route<Complex<T>>(bins, {n, length, n / 2 + 1, {0, n}, quarters, Edge::wrap}));
   } else if (cosine.type == 3) {
+    const auto scale = static_cast<T>(cosine.scale);
     const CosineSpectrum<T> spectrum{
         {{}, {mirror_phase(length, 1, true), c, from_end(c, n)}}, end_factor<T>(cosine, 2), cosine.sine};
     steps.push_back(make_route<T>(spectrum, {length, n, n / 2 + 1, quarters, {0, n}}));
     append_fft<T>(steps, n, primes);
-    steps.push_back(make_route<Complex<T>>(Unfold<T>{odd}, {n, length, folds, {0, n - 1}, {}}));
+    steps.push_back(
+        make_route<Complex<T>>(Unfold<T>{scale, scale * odd}, {n, length, folds, {0, n - 1}, {}}));
   } else {
     const QuarterTurnIn<T> in{at_both_ends<T>({4, 1, 8 * length}, n - 1), cosine.sine};
     const QuarterTurnOut<T> out{at_both_ends<T>({1, 0, 2 * length, 2 * cosine.scale}, n - 1), -odd};
@@ -78,8 +81,11 @@ void append_odd(std::vector<Step>& steps, Size length, Primes primes, const Cosi
   const Size last = length - 1;
   const Size nodes = (length + 1) / 2;
   const double odd = cosine.sine == (cosine.type == 4) ? 1 : -1;
-  const auto inner = at_both_ends<T>({cosine.type == 4 ? 1 : 0, 0, 2 * length}, last, odd);
-  const auto outer = at_both_ends<T>({2, cosine.type == 4 ? 1 : 0, 8 * length, 2 * cosine.scale}, last);
+  // The scale goes with the weights that come last.
+  const double inner_scale = cosine.type == 3 ? cosine.scale : 1;
+  const double outer_scale = cosine.type == 3 ? 2 : 2 * cosine.scale;
+  const auto inner = at_both_ends<T>({cosine.type == 4 ? 1 : 0, 0, 2 * length, inner_scale}, last, odd);
+  const auto outer = at_both_ends<T>({2, cosine.type == 4 ? 1 : 0, 8 * length, outer_scale}, last);
 
   if (cosine.type == 3) {
     const WeighReals<T, BothEnds> in{outer, end_factor<T>(cosine, 2) / 2, cosine.sine};

@@ -1,53 +1,19 @@
 #include <bplg/algorithms/dht.hpp>
 #include <bplg/algorithms/dht/steps.hpp>
 #include <bplg/algorithms/fft/axes.hpp>
+#include <bplg/algorithms/fft/reflections.hpp>
 #include <bplg/algorithms/rfft/steps.hpp>
 
 namespace bplg {
 namespace detail {
 namespace {
 
-// A box of elements k, and the box of their images −k.
-struct Reflection {
-  Operand box, image;
-
-  // Indices 1 to `count` of an axis.
-  Reflection inner(int axis, Size count) const {
-    return {slice(box, axis, 1, count), slice(image, axis, image.shape[axis] - 1, count, -1)};
-  }
-
-  // The first `count` of the indices that are their own images: 0, and N/2 if N is even.
-  Reflection fixed(int axis, Size count) const {
-    const Size step = box.shape[axis] / 2;
-    return {slice(box, axis, 0, count, step), slice(image, axis, 0, count, step)};
-  }
-};
-
-// Boxes that hold one of each pair of different elements k and −k, over `axes`. In each, the first axis
-// on which k is not its own image is in its lower half.
-std::vector<Reflection> lower_halves(const Operand& array, const std::vector<int>& axes) {
-  std::vector<Reflection> boxes;
-  Reflection unmoved{array, array};
-  for (const int axis : axes) {
-    const Size n = array.shape[axis];
-    if (n <= 2) continue;
-    std::vector<Reflection> next{unmoved.inner(axis, (n - 1) / 2)};
-    for (const Reflection& each : boxes) {
-      next.push_back(each.fixed(axis, 1));
-      next.push_back(each.inner(axis, n - 1));
-    }
-    boxes = std::move(next);
-    unmoved = unmoved.fixed(axis, 2 - n % 2);
-  }
-  return boxes;
-}
-
 // Turns the separable transform in `out` into the true one, an axis at a time and in place.
 void join_axes(Planner& planner, const Operand& out, const std::vector<int>& axes) {
   for (auto axis = axes.begin() + 1; axis != axes.end(); ++axis) {
     const Size half = (out.shape[*axis] - 1) / 2;
     if (half == 0) continue;
-    for (const Reflection& k : lower_halves(out, {axes.begin(), axis})) {
+    for (const Reflection& k : reflections_of(out, {axes.begin(), axis}).pairs) {
       const Reflection both = k.inner(*axis, half);
       const Reflection one = Reflection{k.image, k.box}.inner(*axis, half);
       const std::vector<Operand> corners{both.box, both.image, one.box, one.image};

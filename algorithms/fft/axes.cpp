@@ -106,4 +106,11 @@ Sweep fft_sweep(const Operand& from, const Operand& to, int axis, Primes primes,
   return {make(axis, length, primes, !holds_complex(from.type), inverse, scale), {from}, {to}, {}};
 }
 
+std::vector<Sweep> complex_sweeps(const Operand& in, const Operand& out, const std::vector<int>& axes,
+                                  Primes primes, bool inverse, Norm norm) {
+  return sweeps_along(in, out, by_stride(axes, out), [&](const Operand& from, const Operand& to, int axis) {
+    return fft_sweep(from, to, axis, primes, inverse, norm);
+  });
+}
+
 }  // namespace bplg::detail

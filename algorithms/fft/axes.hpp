@@ -45,6 +45,10 @@ Primes primes_for(const Planner& planner);
 // A complex FFT along one axis; `from` may be real.
 Sweep fft_sweep(const Operand& from, const Operand& to, int axis, Primes primes, bool inverse, Norm norm);
 
+// The same along each of `axes`.
+std::vector<Sweep> complex_sweeps(const Operand& in, const Operand& out, const std::vector<int>& axes,
+                                  Primes primes, bool inverse, Norm norm);
+
 inline PlanKey transform_key(const char* function, const InputView& in, const OutputView& out,
                              const FftOptions& options) {
   PlanKey key(function, options, {&in, &out});

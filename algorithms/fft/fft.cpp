@@ -1,5 +1,6 @@
 #include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/fft/axes.hpp>
+#include <bplg/algorithms/fft/of_reals.hpp>
 
 namespace bplg {
 namespace {
@@ -9,11 +10,12 @@ Plan plan_complex(const char* function, bool inverse, const InputView& in, const
   using namespace detail;
   const std::vector<int> axes = check_transform(function, in, Domain::either, out, Domain::complex, options);
   Planner planner(options, {in}, {out});
-  planner.sweep_axes(sweeps_along(planner.input(), planner.output(), by_stride(axes, planner.output()),
-                                  [&](const Operand& from, const Operand& to, int axis) {
-                                    return fft_sweep(from, to, axis, primes_for(planner), inverse,
-                                                     options.norm);
-                                  }));
+  if (holds_complex(in.type())) {
+    planner.sweep_axes(
+        complex_sweeps(planner.input(), planner.output(), axes, primes_for(planner), inverse, options.norm));
+  } else {
+    plan_fft_of_reals(planner, axes, inverse, options.norm);
+  }
   return planner.finish();
 }
 

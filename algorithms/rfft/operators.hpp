@@ -47,6 +47,25 @@ struct Untangle : Phases<T, 1> {
   }
 };
 
+// The same with the bins above N/2 too, as X[N − k] = conj X[k].
+template <class T>
+struct UntangleAll : Phases<T, 1> {
+  static constexpr const char* name = "untangle all";
+  using Network = Route<BothEnds, FourQuarters>;
+
+  T factor;
+  T sign;  // −1 for the conjugates, which are the inverse FFT of the same reals
+
+  template <class V, class At>
+  BPLG_FN void operator()(const Complex<V> (&z)[2], Complex<V> (&x)[4], const At& at) const {
+    const Bins<V> bins = mirror(z[0], z[1], factor, at.weight(0));
+    x[0] = {bins.low.re, bins.low.im * sign};
+    x[1] = conj(x[0]);
+    x[2] = {bins.high.re, bins.high.im * sign};
+    x[3] = conj(x[2]);
+  }
+};
+
 // Bin 0, and its mirror image, have no imaginary part whatever the caller left there.
 template <class V, class At>
 BPLG_FN Complex<V> real_at_zero(const Complex<V>& x, const At& at) {
@@ -58,11 +77,9 @@ struct Tangle : Phases<T, 1> {
   static constexpr const char* name = "tangle";
   using Network = Route<BothEnds, BothEnds>;
 
-  T factor;
-
   template <class V, class At>
   BPLG_FN void operator()(const Complex<V> (&x)[2], Complex<V> (&z)[2], const At& at) const {
-    const Bins<V> bins = mirror(real_at_zero(x[0], at), real_at_zero(x[1], at), factor, at.weight(0));
+    const Bins<V> bins = mirror(real_at_zero(x[0], at), real_at_zero(x[1], at), T{1}, at.weight(0));
     z[0] = bins.high;
     z[1] = bins.low;
   }
@@ -79,15 +96,43 @@ struct LowerBins {
   }
 };
 
-// X[N − k] = conj X[k]
+// From bins 0 to N/2 of an odd length to all, as X[N − k] = conj X[k].
+template <class T>
 struct AllBins {
   static constexpr const char* name = "all bins";
   using Network = Route<Single, BothEnds>;
 
+  T sign;  // −1 for the conjugates, which are the bins in reverse order
+
   template <class V, class At>
   BPLG_FN void operator()(const Complex<V> (&x)[1], Complex<V> (&z)[2], const At& at) const {
-    z[1] = real_at_zero(x[0], at);
-    z[0] = conj(z[1]);
+    z[0] = real_at_zero(Complex<V>{x[0].re, x[0].im * sign}, at);
+    z[1] = conj(z[0]);
+  }
+};
+
+// y[i] = conj x[n − 1 − i]
+struct MirrorImage {
+  static constexpr const char* name = "mirror image";
+  using Network = Route<Ports<Port<-1>>, Single>;
+
+  template <class V, class At>
+  BPLG_FN void operator()(const Complex<V> (&x)[1], Complex<V> (&y)[1], const At& /*at*/) const {
+    y[0] = conj(x[0]);
+  }
+};
+
+// With −1 it conjugates, and with 0 it keeps the real part.
+template <class T>
+struct ScaleImaginary {
+  static constexpr const char* name = "scale imaginary";
+  using Network = Map;
+
+  T factor;
+
+  template <class V>
+  BPLG_FN Complex<V> operator()(const Complex<V>& x) const {
+    return {x.re, x.im * factor};
   }
 };
 

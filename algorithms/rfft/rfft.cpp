@@ -32,13 +32,6 @@ Sweep real_sweep(const Operand& from, const Operand& to, int axis, Size length, 
   return without_pairing(std::move(sweep));
 }
 
-std::vector<Sweep> complex_sweeps(const Operand& in, const Operand& out, const std::vector<int>& axes,
-                                  Primes primes, bool inverse, Norm norm) {
-  return sweeps_along(in, out, by_stride(axes, out), [&](const Operand& from, const Operand& to, int axis) {
-    return fft_sweep(from, to, axis, primes, inverse, norm);
-  });
-}
-
 }  // namespace
 }  // namespace detail
 

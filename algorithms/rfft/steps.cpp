@@ -45,17 +45,43 @@ void append_rfft(std::vector<Step>& steps, Size length, Primes primes, double sc
 }
 
 template <class T>
+void append_fft_of_reals(std::vector<Step>& steps, Size length, Primes primes, bool inverse, double scale) {
+  const Size n = length / 2;
+  const T sign = inverse ? -1 : 1;
+  if (length % 2 == 1) {
+    steps.push_back(widening_step<T>(length));
+    append_fft<T>(steps, length, primes, false, scale);
+    steps.push_back(make_route<Complex<T>>(AllBins<T>{sign}, {length, length, n + 1, {}, {0, length}}));
+    return;
+  }
+  append_fft_of_pairs<T>(steps, length, primes);
+  const UntangleAll<T> untangle{{{}, {mirror_phase(length, scale / 2)}}, static_cast<T>(scale / 2), sign};
+  steps.push_back(
+      make_route<Complex<T>>(untangle, {n, length, n / 2 + 1, {0, n}, {0, length, n, n}, Edge::wrap}));
+}
+
+template <class T>
+Step mirror_image_step(Size length) {
+  return make_route<Complex<T>>(MirrorImage{}, {length, length, length, {length - 1}, {}});
+}
+
+template <class T>
+Step imaginary_scaling_step(Size length, int factor) {
+  return make_step<Complex<T>>(ScaleImaginary<T>{static_cast<T>(factor)}, length);
+}
+
+template <class T>
 void append_irfft(std::vector<Step>& steps, Size length, Primes primes, double scale) {
   const Size n = length / 2;
   if (length % 2 == 1) {
-    steps.push_back(make_route<Complex<T>>(AllBins{}, {n + 1, length, n + 1, {}, {0, length}}));
+    steps.push_back(make_route<Complex<T>>(AllBins<T>{-1}, {n + 1, length, n + 1, {}, {0, length}}));
     append_fft<T>(steps, length, primes, false, scale);
     steps.push_back(make_step<Complex<T>>(RealPart{}, length));
     return;
   }
-  const Tangle<T> tangle{{{}, {mirror_phase(length, scale, true)}}, static_cast<T>(scale)};
+  const Tangle<T> tangle{{{}, {mirror_phase(length, 1, true)}}};
   steps.push_back(make_route<Complex<T>>(tangle, {n + 1, n, n / 2 + 1, {0, n}, {0, n}}));
-  append_fft<T>(steps, n, primes);
+  append_fft<T>(steps, n, primes, false, scale);
   steps.push_back(make_route<Complex<T>>(Unpair{}, {n, length, n, {}, {}}));
 }
 
@@ -77,6 +103,12 @@ template void append_fft_of_pairs<float>(std::vector<Step>&, Size, Primes);
 template void append_fft_of_pairs<double>(std::vector<Step>&, Size, Primes);
 template void append_rfft<float>(std::vector<Step>&, Size, Primes, double);
 template void append_rfft<double>(std::vector<Step>&, Size, Primes, double);
+template void append_fft_of_reals<float>(std::vector<Step>&, Size, Primes, bool, double);
+template void append_fft_of_reals<double>(std::vector<Step>&, Size, Primes, bool, double);
+template Step mirror_image_step<float>(Size);
+template Step mirror_image_step<double>(Size);
+template Step imaginary_scaling_step<float>(Size, int);
+template Step imaginary_scaling_step<double>(Size, int);
 template void append_irfft<float>(std::vector<Step>&, Size, Primes, double);
 template void append_irfft<double>(std::vector<Step>&, Size, Primes, double);
 

@@ -12,6 +12,19 @@ void append_rfft(std::vector<Step>& steps, Size length, Primes primes, double sc
 template <class T>
 void append_irfft(std::vector<Step>& steps, Size length, Primes primes, double scale = 1);
 
+// From `length` reals to all the bins of their FFT, or of their unnormalised inverse one, times `scale`.
+// Those above length/2 are copies: X[length − k] = conj X[k].
+template <class T>
+void append_fft_of_reals(std::vector<Step>& steps, Size length, Primes primes, bool inverse, double scale);
+
+// The conjugates, in reverse order.
+template <class T>
+Step mirror_image_step(Size length);
+
+// Multiplies the imaginary parts: by −1 to conjugate, or by 0.
+template <class T>
+Step imaginary_scaling_step(Size length, int factor);
+
 // From an even number of reals to the complex FFT of their pairs.
 template <class T>
 void append_fft_of_pairs(std::vector<Step>& steps, Size length, Primes primes);

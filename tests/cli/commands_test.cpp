@@ -89,6 +89,13 @@ TEST_F(Cli, KeepsAnEmptyBatchEmpty) {
   EXPECT_EQ(load("out.npy").shape(), Dims(0, 2, 9));
 }
 
+TEST_F(Cli, GivesRealInputAnExactlySymmetricSpectrum) {
+  save("in.npy", random_array(float64, {74}, 1));
+  succeed("bplg fft in.npy out.npy --check");
+  const auto bins = load("out.npy").values();
+  for (int k = 0; k < 74; ++k) EXPECT_EQ(bins[(74 - k) % 74], std::conj(bins[k])) << k;
+}
+
 TEST_F(Cli, CheckFailsWhenTheResultIsWrong) {
   // The sum overflows in single precision, but not in the reference.
   save("in.npy", array_of(float32, {3e38, 3e38, 3e38, 3e38}));

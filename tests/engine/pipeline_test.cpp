@@ -44,6 +44,19 @@ TEST_P(Pipelines, AWindowedPowerSpectrumIsOnePass) {
   }
 }
 
+TEST_P(Pipelines, TheFftOfRealsIsExactlySymmetric) {
+  for (const Size n : {74, 45}) {
+    const Array x = random_array(ElementType::float32, {n}, 1, GetParam());
+    const Array y(ElementType::complex64, {n}, GetParam());
+    const Array expected(ElementType::complex128, {n});
+    butterfly(pipeline().ifft(), x.as<float>(), y.as<std::complex<float>>());
+    reference::ifft(x.host(), expected);
+    EXPECT_TRUE(is_close(y, expected));
+    const Values bins = y.values();
+    for (Size k = 0; k < n; ++k) EXPECT_EQ(bins[(n - k) % n], std::conj(bins[k])) << k << " of " << n;
+  }
+}
+
 TEST_P(Pipelines, AnArrayRidesAlongAMapAndAPlanTakesItAfterTheInput) {
   for (const Size n : {64, 65536}) {
     // Turning each bin by a whole turn over the spectrum delays the signal by one element.

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.fft
 import scipy.signal
-from support import assert_close, noise
+from support import assert_close, noise, run_python
 
 import bplg
 
@@ -208,3 +208,49 @@ def test_back_end_declines_long_double_and_scipy_takes_over():
         assert scipy.fft.fht(noise(8), 0.1, 0).shape == (8,)
     with scipy.fft.set_backend(bplg.fft, only=True), pytest.raises(NotImplementedError):
         scipy.fft.fft(x)
+
+
+@pytest.mark.parametrize("name", ["fft", "ifft", "fft2", "ifft2", "fftn", "ifftn"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int32])
+def test_real_input_gives_exact_conjugate_symmetry(name, dtype):
+    axes = {"2": (1, 2), "n": (0, 1, 2)}.get(name[-1], (2,))
+    for shape in ((1, 1, 74), (3, 6, 37), (4, 37, 10), (2, 9, 1000)):
+        x = noise(shape, dtype)
+        for norm in NORMS:
+            bins = getattr(bplg.fft, name)(x, norm=norm)
+            assert_close(bins, getattr(scipy.fft, name)(x, norm=norm))
+            assert np.array_equal(np.roll(np.flip(bins, axes), 1, axes), bins.conj())
+
+
+def relative_error(actual, expected):
+    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("name", ONE_AXIS + ["irfft2", "idctn"])
+@pytest.mark.parametrize("shape", [(1, 4097), (1, 8192), (2, 10935)])
+def test_tiny_values_keep_their_digits(name, shape):
+    x = input_for(name, shape, np.float32) * np.float32(1e-36)
+    norm = "backward" if name.startswith("i") else "forward"
+    expected = getattr(scipy.fft, name)(x.astype(np.result_type(x, np.float64)), norm=norm)
+    assert relative_error(getattr(bplg.fft, name)(x, norm=norm), expected) < 1e-6
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+@pytest.mark.parametrize("shapes", [((5000,), (3000,)), ((50000,), (40,)), ((70, 90), (60, 50))])
+def test_a_tiny_filter_keeps_its_digits(dtype, shapes):
+    signal, taps = noise(shapes[0], dtype), noise(shapes[1], dtype, 1) * np.float32(2e-38)
+    expected = scipy.signal.fftconvolve(signal.astype(complex), taps.astype(complex))
+    assert relative_error(bplg.convolve(signal, taps, axes=range(signal.ndim)), expected) < 1e-6
+
+
+def test_the_latest_large_plan_is_kept_unless_the_limit_was_set():
+    script = """
+import numpy, bplg
+bplg.fft.rfft(numpy.ones(4194319))
+assert bplg.cache_bytes() > bplg.cache_limit()
+bplg.fft.rfft(numpy.ones(8))
+assert bplg.cache_bytes() > bplg.cache_limit()
+bplg.set_cache_limit(bplg.cache_limit())
+assert 0 < bplg.cache_bytes() <= bplg.cache_limit()
+"""
+    run_python("-c", script)

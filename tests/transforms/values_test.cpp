@@ -1,4 +1,5 @@
 // The numbers that come out: known answers, the definitions, and the identities of the transforms.
+#include <limits>
 #include <numeric>
 
 #include "tests/transforms/suite.hpp"
@@ -211,6 +212,31 @@ TEST_P(Transforms, DataWithALargeMeanKeepsTheTolerance) {
     expect_reference_result(c.transform,
                             array_of(c.transform.input_type(c.precision), values, c.input_shape(), device()),
                             c.shape);
+  });
+}
+
+// A factor of 1 / N before the sums would leave small values few digits.
+TEST_P(Transforms, KeepTheToleranceNearBothEndsOfTheRange) {
+  for_each_case([](const Case& c) {
+    const bool single = c.precision == float32;
+    const double root = std::sqrt(static_cast<double>(c.length()));
+    const double least = single ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+    const double most = single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+    const Transform transform = c.transform.with(
+        c.transform.function == Function::ifft || c.transform.function == Function::irfft ? Norm::backward
+                                                                                          : Norm::forward);
+    const Array x = c.input(Device::cpu());
+    const Array expected = transform.expected(x, c.shape);
+    // Noise gives sums of about √N times its size, and so results of about 1 / √N times it.
+    for (const double size : {4 * least * root, most / (64 * root)}) {
+      const double factor = std::ldexp(1.0, std::ilogb(size));
+      Values values = x.values();
+      for (auto& value : values) value *= factor;
+      values = transform.result(array_of(x.type(), values, x.shape(), device()), c.shape).values();
+      for (auto& value : values) value /= factor;
+      EXPECT_TRUE(is_close(array_of(complex128, values, c.output_shape()), expected, tolerance(c.precision)))
+          << factor;
+    }
   });
 }
 
