@@ -2,8 +2,9 @@
 //
 //   lower[i] · x[i − 1] + (diagonal[i] + shift) · x[i] + upper[i] · x[i + 1] = rhs[i],      0 ≤ i < n
 //
-// With the methods `automatic` and `qr`, every system of status 0 or 1 has ‖Ax − b‖ ≤ 16 ε (‖A‖‖x‖ + ‖b‖) in
-// the maximum norm, and no system affects another. docs/solvers.md says which method suits what.
+// With the methods `automatic` and `qr`, a system of status 0 has |Ax − b| ≤ 32 ε (|A||x| + |b|) in every
+// row, whatever the units of its rows and unknowns. No system affects another. docs/solvers.md has the whole
+// contract.
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/status.hpp>
@@ -20,7 +21,9 @@ class ArrayOrScalar {
   ArrayOrScalar(const InputView& array) : array_(array) {}
 
   template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
-  ArrayOrScalar(T scalar) : scalar_(static_cast<double>(scalar)) {}
+  ArrayOrScalar(T scalar) : scalar_(static_cast<double>(scalar)) {
+    if constexpr (std::is_integral_v<T>) integer_ = static_cast<long double>(scalar);
+  }
 
   template <class T>
   ArrayOrScalar(const std::complex<T>& scalar) : scalar_(scalar), is_complex_scalar_(true) {}
@@ -31,9 +34,16 @@ class ArrayOrScalar {
   const InputView& array() const { return array_.value(); }
   std::complex<double> scalar() const { return scalar_; }
 
+  // Whether it is an integer that a T cannot hold. The solver refuses those.
+  template <class T>
+  bool is_rounded_by() const {
+    return static_cast<T>(integer_) != integer_;
+  }
+
  private:
   std::optional<InputView> array_;
   std::complex<double> scalar_;
+  long double integer_ = 0;
   bool is_complex_scalar_ = false;
 };
 
@@ -51,9 +61,9 @@ struct TridiagonalMatrix {
 };
 
 enum class TridiagonalMethod {
-  automatic,  // fast elimination, checked; `qr` for the systems that fail the check
-  qr,         // Givens rotations: always stable
-  // These neither pivot nor check. They report only a zero pivot, or an x that is not finite.
+  automatic,  // fast elimination, checked; a stable method for the systems that fail the check
+  qr,         // Givens rotations and iterative refinement
+  // These do not pivot, and make no second try. An x that fails their check gets status 2.
   thomas,
   cr,
   pcr,

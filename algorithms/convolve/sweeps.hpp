@@ -20,6 +20,7 @@ struct Convolution {
   Dims spectrum_shape() const;
 };
 
+// With no axis to transform, the spectrum is the filter itself. Every operand has the output's rank.
 void transform_filter(Planner& planner, const Convolution& job, const Operand& filter,
                       const Operand& spectrum);
 

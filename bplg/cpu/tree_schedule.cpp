@@ -5,9 +5,6 @@
 namespace bplg::detail::cpu {
 namespace {
 
-// A merge and its split cost about as much as four elements, and rounding errors grow with a run's length.
-constexpr Size usual_run = 64;
-
 // A lane of one chunk is read once; a longer one is read and folded twice. That costs more than a chunk's
 // spilling from the second-level cache to the third, so a lane may stay whole up to a larger size.
 constexpr Size chunk_bytes = 128 << 10;
@@ -21,7 +18,7 @@ constexpr Size long_line = 1024;
 
 bool lanes_along_line(const TreeStep& step, const TreeBatch& batch, Size length, Size lanes) {
   const Policy::Lanes wanted = step.policy.policy.lanes;
-  if (length < lanes || wanted == Policy::Lanes::batch) return false;
+  if (step.sequential || length < lanes || wanted == Policy::Lanes::batch) return false;
   if (wanted == Policy::Lanes::line) return true;
   if (step.serial) return false;
   if (batch.problems < lanes) return batch.problems * (length / lanes + joining_cost) < length;
@@ -40,6 +37,7 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
       lane_bytes(facts(step.output).alignment),
       lanes(register_bytes(isa) / lane_bytes),
       along_line(lanes_along_line(step, batch, sweep.length(), lanes)),
+      in_sequence(step.sequential || (step.serial && !along_line)),
       lane_length(along_line ? sweep.length() / lanes : sweep.length()),
       tail(along_line ? sweep.length() % lanes : 0),
       summary_bytes(Size{step.summary_bytes} * lanes),
@@ -47,7 +45,9 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
       note_bytes(Size{step.note_bytes} * lanes),
       context_bytes(Size{step.context_bytes} * lanes),
       tally_bytes(Size{std::max(step.tally_bytes, lane_bytes)} * lanes),
-      output_bytes(Size{size_of(step.output)} * lanes) {
+      output_bytes(Size{size_of(step.output)} * lanes),
+      state_bytes(Size{step.state_bytes} * lanes),
+      progress_bytes(Size{step.progress_bytes} * lanes) {
   Size element_bytes = note_bytes + output_bytes;
   for (std::size_t k = 0; k < sweep.inputs.size(); ++k) {
     const TreeInput& input = sweep.inputs[k];
@@ -60,9 +60,8 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
   arrays[sweep.inputs.size()] = {size_of(step.output), sweep.output.strides[sweep.axis], 0, sweep.length()};
   chunk_length = lane_length <= whole_lane_bytes / element_bytes
                      ? lane_length
-                     : std::max<Size>(chunk_bytes / element_bytes / usual_run, 1) * usual_run;
+                     : std::max<Size>(chunk_bytes / element_bytes / run_length, 1) * run_length;
   chunks = (lane_length + chunk_length - 1) / chunk_length;
-  run_length = step.serial ? std::max<Size>(chunk_length, lanes) : usual_run;
 
   const auto reserve = [&](Size bytes) {
     constexpr Size line = 64;
@@ -86,6 +85,7 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
   of_chunks = reserve_level(chunks);
   of_lanes = reserve_level(lanes + 1);
   tallies = reserve((chunks + 1) * tally_bytes);
+  progress = reserve(progress_bytes);
   spare = reserve(std::max({summary_bytes, context_bytes, tally_bytes}));
 }
 

@@ -28,6 +28,7 @@ struct TreeShape {
   static constexpr bool loops = Retries || Length == 0;  // over groups of lines, or over tiles
   static constexpr int threads = Runs * Lines;
   static constexpr int tile = Runs * Items;
+  static constexpr int unrolled = Items;  // of a loop over items; at 1 their notes wait in local memory
   static constexpr int distance = Across ? Lines : 1;  // between the threads of neighbouring runs
 
   static BPLG_DEVICE unsigned run_of(unsigned thread) { return thread / distance % Runs; }
@@ -92,6 +93,13 @@ class BlockTree {
 
   BPLG_DEVICE int run() const { return run_; }
 
+  // Whether the thread has that item of a line of `length`.
+  BPLG_DEVICE bool holds(int item, int length) const {
+    if (Shape::full) return length > 0;
+    if (Shape::length == 0) return item < length - run_ * Shape::items;
+    return length > 0 && run_ < (Shape::length - item + Shape::items - 1) / Shape::items;
+  }
+
   // Takes a whole line through the tree. `length` is 0 for the threads of a line that is not there. read(i)
   // gives the thread's item i, and is called again on the way down; write(i, value) follows the last call.
   // The verdict is that of the thread's line, and the block has just passed a barrier.
@@ -111,11 +119,11 @@ class BlockTree {
   BPLG_DEVICE void fill(T (&values)[Shape::items], int length, const F& f) const {
     const auto part = [&](int begin, int end, bool present) {
       if (present) {
-        BPLG_UNROLL
+        BPLG_UNROLL_BY(Shape::unrolled)
         for (int i = begin; i < end; ++i) values[i] = f(i);
       } else if constexpr (Shape::loops) {
         const T some = anything<T>();
-        BPLG_UNROLL
+        BPLG_UNROLL_BY(Shape::unrolled)
         for (int i = begin; i < end; ++i) values[i] = some;
       }
     };
@@ -123,7 +131,7 @@ class BlockTree {
     constexpr int sure = is_regular ? in_last_run : 1;
     constexpr int step = is_regular ? Shape::items : 1;
     part(0, sure, true);
-    BPLG_UNROLL
+    BPLG_UNROLL_BY(Shape::unrolled)
     for (int i = sure; i < Shape::items; i += step)
       part(i, is_regular ? Shape::items : i + 1, holds(i, length));
   }
@@ -147,7 +155,7 @@ class BlockTree {
     split_runs<Shape::full>(context, Shape::items, length);
     if (!holds(0, length)) return;
     const auto unfold = [&](int begin, int end) {
-      BPLG_UNROLL
+      BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = end - 1; i >= begin; --i) {
         if (!is_regular && !holds(i, length)) continue;
         const Context own = i > 0 ? Types::unfold(op_, context, notes_[i], i) : context;
@@ -203,11 +211,11 @@ class BlockTree {
   }
 
   BPLG_DEVICE Verdict verdict_of(unsigned line) const {
-    const auto words = load<Values<int, 2>, 8>(shared_ + line * (Shape::across ? 1 : Shape::runs) * 16);
+    const auto words = load<Values<int, 2>, 8>(first_slot(line));
     return {words.item[0], words.item[1] != 0};
   }
 
- private:
+ protected:
   static constexpr int all_levels = 16;
 
   // A large merge, written out for every level, would cost seconds to compile and overflow the code cache.
@@ -222,12 +230,6 @@ class BlockTree {
     int span = 1;
     while (span < Shape::runs) span *= 2;
     return span / 2;
-  }
-
-  BPLG_DEVICE bool holds(int item, int length) const {
-    if (Shape::full) return length > 0;
-    if (Shape::length == 0) return item < length - run_ * Shape::items;
-    return length > 0 && run_ < (Shape::length - item + Shape::items - 1) / Shape::items;
   }
 
   template <bool Full, class Count>
@@ -257,6 +259,9 @@ class BlockTree {
     }
   }
 
+  BPLG_DEVICE char* first_slot(unsigned line) const {
+    return shared_ + line * (Shape::across ? 1 : Shape::runs) * 16;
+  }
   BPLG_DEVICE char* partner(int span) const { return slot_ + span * Shape::distance * 16; }
 
   // Word by word, the threads' slots lie side by side, and so in different banks.

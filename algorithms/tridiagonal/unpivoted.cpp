@@ -1,0 +1,21 @@
+#include <bplg/algorithms/tridiagonal/methods.hpp>
+#include <bplg/algorithms/tridiagonal/unpivoted.hpp>
+
+namespace bplg::detail::tridiagonal {
+
+TreeStep thomas_step(const TreeSweep& systems, bool periodic) {
+  TreeStep step = tree_step(Thomas{}, systems);
+  step.serial = true;
+  // What a large x[n − 1] adds to a tiny unknown would be flushed, and there is no second try.
+  step.flush_to_zero = !periodic;
+  return step;
+}
+
+TreeStep audit_step(const TreeSweep& systems) {
+  return with_types(systems.inputs[diagonal_at].array.type, systems.output.type, [](auto c, auto x) {
+    using C = decltype(c);
+    return make_tree<C, C, C, C, decltype(x), decltype(x)>(Audit{});
+  });
+}
+
+}  // namespace bplg::detail::tridiagonal
