@@ -69,9 +69,9 @@ struct Elimination : HandsDownEdges, Blanks {
     const Row<C, X>& row = left.last;
     const Row<C, X> pivot_row{row.lower, row.diagonal + row.upper * right.first.p, row.upper * right.first.q,
                               row.rhs - row.upper * right.first.t};
-    const Real<C> pivot_error = left.errors.diagonal + at_most(row.upper) * right.errors.p;
+    const Real<C> pivot_error = left.errors.diagonal + modulus(row.upper) * right.errors.p;
     const Substitution<C, X> gone = absorb(left, pivot_row, pivot_error, right.last, right.errors.diagonal);
-    left.errors.diagonal += at_most(C(right.last.lower * gone.q)) * (right.errors.coupling * LaneOf<C>{2});
+    left.errors.diagonal += modulus(C(right.last.lower * gone.q)) * (right.errors.coupling * LaneOf<C>{2});
     left.errors.coupling += right.errors.coupling;
     return {gone, right.first};
   }
@@ -108,13 +108,15 @@ struct Elimination : HandsDownEdges, Blanks {
   }
 
  private:
+  // Returns the pivot's relative error.
   template <class C>
-  static BPLG_FN void note_pivot(RunningErrors<Real<C>>& errors, const C& inverse, const Real<C>& error) {
+  static BPLG_FN Real<C> note_pivot(RunningErrors<Real<C>>& errors, const C& inverse, const Real<C>& error) {
     using T = LaneOf<C>;
-    const Real<C> relative = error * at_most(inverse);
+    const Real<C> relative = error * modulus(inverse);
     // `relative * limit` overflows if the pivot's error may be a quarter of it. A test would cost a register.
     constexpr T limit = epsilon<T> / least_normal<T> * 16;
     errors.coupling += relative * limit * T{1 / limit};
+    return relative;
   }
 
   // Removes the block's last unknown, if the block's own last row is `pivot_row` in the edges of the whole.
@@ -133,11 +135,10 @@ struct Elimination : HandsDownEdges, Blanks {
                   next.rhs - next.lower * gone.t};
 
     RunningErrors<Real<C>>& errors = block.errors;
-    const Real<C> relative = pivot_error * at_most(inverse);
     const Real<C> coupling = errors.coupling;
-    note_pivot(errors, inverse, pivot_error);
-    errors.p += at_most(to_p) * (coupling + errors.coupling);
-    errors.diagonal = next_error + at_most(C(next.lower * gone.q)) * relative;
+    const Real<C> relative = note_pivot(errors, inverse, pivot_error);
+    errors.p += modulus(to_p) * (coupling + errors.coupling);
+    errors.diagonal = next_error + modulus(C(next.lower * gone.q)) * relative;
     return gone;
   }
 };

@@ -47,14 +47,14 @@ struct FirstTry : Elimination {
     using T = LaneOf<X>;
     using R = Real<X>;
     const R residual = at_most(residual_of(row, x));
-    const R solution = at_least(x.last);
     const R rhs = at_least(row.rhs);
     const R diagonal = at_least(row.diagonal);
-    const R terms = rhs + diagonal * solution + at_least(row.upper) * at_least(x.after) +
+    const R terms = rhs + diagonal * at_least(x.last) + at_least(row.upper) * at_least(x.after) +
                     at_least(row.lower) * at_least(x.before);
     const R counted = larger(terms, R(diagonal * T{least_unknown<T> * lift<T>}));
     constexpr T flushed = 8 * least_normal<T>;  // at most, from the residual
-    return {residual + flushed - counted * T{allowed_error * epsilon<T>}, residual, terms, rhs, solution};
+    return {residual + flushed - counted * T{allowed_error * epsilon<T>}, residual, terms, rhs,
+            at_most(x.last)};
   }
 
   template <class R>

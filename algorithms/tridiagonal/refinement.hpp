@@ -1,10 +1,9 @@
 // The method `qr`: Givens rotations, run in rounds until x meets the contract. It takes periodic systems too.
 //
 //   solve        Ax = b, with the rows equilibrated.
-//   refine       While ω is too large: each row is divided by its |A||x| + |b|. That is Skeel's scaling,
-//   under
-//                which a method that is stable in norm is so in every row. These rounds solve in turn for x
-//                anew, which clears noise from small unknowns, and for a correction, A d = b − Ax.
+//   refine       While ω is too large, each row is divided by its |A||x| + |b|. That is Skeel's scaling,
+//                under which a method that is stable in norm is so in every row. These rounds solve for x
+//                anew, which clears noise from small unknowns, or for a correction, A d = b − Ax.
 //   probe        Is A singular? Then some row of Az = f keeps a residual as large as its f, or z is so large
 //                that rounding could hide one. f is what a relative change of the diagonal does to the last
 //                iterate, so z turns to the null vector, and the units of rows and unknowns do not matter.
@@ -29,14 +28,14 @@ struct Iterate {
 // Counts and flags are reals too, since on the CPU each lane has its own.
 template <class R>
 struct Search {
-  R task;          // of the next round
-  R rounds;        // so far
-  R scale;         // by which the next round multiplies the iterate
-  R adopts;        // 1 if the iterate is the best x so far
-  R merit;         // of the best x: 1 / ω, infinite if it is accurate, 0 if there is none
-  R lost;          // 1 if its b is lost in the rounding of Ax
-  R strikes;       // probes that have found too much doubt
-  R clean, doubt;  // probes since the last of those, and the most that they have found
+  R task;           // of the next round
+  R rounds;         // so far
+  R scale, offset;  // the next round takes the iterate times the one, plus the other
+  R adopts;         // 1 if the iterate is the best x so far
+  R merit;          // of the best x: 1 / ω, infinite if it is accurate, 0 if there is none
+  R lost;           // 1 if its b is lost in the rounding of Ax
+  R strikes;        // probes that have found too much doubt
+  R clean, doubt;   // probes since the last of those, and the most that they have found
 };
 
 template <class C, class X>
@@ -63,8 +62,8 @@ struct Refinement : Condensation, GathersFindings, Blanks {
     Equilibrated<C, X> given = EquilibratedRows{}.enter(lower, diagonal, upper, shift, rhs);
     Row<C, X>& target = given.row;
 
-    const Edges<X> x =
-        around<X>(last.before * search.scale, last.own * search.scale, last.after * search.scale);
+    const auto taken = [&](const X& v) BPLG_INLINE { return X(v * search.scale + search.offset); };
+    const Edges<X> x = around(taken(last.before), taken(last.own), taken(last.after));
     const R terms = larger(terms_of(target, x), R(least_normal<T>));
     const X f = direction(target.diagonal) * direction(x.last) * (terms * noise(position, search.rounds));
     target.rhs = bplg::select(search.task == T{probe}, f, target.rhs);
@@ -74,6 +73,10 @@ struct Refinement : Condensation, GathersFindings, Blanks {
     const Iterate<X> base{kept(x.before), kept(x.last), kept(x.after), result(last, search)};
     Row<C, X> row = target;
     row.rhs = residual_of(target, around(base.before, base.own, base.after));
+    // To correct a row's own rounding error would only put new noise into the small unknowns.
+    const auto settled =
+        search.task == T{correct} && at_most(row.rhs) <= (terms + at_least(target.rhs)) * T{4 * epsilon<T>};
+    row.rhs = bplg::select(settled, as<X>(0), row.rhs);
     const auto raises = search.task == T{regularise};
     row = scaled(row, R(bplg::select(search.task == T{solve} || raises, T{8},
                                      unit_scale(R(terms + at_least(target.rhs))))));
@@ -110,6 +113,7 @@ struct Refinement : Condensation, GathersFindings, Blanks {
     search.rounds += 1;
     search.adopts = 0;
     search.scale = 1;
+    search.offset = 0;
     return search.task == T{probe} ? review_probe(search, found) : review_candidate(search, found);
   }
 
@@ -123,18 +127,18 @@ struct Refinement : Condensation, GathersFindings, Blanks {
 
   // Noise in a small unknown falls by about ε a round, so a solution that spans the whole range may need
   // many. More do not help where not even the normwise bound has been met.
-  static constexpr int most_rounds = 25, few_rounds = 5;
+  static constexpr int most_rounds = 40, few_rounds = 5;
 
   // A singular matrix gives a doubt of 1 or more, unless the terms of f cancel along its left null vector. A
-  // regular one may too at first, while the rows' weights are still those of x.
+  // regular one may too at first, while the rows' weights do not yet suit z.
   template <class T>
   static constexpr T most_doubt = 0.25;
-  static constexpr int most_strikes = 4;
+  static constexpr int most_strikes = 5;
 
   // Those terms cannot cancel in a definite matrix or an M-matrix, and in others only by chance: a probe's
   // doubt is under t with a chance of about t. This is the most that is left to it.
   template <class T>
-  static constexpr T most_chance = sizeof(T) == 4 ? 0x1p-14 : 0x1p-24;
+  static constexpr T most_chance = sizeof(T) == 4 ? 0x1p-20 : 0x1p-30;
 
   template <class T>
   static BPLG_FN Verdict go_on(Search<T>& search, Task task) {
@@ -159,8 +163,11 @@ struct Refinement : Condensation, GathersFindings, Blanks {
       return go_on(search, probe);
     }
     const int rounds = is_last && search.merit > 0 ? most_rounds : few_rounds;
+    // Weights that are far from those of the solution can give a wild iterate, which is not worth correcting.
+    const bool anew =
+        search.task == T{solve} || search.rounds == 3 || (search.task == T{correct} && !found.meets_bound());
     if (found.is_finite() && search.rounds < static_cast<T>(rounds))
-      return go_on(search, search.task == T{solve_anew} ? correct : solve_anew);
+      return go_on(search, anew ? solve_anew : correct);
     if (!is_last) return Verdict::retry();
     return search.task == T{solve} ? Verdict::blank(TridiagonalStatus::not_finite)
                                    : go_on(search, regularise);
@@ -171,6 +178,11 @@ struct Refinement : Condensation, GathersFindings, Blanks {
     if (!found.is_finite() || found.doubt > most_doubt<T>) {
       search.strikes += 1;
       search.clean = search.doubt = 0;
+      // x may be all but zero where z is not, so after the first strike the iteration starts again from ones.
+      if (search.strikes == 1) {
+        search.scale = 0;
+        search.offset = 1;
+      }
       return go_on(search, search.strikes < most_strikes ? probe : regularise);
     }
     search.clean += 1;

@@ -63,6 +63,17 @@ BPLG_FN Real<V> at_most(const V& z) {
   }
 }
 
+// |z| itself, for a factor of a running error, where a bound's slack would compound from row to row.
+template <class V>
+BPLG_FN Real<V> modulus(const V& z) {
+  if constexpr (is_complex<V>) {
+    const Real<V> scale = unit_scale(at_least(z));
+    return bplg::sqrt(Real<V>(bplg::norm(V(z * scale)))) / scale;
+  } else {
+    return bplg::abs(z);
+  }
+}
+
 template <class V>
 BPLG_FN V conjugate(const V& z) {
   if constexpr (is_complex<V>) {

@@ -37,6 +37,7 @@ struct Relation {
 template <class C, class X>
 struct Front {
   Relation<C, X> relation;
+  Real<C> own_error;
   Real<C> stand_in;  // for an `own` that only rounding has made zero; 0 while the multipliers are exact
 };
 
@@ -56,7 +57,7 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
   template <class C, class X>
   BPLG_FN Front<C, X> start(const Equilibrated<C, X>& /*first*/) const {
     const Real<C> zero = as<Real<C>>(0);
-    return {{{as<C>(1), as<C>(0)}, as<X>(0), zero, zero}, zero};
+    return {{{as<C>(1), as<C>(0)}, as<X>(0), zero, zero}, zero, zero};
   }
 
   template <class C, class X>
@@ -66,20 +67,21 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
     const Row<C, X>& row = next.row;
     const Relation<C, X> last = settled(front, row.lower);
     const Multipliers<C> by = multipliers(last.of.own, row.lower);
-    const R of_row = at_most(by.of_row);
-    const R of_relation = at_most(by.of_relation);
+    const R of_row = modulus(by.of_row);
+    const R of_relation = modulus(by.of_relation);
     const R terms = terms_of_own(by, last.of, row.diagonal);
     Pair<C> pair = combined(by, last.of, row.diagonal, row.upper);
     const R scale = normalise(pair);
     const X rhs = (by.of_row * row.rhs - by.of_relation * last.rhs) * scale;
 
-    const R turn =
-        at_most(row.upper) * scale * ((of_relation * (last.turn * by.scale) + of_row * terms) * scale);
+    const R earlier = last.turn * by.scale;
+    const R turn = modulus(row.upper) * scale * ((of_relation * earlier + of_row * terms) * scale);
+    const R own_error =
+        (terms + swing(earlier, {by.of_row, last.of.next}, row.diagonal, by.of_relation)) * scale;
     const R rhs_error = (of_relation * last.rhs_error + of_row * at_most(row.rhs)) * scale + at_most(rhs);
-    const auto exact =
-        of_relation == T{0} ||
-        (front.stand_in == T{0} && of_row * unit_scale(of_row) == of_relation * unit_scale(of_relation));
+    const auto exact = of_relation == T{0} || (front.stand_in == T{0} && has_exact_ratio(by));
     front = {{pair, rhs, turn, smaller(rhs_error, R(T{1 / least_normal<T>}))},
+             own_error,
              bplg::select(exact, T{0}, R(terms * scale * T{epsilon<T> / 4}))};
     return last;
   }
@@ -147,6 +149,14 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
     return {in_relation * scale, in_row * scale, scale};
   }
 
+  // Whether it is ± a power of two.
+  template <class C>
+  static BPLG_FN auto has_exact_ratio(const Multipliers<C>& by) {
+    const C a = by.of_row * unit_scale(at_least(by.of_row));
+    const C b = by.of_relation * unit_scale(at_least(by.of_relation));
+    return smaller(at_least(C(a - b)), at_least(C(a + b))) == LaneOf<C>{0};
+  }
+
   template <class C>
   static BPLG_FN Pair<C> combined(const Multipliers<C>& by, const Pair<C>& last, const C& diagonal,
                                   const C& onward) {
@@ -169,7 +179,8 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
   // The relation, as the row with this `lower` entry takes it. Where the system falls apart between the two,
   // no exchange can avoid the pivot `own`, which in a singular system is zero or rounding error:
   // - A true zero leaves its unknown free, and that is set to zero. The residual then shows what was unmet.
-  // - An rhs that is mere rounding error is dropped, so that a consistent system gets an x of ordinary size.
+  // - If the rhs is rounding error too, it is dropped, so that a consistent system gets an x of ordinary
+  // size.
   template <class C, class X>
   static BPLG_FN Relation<C, X> settled(const Front<C, X>& front, const C& lower) {
     using T = LaneOf<C>;
@@ -177,13 +188,15 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
     r.of.own = bplg::select(at_least(r.of.own) == T{0}, as<C>(front.stand_in), r.of.own);
     const auto ends = at_least(lower) == T{0} || at_least(r.of.next) == T{0};
     const auto free = ends && at_least(r.of.own) == T{0};
-    const auto drops = free || (ends && at_most(r.rhs) < T{epsilon<T>} * r.rhs_error);
+    const auto doubtful = at_least(r.of.own) < T{4 * epsilon<T>} * front.own_error;
+    const auto drops = free || (ends && doubtful && at_most(r.rhs) < T{epsilon<T>} * r.rhs_error);
     r.of = {bplg::select(free, as<C>(1), r.of.own), bplg::select(free, as<C>(0), r.of.next)};
     r.rhs = bplg::select(drops, X(r.rhs * T{0}), r.rhs);
     return r;
   }
 
-  // The row takes twice its share of the residual, so that what is handed on to earlier rows dies away.
+  // The row takes eight times its share of the residual, so that what is handed on to earlier rows dies away.
+  // The relation's terms may overstate what those rows can take by two times, or by four if they are complex.
   template <class C, class X>
   static BPLG_FN X unknown_before(const Relation<C, X>& relation, const Row<C, X>& row,
                                   const Multipliers<C>& by, const X& x, const X& after) {
@@ -191,7 +204,7 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
     using R = Real<C>;
     const R in_row =
         at_least(row.diagonal) * counted(x) + at_least(row.upper) * counted(after) + at_least(row.rhs);
-    const R in_relation = (at_least(relation.of.next) * counted(x) + relation.rhs_error) * T{0.5};
+    const R in_relation = (at_least(relation.of.next) * counted(x) + relation.rhs_error) * T{0.125};
     const R unit = unit_scale(larger(in_row, in_relation));
     const auto only_relation = at_least(by.of_relation) == T{0} || in_relation == T{0};
     const auto only_row = at_least(by.of_row) == T{0};

@@ -4,10 +4,10 @@
 namespace bplg::detail::tridiagonal {
 
 TreeStep thomas_step(const TreeSweep& systems, bool periodic) {
-  TreeStep step = tree_step(Thomas{}, systems);
+  Thomas op;
+  op.needs_first = periodic;
+  TreeStep step = tree_step(op, systems);
   step.serial = true;
-  // What a large x[n − 1] adds to a tiny unknown would be flushed, and there is no second try.
-  step.flush_to_zero = !periodic;
   return step;
 }
 

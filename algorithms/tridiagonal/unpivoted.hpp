@@ -15,12 +15,25 @@ struct WorstFault {
 struct Thomas : Elimination {
   static constexpr const char* name = "thomas";
 
+  // It has no second try for what flushing would spoil.
+  static constexpr bool flush_to_zero = false;
+
+  bool needs_first =
+      true;  // as a merge and a corner do; else q would only decay through the subnormal numbers
+
   enum Fault : int { none, large_error, solution_not_finite, input_not_finite };
 
   template <class C, class X>
   BPLG_FN Row<C, X> enter(const C& lower, const C& diagonal, const C& upper, const C& shift,
                           const X& rhs) const {
     return EquilibratedRows{}.enter(lower, diagonal, upper, shift, rhs).row;
+  }
+
+  template <class C, class X>
+  BPLG_FN EliminatedBlock<C, X> start(const Row<C, X>& row) const {
+    EliminatedBlock<C, X> block = Elimination::start(row);
+    block.first.q = as<C>(needs_first ? 1 : 0);
+    return block;
   }
 
   template <class C, class X>

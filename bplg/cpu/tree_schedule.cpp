@@ -18,9 +18,8 @@ constexpr Size long_line = 1024;
 
 bool lanes_along_line(const TreeStep& step, const TreeBatch& batch, Size length, Size lanes) {
   const Policy::Lanes wanted = step.policy.policy.lanes;
-  if (step.sequential || length < lanes || wanted == Policy::Lanes::batch) return false;
+  if (step.sequential || step.serial || length < lanes || wanted == Policy::Lanes::batch) return false;
   if (wanted == Policy::Lanes::line) return true;
-  if (step.serial) return false;
   if (batch.problems < lanes) return batch.problems * (length / lanes + joining_cost) < length;
   return !batch.interleaved && length > long_line;
 }
@@ -37,7 +36,7 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
       lane_bytes(facts(step.output).alignment),
       lanes(register_bytes(isa) / lane_bytes),
       along_line(lanes_along_line(step, batch, sweep.length(), lanes)),
-      in_sequence(step.sequential || (step.serial && !along_line)),
+      in_sequence(step.sequential || step.serial),
       lane_length(along_line ? sweep.length() / lanes : sweep.length()),
       tail(along_line ? sweep.length() % lanes : 0),
       summary_bytes(Size{step.summary_bytes} * lanes),

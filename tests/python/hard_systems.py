@@ -88,9 +88,15 @@ def singular(n, random, periodic):
     yield "indefinite", lower, -(lower * np.roll(null, 1) + upper * np.roll(null, -1)) / null, upper
 
 
-def batch(matrices, n, random, dtype, *, periodic=False, span=0):
+def phases(random, shape, exact):
+    if exact:
+        return random.choice([1, 1j, 1 + 1j, 1j - 1], shape)
+    return np.exp(2j * np.pi * random.random(shape))
+
+
+def batch(matrices, n, random, dtype, *, periodic=False, span=0, exact=False):
     """Names, and the four arrays. Each matrix comes with ones, an impulse and noise for its right-hand side. Rows
-    and columns are scaled by powers of two up to 2^±span, and if complex by powers of i too."""
+    and columns are scaled by powers of two up to 2^±span, and if complex turned by any angle."""
     names, systems = [], []
     for name, *sides in matrices:
         for rhs in np.ones(n), np.eye(1, n, random.integers(n))[0], random.uniform(-1, 1, n):
@@ -99,7 +105,7 @@ def batch(matrices, n, random, dtype, *, periodic=False, span=0):
             upper[-1] *= periodic
             rows, columns = 2.0 ** random.integers(-span, span + 1, (2, n))
             if np.dtype(dtype).kind == "c":
-                rows, columns = np.array([rows, columns]) * random.choice([1, 1j, -1, -1j], (2, n))
+                rows, columns = [rows, columns] * phases(random, (2, n), exact)
             names.append(name)
             scaled = lower * np.roll(columns, 1), diagonal * columns, upper * np.roll(columns, -1), rhs
             systems.append([part * rows for part in scaled])

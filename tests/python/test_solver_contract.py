@@ -78,7 +78,7 @@ def test_a_singular_matrix_never_gets_status_0(device, method, periodic):
         pytest.skip("BPLG_TEST_FULL=1 runs it")
     random = np.random.default_rng(4)
     for n, dtype, span in problems(device, lengths=(2, 3, 5, 16, 65, 300, 2000)):
-        names, system = batch(singular(n, random, periodic), n, random, dtype, periodic=periodic, span=span)
+        names, system = batch(singular(n, random, periodic), n, random, dtype, periodic=periodic, span=span, exact=True)
         assert_none(names, solve(system, device=device, method=method, periodic=periodic)[1] == 0, n, dtype, span)
 
 
@@ -92,10 +92,10 @@ def test_small_systems_agree_with_rational_arithmetic(periodic):
         for one, x, status in zip(np.swapaxes(system, 0, 1), *solve(system, periodic=periodic)):
             exact = exact_solution(one)
             unsolvable += exact is None
-            assert status in ((1, 2) if exact is None else (0, 1)), one
+            columns = [exact_solution([*one[:3], unit]) for unit in np.eye(n)]
+            assert status in ((1, 2) if any(column is None for column in columns) else (0,)), one
             if status == 0:
                 # The error is at most |A⁻¹| ω (|A||x| + |b|).
-                columns = [exact_solution([*one[:3], unit]) for unit in np.eye(n)]
                 terms = abs(one[:3] * [np.roll(x, 1), x, np.roll(x, -1)]).sum(0) + abs(one[3])
                 assert (abs(x - exact) <= 33 * 2.0**-52 * (terms @ np.abs(columns)) + 1e-280).all(), one
                 solved += 1
@@ -157,3 +157,50 @@ def test_thomas_is_accurate_where_the_solution_dies_away(n):
     for dtype, rhs in ("d", np.exp(-(distance**2) / 20)), ("f", 1e6 * (distance == 0)):
         for periodic in (False, True) if dtype == "f" else (False,):
             assert not solve((1, 5, 1, rhs.astype(dtype)), method="thomas", periodic=periodic)[1].any()
+
+
+@pytest.mark.parametrize("method", ["auto", "qr", *UNPIVOTED])
+def test_a_long_complex_system_is_as_sound_as_a_real_one(method):
+    z = 1 + 1j
+    for dtype in "FD":
+        rhs = np.random.default_rng(7).normal(size=(8, 1024)).astype(dtype)
+        for system in (-50 * z, 1 + 100 * z, -50 * z, rhs), (-z, 2.05 * z, -z, rhs):
+            assert not solve(system, method=method)[1].any()
+        if method not in UNPIVOTED:
+            assert not solve((z, -1.5 * z, z, rhs), method=method)[1].any()
+
+
+@pytest.mark.parametrize("method", ["auto", "qr", "thomas", "pcr"])
+def test_a_nan_in_one_part_of_a_complex_number_is_found(device, method):
+    if device != "cpu" and method != "auto":
+        pytest.skip("the check is the same on either device")
+    rhs = np.array([[1, complex(1, np.nan), 1], [1, complex(np.nan, 1), 1], [0, complex(0, np.nan), 0]])
+    assert solve((-1, 4, -1, rhs), device=device, method=method)[1].tolist() == [3, 3, 3]
+
+
+@pytest.mark.parametrize("matrix", [(-1, 1, 0), (-1, 0, 1), (1, 0, 1)])
+def test_a_long_recurrence_is_accurate_where_it_crosses_zero(matrix):
+    n = 30_000
+    rhs = np.sin(np.linspace(0, np.arange(10, 26), n, axis=1)).astype(np.float32)
+    x, status = solve((*matrix, rhs))
+    lower, diagonal, upper = np.outer(matrix, np.ones(n))
+    lower[0] = upper[-1] = 0
+    assert (status <= 1).all()
+    assert (errors((lower, diagonal, upper, rhs), x)[0] <= 32).all()
+
+
+@pytest.mark.parametrize("dtype", "fd")
+@pytest.mark.parametrize("matrix", [(1, 4, 1), (-0.3, 1.6, -0.3), (0.25, 1, 0.25)])
+def test_a_periodic_solution_may_be_zero_outside_a_box(matrix, dtype):
+    for n, width in (128, 1), (128, 9), (1024, 3):
+        box = ((np.arange(n) - np.arange(n)[:, None]) % n < width).astype(dtype)
+        rhs = matrix[0] * np.roll(box, 1, 1) + matrix[1] * box + matrix[2] * np.roll(box, -1, 1)
+        x, status = solve((*matrix, rhs), periodic=True)
+        assert not status.any()
+        assert abs(x - box).max() <= 16 * np.finfo(dtype).eps
+
+
+@pytest.mark.parametrize("method", ["auto", *UNPIVOTED])
+def test_a_solution_just_above_the_least_normal_number_is_right(method):
+    x = bplg.solve_tridiagonal(-1, 4, -1, np.full(8, 2.0**-121, np.float32), method=method)
+    np.testing.assert_allclose(x * 2.0**121, bplg.solve_tridiagonal(-1, 4, -1, np.ones(8)), rtol=1e-5)

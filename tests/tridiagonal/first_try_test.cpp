@@ -44,6 +44,10 @@ Size pending(const Matrix& given, Size count, Size n, Types types, bool periodic
       parts[3].push_back(rhs_at(system, i, n, random));
     }
   }
+  // A real type drops the imaginary parts.
+  for (int k = 0; k < 3; ++k) {
+    for (auto& entry : parts[k]) entry *= std::complex(1.0, 1.0);
+  }
   const auto array = [&](int k) {
     return array_of(k < 3 ? types.coefficients : types.unknowns, parts[k], {count, n}, device);
   };
