@@ -60,7 +60,7 @@ struct Elimination : HandsDownEdges, Blanks {
 
   template <class C, class X>
   BPLG_FN Substitution<C, X> fold(EliminatedBlock<C, X>& block, const Row<C, X>& next, Size /*left*/) const {
-    return absorb(block, block.last, block.errors.diagonal, next, at_most(next.diagonal));
+    return absorb<false>(block, block.last, block.errors.diagonal, next, at_most(next.diagonal));
   }
 
   template <class C, class X>
@@ -70,7 +70,8 @@ struct Elimination : HandsDownEdges, Blanks {
     const Row<C, X> pivot_row{row.lower, row.diagonal + row.upper * right.first.p, row.upper * right.first.q,
                               row.rhs - row.upper * right.first.t};
     const Real<C> pivot_error = left.errors.diagonal + modulus(row.upper) * right.errors.p;
-    const Substitution<C, X> gone = absorb(left, pivot_row, pivot_error, right.last, right.errors.diagonal);
+    const Substitution<C, X> gone =
+        absorb<true>(left, pivot_row, pivot_error, right.last, right.errors.diagonal);
     left.errors.diagonal += modulus(C(right.last.lower * gone.q)) * (right.errors.coupling * LaneOf<C>{2});
     left.errors.coupling += right.errors.coupling;
     return {gone, right.first};
@@ -81,12 +82,12 @@ struct Elimination : HandsDownEdges, Blanks {
   BPLG_FN Edges<X> root(EliminatedBlock<C, X>& all, Size /*length*/) const {
     const Row<C, X>& row = all.last;
     const C slope = all.first.p + all.first.q;
-    const C inverse = reciprocal(C(row.lower + row.diagonal + row.upper * slope));
+    const C pivot = row.lower + row.diagonal + row.upper * slope;
     const Real<C> corners = at_most(row.lower) + at_most(row.upper) * at_most(all.first.q);
-    note_pivot(all.errors, inverse,
+    note_pivot(all.errors, pivot,
                Real<C>(all.errors.diagonal + at_most(row.upper) * all.errors.p +
                        corners * (all.errors.coupling + LaneOf<C>{1})));
-    const X last = (row.rhs - row.upper * all.first.t) * inverse;
+    const X last = (row.rhs - row.upper * all.first.t) * reciprocal(pivot);
     const X first = all.first.t + slope * last;
     return {last, bplg::select(at_least(row.upper) == LaneOf<C>{0}, as<X>(not_a_number<LaneOf<X>>()), first),
             last, first};
@@ -110,9 +111,9 @@ struct Elimination : HandsDownEdges, Blanks {
  private:
   // Returns the pivot's relative error.
   template <class C>
-  static BPLG_FN Real<C> note_pivot(RunningErrors<Real<C>>& errors, const C& inverse, const Real<C>& error) {
+  static BPLG_FN Real<C> note_pivot(RunningErrors<Real<C>>& errors, const C& pivot, const Real<C>& error) {
     using T = LaneOf<C>;
-    const Real<C> relative = error * modulus(inverse);
+    const Real<C> relative = error * modulus_of_reciprocal(pivot);
     // `relative * limit` overflows if the pivot's error may be a quarter of it. A test would cost a register.
     constexpr T limit = epsilon<T> / least_normal<T> * 16;
     errors.coupling += relative * limit * T{1 / limit};
@@ -120,10 +121,15 @@ struct Elimination : HandsDownEdges, Blanks {
   }
 
   // Removes the block's last unknown, if the block's own last row is `pivot_row` in the edges of the whole.
-  template <class C, class X>
+  // Only from merge to merge does the error of p compound.
+  template <bool InMerge, class C, class X>
   static BPLG_FN Substitution<C, X> absorb(EliminatedBlock<C, X>& block, const Row<C, X>& pivot_row,
                                            const Real<C>& pivot_error, const Row<C, X>& next,
                                            const Real<C>& next_error) {
+    RunningErrors<Real<C>>& errors = block.errors;
+    const Real<C> coupling = errors.coupling;
+    const Real<C> relative = note_pivot(errors, pivot_row.diagonal, pivot_error);
+
     const C inverse = reciprocal(pivot_row.diagonal);
     const C negative = -inverse;
     const Substitution<C, X> gone{pivot_row.lower * negative, pivot_row.upper * negative,
@@ -134,10 +140,7 @@ struct Elimination : HandsDownEdges, Blanks {
     block.last = {next.lower * gone.p, next.diagonal + next.lower * gone.q, next.upper,
                   next.rhs - next.lower * gone.t};
 
-    RunningErrors<Real<C>>& errors = block.errors;
-    const Real<C> coupling = errors.coupling;
-    const Real<C> relative = note_pivot(errors, inverse, pivot_error);
-    errors.p += modulus(to_p) * (coupling + errors.coupling);
+    errors.p += (InMerge ? modulus(to_p) : at_most(to_p)) * (coupling + errors.coupling);
     errors.diagonal = next_error + modulus(C(next.lower * gone.q)) * relative;
     return gone;
   }

@@ -36,7 +36,7 @@ struct FirstTry : Elimination {
   BPLG_FN Substitution<C, X> fold(EliminatedBlock<C, X>& block, const Row<C, X>& next, Size left) const {
     const Row<C, X> row = block.last;
     const Substitution<C, X> gone = Elimination::fold(block, next, left);
-    if constexpr (is_pack<C>)
+    if constexpr (is_pack<C> && !is_complex<C>)
       block.last.diagonal = next.diagonal - next.lower * row.upper * reciprocal(row.diagonal);
     return gone;
   }
