@@ -92,11 +92,11 @@ void raise_first_failure(const int* status, Size count, const Dims& batch, Tridi
   const int* const first = std::find_if(status, status + count, failed);
   if (first == status + count) return;
   const bool stable = method == TridiagonalMethod::automatic || method == TridiagonalMethod::qr;
-  const std::string cause =
-      *first == TridiagonalStatus::not_finite ? " has an input or a solution that is not finite"
-      : stable
-          ? " is singular, and no solution was found"
-          : text(" is singular or too hard for ", name_of(method), ", which does not pivot; try the method auto");
+  const std::string cause = *first == TridiagonalStatus::not_finite
+                                ? " has an input or a solution that is not finite"
+                            : stable ? " is singular, and no solution was found"
+                                     : text(" is singular or too hard for ", name_of(method),
+                                            ", which does not pivot; try the method auto");
   throw TridiagonalError(
       text(system_name(first - status, batch), cause, " (status ", *first, "; ",
            std::count_if(first, status + count, failed), " of ", count,

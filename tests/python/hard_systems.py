@@ -1,5 +1,7 @@
-"""Tridiagonal systems that are hard to solve, and the oracles. A system is (lower, diagonal, upper, rhs), all of
-n entries; the corners are zero unless it is periodic."""
+"""Tridiagonal systems that are hard to solve, and the oracles.
+
+A system is (lower, diagonal, upper, rhs), all of n entries. The corners are zero unless it is periodic.
+"""
 
 from fractions import Fraction
 
@@ -78,7 +80,11 @@ def singular(n, random, periodic):
         return random.integers(1, 10, n)
 
     conductances = whole()
-    rates = {"Neumann": (conductances, np.roll(conductances, -1)), "Markov": (whole(), whole()), "drift": (2, 3)}
+    rates = {
+        "Neumann": (conductances, np.roll(conductances, -1)),
+        "Markov": (whole(), whole()),
+        "drift": (2, 3),
+    }
     for name, (down, up) in rates.items():
         lower, upper = sides(-down, -up)
         yield name, lower, -lower - upper, upper
@@ -95,8 +101,10 @@ def phases(random, shape, exact):
 
 
 def batch(matrices, n, random, dtype, *, periodic=False, span=0, exact=False):
-    """Names, and the four arrays. Each matrix comes with ones, an impulse and noise for its right-hand side. Rows
-    and columns are scaled by powers of two up to 2^±span, and if complex turned by any angle."""
+    """Names, and the four arrays. Each matrix comes with ones, an impulse and noise on the right.
+
+    Rows and columns are scaled by powers of two up to 2^±span, and if complex turned by any angle.
+    """
     names, systems = [], []
     for name, *sides in matrices:
         for rhs in np.ones(n), np.eye(1, n, random.integers(n))[0], random.uniform(-1, 1, n):
@@ -159,7 +167,9 @@ def exact_solution(system):
         if pivot := next((row for row in rows if row[k]), None):
             rows.remove(pivot)
             pivots[k] = pivot
-            rows = [[a - row[k] / pivot[k] * b for a, b in zip(row, pivot)] if row[k] else row for row in rows]
+            rows = [
+                [a - row[k] / pivot[k] * b for a, b in zip(row, pivot)] if row[k] else row for row in rows
+            ]
     if any(row[n] for row in rows):
         return None
     x = [Fraction()] * n

@@ -65,7 +65,9 @@ def test_the_status_of_a_hard_periodic_system_is_true(device):
 def test_a_well_conditioned_system_is_solved_in_any_units(device, method, periodic):
     random = np.random.default_rng(3)
     for n, dtype, span in problems(device, lengths=(3, 5, 16, 65, 300)):
-        names, system = batch(well_conditioned(n, random), n, random, dtype, periodic=periodic, span=min(span, 20))
+        names, system = batch(
+            well_conditioned(n, random), n, random, dtype, periodic=periodic, span=min(span, 20)
+        )
         x, status = solve(system, device=device, method=method, periodic=periodic)
         assert_none(names, status != 0, n, dtype, span)
         assert_statuses_are_true(names, system, x, status, n, dtype, span)
@@ -78,8 +80,12 @@ def test_a_singular_matrix_never_gets_status_0(device, method, periodic):
         pytest.skip("BPLG_TEST_FULL=1 runs it")
     random = np.random.default_rng(4)
     for n, dtype, span in problems(device, lengths=(2, 3, 5, 16, 65, 300, 2000)):
-        names, system = batch(singular(n, random, periodic), n, random, dtype, periodic=periodic, span=span, exact=True)
-        assert_none(names, solve(system, device=device, method=method, periodic=periodic)[1] == 0, n, dtype, span)
+        names, system = batch(
+            singular(n, random, periodic), n, random, dtype, periodic=periodic, span=span, exact=True
+        )
+        assert_none(
+            names, solve(system, device=device, method=method, periodic=periodic)[1] == 0, n, dtype, span
+        )
 
 
 @pytest.mark.parametrize("periodic", [False, True])
@@ -130,7 +136,9 @@ def test_unknowns_may_be_in_different_units(device):
     lower[1] *= 2.0**33
     x = bplg.solve_tridiagonal(lower, diagonal, upper, rhs, device=device)
     assert x[1] == pytest.approx(0.464102, rel=2e-6)
-    np.testing.assert_allclose(bplg.solve_tridiagonal([1], [2, 2e-20], [1e-20], [3, 3]), [1, 1e20], rtol=1e-15)
+    np.testing.assert_allclose(
+        bplg.solve_tridiagonal([1], [2, 2e-20], [1e-20], [3, 3]), [1, 1e20], rtol=1e-15
+    )
 
 
 @pytest.mark.parametrize("method", ["auto", "qr"])

@@ -55,7 +55,7 @@ Size pending(const Matrix& given, Size count, Size n, Types types, bool periodic
   const Array status(ElementType::int32, {count}, device);
   const TridiagonalMatrix matrix{arrays[0], arrays[1], arrays[2]};
   const OutputView x = arrays[3];
-  const OutputView outcome = status;
+  const OutputView& outcome = status;
   const solver::Views views(matrix, types.coefficients, x, x, outcome);
   detail::Planner planner({}, {views[0], views[1], views[2], views[3], x}, {x, outcome});
   const detail::TreeSweep systems = solver::describe_systems(planner, views, 1, periodic);
