@@ -8,9 +8,8 @@ namespace bplg::detail::tridiagonal {
 
 template <class R>
 struct Evidence {
-  R excess;                // the most by which a residual passes what ω allows
-  R residual, terms, rhs;  // maxima too; `terms` is |A||x| + |b|
-  R solution;              // Σ |x|: a sum, since a maximum may drop a NaN
+  R residual, terms, rhs;  // maxima; `terms` is |A||x| + |b|
+  R solution;  // Σ |x|, or infinity if a row's ω is large. A sum, since a maximum may drop a NaN.
 };
 
 struct FirstTry : Elimination {
@@ -53,21 +52,22 @@ struct FirstTry : Elimination {
                     at_least(row.lower) * at_least(x.before);
     const R counted = larger(terms, R(diagonal * T{least_unknown<T> * lift<T>}));
     constexpr T flushed = 8 * least_normal<T>;  // at most, from the residual
-    return {residual + flushed - counted * T{allowed_error * epsilon<T>}, residual, terms, rhs,
-            at_most(x.last)};
+    const auto accurate = residual <= counted * T{allowed_error * epsilon<T>} - flushed;
+    return {residual, terms, rhs, bplg::select(accurate, at_most(x.last), infinity<T>())};
   }
 
   template <class R>
   BPLG_FN Evidence<R> combine(const Evidence<R>& a, const Evidence<R>& b) const {
-    return {larger(a.excess, b.excess), larger(a.residual, b.residual), larger(a.terms, b.terms),
-            larger(a.rhs, b.rhs), a.solution + b.solution};
+    return {larger(a.residual, b.residual), larger(a.terms, b.terms), larger(a.rhs, b.rhs),
+            a.solution + b.solution};
   }
 
   template <class C, class X, class T>
   BPLG_FN Verdict verdict(const EliminatedBlock<C, X>& all, const Evidence<T>& seen, Size length) const {
     constexpr T eps = epsilon<T>;
-    const bool accurate = seen.excess == 0 && seen.residual <= allowed_residual * eps * seen.terms;
-    const bool keeps_rhs = eps * seen.terms <= seen.rhs && bplg::is_finite(seen.solution + seen.terms);
+    const bool accurate =
+        bplg::is_finite(seen.solution + seen.terms) && seen.residual <= allowed_residual * eps * seen.terms;
+    const bool keeps_rhs = eps * seen.terms <= seen.rhs;
     const bool in_range =
         seen.rhs == 0 || seen.solution >= static_cast<T>(length) * (least_unknown<T> * lift<T>);
     const bool sound = accurate && keeps_rhs && in_range && all.errors.are_small();

@@ -68,7 +68,7 @@ template <class V>
 BPLG_FN Real<V> modulus(const V& z) {
   if constexpr (is_complex<V>) {
     const Real<V> scale = unit_scale(at_least(z));
-    return bplg::sqrt(Real<V>(bplg::norm(V(z * scale)))) * unit_scale(scale);
+    return rough_root(Real<V>(bplg::norm(V(z * scale)))) * unit_scale(scale);
   } else {
     return bplg::abs(z);
   }
@@ -111,7 +111,7 @@ BPLG_FN Real<V> modulus_of_reciprocal(const V& z) {
   if constexpr (is_complex<V>) {
     const Real<V> scale = unit_scale(at_least(z));
     const Real<V> norm = bplg::norm(V(z * scale));
-    return bplg::sqrt(norm) * (scale / norm);
+    return rough_root(norm) * (scale / norm);
   } else {
     return bplg::abs(reciprocal(z));
   }

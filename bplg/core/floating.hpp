@@ -69,4 +69,13 @@ BPLG_FN V smaller(const V& a, const V& b) {
 #endif
 }
 
+// √x within a few ε, which a GPU has for a fraction of the cost. A subnormal x gives less.
+template <class V>
+BPLG_FN V rough_root(const V& x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(V) == 4) return x * ::rsqrtf(larger(x, least_normal<V>));
+#endif
+  return bplg::sqrt(x);
+}
+
 }  // namespace bplg::detail
