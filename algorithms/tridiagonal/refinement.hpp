@@ -35,7 +35,8 @@ struct Search {
   R merit;          // of the best x: 1 / ω, infinite if it is accurate, 0 if there is none
   R lost;           // 1 if its b is lost in the rounding of Ax
   R strikes;        // probes that have found too much doubt
-  R clean, doubt;   // probes since the last of those, and the most that they have found
+  R clean;          // probes since the last of those; later, tries to regularise
+  R doubt;          // the most that those probes have found
 };
 
 template <class C, class X>
@@ -65,7 +66,8 @@ struct Refinement : Condensation, GathersFindings, Blanks {
     const auto taken = [&](const X& v) BPLG_INLINE { return X(v * search.scale + search.offset); };
     const Edges<X> x = around(taken(last.before), taken(last.own), taken(last.after));
     const R terms = larger(terms_of(target, x), R(least_normal<T>));
-    const X f = direction(target.diagonal) * direction(x.last) * (terms * noise(position, search.rounds));
+    const R chance = noise(position, search.rounds);
+    const X f = direction(target.diagonal) * direction(x.last) * (terms * chance);
     target.rhs = bplg::select(search.task == T{probe}, f, target.rhs);
 
     const auto kept = [&](const X& v)
@@ -78,8 +80,9 @@ struct Refinement : Condensation, GathersFindings, Blanks {
         search.task == T{correct} && at_most(row.rhs) <= (terms + at_least(target.rhs)) * T{4 * epsilon<T>};
     row.rhs = bplg::select(settled, as<X>(0), row.rhs);
     const auto raises = search.task == T{regularise};
-    row = scaled(row, R(bplg::select(search.task == T{solve} || raises, T{8},
-                                     unit_scale(R(terms + at_least(target.rhs))))));
+    const R even = bplg::select(raises && search.clean > T{0} && chance < T{1.5}, T{4}, T{8});
+    const R skeel = unit_scale(R(terms + at_least(target.rhs)));
+    row = scaled(row, R(bplg::select(search.task == T{solve} || raises, even, skeel)));
 
     // Without a token pivot, the unknown of a row of zeros would take a neighbour's equation for its own.
     const auto empty = row_sum(target) == T{0};
@@ -128,6 +131,7 @@ struct Refinement : Condensation, GathersFindings, Blanks {
   // Noise in a small unknown falls by about ε a round, so a solution that spans the whole range may need
   // many. More do not help where not even the normwise bound has been met.
   static constexpr int most_rounds = 40, few_rounds = 5;
+  static constexpr int most_tries = 4;  // to regularise
 
   // A singular matrix gives a doubt of 1 or more, unless the terms of f cancel along its left null vector. A
   // regular one may too at first, while the rows' weights do not yet suit z.
@@ -155,6 +159,9 @@ struct Refinement : Condensation, GathersFindings, Blanks {
       search.lost = found.loses_rhs();
     }
     if (search.task == T{regularise}) {
+      // Rows where x happens to be near zero can deny it a small ω. Other weights round otherwise.
+      search.clean += 1;
+      if (found.meets_bound() && merit < search.merit && search.clean < most_tries) return Verdict::again();
       return search.merit > 0 ? Verdict::keep(TridiagonalStatus::ill_conditioned)
                               : Verdict::blank(TridiagonalStatus::singular);
     }

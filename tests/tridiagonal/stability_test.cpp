@@ -88,8 +88,8 @@ class OnEveryPath : public testing::TestWithParam<Path> {
   static bool periodic() { return GetParam().conditions.periodic; }
   static double epsilon() { return GetParam().conditions.types.epsilon(); }
 
-  // Solves apart and in place, and on the CPU by `qr` too. On a GPU that would be a third kernel, the same as
-  // auto's second but for its test of the status.
+  // Solves apart and in place, and by `qr` too. On a GPU that takes two more kernels, so only the full run
+  // does.
   template <class Check>
   static void solve_each_way(const std::vector<System>& systems, const Check& check) {
     Conditions given = GetParam().conditions;
@@ -99,7 +99,9 @@ class OnEveryPath : public testing::TestWithParam<Path> {
       given.method = way == 2 ? TridiagonalMethod::qr : TridiagonalMethod::automatic;
       std::string explanation;
       const std::vector<Outcome> outcomes = solve_batch(systems, given, &explanation);
-      ASSERT_TRUE(mentions(explanation, {GetParam().schedule}));
+      const bool walks =
+          way == 2 && GetParam().schedule == "joins";  // `qr` never spreads a system over blocks
+      ASSERT_TRUE(mentions(explanation, {walks ? "walks" : GetParam().schedule}));
       for (std::size_t i = 0; i < systems.size(); ++i) {
         SCOPED_TRACE(detail::text(systems[i].name, ", system ", i, ", ", name_of(given.method),
                                   given.in_place ? ", in place" : ""));
