@@ -18,8 +18,8 @@ struct Thomas : Elimination {
   // It has no second try for what flushing would spoil.
   static constexpr bool flush_to_zero = false;
 
-  bool needs_first =
-      true;  // as a merge and a corner do; else q would only decay through the subnormal numbers
+  // A merge and a corner do. Otherwise q would only decay through the subnormal numbers.
+  bool needs_first = true;
 
   enum Fault : int { none, large_error, solution_not_finite, input_not_finite };
 

@@ -73,7 +73,7 @@ BPLG_FN V smaller(const V& a, const V& b) {
 template <class V>
 BPLG_FN V rough_root(const V& x) {
 #if defined(__CUDA_ARCH__)
-  if constexpr (sizeof(V) == 4) return x * ::rsqrtf(larger(x, least_normal<V>));
+  if constexpr (sizeof(V) == 4) return x * ::rsqrtf(larger(x, V{least_normal<V>}));
 #endif
   return bplg::sqrt(x);
 }

@@ -138,6 +138,29 @@ TEST(BlockTridiagonal, KeepsAGrowingSolutionAndFlagsASingularMatrix) {
   }
 }
 
+// (1 + i) times (1, diagonal, 1), with the right-hand side for x = i.
+__global__ void solve_complex(float diagonal, float* errors, int* status) {
+  using Z = bplg::Complex<float>;
+  using Solver = bplg::BlockTridiagonal<Z, 32, 32>;
+  __shared__ Solver::Storage storage;
+  const float sum = diagonal + (threadIdx.x % 31 == 0 ? 1 : 2);
+  const Z side[] = {{1, 1}};
+  const Z middle[] = {{diagonal, diagonal}};
+  Z x[] = {{-sum, sum}};
+  status[threadIdx.x] = Solver(storage).solve(side, middle, side, x, x);
+  errors[threadIdx.x] = fabsf(x[0].re) + fabsf(x[0].im - 1);
+}
+
+TEST(BlockTridiagonal, SolvesComplexSystemsWithPivotsOrWithout) {
+  for (const float diagonal : {4.0F, 0.0F}) {
+    thrust::device_vector<float> errors(32, 1);
+    thrust::device_vector<int> status(32, -1);
+    solve_complex<<<1, 32>>>(diagonal, errors.data().get(), status.data().get());
+    for (const float error : thrust::host_vector<float>(errors)) EXPECT_LE(error, 1e-5F) << diagonal;
+    for (const int code : thrust::host_vector<int>(status)) EXPECT_EQ(code, bplg::TridiagonalStatus::solved);
+  }
+}
+
 TEST(BlockTridiagonal, SolvesAcrossSeveralWarps) {
   expect_solves<double, 510, 128>(false);
   expect_solves<double, 510, 128>(true);
