@@ -1,8 +1,8 @@
 // bplg info: the devices, or why there is none.
-#include <bplg/cpu/lower.hpp>
-#include <bplg/runtime/compiler.hpp>
-#include <bplg/runtime/disk_cache.hpp>
+#include <bplg/cpu/plan/lower.hpp>
 #include <bplg/runtime/gpu_info.hpp>
+#include <bplg/runtime/jit/compiler.hpp>
+#include <bplg/runtime/jit/disk_cache.hpp>
 
 #include <iostream>
 

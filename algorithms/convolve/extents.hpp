@@ -7,7 +7,7 @@
 #pragma once
 
 #include <bplg/algorithms/convolve.hpp>
-#include <bplg/network/sweep.hpp>
+#include <bplg/ir/sweep.hpp>
 
 namespace bplg::detail {
 

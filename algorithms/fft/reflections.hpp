@@ -1,7 +1,7 @@
 // The elements k of an array and their images −k, modulo the length of each of some axes, as strided boxes.
 #pragma once
 
-#include <bplg/plan/operands.hpp>
+#include <bplg/ir/operands.hpp>
 
 namespace bplg::detail {
 

@@ -1,7 +1,7 @@
 // A complex FFT as steps of a chain, for the algorithms that are built on one. T is float or double.
 #pragma once
 
-#include <bplg/network/step.hpp>
+#include <bplg/ir/step.hpp>
 
 namespace bplg::detail {
 

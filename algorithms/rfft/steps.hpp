@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bplg/algorithms/fft/steps.hpp>
-#include <bplg/network/sweep.hpp>
+#include <bplg/ir/sweep.hpp>
 
 namespace bplg::detail {
 

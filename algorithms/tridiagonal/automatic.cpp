@@ -1,7 +1,7 @@
 // The plans of `auto` and `qr`: each method takes the systems that the one before it has left pending.
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/algorithms/tridiagonal/tuning.hpp>
-#include <bplg/plan/gpu/tree_shape.hpp>
+#include <bplg/gpu/plan/tree_shape.hpp>
 #include <bplg/plan/trial.hpp>
 
 #include <algorithm>

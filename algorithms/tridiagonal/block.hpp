@@ -12,8 +12,8 @@
 #include <bplg/algorithms/tridiagonal/first_try.hpp>
 #include <bplg/algorithms/tridiagonal/refinement.hpp>
 #include <bplg/algorithms/tridiagonal/two_sided.hpp>
-#include <bplg/gpu/tree_block_rounds.hpp>
-#include <bplg/gpu/tree_block_sequence.hpp>
+#include <bplg/gpu/kernels/tree_block_rounds.hpp>
+#include <bplg/gpu/kernels/tree_block_sequence.hpp>
 
 namespace bplg {
 

@@ -4,7 +4,7 @@
 
 #include <bplg/core/device.hpp>
 #include <bplg/core/element_type.hpp>
-#include <bplg/network/policy.hpp>
+#include <bplg/ir/policy.hpp>
 
 namespace bplg::detail::tridiagonal {
 

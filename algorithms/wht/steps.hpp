@@ -1,7 +1,7 @@
 // A Walsh–Hadamard transform as a step of a chain. T is float or double.
 #pragma once
 
-#include <bplg/network/step.hpp>
+#include <bplg/ir/step.hpp>
 
 namespace bplg::detail {
 

@@ -1,5 +1,5 @@
 // bench_cpu: one thread, but for the cases that say otherwise.
-#include <bplg/cpu/lower.hpp>
+#include <bplg/cpu/plan/lower.hpp>
 
 #include <malloc.h>
 

@@ -2,7 +2,7 @@
 #include "bench/support/builtins.hpp"
 
 #include <bplg/algorithms/rfft.hpp>
-#include <bplg/runtime/kernel.hpp>
+#include <bplg/runtime/jit/kernel.hpp>
 
 #include "bench/gpu/cub/rows.hpp"
 #include "bench/gpu/cuda.hpp"

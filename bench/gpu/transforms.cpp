@@ -1,7 +1,7 @@
 // The transforms on a GPU, beside cuFFT and a plain copy.
 #include "bench/support/transforms.hpp"
 
-#include <bplg/runtime/kernel.hpp>
+#include <bplg/runtime/jit/kernel.hpp>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 // bench_planning: the host's time to make a GPU plan, with a new kernel and with one from the disk cache.
 // Compiling is real on the simulator too; loading the result there is not a driver's work.
-#include <bplg/cpu/lower.hpp>
+#include <bplg/cpu/plan/lower.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
 #include <cstdlib>

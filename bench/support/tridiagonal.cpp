@@ -1,6 +1,6 @@
 #include "bench/support/tridiagonal.hpp"
 
-#include <bplg/runtime/kernel.hpp>
+#include <bplg/runtime/jit/kernel.hpp>
 
 #include <cmath>
 #include <limits>

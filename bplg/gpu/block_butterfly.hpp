@@ -11,7 +11,7 @@
 #pragma once
 
 #include <bplg/gpu/block_exchange.hpp>
-#include <bplg/gpu/block_stages.hpp>
+#include <bplg/gpu/kernels/block_stages.hpp>
 
 namespace bplg {
 

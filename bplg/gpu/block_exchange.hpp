@@ -5,7 +5,7 @@
 // and its own threads, numbered from 0. The Storage is free for other uses as soon as a call returns.
 #pragma once
 
-#include <bplg/gpu/thread.hpp>
+#include <bplg/gpu/kernels/thread.hpp>
 
 namespace bplg {
 namespace detail::gpu {

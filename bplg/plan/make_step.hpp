@@ -3,8 +3,8 @@
 #pragma once
 
 #include <bplg/core/error.hpp>
-#include <bplg/cpu/kernels.hpp>
-#include <bplg/network/step.hpp>
+#include <bplg/cpu/kernels/kernels.hpp>
+#include <bplg/ir/step.hpp>
 #include <bplg/plan/operator_checks.hpp>
 
 #include <cstring>

@@ -5,7 +5,7 @@
 #include <bplg/network/operator_traits.hpp>
 
 #if !defined(__CUDACC__)
-#include <bplg/cpu/position.hpp>
+#include <bplg/cpu/kernels/position.hpp>
 #endif
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bplg/core/device.hpp>
-#include <bplg/network/policy.hpp>
+#include <bplg/ir/policy.hpp>
 
 #include <optional>
 #include <type_traits>

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <bplg/core/view.hpp>
-#include <bplg/network/sweep.hpp>
+#include <bplg/ir/sweep.hpp>
 #include <bplg/plan/options.hpp>
 
 #include <memory>

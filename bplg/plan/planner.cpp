@@ -1,6 +1,6 @@
-#include <bplg/cpu/lower.hpp>
-#include <bplg/plan/device_copy.hpp>
-#include <bplg/plan/gpu/lower.hpp>
+#include <bplg/cpu/plan/lower.hpp>
+#include <bplg/gpu/plan/device_copy.hpp>
+#include <bplg/gpu/plan/lower.hpp>
 #include <bplg/plan/limits.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/planner.hpp>

@@ -2,7 +2,7 @@
 // The planner picks the device and the policies, and has a back end lower each sweep to tasks.
 #pragma once
 
-#include <bplg/plan/operands.hpp>
+#include <bplg/ir/operands.hpp>
 #include <bplg/plan/plan.hpp>
 #include <bplg/plan/program.hpp>
 

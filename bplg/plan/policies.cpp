@@ -1,6 +1,6 @@
 #include <bplg/plan/policies.hpp>
 
-#include <bplg/cpu/isa.hpp>
+#include <bplg/cpu/simd/isa.hpp>
 #include <bplg/plan/trial.hpp>
 #include <bplg/runtime/config.hpp>
 #include <bplg/runtime/gpu_info.hpp>

@@ -1,10 +1,10 @@
 #include <bplg/core/immortal.hpp>
-#include <bplg/plan/device_copy.hpp>
+#include <bplg/gpu/plan/device_copy.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/program.hpp>
 #include <bplg/runtime/fork.hpp>
 #include <bplg/runtime/gpu_info.hpp>
-#include <bplg/runtime/kernel.hpp>
+#include <bplg/runtime/jit/kernel.hpp>
 #include <bplg/runtime/system.hpp>
 
 #include <cstdlib>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bplg/core/view.hpp>
-#include <bplg/network/sweep.hpp>
+#include <bplg/ir/sweep.hpp>
 #include <bplg/runtime/buffer.hpp>
 
 #include <memory>

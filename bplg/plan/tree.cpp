@@ -1,5 +1,5 @@
-#include <bplg/cpu/tree.hpp>
-#include <bplg/plan/gpu/tree.hpp>
+#include <bplg/cpu/plan/tree.hpp>
+#include <bplg/gpu/plan/tree.hpp>
 #include <bplg/plan/policies.hpp>
 #include <bplg/plan/tree.hpp>
 

@@ -1,7 +1,7 @@
 // The door into the engine for a Tree operator, as make_step and Planner::sweep are for the other networks.
 #pragma once
 
-#include <bplg/cpu/tree_loops.hpp>
+#include <bplg/cpu/kernels/tree_loops.hpp>
 #include <bplg/plan/make_step.hpp>
 #include <bplg/plan/planner.hpp>
 

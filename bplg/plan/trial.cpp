@@ -1,7 +1,7 @@
 #include <bplg/plan/trial.hpp>
 
-#include <bplg/cpu/assumed_isa.hpp>
-#include <bplg/runtime/sketched_kernels.hpp>
+#include <bplg/cpu/simd/assumed_isa.hpp>
+#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include <utility>
 

@@ -3,7 +3,7 @@
 // one that computes a table, are left alone.
 #pragma once
 
-#include <bplg/cpu/isa.hpp>
+#include <bplg/cpu/simd/isa.hpp>
 #include <bplg/plan/planner.hpp>
 
 #include <map>

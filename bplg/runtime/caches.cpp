@@ -3,7 +3,7 @@
 #include <bplg/runtime/caches.hpp>
 
 #include <bplg/runtime/buffer.hpp>
-#include <bplg/runtime/kernel.hpp>
+#include <bplg/runtime/jit/kernel.hpp>
 
 #include <vector>
 

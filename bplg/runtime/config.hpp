@@ -2,7 +2,7 @@
 // A file that cannot be read throws PolicyError. All of this is thread-safe.
 #pragma once
 
-#include <bplg/network/policy.hpp>
+#include <bplg/ir/policy.hpp>
 
 #include <cstdint>
 #include <optional>

@@ -1,10 +1,10 @@
 // Takes the place of cuda/ in a build without the CUDA Toolkit: there is no GPU, and asking for one says why.
 #include <bplg/core/error.hpp>
 #include <bplg/runtime/buffer.hpp>
-#include <bplg/runtime/compiler.hpp>
 #include <bplg/runtime/context.hpp>
 #include <bplg/runtime/gpu_info.hpp>
-#include <bplg/runtime/kernel.hpp>
+#include <bplg/runtime/jit/compiler.hpp>
+#include <bplg/runtime/jit/kernel.hpp>
 
 namespace bplg::detail {
 namespace {

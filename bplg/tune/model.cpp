@@ -1,8 +1,8 @@
 #include <bplg/tune/model.hpp>
 
-#include <bplg/cpu/isa.hpp>
-#include <bplg/plan/gpu/block.hpp>
-#include <bplg/plan/gpu/rule.hpp>
+#include <bplg/cpu/simd/isa.hpp>
+#include <bplg/gpu/plan/block.hpp>
+#include <bplg/gpu/plan/heuristic.hpp>
 
 #include <algorithm>
 

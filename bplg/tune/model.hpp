@@ -2,7 +2,7 @@
 // ones, and only for an instruction set that cannot be run does it decide anything.
 #pragma once
 
-#include <bplg/network/sweep.hpp>
+#include <bplg/ir/sweep.hpp>
 
 namespace bplg::detail::tuner {
 

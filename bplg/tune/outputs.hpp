@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bplg/core/view.hpp>
-#include <bplg/network/step.hpp>
+#include <bplg/ir/step.hpp>
 
 #include <optional>
 

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <bplg/core/error.hpp>
+#include <bplg/runtime/config/spelling.hpp>
 #include <bplg/runtime/replace_file.hpp>
-#include <bplg/runtime/spelling.hpp>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Changing a tuning file. Its text is edited, not written anew, so whatever a person put there stays.
 #pragma once
 
-#include <bplg/runtime/config_file.hpp>
+#include <bplg/runtime/config/config_file.hpp>
 
 namespace bplg::detail::tuner {
 

@@ -1,7 +1,7 @@
 // What holds of GPU plans for any batch: their grids fill the GPU, and their kernels do not depend on it.
 // Most of these are dry runs, which compile nothing.
 #include <bplg/runtime/gpu_info.hpp>
-#include <bplg/runtime/sketched_kernels.hpp>
+#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include <random>
 #include <set>

@@ -1,5 +1,5 @@
 // bplg tune, and the tuning mode of the GPU report. What wins is tested in tests/tune.
-#include <bplg/cpu/isa.hpp>
+#include <bplg/cpu/simd/isa.hpp>
 
 #include "tests/cli/shell.hpp"
 

@@ -1,5 +1,5 @@
 // Short lines that run as products with a matrix.
-#include <bplg/cpu/assumed_isa.hpp>
+#include <bplg/cpu/simd/assumed_isa.hpp>
 
 #include "tests/cpu/sets.hpp"
 #include "tests/support/transform.hpp"

@@ -1,7 +1,7 @@
 // Runs a test once for each instruction set that this processor has.
 #pragma once
 
-#include <bplg/cpu/isa.hpp>
+#include <bplg/cpu/simd/isa.hpp>
 #include "tests/support/environment.hpp"
 
 #include <gtest/gtest.h>

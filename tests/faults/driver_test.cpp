@@ -1,7 +1,7 @@
 // Real plans on a driver that fails, has two devices, or does not suit NVRTC.
 #if BPLG_HAS_CUDA
 
-#include <bplg/runtime/compiler.hpp>
+#include <bplg/runtime/jit/compiler.hpp>
 
 #include <regex>
 

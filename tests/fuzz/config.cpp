@@ -1,6 +1,6 @@
 // Any bytes are either refused with a PolicyError, or are a tuning file that the tuner can merge an entry
 // into without disturbing the others. It works on a file in the current folder.
-#include <bplg/runtime/config_file.hpp>
+#include <bplg/runtime/config/config_file.hpp>
 #include <bplg/tune/tuning_file.hpp>
 
 #include <cstdint>

@@ -16,21 +16,22 @@ Sources = dict[str, str]
 RANKS = {
     "bplg/core/": 0,
     "bplg/network/": 1,
-    "bplg/gpu/": 2,
-    "bplg/cpu/": 2,
-    "bplg/runtime/": 2,
-    "bplg/plan/": 3,
-    "bplg/interop/": 4,
-    "bplg/tune/": 4,
-    "algorithms/": 5,
-    "tests/": 6,
-    "bench/": 6,
-    "examples/": 6,
-    "python/": 6,
-    "cli/": 6,
+    "bplg/ir/": 2,
+    "bplg/runtime/": 3,
+    "bplg/gpu/": 4,
+    "bplg/cpu/": 4,
+    "bplg/plan/": 5,
+    "bplg/interop/": 6,
+    "bplg/tune/": 6,
+    "algorithms/": 7,
+    "tests/": 8,
+    "bench/": 8,
+    "examples/": 8,
+    "python/": 8,
+    "cli/": 8,
 }
-USER_RANK = 6
-ENGINE = ("bplg/gpu/", "bplg/cpu/", "bplg/plan/", "bplg/network/", "bplg/tune/")
+USER_RANK = 8
+ENGINE = ("bplg/gpu/", "bplg/cpu/", "bplg/plan/", "bplg/ir/", "bplg/network/", "bplg/tune/")
 
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"]+)', re.MULTILINE)
 COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -116,7 +117,7 @@ def stray_libraries(sources: Sources) -> Iterator[str]:
     homes = {
         r"(unsupported/)?Eigen/|thrust/": ("bplg/interop/", "algorithms/reference"),
         r"cuda\.h|cuda_runtime|nvrtc\.h": ("bplg/runtime/cuda/",),
-        r"nlohmann/": ("bplg/runtime/config_file.cpp",),
+        r"nlohmann/": ("bplg/runtime/config/config_file.cpp",),
     }
     for file in sources:
         if file.startswith(("bplg/", "algorithms/")):
@@ -163,7 +164,7 @@ class Layers(unittest.TestCase):
         self.check(
             upward_includes,
             {"bplg/plan/a.cpp": "#include <bplg/algorithms/fft.hpp>"},
-            {"bplg/gpu/a.hpp": "#include <bplg/runtime/kernel.hpp>"},
+            {"bplg/runtime/a.hpp": "#include <bplg/gpu/plan/lower.hpp>"},
             {"bplg/cpu/a.hpp": '#include "../gpu/b.hpp"', "bplg/gpu/b.hpp": ""},
             {"bplg/core/a.hpp": "#include <bplg/all.hpp>", "bplg/all.hpp": "#include <bplg/plan/plan.hpp>"},
             {"bplg/all.hpp": "#include <tests/support/environment.hpp>"},
@@ -176,7 +177,7 @@ class Layers(unittest.TestCase):
         self.check(
             stray_libraries,
             {"algorithms/fft.hpp": "#include <Eigen/Core>"},
-            {"bplg/runtime/kernel.hpp": "#include <cuda.h>"},
+            {"bplg/runtime/jit/kernel.hpp": "#include <cuda.h>"},
         )
 
     def test_algorithms_hold_no_kernel_thread_index_barrier_or_intrinsic(self) -> None:

@@ -1,8 +1,8 @@
 // The limits of docs/limits.md. Past one, a call is refused before it allocates; below them, memory and work
 // grow as the algorithm should. Plans are made for null pointers, so no array exists.
-#include <bplg/runtime/config_file.hpp>
+#include <bplg/runtime/config/config_file.hpp>
 #include <bplg/runtime/headers.hpp>
-#include <bplg/runtime/sketched_kernels.hpp>
+#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include "tests/limits/allocations.hpp"
 #include "tests/support/calls.hpp"

@@ -1,8 +1,8 @@
 // Each plant is one slip in a kernel header. A real call must pass with the header as it is, and the
 // simulator must refuse it with the slip. If a header is rewritten, plant the same kind of fault in its new
 // text.
-#include <bplg/runtime/compiler.hpp>
 #include <bplg/runtime/headers.hpp>
+#include <bplg/runtime/jit/compiler.hpp>
 
 #include <gmock/gmock.h>
 
@@ -92,7 +92,7 @@ class PlantedFault : public testing::TestWithParam<Plant> {
 
 TEST_P(PlantedFault, IsRefusedAndItsSoundTwinPasses) {
   const Plant& plant = GetParam();
-  const std::string header = std::string("bplg/gpu/") + plant.header;
+  const std::string header = std::string("bplg/gpu/kernels/") + plant.header;
   std::string text = detail::reachable_headers({header}).at(0).text;
   const std::size_t at = text.find(plant.sound);
   ASSERT_TRUE(at != std::string::npos && at == text.rfind(plant.sound))

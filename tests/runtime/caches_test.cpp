@@ -1,7 +1,7 @@
 // The caches in memory and on disk, under their limits, under races, and when the disk lets them down.
 #include <bplg/core/error.hpp>
 #include <bplg/runtime/caches.hpp>
-#include <bplg/runtime/disk_cache.hpp>
+#include <bplg/runtime/jit/disk_cache.hpp>
 
 #include <sys/resource.h>
 

@@ -1,8 +1,8 @@
 // Tuning files: which entry applies, what people may save, and what they are told when a file is wrong.
 #include <bplg/core/error.hpp>
 #include <bplg/runtime/config.hpp>
-#include <bplg/runtime/config_file.hpp>
-#include <bplg/runtime/embedded.hpp>
+#include <bplg/runtime/config/config_file.hpp>
+#include <bplg/runtime/jit/embedded.hpp>
 
 #include "tests/support/environment.hpp"
 #include "tests/support/errors.hpp"

@@ -5,7 +5,7 @@
 #include <bplg/runtime/context.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 #include <bplg/runtime/headers.hpp>
-#include <bplg/runtime/kernel.hpp>
+#include <bplg/runtime/jit/kernel.hpp>
 
 #include <numeric>
 #include <thread>

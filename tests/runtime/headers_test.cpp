@@ -1,9 +1,9 @@
 // From a type's name to its header, and from headers to a compiled kernel. None of this needs a driver.
 #include <bplg/core/error.hpp>
-#include <bplg/runtime/compiler.hpp>
-#include <bplg/runtime/embedded.hpp>
 #include <bplg/runtime/headers.hpp>
-#include <bplg/runtime/source_scan.hpp>
+#include <bplg/runtime/jit/compiler.hpp>
+#include <bplg/runtime/jit/embedded.hpp>
+#include <bplg/runtime/jit/source_scan.hpp>
 
 #include "tests/support/environment.hpp"
 #include "tests/support/errors.hpp"
@@ -63,7 +63,7 @@ TEST(Outline, AcceptsTextThatStopsAnywhere) {
 }
 
 TEST(Headers, TheLibrarysAndTheBuildsAreEmbedded) {
-  EXPECT_EQ(header_defining("bplg::Policy::Lanes"), "bplg/network/policy.hpp");
+  EXPECT_EQ(header_defining("bplg::Wiring::max_ports"), "bplg/network/wiring.hpp");
   EXPECT_EQ(header_defining("::probe::Add<bplg::Policy>"), "runtime/operators/steps.hpp");
 }
 

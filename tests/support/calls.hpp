@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bplg/algorithms/reference/compare.hpp>
-#include <bplg/cpu/isa.hpp>
+#include <bplg/cpu/simd/isa.hpp>
 #include <bplg/plan/options.hpp>
 #include <bplg/runtime/caches.hpp>
 

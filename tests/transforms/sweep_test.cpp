@@ -1,5 +1,5 @@
 // Many lengths, several axes, and random mixtures of everything, against the reference.
-#include <bplg/cpu/lower.hpp>
+#include <bplg/cpu/plan/lower.hpp>
 
 #include <numeric>
 #include <random>

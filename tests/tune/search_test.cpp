@@ -5,7 +5,7 @@
 #include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/tridiagonal.hpp>
 #include <bplg/plan/policies.hpp>
-#include <bplg/runtime/config_file.hpp>
+#include <bplg/runtime/config/config_file.hpp>
 #include <bplg/tune/search.hpp>
 #include <bplg/tune/space.hpp>
 

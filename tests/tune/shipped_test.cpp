@@ -2,10 +2,10 @@
 #include <bplg/algorithms/dct.hpp>
 #include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/tridiagonal.hpp>
-#include <bplg/cpu/assumed_isa.hpp>
+#include <bplg/cpu/simd/assumed_isa.hpp>
 #include <bplg/plan/policies.hpp>
-#include <bplg/runtime/config_file.hpp>
-#include <bplg/runtime/sketched_kernels.hpp>
+#include <bplg/runtime/config/config_file.hpp>
+#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include "tests/support/environment.hpp"
 #include "tests/support/errors.hpp"

@@ -1,12 +1,12 @@
 // Turns a KernelSource into a cubin. The program is some #includes and one name expression, and its headers
 // come from the registry alone, so the cache key covers everything that the result depends on.
-#include <bplg/runtime/compiler.hpp>
+#include <bplg/runtime/jit/compiler.hpp>
 
 #include <bplg/core/error.hpp>
 #include <bplg/runtime/cuda/driver.hpp>
 #include <bplg/runtime/cuda/nvrtc.hpp>
-#include <bplg/runtime/disk_cache.hpp>
 #include <bplg/runtime/headers.hpp>
+#include <bplg/runtime/jit/disk_cache.hpp>
 
 #include <algorithm>
 #include <array>

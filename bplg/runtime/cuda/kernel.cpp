@@ -1,15 +1,15 @@
 // Loads compiled kernels into a device's context, keeps them there, and launches them.
-#include <bplg/runtime/kernel.hpp>
+#include <bplg/runtime/jit/kernel.hpp>
 
 #include <bplg/core/error.hpp>
 #include <bplg/core/immortal.hpp>
 #include <bplg/runtime/caches.hpp>
-#include <bplg/runtime/compiler.hpp>
 #include <bplg/runtime/cuda/release.hpp>
 #include <bplg/runtime/fork.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 #include <bplg/runtime/headers.hpp>
-#include <bplg/runtime/sketched_kernels.hpp>
+#include <bplg/runtime/jit/compiler.hpp>
+#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include <atomic>
 #include <optional>

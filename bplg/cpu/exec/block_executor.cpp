@@ -1,0 +1,113 @@
+#include <bplg/cpu/exec/block_executor.hpp>
+#include <bplg/cpu/kernels/copy.hpp>
+
+#include <algorithm>
+
+namespace bplg::detail::cpu {
+
+Passage::Passage(const Sweep& sweep, const Lines& lines, const Schedule& schedule, const Buffers& buffers)
+    : chain_(sweep.chain),
+      inner_(lines.inner()),
+      schedule_(schedule),
+      buffers_(buffers),
+      inputs_(sweep.inputs.size()),
+      results_end_(inputs_ + sweep.outputs.size()) {
+  // The calls of a larger block are long enough to hide their cost, and their script would crowd the cache.
+  constexpr Size most_scripted_bytes = 128 << 10;
+  const auto is_large = [&](const Buffers::Array& array) {
+    return array.length * array.bytes > most_scripted_bytes / schedule.block_lines;
+  };
+  if (buffers.bytes > 4 * most_scripted_bytes ||
+      std::any_of(buffers.arrays.begin(), buffers.arrays.end(), is_large))
+    return;
+  for (const bool full : {false, true}) {
+    if (full ? inner_.count < schedule.block_lines : inner_.count % schedule.block_lines == 0) continue;
+    take(Caller(scripts_[full][0]), {}, full, false);
+    if (buffers.writes_early) take(Caller(scripts_[full][1]), {}, full, true);
+  }
+}
+
+Size Passage::table_bytes() const {
+  Size bytes = 0;
+  for (const auto& pair : scripts_) bytes += pair[0].bytes() + pair[1].bytes();
+  return bytes;
+}
+
+void Passage::take(const Caller& caller, const Crew& crew, bool full, bool stages_input) const {
+  const Size lines = full ? schedule_.block_lines : inner_.count % schedule_.block_lines;
+  Block block{caller, crew, lines, schedule_.across ? round_up(lines, schedule_.lanes) : lines,
+              inner_.problem};
+  const auto in_memory = [&](std::size_t i) {
+    const Buffers::Array& array = buffers_.arrays[i];
+    return Place{{first_array + static_cast<int>(i), 0}, array.stride, array.line_stride};
+  };
+  const auto is_direct = [&](std::size_t i) {
+    return buffers_.arrays[i].direct && lines == block.padded_lines && !(i < inputs_ && stages_input);
+  };
+
+  Places ends;
+  for (std::size_t i = 0; i < buffers_.arrays.size(); ++i) {
+    const bool is_input = i < inputs_;
+    ends.each[i] = is_direct(i) ? in_memory(i).moved(is_input ? -chain_.lead : 0) : buffers_.arrays[i].staged;
+    if (!is_direct(i) && (is_input || i >= results_end_)) gather(i, in_memory(i), block);
+  }
+
+  Places beside;
+  block.to = ends.each;
+  block.beside = beside.each;
+  for (std::size_t i = 0; i < chain_.steps.size(); ++i) {
+    const Buffers::AroundStep& around = buffers_.steps[i];
+    block.from = block.to;
+    block.to = around.outputs.empty() ? ends.each + inputs_ : around.outputs.data();
+    for (std::size_t m = 0; m < chain_.steps[i].beside.size(); ++m)
+      beside.each[m] = ends.each[results_end_ + chain_.steps[i].beside[m]];
+    block.states = around.states;
+    schedule_.runners[i]->run(block);
+  }
+
+  for (std::size_t i = inputs_; i < results_end_; ++i) {
+    if (!is_direct(i)) scatter(i, in_memory(i), block);
+  }
+}
+
+void Passage::gather(std::size_t number, const Place& from, const Block& block) const {
+  const Buffers::Array& array = buffers_.arrays[number];
+  const bool is_input = number < inputs_;
+  const Size lead = is_input ? chain_.lead : 0;
+  const Size length = is_input ? chain_.steps.front().input_length : array.length;
+  const Size begin = std::clamp<Size>(lead, 0, length);
+  const Size end = std::clamp<Size>(lead + array.length, begin, length);
+  const Size lines = block.lines;
+  const Size padded = block.padded_lines;
+
+  if (begin < end) {
+    block.call([&array, isa = schedule_.isa, source = from.moved(begin - lead),
+                target = array.staged.moved(begin), rows = end - begin, lines, padded](const Frame& frame) {
+      if (is_narrow(array.operand.type)) {
+        widen_values(array.operand.type, frame(source), frame(target), rows, lines);
+      } else {
+        copy_values(isa, frame(source), frame(target), rows, lines, array.bytes);
+      }
+      if (lines < padded) repeat_last_line(frame(target), rows, lines, padded, array.bytes);
+    });
+  }
+  if (end - begin == length) return;
+  const std::byte* const fill =
+      chain_.fill.empty() ? nullptr : &chain_.fill[chain_.steps.front().cpu->inputs[number].offset];
+  block.call([&array, fill, begin, end, length, padded](const Frame& frame) {
+    fill_values(fill, frame(array.staged), begin, padded, array.bytes);
+    fill_values(fill, frame(array.staged.moved(end)), length - end, padded, array.bytes);
+  });
+}
+
+void Passage::scatter(std::size_t number, const Place& to, const Block& block) const {
+  const Buffers::Array& array = buffers_.arrays[number];
+  block.call([&array, isa = schedule_.isa, from = array.staged.moved(chain_.skip), to,
+              lines = block.lines](const Frame& frame) {
+    if (is_narrow(array.operand.type))
+      return narrow_values(array.operand.type, frame(from), frame(to), array.length, lines);
+    copy_values(isa, frame(from), frame(to), array.length, lines, array.bytes);
+  });
+}
+
+}  // namespace bplg::detail::cpu

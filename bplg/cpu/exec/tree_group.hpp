@@ -1,0 +1,31 @@
+// Takes the lines that share a pack through a Tree, from the first load to the verdicts.
+#pragma once
+
+#include <bplg/cpu/exec/threads.hpp>
+#include <bplg/cpu/plan/tree_schedule.hpp>
+
+namespace bplg::detail::cpu {
+
+// Where one line starts in each array of a sweep.
+struct TreeLine {
+  std::byte* arrays[max_tree_arrays];
+};
+
+// The calling thread works in scratch.of(share). With several `threads`, share is 0 and they divide the
+// chunks. `cautious` holds back every store until the verdict. `states` has room for those of a whole lane.
+void run_tree_group(const TreeSchedule& schedule, const TreeLine* lines, int count,
+                    const ThreadScratch& scratch, int share, int threads, bool cautious, std::byte* states);
+
+// While it lasts, and if `wanted`, this thread's results that would be subnormal are zero.
+class FlushToZero {
+ public:
+  explicit FlushToZero(bool wanted);
+  ~FlushToZero();
+  FlushToZero(const FlushToZero&) = delete;
+  FlushToZero& operator=(const FlushToZero&) = delete;
+
+ private:
+  [[maybe_unused]] bool changed_ = false;
+};
+
+}  // namespace bplg::detail::cpu

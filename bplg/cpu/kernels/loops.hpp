@@ -1,0 +1,175 @@
+// What compiled loops and the run-time code that schedules them say to each other.
+//
+// A loop runs on tiles. A tile is rows of W lanes, and the scheduler decides what a lane is: another problem,
+// another sub-problem, or the next node. Between steps a row is W adjacent values of a plain array; within a
+// step it is one state of packs.
+#pragma once
+
+#include <bplg/core/error.hpp>
+#include <bplg/cpu/kernels/frame.hpp>
+#include <bplg/cpu/simd/isa.hpp>
+
+#include <cstdint>
+#include <limits>
+
+namespace bplg::detail::cpu {
+
+// Of tables and scratch. The widest pack is 16 doubles: the weights of an operator on floats.
+inline constexpr Size alignment = 128;
+
+// A number that is base + l · lane + t · tile in lane l of tile t.
+struct Count {
+  Size base = 0, lane = 0, tile = 0;
+};
+
+struct Range {
+  Size begin, end;
+
+  Size size() const { return end - begin; }
+};
+
+// Rows a large power of two apart share a set of the cache, so a gap follows every 2^shift states.
+struct Padding {
+  int shift = 62;
+  int gap = 0;
+
+  BPLG_FN Size operator()(Size row) const { return row + (row >> shift) * gap; }
+  BPLG_FN Size mask() const { return (Size{1} << shift) - 1; }
+};
+
+// A stage of Merge or Split, in place: node k of block b has the rows (b R + q) · rows + k.
+struct Stage {
+  const void* op = nullptr;
+  Size length = 1, span = 1;  // as in At
+  int number = 0;
+  Size groups = 1;
+
+  Size rows = 1, blocks = 1;
+  Padding padding;
+
+  // At::group is part · part_groups + g · block_groups, for group g of the tile. In Halves g is b. In
+  // Interleaved, blocks lie in digit-reversed order: `order` gives each b's g or, at the short end, the row
+  // where each g starts.
+  Size part_groups = 0, block_groups = 1;
+  const std::uint32_t* order = nullptr;
+};
+
+// Where a stage's loop stands. Merge goes from the short end to the long one, and Split back. An end moves
+// between values and states; with radix 1 it does nothing else.
+enum class Role {
+  short_end,        // span 1
+  middle,           // every lane has the same k
+  long_end,         // likewise
+  skewed_middle,    // lanes hold consecutive k, so weights are packs
+  skewed_long_end,  // likewise
+  turn,    // a long end of radix W, with sub-problems in the lanes of its states and k in its values'
+  whole,   // the only stage, of one node: a lane is a line, and a place's `row` is the way to the next lane's
+  single,  // the same on scalars, a line a tile
+};
+inline constexpr int role_count = 8;
+
+// Which set has the loops on scalars, and those that are whole: wider registers than AVX2's gain nothing
+// there.
+constexpr Isa set_for_scalars(Isa isa) { return isa == Isa::baseline ? isa : Isa::avx2; }
+
+// The arguments of a loop.
+struct Call {
+  explicit Call(const Step& of) : step(&of) {}
+
+  const Step* step;
+  const Stage* stage = nullptr;
+  Range blocks{0, 1};
+  Range nodes{0, 1};  // a loop whose lanes hold nodes steps back so that its last pack ends with them
+
+  Size tiles = 1;
+  Size lanes = std::numeric_limits<Size>::max();  // through all tiles; any further ones repeat the last
+
+  Count problem;  // from the frame's
+  Count part;     // which sub-problem or segment
+  Count node;     // where lanes hold nodes: the k of row 0
+  Count element;  // the index of the value in row 0
+  Size element_row = 1;
+
+  const Place* from = nullptr;
+  const Place* to = nullptr;
+  const Place* beside = nullptr;
+  Size ahead = 0;  // if not 0, an end prefetches the values this many bytes past its own
+
+  Address states = {};
+  Size state_tile = 0;
+
+  Address weights = {};  // by node, then slot, from the first node of the call
+  Size weight_tile = 0;  // only in a skewed stage that does not turn do tiles have weights of their own
+
+  // The positions and states of one tile.
+  Call only(Size tile, int width) const {
+    Call one = *this;
+    one.tiles = 1;
+    one.lanes -= tile * width;
+    for (Count* each : {&one.problem, &one.part, &one.node, &one.element}) each->base += tile * each->tile;
+    one.states += tile * state_tile;
+    return one;
+  }
+};
+
+// Its argument is a Call.
+using Loop = void (*)(const void*, const Frame*);
+
+// Reads the call's states, and writes those at `to`, which may be the same.
+using StencilLoop = void (*)(const Call*, const Frame*, const StencilStage*, int number, std::byte* to);
+
+// out[i][j][slot] = compose(fine[i][slot], coarse[j][slot]), where `fine` and `out` hold packs.
+struct Composition {
+  const std::byte *fine, *coarse;
+  Size fine_count, coarse_count;
+  int slots;
+  std::byte* out;
+};
+using ComposeLoop = void (*)(const void* op, const Composition*);
+
+// Transposes states, W × W at a time: lane l of row t W + r of tile s of `parts` is lane r
+// of row places[s W + l] of tile t of `nodes`.
+struct Squares {
+  std::byte* parts;
+  Size part_tile, part_count;
+  std::byte* nodes;
+  Size node_tile, node_count;
+  const std::uint32_t* places;
+};
+using SquareLoop = void (*)(const Squares*);
+
+// An operator's loops for one instruction set. Those that it cannot have are null.
+struct Loops {
+  int lanes = 0;        // 0 if the set was not built
+  int state_bytes = 0;  // of a row
+  int weight_lane_bytes = 0;
+  int roomy_radix = 0;   // the largest whose states stay in registers
+  bool swapped = false;  // the order of the lanes: see lane_order
+
+  Loop stages[role_count][max_radix + 1] = {};
+  SquareLoop squares = nullptr;  // in the direction that the network runs
+  StencilLoop stencil = nullptr;
+  Loop checked = nullptr;                           // lanes hold problems
+  Loop across = nullptr;                            // the same, but no node may reach past an end
+  Loop along = nullptr;                             // lanes hold nodes, none of which may
+  Loop single_checked = nullptr, single = nullptr;  // the first two, on scalars
+  ComposeLoop compose = nullptr;
+
+  Loop stage(Role role, Size radix) const {
+    return radix <= max_radix ? stages[static_cast<int>(role)][radix] : nullptr;
+  }
+};
+
+// A member of a Tuple, or a whole value of another type.
+struct Member {
+  int offset, bytes;
+};
+
+struct Kernels {
+  std::vector<Member> inputs, outputs;
+  Loops sets[isa_count];
+
+  const Loops& of(Isa isa) const { return sets[static_cast<int>(isa)]; }
+};
+
+}  // namespace bplg::detail::cpu

@@ -1,0 +1,172 @@
+#include <bplg/cpu/plan/radices.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace bplg::detail::cpu {
+namespace {
+
+// A stage's time, as measured with AVX2 in the first-level cache: a pass, the arithmetic, and the spills of a
+// node that outgrows the registers.
+double cost_of(const Loops& loops, int radix) {
+  return radix == 1 ? 0 : 0.7 + 0.075 * radix + 0.012 * std::max(radix - loops.roomy_radix, 0);
+}
+
+// An end without a stage of its own is a pass that only copies.
+constexpr double bare_end_cost = 0.6;
+
+class Factorer {
+ public:
+  Factorer(const Loops& loops, Roles roles) : loops_(loops), roles_(roles) {}
+
+  std::optional<Factoring> best(Size length) {
+    std::optional<Factoring> best;
+    for (int first = 1; first <= max_radix; ++first) {
+      if (!can_start(first, length)) continue;
+      for (int last = 1; last <= max_radix; ++last) {
+        if (!can_end(last, length / first)) continue;
+        std::optional<Factoring> found = middle(length / first / last);
+        if (!found) continue;
+        if (first > 1) found->radices.insert(found->radices.begin(), first);
+        if (last > 1) found->radices.push_back(last);
+        // The first stage has no weights, so the more it does the better.
+        found->cost += cost_of(loops_, first) - std::log2(first) / 16 + cost_of(loops_, last);
+        if (last == 1 && roles_.long_end) found->cost += bare_end_cost;
+        if (!best || found->cost < best->cost) best = std::move(found);
+      }
+    }
+    return best;
+  }
+
+  std::optional<Factoring> keeping(const std::vector<int>& given) {
+    Factoring all;
+    for (const int radix : given) {
+      const Role role = roles_.short_end && all.radices.empty() ? Role::short_end : roles_.middle();
+      const std::optional<Factoring> own = has(role, radix) ? Factoring{{radix}, 1} : middle(radix);
+      if (!own) return std::nullopt;
+      all.radices.insert(all.radices.end(), own->radices.begin(), own->radices.end());
+      all.cost += own->cost;
+    }
+    return all;
+  }
+
+ private:
+  bool has(Role role, int radix) const { return loops_.stage(role, radix) != nullptr; }
+
+  bool can_start(int radix, Size length) const {
+    if (!roles_.short_end || length == 1) return radix == 1;
+    return radix > 1 && length % radix == 0 && has(Role::short_end, radix);
+  }
+
+  bool can_end(int radix, Size length) const {
+    return radix == 1 || (roles_.long_end && length % radix == 0 && has(roles_.last(), radix));
+  }
+
+  const std::optional<Factoring>& middle(Size length) {
+    if (const auto known = middles_.find(length); known != middles_.end()) return known->second;
+    std::optional<Factoring> best;
+    if (length == 1) best.emplace();
+    for (int radix = 2; radix <= max_radix; ++radix) {
+      if (length % radix != 0 || !has(roles_.middle(), radix)) continue;
+      const std::optional<Factoring>& rest = middle(length / radix);
+      if (!rest || (best && best->cost <= rest->cost + cost_of(loops_, radix))) continue;
+      best = Factoring{rest->radices, rest->cost + cost_of(loops_, radix)};
+      best->radices.push_back(radix);
+    }
+    // Powers of two go first: their spans are where a tile can be padded.
+    const auto key = [](int radix) { return std::pair((radix & (radix - 1)) != 0, -radix); };
+    if (best)
+      std::sort(best->radices.begin(), best->radices.end(), [&](int a, int b) { return key(a) < key(b); });
+    return middles_[length] = std::move(best);
+  }
+
+  const Loops& loops_;
+  Roles roles_;
+  std::map<Size, std::optional<Factoring>> middles_;
+};
+
+std::vector<Size> divisors_of(Size n) {
+  std::vector<Size> divisors{1};
+  for (Size prime = 2; prime <= max_radix; ++prime) {
+    for (std::size_t first = 0; n % prime == 0; n /= prime) {
+      const std::size_t end = divisors.size();
+      for (std::size_t i = first; i < end; ++i) divisors.push_back(divisors[i] * prime);
+      first = end;
+    }
+  }
+  return divisors;
+}
+
+class Halver {
+ public:
+  Halver(const Step& step, const Loops& loops)
+      : step_(step), loops_(loops), short_(loops, short_half), long_(loops, long_half) {}
+
+  void consider(Size nodes) {
+    const Policy& policy = step_.policy.policy;
+    const Size parts = step_.segment / nodes;
+    if (nodes < loops_.lanes || parts < loops_.lanes) return;
+    if (policy.passes.size() > 1 && policy.passes != std::vector<Size>{nodes, parts}) return;
+
+    auto cut = policy.radices.begin();
+    Size covered = 1;
+    while (cut != policy.radices.end() && covered < nodes) covered *= *cut++;
+    const bool given = !policy.radices.empty();
+    if (given && covered != nodes) return;
+    const std::vector<int> later(cut, policy.radices.end());
+
+    const std::optional<Factoring> first =
+        given ? short_.keeping({policy.radices.begin(), cut}) : short_.best(nodes);
+    if (!first) return;
+    if (loops_.stage(Role::turn, parts) != nullptr && later.size() <= 1 && policy.passes.size() <= 1) {
+      // A turned line is the fastest at any size, since it streams. But its tables grow with the length, and
+      // the parts of Halves must be staged.
+      const Size largest_turned = step_.interleaved ? 16 << 20 : 1 << 20;
+      const double cost = nodes * loops_.state_bytes <= largest_turned ? 0 : 1e6;
+      offer({nodes, parts, first->radices, {loops_.lanes}, true}, cost);
+    }
+    if (policy.passes.size() == 1) return;
+    const std::optional<Factoring> second = given ? long_.keeping(later) : long_.best(parts);
+    if (!second) return;
+    // Both halves should stay in cache, so a square is best, other things being equal.
+    const double skew = std::abs(std::log2(static_cast<double>(nodes) / static_cast<double>(parts)));
+    offer({nodes, parts, first->radices, second->radices, false},
+          (first->cost + 1) * waste(parts) + (second->cost + 1) * waste(nodes) + skew * skew / 16);
+  }
+
+  std::optional<Halving> best;
+
+ private:
+  // The lanes that are run, for each one that is needed.
+  double waste(Size lanes) const {
+    return static_cast<double>(round_up(lanes, loops_.lanes)) / static_cast<double>(lanes);
+  }
+
+  void offer(Halving halving, double cost) {
+    if (best && least_cost_ <= cost) return;
+    best = std::move(halving);
+    least_cost_ = cost;
+  }
+
+  const Step& step_;
+  const Loops& loops_;
+  Factorer short_, long_;
+  double least_cost_ = 0;
+};
+
+}  // namespace
+
+std::optional<Factoring> factor(const Loops& loops, Roles roles, Size length, const std::vector<int>& given) {
+  Factorer factorer(loops, roles);
+  return given.empty() ? factorer.best(length) : factorer.keeping(given);
+}
+
+std::optional<Halving> halve(const Step& step, const Loops& loops) {
+  if (loops.squares == nullptr) return std::nullopt;
+  Halver halver(step, loops);
+  for (const Size nodes : divisors_of(step.segment)) halver.consider(nodes);
+  return halver.best;
+}
+
+}  // namespace bplg::detail::cpu

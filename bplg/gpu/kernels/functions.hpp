@@ -1,0 +1,95 @@
+// An operator inside a kernel: where its members and its weights are, and its functions of one element.
+#pragma once
+
+#include <bplg/gpu/kernels/arrays.hpp>
+#include <bplg/network/operator_traits.hpp>
+
+namespace bplg::detail::gpu {
+
+// The weights of node k. A table is [slot][node], so that neighbouring threads read neighbouring entries.
+// If `Block` is not 0 there are two: weights for nodes below Block, then advances for its multiples.
+// A thread that takes `Abreast` neighbouring nodes loads their weights together.
+template <class Op, Size Nodes, int Slots, int Block, int Abreast>
+struct NodeMemory {
+  const Op* op;
+  const char* weights;
+  Size k;
+
+  template <class T>
+  BPLG_DEVICE T load(const Table<T>& table, Size i) const {
+    return load_entry<T>(table.data(), i);
+  }
+
+  BPLG_DEVICE auto weight(int slot) const {
+    using Weight = WeightOf<Op>;
+    if constexpr (Abreast > 1) {
+      const Size first = k & -Abreast;
+      const auto run =
+          load_entry<Values<Weight, Abreast>>(weights + first * Size{sizeof(Weight)}, slot * Nodes / Abreast);
+      Weight own = run.item[0];
+      BPLG_UNROLL
+      for (int i = 1; i < Abreast; ++i) own = (k & (Abreast - 1)) == i ? run.item[i] : own;
+      return own;
+    } else if constexpr (Block == 0) {
+      return load_entry<Weight>(weights + k * Size{sizeof(Weight)}, slot * Nodes);
+    } else {
+      constexpr Size blocks = (Nodes + Block - 1) / Block;
+      const auto node = static_cast<unsigned long long>(k);
+      return op->compose(
+          load_entry<Weight>(weights + node % Block * sizeof(Weight), Size{slot} * Block),
+          load_entry<Weight>(weights + node / Block * sizeof(Weight), Size{Slots} * Block + slot * blocks));
+    }
+  }
+};
+
+// Its bytes start at `Word`, and the address of its weights, if it has any here, is in `WeightWord`.
+template <class Op, int Word, int WeightWord = 0, Size Nodes = 0, int Slots = 0, int Block = 0,
+          int Abreast = 1>
+struct Operator {
+  using Type = Op;
+
+  static BPLG_DEVICE const Op& get(Parameters parameters) { return parameters.object<Op>(Word); }
+
+  static BPLG_DEVICE NodeMemory<Op, Nodes, Slots, Block, Abreast> memory(Parameters parameters, Size k) {
+    return {&get(parameters), Slots == 0 ? nullptr : parameters.pointer(WeightWord), k};
+  }
+
+  template <class Line>
+  static BPLG_DEVICE auto at(Parameters parameters, const Line& line, Size length, Size i, Size span = 1,
+                             int stage = 0) {
+    return element_at(length, i, line.problem, memory(parameters, i), span, stage);
+  }
+};
+
+template <class Op, Size Length>
+struct Enter {
+  static constexpr bool widens = false;
+
+  template <int Wide, class Line, class T>
+  static BPLG_DEVICE auto apply(Parameters parameters, const Line& line, Size base, Size offset, const T& x) {
+    return detail::enter(Op::get(parameters), x, Op::at(parameters, line, Length, base + offset));
+  }
+};
+
+template <class Op, Size Length>
+struct Leave {
+  static constexpr bool widens = false;
+
+  template <int Wide, class Line, class T>
+  static BPLG_DEVICE auto apply(Parameters parameters, const Line& line, Size base, Size offset, const T& x) {
+    return detail::leave(Op::get(parameters), x, Op::at(parameters, line, Length, base + offset));
+  }
+};
+
+template <class Op, Size Length, class... Beside>
+struct Apply {
+  static constexpr bool widens = (Beside::widens || ...);
+
+  template <int Wide, class Line, class T>
+  static BPLG_DEVICE auto apply(Parameters parameters, const Line& line, Size base, Size offset, const T& x) {
+    return apply_map(Op::get(parameters), x, Op::at(parameters, line, Length, base + offset),
+                     Beside::template read<Wide>(parameters, line, base, offset)...);
+  }
+};
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,339 @@
+// Copies lines that are dense in memory. A stretch is one line, or a tile of it, or all of a block's lines if
+// they touch. It may start anywhere: its whole sectors move in
+// 16-byte words, and the two ends by elements, so that each sector is requested once.
+//
+//   sectors    │· · · x x x x x│x x x x x x x x│x x x x x x x x│x x x · · · · ·│
+//                     └─ head ─┴──────────── words ────────────┴ tail┘
+//
+// Runs have an odd length, which starts them in different banks.
+#pragma once
+
+#include <bplg/gpu/kernels/tree_arrays.hpp>
+
+namespace bplg::detail::gpu {
+
+template <class Shape, class Output, class... Inputs>
+class TreeStretches {
+ public:
+  using In = OneOrTuple<typename Inputs::Value...>;
+  using Out = typename Output::Value;
+  static constexpr int inputs = sizeof...(Inputs);
+  using Group = TreeGroup<inputs + 2>;
+
+  BPLG_DEVICE TreeStretches(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
+      : arrays_(arrays),
+        group_(group),
+        aligned_(aligned),
+        shared_(shared),
+        constants_(line_constants<Inputs...>(arrays, group, line(), Each{})) {}
+
+  // The members are as TreeTile's.
+  BPLG_DEVICE void seek(Size start, int rest) {
+    static_assert(Shape::lines == 1, "bplg: a block takes the tiles of one line as stretches");
+    start_ = start;
+    rest_ = rest;
+  }
+
+  BPLG_DEVICE void load_tile() {
+    find_runs(Each{});
+    if constexpr (tiled) stage_zeros(Each{});
+    load_all(Each{});
+  }
+
+  BPLG_DEVICE In read(int item) const { return read_all(item, Each{}); }
+
+  BPLG_DEVICE void write(int item, const Out& value) const {
+    constexpr int k = host();
+    store<sizeof(Out)>(runs_[k] + item * Output::bytes, value);
+  }
+
+  template <class Amend>
+  BPLG_DEVICE void store_tile(const Amend& amend) const {
+    char* const first =
+        group_.first[inputs] + line() * Output::next(arrays_[inputs]) + start_ * Output::bytes;
+    BPLG_UNROLL_BY(1)
+    for (int row = run(); line() < group_.lines && row < bplg::min(rest_, int{rows}); row += Shape::runs) {
+      amend(
+          line(), [&] { return load<Out, sizeof(Out)>(results() + row * Output::bytes); },
+          [&](const Out& value) { store<alignof(Out)>(first + row * Output::bytes, value); });
+    }
+  }
+
+  BPLG_DEVICE void store_tile() const {
+    if (Output::widens && !aligned_)
+      return store_tile([](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
+    const int staged = staged_start<Output, host()>();
+    const Stretch<Output> s = stretch_of<Output, inputs>(staged);
+    // The input whose place the results took may start elsewhere within a word.
+    if ((staged - sector_offset(global_start<Output>(inputs))) % tree_word_bytes == 0) {
+      store_words<tree_word_bytes>(s);
+    } else {
+      store_words<sizeof(Out)>(s);
+    }
+    if (!s.has_ends()) return;
+    BPLG_UNROLL
+    for (int turn = 0; turn < Stretch<Output>::end_turns; ++turn) {
+      const int at = s.end_place(turn);
+      if (at != Stretch<Output>::nowhere)
+        store<sizeof(Out)>(s.global + at, load<Out, sizeof(Out)>(s.staged + at));
+    }
+  }
+
+ private:
+  using Each = IndicesTo<inputs>;
+  static constexpr bool tiled = Shape::length == 0;
+  static constexpr int rows = tiled ? Shape::tile : Shape::length;
+
+  static BPLG_DEVICE unsigned line() { return Shape::line_of(thread_index()); }
+  static BPLG_DEVICE int run() { return static_cast<int>(Shape::run_of(thread_index())); }
+
+  template <class Source>
+  static BPLG_DEVICE constexpr StretchLayout layout() {
+    if (!Source::staged) return {true, 0, 0};
+    return stretch_layout(Shape::lines, Shape::runs, Shape::items, rows, Source::bytes, Source::known_next);
+  }
+
+  // A thread's share of a stretch. Positions are in bytes from the thread's first word.
+  template <class Source>
+  struct Stretch {
+    static constexpr bool joined = layout<Source>().joined;
+    static constexpr int threads = joined ? Shape::threads : Shape::runs;
+    static constexpr int line_bytes = rows * Source::bytes;
+    static constexpr int most_bytes = line_bytes + (joined ? (Shape::lines - 1) * layout<Source>().pitch : 0);
+    static constexpr int word_turns =
+        static_cast<int>(divide_up(most_bytes, Size{threads} * tree_word_bytes));
+    static constexpr int in_sector = tree_sector_bytes / Source::bytes;
+    static constexpr int end_turns = static_cast<int>(divide_up(Size{2} * in_sector, threads));
+
+    using T = typename Source::Value;
+    using Words = Values<TreeWord<T>, word_turns>;
+    struct Ends {
+      T values[end_turns];
+      int places[end_turns];
+    };
+    static constexpr int nowhere = -(1 << 30);
+
+    char* global;
+    char* staged;    // the same place in shared memory
+    int tail_begin;  // 0 if there is no stretch
+    int head_bytes, tail_bytes;
+
+    static BPLG_DEVICE int rank() { return static_cast<int>(thread_index() % threads); }
+    static BPLG_DEVICE int head_end() { return -rank() * tree_word_bytes; }
+
+    template <class F>
+    BPLG_DEVICE void for_words(const F& f) const {
+      constexpr int step = threads * tree_word_bytes;
+      if constexpr (Source::staged) {
+        BPLG_UNROLL
+        for (int turn = 0; turn < word_turns; ++turn) {
+          if (turn * step >= tail_begin) return;
+          f(turn, turn * step);
+        }
+      }
+    }
+
+    BPLG_DEVICE bool has_ends() const {
+      return Source::staged && (rank() < 2 * in_sector ? head_bytes | tail_bytes : 0) != 0;
+    }
+
+    // The thread's element of the ends in a turn, or `nowhere`. Odd lines take their tails first, so that a
+    // sector which two lines share is in one request.
+    BPLG_DEVICE int end_place(int turn) const {
+      const unsigned index = rank() + turn * threads;
+      const bool tail = (index / in_sector + (joined ? 0 : line())) % 2 == 1;
+      const int along = static_cast<int>(index % in_sector) * Source::bytes;
+      const bool present = index < 2 * in_sector && along < (tail ? tail_bytes : head_bytes);
+      return kept(!present ? nowhere : tail ? tail_begin + along : head_end() - Source::bytes - along);
+    }
+
+    BPLG_DEVICE void fetch_words(Words& words) const {
+      for_words(
+          [&](int turn, int at) { words.item[turn] = load<TreeWord<T>, tree_word_bytes>(global + at); });
+    }
+    BPLG_DEVICE void stage_words(const Words& words) const {
+      for_words([&](int turn, int at) { store<tree_word_bytes>(staged + at, words.item[turn]); });
+    }
+    BPLG_DEVICE void fetch_ends(Ends& ends) const {
+      BPLG_UNROLL
+      for (int turn = 0; turn < (Source::staged ? end_turns : 0); ++turn) {
+        const int at = ends.places[turn] = end_place(turn);
+        if (at != nowhere) ends.values[turn] = load<T, sizeof(T)>(global + at);
+      }
+    }
+    BPLG_DEVICE void stage_ends(const Ends& ends) const {
+      BPLG_UNROLL
+      for (int turn = 0; turn < (Source::staged ? end_turns : 0); ++turn) {
+        const int at = end_turns > 2 ? end_place(turn) : ends.places[turn];  // so many would spill
+        if (at != nowhere) store<sizeof(T)>(staged + at, ends.values[turn]);
+      }
+    }
+  };
+
+  // Where input k is staged. An output that finds no input like it lies after them all.
+  static BPLG_DEVICE constexpr int offset_of(int k) {
+    constexpr int bytes[] = {layout<Inputs>().bytes...};
+    int offset = 0;
+    for (int j = 0; j < k; ++j) offset += bytes[j];
+    return offset;
+  }
+
+  static BPLG_DEVICE constexpr int host() {
+    constexpr StretchLayout own = layout<Output>();
+    constexpr bool fits[] = {(Inputs::staged && Inputs::bytes == Output::bytes &&
+                              layout<Inputs>().joined == own.joined &&
+                              layout<Inputs>().pitch == own.pitch)...};
+    int k = 0;
+    while (k < inputs && !fits[k]) ++k;
+    return k;
+  }
+
+  // Element 0 of the thread's stretch of array k.
+  template <class Source>
+  BPLG_DEVICE char* global_start(int k) const {
+    return group_.first[k] + start_ * Source::bytes +
+           (layout<Source>().joined ? 0 : line() * arrays_[k].next);
+  }
+
+  // Where that is staged, for array K.
+  template <class Source, int K>
+  BPLG_DEVICE int staged_start() const {
+    constexpr int offset = offset_of(K);
+    constexpr StretchLayout own = layout<Source>();
+    return offset + (own.joined ? 0 : static_cast<int>(line()) * own.pitch) +
+           (sector_offset(global_start<Source>(K)) & (tree_word_bytes - Source::bytes));
+  }
+
+  // Element 0 of the thread's line of array K, in shared memory.
+  template <class Source, int K>
+  BPLG_DEVICE char* staged_line() const {
+    constexpr StretchLayout own = layout<Source>();
+    return shared_ + (staged_start<Source, K>() + (own.joined ? static_cast<int>(line()) * own.pitch : 0));
+  }
+
+  BPLG_DEVICE char* results() const { return staged_line<Output, host()>(); }
+
+  // The part of the thread's stretch that is in memory, in bytes from element 0 of its first line.
+  struct Extent {
+    int begin, end;
+  };
+  template <class Source>
+  BPLG_DEVICE Extent extent_of() const {
+    using S = Stretch<Source>;
+    if constexpr (tiled) {
+      const int end = bplg::min(bplg::max(rest_ - Source::trail, 0), int{rows});
+      return {start_ == 0 ? Source::lead * Source::bytes : 0, end * Source::bytes};
+    }
+    constexpr int pitch = layout<Source>().pitch;
+    // Between lines that touch, a lead and a trail have room in memory, and copying them saves the ends.
+    constexpr bool touch = !S::joined && Source::known_next == S::line_bytes;
+    const int trail = touch && line() + 1 < group_.lines ? 0 : Source::trail * Source::bytes;
+    return {touch && line() > 0 ? 0 : Source::lead * Source::bytes,
+            S::line_bytes - trail + (S::joined ? static_cast<int>(group_.lines - 1) * pitch : 0)};
+  }
+
+  template <class Source>
+  BPLG_DEVICE bool has_stretch() const {
+    return Source::staged && (Stretch<Source>::joined || line() < group_.lines);
+  }
+
+  template <class Source, int K>
+  BPLG_DEVICE Stretch<Source> stretch_of(int staged) const {
+    using S = Stretch<Source>;
+    if (!Source::staged) return {};
+    char* const start = global_start<Source>(K);
+    const auto [begin, end] = extent_of<Source>();
+    int head = -(sector_offset(start) + begin) & (tree_sector_bytes - 1);
+    int tail = (sector_offset(start) + end) & (tree_sector_bytes - 1);
+    if (Shape::length < 2 * S::in_sector && head > end - begin) {  // it lies within one sector
+      head = end - begin;
+      tail = 0;
+    }
+    const int first = begin + head - S::head_end();
+    const bool exists = has_stretch<Source>();
+    return {kept_global(start + first), kept_shared(shared_ + (staged + first)),
+            kept(exists ? end - tail - first : 0), kept(exists ? head : 0), kept(exists ? tail : 0)};
+  }
+
+  // All loads come before their stores, so that many are in flight.
+  template <int... K>
+  BPLG_DEVICE void load_all(Indices<K...> /*inputs*/) const {
+    if constexpr ((Inputs::widens || ...)) {
+      if (!aligned_) return (load_unaligned<Inputs, K>(), ...);
+    }
+    const auto all = bplg::tuple(stretch_of<Inputs, K>(staged_start<Inputs, K>())...);
+    Tuple<typename Stretch<Inputs>::Words...> words;
+    if constexpr (Shape::loops) words = {};  // or they count as in use all round the loop
+    (bplg::element<K>(all).fetch_words(bplg::element<K>(words)), ...);
+    if ((static_cast<int>(bplg::element<K>(all).has_ends()) | ...) != 0) {
+      Tuple<typename Stretch<Inputs>::Ends...> ends;
+      if constexpr (Shape::loops) ends = {};
+      (bplg::element<K>(all).fetch_ends(bplg::element<K>(ends)), ...);
+      (bplg::element<K>(all).stage_ends(bplg::element<K>(ends)), ...);
+    }
+    (bplg::element<K>(all).stage_words(bplg::element<K>(words)), ...);
+  }
+
+  // A tile's ends are not known when it is compiled, so testing for them would cost at every item.
+  template <int... K>
+  BPLG_DEVICE void stage_zeros(Indices<K...> /*inputs*/) const {
+    (stage_zeros<Inputs, K>(), ...);
+  }
+
+  template <class Source, int K, class T = typename Source::Value>
+  BPLG_DEVICE void stage_zeros() const {
+    if (!Source::staged || run() >= Source::lead + Source::trail) return;
+    const bool leads = run() < Source::lead;
+    const int row = leads ? run() : rest_ - 1 - (run() - Source::lead);
+    if (leads ? start_ == 0 : row >= 0 && row < rows)
+      store<sizeof(T)>(staged_line<Source, K>() + row * Source::bytes, T{});
+  }
+
+  template <class Source, int K, class T = typename Source::Value>
+  BPLG_DEVICE void load_unaligned() const {
+    using S = Stretch<Source>;
+    if (!has_stretch<Source>()) return;
+    const Extent extent = extent_of<Source>();
+    BPLG_UNROLL_BY(4)
+    for (int at = extent.begin + S::rank() * Source::bytes; at < extent.end; at += S::threads * Source::bytes)
+      store<sizeof(T)>(shared_ + staged_start<Source, K>() + at,
+                       load<T, alignof(T)>(global_start<Source>(K) + at));
+  }
+
+  template <int PieceBytes>
+  static BPLG_DEVICE void store_words(const Stretch<Output>& s) {
+    s.for_words([&](int /*turn*/, int at) {
+      store<tree_word_bytes>(s.global + at, load<TreeWord<Out>, PieceBytes>(s.staged + at));
+    });
+  }
+
+  template <int... K>
+  BPLG_DEVICE void find_runs(Indices<K...> /*inputs*/) {
+    const int row = run() * Shape::items;
+    ((runs_[K] = Inputs::staged ? kept_shared(staged_line<Inputs, K>() + row * Inputs::bytes) : nullptr),
+     ...);
+    if constexpr (host() == inputs) runs_[inputs] = results() + row * Output::bytes;
+  }
+
+  template <int... K>
+  BPLG_DEVICE In read_all(int item, Indices<K...> /*inputs*/) const {
+    if constexpr (tiled) {
+      return one_or_tuple(item_of_tile<Shape, Inputs>(runs_[K], Inputs::bytes, bplg::element<K>(constants_),
+                                                      item, start_ == 0, rest_)...);
+    } else {
+      return one_or_tuple(
+          item_of_run<Shape, Inputs>(runs_[K], Inputs::bytes, bplg::element<K>(constants_), item)...);
+    }
+  }
+
+  const TreeArray* arrays_;
+  const Group& group_;
+  bool aligned_;
+  char* shared_;
+  char* runs_[inputs + 1] = {};  // the thread's
+  Tuple<typename Inputs::Value...> constants_;
+  Size start_ = 0;
+  int rest_ = Shape::length;
+};
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,148 @@
+// A Tree on lines that do not fit a block: the phases of TreePhase, through the workspace.
+#pragma once
+
+#include <bplg/gpu/kernels/tree_tasks.hpp>
+
+namespace bplg::detail::gpu {
+
+// A tiled line's slots in the workspace. A tile's first slot holds its summary, and later its context.
+template <int SlotBytes>
+struct TiledLine {
+  char* base;
+  Size tallies;
+
+  BPLG_DEVICE char* root() const { return base; }
+  BPLG_DEVICE int& taken() const { return *reinterpret_cast<int*>(base + SlotBytes); }
+  BPLG_DEVICE char* tally(Size walker) const { return base + (2 + walker) * SlotBytes; }
+  BPLG_DEVICE char* node(Size tile) const { return tally(tallies + 2 * tile); }
+  BPLG_DEVICE char* memo(Size tile) const { return node(tile) + SlotBytes; }
+};
+
+// The tree above the tiles: each thread merges a stretch of their summaries, and the block does the rest.
+// `length` is 0 for a line that is not taken.
+template <class Shape, class Op, class Tree, class Line>
+BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Size length) {
+  using Summary = typename Tree::Summary;
+  const Size each = (tiles + Shape::runs - 1) / Shape::runs;
+  const Size first = tree.run() * each;
+  const Size end = length == 0 ? 0 : bplg::min(first + each, tiles);
+  const auto cut = [&](Size t) {
+    return Cut{(t - first) * Shape::tile, bplg::min(Size{Shape::tile}, length - t * Shape::tile)};
+  };
+
+  Summary summary{};
+  if (first < end) summary = get_slot<Summary>(line.node(first));
+  BPLG_UNROLL_BY(1)
+  for (Size t = first + 1; t < end; ++t)
+    put_slot(line.memo(t), op.merge(summary, get_slot<Summary>(line.node(t)), cut(t)));
+  tree.template merge_runs<false>(summary, each * Shape::tile, length);
+
+  typename Tree::Context context{};
+  if (tree.run() == 0 && length > 0) {
+    context = op.root(summary, length);
+    put_slot(line.root(), summary);
+  }
+  tree.template split_runs<false>(context, each * Shape::tile, length);
+  BPLG_UNROLL_BY(1)
+  for (Size t = end - 1; t > first; --t)
+    put_slot(line.node(t), op.split(context, get_slot<typename Tree::Memo>(line.memo(t)), cut(t)));
+  if (first < end) put_slot(line.node(first), context);
+}
+
+// A group's tiles are shared among its `walkers` tasks. A launch of several phases has one.
+template <class Op, class Shape, class Output, class... Inputs, int Outer>
+BPLG_DEVICE void run_phases(const TreeParameters<Outer>& p, unsigned task) {
+  using Lines = TreeLines<Op, Shape, Output, Inputs...>;
+  using Tree = typename Lines::Tree;
+  using Tally = typename Tree::Tally;
+  // Such merges leave no registers in which a tally or the arrays' addresses could wait.
+  constexpr bool crowded = sizeof(typename Tree::Summary) > roomy_summary_bytes;
+  const unsigned walker = task % p.walkers;
+  const unsigned group_index = task / p.walkers;
+  typename Lines::Group group(p, group_index, Shape::lines);
+  const auto find_group_again = [&] {
+    if (crowded) group = {p, static_cast<unsigned>(kept(static_cast<int>(group_index))), Shape::lines};
+  };
+  const unsigned own = Shape::line_of(thread_index());
+  const Size line_bytes = tree_slots_of_line(p.tallies, p.tiles) * Tree::slot_bytes;
+  const TiledLine<Tree::slot_bytes> line{p.workspace + (Size{group_index} * Shape::lines + own) * line_bytes,
+                                         p.tallies};
+
+  const Op& op = operator_in<Op>(p);
+  Tree tree(op, shared_memory());
+  const bool leader = tree.run() == 0;
+
+  // One block of the last phase writes the code while others start, so those go by a copy.
+  bool taken = own < group.lines;
+  if constexpr (Shape::retries) {
+    if (taken && p.first_phase == judge_lines) {
+      taken = line.taken() != 0;
+    } else if (taken) {
+      taken = code_of(p, group, own) == Verdict::pending;
+      if (p.first_phase == join_tiles && leader) line.taken() = taken;
+    }
+    if (!block_barrier_or(taken)) return;
+  }
+
+  Lines lines(p.arrays, group, p.aligned != 0);
+  auto& tile = lines.copy();
+  BPLG_UNROLL_BY(1)
+  for (int phase = p.first_phase; phase <= p.last_phase; ++phase, block_barrier()) {
+    if (phase == join_tiles) {
+      join<Shape>(op, tree, line, p.tiles, taken ? p.length : 0);
+      continue;
+    }
+
+    Tally tally{};
+    Verdict verdict = taken ? Verdict::keep(0) : Verdict::retry();
+    const bool stored = phase == judge_lines && !p.cautious;
+    if (phase == judge_lines) {
+      typename Tree::Summary root{};
+      if (taken && leader) root = get_slot<typename Tree::Summary>(line.root());
+      for (unsigned w = tree.run(); taken && w < p.tallies; w += Shape::runs)
+        tally = Tree::Types::combine(op, tally, get_slot<Tally>(line.tally(w)));
+      verdict = tree.judge(root, tally, taken, p.length);
+      find_group_again();
+      if (taken && leader && walker == 0) code_of(p, group, own) = verdict.code;
+      if (!block_barrier_or(verdict.kept ? p.cautious != 0 : verdict.code != Verdict::pending)) return;
+      if (stored) taken = false;  // what is kept has been stored, perhaps over its own inputs
+    }
+    const auto hand_in_tally = [&](bool first) {
+      if (!Tree::Types::judges || phase != descend_tiles) return;
+      tree.combine_runs(tally);
+      if (!taken || !leader) return;
+      put_slot(line.tally(walker),
+               first ? tally : Tree::Types::combine(op, get_slot<Tally>(line.tally(walker)), tally));
+    };
+
+    BPLG_UNROLL_BY(1)
+    for (Size t = walker; t < p.tiles; t += p.walkers, block_barrier()) {
+      const Size start = t * Shape::tile;
+      const auto rest = static_cast<int>(bplg::min(p.length - start, Size{2 * Shape::tile}));
+      const int length = taken ? bplg::min(rest, int{Shape::tile}) : 0;
+      find_group_again();
+      const auto read = lines.load(tree, length, [&](auto& copy) {
+        copy.seek(start, rest);
+        copy.load_tile();
+      });
+      const typename Tree::Summary summary = tree.climb(length, read);
+      if (phase == climb_tiles) {
+        if (taken && leader) put_slot(line.node(t), summary);
+        continue;
+      }
+
+      typename Tree::Context context{};
+      if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
+      if (crowded) tally = {};
+      tree.descend(context, tally, length, read, lines.writer());
+      if (crowded) hand_in_tally(t == walker);
+      if (phase == descend_tiles && p.cautious) continue;
+      tree.announce(verdict);  // for each tile, since held inputs pass through the slots
+      find_group_again();
+      store_judged(op, tree, tile, own < group.lines && (stored || !verdict.kept), stored);
+    }
+    if (!crowded) hand_in_tally(true);
+  }
+}
+
+}  // namespace bplg::detail::gpu

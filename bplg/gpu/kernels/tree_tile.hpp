@@ -1,0 +1,192 @@
+// Copies a tile of a block's lines, in any layout and of any length. Threads take its elements in the order
+// of memory: line after line or, across lines, row after row. They are staged in that order, with zeros for a
+// lead and a trail.
+#pragma once
+
+#include <bplg/gpu/kernels/tree_arrays.hpp>
+
+namespace bplg::detail::gpu {
+
+template <class Shape, class Output, class... Inputs>
+class TreeTile {
+ public:
+  using In = OneOrTuple<typename Inputs::Value...>;
+  using Out = typename Output::Value;
+  static constexpr int inputs = sizeof...(Inputs);
+  using Group = TreeGroup<inputs + 2>;
+
+  BPLG_DEVICE TreeTile(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
+      : arrays_(arrays),
+        group_(group),
+        aligned_(aligned),
+        shared_(shared),
+        constants_(line_constants<Inputs...>(arrays, group, Shape::line_of(thread_index()), Each{})) {}
+
+  // Turns to the tile that starts at element `start`, `rest` elements before the end.
+  BPLG_DEVICE void seek(Size start, int rest) {
+    start_ = start;
+    rest_ = rest;
+  }
+
+  // Stages it. The block must then wait.
+  BPLG_DEVICE void load_tile() const {
+    if (is_idle()) return;
+    if constexpr ((Inputs::widens || ...)) {
+      if (!aligned_) return load_all<false>(Each{});
+    }
+    load_all<true>(Each{});
+  }
+
+  BPLG_DEVICE In read(int item) const { return read_all(item, Each{}); }
+
+  BPLG_DEVICE void write(int item, const Out& value) const {
+    store<word_bytes(sizeof(Out))>(own_item<Output>(output_offset(), item), value);
+  }
+
+  // Calls amend(line, result, put) for each element: result() gives what was written, and put(value) stores.
+  template <class Amend>
+  BPLG_DEVICE void store_tile(const Amend& amend) const {
+    if (is_idle()) return;
+    if constexpr (Output::widens) {
+      if (!aligned_) return store_all<alignof(Out)>(amend);
+    }
+    store_all<sizeof(Out)>(amend);
+  }
+
+  BPLG_DEVICE void store_tile() const {
+    store_tile([](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
+  }
+
+ private:
+  using Each = IndicesTo<inputs>;
+  static constexpr int items = Shape::items;
+
+  static constexpr int width = Shape::across ? Shape::lines : 1;  // the elements of a staged row
+
+  // Where input k is staged.
+  static BPLG_DEVICE constexpr int input_offset(int k) {
+    constexpr int bytes[] = {
+        (Inputs::staged ? staged_bytes(Shape::threads, items, width, Inputs::bytes) : 0)...};
+    int offset = 0;
+    for (int j = 0; j < k; ++j) offset += bytes[j];
+    return offset;
+  }
+
+  static BPLG_DEVICE constexpr int output_offset() {
+    constexpr bool fits[] = {(Inputs::staged && Inputs::bytes == Output::bytes)...};
+    int k = 0;
+    while (k < inputs && !fits[k]) ++k;
+    return input_offset(k);
+  }
+
+  // The element that a thread moves in a turn is at own + offset: one part that depends on the thread and one
+  // that is constant.
+  struct Place {
+    unsigned line, row;
+  };
+  static BPLG_DEVICE Place own_place() {
+    const unsigned t = thread_index() % Shape::threads;
+    if constexpr (Shape::across) return {Shape::line_of(t), Shape::run_of(t)};
+    return {t / Shape::tile, t % Shape::tile};
+  }
+  static BPLG_DEVICE constexpr Place offset_place(unsigned turn) {
+    if constexpr (Shape::across) return {0, turn * Shape::runs};
+    return {turn * Shape::threads / Shape::tile, turn * Shape::threads % Shape::tile};
+  }
+
+  BPLG_DEVICE bool is_idle() const { return !Shape::full && static_cast<int>(own_place().row) >= rest_; }
+
+  template <class Source>
+  static BPLG_DEVICE unsigned offset_of(unsigned element) {
+    return staged_offset(element, items, width, Source::bytes);
+  }
+
+  // Of the thread's run.
+  template <class Source>
+  BPLG_DEVICE char* own_item(int offset, int item) const {
+    const unsigned t = thread_index();
+    return shared_ + offset + offset_of<Source>(t / width * width * items + t % width) +
+           item * width * Source::bytes;
+  }
+
+  // Of the element that the thread moves in a turn.
+  template <class Source>
+  BPLG_DEVICE char* staged(int offset, int turn) const {
+    return shared_ + offset + offset_of<Source>(thread_index()) + offset_of<Source>(turn * Shape::threads);
+  }
+
+  // Calls f(turn, line, address) for each of the thread's elements of array K that is in memory.
+  template <class Source, int K, class F>
+  BPLG_DEVICE void for_turns(const F& f) const {
+    const Place own = own_place();
+    const Size step = Source::step(arrays_[K]);
+    const Size next_line = Source::next(arrays_[K]);
+    char* address = group_.first[K] + own.line * next_line + (start_ + own.row) * step;
+    BPLG_UNROLL
+    for (int turn = 0; turn < items; ++turn) {
+      const Place offset = offset_place(turn);
+      const bool exists = Shape::lines == 1 || own.line + offset.line < group_.lines;
+      if (exists && Source::covers(static_cast<int>(own.row + offset.row), start_ == 0, rest_))
+        f(turn, own.line + offset.line, address);
+      const Place next = offset_place(turn + 1);
+      address += (next.line - offset.line) * next_line + (Size{next.row} - offset.row) * step;
+    }
+  }
+
+  // All loads come first, so that many are in flight.
+  template <bool Aligned, int... K>
+  BPLG_DEVICE void load_all(Indices<K...> /*inputs*/) const {
+    const auto values = bplg::tuple(fetch<Inputs, K, Aligned>()...);
+    (stage<Inputs, K>(bplg::element<K>(values)), ...);
+  }
+
+  template <class Source, int K, bool Aligned, class T = typename Source::Value>
+  BPLG_DEVICE Values<T, items> fetch() const {
+    Values<T, items> values{};
+    if constexpr (Source::staged) {
+      for_turns<Source, K>([&](int turn, unsigned /*line*/, const char* address) {
+        values.item[turn] = load<T, (Aligned ? sizeof(T) : alignof(T))>(address);
+      });
+    }
+    return values;
+  }
+
+  template <class Source, int K, class T>
+  BPLG_DEVICE void stage(const Values<T, items>& values) const {
+    constexpr int offset = input_offset(K);
+    BPLG_UNROLL
+    for (int turn = 0; turn < (Source::staged ? items : 0); ++turn)
+      store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
+  }
+
+  template <int... K>
+  BPLG_DEVICE In read_all(int item, Indices<K...> /*inputs*/) const {
+    return one_or_tuple(read_one<Inputs, K>(item)...);
+  }
+
+  template <class Source, int K>
+  BPLG_DEVICE auto read_one(int item) const {
+    constexpr int offset = input_offset(K);
+    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), width * Source::bytes,
+                                       bplg::element<K>(constants_), item, start_ == 0, rest_);
+  }
+
+  template <int Bytes, class Amend>
+  BPLG_DEVICE void store_all(const Amend& amend) const {
+    for_turns<Output, inputs>([&](int turn, unsigned line, char* address) {
+      constexpr int offset = output_offset();
+      const auto result = [&] { return load<Out, sizeof(Out)>(staged<Output>(offset, turn)); };
+      amend(line, result, [&](const Out& value) { store<Bytes>(address, value); });
+    });
+  }
+
+  const TreeArray* arrays_;
+  const Group& group_;
+  bool aligned_;
+  char* shared_;
+  Tuple<typename Inputs::Value...> constants_;
+  Size start_ = 0;
+  int rest_ = Shape::length;
+};
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,274 @@
+#include <bplg/gpu/plan/batch.hpp>
+#include <bplg/gpu/plan/block.hpp>
+#include <bplg/gpu/plan/heuristic.hpp>
+
+#include <algorithm>
+
+namespace bplg::detail::gpu {
+namespace {
+
+// Four warps: few enough that a barrier is cheap, and enough that 16 resident blocks fill a multiprocessor.
+constexpr Size usual_threads = 128;
+
+// Strided lines are best read a cache line at a time, while two blocks still fit a multiprocessor.
+constexpr Size strided_block_bytes = 65536;
+
+// A smaller batch takes about as long as its launch on any grid, so it is not worth a kernel of its own.
+constexpr Size least_spread_bytes = Size{2} << 20;
+
+// Of one problem. The searches below ask often, and most passes have one axis.
+Size lines_of(const PassPlan& pass, const StagePlan& stage) {
+  return &pass.first_sweep() == &pass.last_sweep() ? 1 : lines_in_problem(*stage.sweep, pass.axes());
+}
+
+// What a block holds of one problem, at its fullest.
+struct Load {
+  Size values = 1;
+  int value_bytes = 1;
+};
+
+Load load_of(const PassPlan& pass) {
+  Size bytes = 1;
+  for (const StagePlan& stage : pass.stages) {
+    bytes = std::max(bytes, stage.listed() * stage.node_bytes() * lines_of(pass, stage));
+  }
+  return {divide_up(bytes, pass.value_bytes()), pass.value_bytes()};
+}
+
+// The time to compile goes with stages times values. Up to this many stages it stays near a second, whatever
+// a thread holds.
+constexpr std::size_t few_stages = 3;
+
+int wanted_items(const PassPlan& pass) {
+  if (pass.policy().items_per_thread != 0) return pass.policy().items_per_thread;
+  int items = usual_items(pass.value_bytes(), pass.thread_bytes);
+  int radix = 1;
+  int abreast = 1;
+  int least = 1;
+  for (const StagePlan& stage : pass.stages) {
+    radix = std::max(radix, stage.radix);
+    if (stage.radix > 1) abreast = std::max(abreast, stage.abreast);
+    least = std::max(least, stage.radix * stage.abreast);
+  }
+  // With no butterfly to fill, values only wait in registers, and a stencil's wait there in threes.
+  if (radix == 1) items = std::max(1, items / 4);
+  // Each turn is code of its own, and a long chain on a short line would have dozens.
+  if (pass.stages.size() > few_stages + 1) items = std::min(items, std::max(4, 2 * radix));
+  // If the ends take nodes abreast, the stages between should keep as few threads busy.
+  if (radix * abreast <= most_abreast_items(pass)) least = std::max(least, radix * abreast);
+  // A radix past the budget, as a prime may be, is no reason for the other stages to use as few threads.
+  return std::min(std::max(items, least), most_items(pass.value_bytes(), pass.thread_bytes));
+}
+
+// Butterflies decide the size of a block, if there are any.
+bool decides(const PassPlan& pass, const StagePlan& stage) {
+  return stage.work == StagePlan::Work::butterfly || pass.leader() == nullptr ||
+         !pass.leader()->is_butterfly();
+}
+
+Size nodes_in_block(const PassPlan& pass, const StagePlan& stage, Size problems) {
+  return problems * lines_of(pass, stage) * stage.chunk;
+}
+
+// The fewest threads with which none holds more than `items`.
+Size threads_for(const PassPlan& pass, Size problems, int items) {
+  Size threads = 1;
+  for (const StagePlan& stage : pass.stages) {
+    if (!decides(pass, stage)) continue;
+    const Size nodes = nodes_in_block(pass, stage, problems);
+    const int turns = std::max(1, items / (stage.values() * stage.abreast));
+    threads = std::max(threads, divide_up(nodes, Size{turns} * stage.abreast));
+  }
+  return divide_up(threads, warp) * warp;
+}
+
+// The most values that a thread then holds in a stage that decides.
+int items_held(const PassPlan& pass, Size problems, Size threads) {
+  Size items = 1;
+  for (const StagePlan& stage : pass.stages) {
+    if (!decides(pass, stage)) continue;
+    const Size turns = divide_up(nodes_in_block(pass, stage, problems), threads * stage.abreast);
+    items = std::max(items, turns * stage.values() * stage.abreast);
+  }
+  return static_cast<int>(items);
+}
+
+// The share of lanes in running warps that have a node.
+double occupancy(const PassPlan& pass, Size problems) {
+  Size busy = 0;
+  Size lanes = 0;
+  for (const StagePlan& stage : pass.stages) {
+    const Size nodes = problems * lines_of(pass, stage) * stage.listed();
+    busy += nodes * stage.values();
+    lanes += round_up(nodes, warp * stage.abreast) * stage.values();
+  }
+  return static_cast<double>(busy) / static_cast<double>(lanes);
+}
+
+constexpr int address_registers = 32;
+
+// A warp gets registers eight a thread at a time, from one of four equal files.
+int warps_with(int registers, const GpuInfo& gpu) {
+  return static_cast<int>(gpu.registers_per_block / 4 / (round_up(std::max(registers, 1), 8) * warp) * 4);
+}
+
+// What the driver keeps for itself of each block's shared memory.
+Size reserved_shared(const GpuInfo& gpu) {
+  return static_cast<Size>(gpu.shared_per_multiprocessor - gpu.shared_per_block);
+}
+
+// Shared memory is given out in units of at most this.
+constexpr Size shared_unit = 256;
+
+// No chip holds fewer.
+constexpr Size most_blocks = 16;
+
+// A thread's values, a quarter as many again for temporaries, and some addresses.
+int least_registers_for(int items, int value_bytes) {
+  return std::min(items * value_bytes / 4 * 5 / 4 + 24, 255);
+}
+
+// The fewest threads, from `threads` on, with which blocks of this many problems make the wanted warps; or 0.
+// Each warp must have work in some stage, and the layout a little room to pad.
+Size resident_threads(const PassPlan& pass, Size problems, Size threads, const GpuInfo& gpu) {
+  const Load load = load_of(pass);
+  const Size bytes = problems * load.values * load.value_bytes;
+  const Size most = std::min<Size>(threads_for(pass, problems, 1), gpu.max_threads_per_block);
+  const int registers = least_registers_for(items_held(pass, problems, threads), load.value_bytes);
+  // Past a quarter more, another choice of radices serves better than warps that mostly wait.
+  for (Size more = threads; more <= std::min(most, threads + std::max<Size>(warp, threads / 4));
+       more += warp) {
+    if (blocks_with(more, registers, bytes + bytes / 64, gpu) * more >= wanted_warps * warp) return more;
+  }
+  return 0;
+}
+
+// The problems, of `bytes` each, that a block needs so that its accesses to global memory are whole.
+Size coalescing_problems(const PassPlan& pass, Size bytes, Size longest_run) {
+  const bool strided_parts = pass.cut.read && (pass.cut.read->step > 1 || pass.cut.write->step > 1);
+  const auto covering = [&](Size run) {
+    const Size element = std::min(pass.inputs.front().stored.bytes, pass.outputs.front().stored.bytes);
+    const Size problems = least_problems(pass.first_sweep(), pass.last_sweep(), pass.axes(), run);
+    return strided_parts ? std::max(problems, run / element) : problems;
+  };
+  Size unit = covering(sector_bytes);
+  for (Size run = 2 * sector_bytes; run <= longest_run && covering(run) * bytes <= strided_block_bytes;
+       run *= 2) {
+    unit = covering(run);
+  }
+  return unit;
+}
+
+}  // namespace
+
+int most_abreast_items(const PassPlan& pass) {
+  if (pass.policy().items_per_thread != 0) return pass.policy().items_per_thread;
+  // An operator that reads tables of its own is large already, and would read them with gaps.
+  const bool light =
+      pass.stages.size() <= few_stages && (pass.leader() == nullptr || pass.leader()->tables.empty());
+  return (light ? most_items : usual_items)(pass.value_bytes(), pass.thread_bytes);
+}
+
+Size lines_in_block(const PassPlan& pass, const StagePlan& stage) {
+  return pass.problems * lines_of(pass, stage);
+}
+
+void choose_problems(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu) {
+  const Load load = load_of(pass);
+  const Size bytes = load.values * load.value_bytes;
+  const Size fitting = std::max<Size>(1, block_capacity(gpu) / bytes);
+  if (const int asked = pass.policy().problems_per_block; asked != 0) {
+    if (asked > fitting) {
+      reject(*pass.leader(),
+             text(asked, " problems a block need ", asked * bytes, " bytes of shared memory, but ", gpu.name,
+                  " holds ", fitting, " of them; lower problems_per_block"));
+    }
+    pass.problems = asked;
+    return;
+  }
+
+  const Size unit = std::min(coalescing_problems(pass, bytes, cache_line_bytes), fitting);
+
+  // Multiples of that, from what fills the usual block to twice as many; a larger one must idle fewer lanes.
+  const Size least = std::max<Size>(1, usual_threads * wanted_items(pass) / load.values / unit) * unit;
+  Size best = std::min(least, fitting);
+  for (Size problems = least + unit;
+       problems < std::min(2 * least + 1, fitting) && problems * bytes <= strided_block_bytes / 2;
+       problems += unit) {
+    if (occupancy(pass, problems) > 1.04 * occupancy(pass, best)) best = problems;
+  }
+  // An odd number of warps divides a multiprocessor badly, and a smaller block may mend that.
+  Size resident = best;
+  for (; resident >= unit; resident -= unit) {
+    if (resident_threads(pass, resident, threads_for(pass, resident, wanted_items(pass)), gpu) != 0) break;
+  }
+  if (resident >= std::max(unit, least / 2)) best = resident;
+
+  // A batch that would leave multiprocessors idle takes smaller blocks, down to a sector of floats side by
+  // side.
+  if (batch.problems() * bytes >= least_spread_bytes) {
+    const Size narrowest = std::min({coalescing_problems(pass, bytes, sector_bytes), sector_bytes / 4, unit});
+    while (best >= 2 * narrowest && divide_up(batch.problems(), best) < gpu.multiprocessors)
+      best = best / 2 / narrowest * narrowest;
+  }
+  // A policy fixes a thread's items, so only fewer problems can make its block fit.
+  const int items = pass.policy().items_per_thread;
+  while (items != 0 && best > 1 && threads_for(pass, best, items) > gpu.max_threads_per_block) best /= 2;
+  pass.problems = static_cast<int>(best);
+}
+
+void choose_threads(PassPlan& pass, const GpuInfo& gpu) {
+  const int value_bytes = pass.value_bytes();
+  int items = wanted_items(pass);
+  Size threads = threads_for(pass, pass.problems, items);
+  if (pass.policy().items_per_thread != 0) {
+    if (threads > gpu.max_threads_per_block) {
+      reject(*pass.leader(),
+             text("it needs ", threads, " threads a block, but ", gpu.name, " allows ",
+                  gpu.max_threads_per_block, "; raise items_per_thread or lower problems_per_block"));
+    }
+  } else {
+    // Fewer threads leave each more registers, and spend fewer in all on addresses.
+    while (threads > gpu.max_threads_per_block ||
+           threads * (items * value_bytes / 4 + address_registers) > gpu.registers_per_block) {
+      threads = threads_for(pass, pass.problems, ++items);
+    }
+    threads = std::max(threads, resident_threads(pass, pass.problems, threads, gpu));
+  }
+  pass.threads = static_cast<int>(threads);
+  pass.items = items_held(pass, pass.problems, threads);
+}
+
+int wanted_blocks(const PassPlan& pass) {
+  return static_cast<int>(divide_up(wanted_warps * warp, pass.threads));
+}
+
+Size resident_shared_bytes(const PassPlan& pass, const GpuInfo& gpu) {
+  const Size each = static_cast<Size>(gpu.shared_per_multiprocessor) / wanted_blocks(pass);
+  return each / shared_unit * shared_unit - reserved_shared(gpu);
+}
+
+Size blocks_with(Size threads, int registers, Size shared_bytes, const GpuInfo& gpu) {
+  const Size shared = std::max<Size>(round_up(shared_bytes + reserved_shared(gpu), shared_unit), 1);
+  return std::min({most_blocks, Size{warps_with(registers, gpu)} * warp / threads,
+                   static_cast<Size>(gpu.shared_per_multiprocessor) / shared,
+                   gpu.max_threads_per_multiprocessor / threads});
+}
+
+int resident_blocks(const PassPlan& pass, int registers, const GpuInfo& gpu) {
+  return static_cast<int>(blocks_with(pass.threads, registers, static_cast<Size>(pass.shared_bytes), gpu));
+}
+
+int least_registers(const PassPlan& pass) { return least_registers_for(pass.items, pass.value_bytes()); }
+
+int ample_registers(const PassPlan& pass) {
+  // A thread's values, half as many again for a node's temporaries, and its addresses. A copy has an address
+  // in flight for each access.
+  int addresses = 0;
+  for (const StagePlan& stage : pass.stages) {
+    if (stage.work == StagePlan::Work::copy) addresses = std::max(addresses, 2 * pass.items / stage.abreast);
+  }
+  return std::clamp((pass.items * pass.value_bytes() / 4 + addresses) * 3 / 2 + address_registers, 64, 128);
+}
+
+}  // namespace bplg::detail::gpu

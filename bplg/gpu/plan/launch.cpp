@@ -1,0 +1,93 @@
+#include <bplg/gpu/kernels/parameters.hpp>
+#include <bplg/gpu/plan/launch.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+
+namespace bplg::detail::gpu {
+
+std::shared_ptr<const DeviceBuffer> TableStore::upload(const std::shared_ptr<const Bytes>& contents) {
+  for (const auto& [known, buffer] : tables_) {
+    if (known == contents || *known == *contents) return buffer;
+  }
+  auto buffer = std::make_shared<const DeviceBuffer>(device_, contents->size());
+  detail::upload(device_, buffer->data(), contents->data(), contents->size(), nullptr);
+  return tables_.emplace_back(contents, std::move(buffer)).second;
+}
+
+int ParameterList::add(Size number) {
+  if (size() == most_words) {
+    fail("a kernel's operators and strides take more than ", most_words * 8,
+         " bytes; keep arrays in a bplg::Table");
+  }
+  words_.push_back(static_cast<unsigned long long>(number));
+  return size() - 1;
+}
+
+int ParameterList::add_bytes(const Bytes& bytes) {
+  const int first = size();
+  for (std::size_t taken = 0; taken < bytes.size(); taken += 8) add(0);
+  if (!bytes.empty()) std::memcpy(&words_[first], bytes.data(), bytes.size());
+  return first;
+}
+
+int ParameterList::add_address(int slot, Size offset, int alignment, int run_bytes) {
+  addresses_.push_back({add(offset), slot, alignment, run_bytes});
+  return addresses_.back().word;
+}
+
+unsigned long long ParameterList::keep(const std::shared_ptr<const Bytes>& contents) {
+  const std::shared_ptr<const DeviceBuffer> table = store_->upload(contents);
+  if (std::find(tables_.begin(), tables_.end(), table) == tables_.end()) tables_.push_back(table);
+  return reinterpret_cast<std::uintptr_t>(table->data());
+}
+
+int ParameterList::add_table(const std::shared_ptr<const Bytes>& contents) {
+  return add(static_cast<Size>(keep(contents)));
+}
+
+int ParameterList::add_operator(const Step& step) {
+  if (const auto known = operators_.find(&step); known != operators_.end()) return known->second;
+  const int first = add_bytes(step.object);
+  for (const TableCopy& table : step.tables)
+    words_[first + (table.offset + offsetof(TableHeader, data)) / 8] = keep(table.contents);
+  return operators_[&step] = first;
+}
+
+std::size_t ParameterList::table_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& table : tables_) bytes += table->size();
+  return bytes;
+}
+
+void ParameterList::fill(std::byte* const* slots, unsigned long long* words) const {
+  std::copy(words_.begin(), words_.end(), words);
+  int aligned = aligned_for_runs;
+  for (const Address& address : addresses_) {
+    words[address.word] += reinterpret_cast<std::uintptr_t>(slots[address.slot]);
+    const auto misses = [&](int bytes) { return (words[address.word] & (bytes - 1U)) != 0; };
+    if (misses(address.run_bytes)) aligned = std::min(aligned, aligned_for_elements);
+    if (misses(address.alignment)) aligned = 0;
+  }
+  words[aligned_word] = aligned;
+}
+
+Launch::Launch(Kernel kernel, ParameterList parameters, PassInfo info, std::size_t workspace_end)
+    : kernel_(std::move(kernel)),
+      parameters_(std::move(parameters)),
+      info_(std::move(info)),
+      workspace_end_(workspace_end) {
+  if (info_.blocks > 0x7fffffff)
+    fail("the batch needs ", info_.blocks, " blocks, more than a launch can have; divide it");
+  info_.registers = kernel_.registers();
+  info_.local_bytes = kernel_.local_bytes();
+}
+
+void Launch::run(std::byte* const* slots, const Run& run) const {
+  unsigned long long words[ParameterList::most_words];
+  parameters_.fill(slots, words);
+  kernel_.launch(static_cast<unsigned>(info_.blocks), info_.threads, info_.shared_bytes, run.stream, words);
+}
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,78 @@
+// A kernel with its parameters, ready but for the addresses of the caller's arrays.
+#pragma once
+
+#include <bplg/ir/sweep.hpp>
+#include <bplg/runtime/buffer.hpp>
+#include <bplg/runtime/jit/kernel.hpp>
+
+#include <map>
+
+namespace bplg::detail::gpu {
+
+// The tables on a device, each uploaded once however many kernels read it.
+class TableStore {
+ public:
+  explicit TableStore(int device) : device_(device) {}
+
+  std::shared_ptr<const DeviceBuffer> upload(const std::shared_ptr<const Bytes>& contents);
+
+ private:
+  int device_;
+  std::vector<std::pair<std::shared_ptr<const Bytes>, std::shared_ptr<const DeviceBuffer>>> tables_;
+};
+
+// The host's side of bplg/gpu/kernels/parameters.hpp. Each add returns the index of the first word that it
+// added.
+class ParameterList {
+ public:
+  static constexpr int most_words = 512;  // 4 KB, which every driver takes
+
+  explicit ParameterList(TableStore& store) : store_(&store) {}
+
+  int add(Size number);
+  int add_bytes(const Bytes& bytes);
+  // The kernel takes its wide path only if every address is a multiple of its `alignment`, and moves runs
+  // only if every one is also a multiple of its `run_bytes`.
+  int add_address(int slot, Size offset, int alignment, int run_bytes);
+  int add_table(const std::shared_ptr<const Bytes>& contents);
+  // Once a step, with its tables pointing to the device.
+  int add_operator(const Step& step);
+
+  int size() const { return static_cast<int>(words_.size()); }
+  std::size_t table_bytes() const;
+
+  // Writes size() words. Unlike the above, it may be called after the store and the steps are gone.
+  void fill(std::byte* const* slots, unsigned long long* words) const;
+
+ private:
+  struct Address {
+    int word, slot, alignment, run_bytes;
+  };
+
+  unsigned long long keep(const std::shared_ptr<const Bytes>& contents);
+
+  TableStore* store_;
+  std::vector<unsigned long long> words_{0};
+  std::vector<Address> addresses_;
+  std::vector<std::shared_ptr<const DeviceBuffer>> tables_;
+  std::map<const Step*, int> operators_;
+};
+
+class Launch final : public Task {
+ public:
+  // `info` gives the launch its blocks, threads and shared memory.
+  Launch(Kernel kernel, ParameterList parameters, PassInfo info, std::size_t workspace_end);
+
+  void run(std::byte* const* slots, const Run& run) const override;
+  std::vector<PassInfo> passes() const override { return {info_}; }
+  std::size_t workspace_bytes() const override { return workspace_end_; }
+  std::size_t table_bytes() const override { return parameters_.table_bytes(); }
+
+ private:
+  Kernel kernel_;
+  ParameterList parameters_;
+  PassInfo info_;
+  std::size_t workspace_end_;
+};
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,134 @@
+#include <bplg/gpu/plan/block.hpp>
+#include <bplg/gpu/plan/candidate.hpp>
+#include <bplg/gpu/plan/cut.hpp>
+#include <bplg/gpu/plan/kernel_source.hpp>
+#include <bplg/gpu/plan/lower.hpp>
+
+#include <algorithm>
+
+namespace bplg::detail::gpu {
+namespace {
+
+// The layouts of shared memory have digits for this many axes.
+constexpr std::size_t most_fused_axes = 3;
+
+PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
+  PassInfo info;
+  const Step* named = nullptr;
+  const auto name = [&](const Step* step) {
+    if (step == nullptr || step == named) return;
+    info.steps += (named == nullptr ? "" : ", ") + step->name;
+    named = step;
+  };
+  const auto name_all = [&](const std::vector<Pointwise>& functions) {
+    for (const Pointwise& function : functions) name(function.step);
+  };
+  const auto note = [&](const std::string& part) {
+    info.schedule += (info.schedule.empty() ? "" : ", ") + part;
+  };
+
+  for (const StagePlan& stage : pass.stages) {
+    name_all(stage.before);
+    name(stage.step);
+    name_all(stage.between);
+    name(stage.last().step);
+    name_all(stage.after);
+    std::string work = stage.work == StagePlan::Work::copy    ? "copy"
+                       : stage.work == StagePlan::Work::route ? "route"
+                                                              : "stencil";
+    if (stage.work == StagePlan::Work::butterfly) {
+      info.radices.insert(info.radices.end(), 1 + stage.joined.size(), stage.radix);
+      work = text("radix ", stage.radix,
+                  stage.joined.empty() ? ""
+                  : stage.shuffles     ? " twice by shuffles"
+                                       : " twice in registers");
+    }
+    if (stage.abreast > 1) work += text(" (", stage.abreast, " abreast)");
+    note(work + (stage.across ? " across lines" : ""));
+  }
+  if (pass.cut.parts > 1) note(text("in ", pass.cut.parts, " parts a line"));
+  info.schedule += text("; ", resident * pass.threads / 32, " warps resident");
+  if (info.steps.empty()) info.steps = "copy";
+  info.source = pass.leader() != nullptr ? pass.leader()->policy.source : "the rule";
+  info.blocks = divide_up(batch.problems(), pass.problems);
+  info.threads = pass.threads;
+  info.problems_per_block = pass.problems;
+  info.items_per_thread = pass.items;
+  info.shared_bytes = pass.shared_bytes;
+  return info;
+}
+
+using Tasks = std::vector<std::unique_ptr<const Task>>;
+
+// The rule only guesses at an operator's registers. Where a kernel spills, it gets those of fewer resident
+// blocks: down to the wanted warps, and past them only as a `last_resort`. Null if that is not enough.
+std::unique_ptr<const Task> launch_of(const Draft& draft, std::size_t index, bool last_resort,
+                                      TableStore& tables, const GpuInfo& gpu) {
+  const PassPlan& pass = draft.passes[index];
+  ParameterList parameters(tables);
+  const Spelling spelling = spell(pass, draft.batches[index], parameters);
+  const auto compile = [&](int blocks) {
+    const std::string name = text("bplg::detail::gpu::pass_kernel<", parameters.size(), ", ", pass.threads,
+                                  ", ", blocks, spelling.stages, '>');
+    return Kernel::load(gpu.index, {spelling.headers, name}, pass.shared_bytes);
+  };
+
+  const int wanted = std::clamp(resident_blocks(pass, least_registers(pass), gpu), 1, wanted_blocks(pass));
+  int blocks = std::max(resident_blocks(pass, ample_registers(pass), gpu), wanted);
+  Kernel kernel = compile(blocks);
+  for (int tries = 0; kernel.local_bytes() > 0 && tries < 2; ++tries) {
+    if (blocks <= wanted && !last_resort) return nullptr;
+    if (blocks == 1) break;
+    blocks = blocks > wanted ? wanted : blocks * 2 / 3;
+    Kernel roomier = compile(blocks);
+    // Then it is the operator's own local memory, and no spill.
+    if (roomier.local_bytes() == kernel.local_bytes()) break;
+    kernel = std::move(roomier);
+  }
+  PassInfo info = describe(pass, draft.batches[index], resident_blocks(pass, kernel.registers(), gpu));
+  return std::make_unique<Launch>(std::move(kernel), std::move(parameters), std::move(info),
+                                  draft.workspace_end);
+}
+
+// Empty if a kernel spills.
+Tasks launches_of(const Draft& draft, bool last_resort, TableStore& tables, const GpuInfo& gpu) {
+  Tasks tasks;
+  for (std::size_t i = 0; i < draft.passes.size(); ++i) {
+    tasks.push_back(launch_of(draft, i, last_resort, tables, gpu));
+    if (!tasks.back()) return {};
+  }
+  return tasks;
+}
+
+// Gives a thread as many values as leave the wanted warps resident, with no spill.
+Tasks lower_together(const Sweep* sweeps, std::size_t count, TableStore& tables, const GpuInfo& gpu) {
+  constexpr int most_compiled = 2;  // drafts, since each takes seconds
+  Tasks tasks;
+  int compiled = 0;
+  const Draft best = offer_drafts(sweeps, count, gpu, [&](const Draft& draft) {
+    tasks = launches_of(draft, false, tables, gpu);
+    return !tasks.empty() || ++compiled == most_compiled;
+  });
+  return tasks.empty() ? launches_of(best, true, tables, gpu) : std::move(tasks);
+}
+
+}  // namespace
+
+bool is_one_pass(const std::vector<Sweep>& sweeps, int device) {
+  return sweeps.size() <= most_fused_axes &&
+         whole_pass(sweeps.data(), sweeps.size(), gpu_info(device), thread_budgets[0]);
+}
+
+Tasks lower(const std::vector<Sweep>& sweeps, int device) {
+  const GpuInfo& gpu = gpu_info(device);
+  TableStore tables(device);
+  Tasks tasks;
+  for (std::size_t first = 0, count = 0; first < sweeps.size(); first += count) {
+    count = std::min(most_fused_axes, sweeps.size() - first);
+    while (count > 1 && !whole_pass(&sweeps[first], count, gpu, thread_budgets[0])) --count;
+    for (auto& task : lower_together(&sweeps[first], count, tables, gpu)) tasks.push_back(std::move(task));
+  }
+  return tasks;
+}
+
+}  // namespace bplg::detail::gpu

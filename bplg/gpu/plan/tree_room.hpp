@@ -1,0 +1,63 @@
+// The room that a block of a Tree takes on a multiprocessor: its shared memory exactly, and its registers by
+// a model of what ptxas needed in the solvers' kernels.
+#pragma once
+
+#include <bplg/gpu/plan/tree_shape.hpp>
+
+namespace bplg::detail::gpu {
+
+// An input or the output, as a block sees it.
+struct BlockArray {
+  bool staged, dense;
+  int bytes;
+  int absent;  // the lead and the trail
+  Size next;
+
+  // From one dense line to the next if they touch or repeat, else −1. No other stride is compiled into a
+  // kernel.
+  Size touching_next(Size length) const {
+    return dense && (next == 0 || next == length * bytes || next == (length - absent) * bytes) ? next : -1;
+  }
+};
+
+// Whether a merge fits 128 registers. That of elimination in complex double is the largest known to. The
+// states of a step that iterates leave no room for any.
+inline bool has_small_merges(const TreeStep& step) {
+  return step.summary_bytes + step.memo_bytes <= 240 && !step.iterates();
+}
+
+class TreeRoom {
+ public:
+  // `arrays` are the inputs, then the output. The arguments must outlive this.
+  TreeRoom(const TreeStep& step, const std::vector<BlockArray>& arrays, Size length, const GpuInfo& gpu,
+           int spare)
+      : step_(step), arrays_(arrays), length_(length), gpu_(gpu), spare_(spare) {}
+
+  // With `next`, `shared_bytes` and `resident` filled in.
+  TreeBlock finished(TreeBlock block) const;
+
+  // Of a finished block, up to the wanted warps.
+  int resident_warps(const TreeBlock& block) const;
+  int resident_blocks(const TreeBlock& block) const;
+
+  // Whether it has no use for more registers than a thread can have.
+  bool has_enough_registers(const TreeBlock& block) const;
+
+ private:
+  const BlockArray& output() const { return arrays_.back(); }
+  Size known_next(const TreeBlock& block, const BlockArray& a) const;
+  StretchLayout layout_of(const TreeBlock& block, const BlockArray& a) const;
+  int held_bytes(const TreeBlock& block) const;
+  int staying_bytes(const TreeBlock& block) const;
+  int tree_registers(const TreeBlock& block) const;
+  int registers_of(const TreeBlock& block) const;
+  int blocks_that_fit(const TreeBlock& block) const;
+
+  const TreeStep& step_;
+  const std::vector<BlockArray>& arrays_;
+  Size length_;
+  const GpuInfo& gpu_;
+  int spare_;
+};
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,252 @@
+#include <bplg/core/error.hpp>
+#include <bplg/gpu/plan/heuristic.hpp>
+#include <bplg/gpu/plan/tree_room.hpp>
+#include <bplg/gpu/plan/tree_shape.hpp>
+#include <bplg/network/tree.hpp>
+
+#include <algorithm>
+
+namespace bplg::detail::gpu {
+namespace {
+
+// More than 16 items save few instructions.
+constexpr int most_items = 16;
+
+// Small blocks wait less at barriers, and several fit a multiprocessor, to hide one another's loads.
+constexpr int usual_threads = 128;
+
+// Three warps for each scheduler. A fourth is no reason for shorter runs, which spend more on merges.
+constexpr int enough_warps = 12;
+
+// 512 threads have 128 registers each, which hold the notes and a small merge.
+int most_threads(const TreeStep& step) { return has_small_merges(step) ? 512 : 256; }
+
+// A line that needs several tiles anyway takes smaller ones.
+constexpr int tiled_threads = 256;
+
+// Shorter runs spend more on their merges than further warps gain.
+constexpr int least_run_bytes = 16;
+
+// Shorter lines that lie end to end in shared memory start in too few banks.
+constexpr Size least_stretch = 16;
+
+// A shorter line that must be a stretch of its own has too few words for its threads.
+constexpr Size least_lone_stretch = 48;
+
+// A serial thread is limited by latency, so its blocks should spread over the multiprocessors.
+constexpr int serial_threads = 64;
+
+// The least power of two from n up, or `most` if that is less.
+int power_of_two(Size n, int most) {
+  int power = 1;
+  while (power < n && power < most) power *= 2;
+  return power;
+}
+
+int items_by_rule(const TreeStep& step, Size length) {
+  int items = most_items;
+  while (items > 2 && (items * step.kept_bytes() > most_kept_bytes(step) || items / 2 >= length)) items /= 2;
+  return items;
+}
+
+class BlockChooser {
+ public:
+  BlockChooser(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch, const GpuInfo& gpu,
+               int spare)
+      : step_(step),
+        policy_(step.policy.policy),
+        gpu_(gpu),
+        length_(sweep.length()),
+        count_(batch.axes.front().count),
+        across_(batch.interleaved),
+        retries_(sweep.retries),
+        room_(step, arrays_, length_, gpu, spare) {
+    for (std::size_t k = 0; k <= sweep.inputs.size(); ++k) {
+      const TreeInput& input = k < sweep.inputs.size() ? sweep.inputs[k] : TreeInput{sweep.output};
+      const TreeAccess access = access_of(input, sweep.axis);
+      const bool staged =
+          k == sweep.inputs.size() || access == TreeAccess::dense || access == TreeAccess::strided;
+      arrays_.push_back({staged, access == TreeAccess::dense, size_of(input.array.type),
+                         input.lead + input.trail, batch.axes.front().strides[k]});
+      in_sector_ = std::max(in_sector_, tree_sector_bytes / arrays_.back().bytes);
+    }
+  }
+
+  TreeBlock serial(Size problems) const {
+    TreeBlock block;
+    block.lines = power_of_two(count_, serial_threads);
+    while (block.lines > in_sector_ && problems < Size{block.lines} * gpu_.multiprocessors) block.lines /= 2;
+    if (policy_.problems_per_block != 0) block.lines = policy_.problems_per_block;
+    block.next.assign(arrays_.size(), -1);
+    block.resident = room_.resident_blocks(block);
+    return block;
+  }
+
+  // The longest runs that keep the most warps resident, by the first way of copying that fits.
+  std::optional<TreeBlock> whole() const {
+    std::optional<TreeBlock> best;
+    for (const TreeCopy copy : copies()) {
+      for (const int items : run_lengths()) {
+        for (const int threads : {usual_threads, 2 * usual_threads}) {
+          const TreeBlock block = whole_block(copy, items, threads);
+          if (block.tile() >= length_) consider(block, best);
+        }
+      }
+      if (best) break;
+    }
+    return best;
+  }
+
+  TreeBlock tiled() const {
+    std::optional<TreeBlock> best;
+    TreeBlock block;
+    for (int threads = tiled_threads; !best && threads >= warp; threads /= 2) {
+      for (const int items : tiled_run_lengths()) {
+        block = tiled_block(items, threads);
+        consider(block, best);
+      }
+    }
+    // A later try, with its larger merges, may have room for runs of two alone.
+    if (retries_ && has_small_merges(step_) && policy_.items_per_thread == 0)
+      consider(mapped(2, divide_up(length_, 2), least_lines(), tiled_threads, usual_threads), best);
+    if (best) return *best;
+    reject(step_, length_,
+           text("a block needs ", room_.finished(block).shared_bytes,
+                " bytes of shared memory, but the device has ", gpu_.shared_per_block,
+                "; lower items_per_thread or problems_per_block"));
+  }
+
+ private:
+  const BlockArray& output() const { return arrays_.back(); }
+
+  template <class Test>
+  bool any_array(const Test& test) const {
+    return std::any_of(arrays_.begin(), arrays_.end(), test);
+  }
+
+  std::vector<int> run_lengths() const {
+    if (policy_.items_per_thread != 0) return {policy_.items_per_thread};
+    std::vector<int> all{items_by_rule(step_, length_)};
+    const int least = has_small_merges(step_) ? std::max(least_run_bytes / output().bytes, 2) : 4;
+    while (all.back() > least) all.push_back(all.back() / 2);
+    return all;
+  }
+
+  // A loop over tiles takes registers, so the longest runs have no room.
+  std::vector<int> tiled_run_lengths() const {
+    std::vector<int> all = run_lengths();
+    const auto is_long = [&](int items) {
+      return items > 2 && items * step_.kept_bytes() > most_kept_bytes(step_) / 2;
+    };
+    if (has_small_merges(step_) && policy_.items_per_thread == 0)
+      all.erase(std::remove_if(all.begin(), all.end(), is_long), all.end());
+    return all;
+  }
+
+  std::vector<TreeCopy> copies() const {
+    if (policy_.items_per_thread != 0 || length_ < least_stretch) return {TreeCopy::tile};
+    const auto unfit = [&](const BlockArray& a) {
+      const bool lone = !stretch_layout(2, 1, 1, 1, a.bytes, a.touching_next(length_)).joined;
+      return a.staged && (!a.dense || (lone && length_ < least_lone_stretch));
+    };
+    if (across_ || any_array(unfit)) return {TreeCopy::tile};
+    return {TreeCopy::stretch, TreeCopy::tile};
+  }
+
+  // Interleaved lines are read a sector at a time, so a block needs at least a sector's worth. But a step
+  // that iterates spends little on reading, and much more on a line that does not fit.
+  int least_lines() const {
+    if (policy_.problems_per_block != 0) return policy_.problems_per_block;
+    return across_ && !step_.iterates() ? power_of_two(count_, in_sector_) : 1;
+  }
+
+  // Of at most `threads`. Short lines share a block until it has `filled`.
+  TreeBlock mapped(int items, Size runs, int lines, int threads, int filled) const {
+    TreeBlock block;
+    block.across = across_;
+    block.items = items;
+    block.runs = power_of_two(runs, std::max(threads / lines, 1));
+    block.lines = lines;
+    const int most_lines = across_ ? power_of_two(count_, filled) : filled;
+    if (policy_.problems_per_block == 0)
+      block.lines = std::max(lines, std::min(std::min(filled, threads) / block.runs, most_lines));
+    block.runs = std::max(block.runs, warp / block.lines);
+    return block;
+  }
+
+  TreeBlock whole_block(TreeCopy copy, int items, int filled) const {
+    const int threads = most_threads(step_);
+    if (copy == TreeCopy::tile && (!across_ || policy_.items_per_thread != 0))
+      return mapped(items, divide_up(length_, items), least_lines(), threads, filled);
+
+    // Runs of an odd length start in different banks. There is room for one item more, since the first
+    // leaves no note.
+    Size runs = divide_up(length_, items + 1);
+    // The end of a lone stretch is one request only if its threads span a sector.
+    const auto has_ends = [&](const BlockArray& a) { return a.staged && a.touching_next(length_) < 0; };
+    if (copy == TreeCopy::stretch && any_array(has_ends)) runs = std::max<Size>(runs, in_sector_);
+    TreeBlock block = mapped(items, runs, least_lines(), threads, filled);
+    block.copy = copy;
+    // Merges cost more than rows, so a line has no more threads than fill its last warp, where that may be.
+    if (across_ || block.lines == 1)
+      block.runs = static_cast<int>(std::min<Size>(block.runs, round_up(runs, divide_up(warp, block.lines))));
+    block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.runs) | 1, items + 1));
+    return block;
+  }
+
+  TreeBlock tiled_block(int items, int threads) const {
+    TreeBlock block = mapped(items, divide_up(length_, items), least_lines(), threads, usual_threads);
+    if (policy_.items_per_thread != 0) return block;
+    if (block.lines == 1 && !across_ && !any_array([](const BlockArray& a) { return a.staged && !a.dense; }))
+      block.copy = TreeCopy::stretch;
+    if (across_ || block.copy == TreeCopy::stretch) block.items = items + 1;
+    return block;
+  }
+
+  // Takes the block if it fits and keeps more warps resident. It holds as few inputs as will do.
+  void consider(TreeBlock block, std::optional<TreeBlock>& best) const {
+    for (std::size_t k = 0; k < arrays_.size(); block.held |= arrays_[k].staged ? 1U << k : 0, ++k) {
+      const TreeBlock done = room_.finished(block);
+      if (done.shared_bytes > gpu_.shared_per_block) continue;
+      const bool may_be_tiled = retries_ && policy_.items_per_thread == 0 && policy_.problems_per_block == 0;
+      // These would spill, and there is always another way.
+      const bool greedy = block.held != 0 || may_be_tiled;
+      if (greedy && room_.resident_warps(done) == 0) return;
+      if (block.held != 0 && !room_.has_enough_registers(done)) return;
+      if (!best || std::min(room_.resident_warps(done), enough_warps) > room_.resident_warps(*best))
+        best = done;
+    }
+  }
+
+  const TreeStep& step_;
+  const Policy& policy_;
+  const GpuInfo& gpu_;
+  Size length_, count_;
+  bool across_, retries_;
+  std::vector<BlockArray> arrays_;  // the inputs, then the output
+  int in_sector_ = 1;               // elements of the narrowest
+  TreeRoom room_;
+};
+
+}  // namespace
+
+TreeAccess access_of(const TreeInput& input, int axis) {
+  const Size step = input.array.strides[axis];
+  if (input.by_value) return TreeAccess::by_value;
+  if (step == 0 && input.array.shape[axis] > 0) return TreeAccess::per_line;
+  return step == size_of(input.array.type) ? TreeAccess::dense : TreeAccess::strided;
+}
+
+int slot_bytes_of(const TreeStep& step) {
+  return tree_slot_bytes(step.summary_bytes, step.memo_bytes, step.context_bytes, step.tally_bytes);
+}
+
+TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch,
+                       const GpuInfo& gpu, int spare) {
+  const BlockChooser chooser(step, sweep, batch, gpu, spare);
+  if (step.serial) return chooser.serial(batch.problems);
+  const std::optional<TreeBlock> whole = chooser.whole();
+  return whole ? *whole : chooser.tiled();
+}
+
+}  // namespace bplg::detail::gpu

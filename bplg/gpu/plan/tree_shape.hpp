@@ -1,0 +1,37 @@
+// How a Tree's lines map to threads and blocks: by the policy where it speaks, else by the rule.
+#pragma once
+
+#include <bplg/gpu/kernels/tree_parameters.hpp>
+#include <bplg/ir/tree_sweep.hpp>
+#include <bplg/runtime/gpu_info.hpp>
+
+namespace bplg::detail::gpu {
+
+// Of notes and states. 48 registers leave a thread of 128 room for a merge; one that iterates has 255.
+inline int most_kept_bytes(const TreeStep& step) { return step.iterates() ? 320 : 192; }
+
+// The run-time twin of TreeShape.
+struct TreeBlock {
+  int items = 1, runs = 1, lines = 1;
+  bool across = false;
+  TreeCopy copy = TreeCopy::tile;
+  unsigned held = 0;  // a bit for each input that waits in registers
+  std::size_t shared_bytes = 0;
+  int resident = 1;        // the blocks of a multiprocessor for which the kernel must leave registers
+  std::vector<Size> next;  // TreeSource's, for the inputs and then the output
+
+  int threads() const { return runs * lines; }
+  int tile() const { return runs * items; }
+  bool holds(std::size_t input) const { return (held >> input & 1) != 0; }
+};
+
+// A block's lines lie along the first axis of the batch. It leaves a thread `spare` more registers than the
+// model asks, where it can.
+TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch,
+                       const GpuInfo& gpu, int spare = 0);
+
+TreeAccess access_of(const TreeInput& input, int axis);
+
+int slot_bytes_of(const TreeStep& step);
+
+}  // namespace bplg::detail::gpu

@@ -1,0 +1,120 @@
+// A step is an operator at a given length with its C++ types erased, so that planning is ordinary run-time
+// code. A chain is the steps that a line of an array goes through.
+#pragma once
+
+#include <bplg/ir/policy.hpp>
+#include <bplg/network/operator_traits.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace bplg::detail {
+
+namespace cpu {
+struct Kernels;
+}
+
+using Bytes = std::vector<std::byte>;
+
+struct ValueType {
+  std::string spelling;  // in C++
+  int bytes = 0;
+
+  friend bool operator==(const ValueType& a, const ValueType& b) { return a.spelling == b.spelling; }
+};
+
+// A copy of a table, and where in the operator's bytes its TableHeader lies.
+struct TableCopy {
+  std::size_t offset = 0;
+  std::shared_ptr<const Bytes> contents;
+};
+
+// An operator's weights. Both functions write one Weight to their last argument.
+struct WeightSource {
+  ValueType type;
+  int count = 0;                                           // a node, in Map and Route
+  std::function<void(int q, const Node&, void*)> weight;   // empty: it has none
+  std::function<void(int q, const Node&, void*)> advance;  // empty: they do not factor
+};
+
+// What a Route reads at index i outside [0, n).
+enum class Edge {
+  zero,
+  wrap,  // element i mod n
+};
+
+struct PortAt {
+  int direction = 1;
+  int width = 1;
+  Size offset = 0;
+
+  Size first(Size node) const { return offset + node * direction * width; }
+};
+
+struct Routing {
+  Size nodes = 0;
+  std::vector<PortAt> from, to;
+  Edge edge = Edge::zero;
+};
+
+struct Step {
+  Kind kind = Kind::map;
+  bool interleaved = false;            // Merge, Split
+  Active active = Active::everywhere;  // Stencil
+  std::string name;                    // for tuning files and `explain`
+  std::string spelling;                // of the operator's type
+  ValueType input, state, output;      // a Map's or a Route's state is its output
+  bool enters = false, leaves = false;
+
+  // Only a Map or a Route changes the length. A Map runs on the shorter of the two and pads with zeros.
+  Size input_length = 0, output_length = 0;
+
+  // Merge and Split run spans below `segment`, which divides the length; At::length is the segment.
+  // Only Halves may have a segment shorter than the line. Groups count through the whole line.
+  Size segment = 0;
+  unsigned long long radices = 0;  // bit R for each of the operator's own
+
+  Routing routing;
+  std::vector<int> beside;  // Map: the arrays that ride along, as indices into Sweep::beside
+
+  Bytes object;  // the operator; its tables point to the copies below
+  std::vector<TableCopy> tables;
+  WeightSource weights;
+  const cpu::Kernels* cpu = nullptr;
+
+  SourcedPolicy policy;  // filled in by the planner, and valid for this step
+
+  bool is_butterfly() const { return kind == Kind::merge || kind == Kind::split; }
+};
+
+// Index i of the first step is element i − lead of the input's line, or the fill outside it. Element i of
+// the output's line is index i + skip of the last step, which must exist.
+struct Chain {
+  int axis = 0;
+  std::vector<Step> steps;
+  Size lead = 0, skip = 0;
+  Bytes fill;  // a value of the first step's input type; empty for zero
+
+  // It is one linear map over the reals on every line, from one array to one, of floats or of doubles.
+  bool linear = false;
+};
+
+// One stage of a Stencil: it updates `count` elements, first + j · step.
+struct StencilStage {
+  Size stride, first, step, count;
+};
+std::vector<StencilStage> stencil_stages(const Step& step);
+
+// Whether a node of this radix can be nested from the operator's own.
+bool can_nest(const Step& step, Size radix);
+
+// The one check of a policy against a step, whoever chose it. A back end adds the limits of its device.
+void validate_policy(const Step& step);
+
+// Throws the PolicyError for step.policy.
+[[noreturn]] void reject(const Step& step, const std::string& reason);
+
+}  // namespace bplg::detail
