@@ -2,31 +2,12 @@
 // is tasks. Arrays are known by their slot, since a plan holds no pointer to data.
 #pragma once
 
-#include <bplg/core/device.hpp>
 #include <bplg/core/dims.hpp>
 #include <bplg/core/element_type.hpp>
 #include <bplg/ir/step.hpp>
+#include <bplg/ir/task.hpp>
 
-namespace bplg {
-
-// One pass over memory, as `explain` shows it.
-struct PassInfo {
-  std::string steps;         // the operators' names
-  std::vector<int> radices;  // of its stages of Merge and Split, in the order they run
-  std::string source;        // of the policy
-  std::string schedule;      // whatever else the back end has to say, in words that may change
-
-  // On a GPU:
-  Size blocks = 0;
-  int threads = 0;
-  int problems_per_block = 0;
-  int items_per_thread = 0;
-  std::size_t shared_bytes = 0;
-  int registers = 0;
-  std::size_t local_bytes = 0;
-};
-
-namespace detail {
+namespace bplg::detail {
 
 // Slot 0 is the workspace; the caller's arrays follow.
 inline constexpr int workspace_slot = 0;
@@ -50,21 +31,4 @@ struct Sweep {
   Size scratch_offset = 0;  // the workspace from here on is the sweep's own; a multiple of 256
 };
 
-// Immutable: any number of threads may run it at once.
-class Task {
- public:
-  Task() = default;
-  Task(const Task&) = delete;
-  Task& operator=(const Task&) = delete;
-  virtual ~Task() = default;
-
-  // slots[i] is the address of slot i; the workspace's is aligned to 16 bytes. run.threads is at least 1.
-  virtual void run(std::byte* const* slots, const Run& run) const = 0;
-
-  virtual std::vector<PassInfo> passes() const = 0;
-  virtual std::size_t workspace_bytes() const = 0;  // where its use of the workspace ends, or 0
-  virtual std::size_t table_bytes() const = 0;
-};
-
-}  // namespace detail
-}  // namespace bplg
+}  // namespace bplg::detail

@@ -4,34 +4,23 @@
 
 namespace bplg::detail::cpu {
 
-std::vector<Operand> arrays_of(const Sweep& sweep) {
-  std::vector<Operand> arrays = sweep.inputs;
-  arrays.insert(arrays.end(), sweep.outputs.begin(), sweep.outputs.end());
-  arrays.insert(arrays.end(), sweep.beside.begin(), sweep.beside.end());
-  return arrays;
-}
-
 Lines::Lines(const Sweep& sweep, int lanes) {
   const std::vector<Operand> arrays = arrays_of(sweep);
   const std::size_t output = sweep.inputs.size();
   const Dims& shape = arrays[output].shape;
   const int along = sweep.chain.axis;
 
+  std::vector<int> axes;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    if (axis != along) axes.push_back(axis);
+  }
+  std::vector<Dims> strides;
+  for (const Operand& array : arrays) strides.push_back(array.strides);
   Size problems = 1;
-  for (int number = shape.size() - 1; number >= 0; --number) {
-    if (number == along || shape[number] == 1) continue;
-    Axis axis{shape[number], problems, {}};
-    problems *= axis.count;
-    bool continues = !outer_.empty();
-    for (std::size_t array = 0; array < arrays.size(); ++array) {
-      axis.strides.push_back(arrays[array].strides[number]);
-      continues = continues && axis.strides[array] == outer_.back().strides[array] * outer_.back().count;
-    }
-    if (continues) {
-      outer_.back().count *= axis.count;
-    } else {
-      outer_.push_back(std::move(axis));
-    }
+  for (const BatchAxis& joined : collapse_axes(shape, axes, strides)) {
+    Axis& axis = outer_.emplace_back(Axis{joined.count, problems, {}});
+    for (const Dims& each : strides) axis.strides.push_back(each[joined.axis]);
+    problems *= joined.count;
   }
   if (outer_.empty()) outer_.push_back({1, 0, std::vector<Size>(arrays.size())});
 

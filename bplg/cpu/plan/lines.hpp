@@ -2,7 +2,7 @@
 // chosen for blocks to run along. Arrays are numbered: the inputs, the outputs, then those beside.
 #pragma once
 
-#include <bplg/ir/sweep.hpp>
+#include <bplg/ir/batch.hpp>
 
 #include <cstdint>
 
@@ -49,7 +49,5 @@ class Lines {
   Size runs_ = 1;
   bool abreast_ = false;
 };
-
-std::vector<Operand> arrays_of(const Sweep& sweep);
 
 }  // namespace bplg::detail::cpu

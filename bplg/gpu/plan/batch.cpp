@@ -1,4 +1,5 @@
 #include <bplg/gpu/plan/batch.hpp>
+#include <bplg/ir/batch.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -30,13 +31,6 @@ Size problems_to_cover(const Operand& operand, const std::vector<int>& axes, Siz
     step = std::min(step, stride);
   }
   return inner == 1 ? 1 : std::min(inner, divide_up(bytes, step));
-}
-
-// Row-major over all axes but the sweep's own.
-Dims numbering(const Sweep& sweep) {
-  Dims shape = sweep.outputs.front().shape;
-  shape[sweep.chain.axis] = 1;
-  return row_major_strides(shape);
 }
 
 }  // namespace
@@ -95,28 +89,23 @@ BatchPlan::BatchPlan(const PassPlan& pass) : axes_(pass.axes()) {
   for (const ArrayPlan& array : pass.inputs) all_strides.push_back(array.operand.strides);
   for (const ArrayPlan& array : pass.outputs) all_strides.push_back(array.operand.strides);
   for (const StagePlan& stage : pass.stages) {
-    all_strides.push_back(numbering(*stage.sweep));
+    all_strides.push_back(problem_numbering(*stage.sweep));
     for (const Operand& operand : stage.sweep->beside) all_strides.push_back(operand.strides);
   }
 
-  const auto add_parts = [&] {
-    if (pass.cut.parts == 1 || part_dimension_ >= 0) return;
+  const auto add = [&](const std::vector<int>& axes) {
+    for (const BatchAxis& joined : collapse_axes(out.shape, axes, all_strides))
+      dimensions_.push_back({joined.axis, joined.count});
+  };
+  // The parts of a cut line come between the axes that lie within its stride and the rest.
+  const auto outer =
+      pass.cut.parts == 1 ? others.end() : std::find_if_not(others.begin(), others.end(), is_inner);
+  add({others.begin(), outer});
+  if (pass.cut.parts > 1) {
     part_dimension_ = static_cast<int>(dimensions_.size());
     dimensions_.push_back({-1, pass.cut.parts});
-  };
-  for (const int axis : others) {
-    if (!is_inner(axis)) add_parts();
-    const auto continues = [&](const Dims& strides) {
-      return strides[axis] == strides[dimensions_.back().axis] * dimensions_.back().extent;
-    };
-    if (!dimensions_.empty() && dimensions_.back().axis >= 0 &&
-        std::all_of(all_strides.begin(), all_strides.end(), continues)) {
-      dimensions_.back().extent *= out.shape[axis];
-    } else {
-      dimensions_.push_back({axis, out.shape[axis]});
-    }
   }
-  add_parts();
+  add({outer, others.end()});
   // A batch of one takes the kernel of a larger batch.
   if (others.empty()) dimensions_.push_back({-1, 1});
 }
@@ -153,7 +142,7 @@ std::vector<Size> BatchPlan::line_strides(const Sweep& sweep, const ArrayPlan& a
 }
 
 std::vector<Size> BatchPlan::problem_strides(const Sweep& sweep) const {
-  return along_dimensions(sweep, numbering(sweep));
+  return along_dimensions(sweep, problem_numbering(sweep));
 }
 
 std::vector<Size> BatchPlan::coordinates(const Sweep& sweep, Size line, int problems_per_block) const {

@@ -1,0 +1,48 @@
+// What a back end makes of sweeps: a launch, or a loop. A plan is a list of tasks.
+#pragma once
+
+#include <bplg/core/device.hpp>
+#include <bplg/core/dims.hpp>
+
+#include <string>
+#include <vector>
+
+namespace bplg {
+
+// One pass over memory, as `explain` shows it.
+struct PassInfo {
+  std::string steps;         // the operators' names
+  std::vector<int> radices;  // of its stages of Merge and Split, in the order they run
+  std::string source;        // of the policy
+  std::string schedule;      // whatever else the back end has to say, in words that may change
+
+  // On a GPU:
+  Size blocks = 0;
+  int threads = 0;
+  int problems_per_block = 0;
+  int items_per_thread = 0;
+  std::size_t shared_bytes = 0;
+  int registers = 0;
+  std::size_t local_bytes = 0;
+};
+
+namespace detail {
+
+// Immutable: any number of threads may run it at once.
+class Task {
+ public:
+  Task() = default;
+  Task(const Task&) = delete;
+  Task& operator=(const Task&) = delete;
+  virtual ~Task() = default;
+
+  // slots[i] is the address of slot i; the workspace's is aligned to 16 bytes. run.threads is at least 1.
+  virtual void run(std::byte* const* slots, const Run& run) const = 0;
+
+  virtual std::vector<PassInfo> passes() const = 0;
+  virtual std::size_t workspace_bytes() const = 0;  // where its use of the workspace ends, or 0
+  virtual std::size_t table_bytes() const = 0;
+};
+
+}  // namespace detail
+}  // namespace bplg
