@@ -51,7 +51,7 @@ class BlockTridiagonal {
                         bool periodic = false) const {
     const detail::tridiagonal::FirstTry fast{};
     Fast first_try(fast, storage_.bytes);
-    const int first_row = first_try.run() * items;
+    const int first_row = first_try.rank() * items;
     const auto read = [&](int i) {
       const Coefficient zero{};
       return bplg::tuple(periodic || first_row + i > 0 ? lower[i] : zero, diagonal[i],

@@ -19,7 +19,8 @@ struct TreeStep {
   Bytes object;
   std::vector<ElementType> inputs;
   ElementType output = ElementType::float32;
-  int summary_bytes = 0, memo_bytes = 0, note_bytes = 0, context_bytes = 0, tally_bytes = 0;  // as scalars
+  int summary_bytes = 0, merge_bytes = 0, fold_bytes = 0, context_bytes = 0,
+      accumulator_bytes = 0;                // as scalars
   int state_bytes = 0, progress_bytes = 0;  // 0 unless it iterates
   bool judges = false;
   bool sequential = false;
@@ -31,7 +32,7 @@ struct TreeStep {
   bool iterates() const { return state_bytes > 0; }
   // Whether one block must take a whole line, however long.
   bool walks() const { return sequential || iterates(); }
-  int kept_bytes() const { return note_bytes + state_bytes; }  // for each element
+  int kept_bytes() const { return fold_bytes + state_bytes; }  // for each element
 };
 
 // Element i of the line is element i − lead of the array. The first `lead` and the last `trail` are zero, and

@@ -5,35 +5,37 @@
 //                  └─────S────┘         │           ↑ merge            ↓ split
 //                        └───────S──────┘                    root
 //
-// Going up, a stretch of neighbours is known by its Summary, and each merge leaves a Memo. Going down, it is
-// known by its Context: what it must be told of the rest of the line. The work is O(N) at any N. The back end
-// chooses the cuts, so results must not depend on them but for rounding. All functions are const, and all
-// types are deduced:
+// Going up, a stretch of neighbours is known by its Summary, and each merge leaves a MergeFactors. Going
+// down, it is known by its Context: what it must be told of the rest of the line. The work is O(N) at any N.
+// The back end chooses the cuts, so results must not depend on them but for rounding. All functions are
+// const, and all types are deduced:
 //
 //   Element enter(V x, [V y, …])                        optional; one value from each input
 //   Summary start(Element)                              of that element alone
-//   Memo    merge(Summary& left, Summary right, Cut)    `left` becomes the whole
+//   MergeFactors    merge(Summary& left, Summary right, Cut)    `left` becomes the whole
 //   Context root(Summary&, Size length)                 of the whole line
-//   Context split(Context& whole, Memo, Cut)            `whole` becomes the left part's; returns the right's
-//   V       leave(Element, Context)                     given the context of that element alone
+//   Context split(Context& whole, MergeFactors, Cut)            `whole` becomes the left part's; returns the
+//   right's V       leave(Element, Context)                     given the context of that element alone
 //
 // A merge and a split whose right part is one element may have cheaper forms:
 //
-//   Note    fold(Summary&, Element, Size left)
-//   Context unfold(Context&, Note, Size left)
+//   FoldFactors    fold(Summary&, Element, Size left)
+//   Context unfold(Context&, FoldFactors, Size left)
 //
 // An operator may judge its results before they count. Each line then gets an int32 code:
 //
-//   Tally   check(Element, Context)
-//   Tally   combine(Tally, Tally)                       in any order; all zeros is its identity
-//   Verdict verdict(Summary, Tally, Size length)        on scalars, with the summary as `root` left it
-//   V       blank<V>(int code)                          on scalars: what fills a line that is not kept
+//   Accumulator   check(Element, Context)
+//   Accumulator   combine(Accumulator, Accumulator)                       in any order; all zeros is its
+//   identity Verdict verdict(Summary, Accumulator, Size length)        on scalars, with the summary as `root`
+//   left it V       blank<V>(int code)                          on scalars: what fills a line that is not
+//   kept
 //
 // An operator that cannot merge says `static constexpr bool sequential = true`. Its summary then passes
 // through the whole line, and its context back. In place of `merge` and `split` it has, for every element:
 //
-//   Note    fold(Summary&, Element)                     from start(the first), the summary of no elements
-//   void    unfold(Context&, Note, Element)             from the next element's context, or the root's
+//   FoldFactors    fold(Summary&, Element)                     from start(the first), the summary of no
+//   elements void    unfold(Context&, FoldFactors, Element)             from the next element's context, or
+//   the root's
 //
 // One that iterates is described in tree_rounds.hpp.
 //
@@ -96,8 +98,8 @@ template <class Op, class Summary>
 using MergeCall = decltype(some<const Op&>().merge(some<Summary&>(), some<Summary>(), Cut{}));
 template <class Op, class Summary>
 using RootCall = decltype(some<const Op&>().root(some<Summary&>(), Size{}));
-template <class Op, class Context, class Memo>
-using SplitCall = decltype(some<const Op&>().split(some<Context&>(), some<Memo>(), Cut{}));
+template <class Op, class Context, class MergeFactors>
+using SplitCall = decltype(some<const Op&>().split(some<Context&>(), some<MergeFactors>(), Cut{}));
 template <class Op, class Element, class Context>
 using LeaveCall = decltype(some<const Op&>().leave(some<Element>(), some<Context>()));
 template <class Op, class Summary, class Element>
@@ -125,7 +127,7 @@ template <class Op>
 inline constexpr bool is_sequential =
     same<typename ResultOr<void, void, DeclaredSequential, Op>::Type, Int<1>>;
 
-struct NoTally {};
+struct NoAccumulator {};
 
 // An operator's types on the inputs `In`, a Tuple for several, and one way to call its optional parts.
 template <class Op, class In>
@@ -134,28 +136,29 @@ struct TreeOf {
   static_assert(valid<StartCall, Op, Element>, "bplg: a Tree needs `Summary start(Element) const`");
   using Summary = StartCall<Op, Element>;
   static_assert(is_sequential<Op> || valid<MergeCall, Op, Summary>,
-                "bplg: a Tree needs `Memo merge(Summary& left, Summary right, Cut) const`");
-  using Memo = typename ResultOr<Summary, void, MergeCall, Op, Summary>::Type;
+                "bplg: a Tree needs `MergeFactors merge(Summary& left, Summary right, Cut) const`");
+  using MergeFactors = typename ResultOr<Summary, void, MergeCall, Op, Summary>::Type;
   static_assert(valid<RootCall, Op, Summary>, "bplg: a Tree needs `Context root(Summary&, Size) const`");
   using Context = RootCall<Op, Summary>;
-  static_assert(is_sequential<Op> || valid<SplitCall, Op, Context, Memo>,
-                "bplg: a Tree needs `Context split(Context& whole, Memo, Cut) const`");
+  static_assert(is_sequential<Op> || valid<SplitCall, Op, Context, MergeFactors>,
+                "bplg: a Tree needs `Context split(Context& whole, MergeFactors, Cut) const`");
   static_assert(valid<LeaveCall, Op, Element, Context>,
                 "bplg: a Tree needs `V leave(Element, Context) const`");
   using Output = LeaveCall<Op, Element, Context>;
 
   static constexpr bool folds = valid<FoldCall, Op, Summary, Element>;
-  using Note =
-      typename Conditional<is_sequential<Op>, ResultOr<Memo, void, SequentialFoldCall, Op, Summary, Element>,
-                           ResultOr<Memo, void, FoldCall, Op, Summary, Element>>::Type;
+  using FoldFactors =
+      typename Conditional<is_sequential<Op>,
+                           ResultOr<MergeFactors, void, SequentialFoldCall, Op, Summary, Element>,
+                           ResultOr<MergeFactors, void, FoldCall, Op, Summary, Element>>::Type;
   static constexpr bool judges = valid<CheckCall, Op, Element, Context>;
-  using Tally = typename ResultOr<NoTally, void, CheckCall, Op, Element, Context>::Type;
+  using Accumulator = typename ResultOr<NoAccumulator, void, CheckCall, Op, Element, Context>::Type;
 
   static BPLG_FN Element enter(const Op& op, const In& values) {
     return enter_tree(op, values, IndicesTo<Members<In>::count>{});
   }
 
-  static BPLG_FN Note fold(const Op& op, Summary& summary, const Element& next, Size left) {
+  static BPLG_FN FoldFactors fold(const Op& op, Summary& summary, const Element& next, Size left) {
     if constexpr (folds) {
       return op.fold(summary, next, left);
     } else {
@@ -163,20 +166,21 @@ struct TreeOf {
     }
   }
 
-  static BPLG_FN Context unfold(const Op& op, Context& context, const Note& note, Size left) {
+  static BPLG_FN Context unfold(const Op& op, Context& context, const FoldFactors& factors, Size left) {
     if constexpr (folds) {
-      return op.unfold(context, note, left);
+      return op.unfold(context, factors, left);
     } else {
-      return op.split(context, note, Cut{left, 1});
+      return op.split(context, factors, Cut{left, 1});
     }
   }
 
-  static BPLG_FN Output leave(const Op& op, const Element& element, const Context& context, Tally& tally) {
-    if constexpr (judges) tally = op.combine(tally, op.check(element, context));
+  static BPLG_FN Output leave(const Op& op, const Element& element, const Context& context,
+                              Accumulator& accumulator) {
+    if constexpr (judges) accumulator = op.combine(accumulator, op.check(element, context));
     return op.leave(element, context);
   }
 
-  static BPLG_FN Tally combine(const Op& op, const Tally& a, const Tally& b) {
+  static BPLG_FN Accumulator combine(const Op& op, const Accumulator& a, const Accumulator& b) {
     if constexpr (judges) {
       return op.combine(a, b);
     } else {
@@ -184,9 +188,10 @@ struct TreeOf {
     }
   }
 
-  static BPLG_FN Verdict verdict(const Op& op, const Summary& summary, const Tally& tally, Size length) {
+  static BPLG_FN Verdict verdict(const Op& op, const Summary& summary, const Accumulator& accumulator,
+                                 Size length) {
     if constexpr (judges) {
-      return op.verdict(summary, tally, length);
+      return op.verdict(summary, accumulator, length);
     } else {
       return Verdict::keep(0);
     }

@@ -8,8 +8,8 @@
 //
 //   Element enter(V x, [V y, …], State, Progress, Real position)    the position in the line is rounded
 //   State   leave(Element, Context)
-//   Verdict review(Progress&, Tally)     on scalars, in place of `verdict`; again() asks for another round
-//   V       result(State, Progress)      after the last
+//   Verdict review(Progress&, Accumulator)     on scalars, in place of `verdict`; again() asks for another
+//   round V       result(State, Progress)      after the last
 #pragma once
 
 #include <bplg/core/lanes.hpp>

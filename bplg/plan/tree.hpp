@@ -30,10 +30,10 @@ TreeStep make_tree(const Op& op) {
   step.inputs = {element_type_of<In>...};
   step.output = element_type_of<typename Rounds::Output>;
   step.summary_bytes = sizeof(typename Types::Summary);
-  step.memo_bytes = sizeof(typename Types::Memo);
-  step.note_bytes = sizeof(typename Types::Note);
+  step.merge_bytes = sizeof(typename Types::MergeFactors);
+  step.fold_bytes = sizeof(typename Types::FoldFactors);
   step.context_bytes = sizeof(typename Types::Context);
-  step.tally_bytes = sizeof(typename Types::Tally);
+  step.accumulator_bytes = sizeof(typename Types::Accumulator);
   if constexpr (iterates<Op, In...>) {
     step.state_bytes = sizeof(typename Rounds::State);
     step.progress_bytes = sizeof(typename Rounds::Progress);

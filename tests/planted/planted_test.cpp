@@ -75,8 +75,8 @@ const Plant plants[] = {
      fft_at_an_odd_address, "^misaligned: 8-byte read"},
     {"NoWaitForAPartnerInTheTree", "tree_block.hpp", "wait_for_partner(span);\n      if (span >= led)",
      "if (span >= led)", solve_interleaved, "^race between"},
-    {"RegistersThatAreNotCleared", "tree_tile.hpp", "Values<T, items> values{};", "Values<T, items> values;",
-     solve_interleaved, "^unset register"},
+    {"RegistersThatAreNotCleared", "tree_strided.hpp", "Values<T, items> values{};",
+     "Values<T, items> values;", solve_interleaved, "^unset register"},
 };
 
 class PlantedFault : public testing::TestWithParam<Plant> {

@@ -15,18 +15,18 @@ class Group : TreeStaging<Lane> {
   using Staging = TreeStaging<Lane>;
   using Staging::body_, Staging::count_, Staging::home_, Staging::lane_bytes, Staging::lines_, Staging::op_,
       Staging::s_, Staging::states_, Staging::tail_;
-  using Staging::chunk, Staging::copy_lane, Staging::load, Staging::record, Staging::run_at, Staging::run_of,
-      Staging::runs_in, Staging::store, Staging::tail;
+  using Staging::chunk, Staging::copy_lane, Staging::load, Staging::record, Staging::strip_at,
+      Staging::strip_of, Staging::strips_in, Staging::store, Staging::tail;
 
  public:
   Group(const TreeSchedule& schedule, const TreeLine* lines, int count, const ThreadScratch& scratch,
         int share, int threads, std::byte* states)
       : Staging(schedule, lines, count, scratch.of(share), states), scratch_(scratch), threads_(threads) {}
 
-  void run(bool cautious) const {
+  void run(bool defers_stores) const {
     if (s_.step.iterates()) return run_rounds();
     const bool resident = s_.chunks == 1;
-    const bool stores_early = !resident && !cautious;
+    const bool stores_early = !resident && !defers_stores;
     if (s_.in_sequence) {
       pass_in_sequence(stores_early, nullptr);
     } else {
@@ -42,8 +42,8 @@ class Group : TreeStaging<Lane> {
     } else if (any_kept && !stores_early) {
       for_chunks([&](Size c, std::byte* own) {
         if (!resident) {
-          climb(c, own, own + s_.spare);
-          descend(c, own);
+          up_sweep(c, own, own + s_.spare);
+          down_sweep(c, own);
         }
         store(body_, chunk(c), own, verdicts);
       });
@@ -60,9 +60,9 @@ class Group : TreeStaging<Lane> {
     });
   }
 
-  // Up the tree and down again. It leaves the lines' summaries and tallies in those of chunk 0.
+  // Up the tree and down again. It leaves the lines' summaries and accumulators in those of chunk 0.
   void pass(bool stores) const {
-    for_chunks([&](Size c, std::byte* own) { climb(c, own, summary(home_, s_.of_chunks, c)); });
+    for_chunks([&](Size c, std::byte* own) { up_sweep(c, own, summary(home_, s_.of_chunks, c)); });
     merge_level(home_, s_.of_chunks, s_.chunk_length, s_.lane_length);
     if (s_.along_line) {
       join_lanes();
@@ -71,15 +71,15 @@ class Group : TreeStaging<Lane> {
     }
     split_level(home_, s_.of_chunks, s_.chunk_length, s_.lane_length);
     for_chunks([&](Size c, std::byte* own) {
-      if (s_.chunks > 1) climb(c, own, own + s_.spare);
-      descend(c, own);
+      if (s_.chunks > 1) up_sweep(c, own, own + s_.spare);
+      down_sweep(c, own);
       if (stores) store(body_, chunk(c), own, nullptr);
     });
 
-    for (Size c = 1; c < s_.chunks; ++c) s_.loops.combine(op_, tally(0), tally(c));
+    for (Size c = 1; c < s_.chunks; ++c) s_.loops.combine(op_, accumulator(0), accumulator(c));
     for (int span = 1; s_.along_line && span < s_.lanes; span *= 2)
-      s_.loops.combine(op_, tally(0), shifted(tally(0), s_.tally_bytes, span));
-    if (s_.tail > 0) s_.loops.combine(op_, tally(0), tally(s_.chunks));
+      s_.loops.combine(op_, accumulator(0), shifted(accumulator(0), s_.accumulator_bytes, span));
+    if (s_.tail > 0) s_.loops.combine(op_, accumulator(0), accumulator(s_.chunks));
   }
 
   // The same without merges. A later chunk keeps the summary that it started from, to fold again.
@@ -88,14 +88,14 @@ class Group : TreeStaging<Lane> {
     std::byte* const known = context(home_, s_.of_chunks, 0);
     for (Size c = 0; c < s_.chunks; ++c) {
       if (c > 0) std::memcpy(summary(home_, s_.of_chunks, c), running, s_.summary_bytes);
-      for (Size r = 0; r < runs_in(chunk(c)); ++r) fold(c, r, home_, running);
+      for (Size r = 0; r < strips_in(chunk(c)); ++r) fold(c, r, home_, running);
     }
     s_.loops.root(op_, running, s_.lane_length, known);
-    std::memset(tally(0), 0, s_.tally_bytes);
+    std::memset(accumulator(0), 0, s_.accumulator_bytes);
     for (Size c = s_.chunks - 1; c >= 0; --c) {
       std::byte* const again = c > 0 ? summary(home_, s_.of_chunks, c) : home_ + s_.spare;
-      for (Size r = 0; c + 1 < s_.chunks && r < runs_in(chunk(c)); ++r) fold(c, r, home_, again);
-      for (Size r = runs_in(chunk(c)) - 1; r >= 0; --r) unfold(c, r, home_, known, tally(0));
+      for (Size r = 0; c + 1 < s_.chunks && r < strips_in(chunk(c)); ++r) fold(c, r, home_, again);
+      for (Size r = strips_in(chunk(c)) - 1; r >= 0; --r) unfold(c, r, home_, known, accumulator(0));
       if (stores) store(body_, chunk(c), home_, verdicts);
     }
   }
@@ -115,10 +115,10 @@ class Group : TreeStaging<Lane> {
         for (int l = count_; l < s_.lanes; ++l)
           copy_lane(progress + field + l * lane_bytes, progress + field + (count_ - 1) * lane_bytes);
       }
-      const auto conclude = [&](const Lanes& lanes, const Stretch& stretch, std::byte* own) {
-        const TreeRun run = run_at(own, lanes, stretch);
-        s_.loops.conclude(op_, &run);
-        store(lanes, stretch, own, verdicts);
+      const auto conclude = [&](const Lanes& lanes, const Span& span, std::byte* own) {
+        const TreeStrip strip = strip_at(own, lanes, span);
+        s_.loops.conclude(op_, &strip);
+        store(lanes, span, own, verdicts);
       };
       if (std::any_of(verdicts, verdicts + count_, [](Verdict v) { return v.kept; })) {
         for_chunks([&](Size c, std::byte* own) { conclude(body_, chunk(c), own); });
@@ -135,20 +135,21 @@ class Group : TreeStaging<Lane> {
   std::byte* summary(std::byte* base, const TreeLevel& level, Size i) const {
     return base + level.summaries + i * s_.summary_bytes;
   }
-  std::byte* memo(std::byte* base, const TreeLevel& level, Size i) const {
-    return base + level.memos + i * s_.memo_bytes;
+  std::byte* factors(std::byte* base, const TreeLevel& level, Size i) const {
+    return base + level.factors + i * s_.merge_bytes;
   }
   std::byte* context(std::byte* base, const TreeLevel& level, Size i) const {
     return base + level.contexts + i * s_.context_bytes;
   }
-  std::byte* tally(Size c) const { return home_ + s_.tallies + c * s_.tally_bytes; }
+  std::byte* accumulator(Size c) const { return home_ + s_.accumulators + c * s_.accumulator_bytes; }
 
   // The nodes hold `unit` elements each, but for the last, and `total` together.
   void merge_level(std::byte* base, const TreeLevel& level, Size unit, Size total) const {
     for (Size span = 1; span * unit < total; span *= 2) {
       for (Size right = span; right * unit < total; right += 2 * span) {
         s_.loops.merge(op_, summary(base, level, right - span), summary(base, level, right),
-                       {span * unit, std::min(span * unit, total - right * unit)}, memo(base, level, right));
+                       {span * unit, std::min(span * unit, total - right * unit)},
+                       factors(base, level, right));
       }
     }
   }
@@ -158,7 +159,7 @@ class Group : TreeStaging<Lane> {
     while (2 * span * unit < total) span *= 2;
     for (; span >= 1; span /= 2) {
       for (Size right = span; right * unit < total; right += 2 * span) {
-        s_.loops.split(op_, context(base, level, right - span), memo(base, level, right),
+        s_.loops.split(op_, context(base, level, right - span), factors(base, level, right),
                        {span * unit, std::min(span * unit, total - right * unit)},
                        context(base, level, right));
       }
@@ -167,33 +168,33 @@ class Group : TreeStaging<Lane> {
 
   // Of run r of chunk c.
   void fold(Size c, Size r, std::byte* own, std::byte* result) const {
-    const Stretch stretch = run_of(chunk(c), r);
-    TreeRun run = run_at(own, body_, stretch);
-    this->look_ahead(run, stretch.begin);
-    load(body_, stretch, own);
-    s_.loops.fold(op_, &run, result);
+    const Span span = strip_of(chunk(c), r);
+    TreeStrip strip = strip_at(own, body_, span);
+    this->look_ahead(strip, span.begin);
+    load(body_, span, own);
+    s_.loops.fold(op_, &strip, result);
   }
 
   void unfold(Size c, Size r, std::byte* own, std::byte* known, std::byte* total) const {
-    const TreeRun run = run_at(own, body_, run_of(chunk(c), r));
-    s_.loops.unfold(op_, &run, known, total);
+    const TreeStrip strip = strip_at(own, body_, strip_of(chunk(c), r));
+    s_.loops.unfold(op_, &strip, known, total);
   }
 
-  void climb(Size c, std::byte* own, std::byte* result) const {
-    const Stretch whole = chunk(c);
-    for (Size r = 0, runs = runs_in(whole); r < runs; ++r) fold(c, r, own, summary(own, s_.of_runs, r));
-    merge_level(own, s_.of_runs, run_length, whole.count);
-    std::memcpy(result, summary(own, s_.of_runs, 0), s_.summary_bytes);
+  void up_sweep(Size c, std::byte* own, std::byte* result) const {
+    const Span whole = chunk(c);
+    for (Size r = 0, runs = strips_in(whole); r < runs; ++r) fold(c, r, own, summary(own, s_.of_strips, r));
+    merge_level(own, s_.of_strips, strip_length, whole.count);
+    std::memcpy(result, summary(own, s_.of_strips, 0), s_.summary_bytes);
   }
 
   // `own` holds what climbing the chunk left there.
-  void descend(Size c, std::byte* own) const {
+  void down_sweep(Size c, std::byte* own) const {
     const Size count = chunk(c).count;
-    std::memcpy(context(own, s_.of_runs, 0), context(home_, s_.of_chunks, c), s_.context_bytes);
-    split_level(own, s_.of_runs, run_length, count);
-    std::memset(tally(c), 0, s_.tally_bytes);
-    for (Size r = runs_in(chunk(c)) - 1; r >= 0; --r)  // the last is the likeliest to be in the cache
-      unfold(c, r, own, context(own, s_.of_runs, r), tally(c));
+    std::memcpy(context(own, s_.of_strips, 0), context(home_, s_.of_chunks, c), s_.context_bytes);
+    split_level(own, s_.of_strips, strip_length, count);
+    std::memset(accumulator(c), 0, s_.accumulator_bytes);
+    for (Size r = strips_in(chunk(c)) - 1; r >= 0; --r)  // the last is the likeliest to be in the cache
+      unfold(c, r, own, context(own, s_.of_strips, r), accumulator(c));
   }
 
   // A copy in which lane l holds lane l + by. The last lanes get those of the next field, and are not used.
@@ -211,32 +212,32 @@ class Group : TreeStaging<Lane> {
     std::byte* const right = context(home_, s_.of_lanes, 0);
     const auto cut = [&](int span) { return Cut{span * s_.lane_length, span * s_.lane_length}; };
     const Cut tail_cut{s_.lanes * s_.lane_length, s_.tail};
-    const TreeRun tail_run = run_at(home_, tail_, tail());
+    const TreeStrip tail_strip = strip_at(home_, tail_, tail());
 
     for (int span = 1; span < s_.lanes; span *= 2)
       s_.loops.merge(op_, whole, shifted(whole, s_.summary_bytes, span), cut(span),
-                     memo(home_, s_.of_lanes, span));
+                     factors(home_, s_.of_lanes, span));
     if (s_.tail > 0) {
       load(tail_, tail(), home_);
-      s_.loops.fold(op_, &tail_run, summary(home_, s_.of_lanes, 0));
-      s_.loops.merge(op_, whole, summary(home_, s_.of_lanes, 0), tail_cut, memo(home_, s_.of_lanes, 0));
+      s_.loops.fold(op_, &tail_strip, summary(home_, s_.of_lanes, 0));
+      s_.loops.merge(op_, whole, summary(home_, s_.of_lanes, 0), tail_cut, factors(home_, s_.of_lanes, 0));
     }
     s_.loops.root(op_, whole, s_.sweep.length(), known);
     if (s_.tail > 0) {
-      s_.loops.split(op_, known, memo(home_, s_.of_lanes, 0), tail_cut, right);
-      std::memset(tally(s_.chunks), 0, s_.tally_bytes);
-      s_.loops.unfold(op_, &tail_run, right, tally(s_.chunks));
+      s_.loops.split(op_, known, factors(home_, s_.of_lanes, 0), tail_cut, right);
+      std::memset(accumulator(s_.chunks), 0, s_.accumulator_bytes);
+      s_.loops.unfold(op_, &tail_strip, right, accumulator(s_.chunks));
     }
     for (int span = s_.lanes / 2; span >= 1; span /= 2) {
-      s_.loops.split(op_, known, memo(home_, s_.of_lanes, span), cut(span), right);
+      s_.loops.split(op_, known, factors(home_, s_.of_lanes, span), cut(span), right);
       const Size offset = Size{span} * lane_bytes;
       for (Size at = 0; at < s_.context_bytes; at += 2 * offset) copy_lane(known + at + offset, right + at);
     }
   }
 
   Verdict judge(int lane) const {
-    return s_.step.cpu->judge(op_, summary(home_, s_.of_chunks, 0), tally(0), home_ + s_.progress, s_.lanes,
-                              lane, s_.sweep.length());
+    return s_.step.cpu->judge(op_, summary(home_, s_.of_chunks, 0), accumulator(0), home_ + s_.progress,
+                              s_.lanes, lane, s_.sweep.length());
   }
 
   const ThreadScratch& scratch_;
@@ -246,11 +247,12 @@ class Group : TreeStaging<Lane> {
 }  // namespace
 
 void run_tree_group(const TreeSchedule& schedule, const TreeLine* lines, int count,
-                    const ThreadScratch& scratch, int share, int threads, bool cautious, std::byte* states) {
+                    const ThreadScratch& scratch, int share, int threads, bool defers_stores,
+                    std::byte* states) {
   if (schedule.lane_bytes == 4) {
-    Group<std::uint32_t>(schedule, lines, count, scratch, share, threads, states).run(cautious);
+    Group<std::uint32_t>(schedule, lines, count, scratch, share, threads, states).run(defers_stores);
   } else {
-    Group<std::uint64_t>(schedule, lines, count, scratch, share, threads, states).run(cautious);
+    Group<std::uint64_t>(schedule, lines, count, scratch, share, threads, states).run(defers_stores);
   }
 }
 

@@ -12,9 +12,11 @@ struct TreeLine {
 };
 
 // The calling thread works in scratch.of(share). With several `threads`, share is 0 and they divide the
-// chunks. `cautious` holds back every store until the verdict. `states` has room for those of a whole lane.
+// chunks. `defers_stores` holds back every store until the verdict. `states` has room for those of a whole
+// lane.
 void run_tree_group(const TreeSchedule& schedule, const TreeLine* lines, int count,
-                    const ThreadScratch& scratch, int share, int threads, bool cautious, std::byte* states);
+                    const ThreadScratch& scratch, int share, int threads, bool defers_stores,
+                    std::byte* states);
 
 // While it lasts, and if `wanted`, this thread's results that would be subnormal are zero.
 class FlushToZero {

@@ -8,7 +8,7 @@
 namespace bplg::detail::cpu {
 
 // Elements [begin, begin + count) of every lane, staged from position `staged` of the scratch arrays.
-struct Stretch {
+struct Span {
   Size begin, count, staged;
 };
 
@@ -67,21 +67,21 @@ class TreeStaging {
     }
   }
 
-  Stretch chunk(Size c) const {
+  Span chunk(Size c) const {
     return {c * s_.chunk_length, std::min(s_.chunk_length, s_.lane_length - c * s_.chunk_length), 0};
   }
-  Stretch tail() const { return {0, s_.tail, s_.chunk_length}; }
+  Span tail() const { return {0, s_.tail, s_.chunk_length}; }
 
-  Size runs_in(const Stretch& whole) const { return divide_up(whole.count, run_length); }
-  Stretch run_of(const Stretch& whole, Size r) const {
-    const Size first = r * run_length;
-    return {whole.begin + first, std::min(run_length, whole.count - first), first};
+  Size strips_in(const Span& whole) const { return divide_up(whole.count, strip_length); }
+  Span strip_of(const Span& whole, Size r) const {
+    const Size first = r * strip_length;
+    return {whole.begin + first, std::min(strip_length, whole.count - first), first};
   }
 
   static void copy_lane(std::byte* to, const std::byte* from) { std::memcpy(to, from, lane_bytes); }
 
-  void load(const Lanes& lanes, const Stretch& stretch, std::byte* own) const {
-    const Size end = stretch.begin + stretch.count;
+  void load(const Lanes& lanes, const Span& span, std::byte* own) const {
+    const Size end = span.begin + span.count;
     const Size pack = Size{s_.lanes} * lane_bytes;
     for (int k = 0; k < inputs_; ++k) {
       const LaneAddresses& from = lanes.arrays[k];
@@ -93,11 +93,9 @@ class TreeStaging {
       // Between `low` and `high` every lane has an element; elsewhere some lane is past an end.
       const Size lead = s_.arrays[k].lead;
       const Size limit = s_.arrays[k].limit;
-      const Size low = std::clamp(lead - lanes.origin, stretch.begin, end);
+      const Size low = std::clamp(lead - lanes.origin, span.begin, end);
       const Size high = std::clamp(limit - lanes.origin - (s_.lanes - 1) * lanes.spacing, low, end);
-      const auto staged = [&](Size i) {
-        return own + s_.inputs[k] + (stretch.staged + i - stretch.begin) * step;
-      };
+      const auto staged = [&](Size i) { return own + s_.inputs[k] + (span.staged + i - span.begin) * step; };
       const auto load_at_end = [&](Size i) {
         const int all = s_.lanes;
         const Size spacing = lanes.spacing;
@@ -112,68 +110,68 @@ class TreeStaging {
           }
         }
       };
-      for (Size i = stretch.begin; i < low; ++i) load_at_end(i);
+      for (Size i = span.begin; i < low; ++i) load_at_end(i);
       if (low < high) s_.movers.gather(&from, low, high - low, staged(low));
       for (Size i = high; i < end; ++i) load_at_end(i);
     }
   }
 
   // Stores the lines that their verdicts keep, or all. A lane that repeats a line repeats its results too.
-  void store(const Lanes& lanes, const Stretch& stretch, std::byte* own, const Verdict* verdicts) const {
+  void store(const Lanes& lanes, const Span& span, std::byte* own, const Verdict* verdicts) const {
     const LaneAddresses& to = lanes.arrays[inputs_];
-    std::byte* const staged = own + s_.outputs + stretch.staged * s_.output_bytes;
+    std::byte* const staged = own + s_.outputs + span.staged * s_.output_bytes;
     const bool all =
         verdicts == nullptr || std::all_of(verdicts, verdicts + count_, [](Verdict v) { return v.kept; });
-    if (all && &lanes == &body_) return s_.movers.scatter(&to, stretch.begin, stretch.count, staged);
+    if (all && &lanes == &body_) return s_.movers.scatter(&to, span.begin, span.count, staged);
     for (int l = 0; l < count_; ++l) {
       if (!verdicts[l].kept) continue;
-      for (Size i = 0; i < stretch.count; ++i) {
+      for (Size i = 0; i < span.count; ++i) {
         for (Size part = 0; part < to.parts; ++part) {
-          copy_lane(to.first[l] + (stretch.begin + i) * to.step + part * lane_bytes,
+          copy_lane(to.first[l] + (span.begin + i) * to.step + part * lane_bytes,
                     staged + ((i * to.parts + part) * s_.lanes + l) * lane_bytes);
         }
       }
     }
   }
 
-  TreeRun run_at(std::byte* own, const Lanes& lanes, const Stretch& stretch) const {
-    const Size staged = stretch.staged;
-    TreeRun run;
+  TreeStrip strip_at(std::byte* own, const Lanes& lanes, const Span& span) const {
+    const Size staged = span.staged;
+    TreeStrip strip;
     for (int k = 0; k < inputs_; ++k) {
-      run.steps[k] = s_.input_steps[k];
-      run.inputs[k] = own + s_.inputs[k] + staged * run.steps[k];
+      strip.steps[k] = s_.input_steps[k];
+      strip.inputs[k] = own + s_.inputs[k] + staged * strip.steps[k];
     }
-    run.count = stretch.count;
-    run.earlier = s_.in_sequence ? stretch.begin : 0;
-    run.states = states_ + (stretch.begin + (&lanes == &tail_ ? s_.lane_length : 0)) * s_.state_bytes;
-    run.progress = home_ + s_.progress;
-    run.position = lanes.origin + stretch.begin;
-    run.spacing = lanes.spacing;
-    std::fill_n(run.ahead, inputs_ + 1, own);
-    run.ahead_step = 0;
-    run.ahead_mask = -1;
-    run.notes = own + s_.notes + staged * s_.note_bytes;
-    run.outputs = own + s_.outputs + staged * s_.output_bytes;
-    return run;
+    strip.count = span.count;
+    strip.earlier = s_.in_sequence ? span.begin : 0;
+    strip.states = states_ + (span.begin + (&lanes == &tail_ ? s_.lane_length : 0)) * s_.state_bytes;
+    strip.progress = home_ + s_.progress;
+    strip.position = lanes.origin + span.begin;
+    strip.spacing = lanes.spacing;
+    std::fill_n(strip.ahead, inputs_ + 1, own);
+    strip.ahead_step = 0;
+    strip.ahead_mask = -1;
+    strip.factors = own + s_.factors + staged * s_.fold_bytes;
+    strip.outputs = own + s_.outputs + staged * s_.output_bytes;
+    return strip;
   }
 
   // A lane of one chunk fetches the next pack of lines: a guess, which is right for lines that are
   // interleaved or follow one another without gaps. Those would be evicted before a longer lane ends. So
   // there the lanes take turns to fetch what they need themselves in the next round of as many runs.
-  void look_ahead(TreeRun& run, Size begin) const {
+  void look_ahead(TreeStrip& strip, Size begin) const {
     constexpr Size cache_line = 64;
     if (s_.chunks == 1 && s_.batch.problems == count_) return;
     const Size step = s_.arrays[inputs_].step;
     const bool by_rows = s_.batch.interleaved && (s_.chunks == 1 || !s_.along_line);
-    run.ahead_step = by_rows ? step : step * s_.lanes;
-    run.ahead_mask = 2 * std::abs(run.ahead_step) <= cache_line ? 1 : 0;
-    const Size lane = s_.chunks == 1 || by_rows ? 0 : begin / run_length % s_.lanes;
+    strip.ahead_step = by_rows ? step : step * s_.lanes;
+    strip.ahead_mask = 2 * std::abs(strip.ahead_step) <= cache_line ? 1 : 0;
+    const Size lane = s_.chunks == 1 || by_rows ? 0 : begin / strip_length % s_.lanes;
     for (int k = 0; k <= inputs_; ++k) {
       const int like = s_.arrays[k].step == step ? k : inputs_;  // one laid out otherwise is passed over
-      run.ahead[k] =
-          s_.chunks == 1
-              ? lines_[count_ - 1].arrays[like] + s_.batch.axes.front().strides[like] + begin * run.ahead_step
-              : body_.arrays[like].first[lane] + (begin + (s_.lanes - lane) * run_length) * step;
+      strip.ahead[k] =
+          s_.chunks == 1 ? lines_[count_ - 1].arrays[like] + s_.batch.axes.front().strides[like] +
+                               begin * strip.ahead_step
+                         : body_.arrays[like].first[lane] + (begin + (s_.lanes - lane) * strip_length) * step;
     }
   }
 

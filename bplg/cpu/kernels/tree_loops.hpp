@@ -15,11 +15,11 @@
 namespace bplg::detail::cpu {
 
 // A run of elements. Input k of element i is at inputs[k] + i · steps[k].
-struct TreeRun {
+struct TreeStrip {
   const std::byte* inputs[max_tree_inputs];
   Size steps[max_tree_inputs];
   Size count;
-  std::byte* notes;
+  std::byte* factors;
   std::byte* outputs;
 
   // The elements that the given summary already holds, where runs are taken in sequence and not merged.
@@ -41,19 +41,19 @@ struct TreeRun {
 // context of the earlier elements. An operator that iterates unfolds into the states, and `conclude` turns
 // those into the outputs.
 struct TreeLoops {
-  void (*fold)(const void*, const TreeRun*, std::byte* summary);
-  void (*merge)(const void*, std::byte* left, const std::byte* right, Cut, std::byte* memo);
+  void (*fold)(const void*, const TreeStrip*, std::byte* summary);
+  void (*merge)(const void*, std::byte* left, const std::byte* right, Cut, std::byte* factors);
   void (*root)(const void*, std::byte* summary, Size length, std::byte* context);
-  void (*split)(const void*, std::byte* left, const std::byte* memo, Cut, std::byte* right);
-  void (*unfold)(const void*, const TreeRun*, std::byte* context, std::byte* tally);
-  void (*combine)(const void*, std::byte* tally, const std::byte* other);
-  void (*conclude)(const void*, const TreeRun*);
+  void (*split)(const void*, std::byte* left, const std::byte* factors, Cut, std::byte* right);
+  void (*unfold)(const void*, const TreeStrip*, std::byte* context, std::byte* accumulator);
+  void (*combine)(const void*, std::byte* accumulator, const std::byte* other);
+  void (*conclude)(const void*, const TreeStrip*);
 };
 
 struct TreeKernels {
   TreeLoops (*loops)(Isa);
   // The verdict of one of `lanes` lanes. A review updates that lane of the progress.
-  Verdict (*judge)(const void*, const std::byte* summary, const std::byte* tally, std::byte* progress,
+  Verdict (*judge)(const void*, const std::byte* summary, const std::byte* accumulator, std::byte* progress,
                    int lanes, int lane, Size length);
   void (*blank)(const void*, int code, void* value);
 };
@@ -100,16 +100,17 @@ class TreeCode {
   }
 
   template <int Bytes, int... K>
-  static BPLG_FN auto element(const Op& op, const TreeRun& run, Size i, Indices<K...> /*inputs*/) {
-    const auto values =
-        one_or_tuple(at<typename Packed<In, Bytes / lane_bytes>::Type>(run.inputs[K] + i * run.steps[K])...);
+  static BPLG_FN auto element(const Op& op, const TreeStrip& strip, Size i, Indices<K...> /*inputs*/) {
+    const auto values = one_or_tuple(
+        at<typename Packed<In, Bytes / lane_bytes>::Type>(strip.inputs[K] + i * strip.steps[K])...);
     if constexpr (in_rounds) {
       using R = WideRounds<Bytes>;
       using Position = typename R::Position;
-      const Position position = Position::lane_numbers() * Position(run.spacing) + Position(run.position + i);
+      const Position position =
+          Position::lane_numbers() * Position(strip.spacing) + Position(strip.position + i);
       return Wide<Bytes>::enter(op,
-                                R::inputs(values, reinterpret_cast<const typename R::State*>(run.states)[i],
-                                          at<typename R::Progress>(run.progress), position));
+                                R::inputs(values, reinterpret_cast<const typename R::State*>(strip.states)[i],
+                                          at<typename R::Progress>(strip.progress), position));
     } else {
       return Wide<Bytes>::enter(op, values);
     }
@@ -118,30 +119,32 @@ class TreeCode {
 
   struct Fold {
     template <int Bytes>
-    static BPLG_FN void run(const void* object, const TreeRun* given, std::byte* result) {
+    static BPLG_FN void run(const void* object, const TreeStrip* given, std::byte* result) {
       using T = Wide<Bytes>;
       constexpr int lanes = Bytes / lane_bytes;
-      static_assert(sizeof(typename T::Summary) == lanes * sizeof(typename Scalar::Summary) &&
-                        sizeof(typename T::Memo) == lanes * sizeof(typename Scalar::Memo) &&
-                        sizeof(typename T::Note) == lanes * sizeof(typename Scalar::Note) &&
-                        sizeof(typename T::Context) == lanes * sizeof(typename Scalar::Context) &&
-                        (!T::judges || sizeof(typename T::Tally) == lanes * sizeof(typename Scalar::Tally)),
-                    "bplg: every field of a Tree's Summary, Memo, Note, Context and Tally must be a V");
+      static_assert(
+          sizeof(typename T::Summary) == lanes * sizeof(typename Scalar::Summary) &&
+              sizeof(typename T::MergeFactors) == lanes * sizeof(typename Scalar::MergeFactors) &&
+              sizeof(typename T::FoldFactors) == lanes * sizeof(typename Scalar::FoldFactors) &&
+              sizeof(typename T::Context) == lanes * sizeof(typename Scalar::Context) &&
+              (!T::judges || sizeof(typename T::Accumulator) == lanes * sizeof(typename Scalar::Accumulator)),
+          "bplg: every field of a Tree's Summary, MergeFactors, FoldFactors, Context and Accumulator must be "
+          "a V");
       const Op op = op_at(object);
-      const TreeRun run = *given;
-      auto* const notes = reinterpret_cast<typename T::Note*>(run.notes);
-      typename T::Summary summary = op.start(element<Bytes>(op, run, 0, Each{}));
-      if (run.earlier > 0) summary = at<typename T::Summary>(result);
-      for (Size i = is_sequential<Op> || run.earlier > 0 ? 0 : 1; i < run.count; ++i) {
+      const TreeStrip strip = *given;
+      auto* const factors = reinterpret_cast<typename T::FoldFactors*>(strip.factors);
+      typename T::Summary summary = op.start(element<Bytes>(op, strip, 0, Each{}));
+      if (strip.earlier > 0) summary = at<typename T::Summary>(result);
+      for (Size i = is_sequential<Op> || strip.earlier > 0 ? 0 : 1; i < strip.count; ++i) {
         if constexpr (is_sequential<Op>) {
-          notes[i] = op.fold(summary, element<Bytes>(op, run, i, Each{}));
+          factors[i] = op.fold(summary, element<Bytes>(op, strip, i, Each{}));
         } else {
-          notes[i] = T::fold(op, summary, element<Bytes>(op, run, i, Each{}), run.earlier + i);
+          factors[i] = T::fold(op, summary, element<Bytes>(op, strip, i, Each{}), strip.earlier + i);
         }
-        if (((i - 1) & run.ahead_mask) != 0) continue;
+        if (((i - 1) & strip.ahead_mask) != 0) continue;
         BPLG_UNROLL
         for (std::size_t k = 0; k <= sizeof...(In); ++k)
-          __builtin_prefetch(given->ahead[k] + i * run.ahead_step, 0, 2);
+          __builtin_prefetch(given->ahead[k] + i * strip.ahead_step, 0, 2);
       }
       at<typename T::Summary>(result) = summary;
     }
@@ -150,9 +153,10 @@ class TreeCode {
   struct Merge {
     template <int Bytes>
     static BPLG_FN void run(const void* op, std::byte* left, const std::byte* right, Cut cut,
-                            std::byte* memo) {
+                            std::byte* factors) {
       using Summary = typename Wide<Bytes>::Summary;
-      at<typename Wide<Bytes>::Memo>(memo) = op_at(op).merge(at<Summary>(left), at<Summary>(right), cut);
+      at<typename Wide<Bytes>::MergeFactors>(factors) =
+          op_at(op).merge(at<Summary>(left), at<Summary>(right), cut);
     }
   };
 
@@ -166,61 +170,64 @@ class TreeCode {
 
   struct Split {
     template <int Bytes>
-    static BPLG_FN void run(const void* op, std::byte* left, const std::byte* memo, Cut cut,
+    static BPLG_FN void run(const void* op, std::byte* left, const std::byte* factors, Cut cut,
                             std::byte* right) {
       using Context = typename Wide<Bytes>::Context;
-      at<Context>(right) = op_at(op).split(at<Context>(left), at<typename Wide<Bytes>::Memo>(memo), cut);
+      at<Context>(right) =
+          op_at(op).split(at<Context>(left), at<typename Wide<Bytes>::MergeFactors>(factors), cut);
     }
   };
 
   struct Unfold {
     template <int Bytes>
-    static BPLG_FN void run(const void* object, const TreeRun* given, std::byte* whole, std::byte* total) {
+    static BPLG_FN void run(const void* object, const TreeStrip* given, std::byte* whole, std::byte* total) {
       using T = Wide<Bytes>;
       const Op op = op_at(object);
-      const TreeRun run = *given;
-      const auto* const notes = reinterpret_cast<const typename T::Note*>(run.notes);
-      auto* const outputs = reinterpret_cast<typename T::Output*>(in_rounds ? run.states : run.outputs);
+      const TreeStrip strip = *given;
+      const auto* const factors = reinterpret_cast<const typename T::FoldFactors*>(strip.factors);
+      auto* const outputs = reinterpret_cast<typename T::Output*>(in_rounds ? strip.states : strip.outputs);
       typename T::Context context = at<typename T::Context>(whole);
-      typename T::Tally tally = at<typename T::Tally>(total);
+      typename T::Accumulator accumulator = at<typename T::Accumulator>(total);
       if constexpr (is_sequential<Op>) {
-        for (Size i = run.count - 1; i >= 0; --i) {
-          const typename T::Element own = element<Bytes>(op, run, i, Each{});
-          op.unfold(context, notes[i], own);
-          outputs[i] = T::leave(op, own, context, tally);
+        for (Size i = strip.count - 1; i >= 0; --i) {
+          const typename T::Element own = element<Bytes>(op, strip, i, Each{});
+          op.unfold(context, factors[i], own);
+          outputs[i] = T::leave(op, own, context, accumulator);
         }
       } else {
         const auto take = [&](Size i, Size left) BPLG_INLINE {
-          const typename T::Context own = T::unfold(op, context, notes[i], left);
-          outputs[i] = T::leave(op, element<Bytes>(op, run, i, Each{}), own, tally);
+          const typename T::Context own = T::unfold(op, context, factors[i], left);
+          outputs[i] = T::leave(op, element<Bytes>(op, strip, i, Each{}), own, accumulator);
         };
         // The second element is often a special case, and is kept out of the loop.
-        for (Size i = run.count - 1, least = run.earlier > 0 ? 0 : 2; i >= least; --i)
-          take(i, std::max<Size>(run.earlier + i, 2));
-        if (run.earlier == 0 && run.count > 1) take(1, 1);
-        if (run.earlier == 0) outputs[0] = T::leave(op, element<Bytes>(op, run, 0, Each{}), context, tally);
+        for (Size i = strip.count - 1, least = strip.earlier > 0 ? 0 : 2; i >= least; --i)
+          take(i, std::max<Size>(strip.earlier + i, 2));
+        if (strip.earlier == 0 && strip.count > 1) take(1, 1);
+        if (strip.earlier == 0)
+          outputs[0] = T::leave(op, element<Bytes>(op, strip, 0, Each{}), context, accumulator);
       }
       at<typename T::Context>(whole) = context;
-      at<typename T::Tally>(total) = tally;
+      at<typename T::Accumulator>(total) = accumulator;
     }
   };
 
   struct Combine {
     template <int Bytes>
-    static BPLG_FN void run(const void* op, std::byte* tally, const std::byte* other) {
-      using Tally = typename Wide<Bytes>::Tally;
-      at<Tally>(tally) = Wide<Bytes>::combine(op_at(op), at<Tally>(tally), at<Tally>(other));
+    static BPLG_FN void run(const void* op, std::byte* accumulator, const std::byte* other) {
+      using Accumulator = typename Wide<Bytes>::Accumulator;
+      at<Accumulator>(accumulator) =
+          Wide<Bytes>::combine(op_at(op), at<Accumulator>(accumulator), at<Accumulator>(other));
     }
   };
 
   struct Conclude {
     template <int Bytes>
-    static BPLG_FN void run(const void* op, const TreeRun* run) {
+    static BPLG_FN void run(const void* op, const TreeStrip* strip) {
       using R = WideRounds<Bytes>;
-      const auto* const states = reinterpret_cast<const typename R::State*>(run->states);
-      auto* const outputs = reinterpret_cast<typename R::Output*>(run->outputs);
-      for (Size i = 0; i < run->count; ++i)
-        outputs[i] = op_at(op).result(states[i], at<typename R::Progress>(run->progress));
+      const auto* const states = reinterpret_cast<const typename R::State*>(strip->states);
+      auto* const outputs = reinterpret_cast<typename R::Output*>(strip->outputs);
+      for (Size i = 0; i < strip->count; ++i)
+        outputs[i] = op_at(op).result(states[i], at<typename R::Progress>(strip->progress));
     }
   };
 
@@ -267,16 +274,16 @@ class TreeCode {
     }
   }
 
-  static Verdict judge(const void* op, const std::byte* summary, const std::byte* tallies,
+  static Verdict judge(const void* op, const std::byte* summary, const std::byte* accumulators,
                        std::byte* progress, int lanes, int lane, Size length) {
-    const auto tally = lane_of<typename Scalar::Tally>(tallies, lanes, lane);
+    const auto accumulator = lane_of<typename Scalar::Accumulator>(accumulators, lanes, lane);
     if constexpr (in_rounds) {
       auto own = lane_of<typename RoundsOf<Op, In...>::Progress>(progress, lanes, lane);
-      const Verdict verdict = op_at(op).review(own, tally);
+      const Verdict verdict = op_at(op).review(own, accumulator);
       set_lane(progress, lanes, lane, own);
       return verdict;
     } else {
-      return Scalar::verdict(op_at(op), lane_of<typename Scalar::Summary>(summary, lanes, lane), tally,
+      return Scalar::verdict(op_at(op), lane_of<typename Scalar::Summary>(summary, lanes, lane), accumulator,
                              length);
     }
   }

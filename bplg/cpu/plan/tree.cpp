@@ -62,7 +62,7 @@ class TreeTask final : public Task {
     const auto threads = static_cast<int>(std::min<Size>(
         useful_threads(run.threads, bytes), std::max(packs, schedule_.in_sequence ? 1 : schedule_.chunks)));
     const bool divide_chunks = packs < threads;
-    const bool cautious = sweep.provisional && schedule_.chunks > 1 && overwrites_input(sweep, slots);
+    const bool defers_stores = sweep.provisional && schedule_.chunks > 1 && overwrites_input(sweep, slots);
     // The states of each group in flight follow the threads' own memory.
     const int groups = divide_chunks ? 1 : threads;
     const Size states = (schedule_.lane_length + schedule_.tail) * schedule_.state_bytes;
@@ -75,7 +75,7 @@ class TreeTask final : public Task {
       TreeLine lines[max_lanes];
       int count = 0;
       const auto run_pack = [&] {
-        run_tree_group(schedule_, lines, count, scratch, share, divide_chunks ? threads : 1, cautious,
+        run_tree_group(schedule_, lines, count, scratch, share, divide_chunks ? threads : 1, defers_stores,
                        scratch.of(threads) + share * states);
         count = 0;
       };
@@ -98,8 +98,8 @@ class TreeTask final : public Task {
                          : s.step.iterates() ? "rounds of a tree"
                                              : "a tree",
                          " on ", s.lanes, ' ', name_of(s.isa), " lanes ",
-                         s.along_line ? "along the line" : "across the batch", ", in runs of ",
-                         std::min(run_length, s.chunk_length));
+                         s.along_line ? "along the line" : "across the batch", ", in strips of ",
+                         std::min(strip_length, s.chunk_length));
     if (s.chunks > 1)
       pass.schedule += text("; ", s.chunks, " chunks of ", s.chunk_length, ", each read twice");
     return {pass};

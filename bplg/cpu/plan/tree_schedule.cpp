@@ -40,14 +40,14 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
       lane_length(along_line ? sweep.length() / lanes : sweep.length()),
       tail(along_line ? sweep.length() % lanes : 0),
       summary_bytes(Size{step.summary_bytes} * lanes),
-      memo_bytes(Size{step.memo_bytes} * lanes),
-      note_bytes(Size{step.note_bytes} * lanes),
+      merge_bytes(Size{step.merge_bytes} * lanes),
+      fold_bytes(Size{step.fold_bytes} * lanes),
       context_bytes(Size{step.context_bytes} * lanes),
-      tally_bytes(Size{std::max(step.tally_bytes, lane_bytes)} * lanes),
+      accumulator_bytes(Size{std::max(step.accumulator_bytes, lane_bytes)} * lanes),
       output_bytes(Size{size_of(step.output)} * lanes),
       state_bytes(Size{step.state_bytes} * lanes),
       progress_bytes(Size{step.progress_bytes} * lanes) {
-  Size element_bytes = note_bytes + output_bytes;
+  Size element_bytes = fold_bytes + output_bytes;
   for (std::size_t k = 0; k < sweep.inputs.size(); ++k) {
     const TreeInput& input = sweep.inputs[k];
     const bool constant = input.array.strides[sweep.axis] == 0 && input.lead == 0 && input.trail == 0;
@@ -59,7 +59,7 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
   arrays[sweep.inputs.size()] = {size_of(step.output), sweep.output.strides[sweep.axis], 0, sweep.length()};
   chunk_length = lane_length <= whole_lane_bytes / element_bytes
                      ? lane_length
-                     : std::max<Size>(chunk_bytes / element_bytes / run_length, 1) * run_length;
+                     : std::max<Size>(chunk_bytes / element_bytes / strip_length, 1) * strip_length;
   chunks = (lane_length + chunk_length - 1) / chunk_length;
 
   const auto reserve = [&](Size bytes) {
@@ -70,7 +70,7 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
     return offset;
   };
   const auto reserve_level = [&](Size nodes) {
-    return TreeLevel{reserve(nodes * summary_bytes), reserve(nodes * memo_bytes),
+    return TreeLevel{reserve(nodes * summary_bytes), reserve(nodes * merge_bytes),
                      reserve(nodes * context_bytes)};
   };
   // The tail is staged after the chunk, so that a lane of one chunk stays whole meanwhile.
@@ -78,14 +78,14 @@ TreeSchedule::TreeSchedule(TreeStep tree, TreeSweep lines)
   for (std::size_t k = 0; k < sweep.inputs.size(); ++k)
     inputs[k] =
         reserve(input_steps[k] == 0 ? Size{size_of(step.inputs[k])} * lanes : staged * input_steps[k]);
-  notes = reserve(staged * note_bytes);
+  factors = reserve(staged * fold_bytes);
   outputs = reserve(staged * output_bytes);
-  of_runs = reserve_level((chunk_length + run_length - 1) / run_length);
+  of_strips = reserve_level((chunk_length + strip_length - 1) / strip_length);
   of_chunks = reserve_level(chunks);
   of_lanes = reserve_level(lanes + 1);
-  tallies = reserve((chunks + 1) * tally_bytes);
+  accumulators = reserve((chunks + 1) * accumulator_bytes);
   progress = reserve(progress_bytes);
-  spare = reserve(std::max({summary_bytes, context_bytes, tally_bytes}));
+  spare = reserve(std::max({summary_bytes, context_bytes, accumulator_bytes}));
 }
 
 }  // namespace bplg::detail::cpu

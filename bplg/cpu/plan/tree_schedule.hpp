@@ -11,12 +11,12 @@
 namespace bplg::detail::cpu {
 
 // A merge and its split cost about as much as four elements, and rounding errors grow with a run's length.
-inline constexpr Size run_length = 64;
+inline constexpr Size strip_length = 64;
 
-// The offsets of the arrays for the nodes of one level of cuts. Node i has the memo of the merge in which it
-// was the right part.
+// The offsets of the arrays for the nodes of one level of cuts. Node i has the factors of the merge in which
+// it was the right part.
 struct TreeLevel {
-  Size summaries = 0, memos = 0, contexts = 0;
+  Size summaries = 0, factors = 0, contexts = 0;
 };
 
 // What a run needs to know of an input or the output.
@@ -44,14 +44,14 @@ struct TreeSchedule {
   Size chunk_length, chunks;  // the tail is not counted
 
   // In packs:
-  Size summary_bytes, memo_bytes, note_bytes, context_bytes, tally_bytes, output_bytes, state_bytes,
+  Size summary_bytes, merge_bytes, fold_bytes, context_bytes, accumulator_bytes, output_bytes, state_bytes,
       progress_bytes;
   Size input_steps[max_tree_inputs] = {};  // 0 for an input that is constant along the line
 
   // Offsets in the scratch memory:
   Size inputs[max_tree_inputs] = {};
-  Size notes = 0, outputs = 0, tallies = 0, progress = 0, spare = 0;
-  TreeLevel of_runs, of_chunks, of_lanes;
+  Size factors = 0, outputs = 0, accumulators = 0, progress = 0, spare = 0;
+  TreeLevel of_strips, of_chunks, of_lanes;
   Size scratch_bytes = 0;
 };
 

@@ -2,7 +2,7 @@
 //
 //   whole_tree_kernel    a line fits a block: one read, and one write after the verdict
 //   tiled_tree_kernel    a line does not fit: it goes tile by tile, through the workspace
-//   serial_tree_kernel   a thread takes a whole line, with its notes in the workspace
+//   serial_tree_kernel   a thread takes a whole line, with its factors in the workspace
 #pragma once
 
 #include <bplg/core/lanes.hpp>
@@ -35,7 +35,7 @@ BPLG_DEVICE void run_whole(const Op& op, const TreeParameters<Outer>& p, unsigne
     return (Shape::lines == 1 || line < group.lines) &&
            (!Shape::retries || code_of(p, group, line) == Verdict::pending);
   };
-  if (Shape::retries && !block_barrier_or(Shape::run_of(thread_index()) == 0 && is_taken())) return;
+  if (Shape::retries && !block_barrier_or(Shape::rank_of(thread_index()) == 0 && is_taken())) return;
   const bool taken = is_taken();
 
   Tree tree(op, shared_memory());
@@ -43,7 +43,7 @@ BPLG_DEVICE void run_whole(const Op& op, const TreeParameters<Outer>& p, unsigne
   const int length = taken ? Shape::length : 0;
   const auto read = lines.load(tree, length, [](auto& copy) { copy.load_tile(); });
   const Verdict verdict = tree.whole_line(length, read, lines.writer());
-  if (Tree::Types::judges && taken && tree.run() == 0) code_of(p, group, line) = verdict.code;
+  if (Tree::Types::judges && taken && tree.rank() == 0) code_of(p, group, line) = verdict.code;
   store_judged(op, tree, lines.copy(), line < group.lines && !verdict.kept);
 }
 
@@ -77,7 +77,7 @@ void tiled_tree_kernel(const BPLG_GRID_CONSTANT TreeParameters<Outer> p) {
 template <class Op, int Lines, int Outer, bool Retries, class Output, class... Inputs>
 struct SerialTree {
   using Types = TreeOf<Op, OneOrTuple<typename Inputs::Value...>>;
-  using Note = typename Types::Note;
+  using FoldFactors = typename Types::FoldFactors;
   static constexpr int inputs = sizeof...(Inputs);
 
   template <class Source, class T = typename Source::Value>
@@ -102,28 +102,29 @@ struct SerialTree {
       store<alignof(typename Output::Value)>(
           group.first[inputs] + line * p.arrays[inputs].next + i * p.arrays[inputs].step, value);
     };
-    // Word by word, the notes of a block's lines lie side by side.
-    constexpr int word = alignof(Note);
-    constexpr Size row = sizeof(Note) * Lines;
-    char* const notes = p.workspace + block_index() * p.length * row + line * word;
+    // Word by word, the factors of a block's lines lie side by side.
+    constexpr int word = alignof(FoldFactors);
+    constexpr Size row = sizeof(FoldFactors) * Lines;
+    char* const factors = p.workspace + block_index() * p.length * row + line * word;
 
     typename Types::Summary summary = op.start(element(0));
     for (Size i = 1; i < p.length; ++i)
-      store<word>(notes + i * row, Types::fold(op, summary, element(i), i), Lines * word);
+      store<word>(factors + i * row, Types::fold(op, summary, element(i), i), Lines * word);
     const typename Types::Context whole = op.root(summary, p.length);
 
     Verdict verdict = Verdict::retry();
     BPLG_UNROLL_BY(1)
-    for (int stores = p.cautious ? 0 : 1; stores <= 1; ++stores) {
+    for (int stores = p.defers_stores ? 0 : 1; stores <= 1; ++stores) {
       typename Types::Context context = whole;
-      typename Types::Tally tally{};
+      typename Types::Accumulator accumulator{};
       for (Size i = p.length - 1; i >= 0; --i) {
         const auto own =
-            i > 0 ? Types::unfold(op, context, load<Note, word>(notes + i * row, Lines * word), i) : context;
-        const auto value = Types::leave(op, element(i), own, tally);
+            i > 0 ? Types::unfold(op, context, load<FoldFactors, word>(factors + i * row, Lines * word), i)
+                  : context;
+        const auto value = Types::leave(op, element(i), own, accumulator);
         if (stores) put(i, value);
       }
-      verdict = Types::verdict(op, summary, tally, p.length);
+      verdict = Types::verdict(op, summary, accumulator, p.length);
       if (!verdict.kept) break;
     }
     if constexpr (Types::judges) code_of(p, group, line) = verdict.code;

@@ -75,13 +75,13 @@ BPLG_DEVICE Tuple<typename Inputs::Value...> line_constants(const TreeArray* arr
 
 // An item of the thread's run, in a whole line whose lead and trail have not been staged as zeros.
 template <class Shape, class Source, class T>
-BPLG_DEVICE T item_of_run(const char* run, int pitch, const T& constant, int item) {
+BPLG_DEVICE T item_of_line(const char* run, int pitch, const T& constant, int item) {
   bool absent = false;
   BPLG_UNROLL
   for (int k = -Source::trail; k < Source::lead; ++k) {
     const int row = k < 0 ? Shape::length + k : k;
     absent = absent ||
-             (item == row % Shape::items && Shape::run_of(thread_index()) == unsigned(row / Shape::items));
+             (item == row % Shape::items && Shape::rank_of(thread_index()) == unsigned(row / Shape::items));
   }
   if (absent) return T{};
   return Source::staged ? load<T, sizeof(T)>(run + item * pitch) : constant;
@@ -92,7 +92,7 @@ template <class Shape, class Source, class T>
 BPLG_DEVICE T item_of_tile(const char* run, int pitch, const T& constant, int item, bool first_tile,
                            int rest) {
   if (Source::staged) return load<T, sizeof(T)>(run + item * pitch);
-  const int row = static_cast<int>(Shape::run_of(thread_index())) * Shape::items + item;
+  const int row = static_cast<int>(Shape::rank_of(thread_index())) * Shape::items + item;
   return Source::lead + Source::trail == 0 || Source::covers(row, first_tile, rest) ? constant : T{};
 }
 

@@ -1,9 +1,9 @@
 // A Tree within one thread block, for the library's kernels and for a user's own.
 //
-// Each of a line's threads folds a run of consecutive elements, keeping its notes in registers. The runs then
-// merge in pairs through shared memory, where each thread has one slot. A thread is the right part of one
-// merge only, so its slot holds in turn its summary, that merge's memo, its context and its tally. That
-// of a line's first thread holds the verdict.
+// Each of a line's threads folds a run of consecutive elements, keeping its factors in registers. The runs
+// then merge in pairs through shared memory, where each thread has one slot. A thread is the right part of
+// one merge only, so its slot holds in turn its summary, that merge's factors, its context and its
+// accumulator. That of a line's first thread holds the verdict.
 //
 // Every thread of the Shape must make the same calls. Where partners share a warp, only that warp waits.
 #pragma once
@@ -15,24 +15,24 @@
 
 namespace bplg::detail::gpu {
 
-// A block takes `Lines` lines of up to Runs · Items elements; if `Full`, of just so many. Neighbouring
-// threads take neighbouring runs or, `Across`, neighbouring lines. `Runs` is a power of two where several
+// A block takes `Lines` lines of up to Ranks · Items elements; if `Full`, of just so many. Neighbouring
+// threads take neighbouring runs or, `Across`, neighbouring lines. `Ranks` is a power of two where several
 // lines have neighbouring runs. `Length`, unless 0, is that of every line: it leaves one test of a run where
 // each item would have its own. A kernel that `Retries` takes only the lines that are pending.
-template <int Items, int Runs, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
-          TreeCopy Copy = TreeCopy::tile, bool Retries = false>
+template <int Items, int Ranks, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
+          TreeCopy Copy = TreeCopy::strided, bool Retries = false>
 struct TreeShape {
-  static constexpr int items = Items, runs = Runs, lines = Lines, length = Length;
+  static constexpr int items = Items, ranks = Ranks, lines = Lines, length = Length;
   static constexpr bool across = Across, full = Full, retries = Retries;
   static constexpr TreeCopy copy = Copy;
   static constexpr bool loops = Retries || Length == 0;  // over groups of lines, or over tiles
-  static constexpr int threads = Runs * Lines;
-  static constexpr int tile = Runs * Items;
-  static constexpr int unrolled = Items;  // of a loop over items; at 1 their notes wait in local memory
+  static constexpr int threads = Ranks * Lines;
+  static constexpr int tile = Ranks * Items;
+  static constexpr int unrolled = Items;  // of a loop over items; at 1 their factors wait in local memory
   static constexpr int distance = Across ? Lines : 1;  // between the threads of neighbouring runs
 
-  static BPLG_DEVICE unsigned run_of(unsigned thread) { return thread / distance % Runs; }
-  static BPLG_DEVICE unsigned line_of(unsigned thread) { return (Across ? thread : thread / Runs) % Lines; }
+  static BPLG_DEVICE unsigned rank_of(unsigned thread) { return thread / distance % Ranks; }
+  static BPLG_DEVICE unsigned line_of(unsigned thread) { return (Across ? thread : thread / Ranks) % Lines; }
 };
 
 // A slot is moved in whole 16-byte words, which lie `pitch` bytes apart.
@@ -76,28 +76,28 @@ class BlockTree {
  public:
   using Types = TreeOf<Op, In>;
   using Summary = typename Types::Summary;
-  using Memo = typename Types::Memo;
+  using MergeFactors = typename Types::MergeFactors;
   using Context = typename Types::Context;
-  using Tally = typename Types::Tally;
+  using Accumulator = typename Types::Accumulator;
 
   static constexpr int slot_bytes =
-      tree_slot_bytes(sizeof(Summary), sizeof(Memo), sizeof(Context), sizeof(Tally));
+      tree_slot_bytes(sizeof(Summary), sizeof(MergeFactors), sizeof(Context), sizeof(Accumulator));
   static constexpr int shared_bytes = Shape::threads * slot_bytes;
 
   // `shared` is aligned to 16 bytes.
   BPLG_DEVICE BlockTree(const Op& op, char* shared)
       : op_(op),
-        run_(static_cast<int>(Shape::run_of(thread_index()))),
+        rank_(static_cast<int>(Shape::rank_of(thread_index()))),
         shared_(shared),
         slot_(shared + thread_index() * 16) {}
 
-  BPLG_DEVICE int run() const { return run_; }
+  BPLG_DEVICE int rank() const { return rank_; }
 
   // Whether the thread has that item of a line of `length`.
   BPLG_DEVICE bool holds(int item, int length) const {
     if (Shape::full) return length > 0;
-    if (Shape::length == 0) return item < length - run_ * Shape::items;
-    return length > 0 && run_ < (Shape::length - item + Shape::items - 1) / Shape::items;
+    if (Shape::length == 0) return item < length - rank_ * Shape::items;
+    return length > 0 && rank_ < (Shape::length - item + Shape::items - 1) / Shape::items;
   }
 
   // Takes a whole line through the tree. `length` is 0 for the threads of a line that is not there. read(i)
@@ -105,12 +105,12 @@ class BlockTree {
   // The verdict is that of the thread's line, and the block has just passed a barrier.
   template <class Read, class Write>
   BPLG_DEVICE Verdict whole_line(int length, const Read& read, const Write& write) {
-    Summary summary = climb(length, read);
+    Summary summary = up_sweep(length, read);
     Context context{};
-    if (run_ == 0 && length > 0) context = op_.root(summary, Shape::full ? Shape::tile : length);
-    Tally tally{};
-    descend(context, tally, length, read, write);
-    return judge(summary, tally, length > 0, Shape::full ? Shape::tile : length);
+    if (rank_ == 0 && length > 0) context = op_.root(summary, Shape::full ? Shape::tile : length);
+    Accumulator accumulator{};
+    down_sweep(context, accumulator, length, read, write);
+    return judge(summary, accumulator, length > 0, Shape::full ? Shape::tile : length);
   }
 
   // Sets values[i] to f(i) for the items that the thread has of a line of `length`. In a kernel that loops,
@@ -128,7 +128,7 @@ class BlockTree {
       }
     };
     if (!holds(0, length)) return part(0, Shape::items, false);
-    constexpr int sure = is_regular ? in_last_run : 1;
+    constexpr int sure = is_regular ? in_last_thread : 1;
     constexpr int step = is_regular ? Shape::items : 1;
     part(0, sure, true);
     BPLG_UNROLL_BY(Shape::unrolled)
@@ -136,77 +136,80 @@ class BlockTree {
       part(i, is_regular ? Shape::items : i + 1, holds(i, length));
   }
 
-  // The summary of `length` elements, in the thread of run 0.
+  // The summary of `length` elements, in the thread of rank 0.
   template <class Read>
-  BPLG_DEVICE Summary climb(int length, const Read& read) {
+  BPLG_DEVICE Summary up_sweep(int length, const Read& read) {
     Summary summary{};
-    fill(notes_, length, [&](int i) {
+    fill(factors_, length, [&](int i) {
       if (i > 0) return Types::fold(op_, summary, Types::enter(op_, read(i)), i);
       summary = op_.start(Types::enter(op_, read(0)));
-      return typename Types::Note{};
+      return typename Types::FoldFactors{};
     });
-    merge_runs<Shape::full>(summary, Shape::items, length);
+    merge_threads<Shape::full>(summary, Shape::items, length);
     return summary;
   }
 
-  // After climb. `context` matters in the thread of run 0 alone; each thread adds its own items to `tally`.
+  // After up_sweep. `context` matters in the thread of rank 0 alone; each thread adds its own items to
+  // `accumulator`.
   template <class Read, class Write>
-  BPLG_DEVICE void descend(Context context, Tally& tally, int length, const Read& read, const Write& write) {
-    split_runs<Shape::full>(context, Shape::items, length);
+  BPLG_DEVICE void down_sweep(Context context, Accumulator& accumulator, int length, const Read& read,
+                              const Write& write) {
+    split_threads<Shape::full>(context, Shape::items, length);
     if (!holds(0, length)) return;
     const auto unfold = [&](int begin, int end) {
       BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = end - 1; i >= begin; --i) {
         if (!is_regular && !holds(i, length)) continue;
-        const Context own = i > 0 ? Types::unfold(op_, context, notes_[i], i) : context;
-        write(i, Types::leave(op_, Types::enter(op_, read(i)), own, tally));
+        const Context own = i > 0 ? Types::unfold(op_, context, factors_[i], i) : context;
+        write(i, Types::leave(op_, Types::enter(op_, read(i)), own, accumulator));
       }
     };
-    if (holds(in_last_run, length)) unfold(in_last_run, Shape::items);
-    unfold(0, in_last_run);
+    if (holds(in_last_thread, length)) unfold(in_last_thread, Shape::items);
+    unfold(0, in_last_thread);
   }
 
   // The runs stand for `unit` elements each, but for the last, and `length` together.
   template <bool Full, class Count>
-  BPLG_DEVICE void merge_runs(Summary& summary, Count unit, Count length) {
-    gather<levels_unrolled>(summary, led_runs(runs_of<Full>(unit, length)), [&](int span) {
+  BPLG_DEVICE void merge_threads(Summary& summary, Count unit, Count length) {
+    gather<levels_unrolled>(summary, led_threads(threads_of<Full>(unit, length)), [&](int span) {
       const auto right = get<Summary>(partner(span));
       put(partner(span), op_.merge(summary, right, cut<Full>(span, unit, length)));
     });
   }
 
   template <bool Full, class Count>
-  BPLG_DEVICE void split_runs(Context& context, Count unit, Count length) {
-    const int led = led_runs(runs_of<Full>(unit, length));
+  BPLG_DEVICE void split_threads(Context& context, Count unit, Count length) {
+    const int led = led_threads(threads_of<Full>(unit, length));
     BPLG_UNROLL_BY(levels_unrolled)
     for (int span = top_span(); span >= 1; span /= 2) {
       if (span < led) {
-        if (2 * span >= led && run_ > 0) context = get<Context>(slot_);
-        const auto memo = get<Memo>(partner(span));
-        put(partner(span), op_.split(context, memo, cut<Full>(span, unit, length)));
+        if (2 * span >= led && rank_ > 0) context = get<Context>(slot_);
+        const auto factors = get<MergeFactors>(partner(span));
+        put(partner(span), op_.split(context, factors, cut<Full>(span, unit, length)));
       }
       wait_for_partner(span);
     }
-    if (led == 1 && run_ > 0) context = get<Context>(slot_);
+    if (led == 1 && rank_ > 0) context = get<Context>(slot_);
   }
 
-  // The tally of all a line's threads, in that of run 0.
-  BPLG_DEVICE void combine_runs(Tally& tally) {
-    gather<all_levels>(tally, led_runs(Shape::runs),
-                       [&](int span) { tally = Types::combine(op_, tally, get<Tally>(partner(span))); });
+  // The accumulator of all a line's threads, in that of rank 0.
+  BPLG_DEVICE void combine_threads(Accumulator& accumulator) {
+    gather<all_levels>(accumulator, led_threads(Shape::ranks), [&](int span) {
+      accumulator = Types::combine(op_, accumulator, get<Accumulator>(partner(span)));
+    });
   }
 
-  // Gives every thread its line's verdict, from the summary in run 0 and the tallies of all. A line that is
-  // not `taken` is left pending.
-  BPLG_DEVICE Verdict judge(const Summary& summary, Tally tally, bool taken, Size length) {
-    if constexpr (Types::judges) combine_runs(tally);
-    announce(run_ == 0 && taken ? Types::verdict(op_, summary, tally, length) : Verdict::retry());
+  // Gives every thread its line's verdict, from the summary in rank 0 and the accumulators of all. A line
+  // that is not `taken` is left pending.
+  BPLG_DEVICE Verdict judge(const Summary& summary, Accumulator accumulator, bool taken, Size length) {
+    if constexpr (Types::judges) combine_threads(accumulator);
+    announce(rank_ == 0 && taken ? Types::verdict(op_, summary, accumulator, length) : Verdict::retry());
     return verdict_of(Shape::line_of(thread_index()));
   }
 
-  // Makes run 0's verdict known to the block, through a barrier.
+  // Makes rank 0's verdict known to the block, through a barrier.
   BPLG_DEVICE void announce(Verdict verdict) {
-    if (run_ == 0) store<8>(slot_, Values<int, 2>{{verdict.code, verdict.kept}});
+    if (rank_ == 0) store<8>(slot_, Values<int, 2>{{verdict.code, verdict.kept}});
     block_barrier();
   }
 
@@ -219,31 +222,31 @@ class BlockTree {
   static constexpr int all_levels = 16;
 
   // A large merge, written out for every level, would cost seconds to compile and overflow the code cache.
-  static constexpr int levels_unrolled = sizeof(Summary) + sizeof(Memo) <= 64 ? all_levels : 1;
+  static constexpr int levels_unrolled = sizeof(Summary) + sizeof(MergeFactors) <= 64 ? all_levels : 1;
 
   // Where the length is known, a run is either whole or the last, so one test serves all its items.
   static constexpr bool is_regular = Shape::full || Shape::length > 0;
-  static constexpr int in_last_run = Shape::length > 0 ? (Shape::length - 1) % Shape::items + 1
-                                                       : Shape::items;
+  static constexpr int in_last_thread = Shape::length > 0 ? (Shape::length - 1) % Shape::items + 1
+                                                          : Shape::items;
 
   static BPLG_DEVICE constexpr int top_span() {
     int span = 1;
-    while (span < Shape::runs) span *= 2;
+    while (span < Shape::ranks) span *= 2;
     return span / 2;
   }
 
   template <bool Full, class Count>
-  static BPLG_DEVICE int runs_of(Count unit, Count length) {
+  static BPLG_DEVICE int threads_of(Count unit, Count length) {
     if (length == 0) return 0;
     if (Shape::length > 0) return (Shape::length + Shape::items - 1) / Shape::items;
-    return Full ? Shape::runs : static_cast<int>((length + unit - 1) / unit);
+    return Full ? Shape::ranks : static_cast<int>((length + unit - 1) / unit);
   }
 
   // How many of a line's `runs` the thread gathers, its own included: it is the left part at each span below
   // that. So a level costs the other threads one test.
-  BPLG_DEVICE int led_runs(int runs) const {
-    const int place = run_ | 2 * bplg::max(top_span(), 1);
-    return bplg::min(place & -place, runs - run_);
+  BPLG_DEVICE int led_threads(int runs) const {
+    const int place = rank_ | 2 * bplg::max(top_span(), 1);
+    return bplg::min(place & -place, runs - rank_);
   }
 
   // Calls take(span) for each partner, once that has put its own `value` in its slot.
@@ -251,7 +254,7 @@ class BlockTree {
   BPLG_DEVICE void gather(const T& value, int led, const Take& take) const {
     if (led == 1) put(slot_, value);
     BPLG_UNROLL_BY(Unrolled)
-    for (int span = 1; span < Shape::runs; span *= 2) {
+    for (int span = 1; span < Shape::ranks; span *= 2) {
       wait_for_partner(span);
       if (span >= led) continue;
       take(span);
@@ -260,7 +263,7 @@ class BlockTree {
   }
 
   BPLG_DEVICE char* first_slot(unsigned line) const {
-    return shared_ + line * (Shape::across ? 1 : Shape::runs) * 16;
+    return shared_ + line * (Shape::across ? 1 : Shape::ranks) * 16;
   }
   BPLG_DEVICE char* partner(int span) const { return slot_ + span * Shape::distance * 16; }
 
@@ -277,8 +280,8 @@ class BlockTree {
   template <bool Full, class Count>
   BPLG_DEVICE Cut cut(int span, Count unit, Count length) const {
     const Count left = span * unit;
-    const Count rest = length - (run_ + span) * unit;
-    return {left, (Full && 2 * top_span() == Shape::runs) || left < rest ? left : rest};
+    const Count rest = length - (rank_ + span) * unit;
+    return {left, (Full && 2 * top_span() == Shape::ranks) || left < rest ? left : rest};
   }
 
   static BPLG_DEVICE void wait_for_partner(int span) {
@@ -290,10 +293,10 @@ class BlockTree {
   }
 
   const Op& op_;
-  int run_;
+  int rank_;
   char* shared_;
   char* slot_;
-  typename Types::Note notes_[Shape::items];
+  typename Types::FoldFactors factors_[Shape::items];
 };
 
 }  // namespace bplg::detail::gpu

@@ -11,14 +11,14 @@ namespace bplg::detail::gpu {
 template <class Op, class Shape, class... In>
 class BlockRounds : public BlockTree<Op, typename RoundsOf<Op, In...>::Inputs, Shape> {
   using Base = BlockTree<Op, typename RoundsOf<Op, In...>::Inputs, Shape>;
-  using Base::op_, Base::run_;
+  using Base::op_, Base::rank_;
 
  public:
   using Base::Base;
   using Rounds = RoundsOf<Op, In...>;
   using State = typename Rounds::State;
   using Progress = typename Rounds::Progress;
-  using Tally = typename Base::Tally;
+  using Accumulator = typename Base::Accumulator;
 
   // The states wait in registers. Only a line that is kept is written.
   template <class Read, class Write>
@@ -26,12 +26,13 @@ class BlockRounds : public BlockTree<Op, typename RoundsOf<Op, In...>::Inputs, S
     State states[Shape::items] = {};
     Progress progress{};
     const auto resume = [&](int i) { return resumed(read(i), states[i], progress, 0, i); };
-    const Verdict verdict = iterate(length > 0, progress, [&](bool active, Tally& tally) {
+    const Verdict verdict = iterate(length > 0, progress, [&](bool active, Accumulator& accumulator) {
       const int rows = active ? length : 0;
-      typename Base::Summary summary = this->climb(rows, resume);
+      typename Base::Summary summary = this->up_sweep(rows, resume);
       typename Base::Context context{};
-      if (run_ == 0 && active) context = op_.root(summary, length);
-      this->descend(context, tally, rows, resume, [&](int i, const State& state) { states[i] = state; });
+      if (rank_ == 0 && active) context = op_.root(summary, length);
+      this->down_sweep(context, accumulator, rows, resume,
+                       [&](int i, const State& state) { states[i] = state; });
     });
     BPLG_UNROLL_BY(Shape::unrolled)
     for (int i = 0; i < Shape::items; ++i) {
@@ -45,23 +46,23 @@ class BlockRounds : public BlockTree<Op, typename RoundsOf<Op, In...>::Inputs, S
   BPLG_DEVICE typename Rounds::Inputs resumed(const OneOrTuple<In...>& values, const State& state,
                                               const Progress& progress, Size start, int item) const {
     return Rounds::inputs(values, state, progress,
-                          static_cast<typename Rounds::Position>(start + (run_ * Shape::items + item)));
+                          static_cast<typename Rounds::Position>(start + (rank_ * Shape::items + item)));
   }
 
-  // Calls round(active, tally) while any line of the block is active. Returns the verdict of the thread's
-  // own, and the block has just passed a barrier.
+  // Calls round(active, accumulator) while any line of the block is active. Returns the verdict of the
+  // thread's own, and the block has just passed a barrier.
   template <class Round>
   BPLG_DEVICE Verdict iterate(bool taken, Progress& progress, const Round& round) {
     Verdict verdict = taken ? Verdict::again() : Verdict::retry();
     BPLG_UNROLL_BY(1)
     do {
       const bool active = verdict.code == Verdict::unfinished;
-      Tally tally{};
-      round(active, tally);
-      this->combine_runs(tally);
-      if (run_ == 0) Base::put(this->slot_, tally);
+      Accumulator accumulator{};
+      round(active, accumulator);
+      this->combine_threads(accumulator);
+      if (rank_ == 0) Base::put(this->slot_, accumulator);
       block_barrier();
-      if (active) verdict = op_.review(progress, Base::template get<Tally>(this->partner(-run_)));
+      if (active) verdict = op_.review(progress, Base::template get<Accumulator>(this->partner(-rank_)));
     } while (block_barrier_or(verdict.code == Verdict::unfinished));
     return verdict;
   }

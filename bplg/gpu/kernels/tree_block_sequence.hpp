@@ -10,71 +10,72 @@ namespace bplg::detail::gpu {
 template <class Op, class In, class Shape>
 class BlockSequence : public BlockTree<Op, In, Shape> {
   using Base = BlockTree<Op, In, Shape>;
-  using Base::notes_, Base::op_, Base::run_, Base::slot_;
+  using Base::factors_, Base::op_, Base::rank_, Base::slot_;
 
  public:
   using Base::Base, Base::holds;
   using Types = typename Base::Types;
   using Summary = typename Base::Summary;
   using Context = typename Base::Context;
-  using Tally = typename Base::Tally;
+  using Accumulator = typename Base::Accumulator;
 
   template <class Read, class Write>
   BPLG_DEVICE Verdict whole_line(int length, const Read& read, const Write& write) {
     Summary summary{};
-    climb(summary, false, length, read);
+    up_sweep(summary, false, length, read);
     Context context{};
-    if (run_ == 0 && length > 0) context = op_.root(summary, length);
-    Tally tally{};
-    descend(context, tally, length, read, write);
-    return this->judge(summary, tally, length > 0, length);
+    if (rank_ == 0 && length > 0) context = op_.root(summary, length);
+    Accumulator accumulator{};
+    down_sweep(context, accumulator, length, read, write);
+    return this->judge(summary, accumulator, length > 0, length);
   }
 
-  // Takes run 0's summary through `length` elements. Unless it `resumes`, they are the first of their line.
+  // Takes rank 0's summary through `length` elements. Unless it `resumes`, they are the first of their line.
   template <class Read>
-  BPLG_DEVICE void climb(Summary& summary, bool resumes, int length, const Read& read) {
-    const int last = last_run(length);
+  BPLG_DEVICE void up_sweep(Summary& summary, bool resumes, int length, const Read& read) {
+    const int last = last_rank(length);
     BPLG_UNROLL_BY(Shape::unrolled)
-    for (auto& note : notes_) note = {};
+    for (auto& factors : factors_) factors = {};
     BPLG_UNROLL_BY(1)
-    for (int turn = 0; turn < Shape::runs; ++turn, wait_for_line()) {
-      if (turn != run_ || run_ > last) continue;
-      Summary passing = run_ > 0 ? Base::template get<Summary>(slot_) : summary;
-      if (run_ == 0 && !resumes) passing = op_.start(Types::enter(op_, read(0)));
+    for (int turn = 0; turn < Shape::ranks; ++turn, wait_for_line()) {
+      if (turn != rank_ || rank_ > last) continue;
+      Summary passing = rank_ > 0 ? Base::template get<Summary>(slot_) : summary;
+      if (rank_ == 0 && !resumes) passing = op_.start(Types::enter(op_, read(0)));
       BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = 0; i < Shape::items; ++i) {
-        if (holds(i, length)) notes_[i] = op_.fold(passing, Types::enter(op_, read(i)));
+        if (holds(i, length)) factors_[i] = op_.fold(passing, Types::enter(op_, read(i)));
       }
-      Base::put(this->partner(run_ < last ? 1 : -run_), passing);
+      Base::put(this->partner(rank_ < last ? 1 : -rank_), passing);
     }
-    if (run_ == 0 && length > 0) summary = Base::template get<Summary>(slot_);
+    if (rank_ == 0 && length > 0) summary = Base::template get<Summary>(slot_);
   }
 
-  // Takes run 0's context back through them.
+  // Takes rank 0's context back through them.
   template <class Read, class Write>
-  BPLG_DEVICE void descend(Context& context, Tally& tally, int length, const Read& read, const Write& write) {
-    const int last = last_run(length);
-    if (run_ == 0 && length > 0) Base::put(this->partner(last), context);
+  BPLG_DEVICE void down_sweep(Context& context, Accumulator& accumulator, int length, const Read& read,
+                              const Write& write) {
+    const int last = last_rank(length);
+    if (rank_ == 0 && length > 0) Base::put(this->partner(last), context);
     BPLG_UNROLL_BY(1)
-    for (int turn = Shape::runs - 1; turn >= 0; --turn) {
+    for (int turn = Shape::ranks - 1; turn >= 0; --turn) {
       wait_for_line();
-      if (turn != run_ || run_ > last) continue;
+      if (turn != rank_ || rank_ > last) continue;
       context = Base::template get<Context>(slot_);
       BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = Shape::items - 1; i >= 0; --i) {
         if (!holds(i, length)) continue;
         const auto element = Types::enter(op_, read(i));
-        op_.unfold(context, notes_[i], element);
-        write(i, Types::leave(op_, element, context, tally));
+        op_.unfold(context, factors_[i], element);
+        write(i, Types::leave(op_, element, context, accumulator));
       }
-      if (run_ > 0) Base::put(this->partner(-1), context);
+      if (rank_ > 0) Base::put(this->partner(-1), context);
     }
   }
 
  private:
-  static BPLG_DEVICE int last_run(int length) { return (length + Shape::items - 1) / Shape::items - 1; }
+  static BPLG_DEVICE int last_rank(int length) { return (length + Shape::items - 1) / Shape::items - 1; }
 
-  static BPLG_DEVICE void wait_for_line() { Base::wait_for_partner(Shape::runs > 1 ? Base::top_span() : 1); }
+  static BPLG_DEVICE void wait_for_line() { Base::wait_for_partner(Shape::ranks > 1 ? Base::top_span() : 1); }
 };
 
 }  // namespace bplg::detail::gpu

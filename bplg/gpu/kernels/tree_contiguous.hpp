@@ -1,4 +1,4 @@
-// Copies lines that are dense in memory. A stretch is one line, or a tile of it, or all of a block's lines if
+// Copies lines that are dense in memory. A span is one line, or a tile of it, or all of a block's lines if
 // they touch. It may start anywhere: its whole sectors move in
 // 16-byte words, and the two ends by elements, so that each sector is requested once.
 //
@@ -13,29 +13,29 @@
 namespace bplg::detail::gpu {
 
 template <class Shape, class Output, class... Inputs>
-class TreeStretches {
+class ContiguousCopy {
  public:
   using In = OneOrTuple<typename Inputs::Value...>;
   using Out = typename Output::Value;
   static constexpr int inputs = sizeof...(Inputs);
   using Group = TreeGroup<inputs + 2>;
 
-  BPLG_DEVICE TreeStretches(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
+  BPLG_DEVICE ContiguousCopy(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
       : arrays_(arrays),
         group_(group),
         aligned_(aligned),
         shared_(shared),
         constants_(line_constants<Inputs...>(arrays, group, line(), Each{})) {}
 
-  // The members are as TreeTile's.
+  // The members are as StridedCopy's.
   BPLG_DEVICE void seek(Size start, int rest) {
-    static_assert(Shape::lines == 1, "bplg: a block takes the tiles of one line as stretches");
+    static_assert(Shape::lines == 1, "bplg: a block takes the tiles of one line as spans");
     start_ = start;
     rest_ = rest;
   }
 
   BPLG_DEVICE void load_tile() {
-    find_runs(Each{});
+    find_items(Each{});
     if constexpr (tiled) stage_zeros(Each{});
     load_all(Each{});
   }
@@ -44,7 +44,7 @@ class TreeStretches {
 
   BPLG_DEVICE void write(int item, const Out& value) const {
     constexpr int k = host();
-    store<sizeof(Out)>(runs_[k] + item * Output::bytes, value);
+    store<sizeof(Out)>(items_[k] + item * Output::bytes, value);
   }
 
   template <class Amend>
@@ -52,7 +52,7 @@ class TreeStretches {
     char* const first =
         group_.first[inputs] + line() * Output::next(arrays_[inputs]) + start_ * Output::bytes;
     BPLG_UNROLL_BY(1)
-    for (int row = run(); line() < group_.lines && row < bplg::min(rest_, int{rows}); row += Shape::runs) {
+    for (int row = rank(); line() < group_.lines && row < bplg::min(rest_, int{rows}); row += Shape::ranks) {
       amend(
           line(), [&] { return load<Out, sizeof(Out)>(results() + row * Output::bytes); },
           [&](const Out& value) { store<alignof(Out)>(first + row * Output::bytes, value); });
@@ -63,7 +63,7 @@ class TreeStretches {
     if (Output::widens && !aligned_)
       return store_tile([](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
     const int staged = staged_start<Output, host()>();
-    const Stretch<Output> s = stretch_of<Output, inputs>(staged);
+    const Span<Output> s = span_of<Output, inputs>(staged);
     // The input whose place the results took may start elsewhere within a word.
     if ((staged - sector_offset(global_start<Output>(inputs))) % tree_word_bytes == 0) {
       store_words<tree_word_bytes>(s);
@@ -72,9 +72,9 @@ class TreeStretches {
     }
     if (!s.has_ends()) return;
     BPLG_UNROLL
-    for (int turn = 0; turn < Stretch<Output>::end_turns; ++turn) {
+    for (int turn = 0; turn < Span<Output>::end_turns; ++turn) {
       const int at = s.end_place(turn);
-      if (at != Stretch<Output>::nowhere)
+      if (at != Span<Output>::nowhere)
         store<sizeof(Out)>(s.global + at, load<Out, sizeof(Out)>(s.staged + at));
     }
   }
@@ -85,19 +85,19 @@ class TreeStretches {
   static constexpr int rows = tiled ? Shape::tile : Shape::length;
 
   static BPLG_DEVICE unsigned line() { return Shape::line_of(thread_index()); }
-  static BPLG_DEVICE int run() { return static_cast<int>(Shape::run_of(thread_index())); }
+  static BPLG_DEVICE int rank() { return static_cast<int>(Shape::rank_of(thread_index())); }
 
   template <class Source>
-  static BPLG_DEVICE constexpr StretchLayout layout() {
+  static BPLG_DEVICE constexpr SpanLayout layout() {
     if (!Source::staged) return {true, 0, 0};
-    return stretch_layout(Shape::lines, Shape::runs, Shape::items, rows, Source::bytes, Source::known_next);
+    return span_layout(Shape::lines, Shape::ranks, Shape::items, rows, Source::bytes, Source::known_next);
   }
 
-  // A thread's share of a stretch. Positions are in bytes from the thread's first word.
+  // A thread's share of a span. Positions are in bytes from the thread's first word.
   template <class Source>
-  struct Stretch {
+  struct Span {
     static constexpr bool joined = layout<Source>().joined;
-    static constexpr int threads = joined ? Shape::threads : Shape::runs;
+    static constexpr int threads = joined ? Shape::threads : Shape::ranks;
     static constexpr int line_bytes = rows * Source::bytes;
     static constexpr int most_bytes = line_bytes + (joined ? (Shape::lines - 1) * layout<Source>().pitch : 0);
     static constexpr int word_turns =
@@ -115,11 +115,11 @@ class TreeStretches {
 
     char* global;
     char* staged;    // the same place in shared memory
-    int tail_begin;  // 0 if there is no stretch
+    int tail_begin;  // 0 if there is no span
     int head_bytes, tail_bytes;
 
-    static BPLG_DEVICE int rank() { return static_cast<int>(thread_index() % threads); }
-    static BPLG_DEVICE int head_end() { return -rank() * tree_word_bytes; }
+    static BPLG_DEVICE int place() { return static_cast<int>(thread_index() % threads); }
+    static BPLG_DEVICE int head_end() { return -place() * tree_word_bytes; }
 
     template <class F>
     BPLG_DEVICE void for_words(const F& f) const {
@@ -134,13 +134,13 @@ class TreeStretches {
     }
 
     BPLG_DEVICE bool has_ends() const {
-      return Source::staged && (rank() < 2 * in_sector ? head_bytes | tail_bytes : 0) != 0;
+      return Source::staged && (place() < 2 * in_sector ? head_bytes | tail_bytes : 0) != 0;
     }
 
     // The thread's element of the ends in a turn, or `nowhere`. Odd lines take their tails first, so that a
     // sector which two lines share is in one request.
     BPLG_DEVICE int end_place(int turn) const {
-      const unsigned index = rank() + turn * threads;
+      const unsigned index = place() + turn * threads;
       const bool tail = (index / in_sector + (joined ? 0 : line())) % 2 == 1;
       const int along = static_cast<int>(index % in_sector) * Source::bytes;
       const bool present = index < 2 * in_sector && along < (tail ? tail_bytes : head_bytes);
@@ -179,7 +179,7 @@ class TreeStretches {
   }
 
   static BPLG_DEVICE constexpr int host() {
-    constexpr StretchLayout own = layout<Output>();
+    constexpr SpanLayout own = layout<Output>();
     constexpr bool fits[] = {(Inputs::staged && Inputs::bytes == Output::bytes &&
                               layout<Inputs>().joined == own.joined &&
                               layout<Inputs>().pitch == own.pitch)...};
@@ -188,7 +188,7 @@ class TreeStretches {
     return k;
   }
 
-  // Element 0 of the thread's stretch of array k.
+  // Element 0 of the thread's span of array k.
   template <class Source>
   BPLG_DEVICE char* global_start(int k) const {
     return group_.first[k] + start_ * Source::bytes +
@@ -199,7 +199,7 @@ class TreeStretches {
   template <class Source, int K>
   BPLG_DEVICE int staged_start() const {
     constexpr int offset = offset_of(K);
-    constexpr StretchLayout own = layout<Source>();
+    constexpr SpanLayout own = layout<Source>();
     return offset + (own.joined ? 0 : static_cast<int>(line()) * own.pitch) +
            (sector_offset(global_start<Source>(K)) & (tree_word_bytes - Source::bytes));
   }
@@ -207,19 +207,19 @@ class TreeStretches {
   // Element 0 of the thread's line of array K, in shared memory.
   template <class Source, int K>
   BPLG_DEVICE char* staged_line() const {
-    constexpr StretchLayout own = layout<Source>();
+    constexpr SpanLayout own = layout<Source>();
     return shared_ + (staged_start<Source, K>() + (own.joined ? static_cast<int>(line()) * own.pitch : 0));
   }
 
   BPLG_DEVICE char* results() const { return staged_line<Output, host()>(); }
 
-  // The part of the thread's stretch that is in memory, in bytes from element 0 of its first line.
+  // The part of the thread's span that is in memory, in bytes from element 0 of its first line.
   struct Extent {
     int begin, end;
   };
   template <class Source>
   BPLG_DEVICE Extent extent_of() const {
-    using S = Stretch<Source>;
+    using S = Span<Source>;
     if constexpr (tiled) {
       const int end = bplg::min(bplg::max(rest_ - Source::trail, 0), int{rows});
       return {start_ == 0 ? Source::lead * Source::bytes : 0, end * Source::bytes};
@@ -233,13 +233,13 @@ class TreeStretches {
   }
 
   template <class Source>
-  BPLG_DEVICE bool has_stretch() const {
-    return Source::staged && (Stretch<Source>::joined || line() < group_.lines);
+  BPLG_DEVICE bool has_span() const {
+    return Source::staged && (Span<Source>::joined || line() < group_.lines);
   }
 
   template <class Source, int K>
-  BPLG_DEVICE Stretch<Source> stretch_of(int staged) const {
-    using S = Stretch<Source>;
+  BPLG_DEVICE Span<Source> span_of(int staged) const {
+    using S = Span<Source>;
     if (!Source::staged) return {};
     char* const start = global_start<Source>(K);
     const auto [begin, end] = extent_of<Source>();
@@ -250,7 +250,7 @@ class TreeStretches {
       tail = 0;
     }
     const int first = begin + head - S::head_end();
-    const bool exists = has_stretch<Source>();
+    const bool exists = has_span<Source>();
     return {kept_global(start + first), kept_shared(shared_ + (staged + first)),
             kept(exists ? end - tail - first : 0), kept(exists ? head : 0), kept(exists ? tail : 0)};
   }
@@ -261,12 +261,12 @@ class TreeStretches {
     if constexpr ((Inputs::widens || ...)) {
       if (!aligned_) return (load_unaligned<Inputs, K>(), ...);
     }
-    const auto all = bplg::tuple(stretch_of<Inputs, K>(staged_start<Inputs, K>())...);
-    Tuple<typename Stretch<Inputs>::Words...> words;
+    const auto all = bplg::tuple(span_of<Inputs, K>(staged_start<Inputs, K>())...);
+    Tuple<typename Span<Inputs>::Words...> words;
     if constexpr (Shape::loops) words = {};  // or they count as in use all round the loop
     (bplg::element<K>(all).fetch_words(bplg::element<K>(words)), ...);
     if ((static_cast<int>(bplg::element<K>(all).has_ends()) | ...) != 0) {
-      Tuple<typename Stretch<Inputs>::Ends...> ends;
+      Tuple<typename Span<Inputs>::Ends...> ends;
       if constexpr (Shape::loops) ends = {};
       (bplg::element<K>(all).fetch_ends(bplg::element<K>(ends)), ...);
       (bplg::element<K>(all).stage_ends(bplg::element<K>(ends)), ...);
@@ -282,47 +282,48 @@ class TreeStretches {
 
   template <class Source, int K, class T = typename Source::Value>
   BPLG_DEVICE void stage_zeros() const {
-    if (!Source::staged || run() >= Source::lead + Source::trail) return;
-    const bool leads = run() < Source::lead;
-    const int row = leads ? run() : rest_ - 1 - (run() - Source::lead);
+    if (!Source::staged || rank() >= Source::lead + Source::trail) return;
+    const bool leads = rank() < Source::lead;
+    const int row = leads ? rank() : rest_ - 1 - (rank() - Source::lead);
     if (leads ? start_ == 0 : row >= 0 && row < rows)
       store<sizeof(T)>(staged_line<Source, K>() + row * Source::bytes, T{});
   }
 
   template <class Source, int K, class T = typename Source::Value>
   BPLG_DEVICE void load_unaligned() const {
-    using S = Stretch<Source>;
-    if (!has_stretch<Source>()) return;
+    using S = Span<Source>;
+    if (!has_span<Source>()) return;
     const Extent extent = extent_of<Source>();
     BPLG_UNROLL_BY(4)
-    for (int at = extent.begin + S::rank() * Source::bytes; at < extent.end; at += S::threads * Source::bytes)
+    for (int at = extent.begin + S::place() * Source::bytes; at < extent.end;
+         at += S::threads * Source::bytes)
       store<sizeof(T)>(shared_ + staged_start<Source, K>() + at,
                        load<T, alignof(T)>(global_start<Source>(K) + at));
   }
 
   template <int PieceBytes>
-  static BPLG_DEVICE void store_words(const Stretch<Output>& s) {
+  static BPLG_DEVICE void store_words(const Span<Output>& s) {
     s.for_words([&](int /*turn*/, int at) {
       store<tree_word_bytes>(s.global + at, load<TreeWord<Out>, PieceBytes>(s.staged + at));
     });
   }
 
   template <int... K>
-  BPLG_DEVICE void find_runs(Indices<K...> /*inputs*/) {
-    const int row = run() * Shape::items;
-    ((runs_[K] = Inputs::staged ? kept_shared(staged_line<Inputs, K>() + row * Inputs::bytes) : nullptr),
+  BPLG_DEVICE void find_items(Indices<K...> /*inputs*/) {
+    const int row = rank() * Shape::items;
+    ((items_[K] = Inputs::staged ? kept_shared(staged_line<Inputs, K>() + row * Inputs::bytes) : nullptr),
      ...);
-    if constexpr (host() == inputs) runs_[inputs] = results() + row * Output::bytes;
+    if constexpr (host() == inputs) items_[inputs] = results() + row * Output::bytes;
   }
 
   template <int... K>
   BPLG_DEVICE In read_all(int item, Indices<K...> /*inputs*/) const {
     if constexpr (tiled) {
-      return one_or_tuple(item_of_tile<Shape, Inputs>(runs_[K], Inputs::bytes, bplg::element<K>(constants_),
+      return one_or_tuple(item_of_tile<Shape, Inputs>(items_[K], Inputs::bytes, bplg::element<K>(constants_),
                                                       item, start_ == 0, rest_)...);
     } else {
       return one_or_tuple(
-          item_of_run<Shape, Inputs>(runs_[K], Inputs::bytes, bplg::element<K>(constants_), item)...);
+          item_of_line<Shape, Inputs>(items_[K], Inputs::bytes, bplg::element<K>(constants_), item)...);
     }
   }
 
@@ -330,7 +331,7 @@ class TreeStretches {
   const Group& group_;
   bool aligned_;
   char* shared_;
-  char* runs_[inputs + 1] = {};  // the thread's
+  char* items_[inputs + 1] = {};  // the thread's
   Tuple<typename Inputs::Value...> constants_;
   Size start_ = 0;
   int rest_ = Shape::length;

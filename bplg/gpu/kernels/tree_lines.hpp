@@ -12,7 +12,7 @@
 #include <bplg/gpu/kernels/tree_block_rounds.hpp>
 #include <bplg/gpu/kernels/tree_block_sequence.hpp>
 #include <bplg/gpu/kernels/tree_contiguous.hpp>
-#include <bplg/gpu/kernels/tree_tile.hpp>
+#include <bplg/gpu/kernels/tree_strided.hpp>
 
 namespace bplg::detail::gpu {
 
@@ -24,8 +24,8 @@ class TreeLines {
   using Only =
       Conditional<Source::held == Held, Source, TreeSource<typename Source::Value, TreeAccess::by_value>>;
   template <class... Sources>
-  using CopyOf = Conditional<Shape::copy == TreeCopy::stretch, TreeStretches<Shape, Output, Sources...>,
-                             TreeTile<Shape, Output, Sources...>>;
+  using CopyOf = Conditional<Shape::copy == TreeCopy::contiguous, ContiguousCopy<Shape, Output, Sources...>,
+                             StridedCopy<Shape, Output, Sources...>>;
   using Copy = CopyOf<Only<false, Inputs>...>;
 
  public:

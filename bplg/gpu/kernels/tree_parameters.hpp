@@ -13,8 +13,8 @@ enum class TreeAccess {
   strided,
 };
 
-// How a block copies its lines. See tree_tile.hpp and tree_stretch.hpp.
-enum class TreeCopy { tile, stretch };
+// How a block copies its lines. See tree_strided.hpp and tree_contiguous.hpp.
+enum class TreeCopy { strided, contiguous };
 
 // Two operators that share the launch of a retry. The second takes what the first leaves pending.
 template <class First, class Second>
@@ -22,10 +22,10 @@ struct InTurn {};
 
 // A line longer than a block's tile goes through these in order, in one launch or in one each.
 enum TreePhase : int {
-  climb_tiles,    // each tile leaves its summary
-  join_tiles,     // one block turns a line's summaries into contexts
-  descend_tiles,  // each tile climbs again, descends, and is checked
-  judge_lines,    // the verdict, and whatever stores had to wait for it
+  up_sweep_tiles,    // each tile leaves its summary
+  join_tiles,        // one block turns a line's summaries into contexts
+  down_sweep_tiles,  // each tile climbs again, sweeps_down, and is checked
+  judge_lines,       // the verdict, and whatever stores had to wait for it
 };
 
 // Strides are in bytes.
@@ -59,24 +59,24 @@ struct TreeParameters {
   Size length, lines;  // `lines` along the inner axis of the batch
   Size tiles;          // a line
   char* workspace;
-  Size walk_bytes;   // of it for each block, if the operators walk
-  unsigned tasks;    // of this launch: a group of lines for each of its walkers
-  unsigned blocks;   // of this launch: one for each task, or fewer if it retries
-  unsigned groups;   // of lines that share a block, along the inner axis
-  unsigned walkers;  // blocks that share a group's tiles in this launch
-  unsigned tallies;  // a line: the walkers of descend_tiles
+  Size walk_bytes;        // of it for each block, if the operators walk
+  unsigned tasks;         // of this launch: a group of lines for each of its walkers
+  unsigned blocks;        // of this launch: one for each task, or fewer if it retries
+  unsigned groups;        // of lines that share a block, along the inner axis
+  unsigned walkers;       // blocks that share a group's tiles in this launch
+  unsigned accumulators;  // a line: the walkers of down_sweep_tiles
   int first_phase, last_phase;
-  int aligned;   // whether all addresses and strides are multiples of their elements' sizes
-  int cautious;  // whether stores must wait for the verdict
+  int aligned;        // whether all addresses and strides are multiples of their elements' sizes
+  int defers_stores;  // whether stores must wait for the verdict
   TreeOuterAxis outer[Outer > 0 ? Outer : 1];
 };
 
 BPLG_FN constexpr int whole_words(int bytes) { return (bytes + 15) / 16 * 16; }
 
 // Room for any value of a node.
-BPLG_FN constexpr int tree_slot_bytes(int summary, int memo, int context, int tally) {
-  const int up = summary > memo ? summary : memo;
-  const int down = context > tally ? context : tally;
+BPLG_FN constexpr int tree_slot_bytes(int summary, int factors, int context, int accumulator) {
+  const int up = summary > factors ? summary : factors;
+  const int down = context > accumulator ? context : accumulator;
   return whole_words(up > down ? up : down);
 }
 
@@ -94,17 +94,17 @@ BPLG_FN constexpr int staged_bytes(int threads, int items, int width, int elemen
   return whole_words(static_cast<int>(staged_offset(threads * items, items, width, element_bytes)));
 }
 
-// How a block's lines of one array lie in shared memory, when they are copied as stretches.
-struct StretchLayout {
-  bool joined;  // all are one stretch, as in global memory; else each is its own
+// How a block's lines of one array lie in shared memory, when they are copied as spans.
+struct SpanLayout {
+  bool joined;  // all are one span, as in global memory; else each is its own
   int pitch;    // from line to line
   int bytes;
 };
 
 // `next` is the array's own pitch if its lines touch or repeat, else −1. Stretches keep their offset
 // within a word.
-BPLG_FN constexpr StretchLayout stretch_layout(int lines, int runs, int items, int length, int element_bytes,
-                                               Size next) {
+BPLG_FN constexpr SpanLayout span_layout(int lines, int runs, int items, int length, int element_bytes,
+                                         Size next) {
   const int line_bytes = whole_words(length * element_bytes + tree_word_bytes - element_bytes);
   if (lines == 1 || next == 0) return {true, 0, line_bytes};
   // A round pitch would start all the lines of a warp in a few banks.
@@ -116,7 +116,10 @@ BPLG_FN constexpr StretchLayout stretch_layout(int lines, int runs, int items, i
   return {false, pitch, lines * pitch};
 }
 
-// A tiled line's slots in the workspace: its root, whether it is taken, its tallies, and two for each tile.
-BPLG_FN constexpr Size tree_slots_of_line(Size tallies, Size tiles) { return 2 + tallies + 2 * tiles; }
+// A tiled line's slots in the workspace: its root, whether it is taken, its accumulators, and two for each
+// tile.
+BPLG_FN constexpr Size tree_slots_of_line(Size accumulators, Size tiles) {
+  return 2 + accumulators + 2 * tiles;
+}
 
 }  // namespace bplg::detail::gpu

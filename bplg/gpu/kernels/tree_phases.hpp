@@ -9,22 +9,22 @@ namespace bplg::detail::gpu {
 template <int SlotBytes>
 struct TiledLine {
   char* base;
-  Size tallies;
+  Size accumulators;
 
   BPLG_DEVICE char* root() const { return base; }
   BPLG_DEVICE int& taken() const { return *reinterpret_cast<int*>(base + SlotBytes); }
-  BPLG_DEVICE char* tally(Size walker) const { return base + (2 + walker) * SlotBytes; }
-  BPLG_DEVICE char* node(Size tile) const { return tally(tallies + 2 * tile); }
-  BPLG_DEVICE char* memo(Size tile) const { return node(tile) + SlotBytes; }
+  BPLG_DEVICE char* accumulator(Size walker) const { return base + (2 + walker) * SlotBytes; }
+  BPLG_DEVICE char* node(Size tile) const { return accumulator(accumulators + 2 * tile); }
+  BPLG_DEVICE char* factors(Size tile) const { return node(tile) + SlotBytes; }
 };
 
-// The tree above the tiles: each thread merges a stretch of their summaries, and the block does the rest.
+// The tree above the tiles: each thread merges a span of their summaries, and the block does the rest.
 // `length` is 0 for a line that is not taken.
 template <class Shape, class Op, class Tree, class Line>
 BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Size length) {
   using Summary = typename Tree::Summary;
-  const Size each = (tiles + Shape::runs - 1) / Shape::runs;
-  const Size first = tree.run() * each;
+  const Size each = (tiles + Shape::ranks - 1) / Shape::ranks;
+  const Size first = tree.rank() * each;
   const Size end = length == 0 ? 0 : bplg::min(first + each, tiles);
   const auto cut = [&](Size t) {
     return Cut{(t - first) * Shape::tile, bplg::min(Size{Shape::tile}, length - t * Shape::tile)};
@@ -34,18 +34,18 @@ BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Si
   if (first < end) summary = get_slot<Summary>(line.node(first));
   BPLG_UNROLL_BY(1)
   for (Size t = first + 1; t < end; ++t)
-    put_slot(line.memo(t), op.merge(summary, get_slot<Summary>(line.node(t)), cut(t)));
-  tree.template merge_runs<false>(summary, each * Shape::tile, length);
+    put_slot(line.factors(t), op.merge(summary, get_slot<Summary>(line.node(t)), cut(t)));
+  tree.template merge_threads<false>(summary, each * Shape::tile, length);
 
   typename Tree::Context context{};
-  if (tree.run() == 0 && length > 0) {
+  if (tree.rank() == 0 && length > 0) {
     context = op.root(summary, length);
     put_slot(line.root(), summary);
   }
-  tree.template split_runs<false>(context, each * Shape::tile, length);
+  tree.template split_threads<false>(context, each * Shape::tile, length);
   BPLG_UNROLL_BY(1)
   for (Size t = end - 1; t > first; --t)
-    put_slot(line.node(t), op.split(context, get_slot<typename Tree::Memo>(line.memo(t)), cut(t)));
+    put_slot(line.node(t), op.split(context, get_slot<typename Tree::MergeFactors>(line.factors(t)), cut(t)));
   if (first < end) put_slot(line.node(first), context);
 }
 
@@ -54,8 +54,8 @@ template <class Op, class Shape, class Output, class... Inputs, int Outer>
 BPLG_DEVICE void run_phases(const TreeParameters<Outer>& p, unsigned task) {
   using Lines = TreeLines<Op, Shape, Output, Inputs...>;
   using Tree = typename Lines::Tree;
-  using Tally = typename Tree::Tally;
-  // Such merges leave no registers in which a tally or the arrays' addresses could wait.
+  using Accumulator = typename Tree::Accumulator;
+  // Such merges leave no registers in which an accumulator or the arrays' addresses could wait.
   constexpr bool crowded = sizeof(typename Tree::Summary) > roomy_summary_bytes;
   const unsigned walker = task % p.walkers;
   const unsigned group_index = task / p.walkers;
@@ -64,13 +64,13 @@ BPLG_DEVICE void run_phases(const TreeParameters<Outer>& p, unsigned task) {
     if (crowded) group = {p, static_cast<unsigned>(kept(static_cast<int>(group_index))), Shape::lines};
   };
   const unsigned own = Shape::line_of(thread_index());
-  const Size line_bytes = tree_slots_of_line(p.tallies, p.tiles) * Tree::slot_bytes;
+  const Size line_bytes = tree_slots_of_line(p.accumulators, p.tiles) * Tree::slot_bytes;
   const TiledLine<Tree::slot_bytes> line{p.workspace + (Size{group_index} * Shape::lines + own) * line_bytes,
-                                         p.tallies};
+                                         p.accumulators};
 
   const Op& op = operator_in<Op>(p);
   Tree tree(op, shared_memory());
-  const bool leader = tree.run() == 0;
+  const bool leader = tree.rank() == 0;
 
   // One block of the last phase writes the code while others start, so those go by a copy.
   bool taken = own < group.lines;
@@ -93,26 +93,28 @@ BPLG_DEVICE void run_phases(const TreeParameters<Outer>& p, unsigned task) {
       continue;
     }
 
-    Tally tally{};
+    Accumulator accumulator{};
     Verdict verdict = taken ? Verdict::keep(0) : Verdict::retry();
-    const bool stored = phase == judge_lines && !p.cautious;
+    const bool stored = phase == judge_lines && !p.defers_stores;
     if (phase == judge_lines) {
       typename Tree::Summary root{};
       if (taken && leader) root = get_slot<typename Tree::Summary>(line.root());
-      for (unsigned w = tree.run(); taken && w < p.tallies; w += Shape::runs)
-        tally = Tree::Types::combine(op, tally, get_slot<Tally>(line.tally(w)));
-      verdict = tree.judge(root, tally, taken, p.length);
+      for (unsigned w = tree.rank(); taken && w < p.accumulators; w += Shape::ranks)
+        accumulator = Tree::Types::combine(op, accumulator, get_slot<Accumulator>(line.accumulator(w)));
+      verdict = tree.judge(root, accumulator, taken, p.length);
       find_group_again();
       if (taken && leader && walker == 0) code_of(p, group, own) = verdict.code;
-      if (!block_barrier_or(verdict.kept ? p.cautious != 0 : verdict.code != Verdict::pending)) return;
+      if (!block_barrier_or(verdict.kept ? p.defers_stores != 0 : verdict.code != Verdict::pending)) return;
       if (stored) taken = false;  // what is kept has been stored, perhaps over its own inputs
     }
-    const auto hand_in_tally = [&](bool first) {
-      if (!Tree::Types::judges || phase != descend_tiles) return;
-      tree.combine_runs(tally);
+    const auto hand_in_accumulator = [&](bool first) {
+      if (!Tree::Types::judges || phase != down_sweep_tiles) return;
+      tree.combine_threads(accumulator);
       if (!taken || !leader) return;
-      put_slot(line.tally(walker),
-               first ? tally : Tree::Types::combine(op, get_slot<Tally>(line.tally(walker)), tally));
+      put_slot(line.accumulator(walker),
+               first
+                   ? accumulator
+                   : Tree::Types::combine(op, get_slot<Accumulator>(line.accumulator(walker)), accumulator));
     };
 
     BPLG_UNROLL_BY(1)
@@ -125,23 +127,23 @@ BPLG_DEVICE void run_phases(const TreeParameters<Outer>& p, unsigned task) {
         copy.seek(start, rest);
         copy.load_tile();
       });
-      const typename Tree::Summary summary = tree.climb(length, read);
-      if (phase == climb_tiles) {
+      const typename Tree::Summary summary = tree.up_sweep(length, read);
+      if (phase == up_sweep_tiles) {
         if (taken && leader) put_slot(line.node(t), summary);
         continue;
       }
 
       typename Tree::Context context{};
       if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
-      if (crowded) tally = {};
-      tree.descend(context, tally, length, read, lines.writer());
-      if (crowded) hand_in_tally(t == walker);
-      if (phase == descend_tiles && p.cautious) continue;
+      if (crowded) accumulator = {};
+      tree.down_sweep(context, accumulator, length, read, lines.writer());
+      if (crowded) hand_in_accumulator(t == walker);
+      if (phase == down_sweep_tiles && p.defers_stores) continue;
       tree.announce(verdict);  // for each tile, since held inputs pass through the slots
       find_group_again();
       store_judged(op, tree, tile, own < group.lines && (stored || !verdict.kept), stored);
     }
-    if (!crowded) hand_in_tally(true);
+    if (!crowded) hand_in_accumulator(true);
   }
 }
 

@@ -21,10 +21,10 @@ template <class Shape, class Group, int Outer>
 BPLG_DEVICE bool has_pending(const TreeParameters<Outer>& p) {
   constexpr int in_flight = 8;
   const unsigned line = Shape::line_of(thread_index());
-  const Size step = Size{p.blocks} * Shape::runs;
+  const Size step = Size{p.blocks} * Shape::ranks;
   bool pending = false;
   BPLG_UNROLL_BY(1)
-  for (Size first = block_index() + Size{p.blocks} * Shape::run_of(thread_index()); first < p.tasks;
+  for (Size first = block_index() + Size{p.blocks} * Shape::rank_of(thread_index()); first < p.tasks;
        first += in_flight * step) {
     int codes[in_flight] = {};
     BPLG_UNROLL

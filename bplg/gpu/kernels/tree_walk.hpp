@@ -13,7 +13,7 @@ class TreeWalk {
   using Tree = typename Lines::Tree;
   using Summary = typename Tree::Summary;
   using Context = typename Tree::Context;
-  using Tally = typename Tree::Tally;
+  using Accumulator = typename Tree::Accumulator;
 
  public:
   // The parts are variables of their own: an object that points into itself would not stay in registers.
@@ -39,7 +39,7 @@ class TreeWalk {
       : op_(op), p_(p), exists_(exists), tree_(tree), lines_(lines), line_{slots_of(own()), 0} {}
 
   static BPLG_DEVICE unsigned own() { return Shape::line_of(thread_index()); }
-  BPLG_DEVICE bool leads() const { return tree_.run() == 0; }
+  BPLG_DEVICE bool leads() const { return tree_.rank() == 0; }
 
   BPLG_DEVICE char* slots_of(unsigned line) const {
     return p_.workspace + block_index() * p_.walk_bytes +
@@ -74,7 +74,7 @@ class TreeWalk {
     const bool carries = taken && leads();
     Summary summary{};
     Context context{};
-    Tally tally{};
+    Accumulator accumulator{};
     BPLG_UNROLL_BY(1)
     for (Size step = 0; step < 2 * p_.tiles; ++step, block_barrier()) {
       const bool returns = step >= p_.tiles;
@@ -87,14 +87,14 @@ class TreeWalk {
       if (carries && !returns) put_slot(line_.node(tile), summary);
       const int length = length_of(tile, taken);
       const auto read = load(tile, length);
-      tree_.climb(summary, tile > 0, length, read);
+      tree_.up_sweep(summary, tile > 0, length, read);
       if (!returns) continue;
-      tree_.descend(context, tally, length, read, lines_.writer());
+      tree_.down_sweep(context, accumulator, length, read, lines_.writer());
       store(taken ? Verdict::keep(0) : Verdict::retry(), false);
     }
 
     if (carries) summary = get_slot<Summary>(line_.root());
-    const Verdict verdict = tree_.judge(summary, tally, taken, p_.length);
+    const Verdict verdict = tree_.judge(summary, accumulator, taken, p_.length);
     if (!block_barrier_or(!verdict.kept && verdict.code != Verdict::pending)) return verdict;
     BPLG_UNROLL_BY(1)
     for (Size tile = 0; tile < p_.tiles; ++tile, block_barrier()) {
@@ -118,11 +118,11 @@ class TreeWalk {
     }
 
     typename Tree::Progress progress{};
-    const Verdict verdict = tree_.iterate(taken, progress, [&](bool active, Tally& tally) {
+    const Verdict verdict = tree_.iterate(taken, progress, [&](bool active, Accumulator& accumulator) {
       BPLG_UNROLL_BY(1)
       for (Size step = 0; step < 2 * p_.tiles; ++step, block_barrier()) {
-        const bool descends = step >= p_.tiles;
-        const Size tile = descends ? step - p_.tiles : step;
+        const bool sweeps_down = step >= p_.tiles;
+        const Size tile = sweeps_down ? step - p_.tiles : step;
         if (step == p_.tiles) {
           join<Shape>(op_, tree_, line_, p_.tiles, active ? p_.length : 0);
           block_barrier();
@@ -132,13 +132,13 @@ class TreeWalk {
         const auto resume = [&](int i) {
           return tree_.resumed(read(i), state_of<State>(tile, i), progress, tile * Shape::tile, i);
         };
-        const Summary summary = tree_.climb(length, resume);
-        if (active && leads() && !descends) put_slot(line_.node(tile), summary);
-        if (!descends) continue;
+        const Summary summary = tree_.up_sweep(length, resume);
+        if (active && leads() && !sweeps_down) put_slot(line_.node(tile), summary);
+        if (!sweeps_down) continue;
         Context context{};
         if (active && leads()) context = get_slot<Context>(line_.node(tile));
-        tree_.descend(context, tally, length, resume,
-                      [&](int i, const State& state) { state_of<State>(tile, i) = state; });
+        tree_.down_sweep(context, accumulator, length, resume,
+                         [&](int i, const State& state) { state_of<State>(tile, i) = state; });
       }
     });
 

@@ -34,7 +34,7 @@ char* address(const std::byte* slot, Size offset) {
                                  offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
-std::string spell_source(const TreeInput& input, TreeAccess access, const TreeBlock& block, std::size_t k) {
+std::string source_type(const TreeInput& input, TreeAccess access, const TreeBlock& block, std::size_t k) {
   constexpr const char* names[] = {"by_value", "per_line", "dense", "strided"};
   return text(std::boolalpha, ", bplg::detail::gpu::TreeSource<", facts(input.array.type).spelling,
               ", bplg::detail::gpu::TreeAccess::", names[static_cast<int>(access)], ", ", input.lead, ", ",
@@ -48,8 +48,8 @@ TreeStep in_turn(TreeStep first, const TreeStep& second) {
   first.object.resize(sizeof TreeParameters<0>{}.objects[0]);
   first.object.insert(first.object.end(), second.object.begin(), second.object.end());
   for (const auto bytes :
-       {&TreeStep::summary_bytes, &TreeStep::memo_bytes, &TreeStep::note_bytes, &TreeStep::context_bytes,
-        &TreeStep::tally_bytes, &TreeStep::state_bytes, &TreeStep::progress_bytes})
+       {&TreeStep::summary_bytes, &TreeStep::merge_bytes, &TreeStep::fold_bytes, &TreeStep::context_bytes,
+        &TreeStep::accumulator_bytes, &TreeStep::state_bytes, &TreeStep::progress_bytes})
     first.*bytes = std::max(first.*bytes, second.*bytes);
   return first;
 }
@@ -90,7 +90,7 @@ class TreeLaunches final : public Task {
       }
     }
     p.workspace = address(slots[workspace_slot], sweep_.scratch_offset);
-    p.cautious = sweep_.provisional && overwrites_input(sweep_, slots);
+    p.defers_stores = sweep_.provisional && overwrites_input(sweep_, slots);
     for (const Phases& launch : launches_) {
       p.first_phase = launch.first;
       p.last_phase = launch.last;
@@ -121,7 +121,7 @@ class TreeLaunches final : public Task {
     std::string detail;
   };
 
-  const char* copy_name() const { return block_.copy == TreeCopy::tile ? "tile" : "stretch"; }
+  const char* copy_name() const { return block_.copy == TreeCopy::strided ? "strided" : "contiguous"; }
 
   void describe_arrays(const TreeStep& step, const TreeBatch& batch) {
     fixed_.aligned = 1;
@@ -147,17 +147,17 @@ class TreeLaunches final : public Task {
   void plan_launches(const TreeStep& step, const GpuInfo& gpu) {
     const Size lines = groups_ * block_.lines;
     const std::string mapping = text(
-        block_.across ? ", across lines" : "", ", by ", copy_name(),
+        block_.across ? ", across lines" : "", ", by ", copy_name(), " loads",
         block_.held == 0
             ? ""
             : text(", with ", std::bitset<tree_arrays>(block_.held).count(), " of the inputs in registers"));
     if (step.serial) {
       launches_ = {{0, 0, 1, "a line a thread"}};
-      workspace_end_ = sweep_.scratch_offset + lines * sweep_.length() * step.note_bytes;
+      workspace_end_ = sweep_.scratch_offset + lines * sweep_.length() * step.fold_bytes;
       return;
     }
     if (fixed_.tiles == 1) {
-      launches_ = {{0, 0, 1, text("a tree of ", block_.runs, " runs", mapping)}};
+      launches_ = {{0, 0, 1, text("a tree of ", block_.ranks, " threads", mapping)}};
       return;
     }
     const std::string tiles = text(fixed_.tiles, " tiles of ", block_.tile(), mapping);
@@ -167,23 +167,24 @@ class TreeLaunches final : public Task {
                           fixed_.tiles * block_.lines * block_.tile() * step.state_bytes;
       return;
     }
-    // Each walker reads the tallies of all, and that should come to less than half the output.
+    // Each walker reads the accumulators of all, and that should come to less than half the output.
     const Size slots = sweep_.length() * size_of(step.output) / 2 / slot_bytes_of(step);
     const auto most = std::max<Size>(static_cast<Size>(std::sqrt(static_cast<double>(slots))), 1);
     const Size wanted = std::min(divide_up(Size{ample_blocks} * gpu.multiprocessors, groups_), most);
     const bool short_tiles = step.policy.policy.items_per_thread == 0;
     const bool walks = fixed_.tiles <= few_tiles || (short_tiles && sweep_.length() <= few_rows);
-    fixed_.tallies = walks ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
-    const int last = step.judges ? judge_lines : descend_tiles;
-    if (fixed_.tallies == 1) {
-      launches_ = {{climb_tiles, last, 1, "a block walks a tree of " + tiles}};
+    fixed_.accumulators = walks ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
+    const int last = step.judges ? judge_lines : down_sweep_tiles;
+    if (fixed_.accumulators == 1) {
+      launches_ = {{up_sweep_tiles, last, 1, "a block walks a tree of " + tiles}};
     } else {
-      constexpr const char* verbs[] = {"climbs ", "joins ", "descends ", "judges "};
-      for (int phase = climb_tiles; phase <= last; ++phase)
-        launches_.push_back({phase, phase, phase == join_tiles ? 1 : fixed_.tallies, verbs[phase] + tiles});
+      constexpr const char* verbs[] = {"up-sweep of ", "join of ", "down-sweep of ", "verdict on "};
+      for (int phase = up_sweep_tiles; phase <= last; ++phase)
+        launches_.push_back(
+            {phase, phase, phase == join_tiles ? 1 : fixed_.accumulators, verbs[phase] + tiles});
     }
     workspace_end_ = sweep_.scratch_offset +
-                     lines * tree_slots_of_line(fixed_.tallies, fixed_.tiles) * slot_bytes_of(step);
+                     lines * tree_slots_of_line(fixed_.accumulators, fixed_.tiles) * slot_bytes_of(step);
   }
 
   void compile(const TreeStep& step, int outer, const GpuInfo& gpu) {
@@ -194,13 +195,13 @@ class TreeLaunches final : public Task {
     const Size known_length = !step.serial && fixed_.tiles == 1 ? sweep_.length() : 0;
     const bool dense = sweep_.output.strides[sweep_.axis] == size_of(step.output);
     std::string arrays =
-        spell_source(arrays_[sweep_.inputs.size()], dense ? TreeAccess::dense : TreeAccess::strided, block_,
-                     sweep_.inputs.size());
+        source_type(arrays_[sweep_.inputs.size()], dense ? TreeAccess::dense : TreeAccess::strided, block_,
+                    sweep_.inputs.size());
     for (std::size_t k = 0; k < sweep_.inputs.size(); ++k)
-      arrays += spell_source(arrays_[k], access_of(arrays_[k], sweep_.axis), block_, k);
+      arrays += source_type(arrays_[k], access_of(arrays_[k], sweep_.axis), block_, k);
     source.instantiation =
         text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
-             ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
+             ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.ranks, ", ", block_.lines, ", ",
              block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(),
              ", ", sweep_.retries, ">, ", block_.resident, ", ", outer, arrays, '>');
     kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes);

@@ -19,11 +19,11 @@ Size TreeRoom::known_next(const TreeBlock& block, const BlockArray& a) const {
   return block.lines == 1 || block.across ? -1 : a.touching_next(length_);
 }
 
-// Only a stretch has a pitch of its own.
-StretchLayout TreeRoom::layout_of(const TreeBlock& block, const BlockArray& a) const {
+// Only a span has a pitch of its own.
+SpanLayout TreeRoom::layout_of(const TreeBlock& block, const BlockArray& a) const {
   const auto length = static_cast<int>(std::min<Size>(length_, block.tile()));
-  if (block.copy == TreeCopy::stretch)
-    return stretch_layout(block.lines, block.runs, block.items, length, a.bytes, known_next(block, a));
+  if (block.copy == TreeCopy::contiguous)
+    return span_layout(block.lines, block.ranks, block.items, length, a.bytes, known_next(block, a));
   return {true, 0, staged_bytes(block.threads(), block.items, block.across ? block.lines : 1, a.bytes)};
 }
 
@@ -37,13 +37,13 @@ int TreeRoom::held_bytes(const TreeBlock& block) const {
 // The slots and the inputs that are not held. The results take the place of one that is laid out like them,
 // or else follow them.
 int TreeRoom::staying_bytes(const TreeBlock& block) const {
-  const StretchLayout results = layout_of(block, output());
+  const SpanLayout results = layout_of(block, output());
   int bytes = block.threads() * slot_bytes_of(step_);
   bool hosted = false;
   for (std::size_t k = 0; k + 1 < arrays_.size(); ++k) {
     const BlockArray& a = arrays_[k];
     if (!a.staged || block.holds(k)) continue;
-    const StretchLayout own = layout_of(block, a);
+    const SpanLayout own = layout_of(block, a);
     hosted |= a.bytes == output().bytes && own.joined == results.joined && own.pitch == results.pitch;
     bytes += own.bytes;
   }
@@ -59,8 +59,8 @@ TreeBlock TreeRoom::finished(TreeBlock block) const {
 
 // The values that a thread keeps or has in flight, and a number for the rest.
 int TreeRoom::tree_registers(const TreeBlock& block) const {
-  int values = (block.items - 1) * step_.note_bytes + block.items * step_.state_bytes + step_.summary_bytes +
-               step_.memo_bytes + step_.progress_bytes;
+  int values = (block.items - 1) * step_.fold_bytes + block.items * step_.state_bytes + step_.summary_bytes +
+               step_.merge_bytes + step_.progress_bytes;
   int loaded = 0;
   for (std::size_t k = 0; k + 1 < arrays_.size(); ++k) {
     if (arrays_[k].staged) loaded += block.items * arrays_[k].bytes;
@@ -68,7 +68,7 @@ int TreeRoom::tree_registers(const TreeBlock& block) const {
   }
   const int others = block.tile() < length_ ? 50 : 26;
   // A large merge that keeps as much as it passes up holds more than both on the way.
-  const bool swells = step_.summary_bytes > roomy_summary_bytes && step_.memo_bytes >= step_.summary_bytes;
+  const bool swells = step_.summary_bytes > roomy_summary_bytes && step_.merge_bytes >= step_.summary_bytes;
   const int merging = swells ? 10 : 0;
   return std::max(values / 4 + others + merging, loaded / 4 + 30);
 }

@@ -23,7 +23,7 @@ struct BlockArray {
 // Whether a merge fits 128 registers. That of elimination in complex double is the largest known to. The
 // states of a step that iterates leave no room for any.
 inline bool has_small_merges(const TreeStep& step) {
-  return step.summary_bytes + step.memo_bytes <= 240 && !step.iterates();
+  return step.summary_bytes + step.merge_bytes <= 240 && !step.iterates();
 }
 
 class TreeRoom {
@@ -46,7 +46,7 @@ class TreeRoom {
  private:
   const BlockArray& output() const { return arrays_.back(); }
   Size known_next(const TreeBlock& block, const BlockArray& a) const;
-  StretchLayout layout_of(const TreeBlock& block, const BlockArray& a) const;
+  SpanLayout layout_of(const TreeBlock& block, const BlockArray& a) const;
   int held_bytes(const TreeBlock& block) const;
   int staying_bytes(const TreeBlock& block) const;
   int tree_registers(const TreeBlock& block) const;

@@ -18,20 +18,20 @@ constexpr int usual_threads = 128;
 // Three warps for each scheduler. A fourth is no reason for shorter runs, which spend more on merges.
 constexpr int enough_warps = 12;
 
-// 512 threads have 128 registers each, which hold the notes and a small merge.
+// 512 threads have 128 registers each, which hold the factors and a small merge.
 int most_threads(const TreeStep& step) { return has_small_merges(step) ? 512 : 256; }
 
 // A line that needs several tiles anyway takes smaller ones.
 constexpr int tiled_threads = 256;
 
 // Shorter runs spend more on their merges than further warps gain.
-constexpr int least_run_bytes = 16;
+constexpr int least_thread_bytes = 16;
 
 // Shorter lines that lie end to end in shared memory start in too few banks.
-constexpr Size least_stretch = 16;
+constexpr Size least_span = 16;
 
-// A shorter line that must be a stretch of its own has too few words for its threads.
-constexpr Size least_lone_stretch = 48;
+// A shorter line that must be a span of its own has too few words for its threads.
+constexpr Size least_lone_span = 48;
 
 // A serial thread is limited by latency, so its blocks should spread over the multiprocessors.
 constexpr int serial_threads = 64;
@@ -43,7 +43,7 @@ int power_of_two(Size n, int most) {
   return power;
 }
 
-int items_by_rule(const TreeStep& step, Size length) {
+int default_items(const TreeStep& step, Size length) {
   int items = most_items;
   while (items > 2 && (items * step.kept_bytes() > most_kept_bytes(step) || items / 2 >= length)) items /= 2;
   return items;
@@ -86,7 +86,7 @@ class BlockChooser {
   std::optional<TreeBlock> whole() const {
     std::optional<TreeBlock> best;
     for (const TreeCopy copy : copies()) {
-      for (const int items : run_lengths()) {
+      for (const int items : item_counts()) {
         for (const int threads : {usual_threads, 2 * usual_threads}) {
           const TreeBlock block = whole_block(copy, items, threads);
           if (block.tile() >= length_) consider(block, best);
@@ -101,7 +101,7 @@ class BlockChooser {
     std::optional<TreeBlock> best;
     TreeBlock block;
     for (int threads = tiled_threads; !best && threads >= warp; threads /= 2) {
-      for (const int items : tiled_run_lengths()) {
+      for (const int items : tiled_item_counts()) {
         block = tiled_block(items, threads);
         consider(block, best);
       }
@@ -124,17 +124,17 @@ class BlockChooser {
     return std::any_of(arrays_.begin(), arrays_.end(), test);
   }
 
-  std::vector<int> run_lengths() const {
+  std::vector<int> item_counts() const {
     if (policy_.items_per_thread != 0) return {policy_.items_per_thread};
-    std::vector<int> all{items_by_rule(step_, length_)};
-    const int least = has_small_merges(step_) ? std::max(least_run_bytes / output().bytes, 2) : 4;
+    std::vector<int> all{default_items(step_, length_)};
+    const int least = has_small_merges(step_) ? std::max(least_thread_bytes / output().bytes, 2) : 4;
     while (all.back() > least) all.push_back(all.back() / 2);
     return all;
   }
 
   // A loop over tiles takes registers, so the longest runs have no room.
-  std::vector<int> tiled_run_lengths() const {
-    std::vector<int> all = run_lengths();
+  std::vector<int> tiled_item_counts() const {
+    std::vector<int> all = item_counts();
     const auto is_long = [&](int items) {
       return items > 2 && items * step_.kept_bytes() > most_kept_bytes(step_) / 2;
     };
@@ -144,13 +144,13 @@ class BlockChooser {
   }
 
   std::vector<TreeCopy> copies() const {
-    if (policy_.items_per_thread != 0 || length_ < least_stretch) return {TreeCopy::tile};
+    if (policy_.items_per_thread != 0 || length_ < least_span) return {TreeCopy::strided};
     const auto unfit = [&](const BlockArray& a) {
-      const bool lone = !stretch_layout(2, 1, 1, 1, a.bytes, a.touching_next(length_)).joined;
-      return a.staged && (!a.dense || (lone && length_ < least_lone_stretch));
+      const bool lone = !span_layout(2, 1, 1, 1, a.bytes, a.touching_next(length_)).joined;
+      return a.staged && (!a.dense || (lone && length_ < least_lone_span));
     };
-    if (across_ || any_array(unfit)) return {TreeCopy::tile};
-    return {TreeCopy::stretch, TreeCopy::tile};
+    if (across_ || any_array(unfit)) return {TreeCopy::strided};
+    return {TreeCopy::contiguous, TreeCopy::strided};
   }
 
   // Interleaved lines are read a sector at a time, so a block needs at least a sector's worth. But a step
@@ -165,32 +165,33 @@ class BlockChooser {
     TreeBlock block;
     block.across = across_;
     block.items = items;
-    block.runs = power_of_two(runs, std::max(threads / lines, 1));
+    block.ranks = power_of_two(runs, std::max(threads / lines, 1));
     block.lines = lines;
     const int most_lines = across_ ? power_of_two(count_, filled) : filled;
     if (policy_.problems_per_block == 0)
-      block.lines = std::max(lines, std::min(std::min(filled, threads) / block.runs, most_lines));
-    block.runs = std::max(block.runs, warp / block.lines);
+      block.lines = std::max(lines, std::min(std::min(filled, threads) / block.ranks, most_lines));
+    block.ranks = std::max(block.ranks, warp / block.lines);
     return block;
   }
 
   TreeBlock whole_block(TreeCopy copy, int items, int filled) const {
     const int threads = most_threads(step_);
-    if (copy == TreeCopy::tile && (!across_ || policy_.items_per_thread != 0))
+    if (copy == TreeCopy::strided && (!across_ || policy_.items_per_thread != 0))
       return mapped(items, divide_up(length_, items), least_lines(), threads, filled);
 
     // Runs of an odd length start in different banks. There is room for one item more, since the first
-    // leaves no note.
+    // leaves no factors.
     Size runs = divide_up(length_, items + 1);
-    // The end of a lone stretch is one request only if its threads span a sector.
+    // The end of a lone span is one request only if its threads span a sector.
     const auto has_ends = [&](const BlockArray& a) { return a.staged && a.touching_next(length_) < 0; };
-    if (copy == TreeCopy::stretch && any_array(has_ends)) runs = std::max<Size>(runs, in_sector_);
+    if (copy == TreeCopy::contiguous && any_array(has_ends)) runs = std::max<Size>(runs, in_sector_);
     TreeBlock block = mapped(items, runs, least_lines(), threads, filled);
     block.copy = copy;
     // Merges cost more than rows, so a line has no more threads than fill its last warp, where that may be.
     if (across_ || block.lines == 1)
-      block.runs = static_cast<int>(std::min<Size>(block.runs, round_up(runs, divide_up(warp, block.lines))));
-    block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.runs) | 1, items + 1));
+      block.ranks =
+          static_cast<int>(std::min<Size>(block.ranks, round_up(runs, divide_up(warp, block.lines))));
+    block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.ranks) | 1, items + 1));
     return block;
   }
 
@@ -198,8 +199,8 @@ class BlockChooser {
     TreeBlock block = mapped(items, divide_up(length_, items), least_lines(), threads, usual_threads);
     if (policy_.items_per_thread != 0) return block;
     if (block.lines == 1 && !across_ && !any_array([](const BlockArray& a) { return a.staged && !a.dense; }))
-      block.copy = TreeCopy::stretch;
-    if (across_ || block.copy == TreeCopy::stretch) block.items = items + 1;
+      block.copy = TreeCopy::contiguous;
+    if (across_ || block.copy == TreeCopy::contiguous) block.items = items + 1;
     return block;
   }
 
@@ -238,7 +239,7 @@ TreeAccess access_of(const TreeInput& input, int axis) {
 }
 
 int slot_bytes_of(const TreeStep& step) {
-  return tree_slot_bytes(step.summary_bytes, step.memo_bytes, step.context_bytes, step.tally_bytes);
+  return tree_slot_bytes(step.summary_bytes, step.merge_bytes, step.context_bytes, step.accumulator_bytes);
 }
 
 TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch,

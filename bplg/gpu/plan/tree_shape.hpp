@@ -7,21 +7,21 @@
 
 namespace bplg::detail::gpu {
 
-// Of notes and states. 48 registers leave a thread of 128 room for a merge; one that iterates has 255.
+// Of factors and states. 48 registers leave a thread of 128 room for a merge; one that iterates has 255.
 inline int most_kept_bytes(const TreeStep& step) { return step.iterates() ? 320 : 192; }
 
 // The run-time twin of TreeShape.
 struct TreeBlock {
-  int items = 1, runs = 1, lines = 1;
+  int items = 1, ranks = 1, lines = 1;
   bool across = false;
-  TreeCopy copy = TreeCopy::tile;
+  TreeCopy copy = TreeCopy::strided;
   unsigned held = 0;  // a bit for each input that waits in registers
   std::size_t shared_bytes = 0;
   int resident = 1;        // the blocks of a multiprocessor for which the kernel must leave registers
   std::vector<Size> next;  // TreeSource's, for the inputs and then the output
 
-  int threads() const { return runs * lines; }
-  int tile() const { return runs * items; }
+  int threads() const { return ranks * lines; }
+  int tile() const { return ranks * items; }
   bool holds(std::size_t input) const { return (held >> input & 1) != 0; }
 };
 

@@ -8,14 +8,14 @@
 namespace bplg::detail::gpu {
 
 template <class Shape, class Output, class... Inputs>
-class TreeTile {
+class StridedCopy {
  public:
   using In = OneOrTuple<typename Inputs::Value...>;
   using Out = typename Output::Value;
   static constexpr int inputs = sizeof...(Inputs);
   using Group = TreeGroup<inputs + 2>;
 
-  BPLG_DEVICE TreeTile(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
+  BPLG_DEVICE StridedCopy(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
       : arrays_(arrays),
         group_(group),
         aligned_(aligned),
@@ -86,11 +86,11 @@ class TreeTile {
   };
   static BPLG_DEVICE Place own_place() {
     const unsigned t = thread_index() % Shape::threads;
-    if constexpr (Shape::across) return {Shape::line_of(t), Shape::run_of(t)};
+    if constexpr (Shape::across) return {Shape::line_of(t), Shape::rank_of(t)};
     return {t / Shape::tile, t % Shape::tile};
   }
   static BPLG_DEVICE constexpr Place offset_place(unsigned turn) {
-    if constexpr (Shape::across) return {0, turn * Shape::runs};
+    if constexpr (Shape::across) return {0, turn * Shape::ranks};
     return {turn * Shape::threads / Shape::tile, turn * Shape::threads % Shape::tile};
   }
 
