@@ -14,18 +14,13 @@ namespace bplg {
 // maps follow the inputs, as in plan(in, weights, out) or plan(zip(in, a, b), out).
 template <class Op, class In, class Out>
 Plan plan_butterfly(const Op& op, const In& in, const Out& out, const Options& options = {}) {
-  const auto& stages = detail::stages_of(op);
-  return detail::plan_stages(stages, detail::arrays_of(stages, in, out), in, out, options);
+  return detail::plan_stages(detail::stages_of(op), in, out, options);
 }
 
 // Keeps the plan for a later call with equal members and tables.
 template <class Op, class In, class Out>
 void butterfly(const Op& op, const In& in, const Out& out, const Options& options = {}) {
-  const auto& stages = detail::stages_of(op);
-  const detail::Arrays arrays = detail::arrays_of(stages, in, out);
-  detail::run_lines(
-      arrays, options, [&](detail::PlanKey& key) { return detail::describe_stages(stages, key); },
-      [&] { return detail::plan_stages(stages, arrays, in, out, options); });
+  detail::run_stages(detail::stages_of(op), in, out, options);
 }
 
 }  // namespace bplg

@@ -2,14 +2,15 @@
 //
 //   bplg::pipeline().map(Window{taper}).rfft().map(Power{})
 //
-// bplg::butterfly runs it as it runs one operator, in one kernel if a line fits a block. The first step is
-// the load hook and the last the store hook. Types and lengths flow from the input through the steps, and
+// bplg::butterfly runs it as it runs one operator, in one kernel if a line fits a block; but a Tree
+// shares its kernel only with Maps at the ends. Types and lengths flow from the input through the steps, and
 // must arrive at the output's. A pipeline is a value: each call returns a longer copy.
 #pragma once
 
-#include <bplg/algorithms/butterfly/stages.hpp>
+#include <bplg/algorithms/butterfly/hooks.hpp>
 #include <bplg/algorithms/butterfly/transforms.hpp>
 #include <bplg/algorithms/scan/prefix.hpp>
+#include <bplg/algorithms/scan/sum.hpp>
 
 #include <tuple>
 
@@ -22,7 +23,7 @@ inline Pipeline<> pipeline();
 
 namespace detail {
 template <class... Stages>
-const std::tuple<Stages...>& stages_of(const Pipeline<Stages...>& steps);
+auto stages_of(const Pipeline<Stages...>& steps);
 }
 
 // Its template arguments are not public: hold one in `auto`.
@@ -33,6 +34,12 @@ class Pipeline {
   template <class Op>
   auto then(const Op& op) const {
     return with(detail::OperatorStage<Op>{op});
+  }
+
+  // Trees: each takes the lines that the one before has left pending.
+  template <class... Ops>
+  auto try_each(const Ops&... ops) const {
+    return with(detail::RetryStage<Ops...>{{ops...}});
   }
 
   // A Map. It also takes one value from each of `beside`, which broadcast to the array at this point.
@@ -88,7 +95,7 @@ class Pipeline {
   friend class Pipeline;
   friend Pipeline<> pipeline();
   template <class... Any>
-  friend const std::tuple<Any...>& detail::stages_of(const Pipeline<Any...>& steps);
+  friend auto detail::stages_of(const Pipeline<Any...>& steps);
 
   explicit Pipeline(std::tuple<Stages...> stages) : stages_(std::move(stages)) {}
 
@@ -114,10 +121,27 @@ auto stages_of(const Op& op) {
   return std::make_tuple(OperatorStage<Op>{op});
 }
 
+template <class Stage>
+const Stage& on_tree(const Stage& stage) {
+  return stage;
+}
+template <class Combine>
+auto on_tree(const OperatorStage<Prefix<Combine>>& stage) {
+  if constexpr (same<Combine, Plus>)
+    return OperatorStage<SumScan>{};
+  else
+    return OperatorStage<InclusiveScan<Combine>>{{stage.op.combine}};
+}
+
+// A Tree shares its pass over memory with Maps alone. Beside any other step, a scan stays a Merge.
 template <class... Stages>
-const std::tuple<Stages...>& stages_of(const Pipeline<Stages...>& steps) {
+auto stages_of(const Pipeline<Stages...>& steps) {
   static_assert(sizeof...(Stages) > 0, "bplg: the pipeline has no steps");
-  return steps.stages_;
+  if constexpr (((is_hook<Stages> ? 0 : 1) + ... + 0) == 1) {
+    return std::apply([](const auto&... stage) { return std::make_tuple(on_tree(stage)...); }, steps.stages_);
+  } else {
+    return steps.stages_;
+  }
 }
 
 }  // namespace detail

@@ -6,4 +6,5 @@
 #include <bplg/core/table.hpp>
 #include <bplg/core/tuple.hpp>
 #include <bplg/network/networks.hpp>
+#include <bplg/network/tree.hpp>
 #include <bplg/network/wiring.hpp>

@@ -119,6 +119,9 @@ Sweep sweep_along(int axis, const Dims& shape, std::vector<Operand> inputs, std:
     there[axis] = line.beside_lengths[i];
     beside[i] = broadcast(beside[i], there);
   }
+  for (std::vector<Operand>* arrays : {&inputs, &outputs, &beside}) {
+    for (Operand& array : *arrays) array = line.reversed ? reversed(array, axis) : array;
+  }
   return without_pairing({std::move(line.chain), std::move(inputs), std::move(outputs), std::move(beside)});
 }
 

@@ -19,8 +19,14 @@ struct Line {
   Size length = 0;                   // after the steps so far, without their padding
   Size needed = 0;                   // how many elements of the input are read
   std::vector<Size> beside_lengths;  // of the line where each array that rides along joins it
+  bool reversed = false;             // the arrays are taken from their last elements
 
-  void add(Step step) {
+  // So many arrays ride along the step.
+  void add(Step step, std::size_t beside = 0) {
+    for (std::size_t i = 0; i < beside; ++i) {
+      step.beside.push_back(static_cast<int>(beside_lengths.size()));
+      beside_lengths.push_back(length);
+    }
     length = step.output_length;
     chain.steps.push_back(std::move(step));
   }

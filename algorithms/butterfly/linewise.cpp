@@ -23,18 +23,43 @@ Operand as_parts(Operand operand) {
 }
 
 void sweep_linewise(Planner& planner, const Operand& in, const Operand& out, const std::vector<int>& axes,
-                    const std::function<Step(int)>& step) {
+                    const std::function<void(Sweep&)>& complete) {
   const bool waits = holds_halves(out.type) && axes.size() > 1;
   const Operand between = waits ? planner.scratch(ElementType::float32, out.shape, out.strides) : out;
   std::vector<Sweep> sweeps =
       sweeps_along(in, between, axes, [&](const Operand& from, const Operand& to, int axis) {
         Sweep sweep{{}, {from}, {to}, {}};
         sweep.chain.axis = axis;
-        sweep.chain.steps.push_back(step(axis));
+        complete(sweep);
         return sweep;
       });
   sweeps.back().outputs = {out};
   planner.sweep_axes(std::move(sweeps));
+}
+
+Operand one_a_line(const char* name, const Operand& given, const Dims& shape, int axis, bool repeats) {
+  Dims kept = shape;
+  kept[axis] = 1;
+  Dims dropped;
+  for (int i = 0; i < shape.size(); ++i) {
+    if (i != axis) dropped.push_back(shape[i]);
+  }
+  const Dims& wanted = given.shape.size() == shape.size() ? kept : dropped;
+  bool fits = repeats ? given.shape.size() <= wanted.size() : given.shape == wanted;
+  for (int i = 1; fits && i <= given.shape.size(); ++i) {
+    const Size length = given.shape[given.shape.size() - i];
+    fits = length == 1 || length == wanted[wanted.size() - i];
+  }
+  if (!fits)
+    fail(name, " has shape ", given.shape, ", but holds one value a line, so it needs ", dropped, " or ",
+         kept);
+
+  const Operand whole = broadcast(given, wanted);
+  if (&wanted == &kept) return whole;
+  Operand result{given.slot, given.offset, given.type, kept, kept};
+  for (int i = 0; i < kept.size(); ++i)
+    result.strides[i] = i == axis ? 0 : whole.strides[i < axis ? i : i - 1];
+  return result;
 }
 
 }  // namespace bplg::detail

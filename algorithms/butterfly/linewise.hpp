@@ -1,4 +1,4 @@
-// What the built-ins that keep their type share: wht, ntt, scan and sort.
+// What the built-ins that keep their type share: wht, ntt, sort and the scans.
 #pragma once
 
 #include <bplg/algorithms/fft/axes.hpp>
@@ -39,9 +39,13 @@ constexpr Size next_power_of_two(Size least) {
   return power;
 }
 
-// Sends `in` to `out` along each axis, through step(axis). Between axes, sixteen-bit values wait in float,
-// so that they are rounded once.
+// Sends `in` to `out` along each axis, through the steps that complete(sweep) adds. Between axes, sixteen-bit
+// values wait in float, so that they are rounded once.
 void sweep_linewise(Planner& planner, const Operand& in, const Operand& out, const std::vector<int>& axes,
-                    const std::function<Step(int)>& step);
+                    const std::function<void(Sweep&)>& complete);
+
+// An array with one value for each line of `shape`, given with a length of 1 on the axis or without it. If it
+// `repeats`, it may be one that broadcasts to those.
+Operand one_a_line(const char* name, const Operand& given, const Dims& shape, int axis, bool repeats = false);
 
 }  // namespace bplg::detail

@@ -1,7 +1,7 @@
 // From the types of a call's views, through its stages, to a chain.
 #pragma once
 
-#include <bplg/algorithms/butterfly/stages.hpp>
+#include <bplg/algorithms/butterfly/hooks.hpp>
 
 #include <tuple>
 
@@ -59,22 +59,43 @@ Arrays arrays_of(const std::tuple<Stages...>& stages, const In& in, const Out& o
   return arrays;
 }
 
+// What the stages from `First` to before `End` make of an In.
+template <class In, std::size_t First, std::size_t End, class Stages>
+auto value_after() {
+  if constexpr (First == End) {
+    return In{};
+  } else {
+    return value_after<typename std::tuple_element_t<First, Stages>::template Result<In>, First + 1, End,
+                       Stages>();
+  }
+}
+
 template <class In, std::size_t I, class... Stages>
 void append_stages(const std::tuple<Stages...>& stages, Line& line) {
-  if constexpr (I < sizeof...(Stages)) {
-    using Stage = std::tuple_element_t<I, std::tuple<Stages...>>;
-    std::get<I>(stages).template append<In, I == 0, I + 1 == sizeof...(Stages)>(line);
-    append_stages<typename Stage::template Result<In>, I + 1>(stages, line);
+  using All = std::tuple<Stages...>;
+  constexpr std::size_t count = sizeof...(Stages);
+  if constexpr (I < count) {
+    constexpr std::size_t at = I == 0 ? std::min(hooks_from<Stages...>(0), count - 1) : I;
+    using Stage = std::tuple_element_t<at, All>;
+    using Entering = decltype(value_after<In, I, at, All>());
+    constexpr bool hooked = takes_hooks(static_cast<const Stage*>(nullptr), List<Entering>{});
+    constexpr bool stores = hooked && at + 1 + hooks_from<Stages...>(at + 1) == count && !reduces<Stage>;
+    constexpr std::size_t end = stores ? count : hooked ? at + 1 : I + 1;
+    if constexpr (end > I + 1) {
+      append_hooked<In, I, at, end>(stages, line);
+    } else {
+      std::get<I>(stages).template append<In, I == 0, end == count>(line);
+    }
+    append_stages<decltype(value_after<In, I, end, All>()), end>(stages, line);
   }
 }
 
 template <class In, class Out, class... Stages>
-Plan plan_stages(const std::tuple<Stages...>& stages, const Arrays& arrays, const In& /*in*/,
-                 const Out& /*out*/, const Options& options) {
+Plan plan_stages(const std::tuple<Stages...>& stages, const In& in, const Out& out, const Options& options) {
   using Taken = typename Side<In>::Value;
   using Given = decltype(through<Taken, Stages...>());
   if constexpr (same<Given, typename Side<Out>::Value>) {
-    return plan_lines(arrays, options, same<Taken, Given>,
+    return plan_lines(arrays_of(stages, in, out), options, same<Taken, Given>,
                       [&](Line& line) { append_stages<Taken, 0>(stages, line); });
   } else {
     static_assert(
@@ -85,12 +106,17 @@ Plan plan_stages(const std::tuple<Stages...>& stages, const Arrays& arrays, cons
   }
 }
 
-template <class... Stages>
-bool describe_stages(const std::tuple<Stages...>& stages, PlanKey& key) {
-  // Unlike a name, this address tells apart two types that different source files keep to themselves.
-  static char these_types;
-  key << reinterpret_cast<std::uintptr_t>(&these_types);
-  return std::apply([&](const auto&... stage) { return (stage.describe(key) && ...); }, stages);
+// Keeps the plan for a later call with equal members and tables.
+template <class In, class Out, class... Stages>
+void run_stages(const std::tuple<Stages...>& stages, const In& in, const Out& out, const Options& options) {
+  const auto describe = [&](PlanKey& key) {
+    // Unlike a name, this address tells apart two types that different source files keep to themselves.
+    static char these_types;
+    key << reinterpret_cast<std::uintptr_t>(&these_types);
+    return std::apply([&](const auto&... stage) { return (stage.describe(key) && ...); }, stages);
+  };
+  run_lines(arrays_of(stages, in, out), options, describe,
+            [&] { return plan_stages(stages, in, out, options); });
 }
 
 }  // namespace bplg::detail

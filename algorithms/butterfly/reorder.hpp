@@ -5,15 +5,6 @@
 
 namespace bplg::detail {
 
-template <class First, class... Rest>
-BPLG_FN auto as_one_value(const First& first, const Rest&... rest) {
-  if constexpr (sizeof...(Rest) == 0) {
-    return first;
-  } else {
-    return bplg::tuple(first, rest...);
-  }
-}
-
 // A Map whose two lengths differ pads with zeros, or truncates.
 struct Resize {
   static constexpr const char* name = "resize";

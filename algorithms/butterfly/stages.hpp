@@ -12,6 +12,9 @@
 #include <bplg/algorithms/butterfly/reorder.hpp>
 #include <bplg/plan/make_step.hpp>
 
+#include <tuple>
+#include <utility>
+
 namespace bplg::detail {
 
 // What an operator sees of an array of T.
@@ -37,6 +40,14 @@ Step wired_step(const Op& op, Size length) {
     fail(step.name, " has more than ", Wiring::max_ports, " ports on one side; use wider ones");
   wire(step, std::move(from), std::move(to), op.wiring(length));
   return step;
+}
+
+// A Tree reads whole lines, so the padding of a first `resize` is a pass of its own.
+template <class In>
+void add_tree(Line& line, Step step, std::size_t beside = 0) {
+  if (line.chain.steps.empty() && line.needed < line.length)
+    line.add(make_map<In>(Resize{}, line.length, line.length));
+  line.add(std::move(step), beside);
 }
 
 template <class Op, class... Beside>
@@ -67,13 +78,10 @@ struct OperatorStage {
       append_butterfly<In, First, Last>(line);
     } else if constexpr (kind == Kind::route && !same<typename Op::Network, Mirror>) {
       line.add(wired_step<In>(op, line.length));
+    } else if constexpr (kind == Kind::tree) {
+      add_tree<In>(line, make_step<In>(op, line.length));
     } else {
-      Step step = make_step<In, Beside...>(op, line.length);
-      for (std::size_t i = 0; i < beside.size(); ++i) {
-        step.beside.push_back(static_cast<int>(line.beside_lengths.size()));
-        line.beside_lengths.push_back(line.length);
-      }
-      line.add(std::move(step));
+      line.add(make_step<In, Beside...>(op, line.length), beside.size());
     }
   }
 
@@ -109,6 +117,44 @@ struct OperatorStage {
       check_network_length(step, length);
       line.add(std::move(step));
     }
+  }
+};
+
+// Trees, each of which takes the lines that the one before has left pending.
+template <class First, class... Later>
+struct RetryStage {
+  std::tuple<First, Later...> ops;
+  static inline const std::vector<InputView> beside;
+
+  template <class In>
+  static constexpr bool takes() {
+    if constexpr (is_sound<First, In> && (is_sound<Later, In> && ...)) {
+      constexpr bool trees =
+          same<typename First::Network, Tree> && (same<typename Later::Network, Tree> && ...);
+      static_assert(trees, "bplg: try_each takes operators with `using Network = bplg::Tree;`");
+      return trees;
+    }
+    return false;
+  }
+
+  template <class In>
+  using Result = ResultOf<First, In>;
+
+  template <class In, bool IsFirst, bool IsLast>
+  void append(Line& line) const {
+    const auto steps_of = [&](const auto&... op) {
+      return std::vector<Step>{make_step<In>(op, line.length)...};
+    };
+    bool retries = false;
+    for (Step& step : std::apply(steps_of, ops)) {
+      step.tree.retries = std::exchange(retries, true);
+      add_tree<In>(line, std::move(step));
+    }
+  }
+
+  bool describe(PlanKey& key) const {
+    std::apply([&](const auto&... op) { (describe_object(key, bytes_of(op)), ...); }, ops);
+    return true;
   }
 };
 

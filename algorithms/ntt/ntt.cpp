@@ -67,10 +67,10 @@ Plan plan_modular(const char* function, bool inverse, const InputView& in, const
   const ElementType type = unsigned_like(in.type());
   const auto make = type == ElementType::uint32 ? ntt_step<std::uint32_t> : ntt_step<std::uint64_t>;
   sweep_linewise(planner, as_type(planner.input(), type), as_type(planner.output(), type),
-                 by_stride(axes, planner.output()), [&](int axis) {
-                   const Size n = out.shape()[axis];
-                   return make(n, p, root_of_order(function, n, p, generator), inverse,
-                               holds_signed_integers(in.type()));
+                 by_stride(axes, planner.output()), [&](Sweep& sweep) {
+                   const Size n = out.shape()[sweep.chain.axis];
+                   sweep.chain.steps = {make(n, p, root_of_order(function, n, p, generator), inverse,
+                                             holds_signed_integers(in.type()))};
                  });
   return planner.finish();
 }

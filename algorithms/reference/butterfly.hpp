@@ -10,7 +10,7 @@
 
 #include <bplg/algorithms/butterfly.hpp>
 #include <bplg/algorithms/reference/arguments.hpp>
-#include <bplg/algorithms/reference/networks.hpp>
+#include <bplg/algorithms/reference/tree.hpp>
 #include <bplg/algorithms/reference/wide.hpp>
 
 namespace bplg {
@@ -130,9 +130,16 @@ auto run_stage(const OperatorStage<Op, Beside...>& stage, const std::vector<V>& 
     return mirror(stage.op, x, problem.number);
   } else if constexpr (kind == Kind::route) {
     return route(stage.op, x, problem.number);
+  } else if constexpr (kind == Kind::tree) {
+    return trees(x, problem.number, stage.op);
   } else {
     return padded_butterfly(stage.op, x, problem.number);
   }
+}
+
+template <class V, class... Ops>
+auto run_stage(const RetryStage<Ops...>& stage, const std::vector<V>& x, Problem& problem) {
+  return std::apply([&](const auto&... op) { return trees(x, problem.number, op...); }, stage.ops);
 }
 
 template <class V>

@@ -1,7 +1,6 @@
 // The plans of `auto` and `qr`: each method takes the systems that the one before it has left pending.
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/algorithms/tridiagonal/tuning.hpp>
-#include <bplg/gpu/plan/tree_shape.hpp>
 #include <bplg/plan/trial.hpp>
 
 #include <algorithm>
@@ -9,19 +8,8 @@
 namespace bplg::detail::tridiagonal {
 namespace {
 
-// The policy is made for the first method. A later one keeps more notes a row, and follows it as far as they
-// stay in registers.
-SourcedPolicy fallback_policy(SourcedPolicy chosen, const TreeStep& first, const TreeStep& later) {
-  Policy& policy = chosen.policy;
-  if (first.serial) policy.problems_per_block = 0;
-  if (policy.items_per_thread > 2 &&
-      policy.items_per_thread * later.kept_bytes() > gpu::most_kept_bytes(later))
-    policy.items_per_thread = 0;
-  return chosen;
-}
-
 // Only the two-sided elimination is sure to be accurate, but it takes no corners and is sequential.
-void add_safe_methods(std::vector<TreeStep>& steps, const TreeSweep& systems, bool periodic, bool rotates) {
+void add_safe_methods(std::vector<Step>& steps, const Sweep& systems, bool periodic, bool rotates) {
   if (periodic || rotates) steps.push_back(refinement_step(systems, periodic));
   if (!periodic) steps.push_back(two_sided_step(systems));
 }
@@ -61,14 +49,15 @@ std::vector<Policy> candidate_policies(const PolicyKey& key, Device device) {
   return all;
 }
 
-void plan_qr(Planner& planner, const TreeSweep& systems, bool periodic) {
-  std::vector<TreeStep> steps;
+void plan_qr(Planner& planner, const Sweep& systems, bool periodic) {
+  std::vector<Step> steps;
   add_safe_methods(steps, systems, periodic, true);
-  add_trees(planner, std::move(steps), systems);
+  try_in_turn(planner, std::move(steps), systems);
 }
 
-void plan_automatic(Planner& planner, const TreeSweep& systems, bool periodic) {
-  const PolicyKey key = policy_key(systems.output.type, systems.length(), batch_of(systems).interleaved);
+void plan_automatic(Planner& planner, const Sweep& systems, bool periodic) {
+  const Operand& x = systems.outputs[0];
+  const PolicyKey key = policy_key(x.type, rows_of(systems), is_strided(x, systems.chain.axis));
   if (Trial* const trial = Trial::of(planner)) trial->list(key, candidate_policies(key, planner.device()));
   const SourcedPolicy chosen = planner.policy_for(key);
   const std::string& named = chosen.policy.method;
@@ -81,17 +70,17 @@ void plan_automatic(Planner& planner, const TreeSweep& systems, bool periodic) {
                       "; use hybrid, thomas, pivoting or qr");
   }
 
-  std::vector<TreeStep> steps;
+  std::vector<Step> steps;
   if (method == "hybrid" || method == "thomas") {
     steps.push_back(first_try_step(systems));
     steps.back().name = "checked " + method;
-    steps.back().serial = method == "thomas";
+    steps.back().tree.serial = method == "thomas";
   }
   // A CPU's lanes take a system each, but a GPU's threads would wait for one another.
   add_safe_methods(steps, systems, periodic, method == "qr" || !planner.device().is_cpu());
-  for (TreeStep& step : steps)
-    step.policy = &step == &steps.front() ? chosen : fallback_policy(chosen, steps.front(), step);
-  add_trees(planner, std::move(steps), systems);
+  steps.front().policy = chosen;
+  steps.front().policy_is_given = true;
+  try_in_turn(planner, std::move(steps), systems);
 }
 
 }  // namespace bplg::detail::tridiagonal

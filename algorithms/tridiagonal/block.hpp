@@ -25,15 +25,14 @@ class BlockTridiagonal {
   static constexpr int items = (N + Threads - 1) / Threads;
 
  private:
-  using In = Tuple<Coefficient, Coefficient, Coefficient, Coefficient, T>;
+  using In = detail::TreeItem<Tuple<Coefficient, Coefficient, Coefficient, Coefficient, T>>;
   using Shape = detail::gpu::TreeShape<items, Threads>;
   using Fast = detail::gpu::BlockTree<detail::tridiagonal::FirstTry, In, Shape>;
   // The later tries are seldom needed, and should not cost the kernel its registers.
   struct Rolled : Shape {
     static constexpr int unrolled = 1;
   };
-  using Refined = detail::gpu::BlockRounds<detail::tridiagonal::Refinement, Rolled, Coefficient, Coefficient,
-                                           Coefficient, Coefficient, T>;
+  using Refined = detail::gpu::BlockRounds<detail::tridiagonal::Refinement, In, Rolled>;
   using Sure = detail::gpu::BlockSequence<detail::tridiagonal::TwoSided, In, Rolled>;
   static_assert(Fast::shared_bytes <= Refined::shared_bytes && Sure::shared_bytes <= Refined::shared_bytes);
 
@@ -54,13 +53,14 @@ class BlockTridiagonal {
     const int first_row = first_try.rank() * items;
     const auto read = [&](int i) {
       const Coefficient zero{};
-      return bplg::tuple(periodic || first_row + i > 0 ? lower[i] : zero, diagonal[i],
-                         periodic || first_row + i < N - 1 ? upper[i] : zero, zero, rhs[i]);
+      return In{bplg::tuple(periodic || first_row + i > 0 ? lower[i] : zero, diagonal[i],
+                            periodic || first_row + i < N - 1 ? upper[i] : zero, zero, rhs[i]),
+                {}};
     };
     T result[items] = {};
     const auto write = [&](int i, const T& value) { result[i] = value; };
 
-    detail::Verdict verdict = first_try.whole_line(N, read, write);
+    Verdict verdict = first_try.whole_line(N, read, write);
     if (!verdict.kept) {
       // Copies, since an array with a variable index cannot be in registers.
       In rows[items];
@@ -79,14 +79,14 @@ class BlockTridiagonal {
   }
 
  private:
-  BPLG_DEVICE detail::Verdict solve_again(const In (&rows)[items], T (&x)[items], bool periodic) const {
+  BPLG_DEVICE Verdict solve_again(const In (&rows)[items], T (&x)[items], bool periodic) const {
     const auto read = [&](int i) { return rows[i]; };
     const auto write = [&](int i, const T& value) { x[i] = value; };
     detail::tridiagonal::Refinement refinement;
     refinement.is_last = periodic;
     detail::gpu::block_barrier();
-    const detail::Verdict verdict = Refined(refinement, storage_.bytes).whole_line(N, read, write);
-    if (verdict.code != detail::Verdict::pending) return verdict;
+    const Verdict verdict = Refined(refinement, storage_.bytes).whole_line(N, read, write);
+    if (verdict.code != Verdict::pending) return verdict;
     const detail::tridiagonal::TwoSided two_sided{};
     detail::gpu::block_barrier();
     return Sure(two_sided, storage_.bytes).whole_line(N, read, write);

@@ -3,6 +3,6 @@
 
 namespace bplg::detail::tridiagonal {
 
-TreeStep first_try_step(const TreeSweep& systems) { return tree_step(FirstTry{}, systems); }
+Step first_try_step(const Sweep& systems) { return tree_step(FirstTry{}, systems); }
 
 }  // namespace bplg::detail::tridiagonal

@@ -3,7 +3,7 @@
 
 namespace bplg::detail::tridiagonal {
 
-TreeStep refinement_step(const TreeSweep& systems, bool is_last) {
+Step refinement_step(const Sweep& systems, bool is_last) {
   Refinement op;
   op.is_last = is_last;
   return tree_step(op, systems);

@@ -43,13 +43,13 @@ class Call {
 
   Plan plan() const {
     Planner planner(options_, {views_[0], views_[1], views_[2], views_[3], views_[4]}, {x_, status_});
-    const TreeSweep systems = describe_systems(planner, views_, axis_, options_.periodic);
+    const Sweep systems = describe_systems(planner, views_, axis_, options_.periodic);
     if (options_.method == TridiagonalMethod::automatic) {
       lower_with_policies(planner, [&] { plan_automatic(planner, systems, options_.periodic); });
     } else if (options_.method == TridiagonalMethod::qr) {
       plan_qr(planner, systems, options_.periodic);
     } else if (options_.method == TridiagonalMethod::thomas) {
-      add_trees(planner, {thomas_step(systems, options_.periodic)}, systems);
+      try_in_turn(planner, {thomas_step(systems, options_.periodic)}, systems);
     } else if (x_.size() > 0) {
       plan_reduction(planner, options_.method, systems, options_.periodic);
     }

@@ -152,23 +152,21 @@ Views::Views(const TridiagonalMatrix& matrix, ElementType coefficients, const In
   all_[status_at] = &status;
 }
 
-TreeSweep describe_systems(Planner& planner, const Views& views, int axis, bool periodic) {
+Sweep describe_systems(Planner& planner, const Views& views, int axis, bool periodic) {
   const Dims& shape = views[rhs_at].shape();
   const Size n = shape[axis];
-  TreeSweep sweep;
-  sweep.axis = axis;
+  Sweep sweep;
+  sweep.chain.axis = axis;
   for (int i = 0; i <= rhs_at; ++i) {
-    TreeInput input{spread(planner.input(i), shape, axis, i == shift_at)};
-    input.by_value = views.is_scalar(i);
-    if (input.by_value) planner.keep_on_host(i);
+    if (views.is_scalar(i)) planner.pass_by_value(i);
+    Operand input = spread(planner.input(i), shape, axis, i == shift_at);
+    input.by_value = planner.input(i).by_value;
     input.lead = i == lower_at && !periodic ? 1 : 0;
-    input.trail = i == upper_at && !periodic ? 1 : 0;
-    const Size first = input.array.shape[axis] == n ? input.lead : 0;
-    input.array = slice(input.array, axis, first, n - input.lead - input.trail);
-    sweep.inputs.push_back(input);
+    const bool lacks_corner = (i == lower_at || i == upper_at) && !periodic;
+    sweep.inputs.push_back(
+        slice(input, axis, input.shape[axis] == n ? input.lead : 0, lacks_corner ? n - 1 : n));
   }
-  sweep.output = planner.output(0);
-  sweep.codes = spread(planner.output(1), shape, axis, true);
+  sweep.outputs = {planner.output(0), spread(planner.output(1), shape, axis, true)};
   return sweep;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bplg/algorithms/tridiagonal.hpp>
-#include <bplg/ir/tree_sweep.hpp>
 #include <bplg/plan/planner.hpp>
 
 namespace bplg::detail::tridiagonal {
@@ -53,8 +52,11 @@ class Views {
 };
 
 // The systems as a Tree sees them: every array has the rank and the batch of the right-hand side, and the
-// corners of a system that is not periodic are zeros that no memory holds.
-TreeSweep describe_systems(Planner& planner, const Views& views, int axis, bool periodic);
+// corners of a system that is not periodic are zeros that no memory holds. The outputs are x and the status,
+// and the chain has no steps yet.
+Sweep describe_systems(Planner& planner, const Views& views, int axis, bool periodic);
+
+inline Size rows_of(const Sweep& systems) { return systems.outputs[0].shape[systems.chain.axis]; }
 
 // Calls f(C{}, X{}) with the types of a coefficient and of an unknown.
 template <class F>

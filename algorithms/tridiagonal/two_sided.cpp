@@ -3,6 +3,6 @@
 
 namespace bplg::detail::tridiagonal {
 
-TreeStep two_sided_step(const TreeSweep& systems) { return tree_step(TwoSided{}, systems); }
+Step two_sided_step(const Sweep& systems) { return tree_step(TwoSided{}, systems); }
 
 }  // namespace bplg::detail::tridiagonal

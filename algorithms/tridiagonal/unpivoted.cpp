@@ -3,18 +3,18 @@
 
 namespace bplg::detail::tridiagonal {
 
-TreeStep thomas_step(const TreeSweep& systems, bool periodic) {
+Step thomas_step(const Sweep& systems, bool periodic) {
   Thomas op;
   op.needs_first = periodic;
-  TreeStep step = tree_step(op, systems);
-  step.serial = true;
+  Step step = tree_step(op, systems);
+  step.tree.serial = true;
   return step;
 }
 
-TreeStep audit_step(const TreeSweep& systems) {
-  return with_types(systems.inputs[diagonal_at].array.type, systems.output.type, [](auto c, auto x) {
+Step audit_step(const Sweep& systems) {
+  return with_types(systems.inputs[diagonal_at].type, systems.outputs[0].type, [&](auto c, auto x) {
     using C = decltype(c);
-    return make_tree<C, C, C, C, decltype(x), decltype(x)>(Audit{});
+    return make_step<Tuple<C, C, C, C, decltype(x), decltype(x)>>(Audit{}, rows_of(systems));
   });
 }
 

@@ -28,8 +28,10 @@ Plan plan_wht(const InputView& in, const OutputView& out, const WhtOptions& opti
   Planner planner(options, {in}, {out});
   axes = by_stride(axes, planner.output());
   const auto make = is_double(in.type()) ? wht_step<double> : wht_step<float>;
-  sweep_linewise(planner, as_parts(planner.input()), as_parts(planner.output()), axes,
-                 [&](int axis) { return make(out.shape()[axis], axis == axes.back() ? options.scale : 1); });
+  sweep_linewise(planner, as_parts(planner.input()), as_parts(planner.output()), axes, [&](Sweep& sweep) {
+    const int axis = sweep.chain.axis;
+    sweep.chain.steps = {make(out.shape()[axis], axis == axes.back() ? options.scale : 1)};
+  });
   return planner.finish();
 }
 

@@ -55,5 +55,18 @@ struct Members<Tuple<T...>> {
   }
 };
 
+// One value as it is, and several as a Tuple.
+template <class First, class... Rest>
+BPLG_FN auto as_one_value(const First& first, const Rest&... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return first;
+  } else {
+    return bplg::tuple(first, rest...);
+  }
+}
+
+template <class... T>
+using OneValue = decltype(as_one_value(some<T>()...));
+
 }  // namespace detail
 }  // namespace bplg

@@ -30,6 +30,8 @@ class BlockButterfly {
   static constexpr bool mirrors = detail::same<typename Op::Network, Mirror>;
   static constexpr bool has_weights = detail::valid<detail::DeclaredWeight, Op>;
   static constexpr int nodes = mirrors ? Length / 2 + 1 : Length;  // of a Map or a Mirror
+  static_assert(Network::kind != Kind::tree,
+                "bplg: BlockButterfly runs no Tree; use a pipeline, or cub::BlockScan");
   static_assert(Network::kind != Kind::route || mirrors, "bplg: for a Route, use BlockExchange::gather");
 
   static BPLG_ANYWHERE constexpr int weight_count() {

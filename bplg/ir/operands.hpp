@@ -3,6 +3,8 @@
 
 #include <bplg/ir/sweep.hpp>
 
+#include <cstdlib>
+
 namespace bplg::detail {
 
 // `count` elements of an axis, from `first` in steps of `step`, which may be negative.
@@ -14,9 +16,13 @@ inline Operand slice(const Operand& whole, int axis, Size first, Size count, Siz
   return part;
 }
 
+inline Operand reversed(const Operand& whole, int axis) {
+  return slice(whole, axis, whole.shape[axis] - 1, whole.shape[axis], -1);
+}
+
 // As NumPy broadcasts: axes are matched from the last, and one of length 1 repeats.
 inline Operand broadcast(const Operand& operand, const Dims& shape) {
-  Operand result{operand.slot, operand.offset, operand.type, shape, shape};
+  Operand result{operand.slot, operand.offset, operand.type, shape, shape, operand.lead, operand.by_value};
   const int extra = shape.size() - operand.shape.size();
   for (int axis = std::min(extra, 0); axis < shape.size(); ++axis) {
     const bool repeats = axis < extra || operand.shape[axis - extra] == 1;
@@ -26,6 +32,15 @@ inline Operand broadcast(const Operand& operand, const Dims& shape) {
     result.strides[axis] = repeats ? 0 : operand.strides[axis - extra];
   }
   return result;
+}
+
+// Whether the nearest neighbours in memory belong to different lines.
+inline bool is_strided(const Operand& operand, int axis) {
+  for (int other = 0; other < operand.shape.size(); ++other) {
+    const Size stride = std::abs(operand.strides[other]);
+    if (operand.shape[other] > 1 && stride != 0 && stride < std::abs(operand.strides[axis])) return true;
+  }
+  return false;
 }
 
 inline bool is_empty(const Operand& operand) { return checked_count(operand.shape) == 0; }

@@ -50,6 +50,12 @@ void validate_policy(const Step& step) {
   if (!step.is_butterfly()) {
     if (!policy.radices.empty() || !policy.passes.empty())
       reject(step, "only Merge and Split have radices and passes");
+    const auto is_power_of_two = [](int n, int most) { return (n & (n - 1)) == 0 && n <= most; };
+    if (step.kind == Kind::tree &&
+        (policy.items_per_thread == 1 || !is_power_of_two(policy.items_per_thread, 32)))
+      reject(step, "items_per_thread must be 2, 4, 8, 16 or 32");
+    if (step.kind == Kind::tree && !is_power_of_two(policy.problems_per_block, 1024))
+      reject(step, "problems_per_block must be a power of two up to 1024");
     return;
   }
 

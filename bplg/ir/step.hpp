@@ -2,6 +2,7 @@
 // code. A chain is the steps that a line of an array goes through.
 #pragma once
 
+#include <bplg/core/element_type.hpp>
 #include <bplg/ir/policy.hpp>
 #include <bplg/network/operator_traits.hpp>
 
@@ -15,13 +16,15 @@ namespace bplg::detail {
 
 namespace cpu {
 struct Kernels;
-}
+struct TreeKernels;
+}  // namespace cpu
 
 using Bytes = std::vector<std::byte>;
 
 struct ValueType {
   std::string spelling;  // in C++
   int bytes = 0;
+  std::vector<ElementType> arrays = {};  // that would hold it, a member each; none if no arrays can
 
   friend bool operator==(const ValueType& a, const ValueType& b) { return a.spelling == b.spelling; }
 };
@@ -60,6 +63,22 @@ struct Routing {
   Edge edge = Edge::zero;
 };
 
+// What a back end needs to know of a Tree's operator.
+struct TreeFacts {
+  // As scalars. The last two are 0 unless it iterates.
+  int summary_bytes = 0, merge_bytes = 0, fold_bytes = 0, context_bytes = 0, accumulator_bytes = 0;
+  int state_bytes = 0, progress_bytes = 0;
+  bool reduces = false, judges = false, sequential = false, takes_at = false, flush_to_zero = false;
+  const cpu::TreeKernels* cpu = nullptr;
+
+  // The caller may set these two.
+  bool retries = false;  // it takes the inputs of the Tree before it, on the lines that this left pending
+  bool serial = false;   // one thread or lane takes a whole line
+
+  bool iterates() const { return state_bytes > 0; }
+  bool in_sequence() const { return sequential || serial; }
+};
+
 struct Step {
   Kind kind = Kind::map;
   bool interleaved = false;            // Merge, Split
@@ -69,7 +88,8 @@ struct Step {
   ValueType input, state, output;      // a Map's or a Route's state is its output
   bool enters = false, leaves = false;
 
-  // Only a Map or a Route changes the length. A Map runs on the shorter of the two and pads with zeros.
+  // Only a Map, a Route or a reduction changes the length. A Map runs on the shorter of the two and pads with
+  // zeros.
   Size input_length = 0, output_length = 0;
 
   // Merge and Split run spans below `segment`, which divides the length; At::length is the segment.
@@ -78,7 +98,9 @@ struct Step {
   unsigned long long radices = 0;  // bit R for each of the operator's own
 
   Routing routing;
-  std::vector<int> beside;  // Map: the arrays that ride along, as indices into Sweep::beside
+  TreeFacts tree;
+  std::vector<int>
+      beside;  // Map, or a Tree with hooks: the arrays that ride along, as indices into Sweep::beside
 
   Bytes object;  // the operator; its tables point to the copies below
   std::vector<TableCopy> tables;
@@ -86,6 +108,8 @@ struct Step {
   const cpu::Kernels* cpu = nullptr;
 
   SourcedPolicy policy;  // filled in by the planner, and valid for this step
+
+  bool policy_is_given = false;  // so the planner looks none up
 
   bool is_butterfly() const { return kind == Kind::merge || kind == Kind::split; }
 };

@@ -20,6 +20,10 @@ struct Operand {
   Size offset = 0;
   ElementType type = ElementType::float32;
   Dims shape, strides;
+
+  // Only for an input of a Tree:
+  Size lead = 0;          // element i of the line is element i − lead of the array, and zero outside it
+  bool by_value = false;  // it is one element in host memory, whatever the device
 };
 
 // All operands have one rank, and one length on every axis but the chain's. Several inputs make a Tuple, and

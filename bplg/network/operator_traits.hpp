@@ -4,10 +4,11 @@
 #include <bplg/core/tuple.hpp>
 #include <bplg/network/at.hpp>
 #include <bplg/network/networks.hpp>
+#include <bplg/network/tree.hpp>
 
 namespace bplg::detail {
 
-enum class Kind { merge, split, stencil, route, map };
+enum class Kind { merge, split, stencil, route, map, tree };
 enum class Active { everywhere, thinning, filling };
 
 template <Kind K, bool IsInterleaved = false, Active A = Active::everywhere>
@@ -20,7 +21,7 @@ struct NetworkFacts {
 template <class Network>
 struct NetworkTraits {
   static_assert(never<Network>,
-                "bplg: Network must be Merge<…>, Split<…>, Stencil<…>, Route<…>, Mirror or Map");
+                "bplg: Network must be Merge<…>, Split<…>, Stencil<…>, Route<…>, Mirror, Map or Tree");
 };
 template <class Order>
 struct NetworkTraits<Merge<Order>> : NetworkFacts<Kind::merge, same<Order, Interleaved>> {};
@@ -33,6 +34,8 @@ struct NetworkTraits<Stencil<Set>> : NetworkFacts<Kind::stencil, false,
                                                                        : Active::everywhere> {};
 template <>
 struct NetworkTraits<Map> : NetworkFacts<Kind::map> {};
+template <>
+struct NetworkTraits<Tree> : NetworkFacts<Kind::tree> {};
 template <class FromPorts, class ToPorts>
 struct NetworkTraits<Route<FromPorts, ToPorts>> : NetworkFacts<Kind::route> {
   using From = FromPorts;

@@ -6,54 +6,61 @@
 //   template <class... V> using State = …;
 //   template <class... V> using Progress = …;
 //
-//   Element enter(V x, [V y, …], State, Progress, Real position)    the position in the line is rounded
-//   State   leave(Element, Context)
-//   Verdict review(Progress&, Accumulator)     on scalars, in place of `verdict`; again() asks for another
-//   round V       result(State, Progress)      after the last
+//   Element enter(V x, [V y, …], State, Progress, Real index, [At])    the index in the first input's type
+//   State   leave(Element, Context, [At])
+//   Verdict review(Progress&, Accumulator)   on scalars, in place of `verdict`; again() asks for another
+//   round V       result(State, Progress)          after the last
 #pragma once
 
 #include <bplg/core/lanes.hpp>
-#include <bplg/network/tree.hpp>
+#include <bplg/network/tree_traits.hpp>
 
 namespace bplg::detail {
 
-template <class Op, class... In>
-using DeclaredState = typename Op::template State<In...>;
-
-template <class Op, class... In>
-inline constexpr bool iterates = valid<DeclaredState, Op, In...>;
-
 // A round is a plain Tree with three more inputs, whose output is the next State. Any other operator makes
 // just one, on its inputs as they are.
-template <bool Iterates, class Op, class... In>
+template <class Op, class Item, class Inputs = typename Members<decltype(Item::values)>::Types, class = void>
 struct Rounds {
-  using Inputs = OneOrTuple<In...>;
-  using Round = TreeOf<Op, Inputs>;
-  using Output = typename Round::Output;
+  static constexpr bool iterates = false;
+  using RoundItem = Item;
 };
 
-template <class Op, class... In>
-struct Rounds<true, Op, In...> {
+template <class Op, class Item, class... In>
+struct Rounds<Op, Item, List<In...>,
+              Void<typename Op::template State<In...>, typename Op::template Progress<In...>>> {
+  static constexpr bool iterates = true;
   using State = typename Op::template State<In...>;
   using Progress = typename Op::template Progress<In...>;
-  using Position = Plain<decltype(Tuple<In...>::first)>;
-  using Inputs = Tuple<In..., State, Progress, Position>;
-  using Round = TreeOf<Op, Inputs>;
-  using Output = decltype(some<const Op&>().result(some<State>(), some<Progress>()));
+  using Index = Plain<decltype(Tuple<In...>::first)>;
+  using RoundItem = TreeItem<Tuple<In..., State, Progress, Index>, decltype(Item::at)>;
 
-  static BPLG_FN Inputs inputs(const OneOrTuple<In...>& values, const State& state, const Progress& progress,
-                               const Position& position) {
-    return join(values, IndicesTo<sizeof...(In)>{}, state, progress, position);
+  static BPLG_FN RoundItem resumed(const Item& item, const State& state, const Progress& progress,
+                                   const Index& index) {
+    return {joined(item.values, IndicesTo<sizeof...(In)>{}, state, progress, index), item.at};
   }
 
  private:
-  template <int... K, class... More>
-  static BPLG_FN Inputs join(const OneOrTuple<In...>& values, Indices<K...> /*inputs*/, const More&... more) {
-    return bplg::tuple(Members<OneOrTuple<In...>>::template get<K>(values)..., more...);
+  template <class Values, int... K, class... More>
+  static BPLG_FN auto joined(const Values& values, Indices<K...> /*inputs*/, const More&... more) {
+    return bplg::tuple(Members<Values>::template get<K>(values)..., more...);
   }
 };
 
-template <class Op, class... In>
-using RoundsOf = Rounds<iterates<Op, In...>, Op, In...>;
+template <class Op, class Item>
+using RoundOf = TreeOf<Op, typename Rounds<Op, Item>::RoundItem>;
+
+template <class Op, class Item>
+BPLG_FN auto tree_output() {
+  using R = Rounds<Op, Item>;
+  if constexpr (R::iterates) {
+    return decltype(some<const Op&>().result(some<typename R::State>(), some<typename R::Progress>())){};
+  } else {
+    return typename TreeOf<Op, Item>::Output{};
+  }
+}
+
+// What a Tree gives for each element, or a reduction for each line.
+template <class Op, class Item>
+using TreeOutput = decltype(tree_output<Op, Item>());
 
 }  // namespace bplg::detail

@@ -4,6 +4,7 @@
 
 #include <bplg/core/error.hpp>
 #include <bplg/cpu/kernels/kernels.hpp>
+#include <bplg/cpu/kernels/tree_loops.hpp>
 #include <bplg/ir/step.hpp>
 #include <bplg/plan/operator_checks.hpp>
 
@@ -21,10 +22,18 @@ std::string unqualified(const std::string& spelling);
 // Copies the tables that the step's operator points to, each followed by zeros to `room` times its size.
 void adopt_tables(Step& step, Size room = 1);
 
+template <class... T>
+std::vector<ElementType> arrays_for(List<T...> /*members*/) {
+  if constexpr (((position_in<T>(ElementTypes{}) >= 0) && ...))
+    return {element_type_of<T>...};
+  else
+    return {};
+}
+
 template <class T>
 ValueType value_type() {
   static_assert(std::is_trivially_copyable_v<T>, "bplg: states and values must be trivially copyable");
-  return {demangle(typeid(T)), static_cast<int>(sizeof(T))};
+  return {demangle(typeid(T)), static_cast<int>(sizeof(T)), arrays_for(typename Members<T>::Types{})};
 }
 
 template <class T>
@@ -36,6 +45,14 @@ Bytes bytes_of(const T& value) {
 
 template <class Op>
 using DeclaredName = decltype(Op::name);
+
+template <class Op>
+std::string name_of_operator() {
+  if constexpr (valid<DeclaredName, Op>)
+    return Op::name;
+  else
+    return unqualified(demangle(typeid(Op)));
+}
 
 template <class Op>
 WeightSource weights_of([[maybe_unused]] Op op, [[maybe_unused]] const Step& step) {
@@ -65,6 +82,42 @@ std::vector<PortAt> ports_at(Ports<Each...> /*ports*/, const std::vector<Size>& 
   return {PortAt{Each::direction, Each::width, i < offsets.size() ? offsets[i++] : 0}...};
 }
 
+template <class Op>
+using DeclaredFlush = decltype(Op::flush_to_zero);
+
+template <class Op, class... Values>
+constexpr bool enters_without_at(List<Values...> /*members*/) {
+  return !has_enter<Op> || valid<CallResult, Entering<Op>, Values...>;
+}
+
+template <class Op, class In>
+TreeFacts tree_facts() {
+  using R = Rounds<Op, TreeItem<In, ScalarAt<Op>>>;
+  using T = TreeOf<Op, typename R::RoundItem>;
+  TreeFacts facts;
+  facts.summary_bytes = sizeof(typename T::Summary);
+  facts.merge_bytes = sizeof(typename T::MergeFactors);
+  facts.fold_bytes = sizeof(typename T::FoldFactors);
+  facts.context_bytes = sizeof(typename T::Context);
+  facts.accumulator_bytes = sizeof(typename T::Accumulator);
+  if constexpr (R::iterates) {
+    facts.state_bytes = sizeof(typename R::State);
+    facts.progress_bytes = sizeof(typename R::Progress);
+  }
+  facts.reduces = T::reduces;
+  facts.judges = T::judges;
+  facts.sequential = is_sequential<Op>;
+  facts.takes_at = true;
+  if constexpr (!is_hooked<Op>) {
+    facts.takes_at =
+        !enters_without_at<Op>(typename Members<decltype(R::RoundItem::values)>::Types{}) ||
+        (!T::reduces && !valid<CallResult, Leaving<Op>, typename T::Element, typename T::Context>);
+  }
+  if constexpr (valid<DeclaredFlush, Op>) facts.flush_to_zero = Op::flush_to_zero;
+  facts.cpu = cpu::tree_kernels_for<Op, In>();
+  return facts;
+}
+
 // Any network but a Route, which also needs its offsets. A Map's `Beside` are the types that ride along.
 template <class In, class... Beside, class Op>
 Step make_step(const Op& op, Size length) {
@@ -76,11 +129,7 @@ Step make_step(const Op& op, Size length) {
   step.interleaved = Network::interleaved;
   step.active = Network::active;
   step.spelling = demangle(typeid(Op));
-  if constexpr (valid<DeclaredName, Op>) {
-    step.name = Op::name;
-  } else {
-    step.name = unqualified(step.spelling);
-  }
+  step.name = name_of_operator<Op>();
   step.input = value_type<In>();
   step.state = step.output = value_type<Out>();
   step.input_length = step.output_length = step.segment = length;
@@ -91,6 +140,9 @@ Step make_step(const Op& op, Size length) {
   if constexpr (same<typename Op::Network, Mirror>) {
     const std::vector<PortAt> ports = ports_at(typename Network::From{}, {0, length});
     step.routing = {length / 2 + 1, ports, ports, Edge::wrap};
+  } else if constexpr (Network::kind == Kind::tree) {
+    if constexpr (is_sound<Op, In>) step.tree = tree_facts<Op, In>();
+    if (step.tree.reduces) step.output_length = 1;
   } else if constexpr (Network::kind != Kind::map && Network::kind != Kind::route) {
     using State = StateOf<Op, In>;
     step.state = value_type<State>();
@@ -98,7 +150,8 @@ Step make_step(const Op& op, Size length) {
     step.leaves = has_leave<Op>;
     if constexpr (Network::kind != Kind::stencil) step.radices = native_radices<Op, State>;
   }
-  if constexpr (is_sound<Op, In, Beside...>) step.cpu = cpu::kernels_for<Op, In, Beside...>();
+  if constexpr (Network::kind != Kind::tree && is_sound<Op, In, Beside...>)
+    step.cpu = cpu::kernels_for<Op, In, Beside...>();
   return step;
 }
 

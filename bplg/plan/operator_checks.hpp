@@ -2,7 +2,7 @@
 // missing, and is made only if those before it passed, so that no other error follows.
 #pragma once
 
-#include <bplg/network/operator_traits.hpp>
+#include <bplg/plan/tree_checks.hpp>
 
 #if !defined(__CUDACC__)
 #include <bplg/cpu/kernels/position.hpp>
@@ -21,6 +21,8 @@ auto result_of_step() {
     return decltype(apply_map(some<const Op&>(), some<In>(), some<Position>(), some<Beside>()...)){};
   } else if constexpr (NetworkOf<Op>::kind == Kind::route) {
     return Routed<Op, In>{};
+  } else if constexpr (NetworkOf<Op>::kind == Kind::tree) {
+    return TreeOutput<Op, TreeItem<In, ScalarAt<Op>>>{};
   } else {
     return decltype(detail::leave(some<const Op&>(), some<StateOf<Op, In>>(), some<Position>())){};
   }
@@ -126,6 +128,8 @@ template <class Op, class On, class In, class... Beside>
 constexpr bool check_calls() {
   using V = typename On::template Value<In>;
   using Position = typename On::NodeAt;
+  using Round = Rounds<Op, TreeItem<V, typename On::ElementAt>>;
+  using Item = typename Round::RoundItem;
   if constexpr (NetworkOf<Op>::kind == Kind::map) {
     constexpr bool found = is_value<UnpackedResult<Op, V, Position, typename On::template Value<Beside>...>>;
     static_assert(found,
@@ -145,12 +149,14 @@ constexpr bool check_calls() {
                   "(&y)[O], At) const`, where I and O are the total widths of the ports that read and that "
                   "write, and y holds Output<V> if the operator declares it");
     return found;
-  } else if constexpr (!can_enter<Op, V, typename On::ElementAt>()) {
+  } else if constexpr (!can_enter<Op, decltype(Item::values), typename On::ElementAt>()) {
     static_assert(
         never<Op>,
         "bplg: enter must be const, and a template on V that takes one value from each input array, "
         "then an optional At, and returns the state");
     return false;
+  } else if constexpr (NetworkOf<Op>::kind == Kind::tree) {
+    return check_tree < Op, Item, same<V, In> && !Round::iterates > ();
   } else {
     using State = decltype(detail::enter(some<const Op&>(), some<V>(), some<typename On::ElementAt>()));
     return check_stages<Op, On, In, State>();
@@ -175,6 +181,9 @@ constexpr bool check_members() {
     static_assert(never<Op>,
                   "bplg: a Map, Mirror or Route with weights needs `static constexpr int weights = …;`, the "
                   "number that a node has");
+  } else if constexpr (has_weights && NetworkOf<Op>::kind == Kind::tree) {
+    static_assert(never<Op>,
+                  "bplg: a Tree has no fixed nodes, and so no weights; read a bplg::Table in enter or leave");
   } else {
     return true;
   }
@@ -210,6 +219,8 @@ template <class Op, class In>
 constexpr std::size_t state_alignment() {
   if constexpr (NetworkOf<Op>::kind == Kind::map || NetworkOf<Op>::kind == Kind::route) {
     return 1;
+  } else if constexpr (NetworkOf<Op>::kind == Kind::tree) {
+    return alignof(typename RoundOf<Op, TreeItem<In, ScalarAt<Op>>>::Summary);
   } else {
     return alignof(StateOf<Op, In>);
   }
@@ -243,5 +254,9 @@ constexpr bool check_operator() {
 // `In` is the type of the values that the operator takes, and a Map's `Beside` those that ride along.
 template <class Op, class In, class... Beside>
 inline constexpr bool is_sound = check_operator<Op, In, Beside...>();
+
+// The parts of such an operator have been checked one by one.
+template <class Op, int Inputs, class Load, class Store, class In>
+inline constexpr bool is_sound<Hooked<Op, Inputs, Load, Store>, In> = true;
 
 }  // namespace bplg::detail

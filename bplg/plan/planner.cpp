@@ -1,14 +1,16 @@
 #include <bplg/cpu/plan/lower.hpp>
+#include <bplg/cpu/plan/tree.hpp>
 #include <bplg/gpu/plan/device_copy.hpp>
 #include <bplg/gpu/plan/lower.hpp>
+#include <bplg/gpu/plan/tree.hpp>
+#include <bplg/ir/tree_batch.hpp>
 #include <bplg/plan/limits.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/planner.hpp>
 #include <bplg/plan/policies.hpp>
+#include <bplg/plan/tree.hpp>
 #include <bplg/plan/trial.hpp>
 #include <bplg/runtime/gpu_info.hpp>
-
-#include <cstdlib>
 
 namespace bplg::detail {
 namespace {
@@ -17,15 +19,6 @@ Operand operand_in(int slot, Size offset, ElementType type, const Dims& shape, D
   for (int axis = 0; axis < shape.size(); ++axis)
     strides[axis] = shape[axis] == 1 ? 0 : strides[axis] * size_of(type);
   return {slot, offset, type, shape, strides};
-}
-
-// Whether the nearest neighbours in memory belong to different lines.
-bool is_strided(const Operand& operand, int axis) {
-  for (int other = 0; other < operand.shape.size(); ++other) {
-    const Size stride = std::abs(operand.strides[other]);
-    if (operand.shape[other] > 1 && stride != 0 && stride < std::abs(operand.strides[axis])) return true;
-  }
-  return false;
 }
 
 // The name that a tuning file has for a step's values: an element type's, or else that of the first array.
@@ -46,6 +39,12 @@ void lower(Planner& planner, std::vector<Sweep>& sweeps) {
   for (Sweep& sweep : sweeps) sweep.scratch_offset = planner.scratch_bytes(0);
   const Device device = planner.device();
   try {
+    if (sweeps.size() == 1 && has_tree(sweeps[0])) {
+      for (auto& task : device.is_cpu() ? cpu::lower_tree(sweeps[0], cpu::chosen_isa())
+                                        : gpu::lower_tree(sweeps[0], device.index()))
+        planner.add(std::move(task));
+      return;
+    }
     for (auto& task : device.is_cpu() ? cpu::lower(sweeps) : gpu::lower(sweeps, device.index()))
       planner.add(std::move(task));
   } catch (const std::bad_alloc&) {
@@ -137,9 +136,15 @@ SourcedPolicy Planner::policy_for(const PolicyKey& key) const {
 }
 
 void Planner::choose_policies(Sweep& sweep) const {
-  const bool strided = is_strided(sweep.outputs.front(), sweep.chain.axis);
+  const bool strided =
+      is_strided(has_tree(sweep) ? leading_array(sweep) : sweep.outputs.front(), sweep.chain.axis);
   // The networks of a chain carry its policy; the steps around them follow.
   for (Step& step : sweep.chain.steps) {
+    if (step.tree.retries || step.policy_is_given) {
+      step.policy = sweep.chain.steps.front().policy;
+      validate_policy(step);
+      continue;
+    }
     step.policy = {{}, "the rule"};
     if (step.kind == Kind::map || step.kind == Kind::route) continue;
     const PolicyKey key{step.name, type_name(step, sweep), step.segment, strided};
@@ -158,11 +163,17 @@ void Planner::sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operan
 void Planner::sweep_axes(std::vector<Sweep> sweeps) {
   // A sweep that writes nothing may precede one that pads it with zeros.
   sweeps.erase(std::remove_if(sweeps.begin(), sweeps.end(), writes_nothing), sweeps.end());
-  const auto choose = [&] {
-    for (Sweep& sweep : sweeps) choose_policies(sweep);
+  const auto add = [&](std::vector<Sweep> group) {
+    const auto choose = [&] {
+      for (Sweep& sweep : group) choose_policies(sweep);
+    };
+    const auto add_tasks = [&] { lower(*this, group); };
+    lower_with_policies(*this, add_tasks, choose, is_fused(group));
   };
-  const auto add_tasks = [&] { lower(*this, sweeps); };
-  lower_with_policies(*this, add_tasks, choose, is_fused(sweeps));
+  if (std::none_of(sweeps.begin(), sweeps.end(), has_tree)) return add(std::move(sweeps));
+  for (const Sweep& sweep : sweeps) {
+    for (Sweep& piece : cut_at_trees(*this, sweep)) add({std::move(piece)});
+  }
 }
 
 bool Planner::try_on_chip(std::vector<Sweep> sweeps) {

@@ -6,6 +6,8 @@
 #include <bplg/plan/plan.hpp>
 #include <bplg/plan/program.hpp>
 
+#include <utility>
+
 namespace bplg::detail {
 
 // Where a call on these arrays runs.
@@ -22,8 +24,11 @@ class Planner {
 
   void set_aliasing(Aliasing rule) { program_->aliasing = rule; }
 
-  // Input i is host memory that the tasks read themselves, so a GPU plan does not copy it to the device.
-  void keep_on_host(int i) { program_->arguments[i].copy_strides.reset(); }
+  // Input i is one element, which only Trees read. If it is host memory, a launch then takes it as an
+  // argument, and waits for no copy.
+  void pass_by_value(int i) {
+    operands_[i].by_value = std::exchange(program_->arguments[i].copy_strides, {}).has_value();
+  }
 
   // An array in the workspace, for the rest of the plan. Its axes lie in the order of the strides `like`.
   Operand scratch(ElementType type, const Dims& shape, const Dims& like);

@@ -1,72 +1,110 @@
-#include <bplg/cpu/plan/tree.hpp>
-#include <bplg/gpu/plan/tree.hpp>
-#include <bplg/plan/policies.hpp>
+#include <bplg/ir/tree_batch.hpp>
 #include <bplg/plan/tree.hpp>
+
+#include <algorithm>
 
 namespace bplg::detail {
 namespace {
 
-void check_arrays(const TreeStep& step, const TreeSweep& sweep) {
-  bool matches = step.inputs.size() == sweep.inputs.size() && step.output == sweep.output.type;
-  for (std::size_t k = 0; matches && k < step.inputs.size(); ++k)
-    matches = step.inputs[k] == sweep.inputs[k].array.type;
-  if (!matches) fail("the arrays given to ", step.name, " are not of the types that it was made for");
-  if (step.judges && !sweep.codes) fail(step.name, " gives verdicts, so it needs an array for their codes");
-  if (!step.judges && (sweep.retries || sweep.provisional))
-    fail(step.name, " gives no verdicts, so it cannot share its lines with another operator");
-  if (step.sequential && sweep.provisional) fail(step.name, " is sequential, so no operator can follow it");
+// The kernels test for each of them.
+constexpr Size most_absent_elements = 2;
+
+bool is_tree(const Step& step) { return step.kind == Kind::tree; }
+
+// An array for each member of what the step gives.
+std::vector<Operand> scratch_after(Planner& planner, const Sweep& sweep, const Step& step) {
+  if (step.output.arrays.empty()) {
+    fail(step.name, " gives ", step.output.spelling,
+         ", which no array holds; where a Tree meets another network, "
+         "values must be numbers or a bplg::tuple of them");
+  }
+  const Operand& like = sweep.outputs.front();
+  Dims shape = like.shape;
+  shape[sweep.chain.axis] = step.output_length;
+  const Dims& order = like.shape[sweep.chain.axis] > 1 ? like.strides : sweep.inputs.front().strides;
+  std::vector<Operand> arrays;
+  for (const ElementType type : step.output.arrays) arrays.push_back(planner.scratch(type, shape, order));
+  return arrays;
 }
 
-void check_policy(const TreeStep& step, Size length) {
-  const Policy& policy = step.policy.policy;
-  if (!policy.radices.empty() || !policy.passes.empty())
-    reject(step, length, "only Merge and Split have radices and passes");
-  const auto is_power_of_two = [](int n) { return n > 0 && (n & (n - 1)) == 0; };
-  const int items = policy.items_per_thread;
-  if (items != 0 && (!is_power_of_two(items) || items < 2 || items > 32))
-    reject(step, length, "items_per_thread must be 2, 4, 8, 16 or 32");
-  const int problems = policy.problems_per_block;
-  if (problems != 0 && (!is_power_of_two(problems) || problems > 1024))
-    reject(step, length, "problems_per_block must be a power of two up to 1024");
+void check_retries(const std::vector<Step>& steps) {
+  if (steps.front().tree.retries) fail(steps.front().name, " retries, but follows no Tree");
+  for (std::size_t i = 1; i < steps.size(); ++i) {
+    const Step& before = steps[i - 1];
+    const Step& step = steps[i];
+    if (!before.tree.judges)
+      fail(before.name, " gives no verdicts, so it leaves no lines for ", step.name, " to retry");
+    if (before.tree.sequential) fail(before.name, " is sequential, so no operator can retry its lines");
+    if (!(step.input == before.input && step.output == before.output) ||
+        step.input_length != before.input_length || step.output_length != before.output_length)
+      fail(step.name, " retries the lines of ", before.name, ", so it must have the same types and lengths");
+  }
 }
 
-// As the steps from `begin` to before `end`, of `count`, see it.
-TreeSweep part_of(TreeSweep sweep, std::size_t begin, std::size_t end, std::size_t count) {
-  sweep.retries = begin > 0;
-  sweep.provisional = end < count;
-  return sweep;
+// Brings the sweep to the form that ir/tree_batch.hpp describes.
+void finish_tree(Planner& planner, Sweep& sweep) {
+  const Chain& chain = sweep.chain;
+  const Step& step = chain.steps.front();
+  check_retries(chain.steps);
+  for (Step& each : sweep.chain.steps) each.tree.serial &= !each.tree.reduces && !each.tree.iterates();
+  sweep.inputs.insert(sweep.inputs.end(), sweep.beside.begin(), sweep.beside.end());
+  sweep.beside.clear();
+
+  const auto fits = [&](const Operand& input) {
+    const Size trail = trail_of(sweep, input);
+    return std::min(input.lead, trail) >= 0 && std::max(input.lead, trail) <= most_absent_elements;
+  };
+  if (chain.lead != 0 || chain.skip != 0 || !chain.fill.empty() ||
+      sweep.outputs.front().shape[chain.axis] != step.output_length ||
+      !std::all_of(sweep.inputs.begin(), sweep.inputs.end(), fits)) {
+    fail(step.name, " is a Tree, so its output must have its length, and an input may lack at most ",
+         most_absent_elements, " elements at either end; to pad or crop, put a Map beside it");
+  }
+
+  if (step.tree.judges && sweep.outputs.size() == step.output.arrays.size()) {
+    Dims shape = sweep.outputs.front().shape;
+    shape[chain.axis] = 1;
+    sweep.outputs.push_back(planner.scratch(ElementType::int32, shape, sweep.outputs.front().strides));
+  }
+  if (arrays_of(sweep).size() > max_slots) fail(step.name, " has more than ", max_slots, " arrays");
 }
 
 }  // namespace
 
-void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep) {
-  if (is_empty(sweep.output)) return;
-  const bool interleaved = batch_of(sweep).interleaved;
-  sweep.scratch_offset = planner.scratch_bytes(0);
-  lower_with_policies(planner, [&] {
-    std::vector<TreeStep> chosen = steps;
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      TreeStep& step = chosen[i];
-      check_arrays(step, part_of(sweep, i, i + 1, steps.size()));
-      if (step.policy.source.empty()) {
-        step.policy = planner.policy_for({step.name, name_of(step.output), sweep.length(), interleaved});
-        if (names_a_stray_method(step.policy)) reject(step, sweep.length(), no_methods);
-      }
-      check_policy(step, sweep.length());
+bool has_tree(const Sweep& sweep) {
+  return std::any_of(sweep.chain.steps.begin(), sweep.chain.steps.end(), is_tree);
+}
+
+std::vector<Sweep> cut_at_trees(Planner& planner, const Sweep& sweep) {
+  const std::vector<Step>& steps = sweep.chain.steps;
+  std::vector<Sweep> pieces;
+  for (auto begin = steps.begin(), end = begin; begin != steps.end(); begin = end) {
+    end = is_tree(*begin)
+              ? std::find_if(begin + 1, steps.end(), [](const Step& s) { return !s.tree.retries; })
+              : std::find_if(begin, steps.end(), is_tree);
+    Sweep piece = sweep;
+    piece.chain.steps.assign(begin, end);
+    if (begin != steps.begin()) {
+      piece.inputs = pieces.back().outputs;
+      piece.inputs.resize(begin[-1].output.arrays.size());  // without the codes
+      piece.chain.lead = 0;
+      piece.chain.fill.clear();
     }
-    std::vector<std::unique_ptr<const Task>> tasks;
-    for (std::size_t i = 0, end = 1; i < steps.size(); i = end++) {
-      if (planner.device().is_cpu()) {
-        tasks.push_back(cpu::lower_tree(chosen[i], part_of(sweep, i, end, steps.size())));
-        continue;
-      }
-      // A retry seldom has work, and a launch is then all that it costs. So two share one where they can.
-      if (i > 0 && end < steps.size() && chosen[i].walks() && chosen[end].walks()) ++end;
-      tasks.push_back(gpu::lower_tree({chosen.data() + i, chosen.data() + end},
-                                      part_of(sweep, i, end, steps.size()), planner.device().index()));
+    if (end != steps.end()) {
+      piece.outputs = scratch_after(planner, sweep, end[-1]);
+      piece.chain.skip = 0;
     }
-    for (auto& task : tasks) planner.add(std::move(task));
-  });
+    piece.beside.clear();
+    for (Step& step : piece.chain.steps) {
+      for (int& index : step.beside) {
+        piece.beside.push_back(sweep.beside[index]);
+        index = static_cast<int>(piece.beside.size()) - 1;
+      }
+    }
+    if (is_tree(*begin)) finish_tree(planner, piece);
+    pieces.push_back(std::move(piece));
+  }
+  return pieces;
 }
 
 }  // namespace bplg::detail

@@ -1,52 +1,14 @@
-// The door into the engine for a Tree operator, as make_step and Planner::sweep are for the other networks.
+// A Tree makes its own pass over memory, so a chain is cut before and after it.
 #pragma once
 
-#include <bplg/cpu/kernels/tree_loops.hpp>
-#include <bplg/plan/make_step.hpp>
 #include <bplg/plan/planner.hpp>
 
 namespace bplg::detail {
 
-// `In` are the element types of the inputs.
-template <class... In, class Op>
-TreeStep make_tree(const Op& op) {
-  static_assert(same<typename Op::Network, Tree>,
-                "bplg: make_tree needs `using Network = bplg::detail::Tree;`");
-  static_assert(sizeof...(In) <= max_tree_inputs, "bplg: a Tree takes at most six inputs");
-  static_assert(std::is_trivially_copyable_v<Op> && alignof(Op) <= 8 && sizeof(Op) <= 128,
-                "bplg: a Tree operator must be trivially copyable, at most 128 bytes and 8-byte aligned");
-  using Code = cpu::TreeCode<Op, In...>;
-  using Rounds = RoundsOf<Op, In...>;
-  using Types = typename Rounds::Round;
+bool has_tree(const Sweep& sweep);
 
-  TreeStep step;
-  step.spelling = demangle(typeid(Op));
-  if constexpr (valid<DeclaredName, Op>) {
-    step.name = Op::name;
-  } else {
-    step.name = unqualified(step.spelling);
-  }
-  step.object = bytes_of(op);
-  step.inputs = {element_type_of<In>...};
-  step.output = element_type_of<typename Rounds::Output>;
-  step.summary_bytes = sizeof(typename Types::Summary);
-  step.merge_bytes = sizeof(typename Types::MergeFactors);
-  step.fold_bytes = sizeof(typename Types::FoldFactors);
-  step.context_bytes = sizeof(typename Types::Context);
-  step.accumulator_bytes = sizeof(typename Types::Accumulator);
-  if constexpr (iterates<Op, In...>) {
-    step.state_bytes = sizeof(typename Rounds::State);
-    step.progress_bytes = sizeof(typename Rounds::Progress);
-  }
-  step.judges = Types::judges;
-  step.sequential = is_sequential<Op>;
-  if constexpr (valid<DeclaredFlush, Op>) step.flush_to_zero = Op::flush_to_zero;
-  step.cpu = Code::kernels();
-  return step;
-}
-
-// Sends every line through the first step, and those that a step leaves pending through the next, with no
-// wait for the device. Operators that judge need sweep.codes. Nothing happens if the output is empty.
-void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep);
+// The same work as sweeps that are each a Tree with its retries, or have no Tree. They hand their lines on
+// through scratch arrays.
+std::vector<Sweep> cut_at_trees(Planner& planner, const Sweep& sweep);
 
 }  // namespace bplg::detail

@@ -4,42 +4,51 @@
 
 // y[i] = keep[i] · y[i − 1] + x[i]
 struct LeakySum {
-  using Network = bplg::Merge<bplg::Halves>;
+  using Network = bplg::Tree;
 
-  // A stretch of the line does y ↦ keep · y + sum to whatever came before it.
+  // A range of the line does y ↦ keep · y + sum to whatever came before it.
   template <class V>
-  struct Stretch {
+  struct Range {
     V keep, sum;
   };
 
-  // An element carries the stretch from the start of its part to itself, and that of the whole part.
+  // One value comes in from each zipped array.
   template <class V>
-  struct State {
-    Stretch<V> prefix, whole;
-  };
+  BPLG_FN Range<V> enter(V keep, V x) const {
+    return {keep, x};
+  }
 
-  // With a pair of inputs to pad with, any length will do.
-  static bplg::Tuple<float, float> identity() { return bplg::tuple(1.0F, 0.0F); }
-
-  // One value comes in from each zipped array, and one goes out.
+  // The up-sweep. A merge returns what its split will need.
   template <class V>
-  BPLG_FN State<V> enter(V keep, V x) const {
-    return {{keep, x}, {keep, x}};
+  BPLG_FN Range<V> start(Range<V> element) const {
+    return element;
   }
 
   template <class V>
-  BPLG_FN V leave(State<V> s) const {
-    return s.prefix.sum;
+  BPLG_FN Range<V> merge(Range<V>& left, Range<V> right, bplg::Cut /*cut*/) const {
+    const Range<V> saved = left;
+    left = {right.keep * left.keep, apply(right, left.sum)};
+    return saved;
   }
 
-  template <class V, class At>
-  BPLG_FN void operator()(State<V> (&s)[2], At /*at*/) const {
-    s[1].prefix = join(s[0].whole, s[1].prefix);
-    s[0].whole = s[1].whole = join(s[0].whole, s[1].whole);
+  // The down-sweep tells each range the y before it.
+  template <class V>
+  BPLG_FN V root(Range<V>& /*line*/, bplg::Size /*length*/) const {
+    return V(0);
   }
 
   template <class V>
-  static BPLG_FN Stretch<V> join(Stretch<V> earlier, Stretch<V> later) {
-    return {earlier.keep * later.keep, earlier.sum * later.keep + later.sum};
+  BPLG_FN V split(V& before, Range<V> left, bplg::Cut /*cut*/) const {
+    return apply(left, before);
+  }
+
+  template <class V>
+  BPLG_FN V leave(Range<V> element, V before) const {
+    return apply(element, before);
+  }
+
+  template <class V>
+  static BPLG_FN V apply(Range<V> range, V y) {
+    return range.keep * y + range.sum;
   }
 };

@@ -13,6 +13,16 @@ struct Nothing {
   BPLG_FN void operator()(V (&/*x*/)[2], At /*at*/) const {}
 };
 
+struct Total {
+  using Network = bplg::Tree;
+  template <class V>
+  V start(V x) const;
+  template <class V>
+  V merge(V& left, V right, bplg::Cut cut) const;
+  template <class V>
+  V root(V& total, bplg::Size length) const;
+};
+
 #if defined(NO_NETWORK)  // an operator needs a network
 struct Mistake {};
 #elif defined(NO_POSITION)              // Merge and Split need
@@ -185,6 +195,20 @@ struct Mistake {
   using Network = bplg::Merge<bplg::Halves>;
   template <class At>
   void operator()(float (&x)[2], At at) const;
+};
+#elif defined(TREE_WITHOUT_START)       // a Tree needs `Summary start(Element) const`
+struct Mistake {
+  using Network = bplg::Tree;
+};
+#elif defined(TREE_WITHOUT_SPLIT)       // a Tree needs `Context split(
+struct Mistake : Total {
+  template <class V>
+  V leave(V x, V context) const;
+};
+#elif defined(TREE_WITHOUT_LEAVE)       // a Tree needs `V leave(Element, Context) const`
+struct Mistake : Total {
+  template <class V>
+  V split(V& whole, V factors, bplg::Cut cut) const;
 };
 #else
 using Mistake = Nothing;

@@ -1,5 +1,6 @@
-// The Tree network on its own, through the door that the solvers use.
-#include <bplg/plan/tree.hpp>
+// The Tree network, through a pipeline that is built at run time.
+#include <bplg/plan/make_step.hpp>
+#include <bplg/plan/planner.hpp>
 
 #include <numeric>
 
@@ -17,17 +18,19 @@ namespace {
 using tree_test::Centre;
 using tree_test::Recurrence;
 
-Plan plan_of(std::vector<detail::TreeStep> steps, const std::vector<InputView>& inputs,
+Plan plan_of(std::vector<detail::Step> steps, const std::vector<InputView>& inputs,
              const std::vector<OutputView>& outputs, int axis, const Options& options, bool serial) {
   detail::Planner planner(options, inputs, outputs);
-  detail::TreeSweep sweep;
-  sweep.axis = axis;
-  for (std::size_t k = 0; k < inputs.size(); ++k)
-    sweep.inputs.push_back({planner.input(static_cast<int>(k))});
-  sweep.output = planner.output(0);
-  if (outputs.size() > 1) sweep.codes = planner.output(1);
-  for (detail::TreeStep& step : steps) step.serial = serial;
-  detail::add_trees(planner, std::move(steps), sweep);
+  detail::Sweep sweep;
+  sweep.chain.axis = axis;
+  for (int k = 0; k < static_cast<int>(inputs.size()); ++k) sweep.inputs.push_back(planner.input(k));
+  for (int k = 0; k < static_cast<int>(outputs.size()); ++k) sweep.outputs.push_back(planner.output(k));
+  for (detail::Step& step : steps) {
+    step.tree.serial = serial;
+    step.tree.retries = &step != &steps.front();
+  }
+  sweep.chain.steps = std::move(steps);
+  planner.sweep_axes({sweep});
   return planner.finish();
 }
 
@@ -40,8 +43,8 @@ Plan expect_recurrence(Device device, const Dims& shape, int axis, const Options
   const Array a = array_of(ElementType::uint32, slopes, shape, device);
   const Array b = random_array(ElementType::uint32, shape, 2, device);
   const Array y(ElementType::uint32, shape, device, {{}, 32});
-  Plan plan =
-      plan_of({detail::make_tree<unsigned, unsigned>(Recurrence{7})}, {a, b}, {y}, axis, options, serial);
+  Plan plan = plan_of({detail::make_step<Tuple<unsigned, unsigned>>(Recurrence{7}, shape[axis])}, {a, b}, {y},
+                      axis, options, serial);
   plan(a, b, y, bplg::Run{nullptr, {}, 2});
 
   const auto offsets = b.values();
@@ -78,8 +81,8 @@ Plan expect_retries(Device device, Size lines, Size n, KindOf kind_of, const Opt
   for (Size line = 0; line < lines; ++line) values[line * n + n - 1] = std::pow(100.0, kind_of(line));
   const Array x = array_of(ElementType::float64, values, {lines, n}, device);
   const Array codes(ElementType::int32, {lines, 1}, device);
-  Plan plan = plan_of({detail::make_tree<double>(Centre{1, 2, 1, false}),
-                       detail::make_tree<double>(Centre{0.01, 2, 2, true})},
+  Plan plan = plan_of({detail::make_step<double>(Centre{1, 2, 1, false}, n),
+                       detail::make_step<double>(Centre{0.01, 2, 2, true}, n)},
                       {x}, {x, codes}, 1, options, serial);
   plan(x, zip(x.as<double>(), codes.as<int>()));
 

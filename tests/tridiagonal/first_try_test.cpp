@@ -58,11 +58,11 @@ Size pending(const Matrix& given, Size count, Size n, Types types, bool periodic
   const OutputView& outcome = status;
   const solver::Views views(matrix, types.coefficients, x, x, outcome);
   detail::Planner planner({}, {views[0], views[1], views[2], views[3], x}, {x, outcome});
-  const detail::TreeSweep systems = solver::describe_systems(planner, views, 1, periodic);
-  detail::add_trees(planner, {solver::first_try_step(systems)}, systems);
+  const detail::Sweep systems = solver::describe_systems(planner, views, 1, periodic);
+  solver::try_in_turn(planner, {solver::first_try_step(systems)}, systems);
   detail::program_of(planner.finish()).run(views.data(), solver::positions, {});
   const Numbers codes = status.values();
-  return std::count(codes.begin(), codes.end(), double{detail::Verdict::pending});
+  return std::count(codes.begin(), codes.end(), double{Verdict::pending});
 }
 
 class TheFirstTry : public testing::TestWithParam<Device> {};

@@ -1,7 +1,6 @@
 #include <bplg/cpu/exec/tree_staging.hpp>
 
 #include <algorithm>
-#include <cstdint>
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -10,21 +9,17 @@
 namespace bplg::detail::cpu {
 namespace {
 
-template <class Lane>
-class Group : TreeStaging<Lane> {
-  using Staging = TreeStaging<Lane>;
-  using Staging::body_, Staging::count_, Staging::home_, Staging::lane_bytes, Staging::lines_, Staging::op_,
-      Staging::s_, Staging::states_, Staging::tail_;
-  using Staging::chunk, Staging::copy_lane, Staging::load, Staging::record, Staging::strip_at,
-      Staging::strip_of, Staging::strips_in, Staging::store, Staging::tail;
-
+class Group : TreeStaging {
  public:
   Group(const TreeSchedule& schedule, const TreeLine* lines, int count, const ThreadScratch& scratch,
         int share, int threads, std::byte* states)
-      : Staging(schedule, lines, count, scratch.of(share), states), scratch_(scratch), threads_(threads) {}
+      : TreeStaging(schedule, lines, count, scratch.of(share), states),
+        scratch_(scratch),
+        threads_(threads) {}
 
   void run(bool defers_stores) const {
-    if (s_.step.iterates()) return run_rounds();
+    if (s_.step.tree.reduces) return reduce();
+    if (s_.step.tree.iterates()) return run_rounds();
     const bool resident = s_.chunks == 1;
     const bool stores_early = !resident && !defers_stores;
     if (s_.in_sequence) {
@@ -55,20 +50,30 @@ class Group : TreeStaging<Lane> {
   template <class Work>
   void for_chunks(const Work& work) const {
     parallel_for(threads_, s_.chunks, [&](Size first, Size end, int share) {
-      const FlushToZero flush(threads_ > 1 && s_.step.flush_to_zero);
+      const FlushToZero flush(threads_ > 1 && s_.step.tree.flush_to_zero);
       for (Size c = first; c < end; ++c) work(c, threads_ > 1 ? scratch_.of(share) : home_);
     });
   }
 
-  // Up the tree and down again. It leaves the lines' summaries and accumulators in those of chunk 0.
-  void pass(bool stores) const {
+  // Leaves the summary and the context of each whole line in those of chunk 0.
+  void up_to_root() const {
     for_chunks([&](Size c, std::byte* own) { up_sweep(c, own, summary(home_, s_.of_chunks, c)); });
     merge_level(home_, s_.of_chunks, s_.chunk_length, s_.lane_length);
-    if (s_.along_line) {
-      join_lanes();
-    } else {
-      s_.loops.root(op_, summary(home_, s_.of_chunks, 0), s_.lane_length, context(home_, s_.of_chunks, 0));
-    }
+    if (s_.along_line) merge_lanes();
+    loops_.root(op_, summary(home_, s_.of_chunks, 0), s_.length, context(home_, s_.of_chunks, 0));
+  }
+
+  void reduce() const {
+    up_to_root();
+    const TreeStrip strip = strip_at(home_, body_, {0, 1, 0});
+    loops_.conclude(op_, &strip);
+    store(body_, {0, 1, 0}, home_, nullptr);
+  }
+
+  // Up the tree and down again. It leaves the lines' accumulators in that of chunk 0.
+  void pass(bool stores) const {
+    up_to_root();
+    if (s_.along_line) split_lanes();
     split_level(home_, s_.of_chunks, s_.chunk_length, s_.lane_length);
     for_chunks([&](Size c, std::byte* own) {
       if (s_.chunks > 1) up_sweep(c, own, own + s_.spare);
@@ -76,10 +81,11 @@ class Group : TreeStaging<Lane> {
       if (stores) store(body_, chunk(c), own, nullptr);
     });
 
-    for (Size c = 1; c < s_.chunks; ++c) s_.loops.combine(op_, accumulator(0), accumulator(c));
-    for (int span = 1; s_.along_line && span < s_.lanes; span *= 2)
-      s_.loops.combine(op_, accumulator(0), shifted(accumulator(0), s_.accumulator_bytes, span));
-    if (s_.tail > 0) s_.loops.combine(op_, accumulator(0), accumulator(s_.chunks));
+    if (!s_.step.tree.judges) return;
+    for (Size c = 1; c < s_.chunks; ++c) loops_.combine(op_, accumulator(0), accumulator(c));
+    for (int span = 1; s_.along_line && span < loops_.lanes; span *= 2)
+      loops_.combine(op_, accumulator(0), shifted(accumulator(0), loops_.accumulator_bytes, span));
+    if (s_.tail > 0) loops_.combine(op_, accumulator(0), accumulator(s_.chunks));
   }
 
   // The same without merges. A later chunk keeps the summary that it started from, to fold again.
@@ -87,11 +93,11 @@ class Group : TreeStaging<Lane> {
     std::byte* const running = summary(home_, s_.of_chunks, 0);
     std::byte* const known = context(home_, s_.of_chunks, 0);
     for (Size c = 0; c < s_.chunks; ++c) {
-      if (c > 0) std::memcpy(summary(home_, s_.of_chunks, c), running, s_.summary_bytes);
+      if (c > 0) std::memcpy(summary(home_, s_.of_chunks, c), running, loops_.summary_bytes);
       for (Size r = 0; r < strips_in(chunk(c)); ++r) fold(c, r, home_, running);
     }
-    s_.loops.root(op_, running, s_.lane_length, known);
-    std::memset(accumulator(0), 0, s_.accumulator_bytes);
+    loops_.root(op_, running, s_.lane_length, known);
+    std::memset(accumulator(0), 0, loops_.accumulator_bytes);
     for (Size c = s_.chunks - 1; c >= 0; --c) {
       std::byte* const again = c > 0 ? summary(home_, s_.of_chunks, c) : home_ + s_.spare;
       for (Size r = 0; c + 1 < s_.chunks && r < strips_in(chunk(c)); ++r) fold(c, r, home_, again);
@@ -103,21 +109,23 @@ class Group : TreeStaging<Lane> {
   // A line is stored as soon as it has its verdict. What its lane does after that is ignored.
   void run_rounds() const {
     std::byte* const progress = home_ + s_.progress;
-    std::memset(progress, 0, s_.progress_bytes);
-    std::memset(states_, 0, (s_.lane_length + s_.tail) * s_.state_bytes);
+    std::memset(progress, 0, loops_.progress_bytes);
+    std::memset(states_, 0, (s_.lane_length + s_.tail) * loops_.state_bytes);
     bool done[max_lanes] = {};
     while (!std::all_of(done, done + count_, [](bool is) { return is; })) {
       pass(false);
       Verdict verdicts[max_lanes];
       for (int line = 0; line < count_; ++line) verdicts[line] = done[line] ? Verdict::again() : judge(line);
       // The other lanes repeat the last line, or hold its other parts.
-      for (Size field = 0; field < s_.progress_bytes; field += s_.lanes * lane_bytes) {
-        for (int l = count_; l < s_.lanes; ++l)
-          copy_lane(progress + field + l * lane_bytes, progress + field + (count_ - 1) * lane_bytes);
+      const Size bytes = loops_.progress_field_bytes;
+      for (std::byte* field = progress; field < progress + loops_.progress_bytes;
+           field += loops_.lanes * bytes) {
+        for (int l = count_; l < loops_.lanes; ++l)
+          std::memcpy(field + l * bytes, field + (count_ - 1) * bytes, bytes);
       }
       const auto conclude = [&](const Lanes& lanes, const Span& span, std::byte* own) {
         const TreeStrip strip = strip_at(own, lanes, span);
-        s_.loops.conclude(op_, &strip);
+        loops_.conclude(op_, &strip);
         store(lanes, span, own, verdicts);
       };
       if (std::any_of(verdicts, verdicts + count_, [](Verdict v) { return v.kept; })) {
@@ -133,23 +141,22 @@ class Group : TreeStaging<Lane> {
   }
 
   std::byte* summary(std::byte* base, const TreeLevel& level, Size i) const {
-    return base + level.summaries + i * s_.summary_bytes;
+    return base + level.summaries + i * loops_.summary_bytes;
   }
   std::byte* factors(std::byte* base, const TreeLevel& level, Size i) const {
-    return base + level.factors + i * s_.merge_bytes;
+    return base + level.factors + i * loops_.merge_bytes;
   }
   std::byte* context(std::byte* base, const TreeLevel& level, Size i) const {
-    return base + level.contexts + i * s_.context_bytes;
+    return base + level.contexts + i * loops_.context_bytes;
   }
-  std::byte* accumulator(Size c) const { return home_ + s_.accumulators + c * s_.accumulator_bytes; }
+  std::byte* accumulator(Size c) const { return home_ + s_.accumulators + c * loops_.accumulator_bytes; }
 
   // The nodes hold `unit` elements each, but for the last, and `total` together.
   void merge_level(std::byte* base, const TreeLevel& level, Size unit, Size total) const {
     for (Size span = 1; span * unit < total; span *= 2) {
       for (Size right = span; right * unit < total; right += 2 * span) {
-        s_.loops.merge(op_, summary(base, level, right - span), summary(base, level, right),
-                       {span * unit, std::min(span * unit, total - right * unit)},
-                       factors(base, level, right));
+        loops_.merge(op_, summary(base, level, right - span), summary(base, level, right),
+                     {span * unit, std::min(span * unit, total - right * unit)}, factors(base, level, right));
       }
     }
   }
@@ -159,85 +166,94 @@ class Group : TreeStaging<Lane> {
     while (2 * span * unit < total) span *= 2;
     for (; span >= 1; span /= 2) {
       for (Size right = span; right * unit < total; right += 2 * span) {
-        s_.loops.split(op_, context(base, level, right - span), factors(base, level, right),
-                       {span * unit, std::min(span * unit, total - right * unit)},
-                       context(base, level, right));
+        loops_.split(op_, context(base, level, right - span), factors(base, level, right),
+                     {span * unit, std::min(span * unit, total - right * unit)}, context(base, level, right));
       }
     }
   }
 
-  // Of run r of chunk c.
+  // Of strip r of chunk c.
   void fold(Size c, Size r, std::byte* own, std::byte* result) const {
     const Span span = strip_of(chunk(c), r);
     TreeStrip strip = strip_at(own, body_, span);
-    this->look_ahead(strip, span.begin);
+    look_ahead(strip, span.begin);
     load(body_, span, own);
-    s_.loops.fold(op_, &strip, result);
+    loops_.fold(op_, &strip, result);
   }
 
   void unfold(Size c, Size r, std::byte* own, std::byte* known, std::byte* total) const {
     const TreeStrip strip = strip_at(own, body_, strip_of(chunk(c), r));
-    s_.loops.unfold(op_, &strip, known, total);
+    loops_.unfold(op_, &strip, known, total);
   }
 
   void up_sweep(Size c, std::byte* own, std::byte* result) const {
     const Span whole = chunk(c);
-    for (Size r = 0, runs = strips_in(whole); r < runs; ++r) fold(c, r, own, summary(own, s_.of_strips, r));
+    for (Size r = 0, strips = strips_in(whole); r < strips; ++r)
+      fold(c, r, own, summary(own, s_.of_strips, r));
     merge_level(own, s_.of_strips, strip_length, whole.count);
-    std::memcpy(result, summary(own, s_.of_strips, 0), s_.summary_bytes);
+    std::memcpy(result, summary(own, s_.of_strips, 0), loops_.summary_bytes);
   }
 
-  // `own` holds what climbing the chunk left there.
+  // `own` holds what the chunk's up-sweep left there.
   void down_sweep(Size c, std::byte* own) const {
     const Size count = chunk(c).count;
-    std::memcpy(context(own, s_.of_strips, 0), context(home_, s_.of_chunks, c), s_.context_bytes);
+    std::memcpy(context(own, s_.of_strips, 0), context(home_, s_.of_chunks, c), loops_.context_bytes);
     split_level(own, s_.of_strips, strip_length, count);
-    std::memset(accumulator(c), 0, s_.accumulator_bytes);
+    std::memset(accumulator(c), 0, loops_.accumulator_bytes);
     for (Size r = strips_in(chunk(c)) - 1; r >= 0; --r)  // the last is the likeliest to be in the cache
       unfold(c, r, own, context(own, s_.of_strips, r), accumulator(c));
   }
 
   // A copy in which lane l holds lane l + by. The last lanes get those of the next field, and are not used.
   const std::byte* shifted(const std::byte* packs, Size bytes, int by) const {
-    const Size offset = Size{by} * lane_bytes;
+    const Size offset = Size{by} * loops_.lane_bytes;
     std::memcpy(home_ + s_.spare, packs + offset, bytes - offset);
     std::memcpy(home_ + s_.spare + bytes - offset, packs, offset);
     return home_ + s_.spare;
   }
 
-  // The top of the tree when the lanes are parts of one line. The tail is dealt with entirely.
-  void join_lanes() const {
+  // The top of the tree, when the lanes are parts of one line. These two also fold and unfold the tail.
+  void merge_lanes() const {
     std::byte* const whole = summary(home_, s_.of_chunks, 0);
+    for (int span = 1; span < loops_.lanes; span *= 2) {
+      loops_.merge(op_, whole, shifted(whole, loops_.summary_bytes, span), lanes_cut(span),
+                   factors(home_, s_.of_lanes, span));
+    }
+    if (s_.tail == 0) return;
+    const TreeStrip strip = strip_at(home_, tail_, tail());
+    load(tail_, tail(), home_);
+    loops_.fold(op_, &strip, summary(home_, s_.of_lanes, 0));
+    loops_.merge(op_, whole, summary(home_, s_.of_lanes, 0), tail_cut(), factors(home_, s_.of_lanes, 0));
+  }
+
+  void split_lanes() const {
     std::byte* const known = context(home_, s_.of_chunks, 0);
     std::byte* const right = context(home_, s_.of_lanes, 0);
-    const auto cut = [&](int span) { return Cut{span * s_.lane_length, span * s_.lane_length}; };
-    const Cut tail_cut{s_.lanes * s_.lane_length, s_.tail};
-    const TreeStrip tail_strip = strip_at(home_, tail_, tail());
-
-    for (int span = 1; span < s_.lanes; span *= 2)
-      s_.loops.merge(op_, whole, shifted(whole, s_.summary_bytes, span), cut(span),
-                     factors(home_, s_.of_lanes, span));
     if (s_.tail > 0) {
-      load(tail_, tail(), home_);
-      s_.loops.fold(op_, &tail_strip, summary(home_, s_.of_lanes, 0));
-      s_.loops.merge(op_, whole, summary(home_, s_.of_lanes, 0), tail_cut, factors(home_, s_.of_lanes, 0));
+      const TreeStrip strip = strip_at(home_, tail_, tail());
+      loops_.split(op_, known, factors(home_, s_.of_lanes, 0), tail_cut(), right);
+      std::memset(accumulator(s_.chunks), 0, loops_.accumulator_bytes);
+      loops_.unfold(op_, &strip, right, accumulator(s_.chunks));
     }
-    s_.loops.root(op_, whole, s_.sweep.length(), known);
-    if (s_.tail > 0) {
-      s_.loops.split(op_, known, factors(home_, s_.of_lanes, 0), tail_cut, right);
-      std::memset(accumulator(s_.chunks), 0, s_.accumulator_bytes);
-      s_.loops.unfold(op_, &tail_strip, right, accumulator(s_.chunks));
-    }
-    for (int span = s_.lanes / 2; span >= 1; span /= 2) {
-      s_.loops.split(op_, known, factors(home_, s_.of_lanes, span), cut(span), right);
-      const Size offset = Size{span} * lane_bytes;
-      for (Size at = 0; at < s_.context_bytes; at += 2 * offset) copy_lane(known + at + offset, right + at);
+    for (int span = loops_.lanes / 2; span >= 1; span /= 2) {
+      loops_.split(op_, known, factors(home_, s_.of_lanes, span), lanes_cut(span), right);
+      const Size offset = Size{span} * loops_.lane_bytes;
+      for (Size at = 0; at < loops_.context_bytes; at += 2 * offset) {
+        // Copies of a known size are single moves.
+        if (loops_.lane_bytes == 4)
+          std::memcpy(known + at + offset, right + at, 4);
+        else
+          std::memcpy(known + at + offset, right + at, 8);
+      }
     }
   }
 
+  Cut lanes_cut(int span) const { return {span * s_.lane_length, span * s_.lane_length}; }
+  Cut tail_cut() const { return {loops_.lanes * s_.lane_length, s_.tail}; }
+
   Verdict judge(int lane) const {
-    return s_.step.cpu->judge(op_, summary(home_, s_.of_chunks, 0), accumulator(0), home_ + s_.progress,
-                              s_.lanes, lane, s_.sweep.length());
+    return s_.step.tree.cpu->judge(op_, summary(home_, s_.of_chunks, 0), accumulator(0), home_ + s_.progress,
+                                   loops_.lanes, lane, s_.length);
   }
 
   const ThreadScratch& scratch_;
@@ -249,11 +265,7 @@ class Group : TreeStaging<Lane> {
 void run_tree_group(const TreeSchedule& schedule, const TreeLine* lines, int count,
                     const ThreadScratch& scratch, int share, int threads, bool defers_stores,
                     std::byte* states) {
-  if (schedule.lane_bytes == 4) {
-    Group<std::uint32_t>(schedule, lines, count, scratch, share, threads, states).run(defers_stores);
-  } else {
-    Group<std::uint64_t>(schedule, lines, count, scratch, share, threads, states).run(defers_stores);
-  }
+  Group(schedule, lines, count, scratch, share, threads, states).run(defers_stores);
 }
 
 // Elsewhere subnormal numbers cost nothing extra.

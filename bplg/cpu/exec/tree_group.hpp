@@ -2,13 +2,14 @@
 #pragma once
 
 #include <bplg/cpu/exec/threads.hpp>
-#include <bplg/cpu/plan/tree_schedule.hpp>
+#include <bplg/cpu/exec/tree_schedule.hpp>
 
 namespace bplg::detail::cpu {
 
 // Where one line starts in each array of a sweep.
 struct TreeLine {
-  std::byte* arrays[max_tree_arrays];
+  std::byte* arrays[max_slots];
+  Size problem;
 };
 
 // The calling thread works in scratch.of(share). With several `threads`, share is 0 and they divide the

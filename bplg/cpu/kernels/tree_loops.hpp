@@ -1,46 +1,55 @@
-// The loops of one Tree operator, compiled for each instruction set. Every lane is a line of its own. All
-// that does not depend on the operator's types, such as the order of the merges, is in tree_group.cpp.
-//
-// A value in memory is its scalar fields in order, each as one pack.
+// The loops of one Tree operator, compiled for each instruction set. Every lane is a line of its own, or a
+// part of one. All that does not depend on the operator's types, such as the order of the merges, is in
+// cpu/exec/tree_group.cpp.
 #pragma once
 
-#include <bplg/core/lanes.hpp>
 #include <bplg/cpu/simd/isa.hpp>
-#include <bplg/ir/tree_sweep.hpp>
+#include <bplg/ir/sweep.hpp>
 #include <bplg/network/tree_rounds.hpp>
+
+#if !defined(__CUDACC__)
+#include <bplg/cpu/kernels/position.hpp>
+#endif
 
 #include <algorithm>
 #include <cstring>
 
 namespace bplg::detail::cpu {
 
-// A run of elements. Input k of element i is at inputs[k] + i · steps[k].
+// Consecutive elements of every lane, which one loop folds.
 struct TreeStrip {
-  const std::byte* inputs[max_tree_inputs];
-  Size steps[max_tree_inputs];
+  // Element i of array k, an input or else an output, is the pack at values[k] + i · steps[k].
+  std::byte* values[max_slots];
+  Size steps[max_slots];
   Size count;
   std::byte* factors;
-  std::byte* outputs;
 
-  // The elements that the given summary already holds, where runs are taken in sequence and not merged.
+  // The elements that the given summary already holds, where strips are taken in sequence and not merged.
   Size earlier;
 
-  // For an operator that iterates. Lane l of element i is at position + l · spacing + i in its line.
-  std::byte* states;
-  const std::byte* progress;
-  Size position, spacing;
+  // Lane l of element i is element index + l · spacing + i of line problems[l].
+  Size length, index, spacing;
+  const Size* problems;
 
-  // Memory that will be wanted later, likewise: the inputs, then the output. A fold is a chain of dependent
-  // steps, so fetching it meanwhile is free.
-  const std::byte* ahead[max_tree_inputs + 1];
+  std::byte* states;      // of an operator that iterates
+  const std::byte* root;  // its Progress, or what the root of a reduction gave
+
+  // Memory that will be wanted later, for each array. A fold is a chain of dependent steps, so fetching it
+  // meanwhile is free.
+  const std::byte* ahead[max_slots];
   Size ahead_step;
   Size ahead_mask;  // an element whose index has one of these bits shares its cache line with an earlier one
 };
 
-// The first argument of each is the operator. A sequential one has no merge or split. An unfold leaves the
-// context of the earlier elements. An operator that iterates unfolds into the states, and `conclude` turns
-// those into the outputs.
+// The first argument of each loop is the operator, and those that it has no use for are null. An unfold
+// leaves the context of the earlier elements. An operator that iterates unfolds into the states. `conclude`
+// turns those, or the root of a reduction, into the outputs.
 struct TreeLoops {
+  int lanes, lane_bytes;  // the widest scalar fills a register
+  bool shifts;            // its values are made of such scalars alone, so lanes can move to meet one another
+  Size summary_bytes, merge_bytes, fold_bytes, context_bytes, accumulator_bytes, state_bytes;
+  Size progress_bytes, progress_field_bytes;
+
   void (*fold)(const void*, const TreeStrip*, std::byte* summary);
   void (*merge)(const void*, std::byte* left, const std::byte* right, Cut, std::byte* factors);
   void (*root)(const void*, std::byte* summary, Size length, std::byte* context);
@@ -55,38 +64,82 @@ struct TreeKernels {
   // The verdict of one of `lanes` lanes. A review updates that lane of the progress.
   Verdict (*judge)(const void*, const std::byte* summary, const std::byte* accumulator, std::byte* progress,
                    int lanes, int lane, Size length);
-  void (*blank)(const void*, int code, void* value);
+  void (*blank)(const void*, int code, int output, void* value);
 };
 
-template <class T, int W>
-struct Packed {
-  using Type = Pack<T, W>;
-};
-template <class T, int W>
-struct Packed<Complex<T>, W> {
-  using Type = Complex<Pack<T, W>>;
-};
+#if defined(__CUDACC__)
 
-template <class Op, class... In>
+inline namespace without_packs {
+
+template <class Op, class In>
+const TreeKernels* tree_kernels_for() {
+  return nullptr;
+}
+
+}  // namespace without_packs
+
+#else
+
+template <class Op, class In>
 class TreeCode {
  public:
-  static const TreeKernels* kernels() {
-    static constexpr TreeKernels table{loops, judge, blank};
-    return &table;
+  static TreeLoops loops(Isa isa) {
+    if constexpr (has_wide_sets) {
+      if (isa == Isa::avx2) return loops_for<Isa::avx2>();
+      if constexpr (builds_avx512) {
+        if (isa == Isa::avx512) return loops_for<Isa::avx512>();
+      }
+      if constexpr (emulates_avx512<Op>) {
+        if (isa == Isa::avx512_emulated) return loops_for<Isa::avx512_emulated>();
+      }
+    }
+    return isa == Isa::baseline ? loops_for<Isa::baseline>() : TreeLoops{};
+  }
+
+  static Verdict judge(const void* op, const std::byte* summary, const std::byte* accumulator,
+                       std::byte* progress, int lanes, int lane, Size length) {
+    if constexpr (!Scalar::judges) {
+      return Verdict::keep(0);
+    } else if constexpr (iterates) {
+      auto own = lane_of<typename ScalarRounds::Progress>(progress, lanes, lane);
+      const Verdict verdict =
+          op_at(op).review(own, lane_of<typename Scalar::Accumulator>(accumulator, lanes, lane));
+      for_fields(own, lanes, lane,
+                 [&](std::byte* field, Size at, Size bytes) { std::memcpy(progress + at, field, bytes); });
+      return verdict;
+    } else {
+      return op_at(op).verdict(lane_of<typename Scalar::Summary>(summary, lanes, lane),
+                               lane_of<typename Scalar::Accumulator>(accumulator, lanes, lane), length);
+    }
+  }
+
+  static void blank(const void* op, int code, int output, void* value) {
+    static_for<outputs>([&](auto k) {
+      auto result = Members<Out>::template get<decltype(k)::value>(some_output);
+      result = blank_of<decltype(result)>(op_at(op), code);
+      if (k.value == output) std::memcpy(value, &result, sizeof result);
+    });
   }
 
  private:
-  using Output = typename RoundsOf<Op, In...>::Output;
-  using Scalar = typename RoundsOf<Op, In...>::Round;
-  static constexpr bool in_rounds = iterates<Op, In...>;
-  static constexpr int lane_bytes = sizeof(LaneOf<Output>);
-  static_assert(((sizeof(LaneOf<In>) == lane_bytes) && ...),
-                "bplg: the inputs and the output of a Tree must have one precision");
+  using ScalarItem = TreeItem<In, ScalarAt<Op> >;
+  using ScalarRounds = Rounds<Op, ScalarItem>;
+  using Scalar = RoundOf<Op, ScalarItem>;
+  using Out = TreeOutput<Op, ScalarItem>;
+  static constexpr Out some_output{};
+  static constexpr bool iterates = ScalarRounds::iterates;
+  static constexpr int inputs = Members<In>::count, outputs = Members<Out>::count;
+  static constexpr int lane_bytes =
+      std::max({alignof(In), alignof(Out), alignof(typename Scalar::Summary)}) > 4 ? 8 : 4;
 
-  template <int Bytes>
-  using WideRounds = RoundsOf<Op, typename Packed<In, Bytes / lane_bytes>::Type...>;
-  template <int Bytes>
-  using Wide = typename WideRounds<Bytes>::Round;
+  // The types in registers of so many bytes.
+  template <int Bytes, int W = Bytes / lane_bytes>
+  struct Packs {
+    static constexpr int lanes = W;
+    using Item = TreeItem<Wide<In, W>, At<Ramp<W>, Size, Pack<Size, W>, Memory<float, W, Bytes, false> > >;
+    using R = Rounds<Op, Item>;
+    using T = RoundOf<Op, Item>;
+  };
 
   static BPLG_FN const Op& op_at(const void* object) { return *static_cast<const Op*>(object); }
 
@@ -99,52 +152,65 @@ class TreeCode {
     return *reinterpret_cast<const T*>(memory);
   }
 
-  template <int Bytes, int... K>
-  static BPLG_FN auto element(const Op& op, const TreeStrip& strip, Size i, Indices<K...> /*inputs*/) {
-    const auto values = one_or_tuple(
-        at<typename Packed<In, Bytes / lane_bytes>::Type>(strip.inputs[K] + i * strip.steps[K])...);
-    if constexpr (in_rounds) {
-      using R = WideRounds<Bytes>;
-      using Position = typename R::Position;
-      const Position position =
-          Position::lane_numbers() * Position(strip.spacing) + Position(strip.position + i);
-      return Wide<Bytes>::enter(op,
-                                R::inputs(values, reinterpret_cast<const typename R::State*>(strip.states)[i],
-                                          at<typename R::Progress>(strip.progress), position));
+  template <int Bytes, class... V, int... K>
+  static BPLG_FN auto read(const TreeStrip& strip, Size i, List<V...> /*types*/, Indices<K...> /*inputs*/) {
+    using P = Packs<Bytes>;
+    constexpr int W = P::lanes;
+    const typename P::Item item{
+        as_one_value(at<Wide<V, W> >(strip.values[K] + i * strip.steps[K])...),
+        {strip.length, 1, 0, {strip.index + i, strip.spacing}, 0, Pack<Size, W>::load(strip.problems), {}}};
+    if constexpr (iterates) {
+      using Index = typename P::R::Index;
+      return P::R::resumed(item, reinterpret_cast<const typename P::R::State*>(strip.states)[i],
+                           at<typename P::R::Progress>(strip.root),
+                           Index::lane_numbers() * Index(strip.spacing) + Index(strip.index + i));
     } else {
-      return Wide<Bytes>::enter(op, values);
+      return item;
     }
   }
-  using Each = IndicesTo<sizeof...(In)>;
+
+  template <int Bytes>
+  static BPLG_FN auto read(const TreeStrip& strip, Size i) {
+    return read<Bytes>(strip, i, typename Members<In>::Types{}, IndicesTo<inputs>{});
+  }
+
+  template <int Bytes, class Result>
+  static BPLG_FN void write(const TreeStrip& strip, Size i, const Result& result) {
+    using Values = Wide<Out, Packs<Bytes>::lanes>;
+    Values values = spread<Values>(result);
+    static_for<outputs>([&](auto k) BPLG_INLINE {
+      auto* const value = &Members<Values>::template get<decltype(k)::value>(values);
+      reinterpret_cast<std::remove_const_t<decltype(value)> >(strip.values[inputs + k.value])[i] = *value;
+    });
+  }
+
+  // The parts of a strip that its loop reads, in registers: a compiler must assume that every store changes
+  // the original.
+  static BPLG_FN void copy(const TreeStrip& from, TreeStrip& to) {
+    static_for<inputs + outputs>([&](auto k) BPLG_INLINE {
+      to.values[k.value] = from.values[k.value];
+      to.steps[k.value] = from.steps[k.value];
+    });
+    std::memcpy(&to.count, &from.count, offsetof(TreeStrip, ahead) - offsetof(TreeStrip, count));
+  }
 
   struct Fold {
     template <int Bytes>
     static BPLG_FN void run(const void* object, const TreeStrip* given, std::byte* result) {
-      using T = Wide<Bytes>;
-      constexpr int lanes = Bytes / lane_bytes;
-      static_assert(
-          sizeof(typename T::Summary) == lanes * sizeof(typename Scalar::Summary) &&
-              sizeof(typename T::MergeFactors) == lanes * sizeof(typename Scalar::MergeFactors) &&
-              sizeof(typename T::FoldFactors) == lanes * sizeof(typename Scalar::FoldFactors) &&
-              sizeof(typename T::Context) == lanes * sizeof(typename Scalar::Context) &&
-              (!T::judges || sizeof(typename T::Accumulator) == lanes * sizeof(typename Scalar::Accumulator)),
-          "bplg: every field of a Tree's Summary, MergeFactors, FoldFactors, Context and Accumulator must be "
-          "a V");
+      using T = typename Packs<Bytes>::T;
       const Op op = op_at(object);
-      const TreeStrip strip = *given;
+      TreeStrip strip;
+      copy(*given, strip);
+      const Size ahead_step = given->ahead_step;
+      const Size ahead_mask = given->ahead_mask;
       auto* const factors = reinterpret_cast<typename T::FoldFactors*>(strip.factors);
-      typename T::Summary summary = op.start(element<Bytes>(op, strip, 0, Each{}));
+      typename T::Summary summary = T::start(op, read<Bytes>(strip, 0));
       if (strip.earlier > 0) summary = at<typename T::Summary>(result);
       for (Size i = is_sequential<Op> || strip.earlier > 0 ? 0 : 1; i < strip.count; ++i) {
-        if constexpr (is_sequential<Op>) {
-          factors[i] = op.fold(summary, element<Bytes>(op, strip, i, Each{}));
-        } else {
-          factors[i] = T::fold(op, summary, element<Bytes>(op, strip, i, Each{}), strip.earlier + i);
-        }
-        if (((i - 1) & strip.ahead_mask) != 0) continue;
+        factors[i] = T::fold(op, summary, read<Bytes>(strip, i), strip.earlier + i);
+        if (((i - 1) & ahead_mask) != 0) continue;
         BPLG_UNROLL
-        for (std::size_t k = 0; k <= sizeof...(In); ++k)
-          __builtin_prefetch(given->ahead[k] + i * strip.ahead_step, 0, 2);
+        for (int k = 0; k < inputs + outputs; ++k) __builtin_prefetch(given->ahead[k] + i * ahead_step, 0, 2);
       }
       at<typename T::Summary>(result) = summary;
     }
@@ -154,16 +220,16 @@ class TreeCode {
     template <int Bytes>
     static BPLG_FN void run(const void* op, std::byte* left, const std::byte* right, Cut cut,
                             std::byte* factors) {
-      using Summary = typename Wide<Bytes>::Summary;
-      at<typename Wide<Bytes>::MergeFactors>(factors) =
-          op_at(op).merge(at<Summary>(left), at<Summary>(right), cut);
+      using T = typename Packs<Bytes>::T;
+      at<typename T::MergeFactors>(factors) =
+          T::merge(op_at(op), at<typename T::Summary>(left), at<typename T::Summary>(right), cut);
     }
   };
 
   struct Root {
     template <int Bytes>
     static BPLG_FN void run(const void* op, std::byte* summary, Size length, std::byte* context) {
-      using T = Wide<Bytes>;
+      using T = typename Packs<Bytes>::T;
       at<typename T::Context>(context) = op_at(op).root(at<typename T::Summary>(summary), length);
     }
   };
@@ -172,40 +238,39 @@ class TreeCode {
     template <int Bytes>
     static BPLG_FN void run(const void* op, std::byte* left, const std::byte* factors, Cut cut,
                             std::byte* right) {
-      using Context = typename Wide<Bytes>::Context;
-      at<Context>(right) =
-          op_at(op).split(at<Context>(left), at<typename Wide<Bytes>::MergeFactors>(factors), cut);
+      using T = typename Packs<Bytes>::T;
+      at<typename T::Context>(right) =
+          op_at(op).split(at<typename T::Context>(left), at<typename T::MergeFactors>(factors), cut);
     }
   };
 
   struct Unfold {
     template <int Bytes>
     static BPLG_FN void run(const void* object, const TreeStrip* given, std::byte* whole, std::byte* total) {
-      using T = Wide<Bytes>;
+      using T = typename Packs<Bytes>::T;
       const Op op = op_at(object);
-      const TreeStrip strip = *given;
+      TreeStrip strip;
+      copy(*given, strip);
       const auto* const factors = reinterpret_cast<const typename T::FoldFactors*>(strip.factors);
-      auto* const outputs = reinterpret_cast<typename T::Output*>(in_rounds ? strip.states : strip.outputs);
       typename T::Context context = at<typename T::Context>(whole);
       typename T::Accumulator accumulator = at<typename T::Accumulator>(total);
-      if constexpr (is_sequential<Op>) {
-        for (Size i = strip.count - 1; i >= 0; --i) {
-          const typename T::Element own = element<Bytes>(op, strip, i, Each{});
-          op.unfold(context, factors[i], own);
-          outputs[i] = T::leave(op, own, context, accumulator);
+      const auto leave = [&](Size i, const auto& item, const typename T::Context& own) BPLG_INLINE {
+        if constexpr (iterates) {
+          reinterpret_cast<typename T::Output*>(strip.states)[i] = T::leave(op, item, own, accumulator);
+        } else {
+          write<Bytes>(strip, i, T::leave(op, item, own, accumulator));
         }
-      } else {
-        const auto take = [&](Size i, Size left) BPLG_INLINE {
-          const typename T::Context own = T::unfold(op, context, factors[i], left);
-          outputs[i] = T::leave(op, element<Bytes>(op, strip, i, Each{}), own, accumulator);
-        };
-        // The second element is often a special case, and is kept out of the loop.
-        for (Size i = strip.count - 1, least = strip.earlier > 0 ? 0 : 2; i >= least; --i)
-          take(i, std::max<Size>(strip.earlier + i, 2));
-        if (strip.earlier == 0 && strip.count > 1) take(1, 1);
-        if (strip.earlier == 0)
-          outputs[0] = T::leave(op, element<Bytes>(op, strip, 0, Each{}), context, accumulator);
-      }
+      };
+      const auto unfold = [&](Size i, Size left) BPLG_INLINE {
+        const auto item = read<Bytes>(strip, i);
+        leave(i, item, T::unfold(op, context, factors[i], item, left));
+      };
+      // The second element is often a special case, and is kept out of the loop.
+      const bool starts = !is_sequential<Op> && strip.earlier == 0;
+      for (Size i = strip.count - 1, least = starts ? 2 : 0; i >= least; --i)
+        unfold(i, std::max<Size>(strip.earlier + i, 2));
+      if (starts && strip.count > 1) unfold(1, 1);
+      if (starts) leave(0, read<Bytes>(strip, 0), context);
       at<typename T::Context>(whole) = context;
       at<typename T::Accumulator>(total) = accumulator;
     }
@@ -213,85 +278,93 @@ class TreeCode {
 
   struct Combine {
     template <int Bytes>
-    static BPLG_FN void run(const void* op, std::byte* accumulator, const std::byte* other) {
-      using Accumulator = typename Wide<Bytes>::Accumulator;
-      at<Accumulator>(accumulator) =
-          Wide<Bytes>::combine(op_at(op), at<Accumulator>(accumulator), at<Accumulator>(other));
+    static BPLG_FN void run(const void* op, std::byte* total, const std::byte* other) {
+      using Accumulator = typename Packs<Bytes>::T::Accumulator;
+      at<Accumulator>(total) = op_at(op).combine(at<Accumulator>(total), at<Accumulator>(other));
     }
   };
 
   struct Conclude {
     template <int Bytes>
     static BPLG_FN void run(const void* op, const TreeStrip* strip) {
-      using R = WideRounds<Bytes>;
-      const auto* const states = reinterpret_cast<const typename R::State*>(strip->states);
-      auto* const outputs = reinterpret_cast<typename R::Output*>(strip->outputs);
-      for (Size i = 0; i < strip->count; ++i)
-        outputs[i] = op_at(op).result(states[i], at<typename R::Progress>(strip->progress));
+      if constexpr (iterates) {
+        using R = typename Packs<Bytes>::R;
+        const auto* const states = reinterpret_cast<const typename R::State*>(strip->states);
+        for (Size i = 0; i < strip->count; ++i)
+          write<Bytes>(*strip, i, op_at(op).result(states[i], at<typename R::Progress>(strip->root)));
+      } else {
+        write<Bytes>(*strip, 0, at<typename Packs<Bytes>::T::Context>(strip->root));
+      }
     }
   };
 
-  template <class Loop, class... Arguments>
-  static void pick(Isa isa, void (*&entry)(Arguments...)) {
-    if constexpr (has_wide_sets && emulates_avx512<Op>) {
-      if (isa == Isa::avx512_emulated) {
-        entry = Target<Isa::avx512_emulated>::template run<Loop, Arguments...>;
-        return;
-      }
-    }
-    entry = compiled_for<Loop, Arguments...>(isa);
+  template <Isa Set, class Loop, class... Arguments>
+  static void pick(void (*&entry)(Arguments...)) {
+    entry = Target<Set>::template run<Loop, Arguments...>;
   }
 
-  static TreeLoops loops(Isa isa) {
+  template <class T, class Wider, int W>
+  static constexpr bool can_shift = is_uniform<T, Wider, W> && alignof(T) == lane_bytes;
+
+  template <Isa Set>
+  static TreeLoops loops_for() {
+    using P = Packs<register_bytes(Set)>;
+    using T = typename P::T;
+    constexpr int W = P::lanes;
+    static_assert(
+        !T::judges || (is_uniform<typename Scalar::Summary, typename T::Summary, W> &&
+                       is_uniform<typename Scalar::Accumulator, typename T::Accumulator, W>),
+        "bplg: in a Tree that judges, the fields of the Summary must be packs of one width, as a V is, "
+        "and so must those of the Accumulator");
     TreeLoops all{};
-    pick<Fold>(isa, all.fold);
-    pick<Root>(isa, all.root);
-    pick<Unfold>(isa, all.unfold);
-    pick<Combine>(isa, all.combine);
-    if constexpr (!is_sequential<Op>) {
-      pick<Merge>(isa, all.merge);
-      pick<Split>(isa, all.split);
+    all.lanes = W;
+    all.lane_bytes = lane_bytes;
+    all.shifts = can_shift<typename Scalar::Summary, typename T::Summary, W> &&
+                 (T::reduces || can_shift<typename Scalar::Context, typename T::Context, W>)&&(
+                     !T::judges || can_shift<typename Scalar::Accumulator, typename T::Accumulator, W>);
+    all.summary_bytes = sizeof(typename T::Summary);
+    all.merge_bytes = sizeof(typename T::MergeFactors);
+    all.fold_bytes = sizeof(typename T::FoldFactors);
+    all.context_bytes = sizeof(typename T::Context);
+    all.accumulator_bytes = sizeof(typename T::Accumulator);
+    if constexpr (iterates) {
+      all.state_bytes = sizeof(typename P::R::State);
+      all.progress_bytes = sizeof(typename P::R::Progress);
+      all.progress_field_bytes = alignof(typename ScalarRounds::Progress);
     }
-    if constexpr (in_rounds) pick<Conclude>(isa, all.conclude);
+    pick<Set, Fold>(all.fold);
+    pick<Set, Root>(all.root);
+    if constexpr (!is_sequential<Op>) pick<Set, Merge>(all.merge);
+    if constexpr (!is_sequential<Op> && !T::reduces) pick<Set, Split>(all.split);
+    if constexpr (!T::reduces) pick<Set, Unfold>(all.unfold);
+    if constexpr (T::judges) pick<Set, Combine>(all.combine);
+    if constexpr (iterates || T::reduces) pick<Set, Conclude>(all.conclude);
     return all;
+  }
+
+  // Calls f(field, its offset in packs, its bytes) for each field of one lane.
+  template <class T, class F>
+  static void for_fields(T& value, int lanes, int lane, const F& f) {
+    for (Size field = 0; field < field_count<T>; ++field)
+      f(bytes_at(value) + field * alignof(T), (field * lanes + lane) * alignof(T), alignof(T));
   }
 
   template <class T>
   static T lane_of(const std::byte* packs, int lanes, int lane) {
     T value{};
-    for (std::size_t field = 0; field < sizeof(T) / lane_bytes; ++field) {
-      std::memcpy(reinterpret_cast<std::byte*>(&value) + field * lane_bytes,
-                  packs + (field * lanes + lane) * lane_bytes, lane_bytes);
-    }
+    for_fields(value, lanes, lane,
+               [&](std::byte* field, Size at, Size bytes) { std::memcpy(field, packs + at, bytes); });
     return value;
   }
-
-  template <class T>
-  static void set_lane(std::byte* packs, int lanes, int lane, const T& value) {
-    for (std::size_t field = 0; field < sizeof(T) / lane_bytes; ++field) {
-      std::memcpy(packs + (field * lanes + lane) * lane_bytes,
-                  reinterpret_cast<const std::byte*>(&value) + field * lane_bytes, lane_bytes);
-    }
-  }
-
-  static Verdict judge(const void* op, const std::byte* summary, const std::byte* accumulators,
-                       std::byte* progress, int lanes, int lane, Size length) {
-    const auto accumulator = lane_of<typename Scalar::Accumulator>(accumulators, lanes, lane);
-    if constexpr (in_rounds) {
-      auto own = lane_of<typename RoundsOf<Op, In...>::Progress>(progress, lanes, lane);
-      const Verdict verdict = op_at(op).review(own, accumulator);
-      set_lane(progress, lanes, lane, own);
-      return verdict;
-    } else {
-      return Scalar::verdict(op_at(op), lane_of<typename Scalar::Summary>(summary, lanes, lane), accumulator,
-                             length);
-    }
-  }
-
-  static void blank(const void* op, int code, void* value) {
-    const auto result = Scalar::template blank<Output>(op_at(op), code);
-    std::memcpy(value, &result, sizeof result);
-  }
 };
+
+template <class Op, class In>
+const TreeKernels* tree_kernels_for() {
+  using Code = TreeCode<Op, In>;
+  static constexpr TreeKernels table{Code::loops, Code::judge, Code::blank};
+  return &table;
+}
+
+#endif
 
 }  // namespace bplg::detail::cpu

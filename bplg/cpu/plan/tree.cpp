@@ -1,4 +1,4 @@
-// Deals a Tree's lines to packs and threads.
+// Maps a Tree's lines to packs and threads.
 #include <bplg/core/error.hpp>
 #include <bplg/cpu/exec/tree_group.hpp>
 #include <bplg/cpu/plan/tree.hpp>
@@ -18,7 +18,13 @@ class LineCursor {
     }
   }
 
-  std::byte* array(int k) const { return line_.arrays[k] + index_[0] * batch_.axes[0].strides[k]; }
+  std::byte* array(std::size_t k) const { return line_.arrays[k] + index_[0] * batch_.axes[0].strides[k]; }
+
+  void copy_to(TreeLine& line) const {
+    const TreeBatch::Axis& first = batch_.axes[0];
+    for (std::size_t k = 0, arrays = first.strides.size(); k < arrays; ++k) line.arrays[k] = array(k);
+    line.problem = line_.problem + index_[0] * first.problem;
+  }
 
   void advance() {
     if (++index_[0] < batch_.axes[0].count) return;
@@ -32,8 +38,10 @@ class LineCursor {
  private:
   void move(std::size_t axis, Size by) {
     index_[axis] += by;
-    for (int k = 0; axis > 0 && k < max_tree_arrays; ++k)
-      line_.arrays[k] += by * batch_.axes[axis].strides[k];
+    if (axis == 0) return;
+    const TreeBatch::Axis& along = batch_.axes[axis];
+    for (std::size_t k = 0; k < along.strides.size(); ++k) line_.arrays[k] += by * along.strides[k];
+    line_.problem += by * along.problem;
   }
 
   const TreeBatch& batch_;
@@ -43,35 +51,35 @@ class LineCursor {
 
 class TreeTask final : public Task {
  public:
-  TreeTask(const TreeStep& step, const TreeSweep& sweep) : schedule_(step, sweep) {}
+  TreeTask(const Sweep& sweep, std::size_t step, Isa isa) : schedule_(sweep, step, isa) {}
 
   void run(std::byte* const* slots, const Run& run) const override {
-    const TreeSweep& sweep = schedule_.sweep;
-    const auto address = [&](const Operand& array) { return slots[array.slot] + array.offset; };
-    TreeLine first{};
-    const auto inputs = static_cast<int>(sweep.inputs.size());
-    for (int k = 0; k < inputs; ++k) first.arrays[k] = address(sweep.inputs[k].array);
-    first.arrays[inputs] = address(sweep.output);
-    if (sweep.codes) first.arrays[inputs + 1] = address(*sweep.codes);
+    const Sweep& sweep = schedule_.sweep;
+    const bool retries = schedule_.step.tree.retries;
+    TreeLine first;
+    first.problem = 0;
+    std::byte** address = first.arrays;
+    for (const Operand& array : sweep.inputs) *address++ = slots[array.slot] + array.offset;
+    for (const Operand& array : sweep.outputs) *address++ = slots[array.slot] + array.offset;
 
     const Size problems = schedule_.batch.problems;
-    if (sweep.retries && !has_pending(first)) return;
-    const int per_pack = schedule_.along_line ? 1 : schedule_.lanes;
-    const Size packs = (problems + per_pack - 1) / per_pack;
-    const Size bytes = problems * sweep.length() * size_of(sweep.output.type) * inputs;
+    if (retries && !has_pending(first)) return;
+    const int per_pack = schedule_.along_line ? 1 : schedule_.loops.lanes;
+    const Size packs = divide_up(problems, Size{per_pack});
+    const Size bytes = problems * schedule_.length * schedule_.arrays.back().bytes * schedule_.inputs;
     const auto threads = static_cast<int>(std::min<Size>(
         useful_threads(run.threads, bytes), std::max(packs, schedule_.in_sequence ? 1 : schedule_.chunks)));
     const bool divide_chunks = packs < threads;
-    const bool defers_stores = sweep.provisional && schedule_.chunks > 1 && overwrites_input(sweep, slots);
+    const bool defers_stores = schedule_.retried && schedule_.chunks > 1 && overwrites_input(sweep, slots);
     // The states of each group in flight follow the threads' own memory.
     const int groups = divide_chunks ? 1 : threads;
-    const Size states = (schedule_.lane_length + schedule_.tail) * schedule_.state_bytes;
+    const Size states = (schedule_.lane_length + schedule_.tail) * schedule_.loops.state_bytes;
     const ThreadScratch scratch(
         threads + static_cast<int>(divide_up(groups * states, schedule_.scratch_bytes)),
         schedule_.scratch_bytes);
 
     parallel_for(groups, packs, [&](Size begin, Size end, int share) {
-      const FlushToZero flush(schedule_.step.flush_to_zero);
+      const FlushToZero flush(schedule_.step.tree.flush_to_zero);
       TreeLine lines[max_lanes];
       int count = 0;
       const auto run_pack = [&] {
@@ -81,8 +89,8 @@ class TreeTask final : public Task {
       };
       LineCursor cursor(schedule_.batch, first, begin * per_pack);
       for (Size p = begin * per_pack; p < std::min(end * per_pack, problems); ++p, cursor.advance()) {
-        if (sweep.retries && !is_pending(cursor.array(inputs + 1))) continue;
-        for (int k = 0; k < inputs + 2; ++k) lines[count].arrays[k] = cursor.array(k);
+        if (retries && !is_pending(cursor)) continue;
+        cursor.copy_to(lines[count]);
         if (++count == per_pack) run_pack();
       }
       if (count > 0) run_pack();
@@ -92,16 +100,17 @@ class TreeTask final : public Task {
   std::vector<PassInfo> passes() const override {
     const TreeSchedule& s = schedule_;
     PassInfo pass;
-    pass.steps = s.step.name + (s.sweep.retries ? ", on the lines left pending" : "");
+    pass.steps = s.step.name + (s.step.tree.retries ? ", on the lines left pending" : "");
     pass.source = s.step.policy.source;
-    pass.schedule = text(s.in_sequence       ? "a sequence"
-                         : s.step.iterates() ? "rounds of a tree"
-                                             : "a tree",
-                         " on ", s.lanes, ' ', name_of(s.isa), " lanes ",
+    pass.schedule = text(s.in_sequence            ? "a sequence"
+                         : s.step.tree.iterates() ? "rounds of a tree"
+                                                  : "a tree",
+                         " on ", s.loops.lanes, ' ', name_of(s.isa), " lanes ",
                          s.along_line ? "along the line" : "across the batch", ", in strips of ",
                          std::min(strip_length, s.chunk_length));
     if (s.chunks > 1)
-      pass.schedule += text("; ", s.chunks, " chunks of ", s.chunk_length, ", each read twice");
+      pass.schedule +=
+          text("; ", s.chunks, " chunks of ", s.chunk_length, s.step.tree.reduces ? "" : ", each read twice");
     return {pass};
   }
 
@@ -109,15 +118,14 @@ class TreeTask final : public Task {
   std::size_t table_bytes() const override { return 0; }
 
  private:
-  static bool is_pending(const std::byte* code) {
-    return *reinterpret_cast<const int*>(code) == Verdict::pending;
+  bool is_pending(const LineCursor& line) const {
+    return *reinterpret_cast<const int*>(line.array(schedule_.arrays.size())) == Verdict::pending;
   }
 
   bool has_pending(const TreeLine& first) const {
-    const auto codes = static_cast<int>(schedule_.sweep.inputs.size()) + 1;
     LineCursor cursor(schedule_.batch, first, 0);
     for (Size p = 0; p < schedule_.batch.problems; ++p, cursor.advance()) {
-      if (is_pending(cursor.array(codes))) return true;
+      if (is_pending(cursor)) return true;
     }
     return false;
   }
@@ -127,8 +135,11 @@ class TreeTask final : public Task {
 
 }  // namespace
 
-std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sweep) {
-  return std::make_unique<TreeTask>(step, sweep);
+std::vector<std::unique_ptr<const Task>> lower_tree(const Sweep& sweep, Isa isa) {
+  std::vector<std::unique_ptr<const Task>> tasks;
+  for (std::size_t step = 0; step < sweep.chain.steps.size(); ++step)
+    tasks.push_back(std::make_unique<TreeTask>(sweep, step, isa));
+  return tasks;
 }
 
 }  // namespace bplg::detail::cpu

@@ -1,10 +1,12 @@
 // A Tree on the CPU.
 #pragma once
 
-#include <bplg/ir/tree_sweep.hpp>
+#include <bplg/cpu/simd/isa.hpp>
+#include <bplg/ir/sweep.hpp>
 
 namespace bplg::detail::cpu {
 
-std::unique_ptr<const Task> lower_tree(const TreeStep& step, const TreeSweep& sweep);
+// A task for each step.
+std::vector<std::unique_ptr<const Task>> lower_tree(const Sweep& sweep, Isa isa);
 
 }  // namespace bplg::detail::cpu

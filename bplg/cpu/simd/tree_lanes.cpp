@@ -69,22 +69,52 @@ struct InTurn {
   static constexpr int lane(int l) { return l % 2 * W + Half * W / 2 + l / 2; }
 };
 
-template <class T, bool Gathers>
+// An array of `Stored` has packs of Computed<Stored>.
+template <class Stored, bool Gathers>
+void move_some(const LaneAddresses* addresses, Size begin, Size count, std::byte* packs, unsigned lanes) {
+  using T = Computed<Stored>;
+  const Size pack = addresses->lanes * Size{sizeof(T)};
+  if (Gathers) std::memset(packs, 0, count * addresses->parts * pack);
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = __builtin_ctz(lanes);
+    std::byte* staged = packs + lane * sizeof(T);
+    for (Size i = begin; i < begin + count; ++i) {
+      for (int part = 0; part < addresses->parts; ++part, staged += pack) {
+        std::byte* const place = addresses->first[lane] + i * addresses->step + part * sizeof(Stored);
+        Conditional<Gathers, Stored, T> from;
+        std::memcpy(&from, Gathers ? place : staged, sizeof from);
+        const auto to = static_cast<Conditional<Gathers, T, Stored>>(from);
+        std::memcpy(Gathers ? staged : place, &to, sizeof to);
+      }
+    }
+  }
+}
+
+template <class Stored, bool Gathers>
+void move_each(const LaneAddresses* addresses, Size begin, Size count, std::byte* packs) {
+  move_some<Stored, Gathers>(addresses, begin, count, packs, (1U << addresses->lanes) - 1);
+}
+
+// A register has as many lanes as it has scalars of `LaneBytes`.
+template <class T, int LaneBytes, bool Gathers>
 struct Move {
   static constexpr Size size = sizeof(T);
   static constexpr int block = 16 / size;
 
-  // Each lane's `words` scalars are consecutive. The last square may overlap the one before it.
-  template <int W>
-  static BPLG_FN void transposed(std::byte* const* lanes, Size words, Pack<T, W>* packs) {
+  // Each lane's `words` scalars are consecutive. Scalar j is in pack j · Direction, or with its two parts
+  // swapped if `flip` is 1. The last square may overlap the one before it.
+  template <int Direction, int W>
+  static BPLG_FN void transposed(std::byte* const* lanes, Size words, Pack<T, W>* packs, int flip) {
+    const auto pack = [&](Size word)
+                          BPLG_INLINE { return Direction > 0 ? packs + word : packs - (word ^ flip); };
     const auto square = [&](Size word) BPLG_INLINE {
       using P = Pack<T, W>;
       if constexpr (Gathers) {
         transpose_blocks<block>([&](int j)
                                     BPLG_INLINE { return load_blocks<T, W, block>(lanes + j, word * size); },
-                                [&](int j, const P& row) BPLG_INLINE { row.store(packs + word + j); });
+                                [&](int j, const P& row) BPLG_INLINE { row.store(pack(word + j)); });
       } else {
-        transpose_blocks<block>([&](int j) BPLG_INLINE { return P::load(packs + word + j); },
+        transpose_blocks<block>([&](int j) BPLG_INLINE { return P::load(pack(word + j)); },
                                 [&](int j, const P& row)
                                     BPLG_INLINE { store_blocks<block>(row, lanes + j, word * size); });
       }
@@ -126,7 +156,7 @@ struct Move {
 
   template <int Bytes>
   static BPLG_FN void run(const LaneAddresses* addresses, Size begin, Size count, std::byte* staged) {
-    constexpr int width = Bytes / size;
+    constexpr int width = Bytes / LaneBytes;
     auto* const packs = reinterpret_cast<Pack<T, width>*>(staged);
     const Size step = addresses->step;
     const int parts = addresses->parts;
@@ -134,9 +164,15 @@ struct Move {
     BPLG_UNROLL
     for (int lane = 0; lane < width; ++lane) lanes[lane] = addresses->first[lane] + begin * step;
 
-    if (step == parts * size && count * parts >= block) {
-      transposed(lanes, count * parts, packs);
-    } else if (addresses->adjacent) {
+    if constexpr (width >= block) {
+      const Size words = count * parts;
+      if (step == parts * size && words >= block) return transposed<1>(lanes, words, packs, 0);
+      if (step == -parts * size && words >= block) {
+        for (std::byte*& lane : lanes) lane += (count - 1) * step;
+        return transposed<-1>(lanes, words, packs + words - 1, parts - 1);
+      }
+    }
+    if (addresses->adjacent) {
       for (Size i = 0; i < count; ++i) adjacent(lanes[0] + i * step, parts, packs + i * parts);
     } else if (Gathers && addresses->shared) {
       for (Size i = 0; i < count; ++i) {
@@ -158,20 +194,31 @@ struct Move {
   }
 };
 
-template <class T>
+template <class T, int LaneBytes>
 LaneMovers movers(Isa isa) {
-  return {compiled_for<Move<T, true>, const LaneAddresses*, Size, Size, std::byte*>(isa),
-          compiled_for<Move<T, false>, const LaneAddresses*, Size, Size, std::byte*>(isa)};
+  using Bits = Conditional<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  return {compiled_for<Move<T, LaneBytes, true>, const LaneAddresses*, Size, Size, std::byte*>(isa),
+          compiled_for<Move<T, LaneBytes, false>, const LaneAddresses*, Size, Size, std::byte*>(isa),
+          move_some<Bits, true>, move_some<Bits, false>};
+}
+
+template <class Stored>
+LaneMovers converting_movers() {
+  return {move_each<Stored, true>, move_each<Stored, false>, move_some<Stored, true>,
+          move_some<Stored, false>};
 }
 
 }  // namespace
 
-template <class T, bool Gathers>
-inline constexpr bool emulates_avx512<Move<T, Gathers>> = true;
+template <class T, int LaneBytes, bool Gathers>
+inline constexpr bool emulates_avx512<Move<T, LaneBytes, Gathers>> = true;
 
 // Only bits are moved, so floats serve for integers too.
-LaneMovers lane_movers(Isa isa, int lane_bytes) {
-  return lane_bytes == 4 ? movers<float>(isa) : movers<double>(isa);
+LaneMovers lane_movers(Isa isa, ElementType type, int lane_bytes) {
+  if (type == ElementType::float16) return converting_movers<Half>();
+  if (type == ElementType::bfloat16) return converting_movers<BFloat16>();
+  if (facts(type).alignment == 8) return movers<double, 8>(isa);
+  return lane_bytes == 4 ? movers<float, 4>(isa) : movers<float, 8>(isa);
 }
 
 }  // namespace bplg::detail::cpu

@@ -1,9 +1,9 @@
 // A Tree within one thread block, for the library's kernels and for a user's own.
 //
-// Each of a line's threads folds a run of consecutive elements, keeping its factors in registers. The runs
-// then merge in pairs through shared memory, where each thread has one slot. A thread is the right part of
-// one merge only, so its slot holds in turn its summary, that merge's factors, its context and its
-// accumulator. That of a line's first thread holds the verdict.
+// Each of a line's threads folds its items, which are consecutive, and keeps their factors in registers. The
+// threads' summaries then merge in pairs through shared memory, where each thread has one slot. A thread is
+// the right part of one merge only, so its slot holds in turn its summary, that merge's factors, its context
+// and its accumulator. That of a line's first thread holds the verdict.
 //
 // Every thread of the Shape must make the same calls. Where partners share a warp, only that warp waits.
 #pragma once
@@ -11,25 +11,25 @@
 #include <bplg/core/lanes.hpp>
 #include <bplg/gpu/kernels/thread.hpp>
 #include <bplg/gpu/kernels/tree_parameters.hpp>
-#include <bplg/network/tree.hpp>
+#include <bplg/network/tree_traits.hpp>
 
 namespace bplg::detail::gpu {
 
 // A block takes `Lines` lines of up to Ranks · Items elements; if `Full`, of just so many. Neighbouring
-// threads take neighbouring runs or, `Across`, neighbouring lines. `Ranks` is a power of two where several
-// lines have neighbouring runs. `Length`, unless 0, is that of every line: it leaves one test of a run where
-// each item would have its own. A kernel that `Retries` takes only the lines that are pending.
+// threads take neighbouring ranks of a line or, `Across`, neighbouring lines. `Ranks` is a power of two where
+// there are several lines, unless `Across`. `Length`, unless 0, is that of every line: it leaves one test a
+// thread where each item would have its own. A kernel that `Retries` takes only the lines that are pending.
 template <int Items, int Ranks, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
-          TreeCopy Copy = TreeCopy::strided, bool Retries = false>
+          TreeCopy Copy = TreeCopy::strided, bool Retries = false, int Warp = warp_size>
 struct TreeShape {
-  static constexpr int items = Items, ranks = Ranks, lines = Lines, length = Length;
+  static constexpr int items = Items, ranks = Ranks, lines = Lines, length = Length, warp = Warp;
   static constexpr bool across = Across, full = Full, retries = Retries;
   static constexpr TreeCopy copy = Copy;
   static constexpr bool loops = Retries || Length == 0;  // over groups of lines, or over tiles
   static constexpr int threads = Ranks * Lines;
   static constexpr int tile = Ranks * Items;
   static constexpr int unrolled = Items;  // of a loop over items; at 1 their factors wait in local memory
-  static constexpr int distance = Across ? Lines : 1;  // between the threads of neighbouring runs
+  static constexpr int distance = Across ? Lines : 1;  // between the threads of neighbouring ranks
 
   static BPLG_DEVICE unsigned rank_of(unsigned thread) { return thread / distance % Ranks; }
   static BPLG_DEVICE unsigned line_of(unsigned thread) { return (Across ? thread : thread / Ranks) % Lines; }
@@ -70,11 +70,11 @@ BPLG_DEVICE T anything() {
   return bit_cast<Slotted<T>>(words).value;
 }
 
-// `In` is the type of an input's values, a Tuple for several.
-template <class Op, class In, class Shape>
+// `Item` is a TreeItem.
+template <class Op, class Item, class Shape>
 class BlockTree {
  public:
-  using Types = TreeOf<Op, In>;
+  using Types = TreeOf<Op, Item>;
   using Summary = typename Types::Summary;
   using MergeFactors = typename Types::MergeFactors;
   using Context = typename Types::Context;
@@ -141,8 +141,8 @@ class BlockTree {
   BPLG_DEVICE Summary up_sweep(int length, const Read& read) {
     Summary summary{};
     fill(factors_, length, [&](int i) {
-      if (i > 0) return Types::fold(op_, summary, Types::enter(op_, read(i)), i);
-      summary = op_.start(Types::enter(op_, read(0)));
+      if (i > 0) return Types::fold(op_, summary, read(i), i);
+      summary = Types::start(op_, read(0));
       return typename Types::FoldFactors{};
     });
     merge_threads<Shape::full>(summary, Shape::items, length);
@@ -160,20 +160,20 @@ class BlockTree {
       BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = end - 1; i >= begin; --i) {
         if (!is_regular && !holds(i, length)) continue;
-        const Context own = i > 0 ? Types::unfold(op_, context, factors_[i], i) : context;
-        write(i, Types::leave(op_, Types::enter(op_, read(i)), own, accumulator));
+        const Context own = i > 0 ? Types::unfold(op_, context, factors_[i], read(i), i) : context;
+        write(i, Types::leave(op_, read(i), own, accumulator));
       }
     };
     if (holds(in_last_thread, length)) unfold(in_last_thread, Shape::items);
     unfold(0, in_last_thread);
   }
 
-  // The runs stand for `unit` elements each, but for the last, and `length` together.
+  // The threads stand for `unit` elements each, but for the last, and `length` together.
   template <bool Full, class Count>
   BPLG_DEVICE void merge_threads(Summary& summary, Count unit, Count length) {
     gather<levels_unrolled>(summary, led_threads(threads_of<Full>(unit, length)), [&](int span) {
       const auto right = get<Summary>(partner(span));
-      put(partner(span), op_.merge(summary, right, cut<Full>(span, unit, length)));
+      put(partner(span), Types::merge(op_, summary, right, cut<Full>(span, unit, length)));
     });
   }
 
@@ -224,7 +224,7 @@ class BlockTree {
   // A large merge, written out for every level, would cost seconds to compile and overflow the code cache.
   static constexpr int levels_unrolled = sizeof(Summary) + sizeof(MergeFactors) <= 64 ? all_levels : 1;
 
-  // Where the length is known, a run is either whole or the last, so one test serves all its items.
+  // Where the length is known, a thread is either full or the last, so one test serves all its items.
   static constexpr bool is_regular = Shape::full || Shape::length > 0;
   static constexpr int in_last_thread = Shape::length > 0 ? (Shape::length - 1) % Shape::items + 1
                                                           : Shape::items;
@@ -242,11 +242,11 @@ class BlockTree {
     return Full ? Shape::ranks : static_cast<int>((length + unit - 1) / unit);
   }
 
-  // How many of a line's `runs` the thread gathers, its own included: it is the left part at each span below
-  // that. So a level costs the other threads one test.
-  BPLG_DEVICE int led_threads(int runs) const {
+  // How many of a line's `threads` the thread gathers, its own included: it is the left part at each span
+  // below that. So a level costs the other threads one test.
+  BPLG_DEVICE int led_threads(int threads) const {
     const int place = rank_ | 2 * bplg::max(top_span(), 1);
-    return bplg::min(place & -place, runs - rank_);
+    return bplg::min(place & -place, threads - rank_);
   }
 
   // Calls take(span) for each partner, once that has put its own `value` in its slot.
@@ -285,7 +285,7 @@ class BlockTree {
   }
 
   static BPLG_DEVICE void wait_for_partner(int span) {
-    if (Shape::threads % warp_size == 0 && warp_size % (2 * span * Shape::distance) == 0) {
+    if (Shape::threads % Shape::warp == 0 && Shape::warp % (2 * span * Shape::distance) == 0) {
       warp_barrier();
     } else {
       block_barrier();

@@ -8,16 +8,16 @@
 namespace bplg::detail::gpu {
 
 // Its functions are those of BlockTree, and every thread must make the same calls.
-template <class Op, class Shape, class... In>
-class BlockRounds : public BlockTree<Op, typename RoundsOf<Op, In...>::Inputs, Shape> {
-  using Base = BlockTree<Op, typename RoundsOf<Op, In...>::Inputs, Shape>;
+template <class Op, class Item, class Shape>
+class BlockRounds : public BlockTree<Op, typename Rounds<Op, Item>::RoundItem, Shape> {
+  using R = Rounds<Op, Item>;
+  using Base = BlockTree<Op, typename R::RoundItem, Shape>;
   using Base::op_, Base::rank_;
 
  public:
   using Base::Base;
-  using Rounds = RoundsOf<Op, In...>;
-  using State = typename Rounds::State;
-  using Progress = typename Rounds::Progress;
+  using State = typename R::State;
+  using Progress = typename R::Progress;
   using Accumulator = typename Base::Accumulator;
 
   // The states wait in registers. Only a line that is kept is written.
@@ -43,10 +43,10 @@ class BlockRounds : public BlockTree<Op, typename RoundsOf<Op, In...>::Inputs, S
   }
 
   // A round's inputs for an item of the tile that starts at element `start`.
-  BPLG_DEVICE typename Rounds::Inputs resumed(const OneOrTuple<In...>& values, const State& state,
-                                              const Progress& progress, Size start, int item) const {
-    return Rounds::inputs(values, state, progress,
-                          static_cast<typename Rounds::Position>(start + (rank_ * Shape::items + item)));
+  BPLG_DEVICE auto resumed(const Item& inputs, const State& state, const Progress& progress, Size start,
+                           int item) const {
+    return R::resumed(inputs, state, progress,
+                      static_cast<typename R::Index>(start + (rank_ * Shape::items + item)));
   }
 
   // Calls round(active, accumulator) while any line of the block is active. Returns the verdict of the

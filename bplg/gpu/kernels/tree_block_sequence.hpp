@@ -1,4 +1,4 @@
-// A sequential Tree within one thread block. The summary passes from each run to the next through their
+// A sequential Tree within one thread block. The summary passes from each thread to the next through their
 // slots, and the context back, so one thread of a line works at a time.
 #pragma once
 
@@ -7,9 +7,9 @@
 namespace bplg::detail::gpu {
 
 // Its functions are those of BlockTree, and every thread must make the same calls.
-template <class Op, class In, class Shape>
-class BlockSequence : public BlockTree<Op, In, Shape> {
-  using Base = BlockTree<Op, In, Shape>;
+template <class Op, class Item, class Shape>
+class BlockSequence : public BlockTree<Op, Item, Shape> {
+  using Base = BlockTree<Op, Item, Shape>;
   using Base::factors_, Base::op_, Base::rank_, Base::slot_;
 
  public:
@@ -40,10 +40,10 @@ class BlockSequence : public BlockTree<Op, In, Shape> {
     for (int turn = 0; turn < Shape::ranks; ++turn, wait_for_line()) {
       if (turn != rank_ || rank_ > last) continue;
       Summary passing = rank_ > 0 ? Base::template get<Summary>(slot_) : summary;
-      if (rank_ == 0 && !resumes) passing = op_.start(Types::enter(op_, read(0)));
+      if (rank_ == 0 && !resumes) passing = Types::start(op_, read(0));
       BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = 0; i < Shape::items; ++i) {
-        if (holds(i, length)) factors_[i] = op_.fold(passing, Types::enter(op_, read(i)));
+        if (holds(i, length)) factors_[i] = Types::fold(op_, passing, read(i), 0);
       }
       Base::put(this->partner(rank_ < last ? 1 : -rank_), passing);
     }
@@ -64,9 +64,8 @@ class BlockSequence : public BlockTree<Op, In, Shape> {
       BPLG_UNROLL_BY(Shape::unrolled)
       for (int i = Shape::items - 1; i >= 0; --i) {
         if (!holds(i, length)) continue;
-        const auto element = Types::enter(op_, read(i));
-        op_.unfold(context, factors_[i], element);
-        write(i, Types::leave(op_, element, context, accumulator));
+        const Item item = read(i);
+        write(i, Types::leave(op_, item, Types::unfold(op_, context, factors_[i], item, 0), accumulator));
       }
       if (rank_ > 0) Base::put(this->partner(-1), context);
     }

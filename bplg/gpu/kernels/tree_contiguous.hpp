@@ -1,25 +1,23 @@
 // Copies lines that are dense in memory. A span is one line, or a tile of it, or all of a block's lines if
-// they touch. It may start anywhere: its whole sectors move in
-// 16-byte words, and the two ends by elements, so that each sector is requested once.
+// they touch. It may start anywhere: its whole sectors move in 16-byte words, and the two ends by elements,
+// so that each sector is requested once.
 //
 //   sectors    │· · · x x x x x│x x x x x x x x│x x x x x x x x│x x x · · · · ·│
 //                     └─ head ─┴──────────── words ────────────┴ tail┘
 //
-// Runs have an odd length, which starts them in different banks.
+// A thread has an odd number of items, so the threads start in different banks.
 #pragma once
 
 #include <bplg/gpu/kernels/tree_arrays.hpp>
 
 namespace bplg::detail::gpu {
 
-template <class Shape, class Output, class... Inputs>
-class ContiguousCopy {
- public:
-  using In = OneOrTuple<typename Inputs::Value...>;
-  using Out = typename Output::Value;
-  static constexpr int inputs = sizeof...(Inputs);
-  using Group = TreeGroup<inputs + 2>;
+template <class Shape, class Group, class Inputs, class Outputs>
+class ContiguousCopy;
 
+template <class Shape, class Group, class... Inputs, class... Outputs>
+class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
+ public:
   BPLG_DEVICE ContiguousCopy(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
       : arrays_(arrays),
         group_(group),
@@ -40,46 +38,32 @@ class ContiguousCopy {
     load_all(Each{});
   }
 
-  BPLG_DEVICE In read(int item) const { return read_all(item, Each{}); }
+  BPLG_DEVICE auto read(int item) const { return read_all(item, Each{}); }
 
-  BPLG_DEVICE void write(int item, const Out& value) const {
-    constexpr int k = host();
-    store<sizeof(Out)>(items_[k] + item * Output::bytes, value);
+  template <class Result>
+  BPLG_DEVICE void write(int item, const Result& result) const {
+    for_each_source(List<Outputs...>{}, [&](auto j, auto output) {
+      using Output = decltype(output);
+      constexpr int k = host(inputs + decltype(j)::value);
+      store<Output::bytes>(items_[k] + item * Output::bytes, stored_part<decltype(j)::value, Output>(result));
+    });
   }
 
   template <class Amend>
   BPLG_DEVICE void store_tile(const Amend& amend) const {
-    char* const first =
-        group_.first[inputs] + line() * Output::next(arrays_[inputs]) + start_ * Output::bytes;
-    BPLG_UNROLL_BY(1)
-    for (int row = rank(); line() < group_.lines && row < bplg::min(rest_, int{rows}); row += Shape::ranks) {
-      amend(
-          line(), [&] { return load<Out, sizeof(Out)>(results() + row * Output::bytes); },
-          [&](const Out& value) { store<alignof(Out)>(first + row * Output::bytes, value); });
-    }
+    for_each_source(List<Outputs...>{}, [&](auto j, auto output) {
+      store_each<decltype(output), inputs + decltype(j)::value>(amend);
+    });
   }
 
   BPLG_DEVICE void store_tile() const {
-    if (Output::widens && !aligned_)
-      return store_tile([](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
-    const int staged = staged_start<Output, host()>();
-    const Span<Output> s = span_of<Output, inputs>(staged);
-    // The input whose place the results took may start elsewhere within a word.
-    if ((staged - sector_offset(global_start<Output>(inputs))) % tree_word_bytes == 0) {
-      store_words<tree_word_bytes>(s);
-    } else {
-      store_words<sizeof(Out)>(s);
-    }
-    if (!s.has_ends()) return;
-    BPLG_UNROLL
-    for (int turn = 0; turn < Span<Output>::end_turns; ++turn) {
-      const int at = s.end_place(turn);
-      if (at != Span<Output>::nowhere)
-        store<sizeof(Out)>(s.global + at, load<Out, sizeof(Out)>(s.staged + at));
-    }
+    for_each_source(List<Outputs...>{}, [&](auto j, auto output) {
+      store_span<decltype(output), inputs + decltype(j)::value>();
+    });
   }
 
  private:
+  static constexpr int inputs = sizeof...(Inputs);
   using Each = IndicesTo<inputs>;
   static constexpr bool tiled = Shape::length == 0;
   static constexpr int rows = tiled ? Shape::tile : Shape::length;
@@ -88,8 +72,8 @@ class ContiguousCopy {
   static BPLG_DEVICE int rank() { return static_cast<int>(Shape::rank_of(thread_index())); }
 
   template <class Source>
-  static BPLG_DEVICE constexpr SpanLayout layout() {
-    if (!Source::staged) return {true, 0, 0};
+  static BPLG_DEVICE constexpr StagedLayout layout() {
+    if (!Source::staged) return {Source::bytes, 0};
     return span_layout(Shape::lines, Shape::ranks, Shape::items, rows, Source::bytes, Source::known_next);
   }
 
@@ -170,22 +154,14 @@ class ContiguousCopy {
     }
   };
 
-  // Where input k is staged. An output that finds no input like it lies after them all.
   static BPLG_DEVICE constexpr int offset_of(int k) {
-    constexpr int bytes[] = {layout<Inputs>().bytes...};
-    int offset = 0;
-    for (int j = 0; j < k; ++j) offset += bytes[j];
-    return offset;
+    constexpr StagedLayout all[] = {layout<Inputs>()..., layout<Outputs>()...};
+    return staged_before(all, inputs, k);
   }
 
-  static BPLG_DEVICE constexpr int host() {
-    constexpr SpanLayout own = layout<Output>();
-    constexpr bool fits[] = {(Inputs::staged && Inputs::bytes == Output::bytes &&
-                              layout<Inputs>().joined == own.joined &&
-                              layout<Inputs>().pitch == own.pitch)...};
-    int k = 0;
-    while (k < inputs && !fits[k]) ++k;
-    return k;
+  static BPLG_DEVICE constexpr int host(int k) {
+    constexpr StagedLayout all[] = {layout<Inputs>()..., layout<Outputs>()...};
+    return host_of(all, inputs, k);
   }
 
   // Element 0 of the thread's span of array k.
@@ -199,7 +175,7 @@ class ContiguousCopy {
   template <class Source, int K>
   BPLG_DEVICE int staged_start() const {
     constexpr int offset = offset_of(K);
-    constexpr SpanLayout own = layout<Source>();
+    constexpr StagedLayout own = layout<Source>();
     return offset + (own.joined ? 0 : static_cast<int>(line()) * own.pitch) +
            (sector_offset(global_start<Source>(K)) & (tree_word_bytes - Source::bytes));
   }
@@ -207,11 +183,9 @@ class ContiguousCopy {
   // Element 0 of the thread's line of array K, in shared memory.
   template <class Source, int K>
   BPLG_DEVICE char* staged_line() const {
-    constexpr SpanLayout own = layout<Source>();
+    constexpr StagedLayout own = layout<Source>();
     return shared_ + (staged_start<Source, K>() + (own.joined ? static_cast<int>(line()) * own.pitch : 0));
   }
-
-  BPLG_DEVICE char* results() const { return staged_line<Output, host()>(); }
 
   // The part of the thread's span that is in memory, in bytes from element 0 of its first line.
   struct Extent {
@@ -301,10 +275,45 @@ class ContiguousCopy {
                        load<T, alignof(T)>(global_start<Source>(K) + at));
   }
 
-  template <int PieceBytes>
+  template <class Output, int K, class Amend, class Out = typename Output::Value>
+  BPLG_DEVICE void store_each(const Amend& amend) const {
+    char* const first = group_.first[K] + line() * Output::next(arrays_[K]) + start_ * Output::bytes;
+    BPLG_UNROLL_BY(1)
+    for (int row = rank(); line() < group_.lines && row < bplg::min(rest_, int{rows}); row += Shape::ranks) {
+      amend(
+          line(),
+          [&] { return load<Out, sizeof(Out)>(staged_line<Output, host(K)>() + row * Output::bytes); },
+          [&](const Out& value) { store<alignof(Out)>(first + row * Output::bytes, value); });
+    }
+  }
+
+  template <class Output, int K, class Out = typename Output::Value>
+  BPLG_DEVICE void store_span() const {
+    if (Output::widens && !aligned_)
+      return store_each<Output, K>(
+          [](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
+    const int staged = staged_start<Output, host(K)>();
+    const Span<Output> s = span_of<Output, K>(staged);
+    // The input whose place the results took may start elsewhere within a word.
+    if ((staged - sector_offset(global_start<Output>(K))) % tree_word_bytes == 0) {
+      store_words<tree_word_bytes>(s);
+    } else {
+      store_words<sizeof(Out)>(s);
+    }
+    if (!s.has_ends()) return;
+    BPLG_UNROLL
+    for (int turn = 0; turn < Span<Output>::end_turns; ++turn) {
+      const int at = s.end_place(turn);
+      if (at != Span<Output>::nowhere)
+        store<sizeof(Out)>(s.global + at, load<Out, sizeof(Out)>(s.staged + at));
+    }
+  }
+
+  template <int PieceBytes, class Output>
   static BPLG_DEVICE void store_words(const Span<Output>& s) {
     s.for_words([&](int /*turn*/, int at) {
-      store<tree_word_bytes>(s.global + at, load<TreeWord<Out>, PieceBytes>(s.staged + at));
+      store<tree_word_bytes>(s.global + at,
+                             load<TreeWord<typename Output::Value>, PieceBytes>(s.staged + at));
     });
   }
 
@@ -313,16 +322,19 @@ class ContiguousCopy {
     const int row = rank() * Shape::items;
     ((items_[K] = Inputs::staged ? kept_shared(staged_line<Inputs, K>() + row * Inputs::bytes) : nullptr),
      ...);
-    if constexpr (host() == inputs) items_[inputs] = results() + row * Output::bytes;
+    for_each_source(List<Outputs...>{}, [&](auto j, auto output) {
+      constexpr int k = inputs + decltype(j)::value;
+      if constexpr (host(k) == k) items_[k] = staged_line<decltype(output), k>() + row * output.bytes;
+    });
   }
 
   template <int... K>
-  BPLG_DEVICE In read_all(int item, Indices<K...> /*inputs*/) const {
+  BPLG_DEVICE auto read_all(int item, Indices<K...> /*inputs*/) const {
     if constexpr (tiled) {
-      return one_or_tuple(item_of_tile<Shape, Inputs>(items_[K], Inputs::bytes, bplg::element<K>(constants_),
-                                                      item, start_ == 0, rest_)...);
+      return bplg::tuple(item_of_tile<Shape, Inputs>(items_[K], Inputs::bytes, bplg::element<K>(constants_),
+                                                     item, start_ == 0, rest_)...);
     } else {
-      return one_or_tuple(
+      return bplg::tuple(
           item_of_line<Shape, Inputs>(items_[K], Inputs::bytes, bplg::element<K>(constants_), item)...);
     }
   }
@@ -331,7 +343,7 @@ class ContiguousCopy {
   const Group& group_;
   bool aligned_;
   char* shared_;
-  char* items_[inputs + 1] = {};  // the thread's
+  char* items_[inputs + sizeof...(Outputs)] = {};  // the thread's
   Tuple<typename Inputs::Value...> constants_;
   Size start_ = 0;
   int rest_ = Shape::length;

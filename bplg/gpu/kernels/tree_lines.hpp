@@ -1,4 +1,5 @@
-// Gives each thread its run of a Tree's inputs, which it reads twice, by the way of copying that suits them.
+// Gives each thread its items of a Tree's inputs, which it reads twice, by the way of copying that suits
+// them.
 //
 // An input waits in shared memory or, where that is too small for enough warps, in registers. Such a `held`
 // input only passes through shared memory, before the slots and the other inputs take its place:
@@ -16,62 +17,93 @@
 
 namespace bplg::detail::gpu {
 
-template <class Op, class Shape, class Output, class... Inputs>
-class TreeLines {
-  using In = OneOrTuple<typename Inputs::Value...>;
+template <class Op, class Shape, class Inputs, class Outputs>
+class TreeLines;
+
+template <class Op, class Shape, class... Inputs, class... Outputs>
+class TreeLines<Op, Shape, List<Inputs...>, List<Outputs...>> {
+  using Stored = Tuple<typename Inputs::Value...>;
+  using Item = decltype(tree_item(0, 0, 0, typename Inputs::Value{}...));
 
   template <bool Held, class Source>
   using Only =
       Conditional<Source::held == Held, Source, TreeSource<typename Source::Value, TreeAccess::by_value>>;
-  template <class... Sources>
-  using CopyOf = Conditional<Shape::copy == TreeCopy::contiguous, ContiguousCopy<Shape, Output, Sources...>,
-                             StridedCopy<Shape, Output, Sources...>>;
-  using Copy = CopyOf<Only<false, Inputs>...>;
 
  public:
+  static constexpr bool iterates = Rounds<Op, Item>::iterates;
   using Tree =
-      Conditional<iterates<Op, typename Inputs::Value...>, BlockRounds<Op, Shape, typename Inputs::Value...>,
-                  Conditional<is_sequential<Op>, BlockSequence<Op, In, Shape>, BlockTree<Op, In, Shape>>>;
-  using Group = TreeGroup<sizeof...(Inputs) + 2>;
+      Conditional<iterates, BlockRounds<Op, Item, Shape>,
+                  Conditional<is_sequential<Op>, BlockSequence<Op, Item, Shape>, BlockTree<Op, Item, Shape>>>;
+  using Group = TreeGroup<sizeof...(Inputs) + sizeof...(Outputs) + 1>;
 
-  BPLG_DEVICE TreeLines(const TreeArray* arrays, const Group& group, bool aligned)
-      : passing_(arrays, group, aligned, shared_memory()),
-        staying_(arrays, group, aligned, shared_memory() + Tree::shared_bytes) {}
+  template <class P>
+  BPLG_DEVICE TreeLines(const P& p, const Group& group)
+      : passing_(p.arrays, group, p.aligned != 0, shared_memory()),
+        staying_(p.arrays, group, p.aligned != 0, shared_memory() + Tree::shared_bytes),
+        length_(Shape::length > 0 ? Shape::length : p.length),
+        problem_(group.problem + Shape::line_of(thread_index()) * p.next_problem) {}
 
-  // stage(copy) must fill shared memory, none of which may be in use. Returns the Tree's `read`, and the
-  // block has just passed a barrier.
-  template <class Stage>
-  BPLG_DEVICE auto load(const Tree& tree, int length, const Stage& stage) {
-    Values<In, Shape::items> held;
+  // Turns to a tile of a line that has several.
+  BPLG_DEVICE void seek(Size tile) {
+    start_ = tile * Shape::tile;
+    const auto rest = static_cast<int>(bplg::min(length_ - start_, Size{2 * Shape::tile}));
+    passing_.seek(start_, rest);
+    staying_.seek(start_, rest);
+  }
+
+  // Fills shared memory, none of which may be in use. Returns the Tree's `read`, and the block has just
+  // passed a barrier.
+  BPLG_DEVICE auto load(const Tree& tree, int length) {
+    Values<Stored, Shape::items> held;
     if constexpr ((Inputs::held || ...)) {
-      stage(passing_);
+      passing_.load_tile();
       block_barrier();
       tree.fill(held.item, length, [&](int item) { return passing_.read(item); });
       block_barrier();
     }
-    stage(staying_);
+    staying_.load_tile();
     block_barrier();
     return [this, held](int item) {
-      return joined(held.item[item], staying_.read(item), IndicesTo<sizeof...(Inputs)>{});
+      return joined(held.item[item], staying_.read(item), item, IndicesTo<sizeof...(Inputs)>{});
     };
   }
 
   // The Tree's `write`.
   BPLG_DEVICE auto writer() const {
-    return [this](int item, const typename Output::Value& value) { staying_.write(item, value); };
+    return [this](int item, const auto& result) { staying_.write(item, result); };
   }
 
-  // The one that stores the results.
-  BPLG_DEVICE Copy& copy() { return staying_; }
+  // Stores the tile as the verdicts say; only the blanks, if what is kept has been `stored` already. Nearly
+  // every block keeps all its lines, and need not look at their verdicts again: `exception` is whether the
+  // thread's own line exists and is not to be stored as it is.
+  BPLG_DEVICE void store(const Op& op, const Tree& tree, bool exception, bool stored = false) const {
+    if (!block_barrier_or(exception)) return staying_.store_tile();
+    staying_.store_tile([&](unsigned line, const auto& result, const auto& put) {
+      const Verdict verdict = tree.verdict_of(line);
+      if (verdict.kept) {
+        if (!stored) put(result());
+      } else if (verdict.code != Verdict::pending) {
+        put(stored_blank<decltype(result())>(op, verdict.code));
+      }
+    });
+  }
 
  private:
+  template <class In, class Out>
+  using Copy = Conditional<Shape::copy == TreeCopy::contiguous, ContiguousCopy<Shape, Group, In, Out>,
+                           StridedCopy<Shape, Group, In, Out>>;
+
   template <int... K>
-  static BPLG_DEVICE In joined(const In& held, const In& staged, Indices<K...> /*inputs*/) {
-    return one_or_tuple(Members<In>::template get<K>(Inputs::held ? held : staged)...);
+  BPLG_DEVICE Item joined(const Stored& held, const Stored& staged, int item,
+                          Indices<K...> /*inputs*/) const {
+    return tree_item(length_, start_ + (Shape::rank_of(thread_index()) * Shape::items + item), problem_,
+                     bplg::element<K>(Inputs::held ? held : staged)...);
   }
 
-  CopyOf<Only<true, Inputs>...> passing_;
-  Copy staying_;
+  Copy<List<Only<true, Inputs>...>, List<>> passing_;
+  Copy<List<Only<false, Inputs>...>, Conditional<is_reduction<Op>, List<>, List<Outputs...>>> staying_;
+  Size length_, problem_;
+  Size start_ = 0;
 };
 
 }  // namespace bplg::detail::gpu

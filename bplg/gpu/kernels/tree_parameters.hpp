@@ -18,13 +18,16 @@ enum class TreeCopy { strided, contiguous };
 
 // Two operators that share the launch of a retry. The second takes what the first leaves pending.
 template <class First, class Second>
-struct InTurn {};
+struct InTurn {
+  alignas(8) First first;
+  alignas(8) Second second;
+};
 
 // A line longer than a block's tile goes through these in order, in one launch or in one each.
 enum TreePhase : int {
   up_sweep_tiles,    // each tile leaves its summary
   join_tiles,        // one block turns a line's summaries into contexts
-  down_sweep_tiles,  // each tile climbs again, sweeps_down, and is checked
+  down_sweep_tiles,  // each tile repeats its up-sweep, sweeps down, and is checked
   judge_lines,       // the verdict, and whatever stores had to wait for it
 };
 
@@ -42,21 +45,10 @@ inline constexpr int tree_word_bytes = 16;  // the most that a thread moves at o
 // A merge of larger summaries takes most of a thread's 128 registers.
 inline constexpr int roomy_summary_bytes = 64;
 
-// The inputs, the output and the codes.
-inline constexpr int tree_arrays = 8;
-
-// An axis of the batch other than the one along which a block's lines lie.
-struct TreeOuterAxis {
-  Size count;
-  Size strides[tree_arrays];
-};
-
-// One with more outer axes starts with the same bytes, so the host fills in the largest.
-template <int Outer>
-struct TreeParameters {
-  unsigned long long objects[2][16];  // the operator, and the second of two InTurn
-  TreeArray arrays[tree_arrays];
+struct TreeHead {
+  Size aligned;        // whether all addresses and strides are multiples of their elements' sizes
   Size length, lines;  // `lines` along the inner axis of the batch
+  Size next_problem;   // the stride of At::problem along that axis
   Size tiles;          // a line
   char* workspace;
   Size walk_bytes;        // of it for each block, if the operators walk
@@ -66,9 +58,21 @@ struct TreeParameters {
   unsigned walkers;       // blocks that share a group's tiles in this launch
   unsigned accumulators;  // a line: the walkers of down_sweep_tiles
   int first_phase, last_phase;
-  int aligned;        // whether all addresses and strides are multiples of their elements' sizes
   int defers_stores;  // whether stores must wait for the verdict
-  TreeOuterAxis outer[Outer > 0 ? Outer : 1];
+};
+
+// The arrays are the inputs, the outputs and the codes. The host writes all this word by word.
+template <class Op, int Arrays, int Outer>
+struct TreeParameters : TreeHead {
+  static constexpr int array_count = Arrays, outer_count = Outer;
+
+  TreeArray arrays[Arrays];
+  // The axes of the batch other than the one along which a block's lines lie.
+  struct {
+    Size count, next_problem;
+    Size strides[Arrays];
+  } outer[Outer > 0 ? Outer : 1];
+  alignas(8) Op op;
 };
 
 BPLG_FN constexpr int whole_words(int bytes) { return (bytes + 15) / 16 * 16; }
@@ -80,10 +84,10 @@ BPLG_FN constexpr int tree_slot_bytes(int summary, int factors, int context, int
   return whole_words(up > down ? up : down);
 }
 
-// Where element e of a block is staged, if a run's items are `width` elements apart. A gap of that many after
-// every 128 bytes, or after every run if that is more, keeps both consecutive elements and the runs' first
-// items in different banks. An odd number of items does so without gaps, and so does a width that spans the
-// banks.
+// Where element e of a block is staged, if a thread's items are `width` elements apart. A gap of that many
+// after every 128 bytes, or after each thread's items if that is more, keeps both consecutive elements and
+// the threads' first items in different banks. An odd number of items does so without gaps, and so does a
+// width that spans the banks.
 BPLG_FN constexpr unsigned staged_offset(unsigned e, unsigned items, unsigned width, unsigned element_bytes) {
   const unsigned banks = 128 / element_bytes;
   if (items % 2 == 1 || width >= banks) return e * element_bytes;
@@ -94,26 +98,53 @@ BPLG_FN constexpr int staged_bytes(int threads, int items, int width, int elemen
   return whole_words(static_cast<int>(staged_offset(threads * items, items, width, element_bytes)));
 }
 
-// How a block's lines of one array lie in shared memory, when they are copied as spans.
-struct SpanLayout {
-  bool joined;  // all are one span, as in global memory; else each is its own
-  int pitch;    // from line to line
-  int bytes;
+// How a block's lines of one array lie in shared memory.
+struct StagedLayout {
+  int element_bytes;
+  int bytes;           // 0 if it is not staged
+  bool joined = true;  // all are one span, as in global memory; else each is its own
+  int pitch = 0;       // from line to line, for a contiguous copy
 };
 
-// `next` is the array's own pitch if its lines touch or repeat, else −1. Stretches keep their offset
-// within a word.
-BPLG_FN constexpr SpanLayout span_layout(int lines, int runs, int items, int length, int element_bytes,
-                                         Size next) {
+// `next` is the array's own pitch if its lines touch or repeat, else −1. Spans keep their offset within a
+// word.
+BPLG_FN constexpr StagedLayout span_layout(int lines, int ranks, int items, int length, int element_bytes,
+                                           Size next) {
   const int line_bytes = whole_words(length * element_bytes + tree_word_bytes - element_bytes);
-  if (lines == 1 || next == 0) return {true, 0, line_bytes};
+  if (lines == 1 || next == 0) return {element_bytes, line_bytes};
   // A round pitch would start all the lines of a warp in a few banks.
   const auto own = static_cast<int>(next);
-  if (next > 0 && (runs >= 32 || own / element_bytes % 16 != 0))
-    return {true, own, whole_words((lines - 1) * own) + line_bytes};
-  int pitch = runs >= 32 ? line_bytes : whole_words(runs * items * element_bytes);
+  if (next > 0 && (ranks >= 32 || own / element_bytes % 16 != 0))
+    return {element_bytes, whole_words((lines - 1) * own) + line_bytes, true, own};
+  int pitch = ranks >= 32 ? line_bytes : whole_words(ranks * items * element_bytes);
   if (pitch < line_bytes) pitch += 128;
-  return {false, pitch, lines * pitch};
+  return {element_bytes, lines * pitch, false, pitch};
+}
+
+// The array in whose place array k is staged. An output takes that of an input which is laid out like it and
+// which no other output has taken. Any other array has its own.
+BPLG_FN constexpr int host_of(const StagedLayout* arrays, int inputs, int k) {
+  int host = k;
+  unsigned taken = 0;
+  for (int output = inputs; output <= k; ++output) {
+    const StagedLayout& own = arrays[output];
+    host = output;
+    for (int i = inputs - 1; i >= 0; --i) {
+      const StagedLayout& a = arrays[i];
+      if ((taken >> i & 1) == 0 && a.bytes > 0 && a.element_bytes == own.element_bytes &&
+          a.joined == own.joined && a.pitch == own.pitch)
+        host = i;
+    }
+    taken |= 1U << host;
+  }
+  return host;
+}
+
+// The shared memory that the first `count` arrays take.
+BPLG_FN constexpr int staged_before(const StagedLayout* arrays, int inputs, int count) {
+  int bytes = 0;
+  for (int k = 0; k < count; ++k) bytes += host_of(arrays, inputs, k) == k ? arrays[k].bytes : 0;
+  return bytes;
 }
 
 // A tiled line's slots in the workspace: its root, whether it is taken, its accumulators, and two for each

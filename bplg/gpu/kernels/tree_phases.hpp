@@ -18,10 +18,10 @@ struct TiledLine {
   BPLG_DEVICE char* factors(Size tile) const { return node(tile) + SlotBytes; }
 };
 
-// The tree above the tiles: each thread merges a span of their summaries, and the block does the rest.
-// `length` is 0 for a line that is not taken.
+// The tree above the tiles: each thread merges some of their summaries, and the block does the rest.
+// `length` is 0 for a line that is not taken. A reduction ends at the root, which rank 0 returns.
 template <class Shape, class Op, class Tree, class Line>
-BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Size length) {
+BPLG_DEVICE typename Tree::Context join(const Op& op, Tree& tree, const Line& line, Size tiles, Size length) {
   using Summary = typename Tree::Summary;
   const Size each = (tiles + Shape::ranks - 1) / Shape::ranks;
   const Size first = tree.rank() * each;
@@ -34,7 +34,7 @@ BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Si
   if (first < end) summary = get_slot<Summary>(line.node(first));
   BPLG_UNROLL_BY(1)
   for (Size t = first + 1; t < end; ++t)
-    put_slot(line.factors(t), op.merge(summary, get_slot<Summary>(line.node(t)), cut(t)));
+    put_slot(line.factors(t), Tree::Types::merge(op, summary, get_slot<Summary>(line.node(t)), cut(t)));
   tree.template merge_threads<false>(summary, each * Shape::tile, length);
 
   typename Tree::Context context{};
@@ -42,17 +42,21 @@ BPLG_DEVICE void join(const Op& op, Tree& tree, const Line& line, Size tiles, Si
     context = op.root(summary, length);
     put_slot(line.root(), summary);
   }
-  tree.template split_threads<false>(context, each * Shape::tile, length);
-  BPLG_UNROLL_BY(1)
-  for (Size t = end - 1; t > first; --t)
-    put_slot(line.node(t), op.split(context, get_slot<typename Tree::MergeFactors>(line.factors(t)), cut(t)));
-  if (first < end) put_slot(line.node(first), context);
+  if constexpr (!is_reduction<Op>) {
+    tree.template split_threads<false>(context, each * Shape::tile, length);
+    BPLG_UNROLL_BY(1)
+    for (Size t = end - 1; t > first; --t)
+      put_slot(line.node(t),
+               op.split(context, get_slot<typename Tree::MergeFactors>(line.factors(t)), cut(t)));
+    if (first < end) put_slot(line.node(first), context);
+  }
+  return context;
 }
 
 // A group's tiles are shared among its `walkers` tasks. A launch of several phases has one.
-template <class Op, class Shape, class Output, class... Inputs, int Outer>
-BPLG_DEVICE void run_phases(const TreeParameters<Outer>& p, unsigned task) {
-  using Lines = TreeLines<Op, Shape, Output, Inputs...>;
+template <class Shape, class Inputs, class Outputs, class Op, class P>
+BPLG_DEVICE void run_phases(const Op& op, const P& p, unsigned task) {
+  using Lines = TreeLines<Op, Shape, Inputs, Outputs>;
   using Tree = typename Lines::Tree;
   using Accumulator = typename Tree::Accumulator;
   // Such merges leave no registers in which an accumulator or the arrays' addresses could wait.
@@ -68,7 +72,6 @@ BPLG_DEVICE void run_phases(const TreeParameters<Outer>& p, unsigned task) {
   const TiledLine<Tree::slot_bytes> line{p.workspace + (Size{group_index} * Shape::lines + own) * line_bytes,
                                          p.accumulators};
 
-  const Op& op = operator_in<Op>(p);
   Tree tree(op, shared_memory());
   const bool leader = tree.rank() == 0;
 
@@ -84,22 +87,24 @@ BPLG_DEVICE void run_phases(const TreeParameters<Outer>& p, unsigned task) {
     if (!block_barrier_or(taken)) return;
   }
 
-  Lines lines(p.arrays, group, p.aligned != 0);
-  auto& tile = lines.copy();
+  Lines lines(p, group);
   BPLG_UNROLL_BY(1)
   for (int phase = p.first_phase; phase <= p.last_phase; ++phase, block_barrier()) {
     if (phase == join_tiles) {
-      join<Shape>(op, tree, line, p.tiles, taken ? p.length : 0);
+      [[maybe_unused]] const auto root = join<Shape>(op, tree, line, p.tiles, taken ? p.length : 0);
+      if constexpr (is_reduction<Op>) {
+        if (taken && leader) store_result<Outputs>(p, group, own, 0, root);
+      }
       continue;
     }
 
     Accumulator accumulator{};
     Verdict verdict = taken ? Verdict::keep(0) : Verdict::retry();
     const bool stored = phase == judge_lines && !p.defers_stores;
-    if (phase == judge_lines) {
+    if (writes_codes<typename Tree::Types, Shape> && phase == judge_lines) {
       typename Tree::Summary root{};
       if (taken && leader) root = get_slot<typename Tree::Summary>(line.root());
-      for (unsigned w = tree.rank(); taken && w < p.accumulators; w += Shape::ranks)
+      for (unsigned w = tree.rank(); Tree::Types::judges && taken && w < p.accumulators; w += Shape::ranks)
         accumulator = Tree::Types::combine(op, accumulator, get_slot<Accumulator>(line.accumulator(w)));
       verdict = tree.judge(root, accumulator, taken, p.length);
       find_group_again();
@@ -119,29 +124,28 @@ BPLG_DEVICE void run_phases(const TreeParameters<Outer>& p, unsigned task) {
 
     BPLG_UNROLL_BY(1)
     for (Size t = walker; t < p.tiles; t += p.walkers, block_barrier()) {
-      const Size start = t * Shape::tile;
-      const auto rest = static_cast<int>(bplg::min(p.length - start, Size{2 * Shape::tile}));
-      const int length = taken ? bplg::min(rest, int{Shape::tile}) : 0;
+      const int length =
+          taken ? static_cast<int>(bplg::min(p.length - t * Shape::tile, Size{Shape::tile})) : 0;
       find_group_again();
-      const auto read = lines.load(tree, length, [&](auto& copy) {
-        copy.seek(start, rest);
-        copy.load_tile();
-      });
+      lines.seek(t);
+      const auto read = lines.load(tree, length);
       const typename Tree::Summary summary = tree.up_sweep(length, read);
       if (phase == up_sweep_tiles) {
         if (taken && leader) put_slot(line.node(t), summary);
         continue;
       }
 
-      typename Tree::Context context{};
-      if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
-      if (crowded) accumulator = {};
-      tree.down_sweep(context, accumulator, length, read, lines.writer());
-      if (crowded) hand_in_accumulator(t == walker);
-      if (phase == down_sweep_tiles && p.defers_stores) continue;
-      tree.announce(verdict);  // for each tile, since held inputs pass through the slots
-      find_group_again();
-      store_judged(op, tree, tile, own < group.lines && (stored || !verdict.kept), stored);
+      if constexpr (!is_reduction<Op>) {
+        typename Tree::Context context{};
+        if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
+        if (crowded) accumulator = {};
+        tree.down_sweep(context, accumulator, length, read, lines.writer());
+        if (crowded) hand_in_accumulator(t == walker);
+        if (phase == down_sweep_tiles && p.defers_stores) continue;
+        tree.announce(verdict);  // for each tile, since held inputs pass through the slots
+        find_group_again();
+        lines.store(op, tree, own < group.lines && (stored || !verdict.kept), stored);
+      }
     }
     if (!crowded) hand_in_accumulator(true);
   }

@@ -7,14 +7,12 @@
 
 namespace bplg::detail::gpu {
 
-template <class Shape, class Output, class... Inputs>
-class StridedCopy {
- public:
-  using In = OneOrTuple<typename Inputs::Value...>;
-  using Out = typename Output::Value;
-  static constexpr int inputs = sizeof...(Inputs);
-  using Group = TreeGroup<inputs + 2>;
+template <class Shape, class Group, class Inputs, class Outputs>
+class StridedCopy;
 
+template <class Shape, class Group, class... Inputs, class... Outputs>
+class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
+ public:
   BPLG_DEVICE StridedCopy(const TreeArray* arrays, const Group& group, bool aligned, char* shared)
       : arrays_(arrays),
         group_(group),
@@ -37,20 +35,31 @@ class StridedCopy {
     load_all<true>(Each{});
   }
 
-  BPLG_DEVICE In read(int item) const { return read_all(item, Each{}); }
+  // The thread's item of each input, as it is stored.
+  BPLG_DEVICE auto read(int item) const { return read_all(item, Each{}); }
 
-  BPLG_DEVICE void write(int item, const Out& value) const {
-    store<word_bytes(sizeof(Out))>(own_item<Output>(output_offset(), item), value);
+  template <class Result>
+  BPLG_DEVICE void write(int item, const Result& result) const {
+    for_each_source(List<Outputs...>{}, [&](auto j, auto output) {
+      using Output = decltype(output);
+      constexpr int offset = array_offset(inputs + decltype(j)::value);
+      store<Output::bytes>(own_item<Output>(offset, item), stored_part<decltype(j)::value, Output>(result));
+    });
   }
 
-  // Calls amend(line, result, put) for each element: result() gives what was written, and put(value) stores.
+  // Calls amend(line, result, put) for each element of each output: result() gives what was written, and
+  // put(value) stores.
   template <class Amend>
   BPLG_DEVICE void store_tile(const Amend& amend) const {
     if (is_idle()) return;
-    if constexpr (Output::widens) {
-      if (!aligned_) return store_all<alignof(Out)>(amend);
-    }
-    store_all<sizeof(Out)>(amend);
+    for_each_source(List<Outputs...>{}, [&](auto j, auto output) {
+      using Output = decltype(output);
+      constexpr int k = inputs + decltype(j)::value;
+      if constexpr (Output::widens) {
+        if (!aligned_) return store_all<Output, k, alignof(typename Output::Value)>(amend);
+      }
+      store_all<Output, k, Output::bytes>(amend);
+    });
   }
 
   BPLG_DEVICE void store_tile() const {
@@ -58,25 +67,21 @@ class StridedCopy {
   }
 
  private:
+  static constexpr int inputs = sizeof...(Inputs);
   using Each = IndicesTo<inputs>;
   static constexpr int items = Shape::items;
 
   static constexpr int width = Shape::across ? Shape::lines : 1;  // the elements of a staged row
 
-  // Where input k is staged.
-  static BPLG_DEVICE constexpr int input_offset(int k) {
-    constexpr int bytes[] = {
-        (Inputs::staged ? staged_bytes(Shape::threads, items, width, Inputs::bytes) : 0)...};
-    int offset = 0;
-    for (int j = 0; j < k; ++j) offset += bytes[j];
-    return offset;
+  template <class Source>
+  static BPLG_DEVICE constexpr StagedLayout layout() {
+    return {Source::bytes, Source::staged ? staged_bytes(Shape::threads, items, width, Source::bytes) : 0};
   }
 
-  static BPLG_DEVICE constexpr int output_offset() {
-    constexpr bool fits[] = {(Inputs::staged && Inputs::bytes == Output::bytes)...};
-    int k = 0;
-    while (k < inputs && !fits[k]) ++k;
-    return input_offset(k);
+  // Where array k is staged.
+  static BPLG_DEVICE constexpr int array_offset(int k) {
+    constexpr StagedLayout all[] = {layout<Inputs>()..., layout<Outputs>()...};
+    return staged_before(all, inputs, host_of(all, inputs, k));
   }
 
   // The element that a thread moves in a turn is at own + offset: one part that depends on the thread and one
@@ -101,7 +106,6 @@ class StridedCopy {
     return staged_offset(element, items, width, Source::bytes);
   }
 
-  // Of the thread's run.
   template <class Source>
   BPLG_DEVICE char* own_item(int offset, int item) const {
     const unsigned t = thread_index();
@@ -153,28 +157,29 @@ class StridedCopy {
 
   template <class Source, int K, class T>
   BPLG_DEVICE void stage(const Values<T, items>& values) const {
-    constexpr int offset = input_offset(K);
+    constexpr int offset = array_offset(K);
     BPLG_UNROLL
     for (int turn = 0; turn < (Source::staged ? items : 0); ++turn)
       store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
   }
 
   template <int... K>
-  BPLG_DEVICE In read_all(int item, Indices<K...> /*inputs*/) const {
-    return one_or_tuple(read_one<Inputs, K>(item)...);
+  BPLG_DEVICE auto read_all(int item, Indices<K...> /*inputs*/) const {
+    return bplg::tuple(read_one<Inputs, K>(item)...);
   }
 
   template <class Source, int K>
   BPLG_DEVICE auto read_one(int item) const {
-    constexpr int offset = input_offset(K);
+    constexpr int offset = array_offset(K);
     return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), width * Source::bytes,
                                        bplg::element<K>(constants_), item, start_ == 0, rest_);
   }
 
-  template <int Bytes, class Amend>
+  template <class Output, int K, int Bytes, class Amend>
   BPLG_DEVICE void store_all(const Amend& amend) const {
-    for_turns<Output, inputs>([&](int turn, unsigned line, char* address) {
-      constexpr int offset = output_offset();
+    using Out = typename Output::Value;
+    for_turns<Output, K>([&](int turn, unsigned line, char* address) {
+      constexpr int offset = array_offset(K);
       const auto result = [&] { return load<Out, sizeof(Out)>(staged<Output>(offset, turn)); };
       amend(line, result, [&](const Out& value) { store<Bytes>(address, value); });
     });

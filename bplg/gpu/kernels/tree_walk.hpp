@@ -7,9 +7,9 @@
 
 namespace bplg::detail::gpu {
 
-template <class Op, class Shape, int Outer, class Output, class... Inputs>
+template <class Op, class Shape, class Inputs, class Outputs, class P>
 class TreeWalk {
-  using Lines = TreeLines<Op, Shape, Output, Inputs...>;
+  using Lines = TreeLines<Op, Shape, Inputs, Outputs>;
   using Tree = typename Lines::Tree;
   using Summary = typename Tree::Summary;
   using Context = typename Tree::Context;
@@ -17,13 +17,13 @@ class TreeWalk {
 
  public:
   // The parts are variables of their own: an object that points into itself would not stay in registers.
-  static BPLG_DEVICE void run(const Op& op, const TreeParameters<Outer>& p, unsigned task) {
+  static BPLG_DEVICE void run(const Op& op, const P& p, unsigned task) {
     const typename Lines::Group group(p, task, Shape::lines);
     const bool taken =
         own() < group.lines && (!Shape::retries || code_of(p, group, own()) == Verdict::pending);
     if (!block_barrier_or(taken)) return;
     Tree tree(op, shared_memory());
-    Lines lines(p.arrays, group, p.aligned != 0);
+    Lines lines(p, group);
     TreeWalk walk(op, p, own() < group.lines, tree, lines);
     Verdict verdict;
     if constexpr (is_sequential<Op>) {
@@ -31,11 +31,12 @@ class TreeWalk {
     } else {
       verdict = walk.in_rounds(taken);
     }
-    if (Tree::Types::judges && taken && walk.leads()) code_of(p, group, own()) = verdict.code;
+    if (writes_codes<typename Tree::Types, Shape> && taken && walk.leads())
+      code_of(p, group, own()) = verdict.code;
   }
 
  private:
-  BPLG_DEVICE TreeWalk(const Op& op, const TreeParameters<Outer>& p, bool exists, Tree& tree, Lines& lines)
+  BPLG_DEVICE TreeWalk(const Op& op, const P& p, bool exists, Tree& tree, Lines& lines)
       : op_(op), p_(p), exists_(exists), tree_(tree), lines_(lines), line_{slots_of(own()), 0} {}
 
   static BPLG_DEVICE unsigned own() { return Shape::line_of(thread_index()); }
@@ -46,27 +47,19 @@ class TreeWalk {
            line * tree_slots_of_line(0, p_.tiles) * Tree::slot_bytes;
   }
 
-  template <class Copy>
-  BPLG_DEVICE void seek(Copy& copy, Size tile) const {
-    const Size start = tile * Shape::tile;
-    copy.seek(start, static_cast<int>(bplg::min(p_.length - start, Size{2 * Shape::tile})));
-  }
-
   BPLG_DEVICE int length_of(Size tile, bool active) const {
     return active ? static_cast<int>(bplg::min(p_.length - tile * Shape::tile, Size{Shape::tile})) : 0;
   }
 
   BPLG_DEVICE auto load(Size tile, int length) {
-    return lines_.load(tree_, length, [&](auto& copy) {
-      seek(copy, tile);
-      copy.load_tile();
-    });
+    lines_.seek(tile);
+    return lines_.load(tree_, length);
   }
 
   // Stores what has been written for the tile, or a blank. What is kept may have been `stored` already.
   BPLG_DEVICE void store(Verdict verdict, bool stored) {
     tree_.announce(verdict);
-    store_judged(op_, tree_, lines_.copy(), exists_ && (stored || !verdict.kept), stored);
+    lines_.store(op_, tree_, exists_ && (stored || !verdict.kept), stored);
   }
 
   // A tile keeps the summary that it started from, to fold again on the way back.
@@ -98,7 +91,7 @@ class TreeWalk {
     if (!block_barrier_or(!verdict.kept && verdict.code != Verdict::pending)) return verdict;
     BPLG_UNROLL_BY(1)
     for (Size tile = 0; tile < p_.tiles; ++tile, block_barrier()) {
-      seek(lines_.copy(), tile);
+      lines_.seek(tile);
       store(verdict, true);
     }
     return verdict;
@@ -144,7 +137,7 @@ class TreeWalk {
 
     BPLG_UNROLL_BY(1)
     for (Size tile = 0; tile < p_.tiles; ++tile, block_barrier()) {
-      seek(lines_.copy(), tile);
+      lines_.seek(tile);
       BPLG_UNROLL
       for (int i = 0; i < Shape::items; ++i) {
         if (tree_.holds(i, length_of(tile, verdict.kept)))
@@ -156,7 +149,7 @@ class TreeWalk {
   }
 
   const Op& op_;
-  const TreeParameters<Outer>& p_;
+  const P& p_;
   bool exists_;  // the thread's line
   Tree& tree_;
   Lines& lines_;

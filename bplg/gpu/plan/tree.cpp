@@ -1,10 +1,10 @@
 #include <bplg/core/error.hpp>
+#include <bplg/gpu/kernels/parameters.hpp>
 #include <bplg/gpu/plan/block.hpp>
-#include <bplg/gpu/plan/heuristic.hpp>
+#include <bplg/gpu/plan/launch.hpp>
 #include <bplg/gpu/plan/tree.hpp>
 #include <bplg/gpu/plan/tree_shape.hpp>
 #include <bplg/runtime/headers.hpp>
-#include <bplg/runtime/jit/kernel.hpp>
 
 #include <algorithm>
 #include <bitset>
@@ -14,12 +14,10 @@
 namespace bplg::detail::gpu {
 namespace {
 
-static_assert(tree_arrays == max_tree_arrays);
-
 // Four launches cost about as much as one block's walking this many tiles.
 constexpr Size few_tiles = 16;
 
-// The rule's own tiles may be short, but are walked for up to this many rows.
+// The default heuristic's tiles may be short, but are walked for up to this many rows.
 constexpr Size few_rows = 4096;
 
 // Blocks for each multiprocessor that keep it busy, with room for an uneven last wave.
@@ -28,76 +26,83 @@ constexpr int ample_blocks = 4;
 // A kernel that spills gets another block, with this many registers to spare.
 constexpr int spare_registers[] = {8, 12, 16, 32};
 
-// By integers, since the slot of an empty array may be null.
-char* address(const std::byte* slot, Size offset) {
-  return reinterpret_cast<char*>(reinterpret_cast<std::intptr_t>(slot) +
-                                 offset);  // NOLINT(performance-no-int-to-ptr)
+// Whether one block must take a whole line, however long.
+bool walks(const TreeFacts& tree) { return !tree.serial && (tree.sequential || tree.iterates()); }
+
+// What one kernel runs: a step of the chain, or two that it takes in turn.
+struct Turns {
+  Step step;  // with the room that either needs, and the policy that it really follows
+  std::vector<const Step*> operators;
+  bool retried;
+};
+
+// The policy is made for the first step. A retry may keep more for each item, and follows it as far as that
+// stays in registers.
+Step with_own_policy(Step step, const Step& first) {
+  if (!step.tree.retries) return step;
+  Policy& policy = step.policy.policy;
+  if (first.tree.serial) policy.problems_per_block = 0;
+  if (policy.items_per_thread > 2 &&
+      policy.items_per_thread * kept_bytes(step.tree) > most_kept_bytes(step.tree))
+    policy.items_per_thread = 0;
+  return step;
 }
 
-std::string source_type(const TreeInput& input, TreeAccess access, const TreeBlock& block, std::size_t k) {
-  constexpr const char* names[] = {"by_value", "per_line", "dense", "strided"};
-  return text(std::boolalpha, ", bplg::detail::gpu::TreeSource<", facts(input.array.type).spelling,
-              ", bplg::detail::gpu::TreeAccess::", names[static_cast<int>(access)], ", ", input.lead, ", ",
-              input.trail, ", ", block.next[k], ", ", block.holds(k), '>');
-}
-
-// One step that stands for two in one kernel, and needs the room of either.
-TreeStep in_turn(TreeStep first, const TreeStep& second) {
+void add_turn(Turns& turns, const Step& second) {
+  Step& first = turns.step;
   first.name += ", then " + second.name;
   first.spelling = text("bplg::detail::gpu::InTurn<", first.spelling, ", ", second.spelling, '>');
-  first.object.resize(sizeof TreeParameters<0>{}.objects[0]);
-  first.object.insert(first.object.end(), second.object.begin(), second.object.end());
   for (const auto bytes :
-       {&TreeStep::summary_bytes, &TreeStep::merge_bytes, &TreeStep::fold_bytes, &TreeStep::context_bytes,
-        &TreeStep::accumulator_bytes, &TreeStep::state_bytes, &TreeStep::progress_bytes})
-    first.*bytes = std::max(first.*bytes, second.*bytes);
-  return first;
+       {&TreeFacts::summary_bytes, &TreeFacts::merge_bytes, &TreeFacts::fold_bytes, &TreeFacts::context_bytes,
+        &TreeFacts::accumulator_bytes, &TreeFacts::state_bytes, &TreeFacts::progress_bytes})
+    first.tree.*bytes = std::max(first.tree.*bytes, second.tree.*bytes);
+  turns.operators.push_back(&second);
 }
 
 class TreeLaunches final : public Task {
  public:
-  TreeLaunches(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch, TreeBlock block,
-               const GpuInfo& gpu)
-      : sweep_(sweep), block_(std::move(block)) {
-    describe_arrays(step, batch);
-    const Size along = divide_up(fixed_.lines, block_.lines);
-    groups_ = batch.problems / fixed_.lines * along;
+  TreeLaunches(const Turns& turns, const Sweep& sweep, const TreeBatch& batch, TreeBlock block,
+               const GpuInfo& gpu, TableStore& tables)
+      : sweep_(sweep), retried_(turns.retried), block_(std::move(block)), parameters_(tables) {
+    const Step& step = turns.step;
+    sweep_.chain.steps.clear();
+    write_parameters(turns, batch);
+    const Size along = divide_up(head_.lines, block_.lines);
+    groups_ = batch.problems / head_.lines * along;
     if (groups_ > 0x7fffffff)
       fail("the batch needs ", groups_, " blocks, more than a launch can have; divide it");
-    fixed_.groups = static_cast<unsigned>(along);
-    fixed_.tiles = step.serial ? 1 : divide_up(sweep.length(), block_.tile());
+    head_.groups = static_cast<unsigned>(along);
+    head_.tiles = step.tree.serial ? 1 : divide_up(head_.length, block_.tile());
     plan_launches(step, gpu);
     compile(step, static_cast<int>(batch.axes.size()) - 1, gpu);
     // Blocks share a line in several launches only where there are few lines.
-    if (sweep.retries && !step.serial && launches_.size() == 1) {
-      const Size resident = blocks_with(round_up(block_.threads(), warp), kernel_.registers(),
+    if (step.tree.retries && !step.tree.serial && launches_.size() == 1) {
+      const Size resident = blocks_with(round_up(block_.threads(), gpu.warp_size), kernel_.registers(),
                                         static_cast<Size>(block_.shared_bytes), gpu);
       most_blocks_ = static_cast<unsigned>(gpu.multiprocessors * std::max<Size>(resident, 1));
     }
-    if (fixed_.walk_bytes > 0)
-      workspace_end_ = sweep.scratch_offset + std::min<Size>(groups_, most_blocks_) * fixed_.walk_bytes;
+    if (head_.walk_bytes > 0)
+      workspace_end_ = sweep.scratch_offset + std::min<Size>(groups_, most_blocks_) * head_.walk_bytes;
   }
 
   void run(std::byte* const* slots, const Run& run) const override {
-    TreeParameters<max_rank> p = fixed_;
-    for (std::size_t k = 0; k < arrays_.size(); ++k) {
-      const Operand& array = arrays_[k].array;
-      if (arrays_[k].by_value) {
-        std::memcpy(p.arrays[k].value, slots[array.slot] + array.offset, size_of(array.type));
-      } else {
-        p.arrays[k].address = address(slots[array.slot], array.offset - arrays_[k].lead * p.arrays[k].step);
-        p.aligned &= reinterpret_cast<std::intptr_t>(p.arrays[k].address) % size_of(array.type) == 0;
-      }
-    }
-    p.workspace = address(slots[workspace_slot], sweep_.scratch_offset);
-    p.defers_stores = sweep_.provisional && overwrites_input(sweep_, slots);
+    unsigned long long words[ParameterList::most_words];
+    parameters_.fill(slots, words);
+    for (const auto& [word, array] : by_value_)
+      std::memcpy(words + word, slots[array.slot] + array.offset, size_of(array.type));
+    TreeHead head = head_;
+    head.aligned &= words[aligned_word] != 0;
+    if (workspace_end_ > 0)
+      head.workspace = reinterpret_cast<char*>(slots[workspace_slot]) + sweep_.scratch_offset;
+    head.defers_stores = retried_ && overwrites_input(sweep_, slots);
     for (const Phases& launch : launches_) {
-      p.first_phase = launch.first;
-      p.last_phase = launch.last;
-      p.walkers = launch.walkers;
-      p.tasks = static_cast<unsigned>(groups_ * launch.walkers);
-      p.blocks = std::min(p.tasks, most_blocks_);
-      kernel_.launch(p.blocks, block_.threads(), block_.shared_bytes, run.stream, &p);
+      head.first_phase = launch.first;
+      head.last_phase = launch.last;
+      head.walkers = launch.walkers;
+      head.tasks = static_cast<unsigned>(groups_ * launch.walkers);
+      head.blocks = std::min(head.tasks, most_blocks_);
+      std::memcpy(words, &head, sizeof head);
+      kernel_.launch(head.blocks, block_.threads(), block_.shared_bytes, run.stream, words);
     }
   }
 
@@ -111,7 +116,7 @@ class TreeLaunches final : public Task {
   }
 
   std::size_t workspace_bytes() const override { return workspace_end_; }
-  std::size_t table_bytes() const override { return 0; }
+  std::size_t table_bytes() const override { return parameters_.table_bytes(); }
   auto local_bytes() const { return info_.local_bytes; }
 
  private:
@@ -123,104 +128,139 @@ class TreeLaunches final : public Task {
 
   const char* copy_name() const { return block_.copy == TreeCopy::strided ? "strided" : "contiguous"; }
 
-  void describe_arrays(const TreeStep& step, const TreeBatch& batch) {
-    fixed_.aligned = 1;
-    arrays_ = sweep_.inputs;
-    arrays_.push_back({sweep_.output});
-    if (sweep_.codes) arrays_.push_back({*sweep_.codes});
-    for (std::size_t k = 0; k < arrays_.size(); ++k) {
-      const Operand& array = arrays_[k].array;
-      TreeArray& given = fixed_.arrays[k];
-      given.step = array.strides[sweep_.axis];
-      given.next = batch.axes.front().strides[k];
-      for (const Size stride : array.strides) fixed_.aligned &= stride % size_of(array.type) == 0;
+  // As TreeParameters lays them out. Where there are no codes, their array is zeros.
+  void write_parameters(const Turns& turns, const TreeBatch& batch) {
+    const TreeBatch::Axis& inner = batch.axes.front();
+    const std::vector<Operand> arrays = arrays_of(sweep_);
+    array_count_ = sweep_.inputs.size() + turns.step.output.arrays.size() + 1;
+    head_.aligned = 1;
+    head_.length = turns.step.input_length;
+    head_.lines = inner.count;
+    head_.next_problem = inner.problem;
+    parameters_.add_bytes(Bytes(sizeof head_ - sizeof head_.aligned));
+    for (std::size_t k = 0; k < arrays.size(); ++k) {
+      const Operand& array = arrays[k];
+      const Size step = array.strides[sweep_.chain.axis];
+      const int bytes = size_of(array.type);
+      parameters_.add_address(array.slot, array.offset - array.lead * step, array.by_value ? 1 : bytes, 1);
+      parameters_.add(step);
+      parameters_.add(inner.strides[k]);
+      const int value = parameters_.add_bytes(Bytes(sizeof TreeArray::value));
+      if (array.by_value) by_value_.emplace_back(value, array);
+      for (const Size stride : array.strides) head_.aligned &= stride % bytes == 0;
     }
-    for (std::size_t axis = 1; axis < batch.axes.size(); ++axis) {
-      fixed_.outer[axis - 1].count = batch.axes[axis].count;
-      std::copy_n(batch.axes[axis].strides, tree_arrays, fixed_.outer[axis - 1].strides);
+    parameters_.add_bytes(Bytes((array_count_ - arrays.size()) * sizeof(TreeArray)));
+    for (std::size_t axis = std::min<std::size_t>(batch.axes.size() - 1, 1); axis < batch.axes.size();
+         ++axis) {
+      const TreeBatch::Axis& outer = batch.axes[axis];
+      parameters_.add(outer.count);
+      parameters_.add(outer.problem);
+      for (std::size_t k = 0; k < array_count_; ++k)
+        parameters_.add(k < arrays.size() ? outer.strides[k] : 0);
     }
-    std::memcpy(fixed_.objects, step.object.data(), step.object.size());
-    fixed_.length = sweep_.length();
-    fixed_.lines = batch.axes.front().count;
+    for (const Step* step : turns.operators) parameters_.add_operator(*step);
   }
 
-  void plan_launches(const TreeStep& step, const GpuInfo& gpu) {
+  void plan_launches(const Step& step, const GpuInfo& gpu) {
+    const TreeFacts& tree = step.tree;
     const Size lines = groups_ * block_.lines;
     const std::string mapping = text(
         block_.across ? ", across lines" : "", ", by ", copy_name(), " loads",
         block_.held == 0
             ? ""
-            : text(", with ", std::bitset<tree_arrays>(block_.held).count(), " of the inputs in registers"));
-    if (step.serial) {
+            : text(", with ", std::bitset<max_slots>(block_.held).count(), " of the inputs in registers"));
+    if (tree.serial) {
       launches_ = {{0, 0, 1, "a line a thread"}};
-      workspace_end_ = sweep_.scratch_offset + lines * sweep_.length() * step.fold_bytes;
+      workspace_end_ = sweep_.scratch_offset + lines * head_.length * tree.fold_bytes;
       return;
     }
-    if (fixed_.tiles == 1) {
+    if (head_.tiles == 1) {
       launches_ = {{0, 0, 1, text("a tree of ", block_.ranks, " threads", mapping)}};
       return;
     }
-    const std::string tiles = text(fixed_.tiles, " tiles of ", block_.tile(), mapping);
-    if (step.walks()) {
+    const std::string tiles = text(head_.tiles, " tiles of ", block_.tile(), mapping);
+    if (walks(tree)) {
       launches_ = {{0, 0, 1, "a block walks " + tiles}};
-      fixed_.walk_bytes = block_.lines * tree_slots_of_line(0, fixed_.tiles) * slot_bytes_of(step) +
-                          fixed_.tiles * block_.lines * block_.tile() * step.state_bytes;
+      head_.walk_bytes = block_.lines * tree_slots_of_line(0, head_.tiles) * slot_bytes_of(tree) +
+                         head_.tiles * block_.lines * block_.tile() * tree.state_bytes;
       return;
     }
-    // Each walker reads the accumulators of all, and that should come to less than half the output.
-    const Size slots = sweep_.length() * size_of(step.output) / 2 / slot_bytes_of(step);
-    const auto most = std::max<Size>(static_cast<Size>(std::sqrt(static_cast<double>(slots))), 1);
-    const Size wanted = std::min(divide_up(Size{ample_blocks} * gpu.multiprocessors, groups_), most);
+    Size wanted = divide_up(Size{ample_blocks} * gpu.multiprocessors, groups_);
+    if (tree.judges) {
+      // Each walker reads the accumulators of all, and that should come to less than half the output.
+      const Size slots = head_.length * step.output.bytes / 2 / slot_bytes_of(tree);
+      wanted = std::clamp<Size>(static_cast<Size>(std::sqrt(static_cast<double>(slots))), 1, wanted);
+    }
     const bool short_tiles = step.policy.policy.items_per_thread == 0;
-    const bool walks = fixed_.tiles <= few_tiles || (short_tiles && sweep_.length() <= few_rows);
-    fixed_.accumulators = walks ? 1 : static_cast<unsigned>(std::min(fixed_.tiles, wanted));
-    const int last = step.judges ? judge_lines : down_sweep_tiles;
-    if (fixed_.accumulators == 1) {
+    const bool is_short = head_.tiles <= few_tiles || (short_tiles && head_.length <= few_rows);
+    head_.accumulators = is_short ? 1 : static_cast<unsigned>(std::min(head_.tiles, wanted));
+    const int last = tree.judges || tree.retries ? judge_lines : tree.reduces ? join_tiles : down_sweep_tiles;
+    if (head_.accumulators == 1) {
       launches_ = {{up_sweep_tiles, last, 1, "a block walks a tree of " + tiles}};
     } else {
       constexpr const char* verbs[] = {"up-sweep of ", "join of ", "down-sweep of ", "verdict on "};
       for (int phase = up_sweep_tiles; phase <= last; ++phase)
         launches_.push_back(
-            {phase, phase, phase == join_tiles ? 1 : fixed_.accumulators, verbs[phase] + tiles});
+            {phase, phase, phase == join_tiles ? 1 : head_.accumulators, verbs[phase] + tiles});
     }
     workspace_end_ = sweep_.scratch_offset +
-                     lines * tree_slots_of_line(fixed_.accumulators, fixed_.tiles) * slot_bytes_of(step);
+                     lines * tree_slots_of_line(head_.accumulators, head_.tiles) * slot_bytes_of(tree);
   }
 
-  void compile(const TreeStep& step, int outer, const GpuInfo& gpu) {
+  // The List of TreeSource for `count` arrays from array `first`.
+  std::string sources(std::size_t first, std::size_t count) const {
+    constexpr const char* names[] = {"by_value", "per_line", "dense", "strided"};
+    const std::vector<Operand> arrays = arrays_of(sweep_);
+    const int axis = sweep_.chain.axis;
+    std::string list;
+    for (std::size_t k = first; k < first + count; ++k) {
+      const Operand& array = arrays[k];
+      const bool is_output = k >= sweep_.inputs.size();
+      TreeAccess access = access_of(array, axis);
+      if (is_output && access != TreeAccess::dense) access = TreeAccess::strided;
+      list += text(std::boolalpha, k == first ? "" : ", ", "bplg::detail::gpu::TreeSource<",
+                   facts(array.type).spelling,
+                   ", bplg::detail::gpu::TreeAccess::", names[static_cast<int>(access)], ", ", array.lead,
+                   ", ", is_output ? 0 : head_.length - array.lead - array.shape[axis], ", ",
+                   k < block_.next.size() ? block_.next[k] : -1, ", ", block_.holds(k), '>');
+    }
+    return "bplg::detail::List<" + list + '>';
+  }
+
+  void compile(const Step& step, int outer, const GpuInfo& gpu) {
+    const TreeFacts& tree = step.tree;
     KernelSource source{headers_for(step.spelling), ""};
     source.headers.emplace_back("bplg/gpu/kernels/tree.hpp");
-    const char* const kind = step.serial ? "serial" : fixed_.tiles == 1 ? "whole" : "tiled";
-    const bool full = !step.serial && sweep_.length() % block_.tile() == 0;
-    const Size known_length = !step.serial && fixed_.tiles == 1 ? sweep_.length() : 0;
-    const bool dense = sweep_.output.strides[sweep_.axis] == size_of(step.output);
-    std::string arrays =
-        source_type(arrays_[sweep_.inputs.size()], dense ? TreeAccess::dense : TreeAccess::strided, block_,
-                    sweep_.inputs.size());
-    for (std::size_t k = 0; k < sweep_.inputs.size(); ++k)
-      arrays += source_type(arrays_[k], access_of(arrays_[k], sweep_.axis), block_, k);
-    source.instantiation =
-        text(std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<", step.spelling,
-             ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.ranks, ", ", block_.lines, ", ",
-             block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(),
-             ", ", sweep_.retries, ">, ", block_.resident, ", ", outer, arrays, '>');
+    const char* const kind = tree.serial ? "serial" : head_.tiles == 1 ? "whole" : "tiled";
+    const bool full = !tree.serial && head_.length % block_.tile() == 0;
+    const Size known_length = !tree.serial && head_.tiles == 1 ? head_.length : 0;
+    const std::size_t inputs = sweep_.inputs.size();
+    source.instantiation = text(
+        std::boolalpha, "bplg::detail::gpu::", kind, "_tree_kernel<bplg::detail::gpu::TreeShape<",
+        block_.items, ", ", block_.ranks, ", ", block_.lines, ", ", block_.across, ", ", full, ", ",
+        known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(), ", ", tree.retries, ", ", gpu.warp_size,
+        ">, ", block_.resident, ", ", sources(0, inputs), ", ", sources(inputs, array_count_ - inputs - 1),
+        ", bplg::detail::gpu::TreeParameters<", step.spelling, ", ", array_count_, ", ", outer, ">>");
     kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes);
 
-    info_.steps = step.name + (sweep_.retries ? ", on the lines left pending" : "");
+    info_.steps = step.name + (tree.retries ? ", on the lines left pending" : "");
     info_.source = step.policy.source;
     info_.threads = block_.threads();
     info_.problems_per_block = block_.lines;
-    info_.items_per_thread = step.serial ? 0 : block_.items;
+    info_.items_per_thread = tree.serial ? 0 : block_.items;
     info_.shared_bytes = block_.shared_bytes;
     info_.registers = kernel_.registers();
     info_.local_bytes = kernel_.local_bytes();
   }
 
-  TreeSweep sweep_;
-  std::vector<TreeInput> arrays_;  // the inputs, the output and the codes
+  Sweep sweep_;  // without its steps
+  bool retried_;
   TreeBlock block_;
-  TreeParameters<max_rank> fixed_ = {};  // but for what the addresses decide
-  Size groups_ = 1;                      // of lines that share a block
+  ParameterList parameters_;
+  TreeHead head_ = {};                             // but for what the addresses and the launch decide
+  std::vector<std::pair<int, Operand>> by_value_;  // with the words that take their values
+  std::size_t array_count_ = 0;
+  Size groups_ = 1;  // of lines that share a block
   std::vector<Phases> launches_;
   unsigned most_blocks_ = ~0U;
   std::size_t workspace_end_ = 0;
@@ -228,28 +268,20 @@ class TreeLaunches final : public Task {
   PassInfo info_;
 };
 
-}  // namespace
-
-std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const TreeSweep& sweep,
-                                       int device) {
-  const TreeStep step = steps.size() == 1 ? steps.front() : in_turn(steps.front(), steps.back());
-  const GpuInfo& gpu = gpu_info(device);
-  TreeBatch batch = batch_of(sweep);
-  // Lines that are not interleaved gain nothing from being near, so a block takes the axis with the most.
-  const auto fewer = [](const TreeBatchAxis& a, const TreeBatchAxis& b) { return a.count < b.count; };
-  if (!batch.interleaved)
-    std::iter_swap(batch.axes.begin(), std::max_element(batch.axes.begin(), batch.axes.end(), fewer));
-
+// A kernel that spills is compiled again for a block that leaves its threads more registers.
+std::unique_ptr<const Task> lower_turns(const Turns& turns, const Sweep& sweep, const TreeBatch& batch,
+                                        const GpuInfo& gpu, TableStore& tables) {
+  const Step& step = turns.step;
   TreeBlock block = choose_block(step, sweep, batch, gpu);
-  auto best = std::make_unique<TreeLaunches>(step, sweep, batch, block, gpu);
+  auto best = std::make_unique<TreeLaunches>(turns, sweep, batch, block, gpu, tables);
   for (const int spare : spare_registers) {
     if (best->local_bytes() == 0) break;
     try {
       const TreeBlock other = choose_block(step, sweep, batch, gpu, spare);
       const bool reads_more =
-          other.copy != block.copy || other.tile() < std::min<Size>(block.tile(), sweep.length());
-      if (reads_more && !sweep.retries) continue;
-      auto launches = std::make_unique<TreeLaunches>(step, sweep, batch, other, gpu);
+          other.copy != block.copy || other.tile() < std::min<Size>(block.tile(), step.input_length);
+      if (reads_more && !step.tree.retries) continue;
+      auto launches = std::make_unique<TreeLaunches>(turns, sweep, batch, other, gpu, tables);
       if (launches->local_bytes() >= best->local_bytes()) continue;
       best = std::move(launches);
       block = other;
@@ -258,6 +290,29 @@ std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const
     }
   }
   return best;
+}
+
+}  // namespace
+
+std::vector<std::unique_ptr<const Task>> lower_tree(const Sweep& sweep, int device) {
+  TreeBatch batch(sweep);
+  // Lines that are not interleaved gain nothing from being near, so a block takes the axis with the most.
+  const auto fewer = [](const TreeBatch::Axis& a, const TreeBatch::Axis& b) { return a.count < b.count; };
+  if (!batch.interleaved)
+    std::iter_swap(batch.axes.begin(), std::max_element(batch.axes.begin(), batch.axes.end(), fewer));
+
+  const std::vector<Step>& steps = sweep.chain.steps;
+  TableStore tables(device);
+  std::vector<std::unique_ptr<const Task>> tasks;
+  for (auto step = steps.begin(); step != steps.end();) {
+    Turns turns{with_own_policy(*step, steps.front()), {&*step}, false};
+    // A retry seldom has work, and a launch is then all that it costs. So two share one where they can.
+    if (++step != steps.end() && turns.step.tree.retries && walks(turns.step.tree) && walks(step->tree))
+      add_turn(turns, *step++);
+    turns.retried = step != steps.end();
+    tasks.push_back(lower_turns(turns, sweep, batch, gpu_info(device), tables));
+  }
+  return tasks;
 }
 
 }  // namespace bplg::detail::gpu

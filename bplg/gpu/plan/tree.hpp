@@ -1,12 +1,10 @@
 // From a Tree to launches of the kernels in bplg/gpu/kernels/tree.hpp.
 #pragma once
 
-#include <bplg/ir/tree_sweep.hpp>
+#include <bplg/ir/sweep.hpp>
 
 namespace bplg::detail::gpu {
 
-// One step, or two of a retry that both walk.
-std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const TreeSweep& sweep,
-                                       int device);
+std::vector<std::unique_ptr<const Task>> lower_tree(const Sweep& sweep, int device);
 
 }  // namespace bplg::detail::gpu

@@ -3,15 +3,12 @@
 #include <bplg/gpu/plan/tree_room.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace bplg::detail::gpu {
 namespace {
 
-// What the wanted warps leave a thread.
-constexpr int lean_registers = 65536 / (wanted_warps * warp);
 constexpr int most_registers = 255;
-
-int warps_of(const TreeBlock& block) { return static_cast<int>(divide_up(block.threads(), warp)); }
 
 }  // namespace
 
@@ -19,63 +16,52 @@ Size TreeRoom::known_next(const TreeBlock& block, const BlockArray& a) const {
   return block.lines == 1 || block.across ? -1 : a.touching_next(length_);
 }
 
-// Only a span has a pitch of its own.
-SpanLayout TreeRoom::layout_of(const TreeBlock& block, const BlockArray& a) const {
+StagedLayout TreeRoom::layout_of(const TreeBlock& block, const BlockArray& a) const {
   const auto length = static_cast<int>(std::min<Size>(length_, block.tile()));
+  if (!a.staged) return {a.bytes, 0};
   if (block.copy == TreeCopy::contiguous)
     return span_layout(block.lines, block.ranks, block.items, length, a.bytes, known_next(block, a));
-  return {true, 0, staged_bytes(block.threads(), block.items, block.across ? block.lines : 1, a.bytes)};
+  return {a.bytes, staged_bytes(block.threads(), block.items, block.across ? block.lines : 1, a.bytes)};
 }
 
-int TreeRoom::held_bytes(const TreeBlock& block) const {
-  int bytes = 0;
-  for (std::size_t k = 0; k < arrays_.size(); ++k)
-    bytes += block.holds(k) ? layout_of(block, arrays_[k]).bytes : 0;
-  return bytes;
-}
-
-// The slots and the inputs that are not held. The results take the place of one that is laid out like them,
-// or else follow them.
-int TreeRoom::staying_bytes(const TreeBlock& block) const {
-  const SpanLayout results = layout_of(block, output());
-  int bytes = block.threads() * slot_bytes_of(step_);
-  bool hosted = false;
-  for (std::size_t k = 0; k + 1 < arrays_.size(); ++k) {
-    const BlockArray& a = arrays_[k];
-    if (!a.staged || block.holds(k)) continue;
-    const SpanLayout own = layout_of(block, a);
-    hosted |= a.bytes == output().bytes && own.joined == results.joined && own.pitch == results.pitch;
-    bytes += own.bytes;
+// The held inputs pass through it, before the slots and the other arrays take their place.
+int TreeRoom::shared_bytes(const TreeBlock& block) const {
+  std::vector<StagedLayout> staying;
+  int passing = 0;
+  for (std::size_t k = 0; k < arrays_.size(); ++k) {
+    StagedLayout& layout = staying.emplace_back(layout_of(block, arrays_[k]));
+    if (block.holds(k)) passing += std::exchange(layout.bytes, 0);
   }
-  return hosted ? bytes : bytes + results.bytes;
+  return std::max(passing, block.threads() * slot_bytes_of(tree_) +
+                               staged_before(staying.data(), inputs_, static_cast<int>(staying.size())));
 }
 
 TreeBlock TreeRoom::finished(TreeBlock block) const {
   for (const BlockArray& a : arrays_) block.next.push_back(known_next(block, a));
-  block.shared_bytes = std::max(held_bytes(block), staying_bytes(block));
+  block.shared_bytes = shared_bytes(block);
   block.resident = resident_blocks(block);
   return block;
 }
 
 // The values that a thread keeps or has in flight, and a number for the rest.
 int TreeRoom::tree_registers(const TreeBlock& block) const {
-  int values = (block.items - 1) * step_.fold_bytes + block.items * step_.state_bytes + step_.summary_bytes +
-               step_.merge_bytes + step_.progress_bytes;
+  int values = (block.items - 1) * tree_.fold_bytes + block.items * tree_.state_bytes + tree_.summary_bytes +
+               tree_.merge_bytes + tree_.progress_bytes;
   int loaded = 0;
-  for (std::size_t k = 0; k + 1 < arrays_.size(); ++k) {
+  for (int k = 0; k < inputs_; ++k) {
     if (arrays_[k].staged) loaded += block.items * arrays_[k].bytes;
     if (block.holds(k)) values += block.items * arrays_[k].bytes;
   }
   const int others = block.tile() < length_ ? 50 : 26;
   // A large merge that keeps as much as it passes up holds more than both on the way.
-  const bool swells = step_.summary_bytes > roomy_summary_bytes && step_.merge_bytes >= step_.summary_bytes;
+  const bool swells = tree_.summary_bytes > roomy_summary_bytes && tree_.merge_bytes >= tree_.summary_bytes;
   const int merging = swells ? 10 : 0;
   return std::max(values / 4 + others + merging, loaded / 4 + 30);
 }
 
 // A large merge needs all that it can get.
 int TreeRoom::registers_of(const TreeBlock& block) const {
-  if (!has_small_merges(step_)) return most_registers;
+  if (!has_small_merges(tree_)) return most_registers;
   return std::min(tree_registers(block) + spare_, most_registers);
 }
 
@@ -85,7 +71,7 @@ bool TreeRoom::has_enough_registers(const TreeBlock& block) const {
 
 // Up to the wanted warps in all.
 int TreeRoom::blocks_that_fit(const TreeBlock& block) const {
-  const Size room = blocks_with(Size{warps_of(block)} * warp, registers_of(block),
+  const Size room = blocks_with(Size{warps_of(block)} * gpu_.warp_size, registers_of(block),
                                 static_cast<Size>(block.shared_bytes), gpu_);
   return static_cast<int>(std::min(room, divide_up(wanted_warps, warps_of(block))));
 }
@@ -96,6 +82,7 @@ int TreeRoom::resident_warps(const TreeBlock& block) const {
 
 // A kernel that cannot have the wanted warps is not stinted.
 int TreeRoom::resident_blocks(const TreeBlock& block) const {
+  const int lean_registers = gpu_.registers_per_block / (wanted_warps * gpu_.warp_size);
   return registers_of(block) > lean_registers ? 1 : std::max(blocks_that_fit(block), 1);
 }
 

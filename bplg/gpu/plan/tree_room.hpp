@@ -6,7 +6,7 @@
 
 namespace bplg::detail::gpu {
 
-// An input or the output, as a block sees it.
+// An input or an output, as a block sees it.
 struct BlockArray {
   bool staged, dense;
   int bytes;
@@ -22,16 +22,16 @@ struct BlockArray {
 
 // Whether a merge fits 128 registers. That of elimination in complex double is the largest known to. The
 // states of a step that iterates leave no room for any.
-inline bool has_small_merges(const TreeStep& step) {
-  return step.summary_bytes + step.merge_bytes <= 240 && !step.iterates();
+inline bool has_small_merges(const TreeFacts& tree) {
+  return tree.summary_bytes + tree.merge_bytes <= 240 && !tree.iterates();
 }
 
 class TreeRoom {
  public:
-  // `arrays` are the inputs, then the output. The arguments must outlive this.
-  TreeRoom(const TreeStep& step, const std::vector<BlockArray>& arrays, Size length, const GpuInfo& gpu,
-           int spare)
-      : step_(step), arrays_(arrays), length_(length), gpu_(gpu), spare_(spare) {}
+  // `arrays` are the `inputs`, then the outputs unless it reduces. The arguments must outlive this.
+  TreeRoom(const TreeFacts& tree, const std::vector<BlockArray>& arrays, int inputs, Size length,
+           const GpuInfo& gpu, int spare)
+      : tree_(tree), arrays_(arrays), inputs_(inputs), length_(length), gpu_(gpu), spare_(spare) {}
 
   // With `next`, `shared_bytes` and `resident` filled in.
   TreeBlock finished(TreeBlock block) const;
@@ -44,17 +44,19 @@ class TreeRoom {
   bool has_enough_registers(const TreeBlock& block) const;
 
  private:
-  const BlockArray& output() const { return arrays_.back(); }
+  int warps_of(const TreeBlock& block) const {
+    return static_cast<int>(divide_up(block.threads(), gpu_.warp_size));
+  }
   Size known_next(const TreeBlock& block, const BlockArray& a) const;
-  SpanLayout layout_of(const TreeBlock& block, const BlockArray& a) const;
-  int held_bytes(const TreeBlock& block) const;
-  int staying_bytes(const TreeBlock& block) const;
+  StagedLayout layout_of(const TreeBlock& block, const BlockArray& a) const;
+  int shared_bytes(const TreeBlock& block) const;
   int tree_registers(const TreeBlock& block) const;
   int registers_of(const TreeBlock& block) const;
   int blocks_that_fit(const TreeBlock& block) const;
 
-  const TreeStep& step_;
+  const TreeFacts& tree_;
   const std::vector<BlockArray>& arrays_;
+  int inputs_;
   Size length_;
   const GpuInfo& gpu_;
   int spare_;

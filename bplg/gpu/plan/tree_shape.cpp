@@ -15,16 +15,16 @@ constexpr int most_items = 16;
 // Small blocks wait less at barriers, and several fit a multiprocessor, to hide one another's loads.
 constexpr int usual_threads = 128;
 
-// Three warps for each scheduler. A fourth is no reason for shorter runs, which spend more on merges.
+// Three warps for each scheduler. A fourth is no reason for fewer items, which spend more on merges.
 constexpr int enough_warps = 12;
 
 // 512 threads have 128 registers each, which hold the factors and a small merge.
-int most_threads(const TreeStep& step) { return has_small_merges(step) ? 512 : 256; }
+int most_threads(const TreeFacts& tree) { return has_small_merges(tree) ? 512 : 256; }
 
 // A line that needs several tiles anyway takes smaller ones.
 constexpr int tiled_threads = 256;
 
-// Shorter runs spend more on their merges than further warps gain.
+// Threads with less spend more on their merges than further warps gain.
 constexpr int least_thread_bytes = 16;
 
 // Shorter lines that lie end to end in shared memory start in too few banks.
@@ -43,38 +43,44 @@ int power_of_two(Size n, int most) {
   return power;
 }
 
-int default_items(const TreeStep& step, Size length) {
+int default_items(const TreeFacts& tree, Size length) {
   int items = most_items;
-  while (items > 2 && (items * step.kept_bytes() > most_kept_bytes(step) || items / 2 >= length)) items /= 2;
+  while (items > 2 && (items * kept_bytes(tree) > most_kept_bytes(tree) || items / 2 >= length)) items /= 2;
   return items;
 }
 
 class BlockChooser {
  public:
-  BlockChooser(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch, const GpuInfo& gpu,
-               int spare)
+  BlockChooser(const Step& step, const Sweep& sweep, const TreeBatch& batch, const GpuInfo& gpu, int spare)
       : step_(step),
+        tree_(step.tree),
         policy_(step.policy.policy),
         gpu_(gpu),
-        length_(sweep.length()),
+        length_(step.input_length),
         count_(batch.axes.front().count),
+        inputs_(static_cast<int>(sweep.inputs.size())),
         across_(batch.interleaved),
-        retries_(sweep.retries),
-        room_(step, arrays_, length_, gpu, spare) {
-    for (std::size_t k = 0; k <= sweep.inputs.size(); ++k) {
-      const TreeInput& input = k < sweep.inputs.size() ? sweep.inputs[k] : TreeInput{sweep.output};
-      const TreeAccess access = access_of(input, sweep.axis);
-      const bool staged =
-          k == sweep.inputs.size() || access == TreeAccess::dense || access == TreeAccess::strided;
-      arrays_.push_back({staged, access == TreeAccess::dense, size_of(input.array.type),
-                         input.lead + input.trail, batch.axes.front().strides[k]});
+        room_(tree_, arrays_, inputs_, length_, gpu, spare) {
+    std::vector<Operand> arrays = arrays_of(sweep);
+    arrays.resize(inputs_ + (tree_.reduces ? 0 : step.output.arrays.size()));
+    for (const Operand& array : arrays) {
+      const auto k = static_cast<int>(arrays_.size());
+      const TreeAccess access = access_of(array, sweep.chain.axis);
+      const bool staged = k >= inputs_ || access == TreeAccess::dense || access == TreeAccess::strided;
+      arrays_.push_back({staged, access == TreeAccess::dense, size_of(array.type),
+                         static_cast<int>(length_ - array.shape[sweep.chain.axis]),
+                         batch.axes.front().strides[k]});
       in_sector_ = std::max(in_sector_, tree_sector_bytes / arrays_.back().bytes);
+    }
+    if (policy_.problems_per_block > gpu.max_threads_per_block) {
+      reject(step, text("problems_per_block is ", policy_.problems_per_block,
+                        ", but a block of this device has at most ", gpu.max_threads_per_block, " threads"));
     }
   }
 
   TreeBlock serial(Size problems) const {
     TreeBlock block;
-    block.lines = power_of_two(count_, serial_threads);
+    block.lines = power_of_two(count_, allowed(serial_threads));
     while (block.lines > in_sector_ && problems < Size{block.lines} * gpu_.multiprocessors) block.lines /= 2;
     if (policy_.problems_per_block != 0) block.lines = policy_.problems_per_block;
     block.next.assign(arrays_.size(), -1);
@@ -82,7 +88,7 @@ class BlockChooser {
     return block;
   }
 
-  // The longest runs that keep the most warps resident, by the first way of copying that fits.
+  // The most items that keep the most warps resident, by the first way of copying that fits.
   std::optional<TreeBlock> whole() const {
     std::optional<TreeBlock> best;
     for (const TreeCopy copy : copies()) {
@@ -100,24 +106,27 @@ class BlockChooser {
   TreeBlock tiled() const {
     std::optional<TreeBlock> best;
     TreeBlock block;
-    for (int threads = tiled_threads; !best && threads >= warp; threads /= 2) {
+    for (int threads = allowed(tiled_threads); !best && threads >= gpu_.warp_size; threads /= 2) {
       for (const int items : tiled_item_counts()) {
         block = tiled_block(items, threads);
         consider(block, best);
       }
     }
-    // A later try, with its larger merges, may have room for runs of two alone.
-    if (retries_ && has_small_merges(step_) && policy_.items_per_thread == 0)
+    // A retry, with its larger merges, may have room for only two items a thread.
+    if (tree_.retries && has_small_merges(tree_) && policy_.items_per_thread == 0)
       consider(mapped(2, divide_up(length_, 2), least_lines(), tiled_threads, usual_threads), best);
     if (best) return *best;
-    reject(step_, length_,
-           text("a block needs ", room_.finished(block).shared_bytes,
-                " bytes of shared memory, but the device has ", gpu_.shared_per_block,
-                "; lower items_per_thread or problems_per_block"));
+    reject(step_, text("a block needs ", room_.finished(block).shared_bytes,
+                       " bytes of shared memory, but the device has ", gpu_.shared_per_block,
+                       "; lower items_per_thread or problems_per_block"));
   }
 
  private:
-  const BlockArray& output() const { return arrays_.back(); }
+  // The largest power of two of threads that the device allows, up to `wanted`.
+  int allowed(int wanted) const {
+    while (wanted > gpu_.max_threads_per_block) wanted /= 2;
+    return wanted;
+  }
 
   template <class Test>
   bool any_array(const Test& test) const {
@@ -126,19 +135,19 @@ class BlockChooser {
 
   std::vector<int> item_counts() const {
     if (policy_.items_per_thread != 0) return {policy_.items_per_thread};
-    std::vector<int> all{default_items(step_, length_)};
-    const int least = has_small_merges(step_) ? std::max(least_thread_bytes / output().bytes, 2) : 4;
+    std::vector<int> all{default_items(tree_, length_)};
+    const int least = has_small_merges(tree_) ? std::max(least_thread_bytes / arrays_.back().bytes, 2) : 4;
     while (all.back() > least) all.push_back(all.back() / 2);
     return all;
   }
 
-  // A loop over tiles takes registers, so the longest runs have no room.
+  // A loop over tiles takes registers, so the most items have no room.
   std::vector<int> tiled_item_counts() const {
     std::vector<int> all = item_counts();
     const auto is_long = [&](int items) {
-      return items > 2 && items * step_.kept_bytes() > most_kept_bytes(step_) / 2;
+      return items > 2 && items * kept_bytes(tree_) > most_kept_bytes(tree_) / 2;
     };
-    if (has_small_merges(step_) && policy_.items_per_thread == 0)
+    if (has_small_merges(tree_) && policy_.items_per_thread == 0)
       all.erase(std::remove_if(all.begin(), all.end(), is_long), all.end());
     return all;
   }
@@ -157,40 +166,41 @@ class BlockChooser {
   // that iterates spends little on reading, and much more on a line that does not fit.
   int least_lines() const {
     if (policy_.problems_per_block != 0) return policy_.problems_per_block;
-    return across_ && !step_.iterates() ? power_of_two(count_, in_sector_) : 1;
+    return across_ && !tree_.iterates() ? power_of_two(count_, in_sector_) : 1;
   }
 
   // Of at most `threads`. Short lines share a block until it has `filled`.
-  TreeBlock mapped(int items, Size runs, int lines, int threads, int filled) const {
+  TreeBlock mapped(int items, Size ranks, int lines, int threads, int filled) const {
+    threads = allowed(threads);
     TreeBlock block;
     block.across = across_;
     block.items = items;
-    block.ranks = power_of_two(runs, std::max(threads / lines, 1));
+    block.ranks = power_of_two(ranks, std::max(threads / lines, 1));
     block.lines = lines;
     const int most_lines = across_ ? power_of_two(count_, filled) : filled;
     if (policy_.problems_per_block == 0)
       block.lines = std::max(lines, std::min(std::min(filled, threads) / block.ranks, most_lines));
-    block.ranks = std::max(block.ranks, warp / block.lines);
+    block.ranks = std::max(block.ranks, gpu_.warp_size / block.lines);
     return block;
   }
 
   TreeBlock whole_block(TreeCopy copy, int items, int filled) const {
-    const int threads = most_threads(step_);
+    const int threads = most_threads(tree_);
     if (copy == TreeCopy::strided && (!across_ || policy_.items_per_thread != 0))
       return mapped(items, divide_up(length_, items), least_lines(), threads, filled);
 
-    // Runs of an odd length start in different banks. There is room for one item more, since the first
-    // leaves no factors.
-    Size runs = divide_up(length_, items + 1);
+    // Threads with an odd number of items start in different banks. There is room for one item more, since
+    // the first leaves no factors.
+    Size ranks = divide_up(length_, items + 1);
     // The end of a lone span is one request only if its threads span a sector.
     const auto has_ends = [&](const BlockArray& a) { return a.staged && a.touching_next(length_) < 0; };
-    if (copy == TreeCopy::contiguous && any_array(has_ends)) runs = std::max<Size>(runs, in_sector_);
-    TreeBlock block = mapped(items, runs, least_lines(), threads, filled);
+    if (copy == TreeCopy::contiguous && any_array(has_ends)) ranks = std::max<Size>(ranks, in_sector_);
+    TreeBlock block = mapped(items, ranks, least_lines(), threads, filled);
     block.copy = copy;
     // Merges cost more than rows, so a line has no more threads than fill its last warp, where that may be.
     if (across_ || block.lines == 1)
-      block.ranks =
-          static_cast<int>(std::min<Size>(block.ranks, round_up(runs, divide_up(warp, block.lines))));
+      block.ranks = static_cast<int>(
+          std::min<Size>(block.ranks, round_up(ranks, divide_up(gpu_.warp_size, block.lines))));
     block.items = static_cast<int>(std::min<Size>(divide_up(length_, block.ranks) | 1, items + 1));
     return block;
   }
@@ -206,10 +216,12 @@ class BlockChooser {
 
   // Takes the block if it fits and keeps more warps resident. It holds as few inputs as will do.
   void consider(TreeBlock block, std::optional<TreeBlock>& best) const {
-    for (std::size_t k = 0; k < arrays_.size(); block.held |= arrays_[k].staged ? 1U << k : 0, ++k) {
+    for (int held = 0; held <= inputs_; ++held) {
+      if (held > 0 && arrays_[held - 1].staged) block.held |= 1U << (held - 1);
       const TreeBlock done = room_.finished(block);
       if (done.shared_bytes > gpu_.shared_per_block) continue;
-      const bool may_be_tiled = retries_ && policy_.items_per_thread == 0 && policy_.problems_per_block == 0;
+      const bool may_be_tiled =
+          tree_.retries && policy_.items_per_thread == 0 && policy_.problems_per_block == 0;
       // These would spill, and there is always another way.
       const bool greedy = block.held != 0 || may_be_tiled;
       if (greedy && room_.resident_warps(done) == 0) return;
@@ -219,33 +231,35 @@ class BlockChooser {
     }
   }
 
-  const TreeStep& step_;
+  const Step& step_;
+  const TreeFacts& tree_;
   const Policy& policy_;
   const GpuInfo& gpu_;
   Size length_, count_;
-  bool across_, retries_;
-  std::vector<BlockArray> arrays_;  // the inputs, then the output
+  int inputs_;
+  bool across_;
+  std::vector<BlockArray> arrays_;  // the inputs, then the outputs that are staged
   int in_sector_ = 1;               // elements of the narrowest
   TreeRoom room_;
 };
 
 }  // namespace
 
-TreeAccess access_of(const TreeInput& input, int axis) {
-  const Size step = input.array.strides[axis];
+TreeAccess access_of(const Operand& input, int axis) {
+  const Size step = input.strides[axis];
   if (input.by_value) return TreeAccess::by_value;
-  if (step == 0 && input.array.shape[axis] > 0) return TreeAccess::per_line;
-  return step == size_of(input.array.type) ? TreeAccess::dense : TreeAccess::strided;
+  if (step == 0 && input.shape[axis] > 0) return TreeAccess::per_line;
+  return step == size_of(input.type) ? TreeAccess::dense : TreeAccess::strided;
 }
 
-int slot_bytes_of(const TreeStep& step) {
-  return tree_slot_bytes(step.summary_bytes, step.merge_bytes, step.context_bytes, step.accumulator_bytes);
+int slot_bytes_of(const TreeFacts& tree) {
+  return tree_slot_bytes(tree.summary_bytes, tree.merge_bytes, tree.context_bytes, tree.accumulator_bytes);
 }
 
-TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch,
-                       const GpuInfo& gpu, int spare) {
+TreeBlock choose_block(const Step& step, const Sweep& sweep, const TreeBatch& batch, const GpuInfo& gpu,
+                       int spare) {
   const BlockChooser chooser(step, sweep, batch, gpu, spare);
-  if (step.serial) return chooser.serial(batch.problems);
+  if (step.tree.serial) return chooser.serial(batch.problems);
   const std::optional<TreeBlock> whole = chooser.whole();
   return whole ? *whole : chooser.tiled();
 }

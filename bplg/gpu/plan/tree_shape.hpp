@@ -1,14 +1,15 @@
-// How a Tree's lines map to threads and blocks: by the policy where it speaks, else by the rule.
+// How a Tree's lines map to threads and blocks: by the policy where it speaks, else by the default heuristic.
 #pragma once
 
 #include <bplg/gpu/kernels/tree_parameters.hpp>
-#include <bplg/ir/tree_sweep.hpp>
+#include <bplg/ir/tree_batch.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
 namespace bplg::detail::gpu {
 
 // Of factors and states. 48 registers leave a thread of 128 room for a merge; one that iterates has 255.
-inline int most_kept_bytes(const TreeStep& step) { return step.iterates() ? 320 : 192; }
+inline int most_kept_bytes(const TreeFacts& tree) { return tree.iterates() ? 320 : 192; }
+inline int kept_bytes(const TreeFacts& tree) { return tree.fold_bytes + tree.state_bytes; }  // an item
 
 // The run-time twin of TreeShape.
 struct TreeBlock {
@@ -18,7 +19,7 @@ struct TreeBlock {
   unsigned held = 0;  // a bit for each input that waits in registers
   std::size_t shared_bytes = 0;
   int resident = 1;        // the blocks of a multiprocessor for which the kernel must leave registers
-  std::vector<Size> next;  // TreeSource's, for the inputs and then the output
+  std::vector<Size> next;  // TreeSource's, for the inputs and then the staged outputs
 
   int threads() const { return ranks * lines; }
   int tile() const { return ranks * items; }
@@ -27,11 +28,11 @@ struct TreeBlock {
 
 // A block's lines lie along the first axis of the batch. It leaves a thread `spare` more registers than the
 // model asks, where it can.
-TreeBlock choose_block(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch,
-                       const GpuInfo& gpu, int spare = 0);
+TreeBlock choose_block(const Step& step, const Sweep& sweep, const TreeBatch& batch, const GpuInfo& gpu,
+                       int spare = 0);
 
-TreeAccess access_of(const TreeInput& input, int axis);
+TreeAccess access_of(const Operand& input, int axis);
 
-int slot_bytes_of(const TreeStep& step);
+int slot_bytes_of(const TreeFacts& tree);
 
 }  // namespace bplg::detail::gpu

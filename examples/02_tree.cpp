@@ -1,4 +1,4 @@
-// An operator with state: a first-order recurrence, which looks sequential, in log N stages.
+// A Tree on two inputs: a first-order recurrence, which looks sequential, in parallel.
 #include <bplg/algorithms/butterfly.hpp>
 
 #include "operators/leaky_sum.hpp"
