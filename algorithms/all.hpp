@@ -7,6 +7,8 @@
 #include <bplg/algorithms/dht.hpp>
 #include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/ntt.hpp>
+#include <bplg/algorithms/recurrence.hpp>
+#include <bplg/algorithms/reduce.hpp>
 #include <bplg/algorithms/rfft.hpp>
 #include <bplg/algorithms/scan.hpp>
 #include <bplg/algorithms/sort.hpp>

@@ -1,33 +1,95 @@
-// The inclusive scan, y[k] = x[0] ∘ x[1] ∘ … ∘ x[k], at any length. Several axes are scanned in turn.
-// Operands keep their order but are grouped as a tree, so a float sum's error grows as log N.
+// The scan y[k] = x[0] ∘ x[1] ∘ … ∘ x[k], at any length. Several axes are scanned in turn.
+// Operands keep their order, but are grouped as a tree.
 #pragma once
 
 #include <bplg/algorithms/butterfly.hpp>
-#include <bplg/algorithms/scan/prefix.hpp>
+
+#include <string_view>
 
 namespace bplg {
+
+// Integers wrap around. A NaN is both the least and the greatest.
+enum class Operation { sum, prod, min, max };
+
+const char* name_of(Operation op);
+Operation operation(std::string_view name);
+
+struct ReduceOptions;
+
+struct ScanOptions : Options {
+  Operation op = Operation::sum;  // unless a function is given
+  bool reverse = false;           // from the last element to the first
+  bool exclusive = false;         // y[k] leaves out x[k], so the first result is the identity
+
+  ScanOptions() = default;
+  ScanOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
+  ScanOptions(Operation operation) : op(operation) {}        // NOLINT(google-explicit-constructor)
+  ScanOptions(const ReduceOptions& of_another_family) = delete;
+};
+
+// Of any one element type. Sixteen-bit floats are computed in float.
+void scan(const InputView& in, const OutputView& out, const ScanOptions& options = {});
+Plan plan_scan(const InputView& in, const OutputView& out, const ScanOptions& options = {});
+
 namespace detail {
 
 template <class Combine>
 using IfCombiner = std::enable_if_t<!std::is_base_of_v<InputView, Combine>>;
 
+inline constexpr const char* needs_identity =
+    "an exclusive scan starts from the function's identity, but it has none";
+
+template <class Combine>
+struct ScanStage {
+  Combine combine;
+  bool reverse, exclusive;
+  static inline const std::vector<InputView> beside;
+
+  template <class In>
+  static constexpr bool takes() {
+    return is_sound<InclusiveScan<Combine>, In>;
+  }
+
+  template <class In>
+  using Result = In;
+
+  template <class In, bool First, bool Last>
+  void append(Line& line) const {
+    line.reversed = reverse;
+    if (!exclusive) {
+      line.add(make_step<In>(InclusiveScan<Combine>{combine}, line.length));
+    } else if constexpr (has_identity<Combine>) {
+      line.add(make_step<In>(SeededScan<Combine, In>{combine, identity_of<In>(combine), true}, line.length));
+    } else {
+      fail(needs_identity);
+    }
+  }
+
+  bool describe(PlanKey& key) const {
+    describe_object(key << reverse << exclusive, bytes_of(combine));
+    return true;
+  }
+};
+
+template <class Combine>
+auto scan_stages(const Combine& combine, const ScanOptions& options) {
+  return std::make_tuple(ScanStage<Combine>{combine, options.reverse, options.exclusive});
+}
+
 }  // namespace detail
 
-// Sums, of any one element type. Integers wrap around. Sixteen-bit floats are summed in float.
-void scan(const InputView& in, const OutputView& out, const Options& options = {});
-Plan plan_scan(const InputView& in, const OutputView& out, const Options& options = {});
-
-// With any associative ∘, which need not commute and needs no identity:
+// With any associative ∘, which need not commute:
 //   template <class V> BPLG_FN V operator()(V earlier, V later) const
-// V is a Tuple for zipped arrays. Past the end of a line it also meets zeros, whose results are dropped.
+// V is a Tuple for zipped arrays. Only an exclusive scan needs an `identity`, as an operator gives it. Spare
+// SIMD lanes hold other values, whose results are dropped.
 template <class Combine, class In, class Out, class = detail::IfCombiner<Combine>>
-void scan(const Combine& combine, const In& in, const Out& out, const Options& options = {}) {
-  butterfly(detail::Prefix<Combine>{combine}, in, out, options);
+void scan(const Combine& combine, const In& in, const Out& out, const ScanOptions& options = {}) {
+  detail::run_stages(detail::scan_stages(combine, options), in, out, options);
 }
 
 template <class Combine, class In, class Out, class = detail::IfCombiner<Combine>>
-Plan plan_scan(const Combine& combine, const In& in, const Out& out, const Options& options = {}) {
-  return plan_butterfly(detail::Prefix<Combine>{combine}, in, out, options);
+Plan plan_scan(const Combine& combine, const In& in, const Out& out, const ScanOptions& options = {}) {
+  return detail::plan_stages(detail::scan_stages(combine, options), in, out, options);
 }
 
 }  // namespace bplg

@@ -63,7 +63,6 @@ def losses(times: Times) -> str:
 def algorithms(times: Times) -> dict[str, str]:
     rows = [
         ("A user's Walsh–Hadamard operator, beside the plain nested loop", "operator/.*", "loop"),
-        ("`scan`, beside `std::partial_sum`", "scan/.*", "std"),
         ("`sort`, beside `std::sort`", "sort/.*", "std"),
     ]
     alone = [
@@ -85,6 +84,25 @@ def algorithms(times: Times) -> dict[str, str]:
         "convolution": by_length(padded, filters, targets.powers(256, 4096), "Padded length"),
         "algorithm targets": verdicts(targets.ALGORITHMS, times),
     }
+
+
+def scans(run: Run) -> str:
+    kinds = [
+        ("`scan`, beside `std::partial_sum`", "scan", "std"),
+        ("`recurrence`, beside the plain loop", "recurrence", "loop"),
+        ("The `Tree` of `examples/02_tree.cpp`, likewise", "leaky", "loop"),
+    ]
+    rows = [
+        [
+            title,
+            found.problem.split("/")[1],
+            " × ".join(map(str, shape_of(found.problem))),
+            f"{found.value:.2f}",
+        ]
+        for title, family, peer in kinds
+        for found in ratios(run.times, f"{family}/.*", peer)
+    ]
+    return f"{machine_of(run)}\n{table(['Case', 'Type', 'Shape', 'Ratio'], rows)}"
 
 
 def solvers(times: Times) -> str:
@@ -148,6 +166,8 @@ def sections_of(run: Run) -> dict[str, str]:
         sections["fftw targets"] = verdicts(targets.FFTW, times)
     if is_measured(targets.ALGORITHMS, times):
         sections.update(algorithms(times))
+    if is_measured(targets.SCANS, times):
+        sections["scans"] = scans(run)
     if is_measured(targets.SOLVERS, times):
         sections["solver times"] = solvers(times)
     if is_measured(targets.PYTHON, times):

@@ -107,6 +107,12 @@ ALGORITHMS: list[Target] = [
     Speed("A user's Walsh–Hadamard of 4096, against the loop", r"operator/float32/\d+x4096", 4.0, "loop"),
 ]
 
+SCANS: list[Target] = [
+    Speed("A scan of one long line, against the loop", r"scan/float64/1x\d+", 1.0, "std"),
+    Speed("A user's recurrence, 1024 × 1024, against the loop", r"leaky/\w+/1024x1024", 3.0, "loop"),
+    Speed("A user's recurrence, one long line, against the loop", r"leaky/\w+/1x\d+", 1.5, "loop"),
+]
+
 SOLVERS: list[Target] = [
     *both("Tridiagonal, 64 to 4096", "tridiagonal", SEVERAL, (6.0, 4.0), "lapack"),
     Speed("Tridiagonal, one system", r"tridiagonal/\w+/1x\d+", 0.7, "lapack"),
@@ -154,6 +160,7 @@ GROUPS: dict[str, list[Target]] = {
     "On a CPU, against the fastest peer": CPU,
     "On a CPU, against FFTW": FFTW,
     "Other algorithms on a CPU": ALGORITHMS,
+    "Scans on a CPU": SCANS,
     "Solvers on a CPU, against LAPACK": SOLVERS,
     "From Python": PYTHON,
     "Planning for a GPU": PLANNING,

@@ -1,8 +1,8 @@
-// The references of wht, ntt, scan and sort.
+// The references of wht, ntt and sort.
 #include <bplg/algorithms/reference/ntt.hpp>
-#include <bplg/algorithms/reference/scan.hpp>
 #include <bplg/algorithms/reference/sort.hpp>
 #include <bplg/algorithms/reference/wht.hpp>
+#include <bplg/algorithms/reference/wide.hpp>
 
 #include <cmath>
 
@@ -89,23 +89,6 @@ void modular(const char* function, bool inverse, const Input& in, const Output& 
   }).write_to(out);
 }
 
-// a + b as the type computes it.
-Wide wrapped_sum(const Wide& a, const Wide& b, ElementType type) {
-  const auto bits = [&] { return static_cast<__int128_t>(a.real()) + static_cast<__int128_t>(b.real()); };
-  switch (type) {
-    case ElementType::int32:
-      return static_cast<std::int32_t>(bits());
-    case ElementType::uint32:
-      return static_cast<std::uint32_t>(bits());
-    case ElementType::int64:
-      return static_cast<long double>(static_cast<std::int64_t>(bits()));
-    case ElementType::uint64:
-      return static_cast<long double>(static_cast<std::uint64_t>(bits()));
-    default:
-      return a + b;
-  }
-}
-
 bool sorts_before(const Wide& a, const Wide& b) {
   if (std::isnan(a.real()) || std::isnan(b.real())) return !std::isnan(a.real());
   return a.real() == b.real() ? std::signbit(a.real()) && !std::signbit(b.real()) : a.real() < b.real();
@@ -125,13 +108,6 @@ void ntt(const Input& in, const Output& out, const NttOptions& options) {
 
 void intt(const Input& in, const Output& out, const NttOptions& options) {
   modular("intt", true, in, out, options);
-}
-
-void scan(const Input& in, const Output& out, const Options& options) {
-  along_axes("scan", in, out, options, false, [&](WideLine line) {
-    for (Size i = 1; i < line.size(); ++i) line[i] = wrapped_sum(line[i - 1], line[i], out.type());
-    return line;
-  }).write_to(out);
 }
 
 void sort(const Input& in, const Output& out, const Options& options) {

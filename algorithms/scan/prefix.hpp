@@ -1,17 +1,11 @@
-// A scan as a merge of halves. Each element of a finished part knows its prefix within the part, and the
-// part's total. Merging puts the total of the first half before every prefix of the second.
+// A scan as a merge of halves, which can share a kernel with other networks. Each element of a finished part
+// knows its prefix within the part, and the part's total. Merging puts the total of the first half before
+// every prefix of the second.
 #pragma once
 
-#include <bplg/algorithms/butterfly/reorder.hpp>
+#include <bplg/algorithms/scan/general.hpp>
 
 namespace bplg::detail {
-
-struct Plus {
-  template <class V>
-  BPLG_FN V operator()(const V& earlier, const V& later) const {
-    return earlier + later;
-  }
-};
 
 template <class V>
 struct Scanned {
@@ -34,8 +28,6 @@ struct Prefix {
   template <class... V>
   BPLG_FN auto enter(const V&... x) const {
     const auto value = as_one_value(x...);
-    static_assert(valid<CallResult, Combine, decltype(value), decltype(value)>,
-                  "bplg: scan needs `template <class V> V operator()(V earlier, V later) const`");
     return Scanned<decltype(as_one_value(x...))>{value, value};
   }
 
@@ -46,8 +38,8 @@ struct Prefix {
 
   template <class V, class At>
   BPLG_FN void operator()(Scanned<V> (&x)[2], const At& /*at*/) const {
-    x[1].prefix = combine(x[0].total, x[1].prefix);
-    x[0].total = x[1].total = combine(x[0].total, x[1].total);
+    x[1].prefix = combined(combine, x[0].total, x[1].prefix);
+    x[0].total = x[1].total = combined(combine, x[0].total, x[1].total);
   }
 };
 

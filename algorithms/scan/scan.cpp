@@ -1,37 +1,69 @@
-#include <bplg/algorithms/butterfly/linewise.hpp>
-#include <bplg/algorithms/scan.hpp>
+#include <bplg/algorithms/scan/steps.hpp>
+
+#include <limits>
 
 namespace bplg {
 namespace {
 
+using namespace detail;
+
 template <class T>
-detail::Step sum_step(Size length) {
-  return detail::make_step<T>(detail::Prefix<detail::Plus>{}, detail::next_power_of_two(length));
+T identity_of_extreme(bool largest) {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Limits::has_infinity) return largest ? -Limits::infinity() : Limits::infinity();
+  return largest ? Limits::lowest() : Limits::max();
+}
+
+Step scan_step(ElementType type, Size length, const ScanOptions& options) {
+  const bool exclusive = options.exclusive;
+  if (options.op == Operation::sum)
+    return for_summable(type, [&](auto x) { return make_step<decltype(x)>(SumScan{{}, exclusive}, length); });
+  if (options.op == Operation::prod) {
+    return for_unsigned(type, [&](auto x) {
+      using T = decltype(x);
+      return make_step<T>(SeededScan<Times, T>{{}, 1, exclusive}, length);
+    });
+  }
+  const bool largest = options.op == Operation::max;
+  return for_ordered(type, [&](auto x) {
+    using T = decltype(x);
+    return make_step<T>(SeededScan<Extreme, T>{{largest}, identity_of_extreme<T>(largest), exclusive},
+                        length);
+  });
 }
 
 }  // namespace
 
-Plan plan_scan(const InputView& in, const OutputView& out, const Options& options) {
-  using namespace detail;
+Plan plan_scan(const InputView& in, const OutputView& out, const ScanOptions& options) {
   const std::vector<int> axes = check_linewise("scan", in, out, options, Lengths::equal);
+  const ElementType type = working_type("scan", options.op, in.type());
   Planner planner(options, {in}, {out});
   if (out.size() == 0) return planner.finish();
 
-  // Signed and unsigned sums are the same bits, and only unsigned ones may wrap around.
-  Operand from = as_parts(planner.input());
-  Operand to = as_parts(planner.output());
-  if (holds_integers(in.type())) from.type = to.type = unsigned_like(in.type());
-  const auto make = to.type == ElementType::uint32    ? sum_step<std::uint32_t>
-                    : to.type == ElementType::uint64  ? sum_step<std::uint64_t>
-                    : to.type == ElementType::float64 ? sum_step<double>
-                                                      : sum_step<float>;
-  sweep_linewise(planner, from, to, by_stride(axes, to), [&](int axis) { return make(to.shape[axis]); });
+  Operand from = as_type(planner.input(), type);
+  Operand to = as_type(planner.output(), type);
+  const std::vector<int> order = by_stride(axes, to);
+  for (const int axis : options.reverse ? axes : std::vector<int>()) {
+    from = reversed(from, axis);
+    to = reversed(to, axis);
+  }
+  // A product of floats is a recurrence, which guards against parts that overflow. Adding −0 changes nothing.
+  const bool recurs = options.op == Operation::prod && !holds_integers(type);
+  std::vector<Operand> others;
+  if (recurs) others = {filled(planner, type, to.shape, -0.0), filled(planner, type, to.shape, 1)};
+  sweep_linewise(planner, from, to, order, [&](Sweep& sweep) {
+    const Size length = to.shape[sweep.chain.axis];
+    sweep.inputs.insert(sweep.inputs.end(), others.begin(), others.end());
+    sweep.chain.steps = recurs ? recurrence_steps(type, length, options.exclusive)
+                               : std::vector<Step>{scan_step(type, length, options)};
+  });
   return planner.finish();
 }
 
-void scan(const InputView& in, const OutputView& out, const Options& options) {
-  const auto make = [&] { return plan_scan(in, out, options); };
-  detail::cached_plan(detail::PlanKey("scan", options, {&in, &out}), make)(in, out, options.run);
+void scan(const InputView& in, const OutputView& out, const ScanOptions& options) {
+  PlanKey key("scan", options, {&in, &out});
+  key << options.op << options.reverse << options.exclusive;
+  cached_plan(key, [&] { return plan_scan(in, out, options); })(in, out, options.run);
 }
 
 }  // namespace bplg

@@ -1,5 +1,5 @@
-// A user's operator beside the plain loop, convolution beside FFTW, and scan and sort beside the standard
-// library's.
+// A user's operators and the recurrence beside plain loops, convolution beside FFTW, and scan and sort beside
+// the standard library's.
 #include "bench/support/builtins.hpp"
 
 #include <bplg/algorithms/butterfly.hpp>
@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "examples/operators/hadamard.hpp"
+#include "examples/operators/leaky_sum.hpp"
 
 #ifdef BPLG_HAS_FFTW
 #include <fftw3.h>
@@ -49,6 +50,36 @@ void nested_loop(const float* x, float* y, Size n) {
 
 void standard_scan(const float* x, float* y, Size n) { std::partial_sum(x, x + n, y); }
 void standard_sort(const float* x, float* y, Size n) { std::sort(y, std::copy(x, x + n, y)); }
+
+template <class T>
+View<T> typed(const Data& data) {
+  return view(static_cast<T*>(data.data()), data.shape());
+}
+
+template <class T>
+std::function<void()> recurrence_loop(const Data& a, const Data& b, const Data& h) {
+  return [gains = typed<T>(a).data(), offsets = typed<T>(b).data(), a, b, h] {
+    T* const results = typed<T>(h).data();
+    const Size n = h.shape()[1];
+    for (Size first = 0, size = h.size(); first < size; first += n) {
+      T state = 0;
+      for (Size i = first; i < first + n; ++i) results[i] = state = gains[i] * state + offsets[i];
+    }
+  };
+}
+
+template <class T>
+void add_recurrences(const Dims& shape) {
+  const auto with_leaky_sum = [](const Data& a, const Data& b, const Data& h) {
+    return [plan = plan_butterfly(LeakySum{}, zip(typed<T>(a), typed<T>(b)), typed<T>(h)), a, b, h] {
+      plan(a, b, h);
+    };
+  };
+  add_recurrence("leaky", element_type_of<T>, shape, Device::cpu(), "bplg", with_leaky_sum);
+  add_recurrence("recurrence", element_type_of<T>, shape, Device::cpu(), "bplg", recurrence_with_bplg);
+  for (const char* family : {"leaky", "recurrence"})
+    add_recurrence(family, element_type_of<T>, shape, Device::cpu(), "loop", recurrence_loop<T>);
+}
 
 #ifdef BPLG_HAS_FFTW
 
@@ -136,6 +167,18 @@ const Cases builtin_cases([] {
     add_floats("sort", "std", row_by_row(standard_sort));
     for (const ElementType type : {ElementType::uint32, ElementType::uint64})
       add_rows("ntt", type, shape, cpu, "bplg", rows_with_bplg("ntt"));
+  }
+  const Size long_line = checking() ? 1 << 12 : 1 << 20;
+  add_rows("scan", ElementType::float64, {1, long_line + 1}, cpu, "bplg", rows_with_bplg("scan"));
+  add_rows("scan", ElementType::float64, {1, long_line + 1}, cpu, "std", [](const Data& in, const Data& out) {
+    return [in, out] {
+      std::partial_sum(typed<double>(in).data(), typed<double>(in).data() + in.size(),
+                       typed<double>(out).data());
+    };
+  });
+  for (const Dims& shape : {Dims(long_line / 1024, 1024), Dims(1, long_line)}) {
+    add_recurrences<float>(shape);
+    add_recurrences<double>(shape);
   }
 });
 

@@ -135,6 +135,7 @@ const Cases builtin_cases([] {
     for (const ElementType type : {real, ElementType::complex64}) add_convolutions(type, n);
     for (const char* family : {"scan", "sort"}) add_family(family, real, batch_of(n, real));
   }
+  add_recurrence("recurrence", real, batch_of(4096, real), Device::cuda(), "bplg", recurrence_with_bplg);
   add_family("wht", real, batch_of(4096, real));
   for (const ElementType type : {ElementType::uint32, ElementType::uint64})
     add_family("ntt", type, batch_of(4096, type));

@@ -16,6 +16,8 @@ namespace {
 
 constexpr std::uint64_t prime = 998244353;
 
+double limit_of(ElementType type) { return type == ElementType::float64 ? 2e-15 : 1e-6; }
+
 // Checks the first row and the last.
 Trial trial_of(Name problem, std::function<void()> run, const Data& in, const Data& out, double limit,
                const std::function<void(const Data&, const Data&)>& expect) {
@@ -66,8 +68,8 @@ void add_rows(const std::string& family, ElementType type, const Dims& shape, De
     const Data in(type, shape, device);
     const Data out(type, shape, device);
     // A running sum of N floats, taken one after another, is off by about √N roundings.
-    const double limit = family == "scan" && name != "bplg" ? 1e-4 : 1e-6;
-    const bool exact = family == "sort" || type != ElementType::float32;
+    const double limit = limit_of(type) * (family == "scan" && name != "bplg" ? 100 : 1);
+    const bool exact = family == "sort" || type >= ElementType::int32;
     return trial_of(full, library(in, out), in, out, exact ? 0 : limit,
                     [family](const Data& x, const Data& y) {
                       if (family == "scan") reference::scan(x, y);
@@ -86,6 +88,26 @@ RowLibrary rows_with_bplg(const std::string& family) {
                                          : plan_ntt(in, out, prime);
     return [plan, in, out] { plan(in, out); };
   };
+}
+
+// The gains are a copy of the other input.
+void add_recurrence(const std::string& family, ElementType type, const Dims& shape, Device device,
+                    const std::string& name, const RecurrenceLibrary& library) {
+  const Name full{family, name_of(type), shape_name(shape), name};
+  add(full, [=] {
+    const Data a(type, shape, device);
+    const Data b(type, shape, device);
+    const Data h(type, shape, device);
+    a.fill_random();
+    Trial trial = trial_of(full, library(a, b, h), b, h, limit_of(type),
+                           [](const Data& x, const Data& y) { reference::recurrence(x, x, y); });
+    trial.bytes += a.bytes();
+    return trial;
+  });
+}
+
+std::function<void()> recurrence_with_bplg(const Data& a, const Data& b, const Data& h) {
+  return [plan = plan_recurrence(a, b, h), a, b, h] { plan(a, b, h); };
 }
 
 }  // namespace bplg::bench

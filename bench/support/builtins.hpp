@@ -1,4 +1,4 @@
-// The problems of convolve, scan, sort, wht and ntt that the CPU and GPU programs share.
+// The problems of convolve, scan, recurrence, sort, wht and ntt that the CPU and GPU programs share.
 #pragma once
 
 #include <bplg/algorithms/convolve.hpp>
@@ -25,5 +25,11 @@ FilterLibrary convolve_with_bplg(ConvolveMode mode);
 void add_rows(const std::string& family, ElementType type, const Dims& shape, Device device,
               const std::string& name, const RowLibrary& library);
 RowLibrary rows_with_bplg(const std::string& family);
+
+// `family` is "recurrence", or "leaky" for a user's operator that does the same.
+using RecurrenceLibrary = std::function<std::function<void()>(const Data& a, const Data& b, const Data& h)>;
+void add_recurrence(const std::string& family, ElementType type, const Dims& shape, Device device,
+                    const std::string& name, const RecurrenceLibrary& library);
+std::function<void()> recurrence_with_bplg(const Data& a, const Data& b, const Data& h);
 
 }  // namespace bplg::bench

@@ -1,7 +1,8 @@
 // Convolution, and the families of one array. Each takes (arrays…, axes, context), and then its own options.
 #include <bplg/algorithms/convolve.hpp>
 #include <bplg/algorithms/ntt.hpp>
-#include <bplg/algorithms/scan.hpp>
+#include <bplg/algorithms/recurrence.hpp>
+#include <bplg/algorithms/reduce.hpp>
 #include <bplg/algorithms/sort.hpp>
 #include <bplg/algorithms/wht.hpp>
 
@@ -52,11 +53,41 @@ void bind_modular(nb::module_& module, Function<NttOptions> function) {
   module.def(function.name, call, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
-void bind_without_options(nb::module_& module, Function<Options> function) {
-  module.def(function.name, [function](nb::handle x, nb::handle out, Axes axes, const Context& context) {
-    auto options = options_for<Options>(std::move(axes), context);
-    function(Array(x).input(), Array(out).output(), options, context);
-  });
+void call_scan(nb::handle x, nb::handle out, Axes axes, const Context& context, std::string_view op,
+               bool reverse, bool exclusive) {
+  auto options = options_for<ScanOptions>(std::move(axes), context);
+  options.op = operation(op);
+  options.reverse = reverse;
+  options.exclusive = exclusive;
+  Function<ScanOptions>{"scan", scan, plan_scan}(Array(x).input(), Array(out).output(), options, context,
+                                                 options.op, reverse, exclusive);
+}
+
+void call_reduce(nb::handle x, nb::handle out, Axes axes, const Context& context, std::string_view op) {
+  auto options = options_for<ReduceOptions>(std::move(axes), context);
+  options.op = operation(op);
+  Function<ReduceOptions>{"reduce", reduce, plan_reduce}(Array(x).input(), Array(out).output(), options,
+                                                         context, options.op);
+}
+
+void call_recurrence(nb::handle gains, nb::handle offsets, nb::handle start, nb::handle result, Axes axes,
+                     const Context& context, bool reverse) {
+  auto options = options_for<RecurrenceOptions>(std::move(axes), context);
+  options.reverse = reverse;
+  const Array arrays[] = {Array(gains), Array(offsets), Array(start), Array(result)};
+  const InputView& a = arrays[0].input();
+  const InputView& b = arrays[1].input();
+  const InputView& initial = arrays[2].input();
+  const OutputView& h = arrays[3].output();
+  const auto key = [&] { return detail::PlanKey("recurrence", options, {&a, &b, &initial, &h}) << reverse; };
+  run(
+      context, options, key, [&] { return plan_recurrence(a, b, initial, h, options); },
+      [&] { recurrence(a, b, initial, h, options); });
+}
+
+void call_sort(nb::handle x, nb::handle out, Axes axes, const Context& context) {
+  auto options = options_for<Options>(std::move(axes), context);
+  Function<Options>{"sort", sort, plan_sort}(Array(x).input(), Array(out).output(), options, context);
 }
 
 }  // namespace
@@ -67,8 +98,10 @@ void bind_families(nb::module_& module) {
   module.def("wht", call_wht);
   bind_modular(module, {"ntt", ntt, plan_ntt});
   bind_modular(module, {"intt", intt, plan_intt});
-  bind_without_options(module, {"scan", scan, plan_scan});
-  bind_without_options(module, {"sort", sort, plan_sort});
+  module.def("scan", call_scan);
+  module.def("reduce", call_reduce);
+  module.def("recurrence", call_recurrence);
+  module.def("sort", call_sort);
 }
 
 }  // namespace bplg::python

@@ -7,7 +7,7 @@ transforms of scipy.fft.
 from . import fft
 from ._core import version as __version__
 from ._errors import ArgumentError, CompileError, DeviceError, Error, IllConditionedWarning, PolicyError
-from ._families import convolve, intt, ntt, scan, sort, wht
+from ._families import convolve, intt, ntt, sort, wht
 from ._process import (
     cache_bytes,
     cache_limit,
@@ -19,10 +19,11 @@ from ._process import (
     use_config,
     why_no_gpu,
 )
+from ._scans import recurrence, reduce, scan
 from ._tridiagonal import solve_tridiagonal
 
 __all__ = [
-    "fft", "solve_tridiagonal", "convolve", "wht", "ntt", "intt", "scan", "sort",
+    "fft", "solve_tridiagonal", "convolve", "wht", "ntt", "intt", "scan", "reduce", "recurrence", "sort",
     "gpu_count", "gpu_name", "why_no_gpu", "use_config",
     "cache_bytes", "cache_limit", "set_cache_limit", "clear_caches", "clear_disk_cache",
     "Error", "ArgumentError", "CompileError", "DeviceError", "PolicyError", "IllConditionedWarning",

@@ -1,8 +1,8 @@
-"""Convolution, the Walsh-Hadamard and number-theoretic transforms, scan and sort."""
+"""Convolution, the Walsh-Hadamard and number-theoretic transforms, and sort."""
 
 import operator
 from collections.abc import Callable
-from typing import Any, Literal, SupportsIndex
+from typing import Literal, SupportsIndex
 
 import numpy as np
 
@@ -22,34 +22,10 @@ from ._arguments import (
 )
 from ._errors import ArgumentError
 from ._host import refuse_mask
-from ._kinds import NUMPY, Array, Kind, kind_of
+from ._kinds import NUMPY, Array, kind_of
+from ._linewise import HALVES, NARROW_INTEGERS, at_least_one, call_in, call_of
 
 _MODES = ("full", "same", "valid", "circular")  # as bplg::ConvolveMode
-_NARROW_INTEGERS = ("bool", "int8", "int16", "uint8", "uint16")  # which the library does not read
-_HALVES = ("float16", "bfloat16")
-_SUMMED = (*_NARROW_INTEGERS, "int32", "int64", "uint32", "uint64", *_HALVES, *COMPLEX_OF)
-
-
-def _at_least_one(axes: list[int]) -> list[int]:
-    if not axes:
-        raise ArgumentError("at least 1 axis must be given, and the array must have one")
-    return axes
-
-
-def _apply(
-    run: Callable[..., None],
-    kind: Kind,
-    x: Array,
-    axes: list[int],
-    lengths: list[int] | None,
-    device: object,
-    out: Array,
-    *options: object,
-) -> Array:
-    shape = tuple(x.shape) if lengths is None else with_lengths(x.shape, axes, lengths)
-    out = kind.output(out, shape, kind.type_of(x))
-    run(kind.export(x), kind.export(out), _at_least_one(axes), kind.context(device), *options)
-    return kind.finish(out)
 
 
 def convolve(
@@ -72,7 +48,7 @@ def convolve(
     if axes is None and a.ndim != b.ndim:
         raise ArgumentError(f"the arrays have {a.ndim} and {b.ndim} dimensions; say which axes to convolve")
     rank = max(a.ndim, b.ndim)
-    chosen = list(range(rank)) if axes is None or rank == 0 else _at_least_one(several_axes(rank, axes))
+    chosen = list(range(rank)) if axes is None or rank == 0 else at_least_one(several_axes(rank, axes))
 
     real = common_precision(kind, (a, b))
     types = [COMPLEX_OF[real] if is_complex(kind, x) else real for x in (a, b)]
@@ -99,9 +75,10 @@ def wht(
     """
     kind = kind_of((x, out))
     x = adopt_numbers(kind, x)
-    if kind.type_of(x) not in _HALVES:
+    if kind.type_of(x) not in HALVES:
         x = kind.cast(x, floating_type(kind, kind.type_of(x)))
-    return _apply(_core.wht, kind, x, *axes_and_lengths(x.shape, n, axis), device, out, float(scale))
+    axes, lengths = axes_and_lengths(x.shape, n, axis)
+    return call_of(_core.wht, kind, axes, with_lengths(x.shape, axes, lengths), device, float(scale))(x, out)
 
 
 def _unsigned(value: SupportsIndex, name: str) -> int:
@@ -137,14 +114,15 @@ def _modular(
     name = kind.type_of(x)
     if not is_integral(name):
         raise TypeError(f"x must hold integers of at most 64 bits, but holds {name}")
-    if name in _NARROW_INTEGERS:
+    if name in NARROW_INTEGERS:
         name = kind.widest_integer
         x = kind.cast(x, name)
     if modulus >= 2 ** (int(name[-2:]) - name.startswith("int")):
         if modulus >= 2**63 and name.startswith("int") and kind.xp.any(x < 0):
             raise ArgumentError("a modulus over 2**63 needs uint64, so reduce the negative values first")
         x = kind.cast(x, "int64" if modulus < 2**63 else "uint64")
-    return _apply(run, kind, x, *axes_and_lengths(x.shape, n, axis), device, out, modulus, generator)
+    axes, lengths = axes_and_lengths(x.shape, n, axis)
+    return call_of(run, kind, axes, with_lengths(x.shape, axes, lengths), device, modulus, generator)(x, out)
 
 
 def ntt(
@@ -168,72 +146,6 @@ def intt(
 # fmt: on
 
 
-def _apply_in(
-    name: str, run: Callable[..., None], kind: Kind, x: Array, axes: list[int], device: object, out: Array
-) -> Array:
-    """Converts `x` to the type `name`, which the result has too. Narrow integers go through int32."""
-    copied = kind.type_of(x) != name
-    if copied:
-        x = kind.convert(x, name)
-    if name not in _NARROW_INTEGERS:
-        return _apply(run, kind, x, axes, None, device, x if copied and kind.mutable and out is None else out)
-    wide = _apply(run, kind, kind.convert(x, "int32"), axes, None, device, None)
-    if out is None:
-        return kind.convert(wide, name)
-    kind.output(out, tuple(x.shape), name)[...] = wide
-    return out
-
-
-def _generality(name: str) -> int:
-    return 0 if name == "bool" else 1 if is_integral(name) else 3 if name.startswith("complex") else 2
-
-
-def _requested_type(kind: Kind, given: str, dtype: Any, out: Array) -> str:  # noqa: ANN401
-    """The type of sums that `dtype` asks for, or else `out`."""
-    if dtype is None:
-        name = kind.type_of(out) if kind.owns(out) else given
-    else:
-        library, _, name = str(dtype).partition(".")
-        name = name if library == "torch" else np.dtype(dtype).name
-    if name not in _SUMMED or (kind is NUMPY and name == "bfloat16"):
-        raise TypeError(f"sums are booleans, integers, floats or complex numbers, and cannot be {name}")
-    if _generality(name) < _generality(given) and (dtype is None or given.startswith("complex")):
-        raise TypeError(f"x holds {given}, whose sums {name} cannot hold; convert x first")
-    return name
-
-
-def _refuse_wrapping(kind: Kind, x: Array, sums: Array, axes: list[int], device: object) -> None:
-    """For a library with no 64-bit types. A sum that wrapped is off by 2**32, one in floats by far less."""
-    rough = _apply_in("float32", _core.scan, kind, x, axes, device, None)
-    if float(kind.xp.max(kind.xp.abs(rough - kind.convert(sums, "float32")))) > 2**31:
-        raise ArgumentError(
-            f"the sums overflow {kind.type_of(sums)}; switch on the 64-bit types of {kind.xp.__name__}, "
-            "or pass dtype= to let them wrap"
-        )
-
-
-def scan(
-    x: Array, axis: Integers = -1, *, dtype: object = None, device: object = None, out: Array = None
-) -> Array:
-    """Running sums along one axis, or several in turn, as numpy.cumsum.
-
-    They have the type `dtype`, or else that of `out`. With neither, integers are widened to 64 bits.
-    """
-    kind = kind_of((x, out))
-    x = adopt_numbers(kind, x)
-    axes = several_axes(x.ndim, axis)
-    name = kind.type_of(x)
-    if dtype is not None or out is not None:
-        return _apply_in(_requested_type(kind, name, dtype, out), _core.scan, kind, x, axes, device, out)
-    if not is_integral(name) or name.endswith("64"):
-        return _apply(_core.scan, kind, x, axes, None, device, None)
-    widest = kind.widest_unsigned if name.startswith("uint") else kind.widest_integer
-    sums = _apply_in(widest, _core.scan, kind, x, axes, device, None)
-    if widest.endswith("32") and 0 not in x.shape:
-        _refuse_wrapping(kind, x, sums, axes, device)
-    return sums
-
-
 def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Array = None) -> Array:
     """Sorts each line into ascending order, with NaNs last. It suits many lines, not one huge one."""
     kind = kind_of((x, out))
@@ -242,4 +154,4 @@ def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Arra
     name = kind.type_of(x)
     if is_complex(kind, x):
         raise TypeError(f"complex numbers have no order, and x holds {name}")
-    return _apply_in(name, _core.sort, kind, x, axes, device, out)
+    return call_in(name, call_of(_core.sort, kind, axes, tuple(x.shape), device), kind, x, out)

@@ -20,6 +20,8 @@ struct Compose {
 struct Hold {
   float missing;
 
+  float identity() const { return missing; }
+
   template <class V>
   BPLG_FN V operator()(const V& earlier, const V& later) const {
     return bplg::select(later == missing, earlier, later);

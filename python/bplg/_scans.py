@@ -1,0 +1,172 @@
+"""scan, reduce and recurrence."""
+
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._arguments import (
+    COMPLEX_OF,
+    Integers,
+    adopt_numbers,
+    common_precision,
+    is_complex,
+    is_integral,
+    one_axis,
+    several_axes,
+)
+from ._errors import ArgumentError
+from ._kinds import NUMPY, Array, Kind, kind_of
+from ._linewise import HALVES, NARROW_INTEGERS, Call, call_in, call_of
+
+Operation: TypeAlias = Literal["sum", "prod", "min", "max"] | np.ufunc
+
+_UFUNCS = {np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max"}
+_TYPES = (*NARROW_INTEGERS, "int32", "int64", "uint32", "uint64", *HALVES, *COMPLEX_OF)
+
+
+def _operation(op: object) -> str:
+    name = _UFUNCS.get(op) if isinstance(op, np.ufunc) else op
+    if isinstance(name, str):
+        return name
+    raise TypeError(
+        f'op must be "sum", "prod", "min" or "max", or the ufunc of NumPy for one, but is {op!r}; '
+        "any other function is written in C++"
+    )
+
+
+def _generality(name: str) -> int:
+    return 0 if name == "bool" else 1 if is_integral(name) else 3 if name.startswith("complex") else 2
+
+
+def _requested_type(kind: Kind, given: str, dtype: Any, out: Array) -> str:  # noqa: ANN401
+    """The type of results that `dtype` asks for, or else `out`."""
+    if dtype is None:
+        name = kind.type_of(out) if kind.owns(out) else given
+    else:
+        library, _, name = str(dtype).partition(".")
+        name = name if library == "torch" else np.dtype(dtype).name
+    if name not in _TYPES or (kind is NUMPY and name == "bfloat16"):
+        raise TypeError(f"results are booleans, integers, floats or complex numbers, and cannot be {name}")
+    if _generality(name) < _generality(given) and (dtype is None or given.startswith("complex")):
+        raise TypeError(f"x holds {given}, whose results {name} cannot hold; convert x first")
+    return name
+
+
+def _refuse_wrapping(kind: Kind, exact: Array, rough: Array) -> None:
+    """For a library with no 64-bit types. One that wrapped is off by 2**32, and a float by far less."""
+    if not float(kind.xp.max(kind.xp.abs(rough - kind.convert(exact, "float32")))) <= 2**31:
+        raise ArgumentError(
+            f"the results overflow {kind.type_of(exact)}; switch on the 64-bit types of {kind.xp.__name__}, "
+            "or pass dtype= to let them wrap"
+        )
+
+
+def _combine(
+    call: Call, kind: Kind, x: Array, op: str, dtype: object, out: Array, *, in_place: bool
+) -> Array:
+    """Runs `call` in the type that NumPy would give the result."""
+    name = kind.type_of(x)
+    widens = False
+    if dtype is not None or out is not None:
+        name = _requested_type(kind, name, dtype, out)
+    elif op in ("sum", "prod") and is_integral(name) and not name.endswith("64"):
+        name, widens = kind.widest_unsigned if name.startswith("uint") else kind.widest_integer, True
+
+    def clipped(wide: Array, out: Array) -> Array:  # the identities of int32 become those of the narrow type
+        least, most = (0, 1) if name == "bool" else (np.iinfo(name).min, np.iinfo(name).max)
+        return kind.xp.clip(call(wide, out), least, most)
+
+    has_limits = op in ("min", "max") and name in NARROW_INTEGERS
+    result = call_in(name, clipped if has_limits else call, kind, x, out, in_place=in_place)
+    if widens and name.endswith("32") and 0 not in result.shape:
+        _refuse_wrapping(kind, result, call(kind.convert(x, "float32"), None))
+    return result
+
+
+def scan(
+    x: Array,
+    axis: Integers = -1,
+    *,
+    op: Operation = "sum",
+    reverse: bool = False,
+    exclusive: bool = False,
+    dtype: object = None,
+    device: object = None,
+    out: Array = None,
+) -> Array:
+    """Running sums, products, minima or maxima along one axis, or several in turn, as numpy.cumsum.
+
+    With `reverse` they run from the last element. With `exclusive` each leaves out its own element, so the
+    first is the identity. They have the type `dtype`, or else that of `out`. With neither, sums and products
+    of integers are widened to 64 bits.
+    """
+    kind = kind_of((x, out))
+    x = adopt_numbers(kind, x)
+    name = _operation(op)
+    options = name, bool(reverse), bool(exclusive)
+    call = call_of(_core.scan, kind, several_axes(x.ndim, axis), tuple(x.shape), device, *options)
+    return _combine(call, kind, x, name, dtype, out, in_place=True)
+
+
+def reduce(
+    x: Array,
+    axis: SupportsIndex = -1,
+    *,
+    op: Operation = "sum",
+    dtype: object = None,
+    device: object = None,
+    out: Array = None,
+) -> Array:
+    """The sum, product, minimum or maximum of each line along `axis`, with the types of `scan`."""
+    kind = kind_of((x, out))
+    x = adopt_numbers(kind, x)
+    name = _operation(op)
+    axis = one_axis(x.ndim, axis)
+    shape = (*x.shape[:axis], *x.shape[axis + 1 :])
+    call = call_of(_core.reduce, kind, [axis], shape, device, name)
+    y = _combine(call, kind, x, name, dtype, out, in_place=False)
+    return y[()] if not shape and kind is NUMPY and out is None else y
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, (int, float, complex))
+
+
+def recurrence(
+    a: Array,
+    b: Array,
+    axis: SupportsIndex = -1,
+    *,
+    initial: Array = 0,
+    reverse: bool = False,
+    device: object = None,
+    out: Array = None,
+) -> Array:
+    """h[i] = a[i] h[i - 1] + b[i] along `axis`, from h[-1] = initial. With `reverse`, h[i + 1] and h[n].
+
+    `a` and `b` broadcast against each other. `initial` has one value a line: it broadcasts to their shape
+    without the axis. A number does not widen the result.
+    """
+    kind = kind_of((a, b, initial, out))
+    given = [x if _is_number(x) else adopt_numbers(kind, x) for x in (a, b, initial)]
+    arrays = [x for x in given if not _is_number(x)]
+    shapes = [() if _is_number(x) else tuple(x.shape) for x in given[:2]]
+    try:
+        shape = np.broadcast_shapes(*shapes)
+    except ValueError:
+        raise ArgumentError(
+            f"a has shape {shapes[0]} and b has {shapes[1]}, which do not broadcast"
+        ) from None
+    axis = one_axis(len(shape), axis)
+
+    computed = common_precision(kind, arrays)
+    if any(isinstance(x, complex) for x in given) or any(is_complex(kind, x) for x in arrays):
+        computed = COMPLEX_OF[computed]
+    names = {kind.type_of(x) for x in arrays}
+    name = names.pop() if computed == "float32" and len(names) == 1 and names <= set(HALVES) else computed
+    given = [np.array(x, computed) if _is_number(x) else kind.cast(x, name) for x in given]
+    exported = [x if isinstance(x, np.ndarray) else kind.export(x) for x in given]
+    h = kind.output(out, shape, name)
+    _core.recurrence(*exported, kind.export(h), [axis], kind.context(device), bool(reverse))
+    return kind.finish(h)
