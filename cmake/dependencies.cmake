@@ -8,6 +8,7 @@
 #   GTest          GTest::gtest, GTest::gmock
 #   benchmark      benchmark::benchmark
 #   nlohmann_json  nlohmann_json::nlohmann_json
+#   xxHash         bplg_xxhash, which has only its header
 #
 # BPLG_HAS_CUDA says whether the CUDA Toolkit was found. The library takes only its headers.
 
@@ -46,8 +47,8 @@ function(bplg_fetch name repository tag)
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.25)
     list(APPEND extra SYSTEM)
   endif()
-  if(name STREQUAL "Eigen3")
-    # Eigen's own project adds tests, docs and install rules; its headers are all that is needed.
+  if(name MATCHES "^(Eigen3|xxHash)$")
+    # Their own projects add tests, docs and install rules; their headers are all that is needed.
     list(APPEND extra SOURCE_SUBDIR headers_only)
   endif()
   FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW ON ${extra})
@@ -57,6 +58,22 @@ function(bplg_fetch name repository tag)
     add_library(Eigen3::Eigen INTERFACE IMPORTED GLOBAL)
     target_include_directories(Eigen3::Eigen INTERFACE "${eigen3_SOURCE_DIR}")
   endif()
+endfunction()
+
+# Distributions give xxHash no CMake package, so this looks for its header. XXH3 is stable from 0.8 on.
+function(bplg_find_or_fetch_xxhash)
+  find_path(BPLG_XXHASH_INCLUDE_DIR xxhash.h)
+  set(folder "${BPLG_XXHASH_INCLUDE_DIR}")
+  set(too_old "")
+  if(folder)
+    file(STRINGS "${folder}/xxhash.h" too_old REGEX "define XXH_VERSION_MINOR +[0-7]$")
+  endif()
+  if(too_old OR NOT folder)
+    bplg_fetch(xxHash https://github.com/Cyan4973/xxHash.git v0.8.2)
+    FetchContent_GetProperties(xxHash SOURCE_DIR folder)
+  endif()
+  add_library(bplg_xxhash INTERFACE IMPORTED GLOBAL)
+  target_include_directories(bplg_xxhash INTERFACE "${folder}")
 endfunction()
 
 macro(bplg_find_or_fetch name version target repository tag)
@@ -83,6 +100,10 @@ macro(bplg_require name)
   elseif("${name}" STREQUAL "nlohmann_json")
     bplg_find_or_fetch(nlohmann_json 3.10 nlohmann_json::nlohmann_json
                        https://github.com/nlohmann/json.git v3.11.3)
+  elseif("${name}" STREQUAL "xxHash")
+    if(NOT TARGET bplg_xxhash)
+      bplg_find_or_fetch_xxhash()
+    endif()
   else()
     message(FATAL_ERROR "bplg_require: ${name} is not a dependency; see cmake/dependencies.cmake")
   endif()

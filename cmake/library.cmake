@@ -37,10 +37,12 @@ if(NOT BPLG_AVX512)
 endif()
 target_link_libraries(bplg PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 
-# Only its headers are taken, so that users of a static bplg need not have it.
+# Only their headers are taken, so that users of a static bplg need not have them.
 bplg_require(nlohmann_json)
+bplg_require(xxHash)
 target_include_directories(bplg SYSTEM PRIVATE
-  "$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>")
+  "$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>"
+  "$<TARGET_PROPERTY:bplg_xxhash,INTERFACE_INCLUDE_DIRECTORIES>")
 
 if(BPLG_HAS_CUDA)
   target_include_directories(bplg SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${BPLG_NVRTC_INCLUDE_DIR}")

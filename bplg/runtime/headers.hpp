@@ -18,15 +18,13 @@ void add_operator_file(const std::string& path);
 
 namespace detail {
 
-// The header that defines a struct or class, such as "a::Outer<int>". Throws CompileError if none does.
-std::string header_defining(std::string_view qualified_type_name);
-
-// The headers, each once, that define the types named in, say, "a::Outer<b::Inner, 4>". Throws likewise.
+// The headers, each once, that define the types named in, say, "a::Outer<b::Inner, 4>". Throws CompileError
+// for a type that none defines.
 std::vector<std::string> headers_for(std::string_view type_name);
 
 struct ResolvedHeader {
   std::string name;
-  std::string text;  // in which each #include of a registered header is spelt <its name>
+  std::string text;  // in which each #include of a registered header is written <its name>
 };
 
 // The named headers and all registered ones that they include, each once.

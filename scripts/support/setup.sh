@@ -68,9 +68,10 @@ python_tools() {
   PATH=$PWD/.venv/bin:$PATH
 }
 
-# What building, testing and type-checking the Python package take. CMake then finds the interpreter in .venv.
+# What building, testing and type-checking the Python package and its examples take.
+# CMake then finds the interpreter in .venv.
 install_python_needs() {
-  python_tools nanobind==3.1.0 numpy scipy pytest
+  python_tools nanobind==3.1.0 numpy scipy pytest matplotlib
   local headers
   headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
   [[ -e $headers/Python.h ]] || apt_install python3-dev ||
@@ -84,7 +85,7 @@ install_build_needs() {
   cmake_is_recent || python_tools cmake==3.31.6
   want_libraries nlohmann/json.hpp=nlohmann-json3-dev eigen3/Eigen/Core=libeigen3-dev CLI/CLI.hpp=libcli11-dev \
     gtest/gtest.h=libgtest-dev gmock/gmock.h=libgmock-dev benchmark/benchmark.h=libbenchmark-dev \
-    fftw3.h=libfftw3-dev
+    xxhash.h=libxxhash-dev fftw3.h=libfftw3-dev
   # LAPACK has no header to look for.
   [[ $("${CXX:-c++}" -print-file-name=liblapack.so) == /* ]] || apt_install liblapack-dev ||
     say "Could not install liblapack-dev; the benchmarks will do without it"

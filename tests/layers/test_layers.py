@@ -118,6 +118,7 @@ def stray_libraries(sources: Sources) -> Iterator[str]:
         r"(unsupported/)?Eigen/|thrust/": ("bplg/interop/", "algorithms/reference"),
         r"cuda\.h|cuda_runtime|nvrtc\.h": ("bplg/runtime/cuda/",),
         r"nlohmann/": ("bplg/runtime/config/config_file.cpp",),
+        r"xxhash\.h": ("bplg/runtime/jit/digest.cpp",),
     }
     for file in sources:
         if file.startswith(("bplg/", "algorithms/")):

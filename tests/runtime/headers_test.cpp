@@ -2,6 +2,7 @@
 #include <bplg/core/error.hpp>
 #include <bplg/runtime/headers.hpp>
 #include <bplg/runtime/jit/compiler.hpp>
+#include <bplg/runtime/jit/digest.hpp>
 #include <bplg/runtime/jit/embedded.hpp>
 #include <bplg/runtime/jit/source_scan.hpp>
 
@@ -47,6 +48,9 @@ TEST(Outline, IsNotMisledByWhatOnlyLooksLikeADefinition) {
     struct Declared* make(struct Argument x) { struct Local {}; return '}' + 1'000; }
     const char* text = "struct InString {\"", *raw = R"x(" struct InRaw { )" )x";
     template <class Parameter> void f() {}
+    struct Declared returned(int x = {}) noexcept { return {}; }
+    struct Declared also_returned() noexcept { return {}; }
+    bool operator<(Declared a, Declared b) { return a.x < b.x; }
     #  include <real.hpp>
     struct Real {};)source");
   EXPECT_EQ(outline.types, Names{"Real"});
@@ -62,19 +66,25 @@ TEST(Outline, AcceptsTextThatStopsAnywhere) {
   }
 }
 
+// What `xxhsum -H2` prints. The second has a leading zero.
+TEST(Digest, IsXxh128In32Digits) {
+  EXPECT_EQ(digest(""), "99aa06d3014798d86001c324468d497f");
+  EXPECT_EQ(digest("abc"), "06b05ab6733a618578af5f94892f3950");
+}
+
 TEST(Headers, TheLibrarysAndTheBuildsAreEmbedded) {
-  EXPECT_EQ(header_defining("bplg::Wiring::max_ports"), "bplg/network/wiring.hpp");
-  EXPECT_EQ(header_defining("::probe::Add<bplg::Policy>"), "runtime/operators/steps.hpp");
+  EXPECT_EQ(headers_for("bplg::Wiring::max_ports"), Names{"bplg/network/wiring.hpp"});
+  EXPECT_EQ(headers_for("::probe::Add<1>"), Names{"runtime/operators/steps.hpp"});
 }
 
 TEST(Headers, EveryTypeInANameIsCoveredOnce) {
   add_operator_header("outer.hpp", "namespace a { template <class...> struct Outer { struct Member; }; }");
   add_operator_header("inner.hpp", "namespace b { struct Inner {}; enum class Mode { on }; }");
-  add_operator_header("namesake.hpp", "namespace c { struct Inner {}; }");
+  add_operator_header("same_name.hpp", "namespace c { struct Inner {}; }");
   EXPECT_EQ(
       headers_for("a::Outer<const b::Inner*, 4ul, unsigned long, (b::Mode)0, b::Mode::on, true>::Member"),
       (Names{"outer.hpp", "inner.hpp"}));
-  EXPECT_EQ(header_defining("c::Inner"), "namesake.hpp");
+  EXPECT_EQ(headers_for("c::Inner"), Names{"same_name.hpp"});
 }
 
 TEST(Headers, AnUnknownTypeGetsTheCMakeLine) {
@@ -112,7 +122,7 @@ TEST(Headers, AFileIsAddedUnderItsNameAndABadOneIsRefused) {
   const test::TemporaryFolder folder;
   test::write_file(folder / "from_file.hpp", "\xEF\xBB\xBFstruct FromFile {};\r\n");
   add_operator_file(folder / "from_file.hpp");
-  EXPECT_EQ(header_defining("FromFile"), "from_file.hpp");
+  EXPECT_EQ(headers_for("FromFile"), Names{"from_file.hpp"});
   EXPECT_TRUE(
       test::fails_with<ArgumentError>([&] { add_operator_file(folder / "no.hpp"); }, {"no.hpp", "No such"}));
   EXPECT_TRUE(
@@ -127,7 +137,7 @@ class Compiler : public testing::Test {
 
   static KernelSource applying(const std::string& step) {
     Names headers = headers_for(step);
-    headers.push_back(header_defining("probe::Arguments"));
+    headers.push_back(headers_for("probe::Arguments").at(0));
     return {headers, "probe::apply<" + step + ">"};
   }
 
@@ -177,7 +187,7 @@ TEST_F(Compiler, AnErrorStartsWithTheUsersFileAndLine) {
   EXPECT_TRUE(test::mentions(message.substr(0, message.find('\n')), {"ops/broken.hpp:3: error", "typo"}));
 }
 
-TEST_F(Compiler, AnIncludeThatIsNotEmbeddedGetsTheMend) {
+TEST_F(Compiler, AnIncludeThatIsNotEmbeddedGetsTheFix) {
   add_operator_header("needy.hpp", "\n#include <vector>\nstruct Needy {};");
   EXPECT_TRUE(test::mentions(error_for("Needy"), {"needy.hpp:2", "vector", "bplg_add_operators"}));
 }

@@ -205,12 +205,6 @@ std::vector<std::string> headers_for(std::string_view type_name) {
   return names;
 }
 
-std::string header_defining(std::string_view qualified_type_name) {
-  const auto names = headers_for(qualified_type_name.substr(0, qualified_type_name.find('<')));
-  if (names.empty()) fail<CompileError>("'", qualified_type_name, "' is not a type that a header defines");
-  return names.front();
-}
-
 std::vector<ResolvedHeader> reachable_headers(const std::vector<std::string>& names) {
   auto& registry = immortal<HeaderRegistry>();
   const std::lock_guard lock(registry.mutex);
