@@ -129,6 +129,13 @@ TEST_F(Config, LoadsUtf16InEitherByteOrder) {
   }
 }
 
+TEST_F(Config, HalfASurrogatePairIsRefusedEvenAfterAWholeFile) {
+  std::string bytes = "\xFF\xFE";
+  for (const char c : file_json({})) bytes += {c, '\0'};
+  EXPECT_NO_THROW(use(bytes));
+  EXPECT_TRUE(rejected(bytes + "\x3E\xD8", {"this is not JSON"}));
+}
+
 TEST_F(Config, AMisspellingGetsItsEntryAndTheNearestWord) {
   const auto second = [](const std::string& policy) {
     return file_json({entry_json(R"("target": "sm_80")"), entry_json(on_sm_90, policy)});

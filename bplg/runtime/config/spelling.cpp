@@ -1,7 +1,12 @@
 // Edit distances and encodings, for spelling.hpp.
 #include <bplg/runtime/config/spelling.hpp>
 
+#include <bplg/core/error.hpp>
+
+#include <iconv.h>
+
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <utility>
 
@@ -31,13 +36,6 @@ std::string letters_and_digits(std::string_view name) {
     if ((lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9')) kept += lower;
   }
   return kept;
-}
-
-void append_utf8(std::string& bytes, char32_t code) {
-  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr unsigned char lead[] = {0x00, 0xC0, 0xE0, 0xF0};
-  bytes += static_cast<char>(lead[trailing] | (code >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) bytes += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
 }
 
 }  // namespace
@@ -71,21 +69,19 @@ std::string to_plain_utf8(std::string_view bytes) {
   const bool little_endian = bytes.substr(0, 2) == "\xFF\xFE";
   if (!little_endian && bytes.substr(0, 2) != "\xFE\xFF") return std::string(bytes);
 
-  const auto unit = [&](std::size_t at) -> char32_t {
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return little_endian ? second << 8 | first : first << 8 | second;
-  };
-  std::string converted;
-  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xFC00) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00) == 0xDC00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    append_utf8(converted, code);
-  }
-  return converted;
+  iconv_t converter = iconv_open("UTF-8", little_endian ? "UTF-16LE" : "UTF-16BE");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    fail<PolicyError>("this system's iconv cannot read UTF-16; save the tuning file as UTF-8");
+  std::string converted(bytes.size() / 2 * 3, '\0');
+  char* in = const_cast<char*>(bytes.data()) + 2;
+  char* out = converted.data();
+  std::size_t in_left = bytes.size() - 2;
+  std::size_t out_left = converted.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  converted.resize(converted.size() - out_left);
+  // A stray last byte is dropped. Half a surrogate pair ends the text with what no parser takes.
+  return in_left < 2 ? converted : converted + "\n\xFF";
 }
 
 }  // namespace bplg::detail
