@@ -7,6 +7,7 @@
 
 #include <bplg/core/error.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <random>
@@ -16,19 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Closes the file. Returns errno, or 0.
-int write_and_close(int file, const std::vector<std::string_view>& parts, bool durable) {
-  int error = 0;
-  for (std::string_view part : parts) {
-    while (error == 0 && !part.empty()) {
-      const ssize_t written = write(file, part.data(), part.size());
-      if (written >= 0) part.remove_prefix(written);
-      if (written < 0 && errno != EINTR) error = errno;
-    }
-  }
-  if (error == 0 && durable && fsync(file) != 0) error = errno;
-  if (close(file) != 0 && error == 0) error = errno;
-  return error;
+bool write_all(const File& file, const std::vector<std::string_view>& parts) {
+  return file &&
+         std::all_of(parts.begin(), parts.end(), [&](std::string_view part) { return file.write(part); });
 }
 
 // A link may name a file that does not exist yet, which fs::canonical refuses.
@@ -48,22 +39,22 @@ int replace(const std::string& path, const std::vector<std::string_view>& parts)
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) return errno;
-  if (exists && !S_ISREG(old.st_mode)) {
-    const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    return file < 0 ? errno : write_and_close(file, parts, false);
-  }
+  if (exists && !S_ISREG(old.st_mode))
+    return write_all(File(open(path.c_str(), O_WRONLY | O_CLOEXEC)), parts) ? 0 : errno;
   // Renaming would get round a file's own protection.
   if (exists && access(path.c_str(), W_OK) != 0) return errno;
 
   const fs::path target = follow_links(path);
   std::random_device random;
   const fs::path temporary = target.parent_path() / text(".bplg-", std::hex, random(), random());
-  const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
-  if (file < 0) return errno;
-  if (exists) fchmod(file, old.st_mode & 0777);  // some file systems have no modes
-  int error = write_and_close(file, parts, true);
-  if (error == 0 && rename(temporary.c_str(), target.c_str()) != 0) error = errno;
-  if (error != 0) unlink(temporary.c_str());
+  const File file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666));
+  if (!file) return errno;
+  if (exists) fchmod(file.descriptor(), old.st_mode & 0777);  // some file systems have no modes
+  if (write_all(file, parts) && fsync(file.descriptor()) == 0 &&
+      rename(temporary.c_str(), target.c_str()) == 0)
+    return 0;
+  const int error = errno;
+  unlink(temporary.c_str());
   return error;
 }
 
