@@ -1,22 +1,18 @@
 """What the Python examples share: their options, reading an array, and writing a picture."""
 
 import argparse
-import struct
 import sys
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
+from matplotlib.figure import Figure
 
 import bplg
 
 Floats: TypeAlias = npt.NDArray[np.floating[Any]]
-
-# From dark to light, so that the picture still reads in grey.
-HEAT = np.array([[8, 8, 32], [72, 24, 120], [190, 56, 96], [248, 144, 48], [255, 248, 192]])
 
 
 def options(description: str | None, file_help: str, picture: str) -> argparse.ArgumentParser:
@@ -47,28 +43,20 @@ def read_array(path: Path, ranks: tuple[int, ...]) -> Floats:
     return np.asarray(array, np.float64)
 
 
-def paint(values: Floats, low: float, high: float) -> Floats:
-    """An RGB panel, enlarged if it is small."""
-    zoom = max(1, 256 // max(values.shape))
-    levels = (values.repeat(zoom, 0).repeat(zoom, 1) - low) / ((high - low) or 1)
-    stops = np.linspace(0, 1, len(HEAT))
-    return np.stack([np.interp(levels, stops, channel) for channel in HEAT.T], -1)
-
-
-def write_results(arguments: argparse.Namespace, result: Floats, panels: list[Floats], legend: str) -> None:
-    """Writes the panels side by side, as a PNG."""
-    height = max(len(panel) for panel in panels) + 8
-    framed = [np.pad(p, ((4, height - len(p) - 4), (4, 4), (0, 0)), constant_values=255) for p in panels]
-    pixels = np.hstack(framed).round().astype(np.uint8)
-    header = struct.pack(">IIBBBBB", pixels.shape[1], height, 8, 2, 0, 0, 0)  # 8-bit RGB
-    rows = zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels))
-    with arguments.picture.open("wb") as file:
-        file.write(b"\x89PNG\r\n\x1a\n")
-        for name, body in ((b"IHDR", header), (b"IDAT", rows), (b"IEND", b"")):
-            file.write(
-                struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
-            )
-    print(f"wrote {arguments.picture}: {legend}")
+def write_results(
+    arguments: argparse.Namespace,
+    result: Floats,
+    panels: dict[str, Floats],
+    low: float | None = None,
+    high: float | None = None,
+) -> None:
+    """Draws the panels side by side. Each has a colour scale of its own, unless one is given."""
+    figure = Figure(figsize=(4 * len(panels), 4), layout="constrained")
+    for axes, (title, values) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
+        axes.imshow(values, cmap="inferno", vmin=low, vmax=high)
+        axes.set(title=title, xticks=[], yticks=[])
+    figure.savefig(arguments.picture, format="png")
+    print(f"wrote {arguments.picture}: {'; '.join(panels)}")
     if arguments.save:
         np.save(arguments.save, result)
 

@@ -64,9 +64,9 @@ def main() -> None:
     print(
         f"peak signal-to-noise ratio: {10 * np.log10(255**2 / max(float(np.mean(error**2)), 1e-30)):.2f} dB"
     )
-    panels = [np.broadcast_to(each, (*image.shape[:2], 3)) for each in (image, restored, 128 + 4 * error)]
-    legend = "the image, its compressed twin, and four times their difference"
-    common.write_results(arguments, restored.reshape(given.shape), [p.clip(0, 255) for p in panels], legend)
+    shown = {"image": image, "compressed": restored, "4 x the difference": 128 + 4 * error}
+    panels = {title: each.clip(0, 255).repeat(3 // image.shape[2], 2) / 255 for title, each in shown.items()}
+    common.write_results(arguments, restored.reshape(given.shape), panels)
 
 
 if __name__ == "__main__":

@@ -60,8 +60,8 @@ def main() -> None:
     if not arguments.file:
         error = np.abs(frames[-1] - hot_spots(arguments.time)).max()
         print(f"largest error against the exact solution: {error:.3e}")
-    panels = [common.paint(frame, frames[0].min(), frames[1].max()) for frame in frames]
-    common.write_results(arguments, frames[-1], panels, "the plate at four evenly spaced times")
+    panels = {f"t = {i * arguments.time / 3:.3g}": frame for i, frame in enumerate(frames)}
+    common.write_results(arguments, frames[-1], panels, frames[0].min(), frames[1].max())
 
 
 if __name__ == "__main__":

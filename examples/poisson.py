@@ -63,9 +63,8 @@ def main() -> None:
     )
     if exact is not None:
         print(f"largest error against the continuous solution: {np.abs(u - exact).max():.3e}")
-    slices = [field[::-1, f.shape[1] // 2] for field in (f, u)]
-    panels = [common.paint(plane, plane.min(), plane.max()) for plane in slices]
-    common.write_results(arguments, u, panels, "the source and the solution, in the middle z-x plane")
+    middle = np.s_[::-1, f.shape[1] // 2]
+    common.write_results(arguments, u, {"source, in the middle z-x plane": f[middle], "solution": u[middle]})
 
 
 if __name__ == "__main__":

@@ -96,9 +96,9 @@ def main() -> None:
     if clean is not None:
         before, after = (np.linalg.norm(each - clean) / np.linalg.norm(clean) for each in (signal, cleaned))
         print(f"relative error against the clean recording: {before:.3f} before, {after:.3f} after")
-    pictures = [spectrogram(each, rate, arguments.device) for each in (signal, cleaned)]
-    panels = [common.paint(picture, pictures[0].max() - 80, pictures[0].max()) for picture in pictures]
-    common.write_results(arguments, cleaned, panels, "spectrograms before and after, with frequency upwards")
+    noisy, quiet = (spectrogram(each, rate, arguments.device) for each in (signal, cleaned))
+    panels = {"before, with frequency upwards": noisy, "after": quiet}
+    common.write_results(arguments, cleaned, panels, noisy.max() - 80, noisy.max())
 
 
 if __name__ == "__main__":

@@ -1,28 +1,13 @@
 """The Python examples, run as programs, against answers that are known some other way."""
 
 import re
-import struct
 import wave
-import zlib
 
 import numpy as np
 import pytest
 import scipy.fft
+from matplotlib.image import imread
 from support import ROOT, noise, run_python, shared_data
-
-
-def read_png(path):
-    data, chunks = path.read_bytes(), {}
-    assert data[:8] == b"\x89PNG\r\n\x1a\n"
-    position = 8
-    while position < len(data):
-        end = position + 8 + int.from_bytes(data[position : position + 4], "big")
-        assert zlib.crc32(data[position + 4 : end]) == int.from_bytes(data[end : end + 4], "big")
-        chunks[data[position + 4 : position + 8]] = data[position + 8 : end]
-        position = end + 4
-    width, height = struct.unpack(">II", chunks[b"IHDR"][:8])
-    rows = np.frombuffer(zlib.decompress(chunks[b"IDAT"]), np.uint8).reshape(height, 1 + 3 * width)
-    return rows[:, 1:].reshape(height, width, 3)
 
 
 @pytest.fixture
@@ -37,7 +22,8 @@ def example(tmp_path):
         output = run_python(script, *arguments, "--save", "result.npy", cwd=tmp_path, status=status)
         if status != 0:
             return output
-        assert len(np.unique(read_png(tmp_path / f"{name}.png"))) > 16
+        # Below the titles, whose edges would be shaded even over blank panels.
+        assert len(np.unique(imread(tmp_path / f"{name}.png")[150:250])) > 16
         return output, np.load(tmp_path / "result.npy")
 
     return run
