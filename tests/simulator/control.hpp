@@ -7,8 +7,8 @@ extern "C" {
 // The explanation of the latest fault, or "". The text lasts until this thread asks again.
 const char* bplg_sim_last_fault();
 
-// Forgets faults, sticky ones too, and any failure still to be injected, and reads BPLG_SIM_ARCH and
-// BPLG_SIM_DEVICES again. Allocations, modules and streams survive.
+// Forgets faults, sticky ones too, and any failure still to be injected, and reads again the variables
+// that describe the devices. Allocations, modules and streams survive.
 void bplg_sim_reset();
 
 // Makes the nth driver call from now (1 is the next; 0 is none) return `result`, a CUresult, and do nothing.

@@ -49,6 +49,26 @@ TEST_F(Simulator, GridsAndBlocksPastTheLimitsAreRefused) {
   EXPECT_TRUE(caught(attempt(1, 17, 64), kInvalid, "1088 threads"));
 }
 
+TEST_F(Simulator, ASmallDeviceStatesItsLimitsAndRefusesMore) {
+  set("BPLG_SIM_BLOCK_THREADS", "256");
+  set("BPLG_SIM_BLOCK_SHARED", "32768");
+  int threads = 0;
+  int bytes = 0;
+  ok(cuDeviceGetAttribute(&threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0));
+  ok(cuDeviceGetAttribute(&bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 0));
+  EXPECT_EQ(threads, 256);
+  EXPECT_EQ(bytes, 32768);
+
+  CUfunction kernel = load(R"(extern "C" __global__ void __launch_bounds__(512) k() {})");
+  EXPECT_EQ(run(kernel, {1, 256, 32768}), CUDA_SUCCESS);
+  EXPECT_TRUE(caught(run(kernel, {1, 257}), kInvalid, "the bound is 256"));
+  EXPECT_TRUE(caught(run(kernel, {1, 1, 32769}), kInvalid, "32769 bytes"));
+  EXPECT_TRUE(caught(cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 32769),
+                     kInvalid, "the device has 32768"));
+  EXPECT_THROW(load("KERNEL(int* y) { __shared__ int s[8193]; s[t] = t; __syncthreads(); y[t] = s[y[0]]; }"),
+               std::runtime_error);
+}
+
 TEST_F(Simulator, ABlockPastItsLaunchBoundsIsRefused) {
   CUfunction kernel = load(R"(extern "C" __global__ void __launch_bounds__(96) k() {})");
   EXPECT_EQ(run(kernel, {1, 96}), CUDA_SUCCESS);

@@ -45,8 +45,10 @@ std::string compile(const std::string& source, const std::vector<std::string>& o
 }
 
 void Simulator::SetUp() {
-  for (const char* name : {"BPLG_SIM_ARCH", "BPLG_SIM_DEVICES", "BPLG_SIM_DRIVER_VERSION", "BPLG_SIM_FUSE",
-                           "BPLG_SIM_MAX_STEPS", "BPLG_SIM_MEMORY", "BPLG_SIM_REPORT", "BPLG_SIM_SAMPLE"}) {
+  for (const char* name :
+       {"BPLG_SIM_ARCH", "BPLG_SIM_BLOCK_SHARED", "BPLG_SIM_BLOCK_THREADS", "BPLG_SIM_DEVICES",
+        "BPLG_SIM_DRIVER_VERSION", "BPLG_SIM_FUSE", "BPLG_SIM_MAX_STEPS", "BPLG_SIM_MEMORY",
+        "BPLG_SIM_REPORT", "BPLG_SIM_SAMPLE", "BPLG_SIM_WARP_SIZE"}) {
     unsetenv(name);
   }
   bplg_sim_reset();

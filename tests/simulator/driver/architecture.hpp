@@ -8,9 +8,7 @@
 
 namespace sim {
 
-constexpr uint32_t kMaxThreadsPerBlock = 1024;
 constexpr uint32_t kRegistersPerBlock = 65536;  // Also a multiprocessor's.
-constexpr uint32_t kDefaultSharedBytes = 48 * 1024;
 constexpr std::array<uint32_t, 3> kMaxBlock = {1024, 1024, 64};
 constexpr std::array<uint32_t, 3> kMaxGrid = {0x7fffffff, 65535, 65535};
 
@@ -26,11 +24,17 @@ struct Architecture {
   uint32_t dram_gigabytes_a_second;  // Nine tenths of the peak, which is what a copy reaches on an H100.
   uint32_t fp64_lanes;               // Of a multiprocessor.
 
+  // The settings can lower these, for a device that is smaller than any of NVIDIA's.
+  uint32_t max_threads_per_block = 1024;
+  uint32_t max_shared_bytes = UINT32_MAX;  // Of a block.
+  uint32_t reported_warp_size = 32;        // The interpreter's warps have 32 lanes all the same.
+
   [[nodiscard]] double dram_bytes_a_second() const { return dram_gigabytes_a_second * 1e9; }
   [[nodiscard]] uint32_t reserved_shared_bytes() const { return version >= 80 ? 1024 : 0; }
   [[nodiscard]] uint32_t opt_in_shared_bytes() const {
-    return shared_kib_per_multiprocessor * 1024 - reserved_shared_bytes();
+    return std::min(shared_kib_per_multiprocessor * 1024 - reserved_shared_bytes(), max_shared_bytes);
   }
+  [[nodiscard]] uint32_t default_shared_bytes() const { return std::min(48U * 1024, max_shared_bytes); }
 };
 
 inline Architecture architecture_named(const std::string& name) {

@@ -32,6 +32,12 @@ Driver::Driver() {
 void Driver::read_settings() {
   const std::string name = environment("BPLG_SIM_ARCH");
   architecture = architecture_named(name.empty() ? "sm_90" : name);
+  const auto lower = [](uint32_t& limit, const char* variable) {
+    limit = static_cast<uint32_t>(std::min<uint64_t>(environment(variable, limit), limit));
+  };
+  lower(architecture.max_threads_per_block, "BPLG_SIM_BLOCK_THREADS");
+  lower(architecture.max_shared_bytes, "BPLG_SIM_BLOCK_SHARED");
+  architecture.reported_warp_size = static_cast<uint32_t>(environment("BPLG_SIM_WARP_SIZE", 32));
   device_count = static_cast<int>(std::min<uint64_t>(environment("BPLG_SIM_DEVICES", 1), kMaxDevices));
 }
 

@@ -183,8 +183,11 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
       made->program = lower_kernel(owner->cubin.ptx, owner->outline, name, made->resources, owner->addresses);
       made->required_threads = routine->second.required_threads;
       const uint32_t bound = std::max(routine->second.max_threads, made->required_threads);
-      made->declared_threads = bound != 0 ? std::min(bound, kMaxThreadsPerBlock) : kMaxThreadsPerBlock;
-      made->max_dynamic_shared_bytes = kDefaultSharedBytes - made->resources.shared_bytes;
+      const Architecture& gpu = d.architecture;
+      made->declared_threads = std::min(bound != 0 ? bound : UINT32_MAX, gpu.max_threads_per_block);
+      require(made->resources.shared_bytes <= gpu.default_shared_bytes(),
+              "past a limit: the kernel declares more shared memory than a block has");
+      made->max_dynamic_shared_bytes = gpu.default_shared_bytes() - made->resources.shared_bytes;
       d.functions.add(&owner->functions[name], made);
     }
     out(function) = owner->functions[name];
