@@ -6,16 +6,16 @@
 struct LeakySum {
   using Network = bplg::Merge<bplg::Halves>;
 
-  // A stretch of the line does y ↦ keep · y + sum to whatever came before it.
+  // A segment of the line does y ↦ keep · y + sum to whatever came before it.
   template <class V>
-  struct Stretch {
+  struct Segment {
     V keep, sum;
   };
 
-  // An element carries the stretch from the start of its part to itself, and that of the whole part.
+  // An element carries the segment from the start of its part to itself, and that of the whole part.
   template <class V>
   struct State {
-    Stretch<V> prefix, whole;
+    Segment<V> prefix, whole;
   };
 
   // With a pair of inputs to pad with, any length will do.
@@ -39,7 +39,7 @@ struct LeakySum {
   }
 
   template <class V>
-  static BPLG_FN Stretch<V> join(Stretch<V> earlier, Stretch<V> later) {
+  static BPLG_FN Segment<V> join(Segment<V> earlier, Segment<V> later) {
     return {earlier.keep * later.keep, earlier.sum * later.keep + later.sum};
   }
 };

@@ -1,12 +1,14 @@
-// What a stage reads from and writes to. Each has
+// What a stage reads from and writes to. Each kind of array has
 //
-//   read<Wide>(parameters, line, base, offset)            write<Wide>(parameters, line, base, offset, value)
+//   read<Alignment>(parameters, line, base, offset)
+//   write<Alignment>(parameters, line, base, offset, value)
 //
 // for element base + offset of a line. `offset` is a constant, so one address serves all of a node's
-// elements. `Wide` is the alignment of the pointers, as in word 0; it matters only where `widens`.
+// elements. `Alignment` is that of the pointers, as in word 0; it matters only to one that `needs_alignment`.
+// The arguments are not a struct, since NVRTC 13.0 then shares less of the arithmetic on addresses.
 //
-// Those that can move runs also give the `address` of an element, which holds a `Raw`, and turn that into a
-// value and back by `loaded` and `stored`.
+// Those that allow vector accesses also give the `address` of an element, which holds a `Raw`, and turn that
+// into a value and back by `loaded` and `stored`.
 #pragma once
 
 #include <bplg/core/tuple.hpp>
@@ -19,13 +21,13 @@ template <class T>
 struct Plain {
   using Raw = T;
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE T loaded(Parameters /*parameters*/, const Line& /*line*/, Size /*base*/, Size /*offset*/,
                               const T& raw) {
     return raw;
   }
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE T stored(Parameters /*parameters*/, const Line& /*line*/, Size /*base*/, Size /*offset*/,
                               const T& value) {
     return value;
@@ -36,8 +38,8 @@ struct Plain {
 // bearing on bank conflicts. The planner picks digits between which no base + offset carries.
 template <class T, class LineDigits, class ElementDigits, int Plane, int Bytes = word_bytes(sizeof(T))>
 struct Shared : Plain<T> {
-  static constexpr bool widens = false;
-  static constexpr int run_bytes = 0;
+  static constexpr bool needs_alignment = false;
+  static constexpr int contiguous_bytes = 0;
   static constexpr unsigned bytes = Bytes;
 
   template <class Line>
@@ -48,12 +50,12 @@ struct Shared : Plain<T> {
            ElementDigits::template of<unsigned>(static_cast<unsigned>(offset)) * bytes;
   }
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE T read(Parameters parameters, const Line& line, Size base, Size offset) {
     return load<T, bytes>(address(parameters, line, base, offset), Plane * bytes);
   }
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size base, Size offset,
                                 const T& value) {
     store<bytes>(address(parameters, line, base, offset), value, Plane * bytes);
@@ -66,11 +68,11 @@ template <class Stored, int Word, int Narrow, int Widest, class Stride, class...
 struct Global : Plain<Stored> {
   static constexpr int element_word =
       word_bytes(sizeof(Stored)) < Widest ? word_bytes(sizeof(Stored)) : Widest;
-  template <int Wide>
-  static constexpr int word = Wide != 0 ? element_word : Narrow;
-  static constexpr bool widens = Widest > Narrow;
+  template <int Alignment>
+  static constexpr int word = Alignment != 0 ? element_word : Narrow;
+  static constexpr bool needs_alignment = Widest > Narrow;
   // The most that one access can take of consecutive elements.
-  static constexpr int run_bytes =
+  static constexpr int contiguous_bytes =
       same<Stored, Computed<Stored>> && same<Stride, Known<sizeof(Stored)>> ? Widest : 0;
 
   template <class Line>
@@ -80,15 +82,16 @@ struct Global : Plain<Stored> {
            offset * stride;
   }
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE Computed<Stored> read(Parameters parameters, const Line& line, Size base, Size offset) {
-    return static_cast<Computed<Stored>>(load<Stored, word<Wide>>(address(parameters, line, base, offset)));
+    return static_cast<Computed<Stored>>(
+        load<Stored, word<Alignment>>(address(parameters, line, base, offset)));
   }
 
-  template <int Wide, class Line, class Value>
+  template <int Alignment, class Line, class Value>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size base, Size offset,
                                 const Value& value) {
-    store<word<Wide>>(address(parameters, line, base, offset), static_cast<Stored>(value));
+    store<word<Alignment>>(address(parameters, line, base, offset), static_cast<Stored>(value));
   }
 };
 
@@ -96,54 +99,76 @@ struct Global : Plain<Stored> {
 template <class T, class... Arrays>
 struct Zipped {
   using Raw = void;
-  static constexpr bool widens = (Arrays::widens || ...);
-  static constexpr int run_bytes = 0;
+  static constexpr bool needs_alignment = (Arrays::needs_alignment || ...);
+  static constexpr int contiguous_bytes = 0;
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE T read(Parameters parameters, const Line& line, Size base, Size offset) {
-    return bit_cast<T>(bplg::tuple(Arrays::template read<Wide>(parameters, line, base, offset)...));
+    return bit_cast<T>(bplg::tuple(Arrays::template read<Alignment>(parameters, line, base, offset)...));
   }
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size base, Size offset,
                                 const T& value) {
-    using Each = Tuple<decltype(Arrays::template read<Wide>(parameters, line, base, offset))...>;
-    write_members<Wide>(parameters, line, base, offset, bit_cast<Each>(value),
-                        IndicesTo<sizeof...(Arrays)>{});
+    using Each = Tuple<decltype(Arrays::template read<Alignment>(parameters, line, base, offset))...>;
+    write_members<Alignment>(parameters, line, base, offset, bit_cast<Each>(value),
+                             IndicesTo<sizeof...(Arrays)>{});
   }
 
  private:
-  template <int Wide, class Line, class Each, int... I>
+  template <int Alignment, class Line, class Each, int... I>
   static BPLG_DEVICE void write_members(Parameters parameters, const Line& line, Size base, Size offset,
                                         const Each& values, Indices<I...> /*members*/) {
-    (Arrays::template write<Wide>(parameters, line, base, offset, bplg::element<I>(values)), ...);
+    (Arrays::template write<Alignment>(parameters, line, base, offset, bplg::element<I>(values)), ...);
   }
 };
 
 // An array that does not cover the line. From `Word`: the index of its first element, its length, and the
 // value that is read elsewhere. Writes elsewhere are dropped.
 template <class Inner, int Word>
-struct Window {
+struct BoundsChecked {
   using Raw = void;
-  static constexpr bool widens = Inner::widens;
-  static constexpr int run_bytes = 0;
+  static constexpr bool needs_alignment = Inner::needs_alignment;
+  static constexpr int contiguous_bytes = 0;
 
   static BPLG_DEVICE bool covers(Parameters parameters, Size i) {
     return static_cast<unsigned long long>(i - parameters.number(Word)) < parameters.word[Word + 1];
   }
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE auto read(Parameters parameters, const Line& line, Size base, Size offset) {
-    using T = decltype(Inner::template read<Wide>(parameters, line, base, offset));
+    using T = decltype(Inner::template read<Alignment>(parameters, line, base, offset));
     if (!covers(parameters, base + offset)) return T(parameters.object<T>(Word + 2));
-    return Inner::template read<Wide>(parameters, line, base - parameters.number(Word), offset);
+    return Inner::template read<Alignment>(parameters, line, base - parameters.number(Word), offset);
   }
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size base, Size offset,
                                 const T& value) {
     if (!covers(parameters, base + offset)) return;
-    Inner::template write<Wide>(parameters, line, base - parameters.number(Word), offset, value);
+    Inner::template write<Alignment>(parameters, line, base - parameters.number(Word), offset, value);
+  }
+};
+
+// An array whose element i lies at place Order(i). It lets a stage leave its results where the first pass of
+// an interleaved network will want them, so that this pass too can work in place.
+template <class Inner, class Order>
+struct Reordered {
+  using Raw = void;
+  static constexpr bool needs_alignment = Inner::needs_alignment;
+  static constexpr int contiguous_bytes = 0;
+
+  static BPLG_DEVICE Size place(Size i) { return Order::template of<Size>(static_cast<unsigned>(i)); }
+
+  template <int Alignment, class Line>
+  static BPLG_DEVICE auto read(Parameters parameters, const Line& line, Size base, Size offset) {
+    return Inner::template read<Alignment>(parameters, line, place(base + offset), 0);
+  }
+
+  template <int Alignment, class Line, class T>
+  static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size base, Size offset,
+                                const T& value) {
+    Inner::template write<Alignment>(parameters, line, place(base + offset), 0, value);
   }
 };
 
@@ -151,23 +176,23 @@ struct Window {
 template <class Inner, class Start, Size Step>
 struct Part {
   using Raw = typename Inner::Raw;
-  static constexpr bool widens = Inner::widens;
-  static constexpr int run_bytes = 0;
+  static constexpr bool needs_alignment = Inner::needs_alignment;
+  static constexpr int contiguous_bytes = 0;
 
   template <class Line>
   static BPLG_DEVICE Size in_whole(const Line& line, Size base) {
     return Start::template of<Size>(line.part) + base * Step;
   }
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE auto read(Parameters parameters, const Line& line, Size base, Size offset) {
-    return Inner::template read<Wide>(parameters, line, in_whole(line, base), offset * Step);
+    return Inner::template read<Alignment>(parameters, line, in_whole(line, base), offset * Step);
   }
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size base, Size offset,
                                 const T& value) {
-    Inner::template write<Wide>(parameters, line, in_whole(line, base), offset * Step, value);
+    Inner::template write<Alignment>(parameters, line, in_whole(line, base), offset * Step, value);
   }
 
   template <class Line>
@@ -175,16 +200,16 @@ struct Part {
     return Inner::address(parameters, line, in_whole(line, base), offset * Step);
   }
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE auto loaded(Parameters parameters, const Line& line, Size base, Size offset,
                                  const T& raw) {
-    return Inner::template loaded<Wide>(parameters, line, in_whole(line, base), offset * Step, raw);
+    return Inner::template loaded<Alignment>(parameters, line, in_whole(line, base), offset * Step, raw);
   }
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE Raw stored(Parameters parameters, const Line& line, Size base, Size offset,
                                 const T& value) {
-    return Inner::template stored<Wide>(parameters, line, in_whole(line, base), offset * Step, value);
+    return Inner::template stored<Alignment>(parameters, line, in_whole(line, base), offset * Step, value);
   }
 };
 
@@ -193,25 +218,26 @@ struct Part {
 template <class Inner, class Function, Size From, Size To>
 struct Mapped {
   using Raw = typename Inner::Raw;
-  static constexpr bool widens = Inner::widens || Function::widens;
-  static constexpr int run_bytes = 0;
+  static constexpr bool needs_alignment = Inner::needs_alignment || Function::needs_alignment;
+  static constexpr int contiguous_bytes = 0;
 
-  template <int Wide, class Line>
+  template <int Alignment, class Line>
   static BPLG_DEVICE auto read(Parameters parameters, const Line& line, Size base, Size offset) {
     const auto apply = [&] {
-      return Function::template apply<Wide>(parameters, line, base, offset,
-                                            Inner::template read<Wide>(parameters, line, base, offset));
+      return Function::template apply<Alignment>(
+          parameters, line, base, offset, Inner::template read<Alignment>(parameters, line, base, offset));
     };
     if (To > From && base + offset >= From) return decltype(apply()){};
     return apply();
   }
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size base, Size offset,
                                 const T& value) {
     if (To < From && base + offset >= To) return;
-    Inner::template write<Wide>(parameters, line, base, offset,
-                                Function::template apply<Wide>(parameters, line, base, offset, value));
+    Inner::template write<Alignment>(
+        parameters, line, base, offset,
+        Function::template apply<Alignment>(parameters, line, base, offset, value));
   }
 
   template <class Line>
@@ -219,19 +245,20 @@ struct Mapped {
     return Inner::address(parameters, line, base, offset);
   }
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE auto loaded(Parameters parameters, const Line& line, Size base, Size offset,
                                  const T& raw) {
-    return Function::template apply<Wide>(parameters, line, base, offset,
-                                          Inner::template loaded<Wide>(parameters, line, base, offset, raw));
+    return Function::template apply<Alignment>(
+        parameters, line, base, offset,
+        Inner::template loaded<Alignment>(parameters, line, base, offset, raw));
   }
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE Raw stored(Parameters parameters, const Line& line, Size base, Size offset,
                                 const T& value) {
-    return Inner::template stored<Wide>(
+    return Inner::template stored<Alignment>(
         parameters, line, base, offset,
-        Function::template apply<Wide>(parameters, line, base, offset, value));
+        Function::template apply<Alignment>(parameters, line, base, offset, value));
   }
 };
 

@@ -53,11 +53,12 @@ struct Butterfly {
     return step * R == Length ? node : node / step * (step * R) + node % step;
   }
 
-  template <class Source, int Wide, class Line>
+  template <class Source, int Alignment, class Line>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
     BPLG_UNROLL
     for (int q = 0; q < R; ++q)
-      x.item[q] = Source::template read<Wide>(parameters, line, base<read_step>(line, node), q * read_step);
+      x.item[q] =
+          Source::template read<Alignment>(parameters, line, base<read_step>(line, node), q * read_step);
   }
 
   template <class Line>
@@ -67,12 +68,12 @@ struct Butterfly {
     return x;
   }
 
-  template <class Destination, int Wide, class Line>
+  template <class Destination, int Alignment, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
     BPLG_UNROLL
     for (int q = 0; q < R; ++q)
-      Destination::template write<Wide>(parameters, line, base<write_step>(line, node), q * write_step,
-                                        y.item[q]);
+      Destination::template write<Alignment>(parameters, line, base<write_step>(line, node), q * write_step,
+                                             y.item[q]);
   }
 };
 
@@ -90,13 +91,13 @@ struct Joined : First {
                            Link::template pass<First, Second>(parameters, line, node, y, lanes), lanes);
   }
 
-  template <class Destination, int Wide, class Line>
+  template <class Destination, int Alignment, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
-    Second::template write<Destination, Wide>(parameters, line, node, y);
+    Second::template write<Destination, Alignment>(parameters, line, node, y);
   }
 };
 
-// The link where each node reads just what its namesake wrote, as when one network ends and the next begins.
+// The link where node t reads just what node t wrote, as when one network ends and the next begins.
 template <class... Functions>
 struct InRegisters {
   static constexpr bool shuffles = false;
@@ -105,29 +106,29 @@ struct InRegisters {
   static BPLG_DEVICE auto pass(Parameters parameters, const Line& line, unsigned node,
                                const typename First::Out& y, unsigned /*lanes*/) {
     typename Second::In x;
-    with_width<(Functions::widens || ...)>(parameters, [&](auto wide) {
+    with_alignment<(Functions::needs_alignment || ...)>(parameters, [&](auto alignment) {
       const Size base = First::template base<First::write_step>(line, node);
       BPLG_UNROLL
       for (int q = 0; q < First::radix; ++q) {
-        x.item[q] = through<decltype(wide)::value>(List<Functions...>{}, parameters, line, base,
-                                                   q * First::write_step, y.item[q]);
+        x.item[q] = through<decltype(alignment)::value>(List<Functions...>{}, parameters, line, base,
+                                                        q * First::write_step, y.item[q]);
       }
     });
     return x;
   }
 
  private:
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE T through(List<> /*none*/, Parameters /*parameters*/, const Line& /*line*/,
                                Size /*base*/, Size /*offset*/, const T& x) {
     return x;
   }
 
-  template <int Wide, class Next, class... Rest, class Line, class T>
+  template <int Alignment, class Next, class... Rest, class Line, class T>
   static BPLG_DEVICE auto through(List<Next, Rest...> /*functions*/, Parameters parameters, const Line& line,
                                   Size base, Size offset, const T& x) {
-    return through<Wide>(List<Rest...>{}, parameters, line, base, offset,
-                         Next::template apply<Wide>(parameters, line, base, offset, x));
+    return through<Alignment>(List<Rest...>{}, parameters, line, base, offset,
+                              Next::template apply<Alignment>(parameters, line, base, offset, x));
   }
 };
 

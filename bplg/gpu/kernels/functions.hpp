@@ -6,10 +6,10 @@
 
 namespace bplg::detail::gpu {
 
-// The weights of node k. A table is [slot][node], so that neighbouring threads read neighbouring entries.
+// The weights, or twiddles, of node k. A table is [slot][node], so that loads from it coalesce.
 // If `Block` is not 0 there are two: weights for nodes below Block, then advances for its multiples.
-// A thread that takes `Abreast` neighbouring nodes loads their weights together.
-template <class Op, Size Nodes, int Slots, int Block, int Abreast>
+// A thread that takes `VectorWidth` neighbouring nodes loads their weights as one vector.
+template <class Op, Size Nodes, int Slots, int Block, int VectorWidth>
 struct NodeMemory {
   const Op* op;
   const char* weights;
@@ -22,13 +22,13 @@ struct NodeMemory {
 
   BPLG_DEVICE auto weight(int slot) const {
     using Weight = WeightOf<Op>;
-    if constexpr (Abreast > 1) {
-      const Size first = k & -Abreast;
-      const auto run =
-          load_entry<Values<Weight, Abreast>>(weights + first * Size{sizeof(Weight)}, slot * Nodes / Abreast);
-      Weight own = run.item[0];
+    if constexpr (VectorWidth > 1) {
+      const Size first = k & -VectorWidth;
+      const auto vector = load_entry<Values<Weight, VectorWidth>>(weights + first * Size{sizeof(Weight)},
+                                                                  slot * Nodes / VectorWidth);
+      Weight own = vector.item[0];
       BPLG_UNROLL
-      for (int i = 1; i < Abreast; ++i) own = (k & (Abreast - 1)) == i ? run.item[i] : own;
+      for (int i = 1; i < VectorWidth; ++i) own = (k & (VectorWidth - 1)) == i ? vector.item[i] : own;
       return own;
     } else if constexpr (Block == 0) {
       return load_entry<Weight>(weights + k * Size{sizeof(Weight)}, slot * Nodes);
@@ -44,13 +44,13 @@ struct NodeMemory {
 
 // Its bytes start at `Word`, and the address of its weights, if it has any here, is in `WeightWord`.
 template <class Op, int Word, int WeightWord = 0, Size Nodes = 0, int Slots = 0, int Block = 0,
-          int Abreast = 1>
+          int VectorWidth = 1>
 struct Operator {
   using Type = Op;
 
   static BPLG_DEVICE const Op& get(Parameters parameters) { return parameters.object<Op>(Word); }
 
-  static BPLG_DEVICE NodeMemory<Op, Nodes, Slots, Block, Abreast> memory(Parameters parameters, Size k) {
+  static BPLG_DEVICE NodeMemory<Op, Nodes, Slots, Block, VectorWidth> memory(Parameters parameters, Size k) {
     return {&get(parameters), Slots == 0 ? nullptr : parameters.pointer(WeightWord), k};
   }
 
@@ -63,9 +63,9 @@ struct Operator {
 
 template <class Op, Size Length>
 struct Enter {
-  static constexpr bool widens = false;
+  static constexpr bool needs_alignment = false;
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE auto apply(Parameters parameters, const Line& line, Size base, Size offset, const T& x) {
     return detail::enter(Op::get(parameters), x, Op::at(parameters, line, Length, base + offset));
   }
@@ -73,22 +73,22 @@ struct Enter {
 
 template <class Op, Size Length>
 struct Leave {
-  static constexpr bool widens = false;
+  static constexpr bool needs_alignment = false;
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE auto apply(Parameters parameters, const Line& line, Size base, Size offset, const T& x) {
     return detail::leave(Op::get(parameters), x, Op::at(parameters, line, Length, base + offset));
   }
 };
 
-template <class Op, Size Length, class... Beside>
+template <class Op, Size Length, class... Inputs>
 struct Apply {
-  static constexpr bool widens = (Beside::widens || ...);
+  static constexpr bool needs_alignment = (Inputs::needs_alignment || ...);
 
-  template <int Wide, class Line, class T>
+  template <int Alignment, class Line, class T>
   static BPLG_DEVICE auto apply(Parameters parameters, const Line& line, Size base, Size offset, const T& x) {
     return apply_map(Op::get(parameters), x, Op::at(parameters, line, Length, base + offset),
-                     Beside::template read<Wide>(parameters, line, base, offset)...);
+                     Inputs::template read<Alignment>(parameters, line, base, offset)...);
   }
 };
 

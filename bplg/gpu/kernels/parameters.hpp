@@ -9,11 +9,11 @@ namespace bplg::detail::gpu {
 template <int Count>
 using Words = Values<unsigned long long, Count>;
 
-// Word 0 says what every array is aligned for: its type's own accesses (0), whole elements and ports, or
-// runs.
+// Word 0 says what every array is aligned for: only what its type promises (0), one access for a whole
+// element or port, or vector accesses.
 inline constexpr int aligned_word = 0;
 inline constexpr int aligned_for_elements = 1;
-inline constexpr int aligned_for_runs = 2;
+inline constexpr int aligned_for_vectors = 2;
 
 struct Parameters {
   const unsigned long long* word;
@@ -29,12 +29,12 @@ struct Parameters {
 
 // Calls f with the alignment of the arrays, as an Int. Each path that differs is in the kernel, since a plan
 // does not know its pointers.
-template <bool Widens, bool HasRuns = false, class F>
-BPLG_DEVICE void with_width(Parameters parameters, const F& f) {
-  if constexpr (HasRuns) {
-    if (parameters.word[aligned_word] == aligned_for_runs) return f(Int<aligned_for_runs>{});
+template <bool NeedsAlignment, bool HasVectors = false, class F>
+BPLG_DEVICE void with_alignment(Parameters parameters, const F& f) {
+  if constexpr (HasVectors) {
+    if (parameters.word[aligned_word] == aligned_for_vectors) return f(Int<aligned_for_vectors>{});
   }
-  if constexpr (Widens) {
+  if constexpr (NeedsAlignment) {
     if (parameters.word[aligned_word] == 0) return f(Int<0>{});
   }
   f(Int<aligned_for_elements>{});

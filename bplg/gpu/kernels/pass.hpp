@@ -9,40 +9,40 @@
 
 namespace bplg::detail::gpu {
 
-// Thread t takes nodes t, t + Threads, … of a list of all the block's nodes. The list runs along each line,
-// or else `Across` the lines: whichever keeps neighbours in memory together. It has the first `Listed` nodes
-// of each line. A last node that would spoil a round number, as a mirror's does, is dealt in turns of its
-// own. A place in the list may stand for several neighbours, which one thread takes `Together`.
-template <class TheLines, unsigned Nodes, unsigned Listed, bool Across, unsigned Together>
-struct Deal {
+// Which nodes a thread takes: t, t + Threads, … of a list of all the block's nodes, one in each iteration.
+// The list goes along each line, or else `Across` the lines: whichever coalesces. It has the first `Listed`
+// nodes of each line. A last node that would spoil a round number, as a mirror's does, gets iterations of its
+// own. A place in the list stands for `VectorWidth` neighbours, which one thread takes together.
+template <class TheLines, unsigned Nodes, unsigned Listed, bool Across, unsigned VectorWidth>
+struct ThreadMap {
   using Lines = TheLines;
   static constexpr bool across = Across;
-  static constexpr int abreast = Together;
-  static constexpr unsigned places = Lines::count * Listed / Together;
+  static constexpr int vector_width = VectorWidth;
+  static constexpr unsigned places = Lines::count * Listed / VectorWidth;
 
   template <unsigned Threads>
-  static constexpr int listed_turns = (places + Threads - 1) / Threads;
+  static constexpr int listed_iterations = (places + Threads - 1) / Threads;
   template <unsigned Threads>
-  static constexpr int turns = listed_turns<Threads> +
-                               ((Nodes - Listed) * Lines::count + Threads - 1) / Threads;
+  static constexpr int iterations = listed_iterations<Threads> +
+                                    ((Nodes - Listed) * Lines::count + Threads - 1) / Threads;
 
   struct Place {
-    Size line;  // wide, so that its constant part folds into addresses
+    Size line;  // 64 bits, so that its constant part folds into addresses
     unsigned node;
     bool exists;
   };
 
   template <unsigned Threads>
-  static BPLG_DEVICE Place place(unsigned t, int turn) {
-    if (turn >= listed_turns<Threads>) {
-      const unsigned line = (turn - listed_turns<Threads>)*Threads + t;
+  static BPLG_DEVICE Place place(unsigned t, int iteration) {
+    if (iteration >= listed_iterations<Threads>) {
+      const unsigned line = (iteration - listed_iterations<Threads>)*Threads + t;
       return {line, Listed, line < Lines::count};
     }
-    // Where the counts divide, say so: a thread then keeps its node or its line from turn to turn.
-    constexpr unsigned row = (Across ? Lines::count : Listed) / Together;
-    const unsigned first = turn * Threads;
+    // Where the counts divide, say so: a thread then keeps its node or its line in every iteration.
+    constexpr unsigned row = (Across ? Lines::count : Listed) / VectorWidth;
+    const unsigned first = iteration * Threads;
     const bool even = Threads % row == 0 || first % row + Threads <= row;
-    const Size fast = (even ? Size{first % row} + t % row : (first + t) % row) * Together;
+    const Size fast = (even ? Size{first % row} + t % row : (first + t) % row) * VectorWidth;
     const Size slow = even ? Size{first / row} + t / row : (first + t) / row;
     return {Across ? fast : slow, static_cast<unsigned>(Across ? slow : fast),
             first + Threads <= places || first + t < places};
@@ -60,41 +60,42 @@ BPLG_DEVICE unsigned stage_thread() {
 
 // A barrier comes before the reads of shared memory. Another comes between the reads and the writes if the
 // stage `Waits`, because a thread may write what another reads.
-template <class Work, class TheDeal, class Source, class Destination, bool Waits>
+template <class Work, class Mapping, class Source, class Destination, bool Waits>
 struct Stage {
   using In = typename Work::In;
   using Out = typename Work::Out;
   template <unsigned Threads>
-  static constexpr int turns = TheDeal::template turns<Threads>;
+  static constexpr int iterations = Mapping::template iterations<Threads>;
 
-  // Calls f(turn, line, node, lanes) for each node of thread t.
+  // Calls f(i, line, node, lanes) for the node of thread t in each iteration i.
   template <unsigned Threads, class F>
   static BPLG_DEVICE void each_node(Parameters parameters, unsigned t, const F& f) {
     BPLG_UNROLL
-    for (int turn = 0; turn < turns<Threads>; ++turn) {
-      const auto place = TheDeal::template place<Threads>(t, turn);
-      const auto line = TheDeal::Lines::get(parameters, place.line);
+    for (int i = 0; i < iterations<Threads>; ++i) {
+      const auto place = Mapping::template place<Threads>(t, i);
+      const auto line = Mapping::Lines::get(parameters, place.line);
       const bool exists = place.exists && line.exists && Work::exists(line, place.node);
       const unsigned lanes = Work::shuffles ? lanes_where(exists) : 0;
-      if (exists) f(turn, line, place.node, lanes);
+      if (exists) f(i, line, place.node, lanes);
     }
   }
 
   // Global memory is slow to answer, so all its reads come first.
   template <unsigned Threads>
   static BPLG_DEVICE void read_global(Parameters parameters, unsigned t, In* x) {
-    with_width<Source::widens, RunsOf<Source>::global>(parameters, [&](auto wide) {
-      each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) {
-        Work::template read<Source, decltype(wide)::value>(parameters, line, node, x[turn]);
+    with_alignment<Source::needs_alignment, VectorsOf<Source>::global>(parameters, [&](auto alignment) {
+      each_node<Threads>(parameters, t, [&](int i, const auto& line, unsigned node, unsigned /*lanes*/) {
+        Work::template read<Source, decltype(alignment)::value>(parameters, line, node, x[i]);
       });
     });
   }
 
   template <class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
-    with_width<Destination::widens, RunsOf<Destination>::global>(parameters, [&](auto wide) {
-      Work::template write<Destination, decltype(wide)::value>(parameters, line, node, y);
-    });
+    with_alignment<Destination::needs_alignment, VectorsOf<Destination>::global>(
+        parameters, [&](auto alignment) {
+          Work::template write<Destination, decltype(alignment)::value>(parameters, line, node, y);
+        });
   }
 
   template <unsigned Threads, bool FromGlobal>
@@ -104,30 +105,30 @@ struct Stage {
 
     // Arrays are cleared because a value that is set only under a condition would hold its register from the
     // kernel's first instruction on.
-    In early[FromGlobal ? turns<Threads> : 1]{};
-    if constexpr (FromGlobal) read_global<Threads>(parameters, t, early);
-    const auto result = [&](int turn, const auto& line, unsigned node, unsigned lanes) {
-      In& x = early[FromGlobal ? turn : 0];
+    In loaded[FromGlobal ? iterations<Threads> : 1]{};
+    if constexpr (FromGlobal) read_global<Threads>(parameters, t, loaded);
+    const auto result = [&](int i, const auto& line, unsigned node, unsigned lanes) {
+      In& x = loaded[FromGlobal ? i : 0];
       if constexpr (!FromGlobal) {
-        with_width<Source::widens>(parameters, [&](auto wide) {
-          Work::template read<Source, decltype(wide)::value>(parameters, line, node, x);
+        with_alignment<Source::needs_alignment>(parameters, [&](auto alignment) {
+          Work::template read<Source, decltype(alignment)::value>(parameters, line, node, x);
         });
       }
       return Work::compute(parameters, line, node, x, lanes);
     };
 
     if constexpr (!Waits) {
-      each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned lanes) {
-        write(parameters, line, node, result(turn, line, node, lanes));
+      each_node<Threads>(parameters, t, [&](int i, const auto& line, unsigned node, unsigned lanes) {
+        write(parameters, line, node, result(i, line, node, lanes));
       });
     } else {
-      Out y[turns<Threads>]{};
-      each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned lanes) {
-        y[turn] = result(turn, line, node, lanes);
+      Out y[iterations<Threads>]{};
+      each_node<Threads>(parameters, t, [&](int i, const auto& line, unsigned node, unsigned lanes) {
+        y[i] = result(i, line, node, lanes);
       });
       block_barrier();
-      each_node<Threads>(parameters, t, [&](int turn, const auto& line, unsigned node, unsigned /*lanes*/) {
-        write(parameters, line, node, y[turn]);
+      each_node<Threads>(parameters, t, [&](int i, const auto& line, unsigned node, unsigned /*lanes*/) {
+        write(parameters, line, node, y[i]);
       });
     }
   }

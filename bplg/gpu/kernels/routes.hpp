@@ -35,9 +35,9 @@ struct Copy : Nodes {
     return Nodes::index(line, node);
   }
 
-  template <class Source, int Wide, class Line>
+  template <class Source, int Alignment, class Line>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
-    x.item[0] = Source::template read<Wide>(parameters, line, Nodes::index(line, node), 0);
+    x.item[0] = Source::template read<Alignment>(parameters, line, Nodes::index(line, node), 0);
   }
 
   template <class Line>
@@ -46,9 +46,9 @@ struct Copy : Nodes {
     return x;
   }
 
-  template <class Destination, int Wide, class Line>
+  template <class Destination, int Alignment, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
-    Destination::template write<Wide>(parameters, line, Nodes::index(line, node), 0, y.item[0]);
+    Destination::template write<Alignment>(parameters, line, Nodes::index(line, node), 0, y.item[0]);
   }
 };
 
@@ -62,13 +62,13 @@ struct Neighbours : Nodes {
     return First + Nodes::index(line, node) * Step;
   }
 
-  template <class Source, int Wide, class Line>
+  template <class Source, int Alignment, class Line>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
     const Size i = element(line, node);
     x.item[0] = x.item[2] = Op::get(parameters).template boundary<State>();
-    if (i >= Stride) x.item[0] = Source::template read<Wide>(parameters, line, i - Stride, 0);
-    x.item[1] = Source::template read<Wide>(parameters, line, i, 0);
-    if (i + Stride < Length) x.item[2] = Source::template read<Wide>(parameters, line, i + Stride, 0);
+    if (i >= Stride) x.item[0] = Source::template read<Alignment>(parameters, line, i - Stride, 0);
+    x.item[1] = Source::template read<Alignment>(parameters, line, i, 0);
+    if (i + Stride < Length) x.item[2] = Source::template read<Alignment>(parameters, line, i + Stride, 0);
   }
 
   template <class Line>
@@ -78,9 +78,9 @@ struct Neighbours : Nodes {
                                Op::at(parameters, line, Length, element(line, node), Stride, Stage));
   }
 
-  template <class Destination, int Wide, class Line>
+  template <class Destination, int Alignment, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const State& y) {
-    Destination::template write<Wide>(parameters, line, element(line, node), 0, y);
+    Destination::template write<Alignment>(parameters, line, element(line, node), 0, y);
   }
 };
 
@@ -94,9 +94,9 @@ struct PortOn {
   static constexpr bool inside = lowest >= 0 && end <= Length;
   using Index = Conditional<(Length < (1 << 28) && lowest > -(1 << 29) && end < (1 << 29)), int, Size>;
 
-  template <class Array, int Wide, class T>
-  static constexpr bool in_one_piece = Wide != 0 && inside&& Width > 1 && Offset % Width == 0 &&
-                                       Array::run_bytes >= word_bytes(Width * sizeof(T));
+  template <class Array, int Alignment, class T>
+  static constexpr bool is_vector = Alignment != 0 && inside&& Width > 1 && Offset % Width == 0 &&
+                                    Array::contiguous_bytes >= word_bytes(Width * sizeof(T));
 
   static BPLG_DEVICE Index first(Size k) {
     return Index{Offset} + static_cast<Index>(k) * (Direction * Width);
@@ -104,34 +104,35 @@ struct PortOn {
   static BPLG_DEVICE bool holds(Index i) { return inside || (i >= 0 && i < Index{Length}); }
 
   // The port's values are those of the node from `At` on.
-  template <class Source, int Wide, int At, class Line, class T, int N>
+  template <class Source, int Alignment, int At, class Line, class T, int N>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, Size k, T (&x)[N]) {
-    if constexpr (in_one_piece<Source, Wide, T>) {
-      const auto run = load<Values<T, Width>, word_bytes(Width * sizeof(T))>(
+    if constexpr (is_vector<Source, Alignment, T>) {
+      const auto vector = load<Values<T, Width>, word_bytes(Width * sizeof(T))>(
           Source::address(parameters, line, first(k), 0));
-      static_for<Width>([&](auto w) { x[At + w.value] = run.item[w.value]; });
+      static_for<Width>([&](auto w) { x[At + w.value] = vector.item[w.value]; });
     } else {
-      static_for<Width>(
-          [&](auto w) { x[At + w.value] = read_one<Source, Wide, T>(parameters, line, first(k) + w.value); });
+      static_for<Width>([&](auto w) {
+        x[At + w.value] = read_one<Source, Alignment, T>(parameters, line, first(k) + w.value);
+      });
     }
   }
 
-  template <class Destination, int Wide, int At, class Line, class T, int N>
+  template <class Destination, int Alignment, int At, class Line, class T, int N>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size k, const T (&y)[N]) {
-    if constexpr (in_one_piece<Destination, Wide, T>) {
-      Values<T, Width> run;
-      static_for<Width>([&](auto w) { run.item[w.value] = y[At + w.value]; });
-      store<word_bytes(Width * sizeof(T))>(Destination::address(parameters, line, first(k), 0), run);
+    if constexpr (is_vector<Destination, Alignment, T>) {
+      Values<T, Width> vector;
+      static_for<Width>([&](auto w) { vector.item[w.value] = y[At + w.value]; });
+      store<word_bytes(Width * sizeof(T))>(Destination::address(parameters, line, first(k), 0), vector);
     } else {
       static_for<Width>([&](auto w) {
         const Index i = first(k) + w.value;
-        if (holds(i)) Destination::template write<Wide>(parameters, line, i, 0, y[At + w.value]);
+        if (holds(i)) Destination::template write<Alignment>(parameters, line, i, 0, y[At + w.value]);
       });
     }
   }
 
  private:
-  template <class Source, int Wide, class T, class Line>
+  template <class Source, int Alignment, class T, class Line>
   static BPLG_DEVICE T read_one(Parameters parameters, const Line& line, Index i) {
     if constexpr (Wraps) {
       if (lowest < -Length || end > 2 * Length) i %= Index{Length};
@@ -139,7 +140,7 @@ struct PortOn {
       if (end > Length && i >= Index{Length}) i -= Index{Length};
     }
     if (!holds(i)) return T{};
-    return Source::template read<Wide>(parameters, line, i, 0);
+    return Source::template read<Alignment>(parameters, line, i, 0);
   }
 };
 
@@ -151,9 +152,9 @@ struct Routes<Op, T, Nodes, Length, List<From...>, List<To...>> : Nodes {
   using In = Values<T, (From::width + ...)>;
   using Out = Values<Routed<typename Op::Type, T>, (To::width + ...)>;
 
-  template <class Source, int Wide, class Line>
+  template <class Source, int Alignment, class Line>
   static BPLG_DEVICE void read(Parameters parameters, const Line& line, unsigned node, In& x) {
-    read_ports<Source, Wide, 0, From...>(parameters, line, Nodes::index(line, node), x);
+    read_ports<Source, Alignment, 0, From...>(parameters, line, Nodes::index(line, node), x);
   }
 
   template <class Line>
@@ -165,25 +166,25 @@ struct Routes<Op, T, Nodes, Length, List<From...>, List<To...>> : Nodes {
     return y;
   }
 
-  template <class Destination, int Wide, class Line>
+  template <class Destination, int Alignment, class Line>
   static BPLG_DEVICE void write(Parameters parameters, const Line& line, unsigned node, const Out& y) {
-    write_ports<Destination, Wide, 0, To...>(parameters, line, Nodes::index(line, node), y);
+    write_ports<Destination, Alignment, 0, To...>(parameters, line, Nodes::index(line, node), y);
   }
 
  private:
-  template <class Source, int Wide, int At, class Port, class... Later, class Line>
+  template <class Source, int Alignment, int At, class Port, class... Later, class Line>
   static BPLG_DEVICE void read_ports(Parameters parameters, const Line& line, Size k, In& x) {
-    Port::template read<Source, Wide, At>(parameters, line, k, x.item);
+    Port::template read<Source, Alignment, At>(parameters, line, k, x.item);
     if constexpr (sizeof...(Later) > 0)
-      read_ports<Source, Wide, At + Port::width, Later...>(parameters, line, k, x);
+      read_ports<Source, Alignment, At + Port::width, Later...>(parameters, line, k, x);
   }
 
   // Last port first, so that an earlier one wins.
-  template <class Destination, int Wide, int At, class Port, class... Later, class Line>
+  template <class Destination, int Alignment, int At, class Port, class... Later, class Line>
   static BPLG_DEVICE void write_ports(Parameters parameters, const Line& line, Size k, const Out& y) {
     if constexpr (sizeof...(Later) > 0)
-      write_ports<Destination, Wide, At + Port::width, Later...>(parameters, line, k, y);
-    Port::template write<Destination, Wide, At>(parameters, line, k, y.item);
+      write_ports<Destination, Alignment, At + Port::width, Later...>(parameters, line, k, y);
+    Port::template write<Destination, Alignment, At>(parameters, line, k, y.item);
   }
 };
 

@@ -19,6 +19,7 @@
 
 namespace bplg::detail::gpu {
 
+// The lanes of the warp-level functions below. A planner may use those only on a device with such warps.
 inline constexpr unsigned warp_size = 32;
 inline constexpr unsigned whole_warp = 0xffffffffU;
 

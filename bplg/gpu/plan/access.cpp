@@ -1,6 +1,5 @@
 #include <bplg/gpu/plan/access.hpp>
 #include <bplg/gpu/plan/block.hpp>
-#include <bplg/gpu/plan/heuristic.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -13,16 +12,16 @@ using Work = StagePlan::Work;
 // Enough to see the pattern, and few enough that a plan takes about a millisecond.
 constexpr Size sampled_warps = 12;
 
-// A copy costs an exchange and a barrier, so it must save more than the sector that a misaligned run wastes.
+// A copy costs an exchange and a barrier, so it must save more than the sector that a misaligned warp wastes.
 constexpr double worth_a_copy = 1.17;
 
-// Node t touches `width` elements from first + (t / run) · jump + (t % run) · step.
+// Node t touches `width` elements from first + (t / period) · jump + (t % period) · step.
 struct Pattern {
-  Size first, step, run, jump;
+  Size first, step, period, jump;
   int width = 1;
 };
 
-std::vector<Pattern> patterns_of(const StagePlan& stage, const Cut& cut, Side side, bool runs) {
+std::vector<Pattern> patterns_of(const StagePlan& stage, const Cut& cut, Side side, bool vectors) {
   const auto linear = [&](Size first, Size step, int width = 1) {
     return Pattern{first, step, stage.nodes, 0, width};
   };
@@ -40,10 +39,9 @@ std::vector<Pattern> patterns_of(const StagePlan& stage, const Cut& cut, Side si
       break;
   }
   std::vector<Pattern> patterns;
-  const Size length = side == Side::read ? stage.input_length : stage.output_length;
-  for (const PortAt& port : side == Side::read ? stage.step->routing.from : stage.step->routing.to) {
+  for (const PortAt& port : stage.ports(side)) {
     const Size step = Size{port.direction} * port.width;
-    if (runs && port.offset % port.width == 0 && is_inside(port, stage.nodes, length)) {
+    if (vectors && port.offset % port.width == 0 && is_inside(port, stage.nodes, stage.length(side))) {
       patterns.push_back(linear(port.offset, step, port.width));
     } else {
       for (int w = 0; w < port.width; ++w) patterns.push_back(linear(port.offset + w, step));
@@ -54,11 +52,10 @@ std::vector<Pattern> patterns_of(const StagePlan& stage, const Cut& cut, Side si
 
 // Requested bytes over useful bytes, for the stage at one end of the pass.
 double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
-  const StagePlan& stage = side == Side::read ? pass.stages.front() : pass.stages.back();
-  const std::optional<PartPlan>& part = side == Side::read ? pass.cut.read : pass.cut.write;
-  const std::vector<ArrayPlan>& arrays = side == Side::read ? pass.inputs : pass.outputs;
-  const bool plain = arrays.size() == 1 && (side == Side::read ? stage.before : stage.after).empty() &&
-                     !needs_window(pass, side);
+  const StagePlan& stage = pass.end_stage(side);
+  const std::optional<PartPlan>& part = pass.cut.part(side);
+  const std::vector<ArrayPlan>& arrays = pass.arrays(side);
+  const bool plain = arrays.size() == 1 && stage.functions(side).empty() && !needs_bounds_check(pass, side);
 
   Size requested = 0;
   Size useful = 0;
@@ -79,8 +76,9 @@ double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
       return start->first + (array.order.empty() ? element : value_of(array.order, element)) * stride;
     };
 
-    const bool runs = plain && stride == array.stored.bytes && widest_access(batch, *stage.sweep, array) >= 8;
-    for (const Request& request : sample_requests(pass, stage, side, runs)) {
+    const bool vectors =
+        plain && stride == array.stored.bytes && widest_access(batch, *stage.sweep, array) >= 8;
+    for (const Request& request : sample_requests(pass, stage, side, vectors)) {
       std::vector<Size> sectors;
       for (const Request::Lane& lane : request.lanes) {
         if (lane.line < 0) continue;
@@ -91,22 +89,22 @@ double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
         useful += bytes;
       }
       std::sort(sectors.begin(), sectors.end());
-      // A run of more than 16 bytes takes several instructions, and each asks for the same sectors.
+      // A vector of more than 16 bytes takes several instructions, and each asks for the same sectors.
       const Size instructions =
-          request.width > 1 ? divide_up(Size{request.width} * array.stored.bytes, 16) : 1;
+          request.width > 1 ? divide_up(Size{request.width} * array.stored.bytes, access_bytes) : 1;
       requested +=
           instructions * (std::unique(sectors.begin(), sectors.end()) - sectors.begin()) * sector_bytes;
     }
   }
   if (useful == 0) return 1;
-  // A node with a turn of its own takes a sector for each of its values.
+  // A node with an iteration of its own takes a sector for each of its values.
   const Size odd_bytes = stage.across ? 0 : (stage.chunk - stage.listed()) * sector_bytes;
   return static_cast<double>(requested) / static_cast<double>(useful) +
          static_cast<double>(odd_bytes) / static_cast<double>(stage.listed() * arrays.front().stored.bytes);
 }
 
-// Deals the stage at one end whichever way wastes less, keeping its present way in a tie.
-double best_deal(PassPlan& pass, const BatchPlan& batch, Side side) {
+// Gives the stage at one end the thread map that wastes less, keeping its present one in a tie.
+double choose_thread_map(PassPlan& pass, const BatchPlan& batch, Side side) {
   StagePlan& stage = side == Side::read ? pass.stages.front() : pass.stages.back();
   const double present = waste(pass, batch, side);
   if (stage.shuffles) return present;
@@ -117,10 +115,10 @@ double best_deal(PassPlan& pass, const BatchPlan& batch, Side side) {
   return present;
 }
 
-void coalesce_end(PassPlan& pass, const BatchPlan& batch, Side side) {
-  // A lone stage keeps the deal that its reads chose.
+void coalesce_end(PassPlan& pass, const BatchPlan& batch, Side side, const GpuInfo& gpu) {
+  // A lone stage keeps the thread map that its reads chose.
   const bool settled = side == Side::write && pass.stages.size() == 1;
-  const double direct = settled ? waste(pass, batch, side) : best_deal(pass, batch, side);
+  const double direct = settled ? waste(pass, batch, side) : choose_thread_map(pass, batch, side);
   // A stage of few nodes is one chunk, but its line is no shorter for that.
   const bool whole = pass.cut.parts == 1 && pass.reads_input && pass.writes_output;
   const bool chunked = !whole && !pass.cut.read;
@@ -128,7 +126,12 @@ void coalesce_end(PassPlan& pass, const BatchPlan& batch, Side side) {
 
   PassPlan staged = pass;
   add_copy(staged, side);
-  if (best_deal(staged, batch, side) * worth_a_copy < direct) pass = std::move(staged);
+  // A copy may hold wider values than any other stage: those before an `enter`, say.
+  const StagePlan& copy = staged.end_stage(side);
+  const Size line_bytes = copy.nodes * copy.input.bytes;
+  if (line_bytes * lines_in_problem(*copy.sweep, pass.axes()) > static_cast<Size>(gpu.shared_per_block))
+    return;
+  if (choose_thread_map(staged, batch, side) * worth_a_copy < direct) pass = std::move(staged);
 }
 
 }  // namespace
@@ -138,24 +141,23 @@ bool is_inside(const PortAt& port, Size nodes, Size length) {
   return std::min(port.offset, last) >= 0 && std::max(port.offset, last) + port.width <= length;
 }
 
-std::vector<Request> sample_requests(const PassPlan& pass, const StagePlan& stage, Side side, bool runs) {
+std::vector<Request> sample_requests(const PassPlan& pass, const StagePlan& stage, Side side, bool vectors) {
   const Size lines = lines_in_block(pass, stage);
   const Size listed = stage.listed();
-  const Size warps = divide_up(lines * listed / stage.abreast, 32);
+  const Size warps = divide_up(lines * listed / stage.vector_width, pass.warp_size);
   const Size samples = std::min(warps, sampled_warps);
-  const Size length = side == Side::read ? stage.input_length : stage.output_length;
 
   std::vector<Request> requests;
-  for (const Pattern& pattern : patterns_of(stage, pass.cut, side, runs)) {
+  for (const Pattern& pattern : patterns_of(stage, pass.cut, side, vectors)) {
     for (Size sample = 0; sample < samples; ++sample) {
-      Request& request = requests.emplace_back();
-      request.width = pattern.width;
-      for (int lane = 0; lane < 32; ++lane) {
-        const Size place = (sample * warps / samples * 32 + lane) * stage.abreast;
+      Request& request =
+          requests.emplace_back(Request{std::vector<Request::Lane>(pass.warp_size), pattern.width});
+      for (int lane = 0; lane < pass.warp_size; ++lane) {
+        const Size place = (sample * warps / samples * pass.warp_size + lane) * stage.vector_width;
         const Size node = stage.across ? place / lines : place % listed;
         const Size element =
-            pattern.first + node / pattern.run * pattern.jump + node % pattern.run * pattern.step;
-        if (place >= lines * listed || element < 0 || element >= length) continue;
+            pattern.first + node / pattern.period * pattern.jump + node % pattern.period * pattern.step;
+        if (place >= lines * listed || element < 0 || element >= stage.length(side)) continue;
         request.lanes[lane] = {stage.across ? place % lines : place / listed, element};
       }
     }
@@ -164,13 +166,13 @@ std::vector<Request> sample_requests(const PassPlan& pass, const StagePlan& stag
 }
 
 int widest_access(const BatchPlan& batch, const Sweep& sweep, const ArrayPlan& array) {
-  Size widest = std::gcd(Size{16}, array.operand.offset);
+  Size widest = std::gcd(Size{access_bytes}, array.operand.offset);
   for (const Size stride : batch.line_strides(sweep, array)) widest = std::gcd(widest, stride);
   const Size stride = array.operand.strides[sweep.chain.axis];
   return static_cast<int>(stride == array.stored.bytes ? widest : std::gcd(widest, stride));
 }
 
-bool needs_window(const PassPlan& pass, Side side) {
+bool needs_bounds_check(const PassPlan& pass, Side side) {
   if (side == Side::read) {
     const Chain& chain = pass.first_sweep().chain;
     return pass.reads_input &&
@@ -181,17 +183,17 @@ bool needs_window(const PassPlan& pass, Side side) {
          (chain.skip != 0 || pass.outputs.front().length < chain.steps.back().output_length);
 }
 
-void coalesce(PassPlan& pass, const BatchPlan& batch) {
+void coalesce(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu) {
   pass.stages.front().across = batch.problems_first() && !pass.stages.front().shuffles;
-  coalesce_end(pass, batch, Side::read);
+  coalesce_end(pass, batch, Side::read, gpu);
 
-  // Later stages keep the deal, until an axis whose lines are neighbours of one another.
+  // Later stages keep the thread map, until an axis whose lines are neighbours of one another.
   for (std::size_t i = 1; i < pass.stages.size(); ++i) {
     StagePlan& stage = pass.stages[i];
     const StagePlan& previous = pass.stages[i - 1];
     stage.across = !stage.shuffles && (previous.across || stage.sweep != previous.sweep);
   }
-  coalesce_end(pass, batch, Side::write);
+  coalesce_end(pass, batch, Side::write, gpu);
 }
 
 }  // namespace bplg::detail::gpu

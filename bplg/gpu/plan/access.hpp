@@ -10,13 +10,13 @@ struct Request {
   struct Lane {
     Size line = -1, element = 0;
   };
-  Lane lanes[32];
+  std::vector<Lane> lanes;
   int width = 1;  // consecutive elements a lane
 };
 
-// A sample of a stage's requests on one side, spread over the block. With `runs`, a port that can move its
-// elements in one piece does.
-std::vector<Request> sample_requests(const PassPlan& pass, const StagePlan& stage, Side side, bool runs);
+// A sample of a stage's requests on one side, spread over the block. With `vectors`, a port that can move its
+// elements as a vector does.
+std::vector<Request> sample_requests(const PassPlan& pass, const StagePlan& stage, Side side, bool vectors);
 
 // Whether no node of the port passes an end of its line.
 bool is_inside(const PortAt& port, Size nodes, Size length);
@@ -25,10 +25,10 @@ bool is_inside(const PortAt& port, Size nodes, Size length);
 int widest_access(const BatchPlan& batch, const Sweep& sweep, const ArrayPlan& array);
 
 // Whether the arrays at one end of the pass fail to cover its line exactly.
-bool needs_window(const PassPlan& pass, Side side);
+bool needs_bounds_check(const PassPlan& pass, Side side);
 
-// Deals each stage's nodes along or across the lines, and adds a copy at either end where the stage there
+// Maps each stage's threads along or across the lines, and adds a copy at either end where the stage there
 // would waste sectors.
-void coalesce(PassPlan& pass, const BatchPlan& batch);
+void coalesce(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu);
 
 }  // namespace bplg::detail::gpu

@@ -1,6 +1,6 @@
-#include <bplg/gpu/plan/arrays.hpp>
-#include <bplg/gpu/plan/batch.hpp>
+// Where the values lie between the passes of a sweep.
 #include <bplg/gpu/plan/device_copy.hpp>
+#include <bplg/gpu/plan/phases.hpp>
 
 #include <algorithm>
 #include <array>
@@ -9,8 +9,8 @@ namespace bplg::detail::gpu {
 namespace {
 
 // The output can serve as scratch, once the input, which it may be, has been read.
-enum class Home { output, first_scratch, second_scratch };
-using Homes = std::vector<Home>;
+enum class Buffer { output, first_scratch, second_scratch };
+using Buffers = std::vector<Buffer>;
 
 // What a pass leaves for the next.
 struct Result {
@@ -31,7 +31,7 @@ std::vector<ArrayPlan> arrays_of(const std::vector<Operand>& operands, int axis)
   return arrays;
 }
 
-// The output's memory as a home for a result, whose values may each take several of its elements.
+// The output's memory as a buffer for a result, whose values may each take several of its elements.
 std::vector<ArrayPlan> in_output(const Sweep& sweep, const Result& result) {
   const int axis = sweep.chain.axis;
   ArrayPlan array = array_of(sweep.outputs.front(), axis);
@@ -67,28 +67,29 @@ class Placer {
   explicit Placer(const std::vector<PassPlan>& passes)
       : passes_(passes), sweep_(passes.front().first_sweep()) {}
 
-  // The home of each pass's result, from those `allowed`; the last is the output. Empty if they will not do.
-  Homes choose(const Homes& allowed) const {
-    // The ways to get each pass's result into each home. The input counts as being in the output.
-    std::array<std::optional<Homes>, 3> ways{Homes{}};
+  // The buffer of each pass's result, from those `allowed`; the last is the output. Empty if they will not
+  // do.
+  Buffers choose(const Buffers& allowed) const {
+    // The ways to get each pass's result into each buffer. The input counts as being in the output.
+    std::array<std::optional<Buffers>, 3> ways{Buffers{}};
     for (std::size_t i = 0; i < passes_.size(); ++i) {
-      std::array<std::optional<Homes>, 3> next;
-      for (const Home home : i + 1 == passes_.size() ? Homes{Home::output} : allowed) {
-        if (home == Home::output && i + 1 < passes_.size() &&
+      std::array<std::optional<Buffers>, 3> next;
+      for (const Buffer buffer : i + 1 == passes_.size() ? Buffers{Buffer::output} : allowed) {
+        if (buffer == Buffer::output && i + 1 < passes_.size() &&
             in_output(sweep_, result_of(passes_[i])).empty())
           continue;
         for (int from = 0; from < 3; ++from) {
-          if (!ways[from] || (from == static_cast<int>(home) && !stays(i))) continue;
-          std::optional<Homes>& way = next[static_cast<int>(home)];
-          if (way && from != static_cast<int>(home)) continue;
+          if (!ways[from] || (from == static_cast<int>(buffer) && !stays(i))) continue;
+          std::optional<Buffers>& way = next[static_cast<int>(buffer)];
+          if (way && from != static_cast<int>(buffer)) continue;
           way = ways[from];
-          way->push_back(home);
+          way->push_back(buffer);
         }
-        if (must_stay(i) && !ways[static_cast<int>(home)]) next[static_cast<int>(home)].reset();
+        if (must_stay(i) && !ways[static_cast<int>(buffer)]) next[static_cast<int>(buffer)].reset();
       }
       ways = next;
     }
-    return ways[static_cast<int>(Home::output)].value_or(Homes{});
+    return ways[static_cast<int>(Buffer::output)].value_or(Buffers{});
   }
 
  private:
@@ -115,7 +116,7 @@ class Placer {
 
 // One scratch array will do if a route scatters its results to where the network after it leaves its parts.
 // That halves the workspace, at the price of writes that only the second-level cache puts together.
-Homes choose_reordered(std::vector<PassPlan>& passes) {
+Buffers choose_reordered(std::vector<PassPlan>& passes) {
   std::vector<PassPlan> changed = passes;
   for (std::size_t i = 1; i < changed.size(); ++i) {
     PassPlan& pass = changed[i];
@@ -124,9 +125,9 @@ Homes choose_reordered(std::vector<PassPlan>& passes) {
                            result_of(changed[i - 1]).length == pass.leader()->input_length &&
                            pass.leader()->input_length < Size{1} << 32;
   }
-  Homes homes = Placer(changed).choose({Home::first_scratch});
-  if (!homes.empty()) std::move(changed.begin(), changed.end(), passes.begin());
-  return homes;
+  Buffers buffers = Placer(changed).choose({Buffer::first_scratch});
+  if (!buffers.empty()) std::move(changed.begin(), changed.end(), passes.begin());
+  return buffers;
 }
 
 void append_copy_pass(std::vector<PassPlan>& passes) {
@@ -155,36 +156,36 @@ bool may_alias(const Sweep& sweep) {
 Size place_arrays(std::vector<PassPlan>& passes) {
   const Sweep& sweep = passes.front().first_sweep();
   const Sweep& last = passes.back().last_sweep();
-  Homes homes;
+  Buffers buffers;
   if (passes.size() == 1 && passes.front().cut.parts > 1 && !passes.front().works_in_place() &&
       may_alias(sweep)) {
     append_copy_pass(passes);
   }
-  if (passes.size() == 1) homes = {Home::output};
-  for (const Homes& allowed :
-       {Homes{Home::output}, Homes{Home::first_scratch}, Homes{Home::first_scratch, Home::output}}) {
-    if (homes.empty()) homes = Placer(passes).choose(allowed);
+  if (passes.size() == 1) buffers = {Buffer::output};
+  for (const Buffers& allowed : {Buffers{Buffer::output}, Buffers{Buffer::first_scratch},
+                                 Buffers{Buffer::first_scratch, Buffer::output}}) {
+    if (buffers.empty()) buffers = Placer(passes).choose(allowed);
   }
-  if (homes.empty()) homes = choose_reordered(passes);
-  if (homes.empty()) homes = Placer(passes).choose({Home::first_scratch, Home::second_scratch});
+  if (buffers.empty()) buffers = choose_reordered(passes);
+  if (buffers.empty()) buffers = Placer(passes).choose({Buffer::first_scratch, Buffer::second_scratch});
 
   std::array<Size, 3> bytes{};
   for (std::size_t i = 0; i + 1 < passes.size(); ++i) {
     const Result result = result_of(passes[i]);
-    Size& most = bytes[static_cast<int>(homes[i])];
+    Size& most = bytes[static_cast<int>(buffers[i])];
     most = std::max(most, checked_count(in_scratch(sweep, result, 0).operand.shape) * result.type.bytes);
   }
-  const Size first_bytes = bytes[static_cast<int>(Home::first_scratch)];
-  const Size second_bytes = bytes[static_cast<int>(Home::second_scratch)];
+  const Size first_bytes = bytes[static_cast<int>(Buffer::first_scratch)];
+  const Size second_bytes = bytes[static_cast<int>(Buffer::second_scratch)];
   const Size second_offset = sweep.scratch_offset + divide_up(first_bytes, 256) * 256;
 
   passes.front().inputs = arrays_of(sweep.inputs, sweep.chain.axis);
   passes.back().outputs = arrays_of(last.outputs, last.chain.axis);
   for (std::size_t i = 0; i + 1 < passes.size(); ++i) {
     const Result result = result_of(passes[i]);
-    const Size offset = homes[i] == Home::first_scratch ? sweep.scratch_offset : second_offset;
-    passes[i].outputs =
-        homes[i] == Home::output ? in_output(sweep, result) : std::vector{in_scratch(sweep, result, offset)};
+    const Size offset = buffers[i] == Buffer::first_scratch ? sweep.scratch_offset : second_offset;
+    passes[i].outputs = buffers[i] == Buffer::output ? in_output(sweep, result)
+                                                     : std::vector{in_scratch(sweep, result, offset)};
     if (const Cut& cut = passes[i + 1].cut; passes[i + 1].reads_reordered) {
       DigitsPlan& order = passes[i].outputs.front().order = cut.write->start;
       order.push_back({result.length / cut.parts, 1});

@@ -1,8 +1,9 @@
+// Layouts of shared memory. An element's place in the block is a few digits, and a layout gives each digit a
+// stride. Candidates differ in the order of the digits and in padding; counting the bank conflicts of the
+// warps that write and read each one picks the winner, at any length and radix.
 #include <bplg/gpu/plan/access.hpp>
-#include <bplg/gpu/plan/banks.hpp>
 #include <bplg/gpu/plan/block.hpp>
-#include <bplg/gpu/plan/heuristic.hpp>
-#include <bplg/gpu/plan/vector_access.hpp>
+#include <bplg/gpu/plan/phases.hpp>
 
 #include <algorithm>
 #include <array>
@@ -21,8 +22,8 @@ using Strides = std::array<int, most_digits>;
 // What a layout loses by being twice as large, against 1 for making every access take twice as long.
 constexpr double cost_of_size = 0.25;
 
-// What it loses, in instructions, for each user that cannot move its runs in one piece.
-constexpr double cost_of_no_runs = 0.04;
+// What it loses, in instructions, for each user that cannot have vector accesses.
+constexpr double cost_of_no_vectors = 0.04;
 
 // The conflicts of one exchange that resident warps are worth: less than a two-way conflict on either side.
 constexpr double excess_for_warps = 0.4;
@@ -50,11 +51,11 @@ struct Exchange {
 };
 
 // For each user.
-using Runs = std::vector<RunPlan>;
+using Vectors = std::vector<VectorPlan>;
 
 struct Layout {
   Strides strides{};
-  Runs runs;
+  Vectors vectors;
   Size words = 0;
   double excess = 0;  // wavefronts
   double cost = std::numeric_limits<double>::infinity();
@@ -63,16 +64,16 @@ struct Layout {
 // The accesses that the hardware serves together: 128 bytes' worth of lanes.
 class Conflicts {
  public:
-  Conflicts(const PassPlan& pass, const Exchange& exchange, int word, const Runs& runs) {
-    for (std::size_t u = 0; u < runs.size(); ++u) {
+  Conflicts(const PassPlan& pass, const Exchange& exchange, int word, const Vectors& vectors) {
+    for (std::size_t u = 0; u < vectors.size(); ++u) {
       const User& user = exchange.users[u];
       const std::vector<Request> requests = sample_requests(pass, *user.stage, user.side, false);
       // A butterfly's elements are a constant apart, so they all meet the same conflicts.
       const std::size_t count = user.stage->work == Work::butterfly ? requests.size() / 2 : requests.size();
       const double weight =
           static_cast<double>(user.stage->chunk * user.stage->values() * lines_in_block(pass, *user.stage)) /
-          static_cast<double>(count * runs[u].length);
-      const Phase empty{{}, weight, banks_of(word * runs[u].length), runs[u].length / 2};
+          static_cast<double>(count * vectors[u].width);
+      const Phase empty{{}, weight, banks_of(word * vectors[u].width), vectors[u].width / 2};
       for (std::size_t i = 0; i < count; ++i) add(exchange, user, requests[i], empty);
     }
   }
@@ -97,14 +98,16 @@ class Conflicts {
   struct Phase {
     std::vector<Strides> lanes;
     double weight;
-    int banks;  // as wide as a run
-    int shift;  // from words to runs of 1, 2 or 4
+    int banks;  // as wide as a vector
+    int shift;  // from words to vectors of 1, 2 or 4
   };
 
   void add(const Exchange& exchange, const User& user, const Request& request, const Phase& empty) {
-    for (int first = 0; first < 32; first += empty.banks) {
+    const int lanes = static_cast<int>(request.lanes.size());
+    for (int first = 0; first < lanes; first += empty.banks) {
       Phase phase = empty;
-      for (int lane = first; lane < first + empty.banks; ++lane) {
+      phase.lanes.reserve(empty.banks);
+      for (int lane = first; lane < std::min(first + empty.banks, lanes); ++lane) {
         if (request.lanes[lane].line < 0) continue;
         Strides& digits = phase.lanes.emplace_back();
         const auto split = [&](Size x, const std::vector<int>& which) {
@@ -145,52 +148,52 @@ int least_digit(const Exchange& exchange, const std::vector<int>& digits) {
   return found == digits.end() ? -1 : *found;
 }
 
-// The runs that each user has if the values of digit `fast` are neighbours. With −1, none has any.
-Runs runs_along(const PassPlan& pass, const Exchange& exchange, int fast, int most) {
-  Runs runs;
+// The vector accesses of each user if the values of digit `fast` are neighbours. With −1, none has any.
+Vectors vectors_along(const PassPlan& pass, const Exchange& exchange, int fast, int most) {
+  Vectors vectors;
   for (const User& user : exchange.users) {
-    RunPlan run;
+    VectorPlan vector;
     if (fast >= 0 && fast == least_digit(exchange, user.element))
-      run = element_run(*user.stage, pass.cut, user.side, most);
-    if (fast >= 0 && fast == least_digit(exchange, user.line)) run = line_run(*user.stage, most);
-    runs.push_back(run.length > 1 && exchange.extents[fast] % run.length == 0 ? run : RunPlan{});
+      vector = element_vector(*user.stage, pass.cut, user.side, most);
+    if (fast >= 0 && fast == least_digit(exchange, user.line)) vector = line_vector(*user.stage, most);
+    vectors.push_back(vector.width > 1 && exchange.extents[fast] % vector.width == 0 ? vector : VectorPlan{});
   }
-  return runs;
+  return vectors;
 }
 
 // What every search for one exchange's layout has in common. Sizes are in words.
 struct Search {
   const PassPlan& pass;
   int word;
-  int longest_run;
+  int widest_vector;
   Size dense, room;
 
   // Improves on `best`, if it can, with an order whose fastest digit is `fast`, or with any if that is −1.
   bool improve(const Exchange& exchange, int fast, Layout& best) const {
-    const Runs runs = runs_along(pass, exchange, fast, longest_run);
+    const Vectors vectors = vectors_along(pass, exchange, fast, widest_vector);
     int unit = 1;
-    double floor = 0;
-    for (const RunPlan& run : runs) {
-      unit = std::max(unit, run.length);
-      floor += run.length == 1 && longest_run > 1 ? cost_of_no_runs : 0;
+    double least_cost = 0;
+    for (const VectorPlan& vector : vectors) {
+      unit = std::max(unit, vector.width);
+      least_cost += vector.width == 1 && widest_vector > 1 ? cost_of_no_vectors : 0;
     }
-    if ((fast >= 0 && unit == 1) || floor >= best.cost) return false;
+    if ((fast >= 0 && unit == 1) || least_cost >= best.cost) return false;
 
-    const Conflicts conflicts(pass, exchange, word, runs);
+    const Conflicts conflicts(pass, exchange, word, vectors);
     const int pads = pass.policy().shared_layout == Policy::SharedLayout::dense ? 1 : banks_of(word);
     const double before = best.cost;
     for (const Order& order : exchange.orders) {
       if (fast >= 0 && least_digit(exchange, order.digits) != fast) continue;
-      // Every other digit's stride is a multiple of the fastest one's extent, so only pads can misalign a
-      // run.
+      // Every other digit's stride is a multiple of the fastest one's extent, so only padding misaligns a
+      // vector.
       const auto range = [&](int i) {
         return exchange.extents[order.padded[i]] > 1 && order.padded[i] != fast ? pads : 1;
       };
       for (int first = 0; first < range(0); first += unit) {
         for (int second = 0; second < range(1); second += unit) {
           Layout layout = lay_out(exchange, order, first, second);
-          layout.cost =
-              floor + cost_of_size * static_cast<double>(layout.words - dense) / static_cast<double>(dense);
+          layout.cost = least_cost +
+                        cost_of_size * static_cast<double>(layout.words - dense) / static_cast<double>(dense);
           if (layout.words > room || layout.cost >= best.cost) break;
           layout.excess = conflicts.excess(layout.strides, best.cost - layout.cost);
           layout.cost += layout.excess;
@@ -198,7 +201,7 @@ struct Search {
         }
       }
     }
-    if (best.cost < before) best.runs = runs;
+    if (best.cost < before) best.vectors = vectors;
     return best.cost < before;
   }
 
@@ -231,14 +234,13 @@ std::vector<Exchange> exchanges_along(const PassPlan& pass, std::vector<User> us
     if (stage.work == Work::butterfly) {
       const Size step = step_of(stage, pass.cut, user.side);
       if (step < stage.nodes) splits.emplace_back(step, stage.radix);
-      // A thread with nodes abreast has them end to end, and runs are padded least by whole rows of banks.
-      for (const Size run :
-           {Size{stage.radix} * stage.abreast, std::lcm<Size>(stage.radix, banks_of(word))}) {
-        if (step == 1 && word < access_bytes && run < length) splits.emplace_back(1, run);
+      // A thread's neighbouring nodes lie end to end, and vectors are padded least by whole rows of banks.
+      for (const Size period :
+           {Size{stage.radix} * stage.vector_width, std::lcm<Size>(stage.radix, banks_of(word))}) {
+        if (step == 1 && word < access_bytes && period < length) splits.emplace_back(1, period);
       }
     } else if (stage.work == Work::route) {
-      const int width =
-          (user.side == Side::read ? stage.step->routing.from : stage.step->routing.to).front().width;
+      const int width = stage.ports(user.side).front().width;
       if (width > 1) splits.emplace_back(1, width);
     } else if (stage.work == Work::stencil && stage.stencil.step > 1) {
       splits.emplace_back(1, banks_of(word));
@@ -301,7 +303,7 @@ Exchange exchange_between(const PassPlan& pass, const BatchPlan& batch, std::vec
   return exchange;
 }
 
-// Drops digits of one value, and merges those whose strides run on.
+// Drops digits of one value, and merges those whose strides continue one another.
 DigitsPlan digits_of(const Exchange& exchange, const Layout& layout, const std::vector<int>& which) {
   DigitsPlan digits;
   for (const int digit : which) {
@@ -321,7 +323,7 @@ void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<
   const StagePlan& writer = *users.front().stage;
   const int bytes = writer.written_type().bytes;
   const int word = std::gcd(bytes, access_bytes);
-  const int longest_run = bytes == word && word >= 4 ? access_bytes / word : 1;
+  const int widest_vector = bytes == word && word >= 4 ? access_bytes / word : 1;
   const Size length = writer.written_length();
   const Size lines = lines_in_block(pass, writer);
   const Size dense = length * lines;
@@ -331,7 +333,7 @@ void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<
   std::optional<Exchange> chosen;
   Layout best;
   const auto search_within = [&](Size room) {
-    const Search search{pass, word, longest_run, dense, room};
+    const Search search{pass, word, widest_vector, dense, room};
     for (const Exchange& exchange : exchanges) {
       if (search.improve(exchange, best)) chosen = exchange;
     }
@@ -341,17 +343,12 @@ void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<
   if (resident_room >= dense) search_within(resident_room);
   if (!chosen || (resident_room < dense + dense / 16 && best.excess > excess_for_warps))
     search_within(static_cast<Size>(gpu.shared_per_block) / bytes);
-  if (!chosen) {
-    const std::string reason = text("it needs ", dense * bytes, " bytes of shared memory, but ", gpu.name,
-                                    " has ", gpu.shared_per_block);
-    if (pass.leader() != nullptr) reject(*pass.leader(), reason);
-    fail<PolicyError>("a block cannot hold one problem: ", reason);
-  }
+  if (!chosen) fail<Error>("no layout fits the shared memory that choose_problems allowed for");
   for (std::size_t u = 0; u < users.size(); ++u) {
     const User& user = chosen->users[u];
     (user.side == Side::read ? user.stage->source : user.stage->destination) =
         SharedPlan{digits_of(*chosen, best, user.line), digits_of(*chosen, best, user.element), best.words,
-                   best.runs[u]};
+                   best.vectors[u]};
   }
   pass.shared_bytes = std::max<std::size_t>(pass.shared_bytes, best.words * bytes);
 }
@@ -360,7 +357,7 @@ void lay_out_exchange(PassPlan& pass, const BatchPlan& batch, const std::vector<
 
 void lay_out_shared(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu) {
   for (std::size_t i = 0; i + 1 < pass.stages.size();) {
-    // Stencils update the buffer where it is, so one layout must serve a run of them.
+    // Stencils update the buffer where it is, so one layout must serve them all.
     std::vector<User> users{{&pass.stages[i], Side::write, {}, {}}};
     while (pass.stages[++i].work == Work::stencil) {
       users.push_back({&pass.stages[i], Side::read, {}, {}});

@@ -65,7 +65,8 @@ BatchPlan::BatchPlan(const PassPlan& pass) : axes_(pass.axes()) {
   const Operand& out = pass.last_sweep().outputs.front();
   const Operand& in = pass.first_sweep().inputs.front();
   // Follow the input's order only if it alone is strided: then it is the one that needs its neighbours.
-  const bool by_input = problems_to_cover(in, axes_, 32) > 1 && problems_to_cover(out, axes_, 32) == 1;
+  const bool by_input =
+      problems_to_cover(in, axes_, sector_bytes) > 1 && problems_to_cover(out, axes_, sector_bytes) == 1;
   const Operand& guide = by_input ? in : out;
   const auto faster = [&](int a, int b) {
     const auto key = [&](int axis) {

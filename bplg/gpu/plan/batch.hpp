@@ -1,17 +1,18 @@
 // How the lines of a pass are numbered: the host's side of bplg/gpu/kernels/lines.hpp.
 #pragma once
 
-#include <bplg/gpu/plan/pass.hpp>
+#include <bplg/gpu/plan/heuristic.hpp>
 
 namespace bplg::detail::gpu {
 
 // The fewest problems that a block needs so that, with the lines of `axes`, it covers `bytes` in a row at
 // both ends of a pass. It is 1 unless neighbours in memory belong to different problems.
 Size neighbouring_problems(const Sweep& first, const Sweep& last, const std::vector<int>& axes,
-                           Size bytes = 32);
+                           Size bytes = sector_bytes);
 
 // That, up to a power of two, so that no kernel is compiled for a number of channels.
-Size least_problems(const Sweep& first, const Sweep& last, const std::vector<int>& axes, Size bytes = 32);
+Size least_problems(const Sweep& first, const Sweep& last, const std::vector<int>& axes,
+                    Size bytes = sector_bytes);
 
 // The lines of one sweep in a tile of `axes`.
 Size lines_in_problem(const Sweep& sweep, const std::vector<int>& axes);

@@ -5,14 +5,14 @@
 
 namespace bplg::detail::gpu {
 
-// Sets `problems`, from the policy or the rule.
+// Sets `problems`, from the policy or the default heuristic.
 void choose_problems(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu);
 
 // Sets `threads` and `items`, once the stages are final.
 void choose_threads(PassPlan& pass, const GpuInfo& gpu);
 
-// The most values that a thread may hold in order to take nodes abreast.
-int most_abreast_items(const PassPlan& pass);
+// The most values that a thread may hold for the sake of vector accesses.
+int most_vector_items(const PassPlan& pass);
 
 // The blocks that make the wanted warps, and the most shared memory with which they fit a multiprocessor.
 int wanted_blocks(const PassPlan& pass);

@@ -1,6 +1,6 @@
-#include <bplg/gpu/plan/batch.hpp>
-#include <bplg/gpu/plan/cut.hpp>
-#include <bplg/gpu/plan/heuristic.hpp>
+// From chains to stages, and from stages to passes.
+#include <bplg/gpu/kernels/thread.hpp>
+#include <bplg/gpu/plan/phases.hpp>
 #include <bplg/network/node.hpp>
 
 #include <algorithm>
@@ -11,7 +11,7 @@ namespace {
 using Work = StagePlan::Work;
 using Role = Pointwise::Role;
 
-// The nodes of a long line that make one part of a pass that needs no shared memory: a few turns of a block.
+// The nodes of a long line that make one part of a pass that needs no shared memory: a few for each thread.
 constexpr Size chunk_nodes = 1024;
 
 // Collects the stages of a chain, and hangs each pointwise function on a neighbouring stage.
@@ -111,17 +111,20 @@ struct Setting {
 };
 
 Setting setting_of(const Sweep& sweep, Size thread_bytes, Size lines) {
-  return {thread_bytes, lines, only_network(sweep) != nullptr};
+  const std::vector<Step>& steps = sweep.chain.steps;
+  return {thread_bytes, lines,
+          std::count_if(steps.begin(), steps.end(), std::mem_fn(&Step::is_butterfly)) == 1};
 }
 
 // Large radices where they save an exchange. A chain of several networks would take seconds to compile with
-// them, and so would an operator that has to nest them; these get them only in a large and awkward block.
-std::vector<int> ruled_radices(const Step& step, Size length, const Setting& setting) {
+// them, and so would an operator that has to nest them; these get them only in a large block of no power of
+// two.
+std::vector<int> default_radices(const Step& step, Size length, const Setting& setting) {
   std::vector<int> usual = radices_for(step, length, usual_items(step.state.bytes, setting.thread_bytes));
   const Size in_block = length * setting.lines;
-  const bool awkward = in_block >= 8192 && (in_block & (in_block - 1)) != 0;
+  const bool large_and_uneven = in_block >= 8192 && (in_block & (in_block - 1)) != 0;
   const int most = most_items(step.state.bytes, setting.thread_bytes);
-  if (most > 16 && !awkward && !(setting.alone && step.radices >> 17 != 0)) return usual;
+  if (most > 16 && !large_and_uneven && !(setting.alone && step.radices >> 17 != 0)) return usual;
   // With too few nodes to cover a cache line, a stage would need copies to coalesce.
   std::vector<int> large = radices_for(step, length, most);
   const bool coalesces = large.size() > 1 && (large.front() <= 16 ||
@@ -132,7 +135,7 @@ std::vector<int> ruled_radices(const Step& step, Size length, const Setting& set
 std::vector<int> pass_radices(const Step& step, Size length, const Setting& setting) {
   const int asked = step.policy.policy.items_per_thread;
   std::vector<int> radices = asked != 0 ? radices_for(step, length, std::min(asked, max_radix))
-                                        : ruled_radices(step, length, setting);
+                                        : default_radices(step, length, setting);
   if (radices.empty()) reject(step, text(length, " is not a product of the operator's radices"));
   if (asked != 0 && radices.front() > asked) {
     reject(step, text("radix ", radices.front(), " needs items_per_thread of at least ", radices.front()));
@@ -181,10 +184,25 @@ bool feeds(const Sweep& sweep, const Sweep& next) {
          taker.input_length == in.shape[next.chain.axis];
 }
 
-// Gives the pass its parts. It covers spans from `base` to base · length; `later` passes cover the rest.
+// A butterfly's pass covers the spans from `base` to base · length; `later` passes cover the longer ones.
+struct SpanRange {
+  Size base = 1, length = 1;
+  std::vector<Size> later;
+};
+
+SpanRange range_of(const StagePlan& stage, const std::vector<Size>& lengths) {
+  Size base = 1;
+  auto length = lengths.begin();
+  while (base * *length <= stage.span) base *= *length++;
+  return {base, *length, {length + 1, lengths.end()}};
+}
+
+// Gives the pass its parts.
 // From the first pass on, sub-results lie side by side in the order in which they will merge.
-void divide(PassPlan& pass, Size whole, Size base, Size length, const std::vector<Size>& later,
-            const Step& step) {
+void divide(PassPlan& pass, const SpanRange& range) {
+  const auto& [base, length, later] = range;
+  const Step& step = *pass.stages.front().step;
+  const Size whole = pass.stages.front().input_length;
   Cut& cut = pass.cut;
   cut.parts = whole / length;
   cut.base = base;
@@ -216,24 +234,11 @@ void divide(PassPlan& pass, Size whole, Size base, Size length, const std::vecto
   }
 }
 
-// The spans that a butterfly's pass covers, and the lengths of the passes at longer spans.
-struct Stretch {
-  Size base = 1, length = 1;
-  std::vector<Size> later;
-};
-
-Stretch stretch_of(const StagePlan& stage, const std::vector<Size>& lengths) {
-  Size base = 1;
-  auto length = lengths.begin();
-  while (base * *length <= stage.span) base *= *length++;
-  return {base, *length, {length + 1, lengths.end()}};
-}
-
 // Whether a stage of another network can join a pass over the shortest spans of halves.
-bool extends(const PassPlan& pass, const Stretch& stretch, const StagePlan& stage, const Stretch& next) {
+bool extends(const PassPlan& pass, const SpanRange& range, const StagePlan& stage, const SpanRange& next) {
   const StagePlan& last = pass.stages.back();
-  return stretch.base == 1 && next.base == 1 && !last.step->interleaved && !stage.step->interleaved &&
-         last.after.empty() && stage.before.empty() && next.length % stretch.length == 0;
+  return range.base == 1 && next.base == 1 && !last.step->interleaved && !stage.step->interleaved &&
+         last.after.empty() && stage.before.empty() && next.length % range.length == 0;
 }
 
 }  // namespace
@@ -257,8 +262,7 @@ std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const
     const std::vector<StagePlan> stages = stages_of(sweeps[i], choose);
     for (const StagePlan& stage : stages) {
       const Size bytes = std::max({stage.nodes * stage.node_bytes(), stage.input_length * stage.input.bytes,
-                                   stage.output_length * stage.output.bytes,
-                                   stage.written_length() * stage.written_type().bytes});
+                                   stage.output_length * stage.output.bytes, stage.written_bytes()});
       const bool forced = stage.step != nullptr && stage.step->policy.policy.passes.size() == 1;
       if (forced && count == 1 && bytes > block_capacity(gpu)) {
         reject(*stage.step, text("one pass needs ", bytes, " bytes on chip, but a block holds ",
@@ -294,21 +298,21 @@ std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu, Size th
   };
 
   std::vector<PassPlan> passes;
-  std::vector<Stretch> stretches;
+  std::vector<SpanRange> ranges;
   for (StagePlan& stage : stages_of(sweep, radices)) {
-    const Stretch stretch =
-        stage.work == Work::butterfly ? stretch_of(stage, lengths(*stage.step)) : Stretch{};
+    const SpanRange range =
+        stage.work == Work::butterfly ? range_of(stage, lengths(*stage.step)) : SpanRange{};
     const StagePlan* const last = passes.empty() ? nullptr : &passes.back().stages.back();
     const bool continues = last != nullptr && last->work == Work::butterfly &&
                            stage.work == Work::butterfly &&
-                           ((last->step == stage.step && stretches.back().base == stretch.base) ||
-                            extends(passes.back(), stretches.back(), stage, stretch));
+                           ((last->step == stage.step && ranges.back().base == range.base) ||
+                            extends(passes.back(), ranges.back(), stage, range));
     if (!continues) {
       passes.emplace_back();
-      stretches.emplace_back();
+      ranges.emplace_back();
     }
     passes.back().stages.push_back(std::move(stage));
-    stretches.back() = stretch;
+    ranges.back() = range;
   }
 
   for (std::size_t i = 0; i < passes.size(); ++i) {
@@ -318,8 +322,7 @@ std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu, Size th
     pass.reads_input = i == 0;
     pass.writes_output = i + 1 == passes.size();
     if (first.work == Work::butterfly) {
-      divide(pass, first.input_length, stretches[i].base, stretches[i].length, stretches[i].later,
-             *first.step);
+      divide(pass, ranges[i]);
     } else {
       first.chunk = std::clamp<Size>(
           chunk_nodes / least_problems(sweep, sweep, {sweep.chain.axis}) / first.values(), 1, first.nodes);
@@ -329,8 +332,12 @@ std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu, Size th
   return passes;
 }
 
-void join_stages(PassPlan& pass) {
+void join_stages(PassPlan& pass, const GpuInfo& gpu) {
   const Policy::Exchange exchange = pass.policy().exchange;
+  if (exchange == Policy::Exchange::shuffle && gpu.warp_size != static_cast<int>(warp_size)) {
+    reject(*pass.leader(), text("shuffles need warps of ", warp_size, " threads, but those of ", gpu.name,
+                                " have ", gpu.warp_size, "; exchange through shared memory"));
+  }
   bool shuffled = false;
   for (std::size_t i = 0; i + 1 < pass.stages.size() && exchange != Policy::Exchange::shared; ++i) {
     StagePlan& first = pass.stages[i];

@@ -35,8 +35,10 @@ std::vector<Size> group_radices(const std::vector<int>& radices, Size most) {
 }  // namespace
 
 Size block_capacity(const GpuInfo& gpu) {
-  // Half of the registers, and a little for a mirror's odd node. In shared memory, room to pad.
-  const Size in_registers = Size{gpu.registers_per_block} * 2 + 1024;
+  // Half of the registers, at most 32 a thread, and a little for a mirror's odd node. In shared memory, room
+  // to pad.
+  const Size in_registers =
+      Size{std::min(gpu.registers_per_block / 2, gpu.max_threads_per_block * 32)} * 4 + 1024;
   return std::min(in_registers, static_cast<Size>(gpu.shared_per_block) / 17 * 16);
 }
 
@@ -62,8 +64,8 @@ std::vector<int> radices_for(const Step& step, Size length, int most) {
 }
 
 void lead_with_best(std::vector<int>& radices, int paired) {
-  // The first stage writes with a stride of its radix. A multiple of 16 aligns all later runs with the banks;
-  // an odd stride needs no padding; a power of two at least divides the banks.
+  // The first stage writes with a stride of its radix. A multiple of 16 aligns all later accesses with the
+  // banks; an odd stride needs no padding; a power of two at least divides the banks.
   const auto rank = [](int radix) {
     return radix % 16 == 0 ? 0 : radix % 2 == 1 ? 1 : (radix & (radix - 1)) == 0 ? 2 : 3;
   };
@@ -78,7 +80,7 @@ std::vector<Size> passes_for(const Step& step, Size most) {
   if (!policy.passes.empty()) return policy.passes;
   if (!policy.radices.empty()) return group_radices(policy.radices, most);
 
-  // Deal the smallest radices, largest first, each to the shortest pass.
+  // Give each of the smallest radices, largest first, to the pass that is then shortest.
   std::vector<int> factors;
   factor(step, step.segment, most_stages, max_radix, factors);
   for (std::size_t count = 1;; ++count) {

@@ -1,4 +1,4 @@
-// The rule: what a policy leaves open on a GPU. Every number that it rests on is here or in block.cpp.
+// The default heuristic, for what a policy leaves open on a GPU. Its numbers are here and in block.cpp.
 #pragma once
 
 #include <bplg/gpu/plan/pass.hpp>
@@ -12,7 +12,7 @@ inline constexpr Size cache_line_bytes = 128;
 // The most that one instruction moves.
 inline constexpr int access_bytes = 16;
 
-inline constexpr int warp = 32;
+inline constexpr int warp = 32;  // for tree*.cpp only; everything else asks GpuInfo
 
 // Four warps for each scheduler of a multiprocessor: enough to cover the latency of arithmetic and of shared
 // memory, with some computing while others wait for global memory.
@@ -36,7 +36,7 @@ int most_items(int value_bytes, Size thread_bytes);
 std::vector<int> radices_for(const Step& step, Size length, int most);
 
 // Moves to the front the radix whose exchange can be laid out with the fewest bank conflicts. But a radix
-// above `paired`, of which a thread cannot take two nodes abreast, gives way to one that is not.
+// above `paired`, too large for a vector width of 2, gives way to a smaller one.
 void lead_with_best(std::vector<int>& radices, int paired);
 
 // The lengths of the fewest passes, each of at most `most`, from the shortest spans up.

@@ -1,5 +1,4 @@
 #include <bplg/gpu/plan/access.hpp>
-#include <bplg/gpu/plan/heuristic.hpp>
 #include <bplg/gpu/plan/kernel_source.hpp>
 #include <bplg/ir/weights.hpp>
 #include <bplg/runtime/headers.hpp>
@@ -51,36 +50,44 @@ std::shared_ptr<const Bytes> table_of(const StageWeights& weights, Size block, i
   return table;
 }
 
-RunPlan run_of(const StagePlan& stage, Side side) {
-  const std::optional<SharedPlan>& shared = side == Side::read ? stage.source : stage.destination;
-  return shared ? shared->run : RunPlan{stage.abreast, false};
+VectorPlan vector_of(const StagePlan& stage, Side side) {
+  return stage.shared(side) ? stage.shared(side)->vector : VectorPlan{stage.vector_width, false};
 }
 
-class Speller {
+std::string ports_type(const StagePlan& stage, Side side) {
+  const bool wraps = side == Side::read && stage.step->routing.edge == Edge::wrap;
+  Names each;
+  for (const PortAt& port : stage.ports(side))
+    each.push_back(instance("gpu::PortOn", port.direction, port.width, port.offset, stage.nodes,
+                            stage.length(side), wraps));
+  return instance("List", each);
+}
+
+class SourceWriter {
  public:
-  Speller(const PassPlan& pass, const BatchPlan& batch, ParameterList& parameters)
+  SourceWriter(const PassPlan& pass, const BatchPlan& batch, ParameterList& parameters)
       : pass_(pass), batch_(batch), parameters_(parameters) {}
 
-  Spelling spell() {
-    const std::string batch = spell_batch();
-    Spelling spelling;
+  PassSource write() {
+    const std::string batch = batch_type();
+    PassSource result;
     std::string lines;
     for (const StagePlan& stage : pass_.stages) {
       if (&stage == pass_.stages.data() || stage.sweep != (&stage - 1)->sweep)
-        lines = spell_lines(batch, *stage.sweep);
+        lines = lines_type(batch, *stage.sweep);
       // One statement each: they add parameters, in an order that must not depend on the compiler.
-      std::string work = spell_work(stage);
-      const std::string source = spell_side(stage, Side::read);
-      const std::string destination = spell_side(stage, Side::write);
-      const std::string deal =
-          instance("gpu::Deal", lines, stage.chunk, stage.listed(), stage.across, stage.abreast);
-      if (stage.abreast > 1 || run_of(stage, Side::read).length > 1 || run_of(stage, Side::write).length > 1)
-        work = instance("gpu::Abreast", work, deal);
-      spelling.stages +=
-          ", " + instance("gpu::Stage", work, deal, source, destination, waits_to_write(stage));
+      std::string work = work_type(stage);
+      const std::string source = side_type(stage, Side::read);
+      const std::string destination = side_type(stage, Side::write);
+      const std::string map =
+          instance("gpu::ThreadMap", lines, stage.chunk, stage.listed(), stage.across, stage.vector_width);
+      if (stage.vector_width > 1 || vector_of(stage, Side::read).width > 1 ||
+          vector_of(stage, Side::write).width > 1)
+        work = instance("gpu::NodeGroup", work, map);
+      result.stages += ", " + instance("gpu::Stage", work, map, source, destination, waits_to_write(stage));
     }
-    spelling.headers = headers_;
-    return spelling;
+    result.headers = headers_;
+    return result;
   }
 
  private:
@@ -91,7 +98,7 @@ class Speller {
     return type;
   }
 
-  std::string spell_batch() {
+  std::string batch_type() {
     const int word = parameters_.add(batch_.problems());
     const auto& dimensions = batch_.dimensions();
     for (std::size_t d = 0; d + 1 < dimensions.size(); ++d) {
@@ -109,7 +116,7 @@ class Speller {
 
   std::string given(Size number) { return instance("gpu::Given", parameters_.add(number)); }
 
-  std::string spell_lines(const std::string& batch, const Sweep& sweep) {
+  std::string lines_type(const std::string& batch, const Sweep& sweep) {
     Names strides;
     Names tile;
     for (const Size stride : batch_.problem_strides(sweep)) strides.push_back(given(stride));
@@ -118,16 +125,16 @@ class Speller {
   }
 
   // Strides that follow from the type and the length are compiled in; others would multiply the kernels.
-  std::string spell_array(const Sweep& sweep, const ArrayPlan& array, bool whole, int run = 1) {
+  std::string array_type(const Sweep& sweep, const ArrayPlan& array, bool whole, int width = 1) {
     const int widest = widest_access(batch_, sweep, array);
     const int narrow = std::min(std::gcd(array.alignment, array.stored.bytes), widest);
-    const bool has_runs = std::any_of(pass_.stages.begin(), pass_.stages.end(),
-                                      [](const StagePlan& stage) { return stage.work == Work::route; });
-    const int wide = has_runs && array.stored.bytes <= 8 && array.stored.bytes == narrow
+    const bool has_ports = std::any_of(pass_.stages.begin(), pass_.stages.end(),
+                                       [](const StagePlan& stage) { return stage.work == Work::route; });
+    const int wide = has_ports && array.stored.bytes <= 8 && array.stored.bytes == narrow
                          ? widest
                          : std::gcd(widest, array.stored.bytes);
     const int word = parameters_.add_address(array.operand.slot, array.operand.offset, wide,
-                                             run > 1 ? run * array.stored.bytes : 1);
+                                             width > 1 ? width * array.stored.bytes : 1);
 
     const Size element = array.stored.bytes;
     const Size line = whole && pass_.cut.parts == 1 ? element * array.length : element;
@@ -143,127 +150,114 @@ class Speller {
     return instance("gpu::Global", named(array.stored.spelling), word, narrow, wide, strides);
   }
 
-  std::string spell_global(const StagePlan& stage, Side side) {
+  std::string global_type(const StagePlan& stage, Side side) {
     const bool reads = side == Side::read;
-    const std::vector<ArrayPlan>& arrays = reads ? pass_.inputs : pass_.outputs;
-    const ValueType& type = reads ? stage.read_type() : stage.written_type();
-    const bool window = needs_window(pass_, side);
+    const std::vector<ArrayPlan>& arrays = pass_.arrays(side);
+    const ValueType& type = stage.stored_type(side);
+    const bool checked = needs_bounds_check(pass_, side);
     Names each;
     for (const ArrayPlan& array : arrays)
-      each.push_back(spell_array(*stage.sweep, array, !window, stage.abreast));
+      each.push_back(array_type(*stage.sweep, array, !checked, stage.vector_width));
     std::string result =
         each.size() == 1 ? each.front() : instance("gpu::Zipped", named(type.spelling), each);
-    if (!arrays.front().order.empty()) {
-      headers_.emplace_back("bplg/gpu/kernels/reordered.hpp");
-      result = instance("gpu::Reordered", result, digits(arrays.front().order));
-    }
-    if (!window) return result;
+    if (const DigitsPlan& order = arrays.front().order; !order.empty())
+      result = instance("gpu::Reordered", result, digits(order));
+    if (!checked) return result;
 
     const Chain& chain = stage.sweep->chain;
     const int word = parameters_.add(reads ? chain.lead : chain.skip);
     parameters_.add(arrays.front().length);
     if (reads) parameters_.add_bytes(chain.fill.empty() ? Bytes(type.bytes) : chain.fill);
-    return instance("gpu::Window", result, word);
+    return instance("gpu::BoundsChecked", result, word);
   }
 
-  std::string spell_side(const StagePlan& stage, Side side) {
-    const bool reads = side == Side::read;
-    const std::optional<SharedPlan>& shared = reads ? stage.source : stage.destination;
-    std::string result =
-        shared ? instance("gpu::Shared", named((reads ? stage.read_type() : stage.written_type()).spelling),
-                          digits(shared->line), digits(shared->element), shared->plane)
-               : spell_global(stage, side);
+  std::string side_type(const StagePlan& stage, Side side) {
+    const std::optional<SharedPlan>& shared = stage.shared(side);
+    std::string result = shared ? instance("gpu::Shared", named(stage.stored_type(side).spelling),
+                                           digits(shared->line), digits(shared->element), shared->plane)
+                                : global_type(stage, side);
 
     // The function nearest to memory is the innermost.
-    std::vector<Pointwise> functions = reads ? stage.before : stage.after;
-    if (!reads) std::reverse(functions.begin(), functions.end());
+    std::vector<Pointwise> functions = stage.functions(side);
+    if (side == Side::write) std::reverse(functions.begin(), functions.end());
     for (const Pointwise& function : functions) {
-      result = instance("gpu::Mapped", result, spell_function(*stage.sweep, function),
-                        function.input_length(), function.output_length());
+      result = instance("gpu::Mapped", result, function_type(*stage.sweep, function), function.input_length(),
+                        function.output_length());
     }
-    const std::optional<PartPlan>& part = reads ? pass_.cut.read : pass_.cut.write;
+    const std::optional<PartPlan>& part = pass_.cut.part(side);
     if (part && !shared) result = instance("gpu::Part", result, digits(part->start), part->step);
-    const RunPlan run = run_of(stage, side);
-    return run.length > 1 ? instance("gpu::Runs", result, run.length, run.within, !shared) : result;
+    const VectorPlan vector = vector_of(stage, side);
+    if (vector.width == 1) return result;
+    return instance("gpu::Vectorised", result, vector.width, vector.within_nodes, !shared);
   }
 
-  std::string spell_operator(const Step& step) {
+  std::string operator_type(const Step& step) {
     return instance("gpu::Operator", named(step.spelling), parameters_.add_operator(step));
   }
 
-  std::string spell_operator(const Step& step, const StageWeights& weights, int abreast = 1) {
-    if (weights.slots() == 0 || weights.nodes() == 0) return spell_operator(step);
+  std::string operator_type(const Step& step, const StageWeights& weights, int vector_width = 1) {
+    if (weights.slots() == 0 || weights.nodes() == 0) return operator_type(step);
     const int word = parameters_.add_operator(step);
     const Size block = weights.block(most_whole_weights);
     const int table = parameters_.add_table(table_of(weights, block, step.weights.type.bytes));
-    const bool together = block == 0 && abreast * step.weights.type.bytes <= access_bytes;
+    const bool together = block == 0 && vector_width * step.weights.type.bytes <= access_bytes;
     return instance("gpu::Operator", named(step.spelling), word, table, weights.nodes(), weights.slots(),
-                    block, together ? abreast : 1);
+                    block, together ? vector_width : 1);
   }
 
-  std::string spell_function(const Sweep& sweep, const Pointwise& function) {
+  std::string function_type(const Sweep& sweep, const Pointwise& function) {
     const Step& step = *function.step;
-    if (function.role == Pointwise::Role::enter)
-      return instance("gpu::Enter", spell_operator(step), step.segment);
-    if (function.role == Pointwise::Role::leave)
-      return instance("gpu::Leave", spell_operator(step), step.segment);
+    if (function.role != Pointwise::Role::map) {
+      return instance(function.role == Pointwise::Role::enter ? "gpu::Enter" : "gpu::Leave",
+                      operator_type(step), step.segment);
+    }
     Names beside;
     for (const int i : step.beside)
-      beside.push_back(spell_array(sweep, array_of(sweep.beside[i], sweep.chain.axis), false));
-    return instance("gpu::Apply", spell_operator(step, StageWeights(step)), step.input_length, beside);
+      beside.push_back(array_type(sweep, array_of(sweep.beside[i], sweep.chain.axis), false));
+    return instance("gpu::Apply", operator_type(step, StageWeights(step)), step.input_length, beside);
   }
 
-  std::string spell_butterfly(const StagePlan& stage) {
+  std::string butterfly_type(const StagePlan& stage) {
     const Step& step = *stage.step;
     const Cut& cut = pass_.cut;
     const Size span = stage.span / cut.base;
     std::string place = instance("gpu::Placement", step.segment, stage.number);
     if (cut.read) {
-      // An interleaved part holds every so many merges of a stage; a part of halves holds a run of them.
+      // An interleaved part holds every so many merges of a stage; a part of halves holds consecutive ones.
       DigitsPlan group = cut.group;
       for (DigitPlan& digit : group) digit.stride *= step.interleaved ? 1 : stage.nodes / span;
       place = instance("gpu::Placement", step.segment, stage.number, cut.base, digits(cut.index),
                        step.interleaved ? cut.parts / cut.base : 1, digits(group));
     }
-    // Nodes abreast are sure to have neighbouring weights only where a node's number is its k.
-    const int abreast = !stage.across && stage.span == stage.nodes && cut.base == 1 ? stage.abreast : 1;
+    // A thread's nodes are sure to have neighbouring weights only where a node's number is its k.
+    const int vector_width =
+        !stage.across && stage.span == stage.nodes && cut.base == 1 ? stage.vector_width : 1;
     return instance("gpu::Butterfly",
-                    spell_operator(step, StageWeights(step, stage.span, stage.radix), abreast),
+                    operator_type(step, StageWeights(step, stage.span, stage.radix), vector_width),
                     named(stage.input.spelling), stage.radix, stage.input_length, span, place);
   }
 
-  static std::string spell_ports(const std::vector<PortAt>& ports, Size nodes, Size length, Edge edge) {
-    Names each;
-    for (const PortAt& port : ports) {
-      each.push_back(instance("gpu::PortOn", port.direction, port.width, port.offset, nodes, length,
-                              edge == Edge::wrap));
-    }
-    return instance("List", each);
-  }
-
-  std::string spell_work(const StagePlan& stage) {
+  std::string work_type(const StagePlan& stage) {
     const std::string nodes = instance("gpu::Chunks", stage.nodes, stage.chunk);
     const std::string& type = named(stage.input.spelling);
     if (stage.work == Work::copy) return instance("gpu::Copy", type, nodes);
 
     const Step& step = *stage.step;
     if (stage.work == Work::stencil) {
-      return instance("gpu::Neighbours", spell_operator(step), type, nodes, stage.input_length, stage.number,
+      return instance("gpu::Neighbours", operator_type(step), type, nodes, stage.input_length, stage.number,
                       stage.stencil.stride, stage.stencil.first, stage.stencil.step);
     }
     if (stage.work == Work::route) {
-      return instance("gpu::Routes", spell_operator(step, StageWeights(step)), type, nodes,
-                      stage.input_length,
-                      spell_ports(step.routing.from, stage.nodes, stage.input_length, step.routing.edge),
-                      spell_ports(step.routing.to, stage.nodes, stage.output_length, Edge::zero));
+      return instance("gpu::Routes", operator_type(step, StageWeights(step)), type, nodes, stage.input_length,
+                      ports_type(stage, Side::read), ports_type(stage, Side::write));
     }
-    std::string first = spell_butterfly(stage);
+    std::string first = butterfly_type(stage);
     if (stage.joined.empty()) return first;
     Names between;
-    for (const Pointwise& function : stage.between) between.push_back(spell_function(*stage.sweep, function));
+    for (const Pointwise& function : stage.between) between.push_back(function_type(*stage.sweep, function));
     const std::string link =
         stage.shuffles ? "bplg::detail::gpu::ByShuffles" : instance("gpu::InRegisters", between);
-    return instance("gpu::Joined", first, link, spell_butterfly(stage.last()));
+    return instance("gpu::Joined", first, link, butterfly_type(stage.last()));
   }
 
   // Whether a thread may write what another has yet to read.
@@ -284,8 +278,8 @@ class Speller {
 
 }  // namespace
 
-Spelling spell(const PassPlan& pass, const BatchPlan& batch, ParameterList& parameters) {
-  return Speller(pass, batch, parameters).spell();
+PassSource kernel_source(const PassPlan& pass, const BatchPlan& batch, ParameterList& parameters) {
+  return SourceWriter(pass, batch, parameters).write();
 }
 
 }  // namespace bplg::detail::gpu

@@ -7,11 +7,11 @@
 
 namespace bplg::detail::gpu {
 
-struct Spelling {
+struct PassSource {
   std::vector<std::string> headers;
   std::string stages;  // the kernel's last template arguments
 };
 
-Spelling spell(const PassPlan& pass, const BatchPlan& batch, ParameterList& parameters);
+PassSource kernel_source(const PassPlan& pass, const BatchPlan& batch, ParameterList& parameters);
 
 }  // namespace bplg::detail::gpu

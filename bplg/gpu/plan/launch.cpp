@@ -32,8 +32,8 @@ int ParameterList::add_bytes(const Bytes& bytes) {
   return first;
 }
 
-int ParameterList::add_address(int slot, Size offset, int alignment, int run_bytes) {
-  addresses_.push_back({add(offset), slot, alignment, run_bytes});
+int ParameterList::add_address(int slot, Size offset, int alignment, int vector_bytes) {
+  addresses_.push_back({add(offset), slot, alignment, vector_bytes});
   return addresses_.back().word;
 }
 
@@ -63,11 +63,11 @@ std::size_t ParameterList::table_bytes() const {
 
 void ParameterList::fill(std::byte* const* slots, unsigned long long* words) const {
   std::copy(words_.begin(), words_.end(), words);
-  int aligned = aligned_for_runs;
+  int aligned = aligned_for_vectors;
   for (const Address& address : addresses_) {
     words[address.word] += reinterpret_cast<std::uintptr_t>(slots[address.slot]);
     const auto misses = [&](int bytes) { return (words[address.word] & (bytes - 1U)) != 0; };
-    if (misses(address.run_bytes)) aligned = std::min(aligned, aligned_for_elements);
+    if (misses(address.vector_bytes)) aligned = std::min(aligned, aligned_for_elements);
     if (misses(address.alignment)) aligned = 0;
   }
   words[aligned_word] = aligned;

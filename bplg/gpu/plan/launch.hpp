@@ -31,9 +31,9 @@ class ParameterList {
 
   int add(Size number);
   int add_bytes(const Bytes& bytes);
-  // The kernel takes its wide path only if every address is a multiple of its `alignment`, and moves runs
-  // only if every one is also a multiple of its `run_bytes`.
-  int add_address(int slot, Size offset, int alignment, int run_bytes);
+  // The kernel takes its wide path only if every address is a multiple of its `alignment`, and moves vectors
+  // only if every one is also a multiple of its `vector_bytes`.
+  int add_address(int slot, Size offset, int alignment, int vector_bytes);
   int add_table(const std::shared_ptr<const Bytes>& contents);
   // Once a step, with its tables pointing to the device.
   int add_operator(const Step& step);
@@ -46,7 +46,7 @@ class ParameterList {
 
  private:
   struct Address {
-    int word, slot, alignment, run_bytes;
+    int word, slot, alignment, vector_bytes;
   };
 
   unsigned long long keep(const std::shared_ptr<const Bytes>& contents);

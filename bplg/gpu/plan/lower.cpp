@@ -1,8 +1,8 @@
+#include <bplg/gpu/plan/access.hpp>
 #include <bplg/gpu/plan/block.hpp>
-#include <bplg/gpu/plan/candidate.hpp>
-#include <bplg/gpu/plan/cut.hpp>
 #include <bplg/gpu/plan/kernel_source.hpp>
 #include <bplg/gpu/plan/lower.hpp>
+#include <bplg/gpu/plan/phases.hpp>
 
 #include <algorithm>
 
@@ -11,6 +11,35 @@ namespace {
 
 // The layouts of shared memory have digits for this many axes.
 constexpr std::size_t most_fused_axes = 3;
+
+// The passes of some sweeps, with their blocks and layouts: all of lowering that needs no compiler.
+struct Candidate {
+  std::vector<PassPlan> passes;
+  std::vector<BatchPlan> batches;  // of each pass
+  Size workspace_end = 0;
+  int warps = wanted_warps;  // resident at best in the pass with the fewest, up to those wanted
+};
+
+// Several sweeps must fit one pass.
+Candidate candidate_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gpu, Size thread_bytes) {
+  const std::optional<PassPlan> whole = whole_pass(sweeps, count, gpu, thread_bytes);
+  Candidate candidate;
+  candidate.passes = whole ? std::vector{*whole} : cut_passes(*sweeps, gpu, thread_bytes);
+  candidate.workspace_end = place_arrays(candidate.passes);
+  for (PassPlan& pass : candidate.passes) {
+    const BatchPlan& batch = candidate.batches.emplace_back(pass);
+    pass.warp_size = gpu.warp_size;
+    join_stages(pass, gpu);
+    choose_problems(pass, batch, gpu);
+    coalesce(pass, batch, gpu);
+    vectorise(pass, batch, gpu);
+    choose_threads(pass, gpu);
+    lay_out_shared(pass, batch, gpu);
+    candidate.warps = std::min(
+        candidate.warps, resident_blocks(pass, least_registers(pass), gpu) * pass.threads / gpu.warp_size);
+  }
+  return candidate;
+}
 
 PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
   PassInfo info;
@@ -43,13 +72,13 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
                   : stage.shuffles     ? " twice by shuffles"
                                        : " twice in registers");
     }
-    if (stage.abreast > 1) work += text(" (", stage.abreast, " abreast)");
+    if (stage.vector_width > 1) work += text(" (vector width ", stage.vector_width, ")");
     note(work + (stage.across ? " across lines" : ""));
   }
   if (pass.cut.parts > 1) note(text("in ", pass.cut.parts, " parts a line"));
-  info.schedule += text("; ", resident * pass.threads / 32, " warps resident");
+  info.schedule += text("; ", resident * pass.threads / pass.warp_size, " warps resident");
   if (info.steps.empty()) info.steps = "copy";
-  info.source = pass.leader() != nullptr ? pass.leader()->policy.source : "the rule";
+  info.source = pass.leader() != nullptr ? pass.leader()->policy.source : "the default heuristic";
   info.blocks = divide_up(batch.problems(), pass.problems);
   info.threads = pass.threads;
   info.problems_per_block = pass.problems;
@@ -60,17 +89,17 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
 
 using Tasks = std::vector<std::unique_ptr<const Task>>;
 
-// The rule only guesses at an operator's registers. Where a kernel spills, it gets those of fewer resident
+// The planner only guesses at an operator's registers. A kernel that spills is recompiled for fewer resident
 // blocks: down to the wanted warps, and past them only as a `last_resort`. Null if that is not enough.
-std::unique_ptr<const Task> launch_of(const Draft& draft, std::size_t index, bool last_resort,
+std::unique_ptr<const Task> launch_of(const Candidate& candidate, std::size_t index, bool last_resort,
                                       TableStore& tables, const GpuInfo& gpu) {
-  const PassPlan& pass = draft.passes[index];
+  const PassPlan& pass = candidate.passes[index];
   ParameterList parameters(tables);
-  const Spelling spelling = spell(pass, draft.batches[index], parameters);
+  const PassSource source = kernel_source(pass, candidate.batches[index], parameters);
   const auto compile = [&](int blocks) {
     const std::string name = text("bplg::detail::gpu::pass_kernel<", parameters.size(), ", ", pass.threads,
-                                  ", ", blocks, spelling.stages, '>');
-    return Kernel::load(gpu.index, {spelling.headers, name}, pass.shared_bytes);
+                                  ", ", blocks, source.stages, '>');
+    return Kernel::load(gpu.index, {source.headers, name}, pass.shared_bytes);
   };
 
   const int wanted = std::clamp(resident_blocks(pass, least_registers(pass), gpu), 1, wanted_blocks(pass));
@@ -85,16 +114,16 @@ std::unique_ptr<const Task> launch_of(const Draft& draft, std::size_t index, boo
     if (roomier.local_bytes() == kernel.local_bytes()) break;
     kernel = std::move(roomier);
   }
-  PassInfo info = describe(pass, draft.batches[index], resident_blocks(pass, kernel.registers(), gpu));
+  PassInfo info = describe(pass, candidate.batches[index], resident_blocks(pass, kernel.registers(), gpu));
   return std::make_unique<Launch>(std::move(kernel), std::move(parameters), std::move(info),
-                                  draft.workspace_end);
+                                  candidate.workspace_end);
 }
 
 // Empty if a kernel spills.
-Tasks launches_of(const Draft& draft, bool last_resort, TableStore& tables, const GpuInfo& gpu) {
+Tasks launches_of(const Candidate& candidate, bool last_resort, TableStore& tables, const GpuInfo& gpu) {
   Tasks tasks;
-  for (std::size_t i = 0; i < draft.passes.size(); ++i) {
-    tasks.push_back(launch_of(draft, i, last_resort, tables, gpu));
+  for (std::size_t i = 0; i < candidate.passes.size(); ++i) {
+    tasks.push_back(launch_of(candidate, i, last_resort, tables, gpu));
     if (!tasks.back()) return {};
   }
   return tasks;
@@ -102,14 +131,19 @@ Tasks launches_of(const Draft& draft, bool last_resort, TableStore& tables, cons
 
 // Gives a thread as many values as leave the wanted warps resident, with no spill.
 Tasks lower_together(const Sweep* sweeps, std::size_t count, TableStore& tables, const GpuInfo& gpu) {
-  constexpr int most_compiled = 2;  // drafts, since each takes seconds
-  Tasks tasks;
+  constexpr int most_compiled = 2;  // candidates, since each takes seconds
   int compiled = 0;
-  const Draft best = offer_drafts(sweeps, count, gpu, [&](const Draft& draft) {
-    tasks = launches_of(draft, false, tables, gpu);
-    return !tasks.empty() || ++compiled == most_compiled;
-  });
-  return tasks.empty() ? launches_of(best, true, tables, gpu) : std::move(tasks);
+  std::optional<Candidate> best;
+  for (const Size thread_bytes : thread_budgets) {
+    Candidate candidate = candidate_of(sweeps, count, gpu, thread_bytes);
+    if (candidate.warps >= wanted_warps) {
+      if (Tasks tasks = launches_of(candidate, false, tables, gpu); !tasks.empty()) return tasks;
+      ++compiled;
+    }
+    if (!best || candidate.warps > best->warps) best = std::move(candidate);
+    if (compiled == most_compiled) break;
+  }
+  return launches_of(*best, true, tables, gpu);
 }
 
 }  // namespace

@@ -32,11 +32,6 @@ bool wraps_to_others(const Routing& routing, Size length) {
 
 }  // namespace
 
-bool reads_beside(const std::vector<Pointwise>& functions) {
-  return std::any_of(functions.begin(), functions.end(),
-                     [](const Pointwise& function) { return !function.step->beside.empty(); });
-}
-
 int StagePlan::values() const {
   return work == Work::route ? std::max(values_of(step->routing.from), values_of(step->routing.to)) : radix;
 }
@@ -103,13 +98,6 @@ Size step_of(const StagePlan& stage, const Cut& cut, Side side) {
   const StagePlan& at = side == Side::write ? stage.last() : stage;
   const bool divided = (at.step->kind == Kind::merge) == (side == Side::read);
   return divided && at.step->interleaved ? at.nodes : at.span / cut.base;
-}
-
-const Step* only_network(const Sweep& sweep) {
-  const std::vector<Step>& steps = sweep.chain.steps;
-  const auto is_network = [](const Step& step) { return step.is_butterfly(); };
-  if (std::count_if(steps.begin(), steps.end(), is_network) != 1) return nullptr;
-  return &*std::find_if(steps.begin(), steps.end(), is_network);
 }
 
 StagePlan copy_stage(const Sweep& sweep, const ValueType& type, Size length) {

@@ -1,9 +1,9 @@
 // The host's picture of a kernel. Lowering fills it in by degrees:
 //
-//   cut.cpp      which stages, in which passes        arrays.cpp   which memory each pass reads and writes
-//   block.cpp    lines and threads a block            access.cpp   who reads what, and copies that coalesce
-//   runs.cpp     accesses of 16 bytes                 banks.cpp    the layouts of shared memory
-//   draft.cpp    all of these in turn                 spell.cpp    the instantiation and its parameters
+//   cut.cpp            which stages, in which passes    arrays.cpp          the memory that each pass uses
+//   block.cpp          lines and threads a block        access.cpp          thread maps, and coalescing
+//   vector_access.cpp  accesses of 16 bytes             banks.cpp           layouts of shared memory
+//   lower.cpp          all of these in turn             kernel_source.cpp   the instantiation
 #pragma once
 
 #include <bplg/ir/sweep.hpp>
@@ -39,21 +39,18 @@ struct Pointwise {
   Size output_length() const { return step->output_length; }
 };
 
-// Whether an array rides along with any of them.
-bool reads_beside(const std::vector<Pointwise>& functions);
-
-// How many values one access moves: of the nodes that a thread takes abreast, or else consecutive elements
-// within nodes.
-struct RunPlan {
-  int length = 1;
-  bool within = false;
+// How many values one access moves: one from each of a thread's neighbouring nodes, or else consecutive
+// elements within nodes.
+struct VectorPlan {
+  int width = 1;
+  bool within_nodes = false;
 };
 
 // One side of a shared exchange, in words.
 struct SharedPlan {
   DigitsPlan line, element;
   Size plane = 0;
-  RunPlan run;
+  VectorPlan vector;
 };
 
 enum class Side { read, write };
@@ -78,8 +75,10 @@ struct StagePlan {
   std::vector<Pointwise> between;
   bool shuffles = false;
 
-  bool across = false;
-  int abreast = 1;  // neighbours in the deal that one thread takes, and that are one run of global memory
+  // The thread map.
+  bool across = false;   // neighbouring threads take neighbouring lines, not nodes
+  int vector_width = 1;  // neighbours that one thread takes, which make one vector of global memory
+
   std::optional<SharedPlan> source, destination;  // none: global memory
 
   const StagePlan& last() const { return joined.empty() ? *this : joined.front(); }
@@ -87,12 +86,23 @@ struct StagePlan {
   const ValueType& written_type() const { return after.empty() ? last().output : after.back().output(); }
   Size read_length() const { return before.empty() ? input_length : before.front().input_length(); }
   Size written_length() const { return after.empty() ? output_length : after.back().output_length(); }
+  Size written_bytes() const { return written_length() * written_type().bytes; }
+
+  const std::vector<Pointwise>& functions(Side side) const { return side == Side::read ? before : after; }
+  const ValueType& stored_type(Side side) const { return side == Side::read ? read_type() : written_type(); }
+  const std::optional<SharedPlan>& shared(Side side) const {
+    return side == Side::read ? source : destination;
+  }
+  Size length(Side side) const { return side == Side::read ? input_length : output_length; }
+  const std::vector<PortAt>& ports(Side side) const {
+    return side == Side::read ? step->routing.from : step->routing.to;
+  }
 
   // How many values a node holds, how large the largest is, and how large they are together.
   int values() const;
   int value_bytes() const { return std::max({input.bytes, output.bytes, last().output.bytes}); }
   Size node_bytes() const;
-  // The nodes of a line that Deal lists; one more may have a turn of its own.
+  // The nodes of a line that the thread map lists; one more may have an iteration of its own.
   Size listed() const;
   // Whether each node writes only what no other reads, if both sides are one array.
   bool works_in_place() const;
@@ -109,6 +119,8 @@ struct Cut {
   Size base = 1;  // the span of the whole network at which the pass begins
   std::optional<PartPlan> read, write;
   DigitsPlan index, group;  // of a part
+
+  const std::optional<PartPlan>& part(Side side) const { return side == Side::read ? read : write; }
 };
 
 // Lines in global memory. The strides of `operand` are right, but its type and its length along the axis may
@@ -128,9 +140,14 @@ struct PassPlan {
   bool reads_input = true, writes_output = true;  // of its sweep, where lead and skip apply
   bool reads_reordered = false;                   // each part finds its elements where it will write them
 
-  Size thread_bytes = 0;  // the most bytes of values that the rule gives a thread
+  Size thread_bytes = 0;  // the most bytes of values that the default heuristic gives a thread
+  int warp_size = 0;      // the device's
   int problems = 1, threads = 0, items = 0;
   std::size_t shared_bytes = 0;
+
+  // At one end of the pass.
+  const StagePlan& end_stage(Side side) const { return side == Side::read ? stages.front() : stages.back(); }
+  const std::vector<ArrayPlan>& arrays(Side side) const { return side == Side::read ? inputs : outputs; }
 
   const Sweep& first_sweep() const { return *stages.front().sweep; }
   const Sweep& last_sweep() const { return *stages.back().sweep; }
@@ -146,9 +163,6 @@ struct PassPlan {
 
 // How far apart a butterfly's elements are on one side, in the line that the block holds.
 Size step_of(const StagePlan& stage, const Cut& cut, Side side);
-
-// The one Merge or Split of a sweep; null if it has none, or several.
-const Step* only_network(const Sweep& sweep);
 
 StagePlan copy_stage(const Sweep& sweep, const ValueType& type, Size length);
 

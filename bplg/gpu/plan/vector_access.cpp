@@ -1,7 +1,8 @@
+// Where a thread's values are neighbours in memory, so that one access can move several: the host's side of
+// bplg/gpu/kernels/vector_access.hpp.
 #include <bplg/gpu/plan/access.hpp>
 #include <bplg/gpu/plan/block.hpp>
-#include <bplg/gpu/plan/heuristic.hpp>
-#include <bplg/gpu/plan/vector_access.hpp>
+#include <bplg/gpu/plan/phases.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -11,48 +12,45 @@ namespace {
 
 using Work = StagePlan::Work;
 
-const std::vector<Pointwise>& functions_of(const StagePlan& stage, Side side) {
-  return side == Side::read ? stage.before : stage.after;
-}
-
 // Whether a side has a fixed number of elements, each of which reaches memory.
 bool is_regular(const StagePlan& stage, Side side) {
-  const std::vector<Pointwise>& functions = functions_of(stage, side);
+  const std::vector<Pointwise>& functions = stage.functions(side);
   return (stage.work == Work::butterfly || stage.work == Work::copy) && stage.joined.empty() &&
          std::all_of(functions.begin(), functions.end(), [](const Pointwise& function) {
            return function.input_length() == function.output_length();
          });
 }
 
-// An array that rides along is read a value at a time, so nodes abreast would request its sectors repeatedly.
-bool has_riders(const StagePlan& stage) { return reads_beside(stage.before) || reads_beside(stage.after); }
-
-// The address of a value is a sum of digits times strides in bytes. This is the longest run of the digit
-// `fast` that is whole and aligned, wherever the others stand.
-Size run_along(const DigitsPlan& digits, std::size_t fast, Size offset, Size bytes) {
-  if (digits[fast].stride != bytes) return 1;
-  Size run = std::gcd(std::gcd(Size{access_bytes}, offset), digits[fast].extent * bytes);
-  for (std::size_t d = 0; d < digits.size(); ++d) {
-    if (d != fast && digits[d].extent > 1) run = std::gcd(run, digits[d].stride);
-  }
-  return std::max<Size>(1, run / bytes);
+// A Map's further inputs are read a value at a time, so neighbouring nodes would request their sectors again.
+bool reads_further_inputs(const std::vector<Pointwise>& functions) {
+  return std::any_of(functions.begin(), functions.end(),
+                     [](const Pointwise& function) { return !function.step->beside.empty(); });
 }
 
-// The longest run of global memory that neighbours in the deal make, at one end of the pass.
-Size global_run(const PassPlan& pass, const BatchPlan& batch, Side side) {
-  const bool reads = side == Side::read;
-  const StagePlan& stage = reads ? pass.stages.front() : pass.stages.back();
-  const std::vector<ArrayPlan>& arrays = reads ? pass.inputs : pass.outputs;
-  const ArrayPlan& array = arrays.front();
+// The address of a value is a sum of digits times strides in bytes. This is the widest vector along the digit
+// `fast` that is whole and aligned, wherever the others stand.
+Size width_along(const DigitsPlan& digits, std::size_t fast, Size offset, Size bytes) {
+  if (digits[fast].stride != bytes) return 1;
+  Size width = std::gcd(std::gcd(Size{access_bytes}, offset), digits[fast].extent * bytes);
+  for (std::size_t d = 0; d < digits.size(); ++d) {
+    if (d != fast && digits[d].extent > 1) width = std::gcd(width, digits[d].stride);
+  }
+  return std::max<Size>(1, width / bytes);
+}
+
+// The widest vector of global memory that neighbours in the thread map make, at one end of the pass.
+Size global_width(const PassPlan& pass, const BatchPlan& batch, Side side) {
+  const StagePlan& stage = pass.end_stage(side);
+  const ArrayPlan& array = pass.arrays(side).front();
   const Size bytes = array.stored.bytes;
-  if (!is_regular(stage, side) || has_riders(stage) || needs_window(pass, side) || arrays.size() > 1 ||
-      !array.order.empty() || !(array.stored == (reads ? stage.read_type() : stage.written_type())) ||
-      (bytes != 4 && bytes != 8)) {
+  if (!is_regular(stage, side) || reads_further_inputs(stage.before) || reads_further_inputs(stage.after) ||
+      needs_bounds_check(pass, side) || pass.arrays(side).size() > 1 || !array.order.empty() ||
+      !(array.stored == stage.stored_type(side)) || (bytes != 4 && bytes != 8)) {
     return 1;
   }
 
   // The elements come first: as many as follow one another from node to node, and then the rest.
-  const std::optional<PartPlan>& part = reads ? pass.cut.read : pass.cut.write;
+  const std::optional<PartPlan>& part = pass.cut.part(side);
   const Size stride = array.operand.strides[stage.sweep->chain.axis];
   const Size step = stride * (part ? part->step : 1);
   const Size in_a_row =
@@ -68,7 +66,7 @@ Size global_run(const PassPlan& pass, const BatchPlan& batch, Side side) {
         if (digit.extent > 1) problems.push_back({digit.extent, digit.stride * stride});
       }
     } else {
-      // A batch of one takes the kernel of a larger one, and an odd extent has no runs.
+      // A batch of one takes the kernel of a larger one, and an odd extent has no vectors.
       const Size extent = batch.dimensions()[d].extent;
       problems.push_back({extent == 1 ? 3 : extent, strides[d]});
     }
@@ -80,18 +78,18 @@ Size global_run(const PassPlan& pass, const BatchPlan& batch, Side side) {
   for (const DigitsPlan* group : {problems_first ? &problems : &tile, problems_first ? &tile : &problems})
     digits.insert(digits.end(), group->begin(), group->end());
 
-  const Size run = run_along(digits, stage.across ? 2 : 0, array.operand.offset, bytes);
-  return stage.across && problems_first ? std::gcd(run, Size{pass.problems}) : run;
+  const Size width = width_along(digits, stage.across ? 2 : 0, array.operand.offset, bytes);
+  return stage.across && problems_first ? std::gcd(width, Size{pass.problems}) : width;
 }
 
-void set_abreast(PassPlan& pass, const BatchPlan& batch) {
-  Size first = global_run(pass, batch, Side::read);
-  Size last = global_run(pass, batch, Side::write);
-  // Nodes abreast scatter the accesses of a side that has no runs.
+void set_vector_widths(PassPlan& pass, const BatchPlan& batch) {
+  Size first = global_width(pass, batch, Side::read);
+  Size last = global_width(pass, batch, Side::write);
+  // Neighbouring nodes in one thread scatter the accesses of a side that has no vectors.
   if (pass.stages.size() == 1) first = last = std::min(first, last);
-  const auto set = [&](StagePlan& stage, Size run) {
-    while (run > 1 && run * stage.radix > most_abreast_items(pass)) run /= 2;
-    stage.abreast = static_cast<int>(run);
+  const auto set = [&](StagePlan& stage, Size width) {
+    while (width > 1 && width * stage.radix > most_vector_items(pass)) width /= 2;
+    stage.vector_width = static_cast<int>(width);
   };
   set(pass.stages.front(), first);
   set(pass.stages.back(), last);
@@ -99,23 +97,24 @@ void set_abreast(PassPlan& pass, const BatchPlan& batch) {
 
 }  // namespace
 
-void take_abreast(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu) {
-  // A thread that holds more calls for more problems, and runs across them depend on their number.
-  set_abreast(pass, batch);
+void vectorise(PassPlan& pass, const BatchPlan& batch, const GpuInfo& gpu) {
+  // A thread that holds more calls for more problems, and vectors across them depend on their number.
+  set_vector_widths(pass, batch);
   choose_problems(pass, batch, gpu);
-  set_abreast(pass, batch);
+  set_vector_widths(pass, batch);
 }
 
-RunPlan element_run(const StagePlan& stage, const Cut& cut, Side side, int most) {
+VectorPlan element_vector(const StagePlan& stage, const Cut& cut, Side side, int most) {
   if (!is_regular(stage, side)) return {};
   const Size step = stage.work == Work::copy ? stage.chunk : step_of(stage, cut, side);
-  if (step == 1) return {std::gcd(stage.radix * (stage.across ? 1 : stage.abreast), most), true};
-  return {stage.across ? 1 : static_cast<int>(std::gcd(step, Size{std::gcd(stage.abreast, most)})), false};
+  if (step == 1) return {std::gcd(stage.radix * (stage.across ? 1 : stage.vector_width), most), true};
+  return {stage.across ? 1 : static_cast<int>(std::gcd(step, Size{std::gcd(stage.vector_width, most)})),
+          false};
 }
 
-RunPlan line_run(const StagePlan& stage, int most) {
+VectorPlan line_vector(const StagePlan& stage, int most) {
   const bool regular = is_regular(stage, Side::read) && is_regular(stage, Side::write);
-  return {regular && stage.across ? std::gcd(stage.abreast, most) : 1, false};
+  return {regular && stage.across ? std::gcd(stage.vector_width, most) : 1, false};
 }
 
 }  // namespace bplg::detail::gpu
