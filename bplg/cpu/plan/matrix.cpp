@@ -1,7 +1,7 @@
+#include <bplg/cpu/exec/lines.hpp>
 #include <bplg/cpu/exec/threads.hpp>
 #include <bplg/cpu/exec/weights.hpp>
 #include <bplg/cpu/kernels/matrix_loops.hpp>
-#include <bplg/cpu/plan/lines.hpp>
 #include <bplg/cpu/plan/matrix.hpp>
 
 #include <cstring>

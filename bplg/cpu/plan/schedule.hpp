@@ -1,8 +1,8 @@
 // How a chain will run: the instruction set, what lanes hold, and a runner for each step.
 #pragma once
 
+#include <bplg/cpu/exec/lines.hpp>
 #include <bplg/cpu/exec/step_executor.hpp>
-#include <bplg/cpu/plan/lines.hpp>
 
 namespace bplg::detail::cpu {
 

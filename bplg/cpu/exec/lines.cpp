@@ -1,4 +1,4 @@
-#include <bplg/cpu/plan/lines.hpp>
+#include <bplg/cpu/exec/lines.hpp>
 
 #include <cstdlib>
 
