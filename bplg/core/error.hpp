@@ -1,5 +1,5 @@
 // Every failure is an exception derived from Error. Its message is one line that names the cause and, where
-// there is one, the mend. Only a CompileError runs on, with the compiler's log.
+// there is one, the fix. Only a CompileError runs on, with the compiler's log.
 #pragma once
 
 #include <sstream>

@@ -41,7 +41,7 @@ Signal transformed(const Plan& plan, const Dims& shape, int threads, int offset 
   return x;
 }
 
-// A shifted impulse gives every root of unity, so it tests every weight that lies on its way.
+// A shifted impulse gives every root of unity, so it tests every twiddle that lies on its way.
 template <class T>
 void expect_roots(Size lines, Size n, const FftOptions& options = {}) {
   std::vector<std::complex<T>> x(lines * n);
@@ -90,7 +90,7 @@ TEST(CpuSchedules, BatchesThatOutgrowTheCachesAreTransformed) {
   expect_roots<double>(67, 4096);
 }
 
-TEST(CpuSchedules, ALongTurnedLineRunsInAWorkspaceOfItsOwnSizeAtAnyAlignment) {
+TEST(CpuSchedules, ATransposedLastStageRunsALongLineInAWorkspaceOfItsOwnSizeAtAnyAlignment) {
   const Dims shape{1, 3 << 17};
   const Plan plan = plan_for(shape);
   ASSERT_EQ(plan.passes().size(), 1U);

@@ -29,7 +29,7 @@ class BlockCall : public Call {
   Places from_, to_, beside_;
 };
 
-class NodesAcross final : public Runner {
+class NodesAcross final : public StepExecutor {
  public:
   NodesAcross(const Step& step, const Loops& loops) : step_(step), loops_(loops) {
     const StageWeights weights(step);
@@ -62,29 +62,29 @@ class NodesAcross final : public Runner {
   AlignedBytes weights_;
 };
 
-class ButterflyAcross final : public Runner {
+class ButterflyAcross final : public StepExecutor {
  public:
-  ButterflyAcross(const Step& step, const Loops& loops, const Ladder::Shape& shape)
-      : step_(step), lanes_(loops.lanes), ladder_(step, loops, shape) {
-    needs.states = divide_up(ladder_.tile_bytes(), lanes_);
-    needs.tables = ladder_.table_bytes();
-    needs.drains = true;
+  ButterflyAcross(const Step& step, const Loops& loops, const StageSequence::Shape& shape)
+      : step_(step), lanes_(loops.lanes), stages_(step, loops, shape) {
+    needs.states = divide_up(stages_.tile_bytes(), lanes_);
+    needs.tables = stages_.table_bytes();
+    needs.reads_first = true;
     passes = {{shape.radices, ""}};
   }
 
   void run(const Block& block) const override {
     BlockCall call(step_, block, lanes_);
-    call.state_tile = ladder_.tile_bytes();
-    ladder_.run(block.call, call);
+    call.state_tile = stages_.tile_bytes();
+    stages_.run(block.call, call);
   }
 
  private:
   const Step& step_;
   int lanes_;
-  Ladder ladder_;
+  StageSequence stages_;
 };
 
-class StencilAcross final : public Runner {
+class StencilAcross final : public StepExecutor {
  public:
   StencilAcross(const Step& step, const Loops& loops)
       : step_(step),
@@ -96,7 +96,7 @@ class StencilAcross final : public Runner {
     enter_.op = leave_.op = step.object.data();
     enter_.length = leave_.length = enter_.blocks = leave_.rows = step.input_length;
     needs.states = divide_up(copies_ * tile_bytes_, loops.lanes);
-    needs.drains = true;
+    needs.reads_first = true;
     passes = {{}};
   }
 
@@ -105,13 +105,13 @@ class StencilAcross final : public Runner {
     call.state_tile = copies_ * tile_bytes_;
     call.stage = &enter_;
     call.blocks = {0, enter_.blocks};
-    block.call(loops_.stage(Role::short_end, 1), call);
+    block.call(loops_.stage(Role::first, 1), call);
     block.call([this, all = static_cast<const Call&>(call)](const Frame& frame) { run_stages(all, frame); });
     call.states += static_cast<Size>(stages_.size()) % copies_ * tile_bytes_;
     call.stage = &leave_;
     call.blocks = {0, 1};
     call.nodes = {0, leave_.rows};
-    block.call(loops_.stage(Role::long_end, 1), call);
+    block.call(loops_.stage(Role::last, 1), call);
   }
 
  private:
@@ -145,16 +145,16 @@ void pad_with_zeros(const Step& step, const Block& block) {
   }
 }
 
-std::unique_ptr<Runner> run_across(const Step& step, Isa isa, bool abreast) {
+std::unique_ptr<StepExecutor> run_across(const Step& step, Isa isa, bool adjacent_tiles) {
   const Loops& loops = step.cpu->of(isa);
   if (step.kind == Kind::stencil) return std::make_unique<StencilAcross>(step, loops);
   if (!step.is_butterfly()) return std::make_unique<NodesAcross>(step, loops);
 
   const std::optional<Factoring> factoring =
-      factor(loops, whole_line, step.segment, step.policy.policy.radices);
+      factor(loops, all_stages, step.segment, step.policy.policy.radices);
   if (!factoring) fail("the length ", step.segment, " is not a product of the radices of ", step.name);
-  Ladder::Shape shape{whole_line, factoring->radices, step.input_length};
-  shape.abreast = abreast;
+  StageSequence::Shape shape{all_stages, factoring->radices, step.input_length};
+  shape.adjacent_tiles = adjacent_tiles;
   return std::make_unique<ButterflyAcross>(step, loops, shape);
 }
 

@@ -27,13 +27,13 @@ Range packed_nodes(const Step& step, Range nodes, int lanes) {
   return nodes.size() >= lanes ? nodes : Range{nodes.begin, nodes.begin};
 }
 
-class NodesAlong final : public Runner {
+class NodesAlong final : public StepExecutor {
  public:
   NodesAlong(const Step& step, const Loops& loops, const Loops& scalars) : step_(step), loops_(loops) {
     const StageWeights weights(step);
     const Range inner = inner_nodes(step, weights.nodes());
     const Range packed = packed_nodes(step, inner, loops.lanes);
-    if (packed.size() > 0) packed_ = NodeRun(step, loops, weights, packed);
+    if (packed.size() > 0) packed_ = PackedNodes(step, loops, weights, packed);
     const auto add_singles = [&](Loop loop, Range nodes) {
       if (nodes.size() == 0) return;
       singles_.push_back({loop, nodes, scalar_weights(step, weights, nodes)});
@@ -46,7 +46,8 @@ class NodesAlong final : public Runner {
     needs.scratch = packed_.scratch_bytes();
     needs.tables += packed_.table_bytes();
     // A single node costs as much as a pack, and transposing the lines about half as much again as each pack.
-    needs.wastes = 2 * (weights.nodes() - packed.size()) * loops.lanes >= std::max<Size>(packed.size(), 1);
+    needs.inefficient =
+        2 * (weights.nodes() - packed.size()) * loops.lanes >= std::max<Size>(packed.size(), 1);
     passes = {{{}, packed_.is_factored() ? "factored weights" : ""}};
   }
 
@@ -58,9 +59,9 @@ class NodesAlong final : public Runner {
     call.to = block.to;
     call.beside = block.beside;
 
-    parallel_for(useful_threads(block.crew.threads, line_bytes_), packed_.pieces(),
+    parallel_for(useful_threads(block.team.threads, line_bytes_), packed_.pieces(),
                  [&](Size begin, Size end, int share) {
-                   packed_.run(block.call, loops_.along, call, {begin, end}, block.crew.scratch_of(share));
+                   packed_.run(block.call, loops_.along, call, {begin, end}, block.team.scratch_of(share));
                  });
     for (const Singles& singles : singles_) {
       call.weights = Address::of(singles.weights.data());
@@ -80,7 +81,7 @@ class NodesAlong final : public Runner {
   const Step& step_;
   const Loops& loops_;
   Size line_bytes_ = 0;
-  NodeRun packed_;
+  PackedNodes packed_;
   std::vector<Singles> singles_;
 };
 
@@ -93,7 +94,7 @@ Range inner_nodes(const Step& step, Size count) {
   return nodes.size() > 0 ? nodes : Range{0, 0};
 }
 
-std::unique_ptr<Runner> run_nodes_along(const Step& step, Isa isa) {
+std::unique_ptr<StepExecutor> run_nodes_along(const Step& step, Isa isa) {
   const Loops& loops = step.cpu->of(isa);
   if (loops.along == nullptr) return nullptr;
   return std::make_unique<NodesAlong>(step, loops, step.cpu->of(set_for_scalars(isa)));

@@ -5,37 +5,40 @@
 
 namespace bplg::detail::cpu {
 
-Passage::Passage(const Sweep& sweep, const Lines& lines, const Schedule& schedule, const Buffers& buffers)
+BlockExecutor::BlockExecutor(const Sweep& sweep, const Lines& lines, const Schedule& schedule,
+                             const Buffers& buffers)
     : chain_(sweep.chain),
       inner_(lines.inner()),
       schedule_(schedule),
       buffers_(buffers),
       inputs_(sweep.inputs.size()),
       results_end_(inputs_ + sweep.outputs.size()) {
-  // The calls of a larger block are long enough to hide their cost, and their script would crowd the cache.
-  constexpr Size most_scripted_bytes = 128 << 10;
+  // The calls of a larger block are long enough to hide their cost, and their command list would crowd the
+  // cache.
+  constexpr Size most_recorded_bytes = 128 << 10;
   const auto is_large = [&](const Buffers::Array& array) {
-    return array.length * array.bytes > most_scripted_bytes / schedule.block_lines;
+    return array.length * array.bytes > most_recorded_bytes / schedule.block_lines;
   };
-  if (buffers.bytes > 4 * most_scripted_bytes ||
+  if (buffers.bytes > 4 * most_recorded_bytes ||
       std::any_of(buffers.arrays.begin(), buffers.arrays.end(), is_large))
     return;
   for (const bool full : {false, true}) {
     if (full ? inner_.count < schedule.block_lines : inner_.count % schedule.block_lines == 0) continue;
-    take(Caller(scripts_[full][0]), {}, full, false);
-    if (buffers.writes_early) take(Caller(scripts_[full][1]), {}, full, true);
+    issue_calls(Caller(lists_[full][0]), {}, full, false);
+    if (buffers.writes_early) issue_calls(Caller(lists_[full][1]), {}, full, true);
   }
 }
 
-Size Passage::table_bytes() const {
+Size BlockExecutor::table_bytes() const {
   Size bytes = 0;
-  for (const auto& pair : scripts_) bytes += pair[0].bytes() + pair[1].bytes();
+  for (const auto& pair : lists_) bytes += pair[0].bytes() + pair[1].bytes();
   return bytes;
 }
 
-void Passage::take(const Caller& caller, const Crew& crew, bool full, bool stages_input) const {
+void BlockExecutor::issue_calls(const Caller& caller, const ThreadTeam& team, bool full,
+                                bool stages_input) const {
   const Size lines = full ? schedule_.block_lines : inner_.count % schedule_.block_lines;
-  Block block{caller, crew, lines, schedule_.across ? round_up(lines, schedule_.lanes) : lines,
+  Block block{caller, team, lines, schedule_.across ? round_up(lines, schedule_.lanes) : lines,
               inner_.problem};
   const auto in_memory = [&](std::size_t i) {
     const Buffers::Array& array = buffers_.arrays[i];
@@ -62,7 +65,7 @@ void Passage::take(const Caller& caller, const Crew& crew, bool full, bool stage
     for (std::size_t m = 0; m < chain_.steps[i].beside.size(); ++m)
       beside.each[m] = ends.each[results_end_ + chain_.steps[i].beside[m]];
     block.states = around.states;
-    schedule_.runners[i]->run(block);
+    schedule_.executors[i]->run(block);
   }
 
   for (std::size_t i = inputs_; i < results_end_; ++i) {
@@ -70,7 +73,7 @@ void Passage::take(const Caller& caller, const Crew& crew, bool full, bool stage
   }
 }
 
-void Passage::gather(std::size_t number, const Place& from, const Block& block) const {
+void BlockExecutor::gather(std::size_t number, const Place& from, const Block& block) const {
   const Buffers::Array& array = buffers_.arrays[number];
   const bool is_input = number < inputs_;
   const Size lead = is_input ? chain_.lead : 0;
@@ -100,7 +103,7 @@ void Passage::gather(std::size_t number, const Place& from, const Block& block) 
   });
 }
 
-void Passage::scatter(std::size_t number, const Place& to, const Block& block) const {
+void BlockExecutor::scatter(std::size_t number, const Place& to, const Block& block) const {
   const Buffers::Array& array = buffers_.arrays[number];
   block.call([&array, isa = schedule_.isa, from = array.staged.moved(chain_.skip), to,
               lines = block.lines](const Frame& frame) {

@@ -88,16 +88,16 @@ Buffers::Buffers(const Sweep& sweep, const Lines& lines, const Schedule& schedul
   stage(inputs, inputs + outputs, chain.back().output_length, false);
   bool states_are_loose = true;  // whether those in region 1 need no alignment
   for (std::size_t i = chain.size(); i-- > 0;) {
-    const Runner::Needs& needs = schedule.runners[i]->needs;
+    const StepExecutor::Needs& needs = schedule.executors[i]->needs;
     if (i + 1 < chain.size()) {
       regions.reuse(here);
       for (const Member& member : chain[i].cpu->outputs)
         steps[i].outputs.push_back(regions.take_plane(chain[i].output_length, member.bytes));
     }
-    regions.reuse(needs.drains ? 1 - here : 2);
+    regions.reuse(needs.reads_first ? 1 - here : 2);
     steps[i].states = regions.take(needs.states * schedule.block_lines);
     if (steps[i].states.base == 1 && !needs.one_line) states_are_loose = false;
-    if (!needs.drains) here = 1 - here;
+    if (!needs.reads_first) here = 1 - here;
   }
   for (std::size_t i = inputs + outputs; i < arrays.size(); ++i) {
     regions.extend(2);

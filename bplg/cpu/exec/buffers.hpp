@@ -1,6 +1,6 @@
 // Where a block's values lie before, between and after the steps of its chain.
 //
-// Two regions take turns: each step writes the one that it does not read. A step that reads all of its input
+// Two regions alternate: each step writes the one that it does not read. A step that reads all of its input
 // before it writes anything keeps its states in the other region and writes back to the first. A third region
 // holds the states of the other steps, and the arrays beside. An array that already lies as the loops need it
 // is used where it is.

@@ -16,7 +16,7 @@ void Caller::record(Loop loop, const Call& call) const {
   keep(kept->call.from, call.step->cpu->inputs.size(), kept->from);
   keep(kept->call.to, call.step->cpu->outputs.size(), kept->to);
   keep(kept->call.beside, call.step->beside.size(), kept->beside);
-  script_->lines_.push_back({loop, {kept, &kept->call}});
+  list_->commands_.push_back({loop, {kept, &kept->call}});
 }
 
 }  // namespace bplg::detail::cpu

@@ -39,7 +39,8 @@ Lines::Lines(const Sweep& sweep, int lanes) {
 
   for (std::size_t array = 0; array < output + sweep.outputs.size(); ++array) {
     const Size stride = std::abs(inner_.strides[array]);
-    abreast_ = abreast_ || (stride != 0 && stride < std::abs(arrays[array].strides[along]));
+    unit_batch_stride_ =
+        unit_batch_stride_ || (stride != 0 && stride < std::abs(arrays[array].strides[along]));
   }
 }
 

@@ -29,9 +29,9 @@ class Lines {
   Size runs() const { return runs_; }  // of the inner axis
   Size count() const { return runs_ * inner_.count; }
 
-  // Whether neighbours on the inner axis are nearer in memory than a line's own elements, in some input or
-  // output.
-  bool are_abreast() const { return abreast_; }
+  // Whether, in some input or output, the batch stride is the unit one, or at least less than the stride
+  // between a line's own elements.
+  bool has_unit_batch_stride() const { return unit_batch_stride_; }
 
   // Moves each array's address to the first line of a run, and returns its problem.
   Size seek(Size run, std::uintptr_t* addresses) const {
@@ -47,7 +47,7 @@ class Lines {
   Axis inner_;
   std::vector<Axis> outer_;  // the fastest first
   Size runs_ = 1;
-  bool abreast_ = false;
+  bool unit_batch_stride_ = false;
 };
 
 }  // namespace bplg::detail::cpu

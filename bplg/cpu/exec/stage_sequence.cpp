@@ -11,9 +11,9 @@ constexpr Size cached_bytes = 16 << 10;
 // Addresses this far apart share a set of the first-level cache.
 constexpr Size cache_way_bytes = 4096;
 
-// An end of neighbouring tiles takes about this many rows of one before it goes on to the next, so that it
-// uses whole cache lines and pages while it has them.
-constexpr Size abreast_rows = 32;
+// On adjacent tiles, a first or last stage takes about this many rows of one before it goes on to the next,
+// so that it uses whole cache lines and pages while it has them.
+constexpr Size rows_per_visit = 32;
 
 // The digits of `number` in these radices, lowest first, read highest first.
 template <class Iterator>
@@ -52,210 +52,213 @@ Stage stage_at(const Step& step, Size span, int radix) {
   return stage;
 }
 
-Ladder::Ladder(const Step& step, const Loops& loops, const Shape& shape)
+StageSequence::StageSequence(const Step& step, const Loops& loops, const Shape& shape)
     : shape_(shape),
       lanes_(loops.lanes),
       merges_(step.kind != Kind::split),
       interleaved_(step.interleaved),
       row_bytes_(loops.state_bytes) {
   const std::vector<int>& radices = shape.radices;
-  factored_ = shape.roles.skewed && cpu::factors_weights(step, loops, step.segment);
+  factored_ = shape.roles.lanewise && cpu::factors_weights(step, loops, step.segment);
   if (shape.padded) padding_ = padding_for(radices, shape.rows, loops.state_bytes);
   tile_bytes_ = padding_(shape.rows) * loops.state_bytes;
 
   std::size_t next = 0;
   Size rows = 1;
-  if (shape.roles.short_end) {
-    short_end_ = make_rung(step, loops, Role::short_end, next, rows);
-    rows = short_end_.radix;
+  if (shape.roles.has_first) {
+    first_ = plan_stage(step, loops, Role::first, next, rows);
+    rows = first_.radix;
     if (!radices.empty()) ++next;
   }
-  const bool last_is_end = shape.roles.long_end && next < radices.size() &&
-                           loops.stage(shape.roles.last(), radices.back()) != nullptr;
-  for (; next + (last_is_end ? 1 : 0) < radices.size(); rows *= radices[next++]) {
-    Rung& rung = middle_.emplace_back(make_rung(step, loops, shape.roles.middle(), next, rows));
-    rung.scratch_offset = middle_scratch_;
-    if (factored_) middle_scratch_ += round_up(rows * rung.packs.entry_bytes(), alignment);
+  const bool has_last_loop = shape.roles.has_last && next < radices.size() &&
+                             loops.stage(shape.roles.last(), radices.back()) != nullptr;
+  for (; next + (has_last_loop ? 1 : 0) < radices.size(); rows *= radices[next++]) {
+    PlannedStage& stage = middle_.emplace_back(plan_stage(step, loops, shape.roles.middle(), next, rows));
+    stage.scratch_offset = middle_scratch_;
+    if (factored_) middle_scratch_ += round_up(rows * stage.packs.entry_bytes(), alignment);
   }
-  if (last_is_end) {
-    long_end_ = make_rung(step, loops, shape.roles.last(), next, rows);
-  } else if (shape.roles.long_end) {
-    long_end_ = make_rung(step, loops, Role::long_end, next, shape.rows);
+  if (has_last_loop) {
+    last_ = plan_stage(step, loops, shape.roles.last(), next, rows);
+  } else if (shape.roles.has_last) {
+    last_ = plan_stage(step, loops, Role::last, next, shape.rows);
   }
 }
 
-// Past the last radix, the rung only moves values.
-Ladder::Rung Ladder::make_rung(const Step& step, const Loops& loops, Role role, std::size_t position,
-                               Size rows) const {
+// Past the last radix, the stage only moves values.
+StageSequence::PlannedStage StageSequence::plan_stage(const Step& step, const Loops& loops, Role role,
+                                                      std::size_t position, Size rows) const {
   const std::vector<int>& radices = shape_.radices;
-  Rung rung;
-  rung.radix = position < radices.size() ? radices[position] : 1;
-  rung.loop = loops.stage(role, rung.radix);
-  Stage& stage = rung.stage;
-  stage = stage_at(step, rung.radix > 1 ? rows * shape_.nodes : 1, rung.radix);
-  stage.rows = rows;
-  stage.blocks = shape_.rows / (rows * rung.radix);
-  stage.padding = padding_;
-  if (rung.radix == 1) return rung;
+  PlannedStage stage;
+  stage.radix = position < radices.size() ? radices[position] : 1;
+  stage.loop = loops.stage(role, stage.radix);
+  Stage& arguments = stage.arguments;
+  arguments = stage_at(step, stage.radix > 1 ? rows * shape_.nodes : 1, stage.radix);
+  arguments.rows = rows;
+  arguments.blocks = shape_.rows / (rows * stage.radix);
+  arguments.padding = padding_;
+  if (stage.radix == 1) return stage;
 
-  stage.part_groups = interleaved_ ? 1 : stage.blocks;
-  stage.block_groups = interleaved_ ? shape_.parts : 1;
+  arguments.part_groups = interleaved_ ? 1 : arguments.blocks;
+  arguments.block_groups = interleaved_ ? shape_.parts : 1;
   if (interleaved_) {
-    rung.order.resize(stage.blocks);
+    stage.order.resize(arguments.blocks);
     const auto later = radices.begin() + static_cast<std::ptrdiff_t>(position) + 1;
-    for (Size block = 0; block < stage.blocks; ++block) {
+    for (Size block = 0; block < arguments.blocks; ++block) {
       const Size group = reverse_digits(block, later, radices.end());
-      if (role == Role::short_end) {
-        rung.order[group] = static_cast<std::uint32_t>(padding_(block * rung.radix));
+      if (role == Role::first) {
+        stage.order[group] = static_cast<std::uint32_t>(padding_(block * stage.radix));
       } else {
-        rung.order[block] = static_cast<std::uint32_t>(group);
+        stage.order[block] = static_cast<std::uint32_t>(group);
       }
     }
-    stage.order = rung.order.data();
+    arguments.order = stage.order.data();
   }
 
-  const StageWeights weights(step, stage.span, rung.radix);
-  if (shape_.roles.skewed) {
-    rung.packs = PackedWeights(step, loops, weights, pack_starts({0, shape_.nodes}, loops.lanes),
-                               shape_.nodes, rows, factored_);
+  const StageWeights weights(step, arguments.span, stage.radix);
+  if (shape_.roles.lanewise) {
+    stage.packs = PackedWeights(step, loops, weights, pack_starts({0, shape_.nodes}, loops.lanes),
+                                shape_.nodes, rows, factored_);
   } else {
-    rung.scalars = scalar_weights(step, weights, {0, rows});
-    rung.node_bytes = Size{weights.slots()} * step.weights.type.bytes;
+    stage.scalars = scalar_weights(step, weights, {0, rows});
+    stage.node_bytes = Size{weights.slots()} * step.weights.type.bytes;
   }
-  return rung;
+  return stage;
 }
 
-// Calls take(rung, blocks) for these blocks of middle rung `top` and all that they are made of.
+// Calls take(number, blocks) for these blocks of middle stage `top` and all that they are made of.
 template <class Take>
-void Ladder::visit(int top, Range blocks, const Take& take) const {
-  const Rung& rung = middle_[top];
-  const Size block_bytes = rung.stage.rows * rung.radix * row_bytes_;
+void StageSequence::visit(int top, Range blocks, const Take& take) const {
+  const PlannedStage& stage = middle_[top];
+  const Size block_bytes = stage.arguments.rows * stage.radix * row_bytes_;
   const Size together = top == 0 ? blocks.size() : std::max<Size>(cached_bytes / block_bytes, 1);
   for (Size begin = blocks.begin; begin < blocks.end; begin += together) {
     const Size end = std::min(begin + together, blocks.end);
     if (!merges_) take(top, Range{begin, end});
-    if (top > 0) visit(top - 1, {begin * rung.radix, end * rung.radix}, take);
+    if (top > 0) visit(top - 1, {begin * stage.radix, end * stage.radix}, take);
     if (merges_) take(top, Range{begin, end});
   }
 }
 
-void Ladder::share(const Caller& caller, const Call& call, int threads) const {
-  const auto take = [&](const Rung& rung, Range blocks, Range nodes) {
+void StageSequence::run_on_threads(const Caller& caller, const Call& call, int threads) const {
+  const auto take = [&](const PlannedStage& stage, Range blocks, Range nodes) {
     Call own = call;
-    own.stage = &rung.stage;
-    own.weights = Address::of(rung.scalars.data()) + nodes.begin * rung.node_bytes;
+    own.stage = &stage.arguments;
+    own.weights = Address::of(stage.scalars.data()) + nodes.begin * stage.node_bytes;
     own.blocks = blocks;
     own.nodes = nodes;
-    caller(rung.loop, own);
+    caller(stage.loop, own);
   };
-  const auto take_whole = [&](int rung, Range blocks) {
-    take(middle_[rung], blocks, {0, middle_[rung].stage.rows});
+  const auto take_whole = [&](int number, Range blocks) {
+    take(middle_[number], blocks, {0, middle_[number].arguments.rows});
   };
 
-  // Threads take whole blocks up to the last rung that has plenty, and share the nodes of those above it.
-  const auto rungs = static_cast<int>(middle_.size());
+  // Threads take whole blocks up to the last stage that has plenty, and share the nodes of those above it.
+  const auto stages = static_cast<int>(middle_.size());
   int low = 0;
-  while (low < rungs && middle_[low].stage.blocks >= Size{4} * threads) ++low;
+  while (low < stages && middle_[low].arguments.blocks >= Size{4} * threads) ++low;
   const auto take_phase = [&](int phase) {
-    const Rung& rung = phase < 0 ? short_end_ : middle_[phase];
+    const PlannedStage& stage = phase < 0 ? first_ : middle_[phase];
     if (phase >= 0 && phase + 1 < low) return;
-    parallel_for(threads, phase < low ? rung.stage.blocks : rung.stage.rows, [&](Size begin, Size end, int) {
-      if (phase < 0) return take(rung, {begin, end}, {0, 1});
-      if (phase < low) return visit(phase, {begin, end}, take_whole);
-      take(rung, {0, rung.stage.blocks}, {begin, end});
-    });
+    parallel_for(threads, phase < low ? stage.arguments.blocks : stage.arguments.rows,
+                 [&](Size begin, Size end, int) {
+                   if (phase < 0) return take(stage, {begin, end}, {0, 1});
+                   if (phase < low) return visit(phase, {begin, end}, take_whole);
+                   take(stage, {0, stage.arguments.blocks}, {begin, end});
+                 });
   };
-  for (int i = 0; i <= rungs; ++i) take_phase(merges_ ? i - 1 : rungs - 1 - i);
+  for (int i = 0; i <= stages; ++i) take_phase(merges_ ? i - 1 : stages - 1 - i);
 }
 
-void Ladder::run(const Caller& caller, const Call& call, Size first_tile, Address scratch) const {
+void StageSequence::run(const Caller& caller, const Call& call, Size first_tile, Address scratch) const {
   if (merges_) {
-    run_short_end(caller, call);
+    run_first(caller, call);
     run_middle(caller, call, first_tile, scratch);
-    run_long_end(caller, call, first_tile, scratch);
+    run_last(caller, call, first_tile, scratch);
   } else {
-    run_long_end(caller, call, first_tile, scratch);
+    run_last(caller, call, first_tile, scratch);
     run_middle(caller, call, first_tile, scratch);
-    run_short_end(caller, call);
+    run_first(caller, call);
   }
 }
 
-void Ladder::run_short_end(const Caller& caller, Call call) const {
-  const Rung& rung = short_end_;
-  if (rung.loop == nullptr) return;
-  const Size blocks = rung.stage.blocks;
-  const Size together = shape_.abreast && call.tiles > 1 ? abreast_rows / rung.radix : blocks;
-  if (together < blocks) prefetch_rows(call, merges_, interleaved_ ? together : together * rung.radix);
-  call.stage = &rung.stage;
-  call.weights = Address::of(rung.scalars.data());
+void StageSequence::run_first(const Caller& caller, Call call) const {
+  const PlannedStage& stage = first_;
+  if (stage.loop == nullptr) return;
+  const Size blocks = stage.arguments.blocks;
+  const Size together = shape_.adjacent_tiles && call.tiles > 1 ? rows_per_visit / stage.radix : blocks;
+  if (together < blocks) prefetch_rows(call, merges_, interleaved_ ? together : together * stage.radix);
+  call.stage = &stage.arguments;
+  call.weights = Address::of(stage.scalars.data());
   for (Size begin = 0; begin < blocks; begin += together) {
     call.blocks = {begin, std::min(begin + together, blocks)};
-    caller(rung.loop, call);
+    caller(stage.loop, call);
   }
 }
 
-void Ladder::run_middle(const Caller& caller, const Call& all, Size first_tile, Address scratch) const {
+void StageSequence::run_middle(const Caller& caller, const Call& all, Size first_tile,
+                               Address scratch) const {
   if (middle_.empty()) return;
-  const bool at_once = !shape_.roles.skewed && all.tiles * tile_bytes_ <= cached_bytes;
+  const bool at_once = !shape_.roles.lanewise && all.tiles * tile_bytes_ <= cached_bytes;
   for (Size t = 0; t < (at_once ? 1 : all.tiles); ++t) {
     Call call = at_once ? all : all.only(t, lanes_);
     Address weights[64];  // a stage at least halves the length
     for (std::size_t i = 0; i < middle_.size(); ++i) {
-      const Rung& rung = middle_[i];
-      call.weights = Address::of(rung.scalars.data());
-      if (shape_.roles.skewed) {
-        rung.packs.provide(caller, call, {first_tile + t, first_tile + t + 1}, {0, rung.stage.rows},
-                           scratch + rung.scratch_offset);
+      const PlannedStage& stage = middle_[i];
+      call.weights = Address::of(stage.scalars.data());
+      if (shape_.roles.lanewise) {
+        stage.packs.provide(caller, call, {first_tile + t, first_tile + t + 1}, {0, stage.arguments.rows},
+                            scratch + stage.scratch_offset);
       }
       weights[i] = call.weights;
     }
-    visit(static_cast<int>(middle_.size()) - 1, {0, middle_.back().stage.blocks},
+    visit(static_cast<int>(middle_.size()) - 1, {0, middle_.back().arguments.blocks},
           [&](int number, Range blocks) {
-            const Rung& rung = middle_[number];
-            call.stage = &rung.stage;
+            const PlannedStage& stage = middle_[number];
+            call.stage = &stage.arguments;
             call.weights = weights[number];
             call.blocks = blocks;
-            call.nodes = {0, rung.stage.rows};
-            caller(rung.loop, call);
+            call.nodes = {0, stage.arguments.rows};
+            caller(stage.loop, call);
           });
   }
 }
 
-void Ladder::run_long_end(const Caller& caller, Call call, Size first_tile, Address scratch) const {
-  const Rung& rung = long_end_;
-  if (rung.loop == nullptr) return;
-  const Size nodes = rung.stage.rows;
-  const Size together = factored_ || (shape_.abreast && call.tiles > 1) ? abreast_rows / rung.radix : nodes;
-  if (together < nodes && shape_.abreast) prefetch_rows(call, !merges_, together);
-  call.stage = &rung.stage;
-  call.blocks = {0, rung.stage.blocks};
+void StageSequence::run_last(const Caller& caller, Call call, Size first_tile, Address scratch) const {
+  const PlannedStage& stage = last_;
+  if (stage.loop == nullptr) return;
+  const Size nodes = stage.arguments.rows;
+  const Size together =
+      factored_ || (shape_.adjacent_tiles && call.tiles > 1) ? rows_per_visit / stage.radix : nodes;
+  if (together < nodes && shape_.adjacent_tiles) prefetch_rows(call, !merges_, together);
+  call.stage = &stage.arguments;
+  call.blocks = {0, stage.arguments.blocks};
   for (Size begin = 0; begin < nodes; begin += together) {
     call.nodes = {begin, std::min(begin + together, nodes)};
-    if (shape_.roles.skewed) {
-      rung.packs.provide(caller, call, {first_tile, first_tile + call.tiles}, call.nodes, scratch);
+    if (shape_.roles.lanewise) {
+      stage.packs.provide(caller, call, {first_tile, first_tile + call.tiles}, call.nodes, scratch);
     } else {
-      call.weights = Address::of(rung.scalars.data()) + begin * rung.node_bytes;
+      call.weights = Address::of(stage.scalars.data()) + begin * stage.node_bytes;
     }
-    caller(rung.loop, call);
+    caller(stage.loop, call);
   }
 }
 
-Size Ladder::place_of(Size j) const {
+Size StageSequence::place_of(Size j) const {
   return padding_(interleaved_ ? reverse_digits(j, shape_.radices.rbegin(), shape_.radices.rend()) : j);
 }
 
-Size Ladder::scratch_bytes(Size tiles) const {
+Size StageSequence::scratch_bytes(Size tiles) const {
   if (!factored_) return 0;
-  return std::max(middle_scratch_, tiles * (abreast_rows / long_end_.radix) * long_end_.packs.entry_bytes());
+  return std::max(middle_scratch_, tiles * (rows_per_visit / last_.radix) * last_.packs.entry_bytes());
 }
 
-Size Ladder::table_bytes() const {
-  const auto bytes_of = [](const Rung& rung) {
-    return static_cast<Size>(rung.order.size() * sizeof(std::uint32_t)) + rung.scalars.size() +
-           rung.packs.table_bytes();
+Size StageSequence::table_bytes() const {
+  const auto bytes_of = [](const PlannedStage& stage) {
+    return static_cast<Size>(stage.order.size() * sizeof(std::uint32_t)) + stage.scalars.size() +
+           stage.packs.table_bytes();
   };
-  Size bytes = bytes_of(short_end_) + bytes_of(long_end_);
-  for (const Rung& rung : middle_) bytes += bytes_of(rung);
+  Size bytes = bytes_of(first_) + bytes_of(last_);
+  for (const PlannedStage& stage : middle_) bytes += bytes_of(stage);
   return bytes;
 }
 

@@ -1,8 +1,8 @@
 // The stages of Merge or Split that a tile goes through, in place.
 //
-// Sub-results lie whole and side by side, so Interleaved ones are in digit-reversed order; the short end does
-// that reordering as it moves values. The middle stages run depth first: a block that fits the first-level
-// cache goes through all of its stages before the next block is touched.
+// Sub-results lie whole and side by side, so Interleaved ones are in digit-reversed order; the first stage
+// does that reordering as it moves values. The middle stages run depth first: a block that fits the
+// first-level cache goes through all of its stages before the next block is touched.
 #pragma once
 
 #include <bplg/cpu/exec/weights.hpp>
@@ -10,28 +10,28 @@
 
 namespace bplg::detail::cpu {
 
-class Ladder {
+class StageSequence {
  public:
   struct Shape {
     Roles roles;
     std::vector<int> radices;
-    Size rows;             // a multiple of the radices' product
-    Size parts = 1;        // the short half: sub-problems in a segment
-    Size nodes = 1;        // the long half: their length
-    bool padded = true;    // whether the states may have gaps
-    bool abreast = false;  // whether the tiles of a call are neighbours in memory
+    Size rows;                    // a multiple of the radices' product
+    Size parts = 1;               // a first pass: sub-problems in a segment
+    Size nodes = 1;               // a second pass: their length
+    bool padded = true;           // whether the states may have gaps
+    bool adjacent_tiles = false;  // whether the tiles of a call are neighbours in memory
   };
 
-  Ladder(const Step& step, const Loops& loops, const Shape& shape);
+  StageSequence(const Step& step, const Loops& loops, const Shape& shape);
 
-  // In the long half, `first_tile` says which nodes the tiles hold.
+  // In a second pass, `first_tile` says which nodes the tiles hold.
   void run(const Caller& caller, const Call& call, Size first_tile = 0, Address scratch = {}) const;
 
-  // The same for one tile of a short half, with each stage dealt out to threads.
-  void share(const Caller& caller, const Call& call, int threads) const;
+  // The same for one tile of a first pass, with each stage divided among threads.
+  void run_on_threads(const Caller& caller, const Call& call, int threads) const;
 
-  bool enters() const { return merges_ ? shape_.roles.short_end : shape_.roles.long_end; }
-  bool leaves() const { return merges_ ? shape_.roles.long_end : shape_.roles.short_end; }
+  bool enters() const { return merges_ ? shape_.roles.has_first : shape_.roles.has_last; }
+  bool leaves() const { return merges_ ? shape_.roles.has_last : shape_.roles.has_first; }
   Size rows() const { return shape_.rows; }
   Padding padding() const { return padding_; }
   bool factors_weights() const { return factored_; }
@@ -40,13 +40,13 @@ class Ladder {
   Size scratch_bytes(Size tiles) const;
   Size table_bytes() const;
 
-  // In the long half, the row of states for sub-problem j.
+  // In a second pass, the row of states for sub-problem j.
   Size place_of(Size j) const;
 
  private:
-  struct Rung {
+  struct PlannedStage {
     Loop loop = nullptr;
-    Stage stage;
+    Stage arguments;
     int radix = 1;
     std::vector<std::uint32_t> order;
     AlignedBytes scalars;
@@ -55,22 +55,23 @@ class Ladder {
     Size scratch_offset = 0;
   };
 
-  Rung make_rung(const Step& step, const Loops& loops, Role role, std::size_t position, Size rows) const;
+  PlannedStage plan_stage(const Step& step, const Loops& loops, Role role, std::size_t position,
+                          Size rows) const;
 
   template <class Take>
   void visit(int top, Range blocks, const Take& take) const;
 
-  void run_short_end(const Caller& caller, Call call) const;
+  void run_first(const Caller& caller, Call call) const;
   void run_middle(const Caller& caller, const Call& all, Size first_tile, Address scratch) const;
-  void run_long_end(const Caller& caller, Call call, Size first_tile, Address scratch) const;
+  void run_last(const Caller& caller, Call call, Size first_tile, Address scratch) const;
 
   Shape shape_;
   int lanes_;
   bool merges_, interleaved_, factored_ = false;
   Padding padding_;
   Size row_bytes_, tile_bytes_ = 0, middle_scratch_ = 0;
-  Rung short_end_, long_end_;
-  std::vector<Rung> middle_;
+  PlannedStage first_, last_;
+  std::vector<PlannedStage> middle_;
 };
 
 // The fields of a stage that an operator can see.

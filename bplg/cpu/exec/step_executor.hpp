@@ -1,4 +1,4 @@
-// A runner takes a block of lines through one step of a chain.
+// A step executor takes a block of lines through one step of a chain.
 //
 // Across lines (Policy::Lanes::batch) a lane is a line: the block's planes are contiguous from line to line,
 // and filled up to whole packs with copies of the last line. Along lines (Policy::Lanes::line) lanes share
@@ -11,7 +11,7 @@
 namespace bplg::detail::cpu {
 
 // The threads that may share a block, and their scratch.
-struct Crew {
+struct ThreadTeam {
   int threads = 1;
   Size stride = 0;
 
@@ -20,24 +20,24 @@ struct Crew {
 
 struct Block {
   Caller call;
-  Crew crew;
+  ThreadTeam team;
   Size lines, padded_lines;
   Size problem_step;  // from line to line
   const Place *from = nullptr, *to = nullptr, *beside = nullptr;
-  Address states = {};  // aligned, unless the runner takes one line at a time
+  Address states = {};  // aligned, unless the executor takes one line at a time
 };
 
-class Runner {
+class StepExecutor {
  public:
   struct Needs {
-    Size states = 0;        // bytes a line
-    Size scratch = 0;       // bytes a thread
-    Size tables = 0;        // bytes that it holds
-    bool drains = false;    // it reads all of its input before it writes any output
-    bool one_line = false;  // a block must have no more
-    bool shares = false;    // it can use several threads on a line
-    bool wastes = false;    // it is slower than lanes across lines would be
-    bool spans = false;     // a lane is a line after all, so a block should have whole packs of them
+    Size states = 0;               // bytes a line
+    Size scratch = 0;              // bytes a thread
+    Size tables = 0;               // bytes that it holds
+    bool reads_first = false;      // it reads all of its input before it writes any output
+    bool one_line = false;         // a block must have no more
+    bool multithreaded = false;    // it can use several threads on a line
+    bool inefficient = false;      // it is slower than lanes across lines would be
+    bool lanes_are_lines = false;  // a lane is a line after all, so a block should have whole packs of them
   };
 
   // For `explain`: a pass over the line.
@@ -46,10 +46,10 @@ class Runner {
     std::string detail;
   };
 
-  Runner() = default;
-  Runner(const Runner&) = delete;
-  Runner& operator=(const Runner&) = delete;
-  virtual ~Runner() = default;
+  StepExecutor() = default;
+  StepExecutor(const StepExecutor&) = delete;
+  StepExecutor& operator=(const StepExecutor&) = delete;
+  virtual ~StepExecutor() = default;
 
   virtual void run(const Block& block) const = 0;
 
@@ -57,13 +57,14 @@ class Runner {
   std::vector<Pass> passes;  // likewise
 };
 
-// The step must outlive its runner. `abreast` says that the lines of a block are neighbours in memory.
-std::unique_ptr<Runner> run_across(const Step& step, Isa isa, bool abreast);
+// The step must outlive its executor. `adjacent_tiles` says that the lines of a block are neighbours in
+// memory.
+std::unique_ptr<StepExecutor> run_across(const Step& step, Isa isa, bool adjacent_tiles);
 
 // Null if the step, or its policy, cannot run along lines with this instruction set.
-std::unique_ptr<Runner> run_butterfly_along(const Step& step, Isa isa);
-std::unique_ptr<Runner> run_nodes_along(const Step& step, Isa isa);
-std::unique_ptr<Runner> run_whole_lines(const Step& step, Isa isa);
+std::unique_ptr<StepExecutor> run_butterfly_along(const Step& step, Isa isa);
+std::unique_ptr<StepExecutor> run_nodes_along(const Step& step, Isa isa);
+std::unique_ptr<StepExecutor> run_whole_lines(const Step& step, Isa isa);
 
 // The places of a call, without an allocation.
 struct Places {

@@ -20,45 +20,45 @@ namespace {
 // Waking a sleeping thread takes about this long, so an idle one first watches for work as long again.
 constexpr std::chrono::microseconds watch_time{100};
 
-// A thread starts on a stretch of its own, the same from run to run so that the data stays in its cache, and
+// A thread starts on a range of its own, the same from run to run so that the data stays in its cache, and
 // then helps with the others: cores differ in speed, and a sleeping thread comes late.
-class Stretches {
+class WorkRanges {
  public:
-  Stretches(int shares, Size count) : used_(std::min(shares, most)) {
+  WorkRanges(int shares, Size count) : used_(std::min(shares, most)) {
     const auto start = [&](int i) { return count / used_ * i + std::min<Size>(i, count % used_); };
     for (int i = 0; i < used_; ++i) {
       each_[i].next.store(start(i), std::memory_order_relaxed);
       each_[i].end = start(i + 1);
     }
-    bite_ = divide_up(count, Size{bites_a_share} * shares);
+    chunk_ = divide_up(count, Size{chunks_per_share} * shares);
   }
 
   void work_through(int share, RangeWork work, const void* context) {
     for (int i = 0; i < used_; ++i) {
-      Stretch& stretch = each_[(share + i) % used_];
-      while (stretch.next.load(std::memory_order_relaxed) < stretch.end) {
-        const Size begin = stretch.next.fetch_add(bite_, std::memory_order_relaxed);
-        if (begin < stretch.end) work(context, begin, std::min(begin + bite_, stretch.end), share);
+      WorkRange& range = each_[(share + i) % used_];
+      while (range.next.load(std::memory_order_relaxed) < range.end) {
+        const Size begin = range.next.fetch_add(chunk_, std::memory_order_relaxed);
+        if (begin < range.end) work(context, begin, std::min(begin + chunk_, range.end), share);
       }
     }
   }
 
  private:
-  static constexpr int most = 32;           // further threads share stretches
-  static constexpr int bites_a_share = 16;  // so the last to finish is late by a few percent at most
+  static constexpr int most = 32;              // further threads share ranges
+  static constexpr int chunks_per_share = 16;  // so the last to finish is late by a few percent at most
 
-  struct alignas(64) Stretch {
+  struct alignas(64) WorkRange {
     std::atomic<Size> next;
     Size end;
   };
 
-  Stretch each_[most];
+  WorkRange each_[most];
   int used_;
-  Size bite_;
+  Size chunk_;
 };
 
 struct Job {
-  Stretches stretches;
+  WorkRanges ranges;
   RangeWork work;
   const void* context;
   int shares;
@@ -69,7 +69,7 @@ struct Job {
 
   bool has_shares() const { return next_share < shares; }
 
-  void take(int share) { stretches.work_through(share, work, context); }
+  void take(int share) { ranges.work_through(share, work, context); }
 };
 
 class Pool {

@@ -85,7 +85,7 @@ void PackedWeights::provide(const Caller& caller, Call& call, Range i, Range j, 
   call.weight_tile = j.size() * entry_bytes_;
 }
 
-NodeRun::NodeRun(const Step& step, const Loops& loops, const StageWeights& weights, Range nodes)
+PackedNodes::PackedNodes(const Step& step, const Loops& loops, const StageWeights& weights, Range nodes)
     : nodes_(nodes), lanes_(loops.lanes), piece_(64) {
   while (piece_ * piece_ < nodes.size()) piece_ *= 2;
   piece_packs_ = piece_ / lanes_;
@@ -101,7 +101,7 @@ NodeRun::NodeRun(const Step& step, const Loops& loops, const StageWeights& weigh
   tail_ = PackedWeights(step, loops, weights, {nodes.end - lanes_}, 0, 1, false);
 }
 
-void NodeRun::run(const Caller& caller, Loop loop, Call call, Range pieces, Address scratch) const {
+void PackedNodes::run(const Caller& caller, Loop loop, Call call, Range pieces, Address scratch) const {
   const auto start = [&](Size piece) {
     return piece == pieces_ ? nodes_.end : nodes_.begin + piece * piece_;
   };

@@ -54,10 +54,10 @@ class PackedWeights {
 
 // A range of at least W nodes, taken W at a time, with their weights. The last pack steps back to end with
 // the range. It is cut into pieces that may run on different threads, and no two of them share a node.
-class NodeRun {
+class PackedNodes {
  public:
-  NodeRun() = default;
-  NodeRun(const Step& step, const Loops& loops, const StageWeights& weights, Range nodes);
+  PackedNodes() = default;
+  PackedNodes(const Step& step, const Loops& loops, const StageWeights& weights, Range nodes);
 
   Size pieces() const { return pieces_; }
   Size scratch_bytes() const { return body_.is_factored() ? piece_ / lanes_ * body_.entry_bytes() : 0; }

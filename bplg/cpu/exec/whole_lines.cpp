@@ -7,18 +7,18 @@
 namespace bplg::detail::cpu {
 namespace {
 
-class WholeLines final : public Runner {
+class WholeLines final : public StepExecutor {
  public:
   WholeLines(const Step& step, const Loops& loops)
       : step_(step),
         lanes_(loops.lanes),
-        packed_(loops.stage(Role::whole, step.segment)),
-        single_(loops.stage(Role::single, step.segment)),
+        packed_(loops.stage(Role::whole_line, step.segment)),
+        single_(loops.stage(Role::scalar_line, step.segment)),
         stage_(stage_at(step, 1, static_cast<int>(step.segment))),
         weights_(scalar_weights(step, StageWeights(step, 1, static_cast<int>(step.segment)), {0, 1})) {
     needs.tables = weights_.size();
-    needs.drains = needs.spans = true;
-    needs.wastes = packed_ == nullptr;
+    needs.reads_first = needs.lanes_are_lines = true;
+    needs.inefficient = packed_ == nullptr;
     passes = {{{static_cast<int>(step.segment)}, "a line a node"}};
   }
 
@@ -55,12 +55,13 @@ class WholeLines final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> run_whole_lines(const Step& step, Isa isa) {
+std::unique_ptr<StepExecutor> run_whole_lines(const Step& step, Isa isa) {
   const Loops& loops = step.cpu->of(set_for_scalars(isa));
   const Policy& policy = step.policy.policy;
   const bool allowed =
       policy.lanes == Policy::Lanes::automatic && policy.radices.size() <= 1 && policy.passes.size() <= 1;
-  if (!allowed || step.segment != step.input_length || loops.stage(Role::single, step.segment) == nullptr)
+  if (!allowed || step.segment != step.input_length ||
+      loops.stage(Role::scalar_line, step.segment) == nullptr)
     return nullptr;
   return std::make_unique<WholeLines>(step, loops);
 }

@@ -41,8 +41,8 @@ void copy_singly(const Copy& copy) {
   in_best_order(copy).each([](const std::byte* from, std::byte* to) { std::memcpy(to, from, Bytes); });
 }
 
-// Values of `Each` bytes, in squares. `from` is contiguous along its rows, and `to` across its lines. The
-// last square of each direction steps back to end with it.
+// Values of `Each` bytes, by W × W transposes. `from` is contiguous along its rows, and `to` across its
+// lines. The last one of each direction steps back to end with it.
 template <int Each>
 struct Transposition {
   template <int Bytes>
@@ -55,17 +55,17 @@ struct Transposition {
     // The longer direction goes outside, so that each array is passed over once.
     if (copy.rows >= copy.lines) {
       each_start(copy.rows, [&](Size row) BPLG_INLINE {
-        each_start(copy.lines, [&](Size line) BPLG_INLINE { square<side>(copy, row, line); });
+        each_start(copy.lines, [&](Size line) BPLG_INLINE { transpose<side>(copy, row, line); });
       });
     } else {
       each_start(copy.lines, [&](Size line) BPLG_INLINE {
-        each_start(copy.rows, [&](Size row) BPLG_INLINE { square<side>(copy, row, line); });
+        each_start(copy.rows, [&](Size row) BPLG_INLINE { transpose<side>(copy, row, line); });
       });
     }
   }
 
   template <int Side>
-  static BPLG_FN void square(const Copy& copy, Size row, Size line) {
+  static BPLG_FN void transpose(const Copy& copy, Size row, Size line) {
     using T = Conditional<Each == 4, float, double>;
     constexpr int lanes = Side * Each / sizeof(T);
     const std::byte* const from = copy.from.data + row * Each + line * copy.from.tile;
@@ -84,17 +84,17 @@ struct Transposition {
 
 template <int Bytes>
 void copy_sized(Isa isa, const Copy& copy) {
-  const bool turns = copy.from.row == Bytes && copy.to.tile == Bytes;
-  const bool turns_back = copy.from.tile == Bytes && copy.to.row == Bytes;
+  const bool rows_to_lines = copy.from.row == Bytes && copy.to.tile == Bytes;
+  const bool lines_to_rows = copy.from.tile == Bytes && copy.to.row == Bytes;
   const Size shorter_bytes = std::min(copy.rows, copy.lines) * Bytes;
-  if ((!turns && !turns_back) || shorter_bytes < 16) return copy_singly<Bytes>(copy);
-  const Copy turned = turns ? copy : copy.flipped();
+  if ((!rows_to_lines && !lines_to_rows) || shorter_bytes < 16) return copy_singly<Bytes>(copy);
+  const Copy oriented = rows_to_lines ? copy : copy.flipped();
   // Memory bounds a transposition, so wider registers than AVX2's gain nothing.
   if constexpr (has_wide_sets) {
     if (isa != Isa::baseline && shorter_bytes >= 32)
-      return Target<Isa::avx2>::run<Transposition<Bytes>>(&turned);
+      return Target<Isa::avx2>::run<Transposition<Bytes>>(&oriented);
   }
-  Target<Isa::baseline>::run<Transposition<Bytes>>(&turned);
+  Target<Isa::baseline>::run<Transposition<Bytes>>(&oriented);
 }
 
 template <class From, class To>

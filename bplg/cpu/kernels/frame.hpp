@@ -1,6 +1,6 @@
 // Where a block's memory lies. Calls name memory by an offset from one of a few bases, and a frame holds
 // those bases, so that the calls of a block are the same wherever it is and can be worked out once (see
-// Script).
+// CommandList).
 #pragma once
 
 #include <bplg/ir/sweep.hpp>

@@ -33,38 +33,38 @@ constexpr bool is_last_resort(Isa isa) { return isa == Isa::baseline && has_wide
 // Whether a stage of this role and radix is compiled, for an operator with the `native` radices whose state
 // has `fields` scalars.
 constexpr bool is_compiled(Role role, int radix, unsigned long long native, int fields, int lanes, Isa isa) {
-  if (radix == 1) return role == Role::short_end || role == Role::long_end;
+  if (radix == 1) return role == Role::first || role == Role::last;
   if (inner_radix(native, radix) == 0) return false;
   const bool is_native = (native >> radix & 1) != 0;
 
   // Beyond two registers' worth of states a node mostly spills.
   const int registers = register_count(isa);
-  if (role == Role::turn) return radix == lanes && radix * fields <= 2 * registers;
-  if (role == Role::whole || role == Role::single) {
+  if (role == Role::transposed_last) return radix == lanes && radix * fields <= 2 * registers;
+  if (role == Role::whole_line || role == Role::scalar_line) {
     const bool has_set = isa == set_for_scalars(isa) && !is_last_resort(isa);
     const bool is_rare = radix == 11 || radix == 13 || radix == 14;
     return has_set && radix * fields <= 2 * registers && radix <= 16 &&
-           (is_native || radix == 4 || radix == 8) && (role == Role::single || !is_rare);
+           (is_native || radix == 4 || radix == 8) && (role == Role::scalar_line || !is_rare);
   }
 
   // The largest power of two that stays in registers, up to 8: more legs would overflow a set of the cache.
   const int best = fields * 8 <= registers ? 8 : fields * 4 <= registers ? 4 : 2;
-  if (role == Role::long_end || role == Role::skewed_long_end)
+  if (role == Role::last || role == Role::lanewise_last)
     return radix == best || (is_native && radix >= 3 && radix <= 5 && !is_last_resort(isa));
   if (radix == best || (is_native && inner_radix(native & ~(1ULL << radix), radix) == 0)) return true;
-  if (role == Role::skewed_middle) return is_native && radix == 4;
+  if (role == Role::lanewise_middle) return is_native && radix == 4;
   if (radix == 4) return best > 4;
   if (is_last_resort(isa)) return false;
 
   // A first stage has no weights to hold, so it has room for a larger radix.
-  return is_native && role == Role::short_end && radix <= 16 && radix != 14;
+  return is_native && role == Role::first && radix <= 16 && radix != 14;
 }
 
 template <Isa Set, class Op, class In, Role Where, int R>
 void add_stage(Loops& loops) {
   using Types = StepTypes<Op, In, register_bytes(Set)>;
   constexpr bool butterfly = NetworkOf<Op>::kind != Kind::stencil;
-  if constexpr (R == 1 ? Where == Role::short_end || Where == Role::long_end : butterfly) {
+  if constexpr (R == 1 ? Where == Role::first || Where == Role::last : butterfly) {
     constexpr int fields = (sizeof(typename Types::State) - 1) / register_bytes(Set) + 1;
     constexpr bool compiled = [] {
       if constexpr (R == 1) {
@@ -75,7 +75,7 @@ void add_stage(Loops& loops) {
     }();
     using Stage = StageOf<Op, In, Where, R>;
     constexpr bool has_one_array = !is_tuple<In> && !is_tuple<typename Types::Out>;
-    if constexpr (compiled && (Types::can_turn || !(Stage::skewed || Stage::transposes)) &&
+    if constexpr (compiled && (Types::can_transpose || !(Stage::lanewise || Stage::transposes_values)) &&
                   (has_one_array || !Stage::is_whole)) {
       loops.stages[static_cast<int>(Where)][R] = Target<Set>::template run<Stage>;
     }
@@ -143,14 +143,15 @@ void add_loops(Kernels& kernels, List<Out> /*output*/) {
     add_weights<Set, Op, Types::lanes>(loops);
     loops.state_bytes = sizeof(typename Types::State);
     loops.swapped = Types::swapped;
-    loops.roomy_radix = register_count(Set) * register_bytes(Set) / loops.state_bytes;
+    loops.register_radix = register_count(Set) * register_bytes(Set) / loops.state_bytes;
 
     add_stages<Set, Op, In>(loops, IndicesTo<role_count * max_radix>{});
     if constexpr (kind == Kind::stencil) {
       loops.stencil = Target<Set>::template run<StencilOf<Op, In> >;
-    } else if constexpr (Types::can_turn) {
-      loops.squares = Target<Set>::template run<
-          SquaresOf<Bits<Scalar>, field_count<Scalar>, Types::lanes, Types::swapped, kind == Kind::merge> >;
+    } else if constexpr (Types::can_transpose) {
+      loops.transpose =
+          Target<Set>::template run<TransposesOf<Bits<Scalar>, field_count<Scalar>, Types::lanes,
+                                                 Types::swapped, kind == Kind::merge> >;
     }
   }
 }

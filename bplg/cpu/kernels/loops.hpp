@@ -48,27 +48,27 @@ struct Stage {
   Padding padding;
 
   // At::group is part · part_groups + g · block_groups, for group g of the tile. In Halves g is b. In
-  // Interleaved, blocks lie in digit-reversed order: `order` gives each b's g or, at the short end, the row
+  // Interleaved, blocks lie in digit-reversed order: `order` gives each b's g or, in the first stage, the row
   // where each g starts.
   Size part_groups = 0, block_groups = 1;
   const std::uint32_t* order = nullptr;
 };
 
-// Where a stage's loop stands. Merge goes from the short end to the long one, and Split back. An end moves
-// between values and states; with radix 1 it does nothing else.
+// Where a stage stands in its sequence. The names follow Merge: Split runs the last stage first. The first
+// and last stages move between values and states; with radix 1 they do nothing else.
 enum class Role {
-  short_end,        // span 1
+  first,            // span 1
   middle,           // every lane has the same k
-  long_end,         // likewise
-  skewed_middle,    // lanes hold consecutive k, so weights are packs
-  skewed_long_end,  // likewise
-  turn,    // a long end of radix W, with sub-problems in the lanes of its states and k in its values'
-  whole,   // the only stage, of one node: a lane is a line, and a place's `row` is the way to the next lane's
-  single,  // the same on scalars, a line a tile
+  last,             // likewise
+  lanewise_middle,  // lanes hold consecutive k, so each lane has its own weights
+  lanewise_last,    // likewise
+  transposed_last,  // of radix W, with sub-problems in the lanes of its states and k in its values'
+  whole_line,       // the only stage, of one node: a lane is a line, and a place's `row` is the line stride
+  scalar_line,      // the same on scalars, one line per tile
 };
 inline constexpr int role_count = 8;
 
-// Which set has the loops on scalars, and those that are whole: wider registers than AVX2's gain nothing
+// Which set has the loops on scalars, and those on whole lines: wider registers than AVX2's gain nothing
 // there.
 constexpr Isa set_for_scalars(Isa isa) { return isa == Isa::baseline ? isa : Isa::avx2; }
 
@@ -93,13 +93,13 @@ struct Call {
   const Place* from = nullptr;
   const Place* to = nullptr;
   const Place* beside = nullptr;
-  Size ahead = 0;  // if not 0, an end prefetches the values this many bytes past its own
+  Size ahead = 0;  // if not 0, a first or last stage prefetches the values this many bytes past its own
 
   Address states = {};
   Size state_tile = 0;
 
   Address weights = {};  // by node, then slot, from the first node of the call
-  Size weight_tile = 0;  // only in a skewed stage that does not turn do tiles have weights of their own
+  Size weight_tile = 0;  // tiles have weights of their own only in the two lanewise roles
 
   // The positions and states of one tile.
   Call only(Size tile, int width) const {
@@ -129,25 +129,25 @@ using ComposeLoop = void (*)(const void* op, const Composition*);
 
 // Transposes states, W × W at a time: lane l of row t W + r of tile s of `parts` is lane r
 // of row places[s W + l] of tile t of `nodes`.
-struct Squares {
+struct Transposes {
   std::byte* parts;
   Size part_tile, part_count;
   std::byte* nodes;
   Size node_tile, node_count;
   const std::uint32_t* places;
 };
-using SquareLoop = void (*)(const Squares*);
+using TransposeLoop = void (*)(const Transposes*);
 
 // An operator's loops for one instruction set. Those that it cannot have are null.
 struct Loops {
   int lanes = 0;        // 0 if the set was not built
   int state_bytes = 0;  // of a row
   int weight_lane_bytes = 0;
-  int roomy_radix = 0;   // the largest whose states stay in registers
-  bool swapped = false;  // the order of the lanes: see lane_order
+  int register_radix = 0;  // the largest whose states stay in registers
+  bool swapped = false;    // the order of the lanes: see lane_order
 
   Loop stages[role_count][max_radix + 1] = {};
-  SquareLoop squares = nullptr;  // in the direction that the network runs
+  TransposeLoop transpose = nullptr;  // in the direction that the network runs
   StencilLoop stencil = nullptr;
   Loop checked = nullptr;                           // lanes hold problems
   Loop across = nullptr;                            // the same, but no node may reach past an end

@@ -5,21 +5,21 @@
 
 namespace bplg::detail::cpu {
 
-// See Squares. It depends on sizes alone, so operators share it.
+// See Transposes. It depends on sizes alone, so operators share it.
 template <class T, int Fields, int W, bool Swapped, bool ToNodes>
-struct SquaresOf {
+struct TransposesOf {
   using P = Pack<T, W>;
   static constexpr Size row = Fields * sizeof(P);
 
   template <int Bytes>
-  static BPLG_FN void run(const Squares* given) {
-    const Squares squares = *given;
-    for (Size s = 0; s < squares.part_count; ++s) {
-      for (Size t = 0; t < squares.node_count; ++t) {
-        std::byte* const parts = squares.parts + s * squares.part_tile + t * W * row;
-        std::byte* const nodes = squares.nodes + t * squares.node_tile;
+  static BPLG_FN void run(const Transposes* given) {
+    const Transposes all = *given;
+    for (Size s = 0; s < all.part_count; ++s) {
+      for (Size t = 0; t < all.node_count; ++t) {
+        std::byte* const parts = all.parts + s * all.part_tile + t * W * row;
+        std::byte* const nodes = all.nodes + t * all.node_tile;
         for (int f = 0; f < Fields; ++f)
-          swap(parts + f * sizeof(P), nodes + f * sizeof(P), squares.places + s * W);
+          swap(parts + f * sizeof(P), nodes + f * sizeof(P), all.places + s * W);
       }
     }
   }

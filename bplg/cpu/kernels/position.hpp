@@ -38,15 +38,16 @@ BPLG_FN auto repeated(const std::byte* from) {
   }
 }
 
-// Tables, and the weights of one node, or of a node a lane if `Skewed`. `Bytes` is the width of a register.
-template <class Weight, int W, int Bytes, bool Skewed>
+// Tables, and the weights of one node, or of one node per lane if `Lanewise`. `Bytes` is the width of a
+// register.
+template <class Weight, int W, int Bytes, bool Lanewise>
 struct Memory {
   const std::byte* weights;
 
-  static constexpr Size weight_bytes = sizeof(Weight) * (Skewed ? W : 1);
+  static constexpr Size weight_bytes = sizeof(Weight) * (Lanewise ? W : 1);
 
   BPLG_FN auto weight(int slot) const {
-    if constexpr (Skewed) {
+    if constexpr (Lanewise) {
       return reinterpret_cast<const Wide<Weight, W>*>(weights)[slot];
     } else if constexpr (W != 0 && alignof(Weight) * W == Bytes) {
       return repeated<Weight, W>(weights + slot * weight_bytes);
@@ -101,13 +102,14 @@ struct StepTypes {
   static constexpr bool swapped = swaps_lanes<lanes, In, Out>;
 
   using Index = Conditional<lanes == 0, Size, Ramp<lanes, swapped>>;
-  template <bool Skewed>
-  using Reader = Memory<WeightOf<Op>, lanes, Bytes, Skewed>;
+  template <bool Lanewise>
+  using Reader = Memory<WeightOf<Op>, lanes, Bytes, Lanewise>;
   using ElementAt = At<Index, Size, Index, Reader<false>>;
   using State = decltype(detail::enter(some<const Op&>(), some<Wide<In, lanes>>(), some<ElementAt>()));
 
-  // Whether lanes can turn from holding sub-problems to holding nodes.
-  static constexpr bool can_turn = is_uniform<Scalar, State, lanes> && packs_weights<WeightOf<Op>, lanes>;
+  // Whether states can be transposed, so that lanes go from holding sub-problems to holding nodes.
+  static constexpr bool can_transpose =
+      is_uniform<Scalar, State, lanes> && packs_weights<WeightOf<Op>, lanes>;
 };
 
 }  // namespace bplg::detail::cpu

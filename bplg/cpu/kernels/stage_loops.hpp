@@ -9,7 +9,7 @@ namespace bplg::detail::cpu {
 
 // W rows of states, transposed.
 template <class Scalar, bool Swapped, class State, int W>
-BPLG_FN void load_turned(State (&x)[W], const std::byte* rows) {
+BPLG_FN void load_transposed_states(State (&x)[W], const std::byte* rows) {
   using P = Pack<Bits<Scalar>, W>;
   BPLG_UNROLL
   for (int f = 0; f < field_count<Scalar>; ++f) {
@@ -21,7 +21,7 @@ BPLG_FN void load_turned(State (&x)[W], const std::byte* rows) {
 }
 
 template <class Scalar, bool Swapped, class State, int W>
-BPLG_FN void store_turned(const State (&x)[W], std::byte* rows) {
+BPLG_FN void store_transposed_states(const State (&x)[W], std::byte* rows) {
   using P = Pack<Bits<Scalar>, W>;
   BPLG_UNROLL
   for (int f = 0; f < field_count<Scalar>; ++f) {
@@ -39,21 +39,23 @@ using DeclaredPlain = decltype(some<const Op&>().has_plain_ends());
 template <class Op, class In, Role Where, int R>
 struct StageOf {
   static constexpr bool interleaved = NetworkOf<Op>::interleaved;
-  static constexpr bool is_whole = Where == Role::whole || Where == Role::single;
-  static constexpr bool transposes = Where == Role::whole;
-  static constexpr bool is_short = Where == Role::short_end || is_whole;
-  static constexpr bool is_end = Where != Role::middle && Where != Role::skewed_middle;
-  static constexpr bool turns = Where == Role::turn;
-  static constexpr bool skewed = turns || Where == Role::skewed_middle || Where == Role::skewed_long_end;
-  static constexpr bool enters = is_whole || (is_end && is_short == (NetworkOf<Op>::kind != Kind::split));
-  static constexpr bool leaves = is_whole || (is_end && !enters);
+  static constexpr bool is_whole = Where == Role::whole_line || Where == Role::scalar_line;
+  static constexpr bool transposes_values = Where == Role::whole_line;
+  static constexpr bool is_first = Where == Role::first || is_whole;
+  static constexpr bool moves_values = Where != Role::middle && Where != Role::lanewise_middle;
+  static constexpr bool transposes_states = Where == Role::transposed_last;
+  static constexpr bool lanewise =
+      transposes_states || Where == Role::lanewise_middle || Where == Role::lanewise_last;
+  static constexpr bool enters =
+      is_whole || (moves_values && is_first == (NetworkOf<Op>::kind != Kind::split));
+  static constexpr bool leaves = is_whole || (moves_values && !enters);
 
   template <int Bytes>
   static BPLG_FN void run(const void* argument, const Frame* frame) {
     const Call& call = *static_cast<const Call*>(argument);
     const Op op = *static_cast<const Op*>(call.stage->op);  // a copy, which stores cannot change
     // A second copy of the loop is worth compiling where most time goes.
-    if constexpr (is_end && Bytes > 16 && R > 2 && (R & (R - 1)) == 0 && valid<DeclaredPlain, Op>) {
+    if constexpr (moves_values && Bytes > 16 && R > 2 && (R & (R - 1)) == 0 && valid<DeclaredPlain, Op>) {
       if (op.has_plain_ends()) return Tile<Bytes, true>(op, call, *frame).run_all();
     }
     Tile<Bytes, false>(op, call, *frame).run_all();
@@ -62,15 +64,15 @@ struct StageOf {
   // Its loops do nothing from node to node but add: a node is only 50 to 200 instructions. No range is empty.
   template <int Bytes, bool Plain>
   class Tile {
-    using Types = StepTypes<Op, In, Where == Role::single ? 0 : Bytes>;
+    using Types = StepTypes<Op, In, Where == Role::scalar_line ? 0 : Bytes>;
     using Out = typename Types::Out;
     using State = typename Types::State;
-    using Reader = typename Types::template Reader<skewed>;
+    using Reader = typename Types::template Reader<lanewise>;
     using Index = typename Types::Index;
     static constexpr int W = Types::lanes;
     static constexpr bool swapped = Types::swapped;
     using Way = Walk<1, swapped>;
-    static constexpr bool dense = turns || Where == Role::single;
+    static constexpr bool dense = transposes_states || Where == Role::scalar_line;
 
     // The values of a node: element `row` + q · `value_leg_` is in row q.
     struct Values {
@@ -95,16 +97,16 @@ struct StageOf {
           states_(frame(call.states)),
           weights_(frame(call.weights)),
           values_{{frame, call.from}, {frame, call.to}, 0},
-          state_leg_((is_short ? 1 : stage_.padding(stage_.rows)) * state_bytes),
-          value_leg_(!is_short                  ? stage_.rows
+          state_leg_((is_first ? 1 : stage_.padding(stage_.rows)) * state_bytes),
+          value_leg_(!is_first                  ? stage_.rows
                      : interleaved && !is_whole ? stage_.blocks
                                                 : 1) {
       values_.from.keep_every(value_leg_);
       values_.to.keep_every(value_leg_);
-      if constexpr (is_short || turns) {
-        const Size first = turns ? call.nodes.begin : call.blocks.begin * (interleaved ? 1 : R);
+      if constexpr (is_first || transposes_states) {
+        const Size first = transposes_states ? call.nodes.begin : call.blocks.begin * (interleaved ? 1 : R);
         if constexpr (!is_whole) values_.advance(first);
-        if constexpr (turns) states_ += stage_.padding(first) * state_bytes;
+        if constexpr (transposes_states) states_ += stage_.padding(first) * state_bytes;
       }
     }
 
@@ -117,7 +119,7 @@ struct StageOf {
         run();
         if (++t == call_.tiles) return;
         states_ += call_.state_tile;
-        if constexpr (skewed && !turns) weights_ += call_.weight_tile;
+        if constexpr (lanewise && !transposes_states) weights_ += call_.weight_tile;
         values_.from.next_tile();
         values_.to.next_tile();
       }
@@ -130,10 +132,10 @@ struct StageOf {
     BPLG_FN void run() const {
       if constexpr (is_whole) {
         node(nullptr, values_, 0, 0, weights_);
-      } else if constexpr (is_short) {
-        run_short_end();
-      } else if constexpr (turns) {
-        run_turn();
+      } else if constexpr (is_first) {
+        run_first();
+      } else if constexpr (transposes_states) {
+        run_transposed_last();
       } else {
         Size block = call_.blocks.begin;
         do {
@@ -142,7 +144,7 @@ struct StageOf {
       }
     }
 
-    BPLG_FN void run_short_end() const {
+    BPLG_FN void run_first() const {
       constexpr int step = interleaved ? 1 : R;
       const std::uint32_t* const rows = stage_.order;
       Size group = call_.blocks.begin;
@@ -155,7 +157,7 @@ struct StageOf {
     }
 
     // Where there are gaps, W divides the nodes.
-    BPLG_FN void run_turn() const {
+    BPLG_FN void run_transposed_last() const {
       const Size mask = stage_.padding.mask();
       const Size last = call_.nodes.end - W;
       Size k = call_.nodes.begin;
@@ -202,14 +204,14 @@ struct StageOf {
     BPLG_FN void node(std::byte* legs, const Values& values, Size k, Size group,
                       const std::byte* weights) const {
       if (W != 0 && __builtin_expect(ahead_ != nullptr, 0)) ahead_->tick<is_whole ? R : ticks_of(R, Bytes)>();
-      if constexpr (is_end && !is_whole && !turns) {
+      if constexpr (moves_values && !is_whole && !transposes_states) {
         if (__builtin_expect(call_.ahead != 0, 0)) prefetch(values);
       }
       State x[R];
       load(x, legs, values);
       if constexpr (R > 1) {
         apply_node(op_, x,
-                   node_at<is_short>(stage_.length, is_short ? 1 : stage_.span, stage_.number, index_of(k),
+                   node_at<is_first>(stage_.length, is_first ? 1 : stage_.span, stage_.number, index_of(k),
                                      part_ * stage_.part_groups + group * stage_.block_groups, problem_,
                                      Reader{weights}),
                    stage_.groups);
@@ -229,27 +231,27 @@ struct StageOf {
         static_assert(!Plain || (same<Wide<In, W>, State> && same<In, Out>),
                       "bplg: has_plain_ends is for an operator whose enter and leave keep the type");
         Wide<In, W> in[R];
-        if constexpr (transposes) values.from.template load_lines<swapped, R>(in);
+        if constexpr (transposes_values) values.from.template load_lines<swapped, R>(in);
         BPLG_UNROLL
         for (int q = 0; q < R; ++q) {
-          if constexpr (!transposes) values.from.template load<Way>(in + q, q);
+          if constexpr (!transposes_values) values.from.template load<Way>(in + q, q);
           if constexpr (Plain) {
             x[q] = in[q];
           } else {
             x[q] = detail::enter(op_, in[q], element_at(values, q));
           }
         }
-      } else if constexpr (turns) {
-        load_turned<typename Types::Scalar, swapped>(x, legs);
+      } else if constexpr (transposes_states) {
+        load_transposed_states<typename Types::Scalar, swapped>(x, legs);
       } else {
         BPLG_UNROLL
         for (int q = 0; q < R; ++q) move_state(bytes_at(x[q]), legs + q * state_leg_);
       }
     }
 
-    // The states of a turned line may have no more alignment than its values.
+    // Before a transposed last stage, the states may have no more alignment than its values.
     static BPLG_FN void move_state(std::byte* to, const std::byte* from) {
-      if constexpr (Types::can_turn) {
+      if constexpr (Types::can_transpose) {
         using P = Pack<Bits<typename Types::Scalar>, W>;
         BPLG_UNROLL
         for (unsigned offset = 0; offset < sizeof(State); offset += sizeof(P))
@@ -273,11 +275,11 @@ struct StageOf {
           } else {
             out[q] = spread<Wide<Out, W>>(detail::leave(op_, x[q], element_at(values, q)));
           }
-          if constexpr (!transposes) values.to.template store<Way>(out + q, q);
+          if constexpr (!transposes_values) values.to.template store<Way>(out + q, q);
         }
-        if constexpr (transposes) values.to.template store_lines<swapped, R>(out);
-      } else if constexpr (turns) {
-        store_turned<typename Types::Scalar, swapped>(x, legs);
+        if constexpr (transposes_values) values.to.template store_lines<swapped, R>(out);
+      } else if constexpr (transposes_states) {
+        store_transposed_states<typename Types::Scalar, swapped>(x, legs);
       } else {
         BPLG_UNROLL
         for (int i = 0; i < R; ++i) move_state(legs + stored(i) * state_leg_, bytes_at(x[stored(i)]));
@@ -289,9 +291,9 @@ struct StageOf {
               problem_,      {}};
     }
 
-    // In a skewed stage rows lie as many nodes apart as their values do.
+    // In a lanewise stage rows lie as many nodes apart as their values do.
     BPLG_FN auto index_of(Size row) const {
-      if constexpr (skewed) {
+      if constexpr (lanewise) {
         return Index{first_node_ + row * call_.element_row, 1};
       } else {
         return row;

@@ -1,4 +1,4 @@
-// A sweep as a task: its lines are cut into blocks, and the blocks are dealt out to threads. The cuts are
+// A sweep as a task: its lines are cut into blocks, and the blocks are divided among threads. The cuts are
 // fixed by the plan, so the bits of a result do not depend on which thread takes a block.
 #include <bplg/cpu/exec/block_executor.hpp>
 #include <bplg/cpu/exec/threads.hpp>
@@ -58,14 +58,14 @@ class SweepTask final : public Task {
         lines_(sweep_, lanes_of(sweep_.chain, isa)),
         schedule_(schedule(sweep_.chain, lines_, isa)),
         buffers_(sweep_, lines_, schedule_),
-        passage_(sweep_, lines_, schedule_, buffers_),
+        executor_(sweep_, lines_, schedule_, buffers_),
         inputs_(sweep_.inputs.size()),
         results_end_(inputs_ + sweep_.outputs.size()),
         run_blocks_(divide_up(lines_.inner().count, schedule_.block_lines)),
         blocks_(run_blocks_ * lines_.runs()) {
-    for (const auto& runner : schedule_.runners) {
-      scratch_bytes_ = std::max(scratch_bytes_, round_up(runner->needs.scratch, alignment));
-      shares_lines_ = shares_lines_ || runner->needs.shares;
+    for (const auto& executor : schedule_.executors) {
+      scratch_bytes_ = std::max(scratch_bytes_, round_up(executor->needs.scratch, alignment));
+      shares_lines_ = shares_lines_ || executor->needs.multithreaded;
     }
     for (std::size_t i = 0; i < results_end_; ++i) {
       const Buffers::Array& array = buffers_.arrays[i];
@@ -89,7 +89,7 @@ class SweepTask final : public Task {
     if (blocks_ > 1) return run_blocks(slots, {0, blocks_}, 0, stack, {});
     Frame frame;
     open_frame(frame, slots, 0, stack);
-    passage_.run(frame, {}, lines_.inner().count == schedule_.block_lines, stages_input(frame));
+    executor_.run(frame, {}, lines_.inner().count == schedule_.block_lines, stages_input(frame));
   }
 
   std::vector<PassInfo> passes() const override;
@@ -101,8 +101,8 @@ class SweepTask final : public Task {
   }
 
   std::size_t table_bytes() const override {
-    std::size_t bytes = passage_.table_bytes();
-    for (const auto& runner : schedule_.runners) bytes += runner->needs.tables;
+    std::size_t bytes = executor_.table_bytes();
+    for (const auto& executor : schedule_.executors) bytes += executor->needs.tables;
     for (const Step& step : sweep_.chain.steps) {
       for (const TableCopy& table : step.tables) bytes += table.contents->size();
     }
@@ -124,7 +124,7 @@ class SweepTask final : public Task {
   }
 
   // It halves the time on data from main memory, and costs a tenth on data that is in any cache. Blocks must
-  // be one stretch of memory each, and fit the caches.
+  // be contiguous, and fit the caches.
   void plan_lookahead() {
     constexpr Size uncached_bytes = 4 << 20;
     constexpr Size largest_block_bytes = 1 << 20;
@@ -140,10 +140,10 @@ class SweepTask final : public Task {
     to_step_ = step_of(buffers_.arrays[inputs_]);
   }
 
-  // Values may lie anywhere, and so may the states of a runner that takes one line at a time.
+  // Values may lie anywhere, and so may the states of an executor that takes one line at a time.
   bool aligns_workspace() const {
-    return std::any_of(schedule_.runners.begin(), schedule_.runners.end(), [](const auto& runner) {
-      return runner->needs.states > 0 && !runner->needs.one_line;
+    return std::any_of(schedule_.executors.begin(), schedule_.executors.end(), [](const auto& executor) {
+      return executor->needs.states > 0 && !executor->needs.one_line;
     });
   }
 
@@ -177,12 +177,12 @@ class SweepTask final : public Task {
   }
 
   void run_blocks(std::byte* const* slots, Range blocks, int share, std::byte* scratch,
-                  const Crew& crew) const {
+                  const ThreadTeam& team) const {
     const Lines::Axis& inner = lines_.inner();
     const Size together = schedule_.block_lines;
     Frame frame;
     Lookahead ahead{0, 0, from_step_, to_step_};
-    if (crew.threads == 1 && (from_step_ != 0 || to_step_ != 0)) frame.ahead = &ahead;
+    if (team.threads == 1 && (from_step_ != 0 || to_step_ != 0)) frame.ahead = &ahead;
     std::uintptr_t* const origins = frame.bases + first_array;
 
     for (Size block = blocks.begin; block < blocks.end;) {
@@ -193,7 +193,7 @@ class SweepTask final : public Task {
       for (; block < blocks.end && line < inner.count; ++block, line += together) {
         ahead.from = origins[0] + together * inner.strides[0];
         ahead.to = origins[inputs_] + together * inner.strides[inputs_];
-        passage_.run(frame, crew, line + together <= inner.count, stages);
+        executor_.run(frame, team, line + together <= inner.count, stages);
         frame.problem += inner.move(together, origins);
       }
     }
@@ -203,7 +203,7 @@ class SweepTask final : public Task {
   const Lines lines_;
   const Schedule schedule_;
   const Buffers buffers_;
-  const Passage passage_;
+  const BlockExecutor executor_;
   const std::size_t inputs_, results_end_;  // among the arrays
   const Size run_blocks_, blocks_;
   std::vector<Range> extents_;
@@ -216,11 +216,11 @@ std::vector<PassInfo> SweepTask::passes() const {
   const std::string lanes = text(name_of(schedule_.isa), ", ", schedule_.lanes, " lanes ",
                                  schedule_.across ? "across lines" : "along a line");
   std::vector<PassInfo> all;
-  for (std::size_t i = 0; i < schedule_.runners.size(); ++i) {
+  for (std::size_t i = 0; i < schedule_.executors.size(); ++i) {
     const Step& step = sweep_.chain.steps[i];
-    std::vector<Runner::Pass> own = schedule_.runners[i]->passes;
+    std::vector<StepExecutor::Pass> own = schedule_.executors[i]->passes;
     if (step.kind == Kind::split) std::reverse(own.begin(), own.end());
-    for (Runner::Pass& pass : own) {
+    for (StepExecutor::Pass& pass : own) {
       if (all.empty() || &pass != own.data()) all.push_back({"", {}, step.policy.source, lanes});
       PassInfo& info = all.back();
       if (step.kind == Kind::split) std::reverse(pass.radices.begin(), pass.radices.end());

@@ -10,11 +10,11 @@ namespace {
 // A stage's time, as measured with AVX2 in the first-level cache: a pass, the arithmetic, and the spills of a
 // node that outgrows the registers.
 double cost_of(const Loops& loops, int radix) {
-  return radix == 1 ? 0 : 0.7 + 0.075 * radix + 0.012 * std::max(radix - loops.roomy_radix, 0);
+  return radix == 1 ? 0 : 0.7 + 0.075 * radix + 0.012 * std::max(radix - loops.register_radix, 0);
 }
 
-// An end without a stage of its own is a pass that only copies.
-constexpr double bare_end_cost = 0.6;
+// Where no last stage has a loop, one more pass copies the states out.
+constexpr double copy_stage_cost = 0.6;
 
 class Factorer {
  public:
@@ -32,7 +32,7 @@ class Factorer {
         if (last > 1) found->radices.push_back(last);
         // The first stage has no weights, so the more it does the better.
         found->cost += cost_of(loops_, first) - std::log2(first) / 16 + cost_of(loops_, last);
-        if (last == 1 && roles_.long_end) found->cost += bare_end_cost;
+        if (last == 1 && roles_.has_last) found->cost += copy_stage_cost;
         if (!best || found->cost < best->cost) best = std::move(found);
       }
     }
@@ -42,7 +42,7 @@ class Factorer {
   std::optional<Factoring> keeping(const std::vector<int>& given) {
     Factoring all;
     for (const int radix : given) {
-      const Role role = roles_.short_end && all.radices.empty() ? Role::short_end : roles_.middle();
+      const Role role = roles_.has_first && all.radices.empty() ? Role::first : roles_.middle();
       const std::optional<Factoring> own = has(role, radix) ? Factoring{{radix}, 1} : middle(radix);
       if (!own) return std::nullopt;
       all.radices.insert(all.radices.end(), own->radices.begin(), own->radices.end());
@@ -55,12 +55,12 @@ class Factorer {
   bool has(Role role, int radix) const { return loops_.stage(role, radix) != nullptr; }
 
   bool can_start(int radix, Size length) const {
-    if (!roles_.short_end || length == 1) return radix == 1;
-    return radix > 1 && length % radix == 0 && has(Role::short_end, radix);
+    if (!roles_.has_first || length == 1) return radix == 1;
+    return radix > 1 && length % radix == 0 && has(Role::first, radix);
   }
 
   bool can_end(int radix, Size length) const {
-    return radix == 1 || (roles_.long_end && length % radix == 0 && has(roles_.last(), radix));
+    return radix == 1 || (roles_.has_last && length % radix == 0 && has(roles_.last(), radix));
   }
 
   const std::optional<Factoring>& middle(Size length) {
@@ -98,10 +98,10 @@ std::vector<Size> divisors_of(Size n) {
   return divisors;
 }
 
-class Halver {
+class Splitter {
  public:
-  Halver(const Step& step, const Loops& loops)
-      : step_(step), loops_(loops), short_(loops, short_half), long_(loops, long_half) {}
+  Splitter(const Step& step, const Loops& loops)
+      : step_(step), loops_(loops), first_(loops, first_pass), second_(loops, second_pass) {}
 
   void consider(Size nodes) {
     const Policy& policy = step_.policy.policy;
@@ -117,25 +117,26 @@ class Halver {
     const std::vector<int> later(cut, policy.radices.end());
 
     const std::optional<Factoring> first =
-        given ? short_.keeping({policy.radices.begin(), cut}) : short_.best(nodes);
+        given ? first_.keeping({policy.radices.begin(), cut}) : first_.best(nodes);
     if (!first) return;
-    if (loops_.stage(Role::turn, parts) != nullptr && later.size() <= 1 && policy.passes.size() <= 1) {
-      // A turned line is the fastest at any size, since it streams. But its tables grow with the length, and
-      // the parts of Halves must be staged.
-      const Size largest_turned = step_.interleaved ? 16 << 20 : 1 << 20;
-      const double cost = nodes * loops_.state_bytes <= largest_turned ? 0 : 1e6;
+    if (loops_.stage(Role::transposed_last, parts) != nullptr && later.size() <= 1 &&
+        policy.passes.size() <= 1) {
+      // A transposed last stage is the fastest at any size, since it streams. But its tables grow with the
+      // length, and the parts of Halves must be staged.
+      const Size most_transposed_bytes = step_.interleaved ? 16 << 20 : 1 << 20;
+      const double cost = nodes * loops_.state_bytes <= most_transposed_bytes ? 0 : 1e6;
       offer({nodes, parts, first->radices, {loops_.lanes}, true}, cost);
     }
     if (policy.passes.size() == 1) return;
-    const std::optional<Factoring> second = given ? long_.keeping(later) : long_.best(parts);
+    const std::optional<Factoring> second = given ? second_.keeping(later) : second_.best(parts);
     if (!second) return;
-    // Both halves should stay in cache, so a square is best, other things being equal.
+    // Both passes should stay in cache, so a square is best, other things being equal.
     const double skew = std::abs(std::log2(static_cast<double>(nodes) / static_cast<double>(parts)));
     offer({nodes, parts, first->radices, second->radices, false},
           (first->cost + 1) * waste(parts) + (second->cost + 1) * waste(nodes) + skew * skew / 16);
   }
 
-  std::optional<Halving> best;
+  std::optional<LineSplit> best;
 
  private:
   // The lanes that are run, for each one that is needed.
@@ -143,15 +144,15 @@ class Halver {
     return static_cast<double>(round_up(lanes, loops_.lanes)) / static_cast<double>(lanes);
   }
 
-  void offer(Halving halving, double cost) {
+  void offer(LineSplit split, double cost) {
     if (best && least_cost_ <= cost) return;
-    best = std::move(halving);
+    best = std::move(split);
     least_cost_ = cost;
   }
 
   const Step& step_;
   const Loops& loops_;
-  Factorer short_, long_;
+  Factorer first_, second_;
   double least_cost_ = 0;
 };
 
@@ -162,11 +163,11 @@ std::optional<Factoring> factor(const Loops& loops, Roles roles, Size length, co
   return given.empty() ? factorer.best(length) : factorer.keeping(given);
 }
 
-std::optional<Halving> halve(const Step& step, const Loops& loops) {
-  if (loops.squares == nullptr) return std::nullopt;
-  Halver halver(step, loops);
-  for (const Size nodes : divisors_of(step.segment)) halver.consider(nodes);
-  return halver.best;
+std::optional<LineSplit> split_line(const Step& step, const Loops& loops) {
+  if (loops.transpose == nullptr) return std::nullopt;
+  Splitter splitter(step, loops);
+  for (const Size nodes : divisors_of(step.segment)) splitter.consider(nodes);
+  return splitter.best;
 }
 
 }  // namespace bplg::detail::cpu

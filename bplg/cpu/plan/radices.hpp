@@ -7,16 +7,17 @@
 
 namespace bplg::detail::cpu {
 
-// The roles of a tile's stages. An end that it lacks is a middle stage like any other.
+// The roles of a tile's stages. A pass may lack the first stage or the last, and then has middle stages
+// there.
 struct Roles {
-  bool short_end, long_end, skewed;
+  bool has_first, has_last, lanewise;
 
-  Role middle() const { return skewed ? Role::skewed_middle : Role::middle; }
-  Role last() const { return skewed ? Role::skewed_long_end : Role::long_end; }
+  Role middle() const { return lanewise ? Role::lanewise_middle : Role::middle; }
+  Role last() const { return lanewise ? Role::lanewise_last : Role::last; }
 };
-inline constexpr Roles whole_line{true, true, false};
-inline constexpr Roles short_half{true, false, false};
-inline constexpr Roles long_half{false, true, true};
+inline constexpr Roles all_stages{true, true, false};
+inline constexpr Roles first_pass{true, false, false};
+inline constexpr Roles second_pass{false, true, true};
 
 struct Factoring {
   std::vector<int> radices;
@@ -27,15 +28,15 @@ struct Factoring {
 // its factors.
 std::optional<Factoring> factor(const Loops& loops, Roles roles, Size length, const std::vector<int>& given);
 
-// A segment as `parts` sub-problems of length `nodes`. Lanes hold sub-problems in the short half, and nodes
-// in the long one.
-struct Halving {
+// A segment as `parts` sub-problems of length `nodes`. Lanes hold sub-problems in the first pass, and nodes
+// in the second.
+struct LineSplit {
   Size nodes, parts;
-  std::vector<int> short_radices, long_radices;
-  bool turns;  // the long half is one stage of Role::turn
+  std::vector<int> first_radices, second_radices;
+  bool transposed_last;  // the second pass is one stage of Role::transposed_last
 };
 
-// The best halving that the step's policy allows, if there is any.
-std::optional<Halving> halve(const Step& step, const Loops& loops);
+// The best split that the step's policy allows, if there is any.
+std::optional<LineSplit> split_line(const Step& step, const Loops& loops);
 
 }  // namespace bplg::detail::cpu

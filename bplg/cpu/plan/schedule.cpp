@@ -11,7 +11,7 @@ namespace {
 constexpr Size short_block_bytes = 8 << 10;
 
 // A block of neighbouring lines has rows this long, if its buffers then stay in the second-level cache.
-constexpr Size abreast_row_bytes = 256;
+constexpr Size batch_row_bytes = 256;
 constexpr Size cached_block_bytes = 256 << 10;
 
 // A line that suits AVX2's lanes but not AVX-512's runs a quarter to a half faster in the former, on Zen 4.
@@ -31,11 +31,11 @@ Size line_bytes(const Chain& chain) {
 }
 
 // The first step whose policy needs lanes along lines, and the first that needs them across.
-struct Wishes {
+struct Constraints {
   const Step* along = nullptr;
   const Step* across = nullptr;
 
-  explicit Wishes(const Chain& chain) {
+  explicit Constraints(const Chain& chain) {
     for (const Step& step : chain.steps) {
       const Policy& policy = step.policy.policy;
       if (policy.passes.size() > 2) reject(step, "the CPU takes one pass or two");
@@ -54,13 +54,14 @@ Schedule across_lines(const Chain& chain, const Lines& lines, Isa isa) {
   Schedule plan{isa, true, lanes_of(chain, isa), 1, {}};
   const Size tile_bytes = plan.lanes * line_bytes(chain);
   Size tiles = short_block_bytes / tile_bytes;
-  if (lines.are_abreast()) {
-    const Size row_tiles = abreast_row_bytes / (Size{plan.lanes} * chain.steps.front().input.bytes);
+  if (lines.has_unit_batch_stride()) {
+    const Size row_tiles = batch_row_bytes / (Size{plan.lanes} * chain.steps.front().input.bytes);
     tiles = std::max(tiles, std::min(row_tiles, cached_block_bytes / tile_bytes));
   }
   plan.block_lines = std::clamp<Size>(tiles, 1, divide_up(lines.inner().count, plan.lanes)) * plan.lanes;
-  const bool abreast = lines.are_abreast() && plan.block_lines * line_bytes(chain) > short_block_bytes;
-  for (const Step& step : chain.steps) plan.runners.push_back(run_across(step, isa, abreast));
+  const bool adjacent_tiles =
+      lines.has_unit_batch_stride() && plan.block_lines * line_bytes(chain) > short_block_bytes;
+  for (const Step& step : chain.steps) plan.executors.push_back(run_across(step, isa, adjacent_tiles));
   return plan;
 }
 
@@ -72,13 +73,14 @@ std::optional<Schedule> along_lines(const Chain& chain, const Lines& lines, Isa 
   for (const Step& step : chain.steps) {
     obstacle = &step;
     if (step.kind == Kind::stencil) return std::nullopt;
-    plan.runners.push_back(step.is_butterfly() ? run_butterfly_along(step, isa) : run_nodes_along(step, isa));
-    if (!plan.runners.back()) return std::nullopt;
-    one_line = one_line || plan.runners.back()->needs.one_line;
-    spans = spans || plan.runners.back()->needs.spans;
+    plan.executors.push_back(step.is_butterfly() ? run_butterfly_along(step, isa)
+                                                 : run_nodes_along(step, isa));
+    if (!plan.executors.back()) return std::nullopt;
+    one_line = one_line || plan.executors.back()->needs.one_line;
+    spans = spans || plan.executors.back()->needs.lanes_are_lines;
   }
   Size together = short_block_bytes / line_bytes(chain);
-  if (lines.are_abreast()) {
+  if (lines.has_unit_batch_stride()) {
     const Size per_cache_line = cache_line_bytes / chain.steps.front().input.bytes;
     together = std::max(together, std::min(per_cache_line, cached_block_bytes / line_bytes(chain)));
   }
@@ -88,22 +90,22 @@ std::optional<Schedule> along_lines(const Chain& chain, const Lines& lines, Isa 
 }
 
 bool wastes(const Schedule& plan) {
-  return std::any_of(plan.runners.begin(), plan.runners.end(),
-                     [](const auto& runner) { return runner->needs.wastes; });
+  return std::any_of(plan.executors.begin(), plan.executors.end(),
+                     [](const auto& executor) { return executor->needs.inefficient; });
 }
 
 }  // namespace
 
 Size Schedule::block_ticks(const Chain& chain) const {
   Size ticks = 0;  // of a line, were there one lane
-  for (std::size_t i = 0; i < runners.size(); ++i) {
+  for (std::size_t i = 0; i < executors.size(); ++i) {
     const Step& step = chain.steps[i];
     if (step.kind == Kind::route) ticks += step.routing.nodes;
     if (step.kind == Kind::map) ticks += std::min(step.input_length, step.output_length);
-    for (const Runner::Pass& pass : runners[i]->passes) {
+    for (const StepExecutor::Pass& pass : executors[i]->passes) {
       for (const int radix : pass.radices)
         ticks += step.input_length / radix *
-                 (runners[i]->needs.spans ? radix : ticks_of(radix, register_bytes(isa)));
+                 (executors[i]->needs.lanes_are_lines ? radix : ticks_of(radix, register_bytes(isa)));
     }
   }
   return ticks * block_lines / lanes;
@@ -123,19 +125,19 @@ int lanes_of(const Chain& chain, Isa isa) {
 }
 
 Schedule schedule(const Chain& chain, const Lines& lines, Isa widest) {
-  const Wishes wishes(chain);
+  const Constraints constraints(chain);
   for (Isa isa = widest;; isa = narrower(isa)) {
     const int lanes = lanes_of(chain, isa);
     const Size tile_bytes = lanes * line_bytes(chain);
     const bool fills_lanes = 2 * lines.inner().count > lanes || isa == Isa::baseline;
-    const bool may_cross = wishes.along == nullptr && fills_lanes;
-    const bool busy = wishes.along == nullptr && 2 * lines.inner().count > lanes;
+    const bool may_cross = constraints.along == nullptr && fills_lanes;
+    const bool busy = constraints.along == nullptr && 2 * lines.inner().count > lanes;
 
     // Neighbouring lines need no transposition. Two buffers must not outgrow the data, though.
     const bool has_room = tile_bytes <= cached_block_bytes || 2 * lanes <= lines.count();
-    if (wishes.across != nullptr ? fills_lanes : busy && lines.are_abreast() && has_room)
+    if (constraints.across != nullptr ? fills_lanes : busy && lines.has_unit_batch_stride() && has_room)
       return across_lines(chain, lines, isa);
-    if (wishes.across != nullptr) continue;
+    if (constraints.across != nullptr) continue;
 
     const Step* obstacle = nullptr;
     std::optional<Schedule> along = along_lines(chain, lines, isa, obstacle);
@@ -150,9 +152,9 @@ Schedule schedule(const Chain& chain, const Lines& lines, Isa widest) {
     if (may_cross) return across_lines(chain, lines, isa);
     if (isa != Isa::baseline) continue;
 
-    reject(*wishes.along, text("lanes cannot run along a line of ", obstacle->name,
-                               ", which takes Merge or Split in two halves, ", "each of at least ", lanes,
-                               ", and fields of one width; leave out \"lanes\" and \"passes\""));
+    reject(*constraints.along, text("lanes cannot run along a line of ", obstacle->name,
+                                    ", which takes Merge or Split in two halves, ", "each of at least ",
+                                    lanes, ", and fields of one width; leave out \"lanes\" and \"passes\""));
   }
 }
 

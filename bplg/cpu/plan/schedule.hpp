@@ -1,4 +1,4 @@
-// How a chain will run: the instruction set, what lanes hold, and a runner for each step.
+// How a chain will run: the instruction set, what lanes hold, and an executor for each step.
 #pragma once
 
 #include <bplg/cpu/exec/lines.hpp>
@@ -11,7 +11,7 @@ struct Schedule {
   bool across = false;  // whether lanes hold lines
   int lanes = 1;        // the most that any step has
   Size block_lines = 1;
-  std::vector<std::unique_ptr<Runner>> runners;
+  std::vector<std::unique_ptr<StepExecutor>> executors;
 
   // About how often the loops of a full block tick a Lookahead.
   Size block_ticks(const Chain& chain) const;
@@ -20,8 +20,8 @@ struct Schedule {
 // The most lanes that any step has with this set. Throws if some step was not built for it.
 int lanes_of(const Chain& chain, Isa isa);
 
-// Follows the steps' policies, and the rule where they say nothing. It takes narrower packs than `widest`'s
-// where the lines are too few and too short to fill those.
+// Follows the steps' policies, and the default heuristic where they say nothing. It takes narrower packs than
+// `widest`'s where the lines are too few and too short to fill those.
 Schedule schedule(const Chain& chain, const Lines& lines, Isa widest);
 
 }  // namespace bplg::detail::cpu
