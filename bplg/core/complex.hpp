@@ -54,13 +54,10 @@ BPLG_FN auto operator*(const Complex<A>& a, const Complex<B>& b) {
 
 namespace detail {
 
-template <class Condition, class T>
-BPLG_FN T pick(const Condition& condition, const T& yes, const T& no) {
-  if constexpr (same<Condition, bool>) {
-    return condition ? yes : no;
-  } else {
-    return blend(condition, yes, no);  // of packs
-  }
+// What bplg::select is built on. pack.hpp has the overload for packs.
+template <class T>
+BPLG_FN T blend(bool condition, const T& yes, const T& no) {
+  return condition ? yes : no;
 }
 
 }  // namespace detail
@@ -68,13 +65,13 @@ BPLG_FN T pick(const Condition& condition, const T& yes, const T& no) {
 // By Smith's method, since |b|² would overflow or underflow long before the quotient does.
 template <class A, class B>
 BPLG_FN auto operator/(const Complex<A>& a, const Complex<B>& b) {
-  using detail::pick;
+  using detail::blend;
   if constexpr (detail::same<decltype(b.re * 0.5F), B>) {
-    const auto flat = pick(b.re < 0, -b.re, b.re) >= pick(b.im < 0, -b.im, b.im);
-    const B large = pick(flat, b.re, b.im);
-    const B small = pick(flat, b.im, b.re);
+    const auto flat = blend(b.re < 0, -b.re, b.re) >= blend(b.im < 0, -b.im, b.im);
+    const B large = blend(flat, b.re, b.im);
+    const B small = blend(flat, b.im, b.re);
     const B ratio = small / large;
-    return a * bplg::complex(pick(flat, B(1), ratio), -pick(flat, ratio, B(1))) / (large + small * ratio);
+    return a * bplg::complex(blend(flat, B(1), ratio), -blend(flat, ratio, B(1))) / (large + small * ratio);
   } else {
     return a * bplg::conj(b) / bplg::norm(b);  // integers have no ratio
   }

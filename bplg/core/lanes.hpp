@@ -97,9 +97,9 @@ BPLG_FN auto abs(const V& x) {
   }
 }
 
-// sqrt, exp, log, sin and cos of real floating point. On the CPU all but sqrt call the C library for each
-// lane.
-// Only the references use long double.
+// The body of a function of real floating point, whose arguments are of type V. On the CPU it calls the C
+// library for each lane, unless the processor has an instruction. Only the references use long
+// double.
 #if defined(__CUDA_ARCH__)
 #define BPLG_FROM_LIBM(name, suffix) ::name##suffix
 #define BPLG_LONG_FROM_LIBM(name) ::name
@@ -107,44 +107,72 @@ BPLG_FN auto abs(const V& x) {
 #define BPLG_FROM_LIBM(name, suffix) __builtin_##name##suffix
 #define BPLG_LONG_FROM_LIBM(name) __builtin_##name##l
 #endif
-#define BPLG_LANE_FUNCTION(name)                                                   \
-  template <class V>                                                               \
-  BPLG_FN V name(const V& x) {                                                     \
-    static_assert(detail::is_floating<LaneOf<V>> && !is_complex<V>,                \
-                  "bplg: " #name " takes real floating point");                    \
-    if constexpr (is_pack<V>) {                                                    \
-      return each_lane([](auto lane) BPLG_INLINE { return bplg::name(lane); }, x); \
-    } else if constexpr (sizeof(V) == 4) {                                         \
-      return BPLG_FROM_LIBM(name, f)(x);                                           \
-    } else if constexpr (sizeof(V) == 8) {                                         \
-      return BPLG_FROM_LIBM(name, )(x);                                            \
-    } else {                                                                       \
-      return BPLG_LONG_FROM_LIBM(name)(x);                                         \
-    }                                                                              \
+#define BPLG_RETURN_FROM_LIBM(name, ...)                                                         \
+  static_assert(detail::is_floating<LaneOf<V>> && !is_complex<V>,                                \
+                "bplg: " #name " takes real floating point");                                    \
+  if constexpr (is_pack<V>) {                                                                    \
+    return each_lane([](auto... lane) BPLG_INLINE { return bplg::name(lane...); }, __VA_ARGS__); \
+  } else if constexpr (sizeof(V) == 4) {                                                         \
+    return BPLG_FROM_LIBM(name, f)(__VA_ARGS__);                                                 \
+  } else if constexpr (sizeof(V) == 8) {                                                         \
+    return BPLG_FROM_LIBM(name, )(__VA_ARGS__);                                                  \
+  } else {                                                                                       \
+    return BPLG_LONG_FROM_LIBM(name)(__VA_ARGS__);                                               \
+  }
+
+#define BPLG_LANE_FUNCTION(name)   \
+  template <class V>               \
+  BPLG_FN V name(const V& x) {     \
+    BPLG_RETURN_FROM_LIBM(name, x) \
   }
 BPLG_LANE_FUNCTION(sqrt)
 BPLG_LANE_FUNCTION(exp)
 BPLG_LANE_FUNCTION(log)
 BPLG_LANE_FUNCTION(sin)
 BPLG_LANE_FUNCTION(cos)
-#undef BPLG_LANE_FUNCTION
+BPLG_LANE_FUNCTION(tanh)
+
+template <class A, class B, class V = detail::Mixed<A, B>>
+BPLG_FN V pow(const A& base, const B& exponent) {
+  BPLG_RETURN_FROM_LIBM(pow, V(base), V(exponent))
+}
+
+template <class A, class B, class V = detail::Mixed<A, B>>
+BPLG_FN V atan2(const A& y, const B& x) {
+  BPLG_RETURN_FROM_LIBM(atan2, V(y), V(x))
+}
 
 // a · b + c with one rounding, which is slow on a processor without the instruction. Where the second
 // rounding does no harm, write a * b + c: compilers fuse that if they can.
-template <class A, class B, class C>
-BPLG_FN auto fma(const A& a, const B& b, const C& c) {
-  using V = detail::Mixed<detail::Mixed<A, B>, C>;
-  static_assert(detail::is_floating<LaneOf<V>> && !is_complex<V>, "bplg: fma takes real floating point");
-  if constexpr (is_pack<V>) {
-    return each_lane([](auto x, auto y, auto z) BPLG_INLINE { return bplg::fma(x, y, z); }, V(a), V(b), V(c));
-  } else if constexpr (sizeof(V) == 4) {
-    return BPLG_FROM_LIBM(fma, f)(V(a), V(b), V(c));
-  } else if constexpr (sizeof(V) == 8) {
-    return BPLG_FROM_LIBM(fma, )(V(a), V(b), V(c));
+template <class A, class B, class C, class V = detail::Mixed<detail::Mixed<A, B>, C>>
+BPLG_FN V fma(const A& a, const B& b, const C& c) {
+  BPLG_RETURN_FROM_LIBM(fma, V(a), V(b), V(c))
+}
+
+template <class V>
+BPLG_FN V floor(const V& x) {
+  if constexpr (is_pack<V> && detail::is_floating<LaneOf<V>> && !is_complex<V>) {
+    const V whole = truncated(x);
+    return bplg::select(whole > x, whole - 1, whole);
   } else {
-    return BPLG_LONG_FROM_LIBM(fma)(V(a), V(b), V(c));
+    BPLG_RETURN_FROM_LIBM(floor, x)
   }
 }
+
+// Halves go away from zero, as in std::round.
+template <class V>
+BPLG_FN V round(const V& x) {
+  if constexpr (is_pack<V> && detail::is_floating<LaneOf<V>> && !is_complex<V>) {
+    const V size = without_sign(x);
+    const V whole = truncated(size);
+    return with_sign_of(x, bplg::select(size - whole >= 0.5, whole + 1, whole));
+  } else {
+    BPLG_RETURN_FROM_LIBM(round, x)
+  }
+}
+
+#undef BPLG_LANE_FUNCTION
+#undef BPLG_RETURN_FROM_LIBM
 #undef BPLG_FROM_LIBM
 #undef BPLG_LONG_FROM_LIBM
 
@@ -229,7 +257,8 @@ BPLG_FN auto select_lanes(const Condition& condition, const A& yes, const B& no)
     A result;
     BPLG_UNROLL
     for (unsigned field = 0; field < sizeof(A) / sizeof(P); ++field) {
-      blend(condition, field_of<P>(yes, field), field_of<P>(no, field))
+      blend(condition, P::load(reinterpret_cast<const P*>(&yes) + field),
+            P::load(reinterpret_cast<const P*>(&no) + field))
           .store(reinterpret_cast<P*>(&result) + field);
     }
     return result;

@@ -300,6 +300,23 @@ BPLG_FN Pack<T, W> without_sign(const Pack<T, W>& x) {
 }
 
 template <class T, int W>
+BPLG_FN Pack<T, W> with_sign_of(const Pack<T, W>& x, const Pack<T, W>& size) {
+  using Bits = typename Mask<sizeof(T), W>::Bits;
+  const Bits sign = reinterpret<Bits>(x) & reinterpret<Bits>(Pack<T, W>(-T{0}));
+  return reinterpret<Pack<T, W>>(reinterpret<Bits>(without_sign(size)) | sign);
+}
+
+// std::trunc, for which SSE2 has no instruction. From `whole` up a number has no fraction bits, so adding it
+// rounds. The inner without_sign keeps -ffast-math from cancelling the sum against the difference.
+template <class T, int W>
+BPLG_FN Pack<T, W> truncated(const Pack<T, W>& x) {
+  constexpr T whole = sizeof(T) == 4 ? 0x1p23 : 0x1p52;
+  const Pack<T, W> size = without_sign(x);
+  const Pack<T, W> rounded = blend(size < whole, without_sign(size + whole) - whole, size);
+  return with_sign_of(x, blend(rounded > size, rounded - 1, rounded));
+}
+
+template <class T, int W>
 BPLG_FN bool any_bit(const Pack<T, W>& x) {
   if constexpr (sizeof(x) > 16) {
     return any_bit(half_of<0>(x) | half_of<1>(x));
@@ -307,12 +324,6 @@ BPLG_FN bool any_bit(const Pack<T, W>& x) {
     const auto words = reinterpret<Pack<long long, sizeof(x) / 8>>(x);
     return (words[0] | words[sizeof(x) / 8 - 1]) != 0;
   }
-}
-
-// A field, by number, of a struct whose fields are all of type P.
-template <class P, class Struct>
-BPLG_FN P field_of(const Struct& value, unsigned field) {
-  return P::load(reinterpret_cast<const P*>(&value) + field);
 }
 
 // f of each lane, for what the vector extensions lack. Compilers turn the loop back into vector code.

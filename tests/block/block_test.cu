@@ -10,6 +10,7 @@
 #include <random>
 #include <vector>
 
+#include "../engine/functions.hpp"
 #include "../engine/operators/classic.hpp"
 #include "../engine/operators/probes.hpp"
 #include "oracles.hpp"
@@ -174,6 +175,20 @@ TEST(BlockButterfly, TakesATupleOfInputsAndAWiderState) {
     expected = values[2 * i] * (i % 128 == 0 ? 3 : expected) + values[2 * i + 1];
     ASSERT_NEAR(y[i], expected, 1e-6) << i;
   }
+}
+
+template <class T>
+void expect_functions() {
+  constexpr int length = 1024 / lines;
+  using Block = bplg::BlockButterfly<user::Functions, bplg::Tuple<T, T>, length, length>;
+  const auto x = bplg::test::hard_arguments<T>();
+  const auto y = run<Block, length, bplg::test::FiveResults<T>>(x, {}, RunOperator<user::Functions>{});
+  for (std::size_t i = 0; i < x.size(); ++i) bplg::test::expect_cmath(x[i], y[i]);
+}
+
+TEST(BlockButterfly, FunctionsAgreeWithCmath) {
+  expect_functions<float>();
+  expect_functions<double>();
 }
 
 TEST(Tutorial, TheKernelOfYourOwnKeepsTheSlowWave) { EXPECT_EQ(tutorial_main(), 0); }

@@ -63,6 +63,8 @@ BPLG_FORMULA(Extremes, bplg::max(a, b) - bplg::min(a, 1) * 4 + bplg::abs(b) * 16
 BPLG_FORMULA(Choice, select((a < b && !(i == 5)) || i >= 17, Complex<V>{a, b}, 7).im);
 BPLG_FORMULA(Root, bplg::sqrt(bplg::abs(a)));
 BPLG_FORMULA(Residue, bplg::fma(a, b, -4));
+BPLG_FORMULA(Powers, bplg::pow(a, 2) + bplg::pow(2.0, b) + bplg::atan2(0, a));
+BPLG_FORMULA(Rounded, bplg::floor(a) + 100 * bplg::round(b));
 BPLG_FORMULA(Classes, convert<int>(is_nan(a)) + 2 * convert<int>(is_finite(a)));
 BPLG_FORMULA(High, mul_high(a, b));
 BPLG_FORMULA(Bits, ((a >> 3) ^ (b << (i & 7))) + (40 - 2 * i) % 3);
@@ -87,6 +89,16 @@ TEST(Packs, RoundRootsAndFusedProductsOnce) {
   const auto make = [](int i) { return 2 + (i - 8) * 0x1.8p-30; };
   expect_lanes<Root, double>(make, [](double a, double, int) { return std::sqrt(a); });
   expect_lanes<Residue, double>(make, [](double a, double b, int) { return std::fma(a, b, -4); });
+}
+
+TEST(Packs, TakeAScalarForEitherArgumentOfAFunction) {
+  expect_lanes<Powers, float>([](int i) { return static_cast<float>(i); },
+                              [](double a, double b, int) { return a * a + std::exp2(b); });
+}
+
+TEST(Packs, RoundHalvesAwayFromZero) {
+  expect_lanes<Rounded, double>([](int i) { return (i - 8) * 0.75; },
+                                [](double a, double b, int) { return std::floor(a) + 100 * std::round(b); });
 }
 
 TEST(Packs, TellNanFromInfinityFromTheLargestNumber) {
