@@ -235,6 +235,52 @@ TEST(CpuNetworks, ARouteInPlaceWrapsItsReadsAndDropsWritesPastAnEnd) {
   });
 }
 
+Words smeared(Words x) {
+  const auto n = static_cast<Word>(x.size());
+  for (Word s = 1, stage = 0; s < n; s *= 2, ++stage) {
+    const Words old = x;
+    for (Word i = 0; i < n; ++i)
+      x[i] = (i < s ? 7 : old[i - s]) * 3 + (old[i] ^ (i + stage)) + (i + s < n ? old[i + s] : 7) * 5;
+  }
+  return x;
+}
+
+// In place.
+Plan expect_smeared(Size lines, Size n) {
+  detail::Chain chain;
+  chain.axis = 1;
+  chain.steps = {detail::make_step<Word>(Smear{}, n)};
+  Words x(lines * n);
+  for (Size i = 0; i < lines * n; ++i) x[i] = salt(i);
+  Words expected;
+  for (auto line = x.begin(); line != x.end(); line += n) {
+    const Words y = smeared({line, line + n});
+    expected.insert(expected.end(), y.begin(), y.end());
+  }
+  const auto array = view(x, {lines, n});
+  Plan plan = plan_of(chain, array, array);
+  plan(array, array);
+  EXPECT_TRUE(x == expected) << lines << " lines of " << n;
+  return plan;
+}
+
+// Its states slide up and down in one buffer, by an amount that depends on the number of stages.
+TEST(CpuNetworks, AStencilFollowsItsDefinitionAtAnyLength) {
+  test::for_each_set(false, [](auto /*isa*/) {
+    for (Size n = 1; n <= 70; ++n) {
+      for (const Size lines : {1, 2, 37}) expect_smeared(lines, n);
+    }
+  });
+}
+
+TEST(CpuNetworks, AStencilOnOneLongLineNeedsAWorkspaceOfAtMostTwiceItsData) {
+  for (const Size n : {Size{1} << 20, Size{1'000'000}}) {
+    const Plan plan = expect_smeared(1, n);
+    EXPECT_LE(plan.workspace_bytes(), 2 * n * sizeof(Word)) << plan.explain();
+    EXPECT_NE(plan.explain().find("scalars"), std::string::npos) << plan.explain();
+  }
+}
+
 TEST(CpuNetworks, AStencilSeesTheChainsFillAndGivesWhatIsNotSkipped) {
   constexpr Size lines = 11;
   detail::Chain chain;
@@ -249,11 +295,7 @@ TEST(CpuNetworks, AStencilSeesTheChainsFillAndGivesWhatIsNotSkipped) {
   for (Size line = 0; line < lines; ++line) {
     Words x(13, 99);
     std::copy_n(&in[line * 9], 9, &x[2]);
-    for (int s = 1, stage = 0; s < 13; s *= 2, ++stage) {
-      const Words old = x;
-      for (int i = 0; i < 13; ++i)
-        x[i] = (i < s ? 7 : old[i - s]) * 3 + (old[i] ^ (i + stage)) + (i + s < 13 ? old[i + s] : 7) * 5;
-    }
+    x = smeared(x);
     expected.insert(expected.end(), &x[1], &x[11]);
   }
   test::for_each_set(false, [&](auto /*isa*/) {

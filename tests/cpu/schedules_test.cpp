@@ -129,6 +129,55 @@ TEST(CpuSchedules, ThePolicyChoosesRadicesLanesAndPasses) {
   expect_roots<double>(3, 1024, options);
 }
 
+TEST(CpuSchedules, TheCheapestCandidateIsTaken) {
+  using detail::cpu::Isa;
+  if (!is_supported(Isa::avx2)) GTEST_SKIP() << "the cases are for AVX2";
+  const test::ScopedVariable variable("BPLG_ISA", "avx2");
+  const auto schedule = [](Size lines, Size n, bool columns) {
+    const auto x =
+        view(static_cast<std::complex<float>*>(nullptr), {lines, n}, columns ? Dims{1, lines} : Dims{n, 1});
+    return plan_fft(x, x).passes().front().schedule;
+  };
+  EXPECT_TRUE(test::mentions(schedule(100, 1024, false), {"avx2, 8 lanes along", "transposed last stage"}));
+  EXPECT_TRUE(test::mentions(schedule(100, 8, false), {"avx2, 8 lanes across", "one butterfly per line"}));
+  EXPECT_TRUE(test::mentions(schedule(1, 8, false), {"avx2, scalars"}));
+
+  // A unit batch stride needs no transposition, unless the buffers would then outgrow the data.
+  EXPECT_TRUE(test::mentions(schedule(100, 1024, true), {"avx2, 8 lanes across"}));
+  EXPECT_TRUE(test::mentions(schedule(8, 65536, true), {"avx2, 8 lanes along"}));
+
+  // Four-step gives way to a batch that fills the lanes, while that stays in cache.
+  EXPECT_TRUE(test::mentions(schedule(100, 729, false), {"avx2, 8 lanes across"}));
+  EXPECT_TRUE(test::mentions(schedule(1, 729, false), {"avx2, 8 lanes along", "four-step 27 × 27"}));
+  EXPECT_TRUE(test::mentions(schedule(100, 59049, false), {"avx2, 8 lanes along", "four-step"}));
+
+  // 25 has no two factors of 8, and three lines fill only the narrower packs.
+  EXPECT_TRUE(test::mentions(schedule(3, 25, false), {"sse2, 4 lanes across"}));
+  EXPECT_TRUE(test::mentions(schedule(1, 25, false), {"sse2, 4 lanes along"}));
+}
+
+// Only a first stage has a loop of radix 9, and only where registers are wider than SSE2's.
+TEST(CpuSchedules, ExplainShowsARadixAsTheFactorsThatItRunsAs) {
+  Policy policy;
+  policy.lanes = Policy::Lanes::batch;
+  policy.radices = {9, 9, 9};
+  test::for_each_set(false, [&](detail::cpu::Isa isa) {
+    const bool is_sse2 = std::string(name_of(isa)) == "sse2";
+    EXPECT_TRUE(test::mentions(plan_for({64, 729}, policy).explain(),
+                               {is_sse2 ? "radices: 3 3 3 3 3 3\n" : "radices: 9 3 3 3 3\n"}));
+  });
+}
+
+TEST(CpuSchedules, ExplainShowsAStageThatOnlyStores) {
+  Policy policy;
+  policy.lanes = Policy::Lanes::batch;
+  policy.radices = {4, 7};
+  EXPECT_TRUE(
+      test::mentions(plan_for({64, 28}, policy).explain(), {"radices: 4 7\n", "a separate store loop"}));
+  policy.radices = {7, 4};
+  EXPECT_FALSE(test::mentions(plan_for({64, 28}, policy).explain(), {"a separate store loop"}));
+}
+
 TEST(CpuSchedules, APolicyThatCannotRunIsRejected) {
   Policy three_passes;
   three_passes.passes = {16, 16, 16};

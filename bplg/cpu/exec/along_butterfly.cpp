@@ -17,11 +17,8 @@ namespace {
 // Finds the values of tiles in the lines of a block, by the tiles' `element`.
 class Along : public StepExecutor {
  protected:
-  Along(const Step& step, Isa isa)
-      : step_(step),
-        isa_(isa),
-        loops_(step.cpu->of(isa)),
-        lanes_(loops_.lanes),
+  Along(const Step& step, const Loops& loops)
+      : StepExecutor(step, loops),
         segments_(step.input_length / step.segment),
         merges_(step.kind == Kind::merge) {}
 
@@ -54,13 +51,13 @@ class Along : public StepExecutor {
     if (stages.enters()) {
       call.from = lay_out(inputs, *staging, call.tiles, stages.rows(), staged_from);
       for (std::size_t i = 0; i < inputs.size(); ++i)
-        stage(block.call, call, stages.rows(), from.each[i], call.from[i], true);
+        copy_staged(block.call, call, stages.rows(), from.each[i], call.from[i], true);
     }
     if (stages.leaves()) call.to = lay_out(outputs, *staging, call.tiles, stages.rows(), staged_to);
     stages.run(block.call, call, first_tile, scratch);
     if (stages.leaves()) {
       for (std::size_t i = 0; i < outputs.size(); ++i)
-        stage(block.call, call, stages.rows(), to.each[i], call.to[i], false);
+        copy_staged(block.call, call, stages.rows(), to.each[i], call.to[i], false);
     }
   }
 
@@ -82,10 +79,6 @@ class Along : public StepExecutor {
     call.element_row = step_.interleaved ? split.parts : 1;
   }
 
-  const Step& step_;
-  Isa isa_;
-  const Loops& loops_;
-  int lanes_;
   Size segments_;
   bool merges_;
 
@@ -100,8 +93,8 @@ class Along : public StepExecutor {
     return places.each;
   }
 
-  void stage(const Caller& caller, const Call& call, Size rows, const Place& in_line, const Place& staged,
-             bool inward) const {
+  void copy_staged(const Caller& caller, const Call& call, Size rows, const Place& in_line,
+                   const Place& staged, bool inward) const {
     caller([this, tiles = call.tiles, all_lanes = call.lanes, lane = call.element.lane, rows, in_line, staged,
             inward](const Frame& frame) {
       const auto bytes = static_cast<int>(in_line.row);
@@ -109,7 +102,7 @@ class Along : public StepExecutor {
         const Plane outer{frame(in_line.data) + t * in_line.tile, bytes, lane * bytes};
         const Plane inner{frame(staged.data) + t * staged.tile, staged.row, bytes};
         const Size lanes = std::min<Size>(lanes_, all_lanes - t * lanes_);
-        copy_values(isa_, inward ? outer : inner, inward ? inner : outer, rows, lanes, bytes);
+        copy_values(loops_.isa, inward ? outer : inner, inward ? inner : outer, rows, lanes, bytes);
         if (inward) repeat_last_line(inner, rows, lanes, lanes_, bytes);
       }
     });
@@ -122,8 +115,8 @@ class Along : public StepExecutor {
 // they have no gaps, and lie however that memory does.
 class TransposedLastStage final : public Along {
  public:
-  TransposedLastStage(const Step& step, Isa isa, LineSplit split)
-      : Along(step, isa),
+  TransposedLastStage(const Step& step, const Loops& loops, LineSplit split)
+      : Along(step, loops),
         split_(std::move(split)),
         is_long_(step.interleaved && split_.nodes * loops_.state_bytes >= long_bytes),
         stages_(step, loops_, {first_pass, split_.first_radices, split_.nodes, split_.parts, 1, !is_long_}),
@@ -141,7 +134,8 @@ class TransposedLastStage final : public Along {
     needs.one_line = is_long_;
     needs.multithreaded = step.interleaved && tile_bytes_ >= shared_bytes;
     passes = {{split_.first_radices,
-               text(split_.nodes, " × ", lanes_, last_nodes_.is_factored() ? ", factored weights" : "")}};
+               text(split_.nodes, " × ", lanes_, " with a transposed ", merges_ ? "last" : "first", " stage",
+                    last_nodes_.is_factored() ? ", factored weights" : "")}};
     passes[0].radices.push_back(lanes_);
   }
 
@@ -197,8 +191,8 @@ class TransposedLastStage final : public Along {
 // The last tile of the first pass lies in scratch too, so that the rest, aligned, take no more than a line.
 class FourStep final : public Along {
  public:
-  FourStep(const Step& step, Isa isa, LineSplit split)
-      : Along(step, isa),
+  FourStep(const Step& step, const Loops& loops, LineSplit split)
+      : Along(step, loops),
         split_(std::move(split)),
         first_(step, loops_, {first_pass, split_.first_radices, split_.nodes, split_.parts, 1, false, true}),
         second_(step, loops_,
@@ -219,10 +213,11 @@ class FourStep final : public Along {
                    static_cast<Size>(places_.size() * sizeof(std::uint32_t));
     needs.reads_first = segments_ == 1;
     needs.one_line = needs.multithreaded = needs.inefficient = true;
-    const std::string shape = text(split_.nodes, " × ", split_.parts);
-    passes = {{split_.first_radices, text("the short half of ", shape)},
-              {split_.second_radices,
-               text("the long half of ", shape, second_.factors_weights() ? ", factored weights" : "")}};
+    const auto name = [&](const char* pass) {
+      return text("four-step ", split_.nodes, " × ", split_.parts, ", ", pass, " pass");
+    };
+    passes = {{split_.first_radices, name(merges_ ? "first" : "second")},
+              {split_.second_radices, listed(name(merges_ ? "second" : "first"), second_.remark())}};
   }
 
   void run(const Block& given) const override {
@@ -306,8 +301,8 @@ class FourStep final : public Along {
 // A lane is a segment.
 class Segments final : public Along {
  public:
-  Segments(const Step& step, Isa isa, const std::vector<int>& radices)
-      : Along(step, isa),
+  Segments(const Step& step, const Loops& loops, const std::vector<int>& radices)
+      : Along(step, loops),
         stages_(step, loops_, {all_stages, radices, step.segment}),
         tile_bytes_(round_up(stages_.tile_bytes(), alignment)),
         // Enough tiles to hide the cost of a call, and few enough for the first-level cache.
@@ -315,7 +310,7 @@ class Segments final : public Along {
     needs.scratch = together_ * (tile_bytes_ + staging_bytes(step.segment));
     needs.tables = stages_.table_bytes();
     needs.inefficient = true;
-    passes = {{radices, "a segment a lane"}};
+    passes = {{radices, listed("one segment per lane", stages_.remark())}};
   }
 
   void run(const Block& block) const override {
@@ -345,21 +340,14 @@ class Segments final : public Along {
 
 }  // namespace
 
-std::unique_ptr<StepExecutor> run_butterfly_along(const Step& step, Isa isa) {
-  if (std::unique_ptr<StepExecutor> whole = run_whole_lines(step, isa)) return whole;
-  const Loops& loops = step.cpu->of(isa);
-  std::optional<LineSplit> split = split_line(step, loops);
-  if (split && split->transposed_last)
-    return std::make_unique<TransposedLastStage>(step, isa, std::move(*split));
-  if (split) return std::make_unique<FourStep>(step, isa, std::move(*split));
+std::unique_ptr<StepExecutor> make_split_line(const Step& step, const Loops& loops, LineSplit split) {
+  if (split.transposed_last) return std::make_unique<TransposedLastStage>(step, loops, std::move(split));
+  return std::make_unique<FourStep>(step, loops, std::move(split));
+}
 
-  // Longer segments would outgrow a thread's scratch.
-  constexpr Size longest_lane = 1024;
-  const Policy& policy = step.policy.policy;
-  const bool fills_lanes = step.segment < step.input_length || step.segment == 1;
-  if (!fills_lanes || step.segment > longest_lane || policy.passes.size() > 1) return nullptr;
-  const std::optional<Factoring> factoring = factor(loops, all_stages, step.segment, policy.radices);
-  return factoring ? std::make_unique<Segments>(step, isa, factoring->radices) : nullptr;
+std::unique_ptr<StepExecutor> make_segments(const Step& step, const Loops& loops,
+                                            const std::vector<int>& radices) {
+  return std::make_unique<Segments>(step, loops, radices);
 }
 
 }  // namespace bplg::detail::cpu

@@ -1,8 +1,9 @@
-// A Map or a Route along lines: packs of consecutive nodes wherever every port is within its array, and
-// single nodes before and after those.
+// A Map or a Route. Its inner nodes are those whose ports reach past no end; the rest take checked loops.
+// Along a line, packs hold consecutive inner nodes, and the other nodes run on scalars.
 #include <bplg/cpu/exec/step_executor.hpp>
 #include <bplg/cpu/exec/threads.hpp>
 #include <bplg/cpu/exec/weights.hpp>
+#include <bplg/cpu/kernels/copy.hpp>
 
 namespace bplg::detail::cpu {
 namespace {
@@ -20,84 +21,82 @@ void keep_inside(Range& nodes, const std::vector<PortAt>& ports, Size length) {
   }
 }
 
-// The first of the inner nodes.
-Range packed_nodes(const Step& step, Range nodes, int lanes) {
-  // An array that rides along may be the output, so a Map must not take an element twice.
-  if (!step.beside.empty()) nodes.end -= nodes.end % lanes;
-  return nodes.size() >= lanes ? nodes : Range{nodes.begin, nodes.begin};
-}
-
-class NodesAlong final : public StepExecutor {
+class Nodes final : public StepExecutor {
  public:
-  NodesAlong(const Step& step, const Loops& loops, const Loops& scalars) : step_(step), loops_(loops) {
+  Nodes(const Step& step, const Loops& loops, bool across)
+      : StepExecutor(step, loops), tile_lines_(across ? lanes_ : 1) {
     const StageWeights weights(step);
-    const Range inner = inner_nodes(step, weights.nodes());
-    const Range packed = packed_nodes(step, inner, loops.lanes);
+    Range inner{0, weights.nodes()};
+    keep_inside(inner, step.routing.from, step.input_length);
+    keep_inside(inner, step.routing.to, step.output_length);
+    if (inner.size() <= 0) inner = {0, 0};
+
+    // An array beside may be the output, so a Map's last pack must not step back and take an element twice.
+    Range packed{inner.begin, inner.end - (step.beside.empty() ? 0 : inner.end % lanes_)};
+    if (across || loops.along == nullptr || packed.size() < lanes_) packed.end = packed.begin;
     if (packed.size() > 0) packed_ = PackedNodes(step, loops, weights, packed);
-    const auto add_singles = [&](Loop loop, Range nodes) {
-      if (nodes.size() == 0) return;
-      singles_.push_back({loop, nodes, scalar_weights(step, weights, nodes)});
-      needs.tables += singles_.back().weights.size();
-    };
-    add_singles(scalars.single_checked, {0, inner.begin});
-    add_singles(scalars.single, {packed.end, inner.end});
-    add_singles(scalars.single_checked, {inner.end, weights.nodes()});
-    line_bytes_ = step.input_length * step.input.bytes;
     needs.scratch = packed_.scratch_bytes();
-    needs.tables += packed_.table_bytes();
+    needs.tables = packed_.table_bytes();
+
+    const Loops& scalars = step.cpu->of(set_for_scalars(loops.isa));
+    const auto add = [&](Loop loop, Range nodes) {
+      if (nodes.size() == 0) return;
+      unpacked_.push_back({loop, nodes, scalar_weights(step, weights, nodes)});
+      needs.tables += unpacked_.back().weights.size();
+    };
+    const Loop checked = across ? loops.checked : scalars.single_checked;
+    add(checked, {0, inner.begin});
+    add(across ? loops.across : scalars.single, {packed.end, inner.end});
+    add(checked, {inner.end, weights.nodes()});
+
     // A single node costs as much as a pack, and transposing the lines about half as much again as each pack.
     needs.inefficient =
-        2 * (weights.nodes() - packed.size()) * loops.lanes >= std::max<Size>(packed.size(), 1);
+        !across && 2 * (weights.nodes() - packed.size()) * lanes_ >= std::max<Size>(packed.size(), 1);
     passes = {{{}, packed_.is_factored() ? "factored weights" : ""}};
   }
 
-  void run(const Block& block) const override {
-    Call call(step_);
-    call.tiles = block.lines;
-    call.problem = {0, 0, block.problem_step};
-    call.from = block.from;
-    call.to = block.to;
-    call.beside = block.beside;
+  int lanes_used(Size /*lines*/) const override { return packed_.pieces() > 0 ? lanes_ : tile_lines_; }
 
-    parallel_for(useful_threads(block.team.threads, line_bytes_), packed_.pieces(),
+  void run(const Block& block) const override {
+    BlockCall call(step_, block, tile_lines_);
+    parallel_for(useful_threads(block.team.threads, step_.input_length * step_.input.bytes), packed_.pieces(),
                  [&](Size begin, Size end, int share) {
                    packed_.run(block.call, loops_.along, call, {begin, end}, block.team.scratch_of(share));
                  });
-    for (const Singles& singles : singles_) {
-      call.weights = Address::of(singles.weights.data());
-      call.nodes = singles.nodes;
-      block.call(singles.loop, call);
+    for (const Unpacked& each : unpacked_) {
+      call.weights = Address::of(each.weights.data());
+      call.nodes = each.nodes;
+      block.call(each.loop, call);
     }
-    pad_with_zeros(step_, block);
+    if (step_.kind == Kind::map && step_.output_length > step_.input_length) pad_with_zeros(block);
   }
 
  private:
-  struct Singles {
+  // Nodes that are taken one at a time.
+  struct Unpacked {
     Loop loop;
     Range nodes;
     AlignedBytes weights;
   };
 
-  const Step& step_;
-  const Loops& loops_;
-  Size line_bytes_ = 0;
+  void pad_with_zeros(const Block& block) const {
+    for (std::size_t i = 0; i < step_.cpu->outputs.size(); ++i) {
+      block.call([to = block.to[i].moved(step_.input_length), rows = step_.output_length - step_.input_length,
+                  lines = block.padded_lines, bytes = step_.cpu->outputs[i].bytes](const Frame& frame) {
+        fill_values(nullptr, frame(to), rows, lines, bytes);
+      });
+    }
+  }
+
+  int tile_lines_;
   PackedNodes packed_;
-  std::vector<Singles> singles_;
+  std::vector<Unpacked> unpacked_;
 };
 
 }  // namespace
 
-Range inner_nodes(const Step& step, Size count) {
-  Range nodes{0, count};
-  keep_inside(nodes, step.routing.from, step.input_length);
-  keep_inside(nodes, step.routing.to, step.output_length);
-  return nodes.size() > 0 ? nodes : Range{0, 0};
-}
-
-std::unique_ptr<StepExecutor> run_nodes_along(const Step& step, Isa isa) {
-  const Loops& loops = step.cpu->of(isa);
-  if (loops.along == nullptr) return nullptr;
-  return std::make_unique<NodesAlong>(step, loops, step.cpu->of(set_for_scalars(isa)));
+std::unique_ptr<StepExecutor> make_nodes(const Step& step, const Loops& loops, bool across) {
+  return std::make_unique<Nodes>(step, loops, across);
 }
 
 }  // namespace bplg::detail::cpu

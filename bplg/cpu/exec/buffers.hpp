@@ -9,7 +9,8 @@
 // keeps the workspace within the size of the data.
 #pragma once
 
-#include <bplg/cpu/plan/schedule.hpp>
+#include <bplg/cpu/exec/lines.hpp>
+#include <bplg/cpu/exec/step_executor.hpp>
 
 namespace bplg::detail::cpu {
 

@@ -1,4 +1,5 @@
 #include <bplg/cpu/exec/stage_sequence.hpp>
+#include <bplg/cpu/exec/step_executor.hpp>
 #include <bplg/cpu/exec/threads.hpp>
 #include <bplg/network/node.hpp>
 
@@ -59,7 +60,7 @@ StageSequence::StageSequence(const Step& step, const Loops& loops, const Shape& 
       interleaved_(step.interleaved),
       row_bytes_(loops.state_bytes) {
   const std::vector<int>& radices = shape.radices;
-  factored_ = shape.roles.lanewise && cpu::factors_weights(step, loops, step.segment);
+  factored_ = shape.roles.lanewise && factors_weights(step, loops, step.segment);
   if (shape.padded) padding_ = padding_for(radices, shape.rows, loops.state_bytes);
   tile_bytes_ = padding_(shape.rows) * loops.state_bytes;
 
@@ -241,6 +242,12 @@ void StageSequence::run_last(const Caller& caller, Call call, Size first_tile, A
     }
     caller(stage.loop, call);
   }
+}
+
+std::string StageSequence::remark() const {
+  const bool copies = last_.loop != nullptr && last_.radix == 1;
+  const char* const copy = merges_ ? "a separate store loop" : "a separate load loop";
+  return listed(factored_ ? "factored weights" : "", copies ? copy : "");
 }
 
 Size StageSequence::place_of(Size j) const {

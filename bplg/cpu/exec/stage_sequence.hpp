@@ -6,9 +6,20 @@
 #pragma once
 
 #include <bplg/cpu/exec/weights.hpp>
-#include <bplg/cpu/plan/radices.hpp>
 
 namespace bplg::detail::cpu {
+
+// The roles of a tile's stages. A pass may lack the first stage or the last, and then has middle stages
+// there.
+struct Roles {
+  bool has_first, has_last, lanewise;
+
+  Role middle() const { return lanewise ? Role::lanewise_middle : Role::middle; }
+  Role last() const { return lanewise ? Role::lanewise_last : Role::last; }
+};
+inline constexpr Roles all_stages{true, true, false};
+inline constexpr Roles first_pass{true, false, false};
+inline constexpr Roles second_pass{false, true, true};
 
 class StageSequence {
  public:
@@ -34,7 +45,9 @@ class StageSequence {
   bool leaves() const { return merges_ ? shape_.roles.has_last : shape_.roles.has_first; }
   Size rows() const { return shape_.rows; }
   Padding padding() const { return padding_; }
-  bool factors_weights() const { return factored_; }
+
+  // What `explain` must add to the radices, if anything.
+  std::string remark() const;
 
   Size tile_bytes() const { return tile_bytes_; }
   Size scratch_bytes(Size tiles) const;

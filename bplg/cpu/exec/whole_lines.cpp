@@ -10,8 +10,7 @@ namespace {
 class WholeLines final : public StepExecutor {
  public:
   WholeLines(const Step& step, const Loops& loops)
-      : step_(step),
-        lanes_(loops.lanes),
+      : StepExecutor(step, loops),
         packed_(loops.stage(Role::whole_line, step.segment)),
         single_(loops.stage(Role::scalar_line, step.segment)),
         stage_(stage_at(step, 1, static_cast<int>(step.segment))),
@@ -19,8 +18,10 @@ class WholeLines final : public StepExecutor {
     needs.tables = weights_.size();
     needs.reads_first = needs.lanes_are_lines = true;
     needs.inefficient = packed_ == nullptr;
-    passes = {{{static_cast<int>(step.segment)}, "a line a node"}};
+    passes = {{{static_cast<int>(step.segment)}, "one butterfly per line"}};
   }
+
+  int lanes_used(Size lines) const override { return packed_ == nullptr || lines < lanes_ ? 1 : lanes_; }
 
   void run(const Block& block) const override {
     const Size packs = packed_ == nullptr ? 0 : block.lines / lanes_;
@@ -46,8 +47,6 @@ class WholeLines final : public StepExecutor {
     block.call(loop, call);
   }
 
-  const Step& step_;
-  int lanes_;
   Loop packed_, single_;
   Stage stage_;
   AlignedBytes weights_;
@@ -55,14 +54,7 @@ class WholeLines final : public StepExecutor {
 
 }  // namespace
 
-std::unique_ptr<StepExecutor> run_whole_lines(const Step& step, Isa isa) {
-  const Loops& loops = step.cpu->of(set_for_scalars(isa));
-  const Policy& policy = step.policy.policy;
-  const bool allowed =
-      policy.lanes == Policy::Lanes::automatic && policy.radices.size() <= 1 && policy.passes.size() <= 1;
-  if (!allowed || step.segment != step.input_length ||
-      loops.stage(Role::scalar_line, step.segment) == nullptr)
-    return nullptr;
+std::unique_ptr<StepExecutor> make_whole_lines(const Step& step, const Loops& loops) {
   return std::make_unique<WholeLines>(step, loops);
 }
 

@@ -30,10 +30,9 @@ namespace bplg::detail::cpu {
 // Few processors have nothing better than SSE2, so it gets few loops.
 constexpr bool is_last_resort(Isa isa) { return isa == Isa::baseline && has_wide_sets; }
 
-// Whether a stage of this role and radix is compiled, for an operator with the `native` radices whose state
-// has `fields` scalars.
+// Whether a stage of this role and radix, from 2 up, is compiled, for an operator with the `native` radices
+// whose state has `fields` scalars.
 constexpr bool is_compiled(Role role, int radix, unsigned long long native, int fields, int lanes, Isa isa) {
-  if (radix == 1) return role == Role::first || role == Role::last;
   if (inner_radix(native, radix) == 0) return false;
   const bool is_native = (native >> radix & 1) != 0;
 
@@ -60,11 +59,18 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
   return is_native && role == Role::first && radix <= 16 && radix != 14;
 }
 
-template <Isa Set, class Op, class In, Role Where, int R>
+template <class Loop>
+struct OnScalars {
+  template <int Bytes, class... Arguments>
+  static BPLG_FN void run(Arguments... arguments) {
+    Loop::template run<0>(arguments...);
+  }
+};
+
+template <Isa Set, bool Scalars, class Op, class In, Role Where, int R>
 void add_stage(Loops& loops) {
   using Types = StepTypes<Op, In, register_bytes(Set)>;
-  constexpr bool butterfly = NetworkOf<Op>::kind != Kind::stencil;
-  if constexpr (R == 1 ? Where == Role::first || Where == Role::last : butterfly) {
+  if constexpr (R == 1 ? Where == Role::first || Where == Role::last : NetworkOf<Op>::kind != Kind::stencil) {
     constexpr int fields = (sizeof(typename Types::State) - 1) / register_bytes(Set) + 1;
     constexpr bool compiled = [] {
       if constexpr (R == 1) {
@@ -76,15 +82,19 @@ void add_stage(Loops& loops) {
     using Stage = StageOf<Op, In, Where, R>;
     constexpr bool has_one_array = !is_tuple<In> && !is_tuple<typename Types::Out>;
     if constexpr (compiled && (Types::can_transpose || !(Stage::lanewise || Stage::transposes_values)) &&
-                  (has_one_array || !Stage::is_whole)) {
-      loops.stages[static_cast<int>(Where)][R] = Target<Set>::template run<Stage>;
+                  (!Stage::is_whole || (has_one_array && !Scalars))) {
+      loops.stages[static_cast<int>(Where)][R] =
+          Target<Set>::template run<Conditional<Scalars, OnScalars<Stage>, Stage> >;
     }
   }
 }
 
-template <Isa Set, class Op, class In, int... I>
+template <Isa Set, bool Scalars, class Op, class In, int... I>
 void add_stages(Loops& loops, Indices<I...> /*each role and radix*/) {
-  (add_stage<Set, Op, In, static_cast<Role>(I / max_radix), I % max_radix + 1>(loops), ...);
+  using Stencil = StencilOf<Op, In>;
+  if constexpr (NetworkOf<Op>::kind == Kind::stencil)
+    loops.stencil = Target<Set>::template run<Conditional<Scalars, OnScalars<Stencil>, Stencil> >;
+  (add_stage<Set, Scalars, Op, In, static_cast<Role>(I / max_radix), I % max_radix + 1>(loops), ...);
 }
 
 template <class Op, class In, class... Beside>
@@ -111,6 +121,7 @@ using NodesOf = decltype(nodes_of<W, Lanes, Op, In, Beside...>());
 
 template <Isa Set, class Op, int W>
 void add_weights(Loops& loops) {
+  loops.isa = Set;
   loops.lanes = W;
   loops.weight_lane_bytes = alignof(WeightOf<Op>);
   if constexpr (valid<DeclaredAdvance, Op> && packs_weights<WeightOf<Op>, W>)
@@ -145,13 +156,17 @@ void add_loops(Kernels& kernels, List<Out> /*output*/) {
     loops.swapped = Types::swapped;
     loops.register_radix = register_count(Set) * register_bytes(Set) / loops.state_bytes;
 
-    add_stages<Set, Op, In>(loops, IndicesTo<role_count * max_radix>{});
-    if constexpr (kind == Kind::stencil) {
-      loops.stencil = Target<Set>::template run<StencilOf<Op, In> >;
-    } else if constexpr (Types::can_transpose) {
+    constexpr IndicesTo<role_count * max_radix> all;
+    add_stages<Set, false, Op, In>(loops, all);
+    if constexpr (kind != Kind::stencil && Types::can_transpose) {
       loops.transpose =
           Target<Set>::template run<TransposesOf<Bits<Scalar>, field_count<Scalar>, Types::lanes,
                                                  Types::swapped, kind == Kind::merge> >;
+    } else if constexpr (Set == Isa::baseline) {
+      kernels.scalars.lanes = 1;
+      kernels.scalars.state_bytes = sizeof(typename StepTypes<Op, In, 0>::State);
+      kernels.scalars.register_radix = loops.register_radix;
+      add_stages<Set, true, Op, In>(kernels.scalars, all);
     }
   }
 }

@@ -115,8 +115,11 @@ struct Call {
 // Its argument is a Call.
 using Loop = void (*)(const void*, const Frame*);
 
-// Reads the call's states, and writes those at `to`, which may be the same.
-using StencilLoop = void (*)(const Call*, const Frame*, const StencilStage*, int number, std::byte* to);
+// It writes element i at `slide` rows from where it read it.
+struct SlidingStage : StencilStage {
+  Size slide;
+};
+using StencilLoop = void (*)(const Call*, const Frame*, const SlidingStage* stages, int count);
 
 // out[i][j][slot] = compose(fine[i][slot], coarse[j][slot]), where `fine` and `out` hold packs.
 struct Composition {
@@ -140,6 +143,7 @@ using TransposeLoop = void (*)(const Transposes*);
 
 // An operator's loops for one instruction set. Those that it cannot have are null.
 struct Loops {
+  Isa isa = Isa::baseline;
   int lanes = 0;        // 0 if the set was not built
   int state_bytes = 0;  // of a row
   int weight_lane_bytes = 0;
@@ -168,6 +172,10 @@ struct Member {
 struct Kernels {
   std::vector<Member> inputs, outputs;
   Loops sets[isa_count];
+
+  // Stages with one lane, for a lone line: across lines, packs and buffers would hold W copies of it. Only a
+  // Stencil has them, and a Merge or Split whose states cannot be transposed.
+  Loops scalars;
 
   const Loops& of(Isa isa) const { return sets[static_cast<int>(isa)]; }
 };

@@ -3,6 +3,8 @@
 
 #include <bplg/cpu/kernels/position.hpp>
 
+#include <utility>
+
 namespace bplg::detail::cpu {
 
 // See Transposes. It depends on sizes alone, so operators share it.
@@ -41,26 +43,26 @@ struct TransposesOf {
 template <class Op, class In>
 struct StencilOf {
   template <int Bytes>
-  static BPLG_FN void run(const Call* given_call, const Frame* frame, const StencilStage* given_stage,
-                          int number, std::byte* to) {
+  static BPLG_FN void run(const Call* given, const Frame* frame, const SlidingStage* stages, int count) {
     using Types = StepTypes<Op, In, Bytes>;
     using State = typename Types::State;
-    const StencilStage stage = *given_stage;
-    const Call call = *given_call;
+    const Call call = *given;
     const Op op = *reinterpret_cast<const Op*>(call.step->object.data());
     const Size n = call.step->input_length;
     const State boundary = op.template boundary<State>();
 
     for (Size t = 0; t < call.tiles; ++t) {
-      const auto* const before = reinterpret_cast<const State*>((*frame)(call.states) + t * call.state_tile);
-      auto* const after = reinterpret_cast<State*>(to + t * call.state_tile);
+      auto* x = reinterpret_cast<State*>((*frame)(call.states) + t * call.state_tile);
       const auto problem = in_lanes<Types::lanes, Types::swapped>(call.problem, call, t, frame->problem);
-      for (Size j = 0, i = stage.first; j < stage.count; ++j, i += stage.step) {
-        const State& left = i >= stage.stride ? before[i - stage.stride] : boundary;
-        const State& right = i + stage.stride < n ? before[i + stage.stride] : boundary;
-        after[i] =
-            op(left, before[i], right,
-               element_at(n, i, problem, typename Types::template Reader<false>{}, stage.stride, number));
+      for (int number = 0; number < count; x += stages[number++].slide) {
+        const SlidingStage stage = stages[number];
+        for (Size j = 0, i = stage.first; j < stage.count; ++j, i += stage.step) {
+          const State& left = i >= stage.stride ? x[i - stage.stride] : boundary;
+          const State& right = i + stage.stride < n ? x[i + stage.stride] : boundary;
+          x[i + stage.slide] =
+              op(left, std::as_const(x[i]), right,
+                 element_at(n, i, problem, typename Types::template Reader<false>{}, stage.stride, number));
+        }
       }
     }
   }

@@ -4,6 +4,7 @@
 #include <bplg/cpu/exec/threads.hpp>
 #include <bplg/cpu/plan/lower.hpp>
 #include <bplg/cpu/plan/matrix.hpp>
+#include <bplg/cpu/plan/schedule.hpp>
 
 namespace bplg::detail::cpu {
 namespace {
@@ -128,7 +129,7 @@ class SweepTask final : public Task {
   void plan_lookahead() {
     constexpr Size uncached_bytes = 4 << 20;
     constexpr Size largest_block_bytes = 1 << 20;
-    const Size ticks = schedule_.block_ticks(sweep_.chain);
+    const Size ticks = schedule_.block_ticks;
     if (blocks_ == 1 || data_bytes_ <= uncached_bytes || ticks == 0) return;
     const auto step_of = [&](const Buffers::Array& array) -> Size {
       const Size bytes = schedule_.block_lines * array.line_stride;
@@ -213,20 +214,19 @@ class SweepTask final : public Task {
 };
 
 std::vector<PassInfo> SweepTask::passes() const {
-  const std::string lanes = text(name_of(schedule_.isa), ", ", schedule_.lanes, " lanes ",
-                                 schedule_.across ? "across lines" : "along a line");
   std::vector<PassInfo> all;
   for (std::size_t i = 0; i < schedule_.executors.size(); ++i) {
     const Step& step = sweep_.chain.steps[i];
     std::vector<StepExecutor::Pass> own = schedule_.executors[i]->passes;
     if (step.kind == Kind::split) std::reverse(own.begin(), own.end());
     for (StepExecutor::Pass& pass : own) {
-      if (all.empty() || &pass != own.data()) all.push_back({"", {}, step.policy.source, lanes});
+      if (all.empty() || &pass != own.data())
+        all.push_back({"", {}, step.policy.source, schedule_.description});
       PassInfo& info = all.back();
       if (step.kind == Kind::split) std::reverse(pass.radices.begin(), pass.radices.end());
       info.steps += (info.steps.empty() ? "" : ", ") + step.name;
       info.radices.insert(info.radices.end(), pass.radices.begin(), pass.radices.end());
-      if (!pass.detail.empty() && info.schedule.find(pass.detail) == std::string::npos)
+      if (!pass.detail.empty() && (info.schedule + ";").find("; " + pass.detail + ";") == std::string::npos)
         info.schedule += "; " + pass.detail;
       if (step.kind != Kind::map && step.kind != Kind::route) info.source = step.policy.source;
     }

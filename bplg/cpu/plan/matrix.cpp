@@ -112,7 +112,7 @@ std::vector<T> responses(Sweep sweep, Isa isa, LowerSteps lower_steps) {
   lay_out(sweep.inputs.front(), 1);
   lay_out(sweep.outputs.front(), 2);
   sweep.scratch_offset = 0;
-  // The tuner sketches plans for sets that the processor lacks.
+  // A dry run may be for a set that the processor lacks.
   const auto task = lower_steps(sweep, is_supported(isa) ? isa : Isa::baseline);
   AlignedBytes workspace(static_cast<Size>(task->workspace_bytes()));
   std::byte* const slots[] = {workspace.data(), reinterpret_cast<std::byte*>(units.data()),

@@ -1,7 +1,8 @@
+#include <bplg/cpu/plan/radices.hpp>
 #include <bplg/cpu/plan/schedule.hpp>
 
 #include <algorithm>
-#include <optional>
+#include <limits>
 
 namespace bplg::detail::cpu {
 namespace {
@@ -10,13 +11,19 @@ namespace {
 // calls, while its input, its output and two buffers stay in the first-level cache.
 constexpr Size short_block_bytes = 8 << 10;
 
-// A block of neighbouring lines has rows this long, if its buffers then stay in the second-level cache.
+// With a unit batch stride, a block has rows this long, if its buffers then stay in the second-level cache.
 constexpr Size batch_row_bytes = 256;
 constexpr Size cached_block_bytes = 256 << 10;
 
+// A cost is a time per element, relative to lanes along a line with AVX-512. Only the order of costs rests on
+// measurements.
+//
 // A line that suits AVX2's lanes but not AVX-512's runs a quarter to a half faster in the former, on Zen 4.
-// Only this many steps repay transposing a batch to fill the latter.
-constexpr std::size_t least_steps_across = 3;
+// SSE2 also lacks fused multiply-add and most of the loops.
+double cost_of(Isa isa) { return register_bytes(isa) == 64 ? 1 : register_bytes(isa) == 32 ? 1.5 : 4; }
+
+// The factor for lanes along a line, if some step needs four-step's second pass, or leaves lanes idle.
+constexpr double inefficiency = 1.8;
 
 Isa narrower(Isa isa) { return register_bytes(isa) == 64 ? Isa::avx2 : Isa::baseline; }
 
@@ -50,8 +57,82 @@ struct Constraints {
   }
 };
 
+bool fills_lanes(const Lines& lines, int lanes) { return 2 * lines.inner().count > lanes; }
+
+// The factor for lanes across lines, which pay for transposing the batch and for W lines in each buffer.
+double cost_across(const Chain& chain, const Lines& lines, int lanes) {
+  if (!fills_lanes(lines, lanes)) return 4;
+  const bool cached = lanes * line_bytes(chain) <= cached_block_bytes;
+  // Nothing is transposed. Two buffers must not outgrow the data, though.
+  if (lines.has_unit_batch_stride() && (cached || Size{2} * lanes <= lines.count())) return 0.8;
+  if (!cached) return 2.5;
+  // Only three steps or more repay transposing a batch for the sake of wider packs.
+  return chain.steps.size() >= 3 ? 1.4 : 1.6;
+}
+
+struct Candidate {
+  Isa isa;
+  bool across;
+  double cost;  // along a line, before any inefficiency
+};
+
+// Lanes along a line in each set, and across lines in the widest that the batch fills. The cheapest is first.
+std::vector<Candidate> list_candidates(const Chain& chain, const Lines& lines, const Constraints& constraints,
+                                       Isa widest) {
+  std::vector<Candidate> all;
+  if (constraints.along == nullptr) {
+    Isa isa = widest;
+    while (isa != Isa::baseline && !fills_lanes(lines, lanes_of(chain, isa))) isa = narrower(isa);
+    all.push_back({isa, true, cost_of(isa) * cost_across(chain, lines, lanes_of(chain, isa))});
+  }
+  for (Isa isa = widest; constraints.across == nullptr; isa = narrower(isa)) {
+    all.push_back({isa, false, cost_of(isa)});
+    if (isa == Isa::baseline) break;
+  }
+  std::sort(all.begin(), all.end(), [](const Candidate& a, const Candidate& b) { return a.cost < b.cost; });
+  return all;
+}
+
+std::unique_ptr<StepExecutor> step_across(const Step& step, const Loops& loops, bool adjacent_tiles) {
+  if (step.kind == Kind::stencil) return make_stencil(step, loops);
+  if (!step.is_butterfly()) return make_nodes(step, loops, true);
+  const std::optional<Factoring> stages = factor(loops, all_stages, step.segment, step.policy.policy.radices);
+  if (!stages) fail("the length ", step.segment, " is not a product of the radices of ", step.name);
+  return make_butterfly_across(step, loops, stages->radices, adjacent_tiles);
+}
+
+// Null if the step, or its policy, cannot run along a line with this set. With `scalars`, a Map or a Route
+// needs no loop on packs.
+std::unique_ptr<StepExecutor> step_along(const Step& step, Isa isa, bool scalars) {
+  if (step.kind == Kind::stencil) return nullptr;
+  const Loops& loops = step.cpu->of(isa);
+  if (!step.is_butterfly())
+    return scalars || loops.along != nullptr ? make_nodes(step, loops, false) : nullptr;
+
+  const Policy& policy = step.policy.policy;
+  const Loops& narrow = step.cpu->of(set_for_scalars(isa));
+  if (policy.lanes == Policy::Lanes::automatic && policy.radices.size() <= 1 && policy.passes.size() <= 1 &&
+      step.segment == step.input_length && narrow.stage(Role::scalar_line, step.segment) != nullptr)
+    return make_whole_lines(step, narrow);
+
+  if (std::optional<LineSplit> split = split_line(step, loops))
+    return make_split_line(step, loops, std::move(*split));
+
+  // Longer segments would outgrow a thread's scratch.
+  constexpr Size longest_lane = 1024;
+  const bool has_segments = step.segment < step.input_length || step.segment == 1;
+  if (!has_segments || step.segment > longest_lane || policy.passes.size() > 1) return nullptr;
+  const std::optional<Factoring> stages = factor(loops, all_stages, step.segment, policy.radices);
+  return stages ? make_segments(step, loops, stages->radices) : nullptr;
+}
+
+bool any_needs(const Schedule& plan, bool StepExecutor::Needs::*need) {
+  return std::any_of(plan.executors.begin(), plan.executors.end(),
+                     [&](const auto& executor) { return executor->needs.*need; });
+}
+
 Schedule across_lines(const Chain& chain, const Lines& lines, Isa isa) {
-  Schedule plan{isa, true, lanes_of(chain, isa), 1, {}};
+  Schedule plan{isa, true, lanes_of(chain, isa)};
   const Size tile_bytes = plan.lanes * line_bytes(chain);
   Size tiles = short_block_bytes / tile_bytes;
   if (lines.has_unit_batch_stride()) {
@@ -61,55 +142,68 @@ Schedule across_lines(const Chain& chain, const Lines& lines, Isa isa) {
   plan.block_lines = std::clamp<Size>(tiles, 1, divide_up(lines.inner().count, plan.lanes)) * plan.lanes;
   const bool adjacent_tiles =
       lines.has_unit_batch_stride() && plan.block_lines * line_bytes(chain) > short_block_bytes;
-  for (const Step& step : chain.steps) plan.executors.push_back(run_across(step, isa, adjacent_tiles));
+  for (const Step& step : chain.steps)
+    plan.executors.push_back(step_across(step, step.cpu->of(isa), adjacent_tiles));
   return plan;
 }
 
-// If a step cannot, it is left in `obstacle`.
-std::optional<Schedule> along_lines(const Chain& chain, const Lines& lines, Isa isa, const Step*& obstacle) {
-  Schedule plan{isa, false, lanes_of(chain, isa), 1, {}};
-  bool one_line = false;
-  bool spans = false;
+// If a step cannot, the executors end before it.
+Schedule along_lines(const Chain& chain, const Lines& lines, Isa isa, bool scalars) {
+  Schedule plan{isa, false, lanes_of(chain, isa)};
   for (const Step& step : chain.steps) {
-    obstacle = &step;
-    if (step.kind == Kind::stencil) return std::nullopt;
-    plan.executors.push_back(step.is_butterfly() ? run_butterfly_along(step, isa)
-                                                 : run_nodes_along(step, isa));
-    if (!plan.executors.back()) return std::nullopt;
-    one_line = one_line || plan.executors.back()->needs.one_line;
-    spans = spans || plan.executors.back()->needs.lanes_are_lines;
+    std::unique_ptr<StepExecutor> executor = step_along(step, isa, scalars);
+    if (!executor && scalars && step.cpu->scalars.lanes != 0)
+      executor = step_across(step, step.cpu->scalars, false);
+    if (!executor) return plan;
+    plan.executors.push_back(std::move(executor));
   }
+  if (any_needs(plan, &StepExecutor::Needs::one_line)) return plan;
   Size together = short_block_bytes / line_bytes(chain);
   if (lines.has_unit_batch_stride()) {
     const Size per_cache_line = cache_line_bytes / chain.steps.front().input.bytes;
     together = std::max(together, std::min(per_cache_line, cached_block_bytes / line_bytes(chain)));
   }
-  if (spans) together = round_up(together, plan.lanes);
-  if (!one_line) plan.block_lines = std::clamp<Size>(together, 1, lines.inner().count);
+  if (any_needs(plan, &StepExecutor::Needs::lanes_are_lines)) together = round_up(together, plan.lanes);
+  plan.block_lines = std::clamp<Size>(together, 1, lines.inner().count);
   return plan;
 }
 
-bool wastes(const Schedule& plan) {
-  return std::any_of(plan.executors.begin(), plan.executors.end(),
-                     [](const auto& executor) { return executor->needs.inefficient; });
-}
-
-}  // namespace
-
-Size Schedule::block_ticks(const Chain& chain) const {
+Size block_ticks(const Schedule& plan, const Chain& chain) {
   Size ticks = 0;  // of a line, were there one lane
-  for (std::size_t i = 0; i < executors.size(); ++i) {
+  for (std::size_t i = 0; i < plan.executors.size(); ++i) {
     const Step& step = chain.steps[i];
     if (step.kind == Kind::route) ticks += step.routing.nodes;
     if (step.kind == Kind::map) ticks += std::min(step.input_length, step.output_length);
-    for (const StepExecutor::Pass& pass : executors[i]->passes) {
+    for (const StepExecutor::Pass& pass : plan.executors[i]->passes) {
       for (const int radix : pass.radices)
-        ticks += step.input_length / radix *
-                 (executors[i]->needs.lanes_are_lines ? radix : ticks_of(radix, register_bytes(isa)));
+        ticks +=
+            step.input_length / radix *
+            (plan.executors[i]->needs.lanes_are_lines ? radix : ticks_of(radix, register_bytes(plan.isa)));
     }
   }
-  return ticks * block_lines / lanes;
+  return ticks * plan.block_lines / plan.lanes;
 }
+
+// Names the widest loops that run, and each step whose own differ from those.
+void describe(Schedule& plan, const Chain& chain) {
+  const auto lanes = [&](const auto& executor) { return executor->lanes_used(plan.block_lines); };
+  const auto name = [&](const auto& executor) {
+    if (lanes(executor) == 1) return std::string("scalars");
+    const bool across = plan.across || executor->needs.lanes_are_lines;
+    return text(lanes(executor), across ? " lanes across lines" : " lanes along a line");
+  };
+  const auto& widest = *std::max_element(plan.executors.begin(), plan.executors.end(),
+                                         [&](const auto& a, const auto& b) { return lanes(a) < lanes(b); });
+  plan.description = text(name_of(widest->isa()), ", ", name(widest));
+  for (std::size_t i = 0; i < chain.steps.size(); ++i) {
+    const auto& executor = plan.executors[i];
+    if (name(executor) == name(widest)) continue;
+    for (StepExecutor::Pass& pass : executor->passes)
+      pass.detail = listed(text(chain.steps[i].name, " on ", name(executor)), pass.detail);
+  }
+}
+
+}  // namespace
 
 int lanes_of(const Chain& chain, Isa isa) {
   int lanes = 1;
@@ -126,36 +220,36 @@ int lanes_of(const Chain& chain, Isa isa) {
 
 Schedule schedule(const Chain& chain, const Lines& lines, Isa widest) {
   const Constraints constraints(chain);
-  for (Isa isa = widest;; isa = narrower(isa)) {
-    const int lanes = lanes_of(chain, isa);
-    const Size tile_bytes = lanes * line_bytes(chain);
-    const bool fills_lanes = 2 * lines.inner().count > lanes || isa == Isa::baseline;
-    const bool may_cross = constraints.along == nullptr && fills_lanes;
-    const bool busy = constraints.along == nullptr && 2 * lines.inner().count > lanes;
-
-    // Neighbouring lines need no transposition. Two buffers must not outgrow the data, though.
-    const bool has_room = tile_bytes <= cached_block_bytes || 2 * lanes <= lines.count();
-    if (constraints.across != nullptr ? fills_lanes : busy && lines.has_unit_batch_stride() && has_room)
-      return across_lines(chain, lines, isa);
-    if (constraints.across != nullptr) continue;
-
-    const Step* obstacle = nullptr;
-    std::optional<Schedule> along = along_lines(chain, lines, isa, obstacle);
-    if (along && !wastes(*along)) return std::move(*along);
-    const bool stays_along = along && !(busy && tile_bytes <= cached_block_bytes);
-    if (register_bytes(isa) == 64 && (stays_along || chain.steps.size() < least_steps_across)) {
-      const Step* ignored = nullptr;
-      std::optional<Schedule> half = along_lines(chain, lines, narrower(isa), ignored);
-      if (half && !wastes(*half)) return std::move(*half);
+  // Across lines, a lone line would be copied into every lane of every buffer.
+  const bool scalars = lines.count() == 1 && constraints.along == nullptr;
+  Schedule best;
+  double least_cost = std::numeric_limits<double>::infinity();
+  const Step* obstacle = nullptr;
+  for (const Candidate& candidate : list_candidates(chain, lines, constraints, widest)) {
+    // Executors build their tables, so none is made for a candidate that cannot win.
+    if (candidate.cost >= least_cost) break;
+    Schedule plan = candidate.across ? across_lines(chain, lines, candidate.isa)
+                                     : along_lines(chain, lines, candidate.isa, scalars);
+    if (plan.executors.size() < chain.steps.size()) {
+      obstacle = &chain.steps[plan.executors.size()];
+      continue;
     }
-    if (stays_along) return std::move(*along);
-    if (may_cross) return across_lines(chain, lines, isa);
-    if (isa != Isa::baseline) continue;
-
-    reject(*constraints.along, text("lanes cannot run along a line of ", obstacle->name,
-                                    ", which takes Merge or Split in two halves, ", "each of at least ",
-                                    lanes, ", and fields of one width; leave out \"lanes\" and \"passes\""));
+    const double cost =
+        candidate.cost * (any_needs(plan, &StepExecutor::Needs::inefficient) ? inefficiency : 1);
+    if (cost >= least_cost) continue;
+    least_cost = cost;
+    best = std::move(plan);
   }
+  // Lanes across lines always apply, so a policy has ruled them out.
+  if (best.executors.empty()) {
+    reject(*constraints.along, text("lanes cannot run along a line of ", obstacle->name,
+                                    ": that takes a Merge or Split whose length has two factors of at least ",
+                                    lanes_of(chain, Isa::baseline),
+                                    ", and fields of one width; leave out \"lanes\" and \"passes\""));
+  }
+  best.block_ticks = block_ticks(best, chain);
+  describe(best, chain);
+  return best;
 }
 
 }  // namespace bplg::detail::cpu
