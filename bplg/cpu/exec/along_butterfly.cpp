@@ -11,6 +11,8 @@
 #include <bplg/cpu/exec/threads.hpp>
 #include <bplg/cpu/kernels/copy.hpp>
 
+#include <optional>
+
 namespace bplg::detail::cpu {
 namespace {
 

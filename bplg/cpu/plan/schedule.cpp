@@ -25,6 +25,10 @@ double cost_of(Isa isa) { return register_bytes(isa) == 64 ? 1 : register_bytes(
 // The factor for lanes along a line, if some step needs four-step's second pass, or leaves lanes idle.
 constexpr double inefficiency = 1.8;
 
+// The least cost across a batch that does not fill one pack even of a narrower set. It must be staged: 5
+// columns in AVX2's 8 lanes take up to twice as long as lanes along each.
+constexpr double partial_pack_cost = 2;
+
 Isa narrower(Isa isa) { return register_bytes(isa) == 64 ? Isa::avx2 : Isa::baseline; }
 
 // The most bytes that a line takes anywhere in the chain.
@@ -83,7 +87,10 @@ std::vector<Candidate> list_candidates(const Chain& chain, const Lines& lines, c
   if (constraints.along == nullptr) {
     Isa isa = widest;
     while (isa != Isa::baseline && !fills_lanes(lines, lanes_of(chain, isa))) isa = narrower(isa);
-    all.push_back({isa, true, cost_of(isa) * cost_across(chain, lines, lanes_of(chain, isa))});
+    const int lanes = lanes_of(chain, isa);
+    const bool partial_pack = isa != widest && lines.inner().count < lanes;
+    const double cost = cost_of(isa) * cost_across(chain, lines, lanes);
+    all.push_back({isa, true, partial_pack ? std::max(cost, partial_pack_cost) : cost});
   }
   for (Isa isa = widest; constraints.across == nullptr; isa = narrower(isa)) {
     all.push_back({isa, false, cost_of(isa)});
