@@ -30,41 +30,47 @@ namespace bplg::detail::cpu {
 // Few processors have nothing better than SSE2, so it gets few loops.
 constexpr bool is_last_resort(Isa isa) { return isa == Isa::baseline && has_wide_sets; }
 
-// Whether a stage of this role and radix is compiled, for an operator with the `native` radices whose state
-// has `fields` scalars.
+// Whether a stage of this role and radix, from 2 up, is compiled, for an operator with the `native` radices
+// whose state has `fields` scalars.
 constexpr bool is_compiled(Role role, int radix, unsigned long long native, int fields, int lanes, Isa isa) {
-  if (radix == 1) return role == Role::short_end || role == Role::long_end;
   if (inner_radix(native, radix) == 0) return false;
   const bool is_native = (native >> radix & 1) != 0;
 
   // Beyond two registers' worth of states a node mostly spills.
   const int registers = register_count(isa);
-  if (role == Role::turn) return radix == lanes && radix * fields <= 2 * registers;
-  if (role == Role::whole || role == Role::single) {
+  if (role == Role::transposed_last) return radix == lanes && radix * fields <= 2 * registers;
+  if (role == Role::whole_line || role == Role::scalar_line) {
     const bool has_set = isa == set_for_scalars(isa) && !is_last_resort(isa);
     const bool is_rare = radix == 11 || radix == 13 || radix == 14;
     return has_set && radix * fields <= 2 * registers && radix <= 16 &&
-           (is_native || radix == 4 || radix == 8) && (role == Role::single || !is_rare);
+           (is_native || radix == 4 || radix == 8) && (role == Role::scalar_line || !is_rare);
   }
 
   // The largest power of two that stays in registers, up to 8: more legs would overflow a set of the cache.
   const int best = fields * 8 <= registers ? 8 : fields * 4 <= registers ? 4 : 2;
-  if (role == Role::long_end || role == Role::skewed_long_end)
+  if (role == Role::last || role == Role::lanewise_last)
     return radix == best || (is_native && radix >= 3 && radix <= 5 && !is_last_resort(isa));
   if (radix == best || (is_native && inner_radix(native & ~(1ULL << radix), radix) == 0)) return true;
-  if (role == Role::skewed_middle) return is_native && radix == 4;
+  if (role == Role::lanewise_middle) return is_native && radix == 4;
   if (radix == 4) return best > 4;
   if (is_last_resort(isa)) return false;
 
   // A first stage has no weights to hold, so it has room for a larger radix.
-  return is_native && role == Role::short_end && radix <= 16 && radix != 14;
+  return is_native && role == Role::first && radix <= 16 && radix != 14;
 }
 
-template <Isa Set, class Op, class In, Role Where, int R>
+template <class Loop>
+struct OnScalars {
+  template <int Bytes, class... Arguments>
+  static BPLG_FN void run(Arguments... arguments) {
+    Loop::template run<0>(arguments...);
+  }
+};
+
+template <Isa Set, bool Scalars, class Op, class In, Role Where, int R>
 void add_stage(Loops& loops) {
   using Types = StepTypes<Op, In, register_bytes(Set)>;
-  constexpr bool butterfly = NetworkOf<Op>::kind != Kind::stencil;
-  if constexpr (R == 1 ? Where == Role::short_end || Where == Role::long_end : butterfly) {
+  if constexpr (R == 1 ? Where == Role::first || Where == Role::last : NetworkOf<Op>::kind != Kind::stencil) {
     constexpr int fields = (sizeof(typename Types::State) - 1) / register_bytes(Set) + 1;
     constexpr bool compiled = [] {
       if constexpr (R == 1) {
@@ -75,16 +81,20 @@ void add_stage(Loops& loops) {
     }();
     using Stage = StageOf<Op, In, Where, R>;
     constexpr bool has_one_array = !is_tuple<In> && !is_tuple<typename Types::Out>;
-    if constexpr (compiled && (Types::can_turn || !(Stage::skewed || Stage::transposes)) &&
-                  (has_one_array || !Stage::is_whole)) {
-      loops.stages[static_cast<int>(Where)][R] = Target<Set>::template run<Stage>;
+    if constexpr (compiled && (Types::can_transpose || !(Stage::lanewise || Stage::transposes_values)) &&
+                  (!Stage::is_whole || (has_one_array && !Scalars))) {
+      loops.stages[static_cast<int>(Where)][R] =
+          Target<Set>::template run<Conditional<Scalars, OnScalars<Stage>, Stage> >;
     }
   }
 }
 
-template <Isa Set, class Op, class In, int... I>
+template <Isa Set, bool Scalars, class Op, class In, int... I>
 void add_stages(Loops& loops, Indices<I...> /*each role and radix*/) {
-  (add_stage<Set, Op, In, static_cast<Role>(I / max_radix), I % max_radix + 1>(loops), ...);
+  using Stencil = StencilOf<Op, In>;
+  if constexpr (NetworkOf<Op>::kind == Kind::stencil)
+    loops.stencil = Target<Set>::template run<Conditional<Scalars, OnScalars<Stencil>, Stencil> >;
+  (add_stage<Set, Scalars, Op, In, static_cast<Role>(I / max_radix), I % max_radix + 1>(loops), ...);
 }
 
 template <class Op, class In, class... Beside>
@@ -111,6 +121,7 @@ using NodesOf = decltype(nodes_of<W, Lanes, Op, In, Beside...>());
 
 template <Isa Set, class Op, int W>
 void add_weights(Loops& loops) {
+  loops.isa = Set;
   loops.lanes = W;
   loops.weight_lane_bytes = alignof(WeightOf<Op>);
   if constexpr (valid<DeclaredAdvance, Op> && packs_weights<WeightOf<Op>, W>)
@@ -143,14 +154,19 @@ void add_loops(Kernels& kernels, List<Out> /*output*/) {
     add_weights<Set, Op, Types::lanes>(loops);
     loops.state_bytes = sizeof(typename Types::State);
     loops.swapped = Types::swapped;
-    loops.roomy_radix = register_count(Set) * register_bytes(Set) / loops.state_bytes;
+    loops.register_radix = register_count(Set) * register_bytes(Set) / loops.state_bytes;
 
-    add_stages<Set, Op, In>(loops, IndicesTo<role_count * max_radix>{});
-    if constexpr (kind == Kind::stencil) {
-      loops.stencil = Target<Set>::template run<StencilOf<Op, In> >;
-    } else if constexpr (Types::can_turn) {
-      loops.squares = Target<Set>::template run<
-          SquaresOf<Bits<Scalar>, field_count<Scalar>, Types::lanes, Types::swapped, kind == Kind::merge> >;
+    constexpr IndicesTo<role_count * max_radix> all;
+    add_stages<Set, false, Op, In>(loops, all);
+    if constexpr (kind != Kind::stencil && Types::can_transpose) {
+      loops.transpose =
+          Target<Set>::template run<TransposesOf<Bits<Scalar>, field_count<Scalar>, Types::lanes,
+                                                 Types::swapped, kind == Kind::merge> >;
+    } else if constexpr (Set == Isa::baseline) {
+      kernels.scalars.lanes = 1;
+      kernels.scalars.state_bytes = sizeof(typename StepTypes<Op, In, 0>::State);
+      kernels.scalars.register_radix = loops.register_radix;
+      add_stages<Set, true, Op, In>(kernels.scalars, all);
     }
   }
 }
