@@ -130,6 +130,7 @@ class TridiagonalPlan {
 
  private:
   friend struct detail::TridiagonalPlans;
+  friend Plan& plan_within(TridiagonalPlan& plan) { return plan.plan_; }
 
   TridiagonalPlan(Plan plan, TridiagonalMethod method, bool takes_status)
       : plan_(std::move(plan)), method_(method), takes_status_(takes_status) {}

@@ -21,14 +21,15 @@ class Workload;
 
 namespace detail {
 
-// A plan of any type with its arguments.
+// A workload's plan, and how to run any other plan for the same call on its arguments.
 struct BoundPlan {
-  std::function<void(const Run&)> run;
-  std::function<std::vector<PassInfo>()> passes;
-  std::function<std::string()> explain;
+  using Call = std::function<void(const Run&)>;
+
+  Plan plan;
+  std::function<Call(const Plan&)> bind;
 };
 
-// Makes the workload's plan anew. Refuses a Workload that did not come from bplg::workload.
+// Calls the workload's function. Refuses a Workload that did not come from bplg::workload.
 BoundPlan plan_of(const Workload& workload);
 
 template <class Argument>
@@ -52,8 +53,8 @@ class Workload {
   // The CPU threads to run it with; 0 means those of TuneOptions::run.
   int threads = 0;
 
-  // A candidate's outputs must be this close to the rule's, as a relative L2 error. By default integers must
-  // be equal, and other types within 50 roundings, or 4 for 16-bit floats.
+  // A candidate's outputs must be this close to the default heuristic's, as a relative L2 error. By default
+  // integers must be equal, and other types within 50 roundings, or 4 for 16-bit floats.
   std::optional<double> tolerance;
   // If it is set, it must accept them too. It gets copies on the host, with the strides of `outputs`.
   std::function<bool(const std::vector<InputView>&)> check;
@@ -68,18 +69,23 @@ class Workload {
   std::function<detail::BoundPlan()> plan_;
 };
 
-// `plan()` makes and returns one plan, with no policy in its options. That is run as plan(arguments..., run),
-// many times, and overwrites its outputs. The arrays hold typical data, are on the plan's device, and do not
-// overlap.
+// `plan()` returns a plan with no policy in its options. The tuner calls it once, lowers the result under
+// each candidate policy, and runs that as plan(arguments..., run), which overwrites the outputs. The arrays
+// hold typical data and do not overlap. Host arrays are copied to a GPU as in any call, but outside the
+// timing.
 template <class MakePlan, class... Arguments>
 Workload workload(std::string name, MakePlan plan, const Arguments&... arguments) {
   static_assert(sizeof...(Arguments) > 0, "bplg: give the arrays that the plan runs on");
   Workload made;
   made.name = std::move(name);
   made.plan_ = [plan, arguments...] {
-    const auto held = plan();
-    return detail::BoundPlan{[held, arguments...](const Run& run) { held(arguments..., run); },
-                             [held] { return held.passes(); }, [held] { return held.explain(); }};
+    auto held = plan();
+    const auto bind = [held, arguments...](const Plan& other) -> detail::BoundPlan::Call {
+      auto replaced = held;
+      plan_within(replaced) = other;
+      return [replaced, arguments...](const Run& run) { replaced(arguments..., run); };
+    };
+    return detail::BoundPlan{plan_within(held), bind};
   };
   std::size_t after = sizeof...(Arguments);
   constexpr std::size_t written =
@@ -109,12 +115,12 @@ struct TuneOptions {
 struct Tuned {
   std::string network;    // its operator, type and length: "fft complex64 1024"
   std::string workload;   // the name of the first that has it
-  Policy policy;          // empty if nothing beat the rule
-  double speedup = 1;     // over the rule, on that workload
+  Policy policy;          // empty if nothing beat the default heuristic
+  double speedup = 1;     // over the default heuristic, on that workload
   bool measured = false;  // else the speedup is a model's
   bool written = false;   // the file's entry for it is new or has changed
   bool complete = false;  // else time ran out, or `stop` said so
-  int candidates = 0;     // run, besides the rule
+  int candidates = 0;     // run, besides the default
   int wrong = 0;          // of those, dropped for their results
 };
 

@@ -1,5 +1,5 @@
 // bplg explain: plans a function, runs nothing, and prints the plan.
-#include <bplg/plan/trial.hpp>
+#include <bplg/plan/context.hpp>
 
 #include <iostream>
 
@@ -34,13 +34,13 @@ InputView stored_layout(const Arguments& arguments, ElementType by_default) {
 }
 
 // The plan, and what an entry would have to say to reach each of its networks.
-template <class MakePlan>
-std::string explained(const MakePlan& make_plan) {
-  std::string lines = make_plan().explain();
-  const detail::Trial::Policies none;
-  const detail::Trial trial(none, true);
-  make_plan();
-  for (const detail::Tunable& network : trial.tunables()) lines += "network: " + label_of(network.key) + '\n';
+template <class AnyPlan>
+std::string explained(AnyPlan plan) {
+  std::string lines = plan.explain();
+  detail::PlanningContext context;
+  context.dry_run = true;
+  detail::replan(plan_within(plan), context);
+  for (const detail::Tunable& network : context.networks) lines += "network: " + label_of(network.key) + '\n';
   return lines;
 }
 
@@ -53,7 +53,7 @@ void explain_solve(const Arguments& arguments) {
   TridiagonalOptions options = solver_options(arguments);
   options.axes = read_axes(arguments, stored.rank());
   const OutputView x(nullptr, read_type(arguments, stored.type()), stored.shape());
-  const std::string plan = explained([&] { return plan_solve_tridiagonal({x, x, x}, x, x, options); });
+  const std::string plan = explained(plan_solve_tridiagonal({x, x, x}, x, x, options));
   std::cout << "solve: " << name_of(x.type()) << ' ' << x.shape() << ", along axis " << options.axes.front()
             << (options.periodic ? ", periodic" : "") << '\n'
             << plan;
@@ -73,7 +73,7 @@ void run(const Arguments& arguments) {
   const bool plain = transform.family == Transform::Family::plain;
   const OutputView out(nullptr, plain ? in.type() : output_type(transform, is_double_precision(in.type())),
                        output_shape(transform, settings, in.shape()));
-  const std::string plan = explained([&] { return transform.plan(in, out, settings); });
+  const std::string plan = explained(transform.plan(in, out, settings));
   std::cout << transform.name << ": " << name_of(in.type()) << ' ' << in.shape() << " to "
             << name_of(out.type()) << ' ' << out.shape() << ", along axes " << Dims(settings.axes) << '\n'
             << plan;

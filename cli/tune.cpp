@@ -120,10 +120,11 @@ void print(const std::vector<Tuned>& all, const std::string& file) {
     std::cout << tuned.network << ": ";
     const std::string policy = detail::to_json(tuned.policy);
     if (policy != "{}") {
-      std::cout << policy << ", " << std::fixed << std::setprecision(2) << tuned.speedup << "x the rule, "
-                << (tuned.measured ? "measured" : "modelled");
+      std::cout << policy << ", " << std::fixed << std::setprecision(2) << tuned.speedup
+                << "x the default heuristic, " << (tuned.measured ? "measured" : "modelled");
     } else {
-      std::cout << (tuned.candidates == 0 && !tuned.complete ? "not searched" : "nothing beats the rule");
+      std::cout << (tuned.candidates == 0 && !tuned.complete ? "not searched"
+                                                             : "nothing beats the default heuristic");
     }
     std::cout << " (" << tuned.candidates << " tried" << (tuned.complete ? "" : ", cut short");
     if (tuned.wrong > 0) std::cout << ", " << tuned.wrong << " WRONG: please report this";

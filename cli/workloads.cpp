@@ -12,7 +12,7 @@ namespace bplg::cli {
 namespace {
 
 // The reference takes a microsecond a point, so it sees only the first lines, and no problem that would take
-// it many seconds. The tuner compares every element with the rule's result besides.
+// it many seconds. The tuner compares every element with the default heuristic's result besides.
 constexpr Size sample_points = 4096;
 constexpr Size most_reference_points = Size{1} << 22;
 
@@ -61,6 +61,13 @@ void add_check(Workload& workload, const Problem& problem,
 
 }  // namespace
 
+// The tuner lowers each plan anew, so the first need not compile, nor depend on the entries that it may
+// replace.
+Workloads::Workloads(Device device) : device_(device), backend_(detail::backend_for(device)) {
+  dry_run_.policies.emplace();
+  dry_run_.dry_run = true;
+}
+
 Workloads::Array Workloads::array(Role role, ElementType type, const Dims& shape) {
   const ElementType real = is_double_precision(type) ? ElementType::float64 : ElementType::float32;
   const Size count = detail::checked_count(shape) * (size_of(type) / size_of(real));
@@ -75,18 +82,19 @@ Workloads::Array Workloads::array(Role role, ElementType type, const Dims& shape
     const double middle = role == Role::diagonal ? 4 : 0;  // dominant
     (real == ElementType::float64 ? fill<double> : fill<float>)(host.data(), host.size(), middle,
                                                                 static_cast<unsigned>(role) * 7919 + 1);
-    if (device_.is_cuda()) {
-      block->device = detail::DeviceBuffer(device_.index(), bytes);
-      detail::upload(device_.index(), block->device.data(), host.data(), bytes, nullptr);
+    if (backend_->has_own_memory()) {
+      block->device = backend_->allocate(bytes);
+      backend_->upload(block->device.get(), host.data(), bytes, nullptr);
     }
   }
   return {{block->host.data(), type, shape},
-          {device_.is_cuda() ? block->device.data() : block->host.data(), type, shape, device_}};
+          {block->device ? block->device.get() : block->host.data(), type, shape, device_}};
 }
 
 Workload Workloads::solve(const Problem& problem) {
   TridiagonalOptions options;
   options.axes = problem.axes;
+  options.context = &dry_run_;
   const int axis = detail::resolve_axis(options, problem.shape.size(), "solve");
   const Array lower = array(Role::lower, problem.type, problem.shape);
   const Array diagonal = array(Role::diagonal, problem.type, problem.shape);
@@ -116,6 +124,7 @@ Workload Workloads::line_function(const Problem& problem) {
   const Transform transform = function_named(problem.function);
   Settings settings;
   settings.axes = problem.axes;
+  settings.context = &dry_run_;
   settings.type = problem.kind;
   for (const int axis : problem.axes) settings.lengths.push_back(problem.shape[axis]);
 

@@ -1,7 +1,8 @@
 // The built-in functions as workloads for the tuner, on random data and checked against their references.
 #pragma once
 
-#include <bplg/runtime/buffer.hpp>
+#include <bplg/plan/context.hpp>
+#include <bplg/plan/devices.hpp>
 #include <bplg/tune.hpp>
 
 #include <list>
@@ -22,7 +23,7 @@ struct Problem {
 // It owns the arrays, which workloads share, so that a hundred need no more memory than the largest.
 class Workloads {
  public:
-  explicit Workloads(Device device) : device_(device) {}
+  explicit Workloads(Device device);
 
   Workload make(const Problem& problem);
 
@@ -32,7 +33,7 @@ class Workloads {
   struct Block {
     Role role;
     HostArray host;
-    detail::DeviceBuffer device;
+    std::shared_ptr<std::byte> device;  // null where plans run on host memory
   };
 
   // The same values in both places.
@@ -45,6 +46,8 @@ class Workloads {
   Workload line_function(const Problem& problem);
 
   Device device_;
+  std::shared_ptr<const detail::Backend> backend_;
+  detail::PlanningContext dry_run_;
   std::list<Block> blocks_;
 };
 

@@ -198,7 +198,7 @@ void run_lines(const Arrays& arrays, const Options& options, const std::function
   const bool cached = describe(key);
   const Plan plan = cached ? cached_plan(key, make) : make();
   if (!cached) keep_if_captured(plan);  // cached_plan keeps its own
-  program_of(plan).run(views.data(), static_cast<int>(views.size()), options.run);
+  plan.execute(views.data(), static_cast<int>(views.size()), options.run);
 }
 
 void describe_object(PlanKey& key, const Bytes& object) {

@@ -111,8 +111,8 @@ Plan plan_convolve_with(const InputView& a, const InputView& b, const OutputView
   transform_filter(preparer, job, aligned(preparer.input(), extents.filter, extents), preparer.output());
   preparer.finish()(b, spectrum, {options.run.stream, {}, options.run.threads});
 
-  apply_filter(planner, job, aligned(planner.input(), extents.signal, extents),
-               planner.constant(type, shape, std::move(values)), planner.output());
+  apply_filter(planner, job, aligned(planner.input(), extents.signal, extents), planner.constant(spectrum),
+               planner.output());
   return planner.finish();
 }
 

@@ -51,7 +51,7 @@ Plan plan_hartley(const char* function, bool inverse, const InputView& in, const
   Planner planner(options, {in}, {out});
   axes = by_stride(axes, planner.output());
   const bool joins = axes.size() > 1 && !options.separable;
-  if (joins && planner.device().is_cuda() && plan_on_chip(planner, axes, inverse, options.norm))
+  if (joins && planner.limits().shared_bytes > 0 && plan_on_chip(planner, axes, inverse, options.norm))
     return planner.finish();
 
   const auto append = is_double(out.type()) ? append_dht<double> : append_dht<float>;

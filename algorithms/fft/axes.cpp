@@ -91,11 +91,12 @@ std::vector<Sweep> sweeps_along(const Operand& in, const Operand& out, const std
   return sweeps;
 }
 
-// A node of 17 or more leaves a GPU too few warps at many lengths. On a CPU it is several times as fast as a
-// convolution, but only with enough such nodes to fill the lanes.
+// Where a device has the registers for it, a node of 17 or more is several times as fast as a convolution,
+// but only with enough such nodes to fill the lanes.
 Primes primes_for(const Planner& planner) {
   constexpr Size least_points = 128;
-  const bool pays = planner.device().is_cpu() && checked_count(planner.output().shape) >= least_points;
+  const bool pays =
+      planner.limits().largest_odd_radix >= 31 && checked_count(planner.output().shape) >= least_points;
   return pays ? Primes::up_to_31 : Primes::up_to_13;
 }
 

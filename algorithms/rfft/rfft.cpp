@@ -80,7 +80,7 @@ Plan plan_irfft(const InputView& in, const OutputView& out, const FftOptions& op
   const Operand on_chip{workspace_slot, 0, in.type(), shape, planner.output().strides};
   if (axes.empty()) {
     planner.sweep_axes(through(bins));
-  } else if (planner.device().is_cpu() || !planner.try_on_chip(through(on_chip))) {
+  } else if (planner.limits().shared_bytes == 0 || !planner.try_on_chip(through(on_chip))) {
     planner.sweep_axes(through(planner.scratch(in.type(), shape, out.strides())));
   }
   return planner.finish();

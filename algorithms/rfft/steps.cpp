@@ -88,11 +88,11 @@ void append_irfft(std::vector<Step>& steps, Size length, Primes primes, double s
 Sweep without_pairing(Sweep sweep) {
   Chain& chain = sweep.chain;
   std::vector<Step>& steps = chain.steps;
-  if (steps.front().spelling == demangle(typeid(Pair)) && chain.fill.empty() &&
+  if (steps.front().is<Pair>() && chain.fill.empty() &&
       see_as_pairs(sweep.inputs, chain.axis, chain.lead, steps.front().input_length)) {
     steps.erase(steps.begin());
   }
-  if (steps.back().spelling == demangle(typeid(Unpair)) &&
+  if (steps.back().is<Unpair>() &&
       see_as_pairs(sweep.outputs, chain.axis, chain.skip, steps.back().output_length)) {
     steps.pop_back();
   }

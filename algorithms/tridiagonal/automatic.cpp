@@ -2,9 +2,6 @@
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/algorithms/tridiagonal/tuning.hpp>
 #include <bplg/gpu/plan/tree_shape.hpp>
-#include <bplg/plan/trial.hpp>
-
-#include <algorithm>
 
 namespace bplg::detail::tridiagonal {
 namespace {
@@ -32,13 +29,13 @@ PolicyKey policy_key(ElementType type, Size rows, bool strided) {
   return {"solve_tridiagonal", name_of(type), rows, strided};
 }
 
-std::vector<Policy> candidate_policies(const PolicyKey& key, Device device) {
+std::vector<Policy> candidate_policies(const PolicyKey& key, const DeviceLimits& limits) {
   std::vector<Policy> all(1);
   const auto add = [&](const char* method) -> Policy& {
     all.emplace_back().method = method;
     return all.back();
   };
-  if (device.is_cpu()) {
+  if (limits.threads_per_block == 1) {
     add("hybrid").lanes = Policy::Lanes::batch;
     add("hybrid").lanes = Policy::Lanes::line;
     add("thomas");
@@ -69,29 +66,19 @@ void plan_qr(Planner& planner, const TreeSweep& systems, bool periodic) {
 
 void plan_automatic(Planner& planner, const TreeSweep& systems, bool periodic) {
   const PolicyKey key = policy_key(systems.output.type, systems.length(), batch_of(systems).interleaved);
-  if (Trial* const trial = Trial::of(planner)) trial->list(key, candidate_policies(key, planner.device()));
-  const SourcedPolicy chosen = planner.policy_for(key);
-  const std::string& named = chosen.policy.method;
-  const std::string method = named.empty() || named == "automatic" ? "hybrid" : named;
-  if (std::find(std::begin(first_methods), std::end(first_methods), method) == std::end(first_methods)) {
-    const bool unchecked = method == "cr" || method == "pcr" || method == "wang_mou";
-    fail<PolicyError>("the policy from ", chosen.source, " cannot run ", key.name, " at length ", key.length,
-                      ": the method \"", method, "\" ",
-                      unchecked ? "keeps no pivots for auto to check" : "is unknown",
-                      "; use hybrid, thomas, pivoting or qr");
-  }
-
-  std::vector<TreeStep> steps;
-  if (method == "hybrid" || method == "thomas") {
-    steps.push_back(first_try_step(systems));
-    steps.back().name = "checked " + method;
-    steps.back().serial = method == "thomas";
-  }
-  // A CPU's lanes take a system each, but a GPU's threads would wait for one another.
-  add_safe_methods(steps, systems, periodic, method == "qr" || !planner.device().is_cpu());
-  for (TreeStep& step : steps)
-    step.policy = &step == &steps.front() ? chosen : fallback_policy(chosen, steps.front(), step);
-  add_trees(planner, std::move(steps), systems);
+  const auto plan = [&](const std::string& method) {
+    std::vector<TreeStep> steps;
+    if (method == "hybrid" || method == "thomas") {
+      steps.push_back(first_try_step(systems));
+      steps.back().name = "checked " + method;
+      steps.back().serial = method == "thomas";
+    }
+    // A CPU's lanes take a system each, but the threads of a warp would wait for one another.
+    add_safe_methods(steps, systems, periodic, method == "qr" || planner.limits().warp_size > 1);
+    add_trees(planner, std::move(steps), systems, fallback_policy);
+  };
+  planner.choose(key, {std::begin(first_methods), std::end(first_methods)}, plan,
+                 candidate_policies(key, planner.limits()));
 }
 
 }  // namespace bplg::detail::tridiagonal

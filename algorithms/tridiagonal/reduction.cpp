@@ -7,7 +7,7 @@ namespace bplg::detail::tridiagonal {
 namespace {
 
 void add_pass(Planner& planner, TreeStep step, const TreeSweep& sweep) {
-  step.policy = {{}, "the rule"};  // the caller's is meant for the butterflies
+  step.policy = {{}, default_source};  // the caller's is meant for the butterflies
   add_trees(planner, {std::move(step)}, sweep);
 }
 

@@ -1,8 +1,5 @@
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/plan/plan_cache.hpp>
-#include <bplg/plan/policies.hpp>
-#include <bplg/plan/program.hpp>
-#include <bplg/runtime/context.hpp>
 
 #include <algorithm>
 
@@ -32,9 +29,8 @@ class Call {
        const TridiagonalOptions& options)
       : options_(options),
         axis_(check_shapes(matrix, rhs, x, options)),
-        status_(status != nullptr
-                    ? *status
-                    : OutputView(nullptr, ElementType::int32, without_axis(x.shape(), axis_), x.device())),
+        status_(status != nullptr ? *status
+                                  : OutputView(nullptr, ElementType::int32, without_axis(x.shape(), axis_))),
         x_(x),
         views_(matrix, coefficient_type(matrix, rhs, x), rhs, x, status_) {
     check_status(status_, rhs.shape(), axis_);
@@ -45,7 +41,7 @@ class Call {
     Planner planner(options_, {views_[0], views_[1], views_[2], views_[3], views_[4]}, {x_, status_});
     const TreeSweep systems = describe_systems(planner, views_, axis_, options_.periodic);
     if (options_.method == TridiagonalMethod::automatic) {
-      lower_with_policies(planner, [&] { plan_automatic(planner, systems, options_.periodic); });
+      plan_automatic(planner, systems, options_.periodic);
     } else if (options_.method == TridiagonalMethod::qr) {
       plan_qr(planner, systems, options_.periodic);
     } else if (options_.method == TridiagonalMethod::thomas) {
@@ -71,12 +67,12 @@ class Call {
   Views views_;
 };
 
-void run_plan(const Program& program, const TridiagonalMatrix& matrix, const InputView& rhs,
-              const OutputView& x, const OutputView& status, const Run& run) {
-  const Views views(matrix, program.arguments[diagonal_at].layout.type(), rhs, x, status);
+void run_plan(const Plan& plan, ElementType coefficients, const TridiagonalMatrix& matrix,
+              const InputView& rhs, const OutputView& x, const OutputView& status, const Run& run) {
+  const Views views(matrix, coefficients, rhs, x, status);
   static constexpr const char* names[positions] = {"lower", "diagonal", "upper", "shift",
                                                    "rhs",   "x",        "status"};
-  program.run(views.data(), positions, run, names);
+  plan.execute(views.data(), positions, run, names);
 }
 
 // "system 7", or "system (2, 1)" in a batch of several axes.
@@ -121,16 +117,15 @@ TridiagonalMethod tridiagonal_method(std::string_view name) {
 
 void TridiagonalPlan::operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                                  const OutputView& status, const Run& run) const {
-  const Program& program = program_of(plan_);
+  const ElementType coefficients = plan_.layout(diagonal_at).type();
   if (!takes_status_) fail("the plan was made without a status array; plan with one, or leave it out here");
-  run_plan(program, matrix, rhs, x, status, run);
+  run_plan(plan_, coefficients, matrix, rhs, x, status, run);
 }
 
 int TridiagonalPlan::operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                                 const Run& run) const {
-  const Program& program = program_of(plan_);
   if (takes_status_) fail("the plan was made with a status array; pass one, or plan without it");
-  const InputView& layout = program.arguments[status_at].layout;
+  const InputView& layout = plan_.layout(status_at);  // on the host, so the run copies it back
   const Size count = layout.size();
 
   constexpr Size few = 256;  // whose solve may be too short to bear an allocation
@@ -143,17 +138,8 @@ int TridiagonalPlan::operator()(const TridiagonalMatrix& matrix, const InputView
                       " systems; divide the batch");
   }
   int* const status = count > few ? on_heap.data() : on_stack;
-  if (layout.device().is_cpu() || count == 0) {
-    run_plan(program, matrix, rhs, x, OutputView(status, layout.type(), layout.shape(), layout.device()),
-             run);
-  } else {
-    const int gpu = program.device.index();
-    const ContextScope context(gpu);
-    const StreamBuffer buffer(gpu, count * sizeof(int), run.stream);
-    run_plan(program, matrix, rhs, x,
-             OutputView(buffer.data(), layout.type(), layout.shape(), program.device), run);
-    download(gpu, status, buffer.data(), buffer.size(), run.stream);
-  }
+  run_plan(plan_, plan_.layout(diagonal_at).type(), matrix, rhs, x,
+           OutputView(status, layout.type(), layout.shape()), run);
   raise_first_failure(status, count, layout.shape(), method_);
   return count == 0 ? TridiagonalStatus::solved : *std::max_element(status, status + count);
 }

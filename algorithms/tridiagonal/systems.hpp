@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bplg/algorithms/tridiagonal.hpp>
-#include <bplg/ir/tree_sweep.hpp>
 #include <bplg/plan/planner.hpp>
 
 namespace bplg::detail::tridiagonal {

@@ -2,9 +2,7 @@
 // checked, and the systems that fail are solved again.
 #pragma once
 
-#include <bplg/core/device.hpp>
-#include <bplg/core/element_type.hpp>
-#include <bplg/ir/policy.hpp>
+#include <bplg/plan/planner.hpp>
 
 namespace bplg::detail::tridiagonal {
 
@@ -16,6 +14,6 @@ PolicyKey policy_key(ElementType type, Size rows, bool strided);
 
 // The policies worth a trial on dominant systems, the empty one first. They leave out `pivoting` and `qr`,
 // which gain only on other data. On a small GPU some may not fit, and planning with those throws PolicyError.
-std::vector<Policy> candidate_policies(const PolicyKey& key, Device device);
+std::vector<Policy> candidate_policies(const PolicyKey& key, const DeviceLimits& limits);
 
 }  // namespace bplg::detail::tridiagonal

@@ -1,6 +1,8 @@
 #include <bplg/ir/batch.hpp>
 
 #include <algorithm>
+#include <cstdlib>
+#include <numeric>
 
 namespace bplg::detail {
 
@@ -9,6 +11,20 @@ std::vector<Operand> arrays_of(const Sweep& sweep) {
   arrays.insert(arrays.end(), sweep.outputs.begin(), sweep.outputs.end());
   arrays.insert(arrays.end(), sweep.beside.begin(), sweep.beside.end());
   return arrays;
+}
+
+Dims dense_strides(const Dims& shape, const Dims& like) {
+  std::vector<int> order(shape.size());
+  std::iota(order.rbegin(), order.rend(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return std::abs(like[a]) < std::abs(like[b]); });
+  Dims strides = shape;
+  Size stride = 1;
+  for (const int axis : order) {
+    strides[axis] = stride;
+    stride *= std::max<Size>(shape[axis], 1);
+  }
+  return strides;
 }
 
 Dims problem_numbering(const Sweep& sweep) {

@@ -8,6 +8,9 @@ namespace bplg::detail {
 // The inputs, the outputs, then those beside.
 std::vector<Operand> arrays_of(const Sweep& sweep);
 
+// Strides without gaps for `shape`, whose axes lie in memory in the order that `like` gives them.
+Dims dense_strides(const Dims& shape, const Dims& like);
+
 // The strides of At::problem, which is row-major over all axes but the sweep's own.
 Dims problem_numbering(const Sweep& sweep);
 

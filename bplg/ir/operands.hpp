@@ -7,6 +7,8 @@ namespace bplg::detail {
 
 // `count` elements of an axis, from `first` in steps of `step`, which may be negative.
 inline Operand slice(const Operand& whole, int axis, Size first, Size count, Size step = 1) {
+  if (axis < 0 || axis >= whole.shape.size())
+    fail("slice needs an axis from 0 to under the rank ", whole.shape.size(), ", but got ", axis);
   Operand part = whole;
   part.offset += first * whole.strides[axis];
   part.strides[axis] = step * whole.strides[axis];

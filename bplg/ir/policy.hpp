@@ -1,5 +1,5 @@
 // A policy says how a network runs. It changes speed and rounding, never meaning.
-// A field left at its default is filled in by the rule of the back end.
+// A field left at its default is filled in by the back end's default heuristic.
 #pragma once
 
 #include <string>
@@ -36,11 +36,18 @@ struct PolicyKey {
   std::string type;  // of its elements, as NumPy names it: "complex64"
   long long length = 0;
   bool strided = false;  // neighbouring problems, not a problem's own elements, are adjacent in memory
+
+  friend bool operator==(const PolicyKey& a, const PolicyKey& b) {
+    return a.length == b.length && a.strided == b.strided && a.name == b.name && a.type == b.type;
+  }
 };
+
+inline constexpr const char* default_source = "the default heuristic";
 
 struct SourcedPolicy {
   Policy policy;
-  std::string source;  // for people: "the caller", "configs/sm_90.json, entry 3 (modelled)", "the rule"
+  std::string source;  // for people: "the caller", "configs/sm_90.json, entry 3 (modelled)"
+  int network = -1;    // which of the plan's networks it is for, if any
 };
 
 }  // namespace detail

@@ -38,9 +38,14 @@ bool can_nest(const Step& step, Size radix) {
   return radix <= max_radix && inner_radix(step.radices, static_cast<int>(radix)) != 0;
 }
 
+void reject(const SourcedPolicy& policy, const std::string& name, Size length, const std::string& reason) {
+  throw RejectedPolicy(
+      text("the policy from ", policy.source, " cannot run ", name, " at length ", length, ": ", reason),
+      policy.network);
+}
+
 void reject(const Step& step, const std::string& reason) {
-  fail<PolicyError>("the policy from ", step.policy.source, " cannot run ", step.name, " at length ",
-                    step.is_butterfly() ? step.segment : step.input_length, ": ", reason);
+  reject(step.policy, step.name, step.is_butterfly() ? step.segment : step.input_length, reason);
 }
 
 void validate_policy(const Step& step) {

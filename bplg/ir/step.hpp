@@ -2,6 +2,8 @@
 // code. A chain is the steps that a line of an array goes through.
 #pragma once
 
+#include <bplg/core/element_type.hpp>
+#include <bplg/core/error.hpp>
 #include <bplg/ir/policy.hpp>
 #include <bplg/network/operator_traits.hpp>
 
@@ -9,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 namespace bplg::detail {
@@ -22,6 +25,7 @@ using Bytes = std::vector<std::byte>;
 struct ValueType {
   std::string spelling;  // in C++
   int bytes = 0;
+  std::vector<ElementType> arrays = {};  // that would hold it, a member each; none if no arrays can
 
   friend bool operator==(const ValueType& a, const ValueType& b) { return a.spelling == b.spelling; }
 };
@@ -80,7 +84,10 @@ struct Step {
   Routing routing;
   std::vector<int> beside;  // Map: the arrays that ride along, as indices into Sweep::beside
 
-  Bytes object;  // the operator; its tables point to the copies below
+  std::vector<ValueType> beside_types;
+
+  const std::type_info* type = nullptr;  // of the operator
+  Bytes object;                          // the operator; its tables point to the copies below
   std::vector<TableCopy> tables;
   WeightSource weights;
   const cpu::Kernels* cpu = nullptr;
@@ -88,6 +95,11 @@ struct Step {
   SourcedPolicy policy;  // filled in by the planner, and valid for this step
 
   bool is_butterfly() const { return kind == Kind::merge || kind == Kind::split; }
+
+  template <class Op>
+  bool is() const {
+    return type != nullptr && *type == typeid(Op);
+  }
 };
 
 // Index i of the first step is element i − lead of the input's line, or the fill outside it. Element i of
@@ -114,7 +126,15 @@ bool can_nest(const Step& step, Size radix);
 // The one check of a policy against a step, whoever chose it. A back end adds the limits of its device.
 void validate_policy(const Step& step);
 
-// Throws the PolicyError for step.policy.
+// A PolicyError that says whose policy cannot run.
+struct RejectedPolicy : PolicyError {
+  RejectedPolicy(const std::string& message, int blamed) : PolicyError(message), network(blamed) {}
+
+  int network;  // as in SourcedPolicy
+};
+
+[[noreturn]] void reject(const SourcedPolicy& policy, const std::string& name, Size length,
+                         const std::string& reason);
 [[noreturn]] void reject(const Step& step, const std::string& reason);
 
 }  // namespace bplg::detail

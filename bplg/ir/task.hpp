@@ -3,7 +3,9 @@
 
 #include <bplg/core/device.hpp>
 #include <bplg/core/dims.hpp>
+#include <bplg/ir/policy.hpp>
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,9 +26,18 @@ struct PassInfo {
   std::size_t shared_bytes = 0;
   int registers = 0;
   std::size_t local_bytes = 0;
+
+  // For the tuner:
+  int vector_bytes = 0;  // on the CPU, the width of the SIMD registers that it uses
+  int network = -1;      // which of the plan's networks its policy is for, if any
 };
 
 namespace detail {
+
+inline void set_source(PassInfo& pass, const SourcedPolicy& policy) {
+  pass.source = policy.source;
+  pass.network = policy.network;
+}
 
 // Immutable: any number of threads may run it at once.
 class Task {
@@ -43,6 +54,8 @@ class Task {
   virtual std::size_t workspace_bytes() const = 0;  // where its use of the workspace ends, or 0
   virtual std::size_t table_bytes() const = 0;
 };
+
+using Tasks = std::vector<std::unique_ptr<const Task>>;
 
 }  // namespace detail
 }  // namespace bplg

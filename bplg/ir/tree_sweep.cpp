@@ -48,8 +48,7 @@ bool overwrites_input(const TreeSweep& sweep, std::byte* const* slots) {
 }
 
 void reject(const TreeStep& step, Size length, const std::string& reason) {
-  fail<PolicyError>("the policy from ", step.policy.source, " cannot run ", step.name, " at length ", length,
-                    ": ", reason);
+  reject(step.policy, step.name, length, reason);
 }
 
 }  // namespace bplg::detail

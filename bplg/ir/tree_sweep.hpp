@@ -57,6 +57,13 @@ struct TreeSweep {
   Size length() const { return output.shape[axis]; }
 };
 
+// As the steps from `begin` to before `end`, of `count`, see it.
+inline TreeSweep part_of(TreeSweep sweep, std::size_t begin, std::size_t end, std::size_t count) {
+  sweep.retries = begin > 0;
+  sweep.provisional = end < count;
+  return sweep;
+}
+
 // The problems of a sweep, on as few axes as its arrays allow. The arrays are the inputs, the output and the
 // codes, in that order.
 inline constexpr int max_tree_arrays = max_tree_inputs + 2;

@@ -1,6 +1,6 @@
 // The weights of one stage, by slot and node, for a back end to lay out as it likes.
-// Factored in blocks of B, the weight of node k is compose(weight(slot, k mod B), advance(slot, k − k mod
-// B)).
+// Factored in blocks of B, the weight of node k is
+//   compose(weight(slot, k mod B), advance(slot, k − k mod B)).
 #pragma once
 
 #include <bplg/ir/step.hpp>

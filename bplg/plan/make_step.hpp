@@ -1,4 +1,4 @@
-// From a typed operator to a Step. This is the one door into the engine, for built-in operators as for a
+// From a typed operator to a Step. This is the one way into the engine, for built-in operators as for a
 // user's. `In` is the type of the values that the step takes, a Tuple for zipped arrays.
 #pragma once
 
@@ -21,10 +21,18 @@ std::string unqualified(const std::string& spelling);
 // Copies the tables that the step's operator points to, each followed by zeros to `room` times its size.
 void adopt_tables(Step& step, Size room = 1);
 
+template <class... T>
+std::vector<ElementType> arrays_for(List<T...> /*members*/) {
+  if constexpr (((position_in<T>(ElementTypes{}) >= 0) && ...))
+    return {element_type_of<T>...};
+  else
+    return {};
+}
+
 template <class T>
 ValueType value_type() {
   static_assert(std::is_trivially_copyable_v<T>, "bplg: states and values must be trivially copyable");
-  return {demangle(typeid(T)), static_cast<int>(sizeof(T))};
+  return {demangle(typeid(T)), static_cast<int>(sizeof(T)), arrays_for(typename Members<T>::Types{})};
 }
 
 template <class T>
@@ -84,6 +92,8 @@ Step make_step(const Op& op, Size length) {
   step.input = value_type<In>();
   step.state = step.output = value_type<Out>();
   step.input_length = step.output_length = step.segment = length;
+  step.beside_types = {value_type<Beside>()...};
+  step.type = &typeid(Op);
   step.object = bytes_of(op);
   adopt_tables(step);
   step.weights = weights_of(op, step);
@@ -111,6 +121,8 @@ struct RouteShape {
 
 template <class In, class Op>
 Step make_route(const Op& op, const RouteShape& shape) {
+  static_assert(NetworkOf<Op>::kind == Kind::route,
+                "bplg: make_route needs a Route; give others to make_step");
   Step step = make_step<In>(op, shape.input_length);
   step.output_length = shape.output_length;
   step.routing = {shape.nodes, ports_at(typename NetworkOf<Op>::From{}, shape.from),

@@ -10,11 +10,17 @@
 
 namespace bplg {
 
+namespace detail {
+struct PlanningContext;
+}
+
 struct Options {
   std::vector<int> axes;         // negative ones count from the end; none means the last
   std::optional<Device> device;  // none: where the data lives. Host data is copied to a GPU and back
-  std::optional<Policy> policy;  // none: from a tuning file, else by the rule
+  std::optional<Policy> policy;  // none: from a tuning file, else the default heuristic
   Run run;                       // for a direct call; a plan takes its own each time it runs
+
+  detail::PlanningContext* context = nullptr;  // not public: for a dry run of a plan_ function
 };
 
 namespace detail {

@@ -50,7 +50,7 @@ class Search {
 }  // namespace
 
 bool may_overlap(const InputView& a, const InputView& b) {
-  if (a.size() == 0 || b.size() == 0 || a.device().is_cpu() != b.device().is_cpu()) return false;
+  if (a.size() == 0 || b.size() == 0 || is_on_host(a) != is_on_host(b)) return false;
   // Walk up from a's lowest element and down from b's highest: do the two walks meet?
   std::map<Size, Size> most_by_stride;
   for (const InputView* view : {&a, &b}) {

@@ -1,9 +1,17 @@
 // Whether views share memory. Interleaved views, such as the even and the odd columns of a matrix, do not.
 #pragma once
 
-#include <bplg/plan/program.hpp>
+#include <bplg/core/view.hpp>
 
 namespace bplg::detail {
+
+inline bool is_on_host(const InputView& view) { return view.device().is_cpu(); }
+
+// When an output may be the memory of an input.
+struct Aliasing {
+  bool identical = true;  // if the two views are identical
+  int padded_axis = -1;   // if they differ only in holding reals and complex numbers, contiguous on this axis
+};
 
 // Exact, except that it gives up and says yes on strides so irregular that the search would be long.
 bool may_overlap(const InputView& a, const InputView& b);
@@ -11,6 +19,6 @@ bool may_overlap(const InputView& a, const InputView& b);
 // Whether two elements may have one address: no if, by rising stride, each axis steps over those before it.
 bool may_overlap_itself(const InputView& view);
 
-bool in_place(const InputView& in, const InputView& out, Aliasing rule);
+bool in_place(const InputView& in, const InputView& out, Aliasing rule = {});
 
 }  // namespace bplg::detail

@@ -16,8 +16,16 @@ const detail::Program& detail::program_of(const Plan& plan) {
   return *plan.program_;
 }
 
-void Plan::execute(const InputView* const* views, int count, const Run& run) const {
-  detail::program_of(*this).run(views, count, run);
+void Plan::execute(const InputView* const* arrays, int count, const Run& run,
+                   const char* const* names) const {
+  detail::program_of(*this).run(arrays, count, run, names);
+}
+
+const InputView& Plan::layout(int i) const {
+  const std::vector<detail::Argument>& arguments = detail::program_of(*this).arguments;
+  if (i < 0 || i >= static_cast<int>(arguments.size()))
+    detail::fail("there is no array ", i, ": the plan takes ", arguments.size());
+  return arguments[i].layout;
 }
 
 Device Plan::device() const { return detail::program_of(*this).device; }
@@ -34,12 +42,9 @@ std::vector<PassInfo> Plan::passes() const {
 
 std::string Plan::explain() const {
   const std::vector<PassInfo> all = passes();
-  std::size_t tables = 0;
-  for (const auto& task : program_->tasks) tables += task->table_bytes();
-
   std::ostringstream out;
   out << "device: " << device().name() << "\npasses: " << all.size() << "\nworkspace: " << workspace_bytes()
-      << " bytes\ntables: " << tables << " bytes\n";
+      << " bytes\ntables: " << program_->table_bytes() << " bytes\n";
   int number = 0;
   for (const PassInfo& pass : all) {
     out << "pass " << ++number << ": " << pass.steps << '\n';
@@ -48,7 +53,7 @@ std::string Plan::explain() const {
       for (const int radix : pass.radices) out << ' ' << radix;
       out << '\n';
     }
-    if (device().is_cuda()) {
+    if (pass.threads > 0) {
       out << "  threads: " << pass.threads << " in each of " << pass.blocks << " blocks\n"
           << "  problems a block: " << pass.problems_per_block
           << "\n  items a thread: " << pass.items_per_thread << "\n  shared memory: " << pass.shared_bytes

@@ -61,6 +61,13 @@ class Plan {
     std::apply(with_inputs, in.views);
   }
 
+  // The same for any number of arrays: the inputs, then the outputs. Messages call them by their `names`.
+  void execute(const InputView* const* arrays, int count, const Run& run = {},
+               const char* const* names = nullptr) const;
+
+  // Array i of those, as it was planned, with no data.
+  const InputView& layout(int i) const;
+
   Device device() const;
 
   // What a Run may lend it, on its device and aligned to 16 bytes.
@@ -73,6 +80,8 @@ class Plan {
  private:
   friend const detail::Program& detail::program_of(const Plan& plan);
 
+  friend Plan& plan_within(Plan& plan) { return plan; }  // the tuner replaces it, in a plan of any type
+
   static const OutputView& writable(const OutputView& view) { return view; }
 
   template <class... Views>
@@ -80,8 +89,6 @@ class Plan {
     const InputView* const views[] = {&each...};
     execute(views, sizeof...(Views), run);
   }
-
-  void execute(const InputView* const* views, int count, const Run& run) const;
 
   std::shared_ptr<const detail::Program> program_;
 };

@@ -1,33 +1,19 @@
+#include <bplg/plan/devices.hpp>
 #include <bplg/plan/plan_cache.hpp>
-#include <bplg/plan/planner.hpp>
+#include <bplg/plan/program.hpp>
 #include <bplg/runtime/caches.hpp>
 #include <bplg/runtime/config.hpp>
-#include <bplg/runtime/gpu_info.hpp>
 
 namespace bplg::detail {
-namespace {
-
-// The device that planning would choose, found with the fewest questions to the driver. If the arguments
-// disagree about it, planning or the run says so.
-Device likely_device(const Options& options, const std::vector<const InputView*>& views) {
-  if (options.device) return *options.device;
-  for (const InputView* view : views) {
-    if (view->device().is_cpu()) continue;
-    if (const Device holder = device_of(view->data()); holder.is_cuda()) return holder;
-  }
-  return device_for(options, views.data(), static_cast<int>(views.size()));
-}
-
-}  // namespace
 
 PlanKey::PlanKey(std::string_view function, const Options& options,
                  const std::vector<const InputView*>& views) {
   bytes_.reserve(256);
-  const Device device = likely_device(options, views);
+  const Device device = likely_device(options.device, views);
   (*this << function.size()).add_bytes(function.data(), function.size());
-  *this << config_generation() << device.is_cuda() << device.index() << options.axes << views.size();
+  *this << config_generation() << device_code(device) << options.axes << views.size();
   for (const InputView* view : views) {
-    *this << view->type() << view->device().is_cuda() << view->rank();
+    *this << view->type() << is_on_host(*view) << view->rank();
     add_bytes(view->shape().begin(), view->rank() * sizeof(Size));
     add_bytes(view->strides().begin(), view->rank() * sizeof(Size));
   }
@@ -41,11 +27,15 @@ PlanKey& PlanKey::add_bytes(const void* data, std::size_t bytes) {
 }
 
 Plan cached_plan(const PlanKey& key, const std::function<Plan()>& make) {
-  auto& cache = LruCache<std::string, Plan>::instance();
-  if (std::optional<Plan> found = cache.find(key.bytes())) return std::move(*found);
-  const Plan made = make();
-  keep_if_captured(made);
-  return cache.insert(key.bytes(), made, program_of(made).bytes() + 2 * key.bytes().size());
+  Cached found = find_cached(key.bytes());
+  if (!found) {
+    const Plan made = make();
+    const Program& program = program_of(made);
+    keep_if_captured(made);
+    program.recipe.reset();  // only the tuner needs it, and it holds a copy of each table
+    found = insert_cached(key.bytes(), program.shared_from_this(), program.bytes() + 2 * key.bytes().size());
+  }
+  return Plan(std::static_pointer_cast<const Program>(found));
 }
 
 void keep_if_captured(const Plan& plan) { program_of(plan).kept_if_captured = true; }

@@ -1,80 +1,37 @@
-#include <bplg/cpu/plan/lower.hpp>
-#include <bplg/gpu/plan/device_copy.hpp>
-#include <bplg/gpu/plan/lower.hpp>
+#include <bplg/ir/batch.hpp>
+#include <bplg/plan/device_copy.hpp>
+#include <bplg/plan/devices.hpp>
 #include <bplg/plan/limits.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/planner.hpp>
-#include <bplg/plan/policies.hpp>
-#include <bplg/plan/trial.hpp>
-#include <bplg/runtime/gpu_info.hpp>
+#include <bplg/plan/sweep_checks.hpp>
 
-#include <cstdlib>
+#include <utility>
 
 namespace bplg::detail {
 namespace {
 
-Operand operand_in(int slot, Size offset, ElementType type, const Dims& shape, Dims strides) {
+Operand operand_in(std::size_t slot, Size offset, ElementType type, const Dims& shape, Dims strides) {
   for (int axis = 0; axis < shape.size(); ++axis)
     strides[axis] = shape[axis] == 1 ? 0 : strides[axis] * size_of(type);
-  return {slot, offset, type, shape, strides};
+  return {static_cast<int>(slot), offset, type, shape, strides};
 }
 
-// Whether the nearest neighbours in memory belong to different lines.
-bool is_strided(const Operand& operand, int axis) {
-  for (int other = 0; other < operand.shape.size(); ++other) {
-    const Size stride = std::abs(operand.strides[other]);
-    if (operand.shape[other] > 1 && stride != 0 && stride < std::abs(operand.strides[axis])) return true;
-  }
-  return false;
-}
-
-// The name that a tuning file has for a step's values: an element type's, or else that of the first array.
-const char* type_name(const Step& step, const Sweep& sweep) {
-  for (const ElementFacts& type : element_facts) {
-    if (step.input.spelling == type.spelling) return type.name;
-  }
-  return name_of(sweep.inputs.front().type);
+// The bytes of its slot that an operand spans: from `lowest` to before `highest`.
+Reach bytes_spanned(const Operand& operand) {
+  const Reach reach = reach_of(operand.shape, operand.strides);
+  return {operand.offset + reach.lowest, operand.offset + reach.highest + size_of(operand.type)};
 }
 
 bool writes_nothing(const Sweep& sweep) { return is_empty(sweep.outputs.front()); }
 
-bool is_fused(const std::vector<Sweep>& sweeps) {
-  return sweeps.size() > 1 || (sweeps.size() == 1 && sweeps.front().chain.steps.size() > 1);
-}
-
-void lower(Planner& planner, std::vector<Sweep>& sweeps) {
-  for (Sweep& sweep : sweeps) sweep.scratch_offset = planner.scratch_bytes(0);
-  const Device device = planner.device();
-  try {
-    for (auto& task : device.is_cpu() ? cpu::lower(sweeps) : gpu::lower(sweeps, device.index()))
-      planner.add(std::move(task));
-  } catch (const std::bad_alloc&) {
-    fail<MemoryError>("the host has too little memory for the plan's tables; use a shorter length");
-  }
-}
-
 }  // namespace
-
-Device device_for(const Options& options, const InputView* const* views, int count) {
-  std::optional<Device> holder;
-  for (int i = 0; i < count; ++i) {
-    if (views[i]->device().is_cpu()) continue;
-    const Device found = views[i]->data() == nullptr ? Device::cpu() : device_of(views[i]->data());
-    if (found.is_cuda() && holder && found != *holder) {
-      fail("the arrays are on different GPUs, ", holder->name(), " and ", found.name(), "; copy them to one");
-    }
-    if (found.is_cuda() || !holder) holder = found.is_cuda() ? found : views[i]->device();
-  }
-  if (holder && options.device && *options.device != *holder) {
-    fail("the data is on ", holder->name(), ", but the options ask for ", options.device->name(),
-         "; copy it there, or leave the device out");
-  }
-  return holder.value_or(options.device.value_or(Device::cpu()));
-}
 
 Planner::Planner(const Options& options, const std::vector<InputView>& inputs,
                  const std::vector<OutputView>& outputs)
-    : policy_(options.policy), program_(std::make_shared<Program>()) {
+    : context_(options.context),
+      recipe_(std::make_shared<Recipe>(Recipe{options.policy, {}})),
+      requests_(&recipe_->requests) {
   std::vector<const InputView*> views;
   for (const InputView& view : inputs) views.push_back(&view);
   for (const OutputView& view : outputs) {
@@ -87,67 +44,129 @@ Planner::Planner(const Options& options, const std::vector<InputView>& inputs,
   if (views.size() >= max_slots) fail("a call takes at most ", max_slots - 1, " arrays");
   for (const InputView* view : views) check_size_limits(view->shape());
 
-  program_->device = device_for(options, views.data(), static_cast<int>(views.size()));
-  if (device().is_cuda()) gpu_info(device().index());
-  Trial::offer(*this, program_);
-  program_->inputs = static_cast<int>(inputs.size());
+  signature_.device = device_for(options.device, views);
+  signature_.backend = backend_for(device(), context_ != nullptr ? context_->target : "");
+  signature_.inputs = static_cast<int>(inputs.size());
+  limits_ = signature_.backend->limits();
   for (const InputView* view : views) {
     const Reach reach = reach_of(view->shape(), view->strides());
     const Size bytes = view->size() == 0 ? 0 : size_of(view->type());
     Argument argument{InputView(nullptr, view->type(), view->shape(), view->strides(), view->device()),
                       reach.lowest * bytes, (reach.highest + 1) * bytes, std::nullopt};
-    if (device().is_cuda() && view->device().is_cpu()) argument.copy_strides = copy_strides(*view);
-    operands_.push_back(operand_in(static_cast<int>(operands_.size()) + 1, 0, view->type(), view->shape(),
-                                   argument.copy_strides.value_or(view->strides())));
-    program_->arguments.push_back(std::move(argument));
+    if (signature_.backend->has_own_memory() && is_on_host(*view))
+      argument.copy_strides = copy_strides(*view);
+    arrays_.push_back(operand_in(arrays_.size() + 1, 0, view->type(), view->shape(),
+                                 argument.copy_strides.value_or(view->strides())));
+    signature_.arguments.push_back(std::move(argument));
   }
+  arrays_.reserve(max_slots);  // so that constants leave references to the arguments valid
 }
 
-Size Planner::scratch_bytes(std::size_t bytes) {
-  const Size offset = scratch_end_;
-  if (bytes == 0) return offset;
-  program_->workspace_bytes = std::max<std::size_t>(program_->workspace_bytes, offset + bytes);
-  scratch_end_ = static_cast<Size>((offset + bytes + 255) / 256 * 256);
-  return offset;
+void Planner::check_open() const {
+  if (!recipe_) fail("the planner has finished its plan; use another Planner for another");
+}
+
+const Operand& Planner::input(int i) const {
+  if (i < 0 || i >= signature_.inputs) fail("there is no input ", i, ": the planner has ", signature_.inputs);
+  return arrays_[i];
+}
+
+const Operand& Planner::output(int i) const {
+  const int outputs = static_cast<int>(signature_.arguments.size()) - signature_.inputs;
+  if (i < 0 || i >= outputs) fail("there is no output ", i, ": the planner has ", outputs);
+  return arrays_[signature_.inputs + i];
 }
 
 Operand Planner::scratch(ElementType type, const Dims& shape, const Dims& like) {
-  const Size offset = scratch_bytes(checked_count(shape) * size_of(type));
-  return operand_in(workspace_slot, offset, type, shape, dense_strides(shape, like));
+  check_open();
+  if (!like.empty() && like.size() != shape.size())
+    fail("a scratch array of shape ", shape, " cannot be laid out like the strides ", like,
+         "; give one an axis");
+  const Size offset = scratch_offset();
+  const Size bytes = checked_count(shape) * size_of(type);
+  if (bytes > std::numeric_limits<Size>::max() / 2 - offset)
+    fail("the scratch arrays take more than 2^62 bytes");
+  if (bytes > 0) scratch_end_ = offset + bytes;
+  return operand_in(workspace_slot, offset, type, shape,
+                    like.empty() ? row_major_strides(shape) : dense_strides(shape, like));
 }
 
-Operand Planner::constant(ElementType type, const Dims& shape, Bytes contents) {
-  const auto slot = static_cast<int>(operands_.size() + program_->constants.size()) + 1;
-  if (slot >= max_slots) fail("a plan holds at most ", max_slots - 1, " arrays");
-  Constant constant;
-  if (device().is_cpu()) {
-    constant.host = std::move(contents);
-  } else if (!contents.empty()) {
-    constant.device = DeviceBuffer(device().index(), contents.size());
-    upload(device().index(), constant.device.data(), contents.data(), contents.size(), nullptr);
+Operand Planner::constant(const InputView& values) {
+  check_open();
+  if (!is_on_host(values) || (values.data() == nullptr && values.size() > 0))
+    fail("a constant is copied from host memory, so it cannot be on a GPU or a null pointer");
+  if (arrays_.size() + 1 >= max_slots) fail("a plan holds at most ", max_slots - 1, " arrays");
+  const Dims strides = copy_strides(values);
+  const DeviceCopy copy(values, strides, *signature_.backend, nullptr);
+  try {
+    Constant constant{signature_.backend->allocate(copy.bytes()), copy.bytes()};
+    copy.upload(constant.data.get());
+    signature_.constants.push_back(std::move(constant));
+  } catch (const std::bad_alloc&) {
+    fail<MemoryError>("the host has too little memory for a constant of shape ", values.shape());
   }
-  program_->constants.push_back(std::move(constant));
-  return operand_in(slot, 0, type, shape, row_major_strides(shape));
+  return arrays_.emplace_back(operand_in(arrays_.size() + 1, 0, values.type(), values.shape(), strides));
 }
 
-SourcedPolicy Planner::policy_for(const PolicyKey& key) const {
-  if (policy_) return {*policy_, "the caller"};
-  if (Trial* const trial = Trial::of(*this)) return trial->policy_for(key);
-  return look_up(key, device());
-}
+// An operand may be any view of memory that the plan has, and no more.
+void Planner::check_memory(const Operand& operand, bool written) const {
+  if (operand.slot < 0 || operand.slot > static_cast<int>(arrays_.size()))
+    fail("an operand is not one of this planner's; start from its input, output, scratch or constant");
+  if (is_empty(operand)) return;
+  const Operand* const whole = operand.slot == workspace_slot ? nullptr : &arrays_[operand.slot - 1];
+  const bool is_output =
+      operand.slot > signature_.inputs && operand.slot <= static_cast<int>(signature_.arguments.size());
+  if (written && whole != nullptr && !is_output)
+    fail("a sweep cannot write to an input or a constant; write to an output or a scratch array");
 
-void Planner::choose_policies(Sweep& sweep) const {
-  const bool strided = is_strided(sweep.outputs.front(), sweep.chain.axis);
-  // The networks of a chain carry its policy; the steps around them follow.
-  for (Step& step : sweep.chain.steps) {
-    step.policy = {{}, "the rule"};
-    if (step.kind == Kind::map || step.kind == Kind::route) continue;
-    const PolicyKey key{step.name, type_name(step, sweep), step.segment, strided};
-    step.policy = policy_for(key);
-    if (Trial* const trial = Trial::of(*this)) trial->describe(key, step);
-    validate_policy(step);
-    if (names_a_stray_method(step.policy)) reject(step, no_methods);
+  const Reach own = bytes_spanned(operand);
+  const Reach room = whole == nullptr   ? Reach{0, scratch_end_}
+                     : is_empty(*whole) ? Reach{}
+                                        : bytes_spanned(*whole);
+  if (own.lowest < room.lowest || own.highest > room.highest) {
+    fail("an operand of shape ", operand.shape, " spans bytes ", own.lowest, " to ", own.highest,
+         ", outside its array's ", room.lowest, " to ", room.highest, "; offsets and strides count bytes");
   }
+  const int alignment = facts(operand.type).alignment;
+  bool aligned =
+      operand.offset % alignment == 0 && (whole == nullptr || facts(whole->type).alignment >= alignment);
+  for (int axis = 0; axis < operand.shape.size(); ++axis) {
+    if (operand.shape[axis] == 1) continue;
+    aligned = aligned && operand.strides[axis] % alignment == 0;
+    if (written && operand.strides[axis] == 0) fail("a sweep cannot write to an operand that is broadcast");
+  }
+  if (!aligned) {
+    fail("an operand of ", name_of(operand.type), " must be aligned to ", alignment,
+         " bytes, and so must its array; offsets and strides count bytes");
+  }
+  const bool wide = operand.type == ElementType::float64 || operand.type == ElementType::complex128;
+  if (wide && !limits_.double_precision)
+    fail<DeviceError>(device().name(), " has no double precision; use single precision, or another device");
+}
+
+void Planner::prepare(std::vector<Sweep>& sweeps, bool on_chip) const {
+  check_open();
+  for (std::size_t i = 0; i < sweeps.size(); ++i) {
+    Sweep& sweep = sweeps[i];
+    check_sweep(sweep);
+    if (i > 0) check_succession(sweeps[i - 1], sweep);
+    const Chain& chain = sweep.chain;
+    const Size needed = std::max<Size>(chain.steps.front().input_length - chain.lead, 0);
+    for (Operand& input : sweep.inputs) {
+      input.shape[chain.axis] = std::min(input.shape[chain.axis], needed);
+      if (!on_chip || i == 0) check_memory(input, false);
+    }
+    for (const Operand& operand : sweep.beside) check_memory(operand, false);
+    for (const Operand& output : sweep.outputs) {
+      if (!on_chip || i + 1 == sweeps.size()) check_memory(output, true);
+    }
+    sweep.scratch_offset = scratch_offset();
+  }
+}
+
+void Planner::add(Request request) {
+  request.scratch_end = scratch_end_;
+  requests_->push_back(std::move(request));
 }
 
 void Planner::sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operand> outputs,
@@ -156,32 +175,63 @@ void Planner::sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operan
 }
 
 void Planner::sweep_axes(std::vector<Sweep> sweeps) {
+  prepare(sweeps, false);
   // A sweep that writes nothing may precede one that pads it with zeros.
   sweeps.erase(std::remove_if(sweeps.begin(), sweeps.end(), writes_nothing), sweeps.end());
-  const auto choose = [&] {
-    for (Sweep& sweep : sweeps) choose_policies(sweep);
-  };
-  const auto add_tasks = [&] { lower(*this, sweeps); };
-  lower_with_policies(*this, add_tasks, choose, is_fused(sweeps));
+  if (sweeps.empty()) return;
+  Request request;
+  request.sweeps = std::move(sweeps);
+  add(std::move(request));
 }
 
 bool Planner::try_on_chip(std::vector<Sweep> sweeps) {
-  if (device().is_cpu() || std::any_of(sweeps.begin(), sweeps.end(), writes_nothing)) return false;
-  const auto choose = [&] {
-    for (Sweep& sweep : sweeps) choose_policies(sweep);
-  };
-  bool fits = false;
-  const auto add_tasks = [&] {
-    fits = gpu::is_one_pass(sweeps, device().index());
-    if (fits) lower(*this, sweeps);
-  };
-  lower_with_policies(*this, add_tasks, choose, is_fused(sweeps));
-  return fits;
+  prepare(sweeps, true);
+  if (sweeps.empty() || std::any_of(sweeps.begin(), sweeps.end(), writes_nothing) ||
+      !fits_on_chip(sweeps, *signature_.backend, *recipe_,
+                    context_ != nullptr ? *context_ : PlanningContext{})) {
+    return false;
+  }
+  Request request;
+  request.sweeps = std::move(sweeps);
+  request.on_chip = true;
+  add(std::move(request));
+  return true;
 }
 
-void Planner::add(std::unique_ptr<const Task> task) {
-  program_->workspace_bytes = std::max(program_->workspace_bytes, task->workspace_bytes());
-  program_->tasks.push_back(std::move(task));
+void Planner::choose(const PolicyKey& key, const std::vector<std::string>& methods,
+                     const std::function<void(const std::string&)>& plan, std::vector<Policy> candidates) {
+  check_open();
+  if (methods.empty() || !plan) fail(key.name, " needs at least one method, and a function that plans each");
+  if (requests_ != &recipe_->requests)
+    fail("a method cannot choose among methods; list them all in one choice");
+  Request choice;
+  choice.key = key;
+  choice.candidates = std::move(candidates);
+  if (choice.candidates.empty()) {
+    for (const std::string& name : methods) choice.candidates.emplace_back().method = name;
+  }
+  const auto restore = [this, scratch_end = scratch_end_] {
+    requests_ = &recipe_->requests;
+    scratch_end_ = scratch_end;
+  };
+  for (const std::string& name : methods) {
+    requests_ = &choice.methods.emplace_back(Request::Method{name, {}}).requests;
+    try {
+      plan(name);
+    } catch (...) {
+      restore();
+      throw;
+    }
+    restore();
+  }
+  add(std::move(choice));
+}
+
+Plan Planner::finish() {
+  check_open();
+  if (requests_ != &recipe_->requests) fail("a method cannot finish the plan; call finish after choose");
+  PlanningContext usual;
+  return lower(signature_, std::exchange(recipe_, nullptr), context_ != nullptr ? *context_ : usual);
 }
 
 }  // namespace bplg::detail

@@ -1,37 +1,36 @@
-// How an algorithm writes a plan: it names its arguments, asks for scratch arrays, and lists sweeps.
-// The planner picks the device and the policies, and has a back end lower each sweep to tasks.
+// How an algorithm writes a plan: it names its arguments, asks for scratch arrays, and lists sweeps. The
+// planner checks and records them, and finish() has the device's back end lower them. docs/planner.md has an
+// example.
 #pragma once
 
 #include <bplg/ir/operands.hpp>
-#include <bplg/plan/plan.hpp>
-#include <bplg/plan/program.hpp>
+#include <bplg/plan/lowering.hpp>
 
 namespace bplg::detail {
-
-// Where a call on these arrays runs.
-Device device_for(const Options& options, const InputView* const* views, int count);
 
 class Planner {
  public:
   Planner(const Options& options, const std::vector<InputView>& inputs,
           const std::vector<OutputView>& outputs);
+  Planner(const Planner&) = delete;
+  Planner& operator=(const Planner&) = delete;
 
-  Device device() const { return program_->device; }
-  const Operand& input(int i = 0) const { return operands_[i]; }
-  const Operand& output(int i = 0) const { return operands_[program_->inputs + i]; }
+  Device device() const { return signature_.device; }
+  const DeviceLimits& limits() const { return limits_; }
+  const Operand& input(int i = 0) const;
+  const Operand& output(int i = 0) const;
 
-  void set_aliasing(Aliasing rule) { program_->aliasing = rule; }
+  void set_aliasing(Aliasing rule) { signature_.aliasing = rule; }
 
   // Input i is host memory that the tasks read themselves, so a GPU plan does not copy it to the device.
-  void keep_on_host(int i) { program_->arguments[i].copy_strides.reset(); }
+  void keep_on_host(int i) { signature_.arguments[i].copy_strides.reset(); }
 
-  // An array in the workspace, for the rest of the plan. Its axes lie in the order of the strides `like`.
-  Operand scratch(ElementType type, const Dims& shape, const Dims& like);
-  // Raw workspace for a task of the algorithm's own; the offset is a multiple of 256.
-  Size scratch_bytes(std::size_t bytes);
+  // An array in the workspace, for the rest of the plan. Its axes lie in the order of the strides `like`, or
+  // else row-major.
+  Operand scratch(ElementType type, const Dims& shape, const Dims& like = {});
 
-  // A row-major array that the plan copies and owns.
-  Operand constant(ElementType type, const Dims& shape, Bytes contents);
+  // The plan's own copy of a host array.
+  Operand constant(const InputView& values);
 
   // Sends every line through the chain. Nothing happens if the outputs are empty.
   void sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operand> outputs,
@@ -45,19 +44,29 @@ class Planner {
   // Otherwise it plans nothing and returns false.
   bool try_on_chip(std::vector<Sweep> sweeps);
 
-  void add(std::unique_ptr<const Task> task);
+  // Work that has several methods, of which Policy::method names one; the first is the default. plan(method)
+  // is called now for each, and its scratch arrays last until it returns. The policy is looked up by `key`,
+  // and holds for the method's networks too. The tuner tries `candidates`, or else each method.
+  void choose(const PolicyKey& key, const std::vector<std::string>& methods,
+              const std::function<void(const std::string&)>& plan, std::vector<Policy> candidates = {});
 
-  // The caller's policy, else a tuning file's, else an empty one for the rule.
-  SourcedPolicy policy_for(const PolicyKey& key) const;
+  // Records a request at the present end of the scratch arrays.
+  void add(Request request);
+  Size scratch_offset() const { return round_up(scratch_end_, scratch_alignment); }
 
-  Plan finish() { return Plan(std::move(program_)); }
+  Plan finish();
 
  private:
-  void choose_policies(Sweep& sweep) const;
+  void check_open() const;
+  void check_memory(const Operand& operand, bool written) const;
+  void prepare(std::vector<Sweep>& sweeps, bool on_chip) const;
 
-  std::optional<Policy> policy_;
-  std::shared_ptr<Program> program_;
-  std::vector<Operand> operands_;
+  Signature signature_;
+  DeviceLimits limits_;
+  PlanningContext* context_;
+  std::shared_ptr<Recipe> recipe_;  // null once the plan is finished
+  std::vector<Request>* requests_;  // the recipe's, or those of a method
+  std::vector<Operand> arrays_;     // the whole of each slot from 1: the arguments, then the constants
   Size scratch_end_ = 0;
 };
 

@@ -1,16 +1,14 @@
 #include <bplg/core/immortal.hpp>
-#include <bplg/gpu/plan/device_copy.hpp>
-#include <bplg/plan/overlap.hpp>
+#include <bplg/plan/device_copy.hpp>
+#include <bplg/plan/devices.hpp>
 #include <bplg/plan/program.hpp>
 #include <bplg/runtime/fork.hpp>
-#include <bplg/runtime/gpu_info.hpp>
-#include <bplg/runtime/jit/kernel.hpp>
-#include <bplg/runtime/system.hpp>
 
 #include <cstdlib>
 #include <cstring>
 #include <new>
 #include <set>
+#include <utility>
 
 namespace bplg::detail {
 namespace {
@@ -33,15 +31,14 @@ std::string argument_name(const Program& program, Names names, int i) {
 }
 
 std::string describe(const InputView& view) {
-  if (view.rank() == 0 && view.device().is_cpu()) return text("a scalar of ", name_of(view.type()));
+  if (view.rank() == 0 && is_on_host(view)) return text("a scalar of ", name_of(view.type()));
   return text(name_of(view.type()), " of shape ", view.shape(), " and strides ", view.strides(), " on the ",
-              view.device().is_cpu() ? "host" : "device");
+              is_on_host(view) ? "host" : "device");
 }
 
 // These checks are much of the time of a short transform, so what builds a message is kept out of their way.
 [[gnu::always_inline]] inline bool same_layout(const InputView& a, const InputView& b) {
-  if (a.type() != b.type() || a.device().is_cpu() != b.device().is_cpu() || a.rank() != b.rank())
-    return false;
+  if (a.type() != b.type() || is_on_host(a) != is_on_host(b) || a.rank() != b.rank()) return false;
   for (int axis = 0; axis < a.rank(); ++axis) {
     const Size length = a.shape()[axis];
     if (length != b.shape()[axis]) return false;
@@ -72,19 +69,15 @@ bool has_usable_address(const InputView& view) {
        " must be");
 }
 
-// During a capture, what its graph allocates is only an address, which the driver may not know. Unlike the
-// host's memory, the host cannot read it.
-Device holder_of(const void* data, const Program& program, bool capturing) {
-  if (FreshMemory::includes(data)) return program.device;
-  const Device holder = device_of(data);
-  return holder.is_cpu() && capturing && !is_readable(data) ? program.device : holder;
+Device holder_in_run(const void* data, const Program& program, bool capturing) {
+  return FreshMemory::includes(data) ? program.device : holder_of(data, program.device, capturing);
 }
 
 // A kernel that met the wrong memory would take the whole context down, so ask first.
 void check_residence(const Program& program, Names names, int i, const InputView& view, bool capturing) {
-  if (view.size() == 0 || view.device().is_cpu()) return;
-  const Device holder = holder_of(view.data(), program, capturing);
-  if (holder.is_cpu()) {
+  if (view.size() == 0 || is_on_host(view)) return;
+  const Device holder = holder_in_run(view.data(), program, capturing);
+  if (holder == Device::cpu()) {
     fail(argument_name(program, names, i),
          " is viewed as GPU memory, but is not; view host memory with Device::cpu()");
   }
@@ -236,33 +229,35 @@ void keep_for_good(const Program& program) {
   captured.programs.insert(program.shared_from_this());
 }
 
-[[gnu::noinline]] void run_on_gpu(const Program& program, Names names, const InputView* const* views,
-                                  int count, std::byte** slots, const Run& run) {
-  const int device = program.device.index();
-  LaunchScope launches(device, run.stream);
-  for (int i = 0; i < count; ++i) check_residence(program, names, i, *views[i], launches.capturing());
+[[gnu::noinline]] void run_in_queue(const Program& program, Names names, const InputView* const* views,
+                                    int count, std::byte** slots, const Run& run) {
+  const std::unique_ptr<Queue> queue = program.backend->open_queue(run.stream);
+  const bool capturing = queue->capturing();
+  for (int i = 0; i < count; ++i) check_residence(program, names, i, *views[i], capturing);
   if (run.workspace.data != nullptr && program.workspace_bytes != 0 &&
-      holder_of(run.workspace.data, program, launches.capturing()) != program.device) {
+      holder_in_run(run.workspace.data, program, capturing) != program.device) {
     fail("the workspace must be memory of ", program.device.name(), ", where the plan runs");
   }
-  if (launches.capturing() && program.kept_if_captured) keep_for_good(program);
+  if (capturing && program.kept_if_captured) keep_for_good(program);
 
-  StreamBuffer workspace;
-  if (slots[workspace_slot] == nullptr) {
-    workspace = StreamBuffer(device, program.workspace_bytes, run.stream);
-    slots[workspace_slot] = static_cast<std::byte*>(workspace.data());
-  }
-  std::optional<DeviceCopy> copies[max_slots];
+  if (slots[workspace_slot] == nullptr && program.workspace_bytes != 0)
+    slots[workspace_slot] = queue->allocate(program.workspace_bytes);
+  const auto copy_of = [&](int i) {
+    return DeviceCopy(*views[i], *program.arguments[i].copy_strides, *program.backend, run.stream);
+  };
   for (int i = 0; i < count; ++i) {
     if (!program.arguments[i].copy_strides) continue;
-    copies[i].emplace(*views[i], *program.arguments[i].copy_strides, device, run.stream);
-    if (i < program.inputs) copies[i]->upload();
-    slots[i + 1] = copies[i]->data();
+    slots[i + 1] = queue->allocate(copy_of(i).bytes());
+    if (i < program.inputs || program.around_launches) copy_of(i).upload(slots[i + 1]);
   }
-  run_tasks(program, slots, run);
-  launches.finish();
+  if (program.around_launches) {
+    program.around_launches([&] { run_tasks(program, slots, run); });
+  } else {
+    run_tasks(program, slots, run);
+  }
+  queue->finish();
   for (int i = program.inputs; i < count; ++i) {
-    if (copies[i]) copies[i]->download();
+    if (program.arguments[i].copy_strides) copy_of(i).download(slots[i + 1]);
   }
 }
 
@@ -292,15 +287,12 @@ void Program::run(const InputView* const* views, int count, const Run& run, Name
   if (tasks.empty()) return;
 
   int slot = count + 1;
-  for (const Constant& constant : constants) {
-    slots[slot++] = device.is_cpu() ? const_cast<std::byte*>(constant.host.data())
-                                    : static_cast<std::byte*>(constant.device.data());
-  }
+  for (const Constant& constant : constants) slots[slot++] = constant.data.get();
   Run resolved = run;
   if (resolved.threads == 0) resolved.threads = immortal<DefaultThreads>().count;
   try {
-    if (device.is_cuda()) {
-      run_on_gpu(*this, names, views, count, slots, resolved);
+    if (queued) {
+      run_in_queue(*this, names, views, count, slots, resolved);
     } else if (workspace_bytes != 0 && slots[workspace_slot] == nullptr) {
       run_with_workspace(*this, slots, resolved);
     } else {
@@ -311,12 +303,17 @@ void Program::run(const InputView* const* views, int count, const Run& run, Name
   }
 }
 
+std::size_t Program::table_bytes() const {
+  std::size_t total = 0;
+  for (const auto& task : tasks) total += task->table_bytes();
+  return total;
+}
+
 std::size_t Program::bytes() const {
   // A task's own records, besides its tables, come to a few kilobytes.
   std::size_t total = sizeof(Program) + arguments.size() * sizeof(Argument) + tasks.size() * 4096;
-  for (const Constant& constant : constants) total += constant.host.size() + constant.device.size();
-  for (const auto& task : tasks) total += task->table_bytes();
-  return total;
+  for (const Constant& constant : constants) total += constant.bytes;
+  return total + table_bytes();
 }
 
 }  // namespace bplg::detail

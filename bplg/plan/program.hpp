@@ -1,9 +1,8 @@
 // What a Plan holds: the layouts of its arguments, and tasks to run in order.
 #pragma once
 
-#include <bplg/core/view.hpp>
-#include <bplg/ir/sweep.hpp>
-#include <bplg/runtime/buffer.hpp>
+#include <bplg/ir/backend.hpp>
+#include <bplg/plan/overlap.hpp>
 
 #include <memory>
 #include <optional>
@@ -19,31 +18,40 @@ struct Argument {
 
 // Data that the plan owns, on its device.
 struct Constant {
-  Bytes host;
-  DeviceBuffer device;
+  std::shared_ptr<std::byte> data;
+  std::size_t bytes = 0;
 };
 
-// When an output may be the memory of an input.
-struct Aliasing {
-  bool identical = true;  // if the two views are identical
-  int padded_axis = -1;   // if they differ only in holding reals and complex numbers, contiguous on this axis
-};
-
-// Argument i is in slot i + 1, and the constants follow.
-struct Program : std::enable_shared_from_this<Program> {
+// The part of a plan that no policy changes. Argument i is in slot i + 1, and the constants follow.
+struct Signature {
   Device device;
+  std::shared_ptr<const Backend> backend;
   std::vector<Argument> arguments;  // the inputs, then the outputs
   int inputs = 0;
   Aliasing aliasing;
   std::vector<Constant> constants;
-  std::vector<std::unique_ptr<const Task>> tasks;
+};
+
+struct Recipe;
+
+struct Program : Signature, std::enable_shared_from_this<Program> {
+  explicit Program(Signature signature)
+      : Signature(std::move(signature)), queued(backend->has_own_memory()) {}
+
+  bool queued;  // asked once, since a short run on the CPU would feel a virtual call
+  Tasks tasks;
   std::size_t workspace_bytes = 0;
-  mutable bool kept_if_captured = false;  // set by keep_if_captured, before the plan is shared
+  std::function<void(const std::function<void()>&)> around_launches;  // as in PlanningContext
+
+  // The cache of plans changes these two, before the plan is shared.
+  mutable std::shared_ptr<const Recipe> recipe;  // what the tasks were lowered from
+  mutable bool kept_if_captured = false;
 
   // Checks everything before it writes anything. Messages call the arguments by their `names`, if any.
   void run(const InputView* const* views, int count, const Run& run,
            const char* const* names = nullptr) const;
 
+  std::size_t table_bytes() const;
   // What the plan keeps alive, for a cache to weigh it by.
   std::size_t bytes() const;
 };

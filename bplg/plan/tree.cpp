@@ -1,6 +1,3 @@
-#include <bplg/cpu/plan/tree.hpp>
-#include <bplg/gpu/plan/tree.hpp>
-#include <bplg/plan/policies.hpp>
 #include <bplg/plan/tree.hpp>
 
 namespace bplg::detail {
@@ -30,43 +27,27 @@ void check_policy(const TreeStep& step, Size length) {
     reject(step, length, "problems_per_block must be a power of two up to 1024");
 }
 
-// As the steps from `begin` to before `end`, of `count`, see it.
-TreeSweep part_of(TreeSweep sweep, std::size_t begin, std::size_t end, std::size_t count) {
-  sweep.retries = begin > 0;
-  sweep.provisional = end < count;
-  return sweep;
-}
-
 }  // namespace
 
-void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep) {
+void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep,
+               SourcedPolicy (*for_retry)(SourcedPolicy, const TreeStep&, const TreeStep&)) {
   if (is_empty(sweep.output)) return;
   const bool interleaved = batch_of(sweep).interleaved;
-  sweep.scratch_offset = planner.scratch_bytes(0);
-  lower_with_policies(planner, [&] {
+  sweep.scratch_offset = planner.scratch_offset();
+  Request request;
+  request.trees = [=](const Backend& backend, const auto& policy_for, std::string* dry_run) {
     std::vector<TreeStep> chosen = steps;
     for (std::size_t i = 0; i < steps.size(); ++i) {
       TreeStep& step = chosen[i];
       check_arrays(step, part_of(sweep, i, i + 1, steps.size()));
-      if (step.policy.source.empty()) {
-        step.policy = planner.policy_for({step.name, name_of(step.output), sweep.length(), interleaved});
-        if (names_a_stray_method(step.policy)) reject(step, sweep.length(), no_methods);
-      }
+      if (step.policy.source.empty())
+        step.policy = policy_for({step.name, name_of(step.output), sweep.length(), interleaved});
+      if (i > 0 && for_retry != nullptr) step.policy = for_retry(step.policy, chosen.front(), step);
       check_policy(step, sweep.length());
     }
-    std::vector<std::unique_ptr<const Task>> tasks;
-    for (std::size_t i = 0, end = 1; i < steps.size(); i = end++) {
-      if (planner.device().is_cpu()) {
-        tasks.push_back(cpu::lower_tree(chosen[i], part_of(sweep, i, end, steps.size())));
-        continue;
-      }
-      // A retry seldom has work, and a launch is then all that it costs. So two share one where they can.
-      if (i > 0 && end < steps.size() && chosen[i].walks() && chosen[end].walks()) ++end;
-      tasks.push_back(gpu::lower_tree({chosen.data() + i, chosen.data() + end},
-                                      part_of(sweep, i, end, steps.size()), planner.device().index()));
-    }
-    for (auto& task : tasks) planner.add(std::move(task));
-  });
+    return backend.lower_trees(chosen, sweep, dry_run);
+  };
+  planner.add(std::move(request));
 }
 
 }  // namespace bplg::detail

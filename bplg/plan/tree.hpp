@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bplg/cpu/kernels/tree_loops.hpp>
+#include <bplg/ir/tree_sweep.hpp>
 #include <bplg/plan/make_step.hpp>
 #include <bplg/plan/planner.hpp>
 
@@ -47,6 +48,8 @@ TreeStep make_tree(const Op& op) {
 
 // Sends every line through the first step, and those that a step leaves pending through the next, with no
 // wait for the device. Operators that judge need sweep.codes. Nothing happens if the output is empty.
-void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep);
+void add_trees(Planner& planner, std::vector<TreeStep> steps, TreeSweep sweep,
+               SourcedPolicy (*for_retry)(SourcedPolicy, const TreeStep& first,
+                                          const TreeStep& later) = nullptr);
 
 }  // namespace bplg::detail

@@ -17,6 +17,7 @@ struct GpuInfo {
   int arch = 0;  // 90 for sm_90
   int multiprocessors = 0;
   int max_threads_per_block = 0;
+  int warp_size = 32;
   int max_threads_per_multiprocessor = 0;
   int registers_per_block = 0;
   std::size_t shared_per_block = 0;  // for a kernel that opts in

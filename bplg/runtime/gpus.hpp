@@ -8,7 +8,7 @@ namespace bplg {
 // 0 without a driver or without the GPU back end.
 int gpu_count();
 
-// The cause and the mend if gpu_count() is 0, else empty.
+// The cause and the fix if gpu_count() is 0, else empty.
 std::string why_no_gpu();
 
 // Throws DeviceError if there is no such GPU.

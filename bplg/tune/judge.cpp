@@ -2,8 +2,7 @@
 // taken apart: it runs the two plans by turns, and takes the median of the pairs' ratios.
 #include <bplg/tune/judge.hpp>
 
-#include <bplg/runtime/context.hpp>
-#include <bplg/runtime/gpu_info.hpp>
+#include <bplg/plan/program.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -25,96 +24,101 @@ std::string duration_text(double seconds) {
   return text(std::setprecision(4), seconds * (long_run ? 1e3 : 1e6), long_run ? " ms" : " us");
 }
 
-class ClockJudge final : public Judge {
- public:
-  ClockJudge(Device device, const Run& run) : device_(device), run_(run) {}
+double warm_seconds(const Candidate& candidate, long repeats) {
+  if (repeats > 1) candidate.seconds();  // brings its tables back into the cache
+  return candidate.seconds(repeats) / static_cast<double>(repeats);
+}
 
-  bool measures() const override { return true; }
-
-  Verdict compare(const Workload& /*workload*/, Entrant& challenger, Entrant& holder,
-                  bool thorough) const override {
-    // Alike, unless one plan is so much the slower that this would waste the budget.
-    long repeats[] = {repeats_for(challenger), repeats_for(holder)};
-    const long more = std::max(repeats[0], repeats[1]);
-    if (more <= 4 * std::min(repeats[0], repeats[1])) repeats[0] = repeats[1] = more;
-    std::vector<double> times[2], ratios;
-    while (ratios.size() < (thorough ? thorough_pairs : quick_pairs)) {
-      for (const std::size_t turn : {ratios.size() % 2, 1 - ratios.size() % 2})
-        times[turn].push_back(seconds(turn == 0 ? challenger : holder, repeats[turn]));
-      ratios.push_back(times[0].back() / times[1].back());
-      if (ratios.size() == 2 && !thorough && std::min(ratios[0], ratios[1]) > 1.15) break;
-    }
-    Verdict verdict = verdict_of(ratios, thorough);
-    verdict.figures = text(duration_text(median(times[0])), " against ", duration_text(median(times[1])));
-    return verdict;
-  }
-
- private:
-  // A timing is long beside the clock's tick, or on a GPU the wait for the stream, and short beside a time
-  // slice.
-  long repeats_for(const Entrant& entrant) const {
-    const double least_seconds = device_.is_cpu() ? 3e-4 : 2e-3;
+Verdict by_clock(const Backend& backend, const Candidate& challenger, const Candidate& holder,
+                 bool thorough) {
+  // A timing is long beside the clock's tick, or the wait for a stream, and short beside a time slice.
+  const double least_seconds = backend.has_own_memory() ? 2e-3 : 3e-4;
+  const auto repeats_for = [&](const Candidate& candidate) {
     long repeats = 1;
-    while (seconds(entrant, repeats) * static_cast<double>(repeats) < least_seconds) repeats *= 2;
+    while (warm_seconds(candidate, repeats) * static_cast<double>(repeats) < least_seconds) repeats *= 2;
     return repeats;
+  };
+  // Alike, unless one plan is so much the slower that this would waste the budget.
+  long repeats[] = {repeats_for(challenger), repeats_for(holder)};
+  const long more = std::max(repeats[0], repeats[1]);
+  if (more <= 4 * std::min(repeats[0], repeats[1])) repeats[0] = repeats[1] = more;
+  std::vector<double> times[2], ratios;
+  while (ratios.size() < (thorough ? thorough_pairs : quick_pairs)) {
+    for (const std::size_t turn : {ratios.size() % 2, 1 - ratios.size() % 2})
+      times[turn].push_back(warm_seconds(turn == 0 ? challenger : holder, repeats[turn]));
+    ratios.push_back(times[0].back() / times[1].back());
+    if (ratios.size() == 2 && !thorough && std::min(ratios[0], ratios[1]) > 1.15) break;
   }
+  Verdict verdict = verdict_of(ratios, thorough);
+  verdict.figures = text(duration_text(median(times[0])), " against ", duration_text(median(times[1])));
+  return verdict;
+}
 
-  double seconds(const Entrant& entrant, long repeats) const {
-    if (repeats > 1) run_plan(entrant.plan, device_, run_);  // brings its tables back into the cache
-    const auto start = std::chrono::steady_clock::now();
-    run_plan(entrant.plan, device_, run_, repeats);
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
-           static_cast<double>(repeats);
-  }
+// A policy is worth an entry only if the model gives it a tenth over the default heuristic.
+Verdict by_simulator(const Backend& backend, Candidate& challenger, Candidate& holder, bool thorough) {
+  const auto seconds = [&](Candidate& candidate) {
+    if (candidate.modelled_seconds) return *candidate.modelled_seconds;
+    const double before = backend.modelled_seconds().value();
+    candidate.seconds();
+    return candidate.modelled_seconds.emplace(backend.modelled_seconds().value() - before);
+  };
+  const double times[] = {seconds(challenger), seconds(holder)};
+  const double ratio = times[0] / times[1];
+  return {ratio, ratio <= (thorough ? 1 / 1.1 : 0.98), ratio > 1.02,
+          text("a modelled ", duration_text(times[0]), " against ", duration_text(times[1]))};
+}
 
-  Device device_;
-  Run run_;
-};
-
-// A simulated batch is small, so it is judged as a part of one that fills the GPU. A policy is worth an entry
-// only if the model gives it a tenth over the rule.
-class SimulatorJudge final : public Judge {
- public:
-  SimulatorJudge(Device device, const Run& run) : device_(device), run_(run) {}
-
-  Verdict compare(const Workload& /*workload*/, Entrant& challenger, Entrant& holder,
-                  bool thorough) const override {
-    const double times[] = {seconds(challenger), seconds(holder)};
-    const double ratio = times[0] / times[1];
-    return {ratio, ratio <= (thorough ? 1 / 1.1 : 0.98), ratio > 1.02,
-            text("a modelled ", duration_text(times[0]), " against ", duration_text(times[1]))};
-  }
-
- private:
-  double seconds(Entrant& entrant) const {
-    if (entrant.modelled_seconds) return *entrant.modelled_seconds;
-    synchronize(device_.index(), run_.stream);
-    const double before = modelled_seconds(true).value();
-    run_plan(entrant.plan, device_, run_);
-    return entrant.modelled_seconds.emplace(modelled_seconds(true).value() - before);
-  }
-
-  Device device_;
-  Run run_;
-};
-
-// So crude a judge never calls a draw: the rule keeps whatever it does not clearly lose.
-class ModelJudge final : public Judge {
- public:
-  Verdict compare(const Workload& workload, Entrant& challenger, Entrant& holder,
-                  bool /*thorough*/) const override {
-    const double ratio = challenger.estimate / holder.estimate;
-    const bool wins = ratio < 0.98;
-    return {ratio, wins, workload.guards_only ? ratio > 1 : !wins,
-            text(std::setprecision(3), "a cost of ", challenger.estimate, " against ", holder.estimate)};
-  }
-};
+// So crude a judge never calls a draw: the default heuristic keeps whatever it does not clearly lose.
+Verdict by_estimate(const Workload& workload, const Candidate& challenger, const Candidate& holder) {
+  const double ratio = challenger.estimate / holder.estimate;
+  const bool wins = ratio < 0.98;
+  return {ratio, wins, workload.guards_only ? ratio > 1 : !wins,
+          text(std::setprecision(3), "a cost of ", challenger.estimate, " against ", holder.estimate)};
+}
 
 }  // namespace
 
-void run_plan(const BoundPlan& plan, Device device, const Run& run, long repeats) {
-  for (long i = 0; i < repeats; ++i) plan.run(run);
-  if (device.is_cuda()) synchronize(device.index(), run.stream);
+struct Candidate::Stopwatch {
+  std::shared_ptr<const Backend> backend;
+  Stream stream = nullptr;
+  long repeats = 1;
+  double seconds = 0;
+
+  void time(const std::function<void()>& work) {
+    const auto start = std::chrono::steady_clock::now();
+    for (long i = 0; i < repeats; ++i) work();
+    backend->synchronize(stream);
+    seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+};
+
+Candidate::Candidate(const BoundPlan& bound, const PlanningContext::Policies& policies, const Run& run)
+    : run_(run), stopwatch_(std::make_shared<Stopwatch>()) {
+  const Program& program = program_of(bound.plan);
+  stopwatch_->backend = program.backend;
+  stopwatch_->stream = run.stream;
+  for (const Argument& argument : program.arguments) copies_ = copies_ || argument.copy_strides;
+  PlanningContext context;
+  context.policies = policies;
+  if (copies_) context.around_launches = [watch = stopwatch_](const auto& launch) { watch->time(launch); };
+  call_ = bound.bind(replan(bound.plan, context));
+}
+
+double Candidate::seconds(long repeats) const {
+  stopwatch_->repeats = repeats;
+  if (copies_) {
+    call_(run_);
+  } else {
+    stopwatch_->time([this] { call_(run_); });
+  }
+  return stopwatch_->seconds;
+}
+
+Verdict Judge::compare(const Workload& workload, Candidate& challenger, Candidate& holder,
+                       bool thorough) const {
+  if (by == By::clock) return by_clock(backend, challenger, holder, thorough);
+  if (by == By::simulator) return by_simulator(backend, challenger, holder, thorough);
+  return by_estimate(workload, challenger, holder);
 }
 
 Verdict verdict_of(std::vector<double> ratios, bool thorough) {
@@ -127,15 +131,5 @@ Verdict verdict_of(std::vector<double> ratios, bool thorough) {
   verdict.loses = verdict.ratio > (thorough ? 1.03 : 1.05);
   return verdict;
 }
-
-std::unique_ptr<Judge> clock_judge(Device device, const Run& run) {
-  return std::make_unique<ClockJudge>(device, run);
-}
-
-std::unique_ptr<Judge> simulator_judge(Device device, const Run& run) {
-  return std::make_unique<SimulatorJudge>(device, run);
-}
-
-std::unique_ptr<Judge> model_judge() { return std::make_unique<ModelJudge>(); }
 
 }  // namespace bplg::detail::tuner

@@ -2,17 +2,30 @@
 // estimate from their descriptions.
 #pragma once
 
+#include <bplg/ir/backend.hpp>
+#include <bplg/plan/context.hpp>
 #include <bplg/tune.hpp>
-
-#include <memory>
 
 namespace bplg::detail::tuner {
 
-// A plan whose results have been checked.
-struct Entrant {
-  BoundPlan plan;
+// A workload's plan under some policies, ready to run.
+class Candidate {
+ public:
+  Candidate(const BoundPlan& bound, const PlanningContext::Policies& policies, const Run& run);
+
+  // Runs it so many times, and waits for the end. The time leaves out any copies of host arrays.
+  double seconds(long repeats = 1) const;
+
   double estimate = 0;
   std::optional<double> modelled_seconds;  // kept by the simulator's judge
+
+ private:
+  struct Stopwatch;
+
+  BoundPlan::Call call_;
+  Run run_;
+  std::shared_ptr<Stopwatch> stopwatch_;
+  bool copies_ = false;
 };
 
 struct Verdict {
@@ -21,25 +34,16 @@ struct Verdict {
   std::string figures;               // for people: "41 us against 45 us"
 };
 
-class Judge {
- public:
-  Judge() = default;
-  Judge(const Judge&) = delete;
-  Judge& operator=(const Judge&) = delete;
-  virtual ~Judge() = default;
+struct Judge {
+  enum class By { clock, simulator, estimate };
 
-  virtual bool measures() const { return false; }
+  By by;
+  const Backend& backend;
+
+  bool measures() const { return by == By::clock; }
   // A `thorough` verdict takes longer, and is all but never owed to noise.
-  virtual Verdict compare(const Workload& workload, Entrant& challenger, Entrant& holder,
-                          bool thorough) const = 0;
+  Verdict compare(const Workload& workload, Candidate& challenger, Candidate& holder, bool thorough) const;
 };
-
-// Waits for the plan to finish.
-void run_plan(const BoundPlan& plan, Device device, const Run& run, long repeats = 1);
-
-std::unique_ptr<Judge> clock_judge(Device device, const Run& run);
-std::unique_ptr<Judge> simulator_judge(Device device, const Run& run);
-std::unique_ptr<Judge> model_judge();
 
 // The verdict of ratios from pairs of timings, each the challenger's over the holder's.
 Verdict verdict_of(std::vector<double> ratios, bool thorough);

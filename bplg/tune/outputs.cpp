@@ -1,6 +1,6 @@
 #include <bplg/tune/outputs.hpp>
 
-#include <bplg/runtime/buffer.hpp>
+#include <bplg/plan/overlap.hpp>
 
 #include <cmath>
 #include <cstring>
@@ -22,11 +22,11 @@ struct Extent {
   std::byte* first;
 };
 
-Bytes copy_of(const InputView& view, Stream stream) {
+Bytes copy_of(const InputView& view, const Backend& backend, Stream stream) {
   const Extent extent(view);
-  if (view.device().is_cpu()) return {extent.first, extent.first + extent.bytes};
+  if (is_on_host(view)) return {extent.first, extent.first + extent.bytes};
   Bytes copy(extent.bytes);
-  download(view.device().index(), copy.data(), extent.first, copy.size(), stream);
+  backend.download(copy.data(), extent.first, copy.size(), stream);
   return copy;
 }
 
@@ -108,20 +108,20 @@ double relative_error(const InputView& actual, const InputView& expected) {
 
 }  // namespace
 
-void spoil(const std::vector<InputView>& outputs, Stream stream) {
+void spoil(const std::vector<InputView>& outputs, const Backend& backend, Stream stream) {
   for (const InputView& view : outputs) {
     const Extent extent(view);
-    const bool on_gpu = view.device().is_cuda();
-    Bytes copy = on_gpu ? copy_of(view, stream) : Bytes();
-    std::byte* const data = (on_gpu ? copy.data() : extent.first) + extent.before;
+    const bool on_device = !is_on_host(view);
+    Bytes copy = on_device ? copy_of(view, backend, stream) : Bytes();
+    std::byte* const data = (on_device ? copy.data() : extent.first) + extent.before;
     for_each_element(view, [&](Size offset) { std::memset(data + offset, 0xff, size_of(view.type())); });
-    if (on_gpu) upload(view.device().index(), extent.first, copy.data(), copy.size(), stream);
+    if (on_device) backend.upload(extent.first, copy.data(), copy.size(), stream);
   }
 }
 
-Outputs::Outputs(const std::vector<InputView>& outputs, Stream stream) {
+Outputs::Outputs(const std::vector<InputView>& outputs, const Backend& backend, Stream stream) {
   for (const InputView& view : outputs) {
-    const Bytes& copy = bytes_.emplace_back(copy_of(view, stream));
+    const Bytes& copy = bytes_.emplace_back(copy_of(view, backend, stream));
     views_.emplace_back(copy.data() + Extent(view).before, view.type(), view.shape(), view.strides());
   }
 }
@@ -143,7 +143,8 @@ std::string Outputs::differences(const Outputs& expected, std::optional<double> 
   for (std::size_t i = 0; i < views_.size(); ++i) {
     const double error = relative_error(views_[i], expected.views_[i]);
     const double limit = tolerance.value_or(numbers_of(views_[i].type()).tolerance);
-    if (error > limit) return text("it is ", error, " from the rule's result, and the limit is ", limit);
+    if (error > limit)
+      return text("it is ", error, " from the default heuristic's result, and the limit is ", limit);
   }
   return "";
 }

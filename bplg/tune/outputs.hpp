@@ -2,18 +2,18 @@
 #pragma once
 
 #include <bplg/core/view.hpp>
-#include <bplg/ir/step.hpp>
+#include <bplg/ir/backend.hpp>
 
 #include <optional>
 
 namespace bplg::detail::tuner {
 
 // Sets every element to NaN or −1, so that one which a plan leaves unwritten shows.
-void spoil(const std::vector<InputView>& outputs, Stream stream);
+void spoil(const std::vector<InputView>& outputs, const Backend& backend, Stream stream);
 
 class Outputs {
  public:
-  Outputs(const std::vector<InputView>& outputs, Stream stream);
+  Outputs(const std::vector<InputView>& outputs, const Backend& backend, Stream stream);
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
 

@@ -1,7 +1,5 @@
 #include <bplg/tune/space.hpp>
 
-#include <bplg/tune/model.hpp>
-
 #include <algorithm>
 #include <cmath>
 
@@ -15,6 +13,9 @@ using Cuts = std::vector<long long>;
 constexpr std::size_t most_factorings = 32;
 constexpr std::size_t most_cuts = 5;
 
+// Blocks of many threads have far more registers than one thread, and only so much shared memory.
+bool has_blocks(const Backend& backend) { return backend.limits().threads_per_block > 1; }
+
 // Appends each way to finish `radices` with at most `stages` more, none larger than the one before.
 void factor(const Step& step, Size rest, int stages, Radices& radices, std::vector<Radices>& all) {
   if (rest == 1) return all.push_back(radices);
@@ -27,7 +28,7 @@ void factor(const Step& step, Size rest, int stages, Radices& radices, std::vect
   }
 }
 
-// The end stages meet memory and the first has no weights, so each radix gets a turn at either end.
+// The end stages meet memory and the first has no twiddles, so each radix gets a turn at either end.
 std::vector<Radices> orders_of(const Radices& falling) {
   std::vector<Radices> orders{falling};
   for (const bool to_front : {true, false}) {
@@ -51,19 +52,19 @@ std::vector<Item> cheapest(std::vector<std::pair<double, Item>> costed, std::siz
   return kept;
 }
 
-std::vector<Radices> factorings(const Step& step, Size length, bool on_gpu) {
+std::vector<Radices> factorings(const Step& step, Size length, const Backend& backend) {
   std::vector<Radices> sets;
   Radices scratch;
   int stages = 0;
   while (sets.empty() && stages < 62) factor(step, length, ++stages, scratch, sets);
-  // A CPU has registers for radix 8, where a GPU has them for 32.
+  // One thread has registers for radix 8, where a block has them for 32.
   sets.clear();
-  factor(step, length, on_gpu ? stages + 1 : stages * 5 / 3 + 1, scratch, sets);
+  factor(step, length, has_blocks(backend) ? stages + 1 : stages * 5 / 3 + 1, scratch, sets);
 
   std::vector<std::pair<double, Radices>> costed;
   for (const Radices& set : sets) {
     double cost = 0;
-    for (const int radix : set) cost += stage_cost(radix, step.state.bytes, on_gpu);
+    for (const int radix : set) cost += backend.stage_cost(radix, step.state.bytes);
     // Other sets go before a set's last orders.
     for (Radices& order : orders_of(set)) costed.emplace_back(cost *= 1.01, std::move(order));
   }
@@ -71,10 +72,10 @@ std::vector<Radices> factorings(const Step& step, Size length, bool on_gpu) {
 }
 
 // Radices that agree with the cuts: the best for each pass, but for one.
-std::vector<Radices> factorings_within(const Step& step, const Cuts& cuts, bool on_gpu) {
+std::vector<Radices> factorings_within(const Step& step, const Cuts& cuts, const Backend& backend) {
   std::vector<std::vector<Radices>> each;
   for (const Size length : cuts) {
-    if (each.emplace_back(factorings(step, length, on_gpu)).empty()) return {};
+    if (each.emplace_back(factorings(step, length, backend)).empty()) return {};
   }
   std::vector<Radices> all;
   for (std::size_t i = 0; i < most_factorings; ++i) {
@@ -107,24 +108,23 @@ std::vector<Cuts> even_cuts(Size length, int passes) {
   return cheapest(std::move(costed), most_cuts);
 }
 
-std::vector<Cuts> cuts_of(const Step& step, bool on_gpu) {
+std::vector<Cuts> cuts_of(const Step& step, const Backend& backend) {
   // A line that fits a first-level cache, or half the smallest shared memory, gains nothing from a cut.
   const Size bytes = step.segment * step.state.bytes;
   if (bytes < 32 << 10) return {};
   std::vector<Cuts> all = even_cuts(step.segment, 2);
-  if (!on_gpu) all.push_back({step.segment});
-  if (on_gpu && bytes >= 8 << 20) {
+  if (!has_blocks(backend)) all.push_back({step.segment});
+  if (has_blocks(backend) && bytes >= 8 << 20) {
     for (const Cuts& three : even_cuts(step.segment, 3)) all.push_back(three);
   }
   return all;
 }
 
-// Counts near the one that the leader's plan has for this network.
-std::vector<int> counts_near(const Tunable& network, const std::vector<PassInfo>& passes,
-                             int PassInfo::*count) {
+// Counts near the one that the leader's plan has for the network.
+std::vector<int> counts_near(const std::vector<PassInfo>& passes, int PassInfo::*count) {
   for (const PassInfo& pass : passes) {
     const int now = pass.*count;
-    if (pass.source != Trial::source_of(network.key) || now == 0) continue;
+    if (now == 0) continue;
     std::vector<int> near{2 * now, now / 2, 4 * now, now / 4};
     if (count == &PassInfo::items_per_thread) {
       near.insert(near.end(), pass.radices.begin(), pass.radices.end());
@@ -140,32 +140,33 @@ std::vector<int> counts_near(const Tunable& network, const std::vector<PassInfo>
 }  // namespace
 
 std::vector<Policy> neighbours(const Tunable& network, const Policy& leader,
-                               const std::vector<PassInfo>& passes, Knob knob, bool on_gpu) {
+                               const std::vector<PassInfo>& passes, Knob knob, const Backend& backend) {
   std::vector<Policy> all;
   const auto vary = [&](auto field, const std::vector<std::decay_t<decltype(leader.*field)>>& values) {
     for (const auto& value : values) all.emplace_back(leader).*field = value;
   };
-  if (knob == Knob::method) return network.listed;
-  const Step* const step = network.step && network.step->is_butterfly() ? &*network.step : nullptr;
+  if (knob == Knob::method) return network.candidates != nullptr ? *network.candidates : all;
+  const Step* const step = network.step != nullptr && network.step->is_butterfly() ? network.step : nullptr;
+  const bool blocks = has_blocks(backend);
 
   if (knob == Knob::passes && step != nullptr) {
-    vary(&Policy::passes, cuts_of(*step, on_gpu));
+    vary(&Policy::passes, cuts_of(*step, backend));
     for (Policy& policy : all) policy.radices.clear();
   } else if (knob == Knob::radices && step != nullptr && step->segment > 1) {
     vary(&Policy::radices,
-         factorings_within(*step, leader.passes.empty() ? Cuts{step->segment} : leader.passes, on_gpu));
+         factorings_within(*step, leader.passes.empty() ? Cuts{step->segment} : leader.passes, backend));
     for (Policy& policy : all) policy.items_per_thread = 0;
   } else if (knob == Knob::weights && step != nullptr) {
     vary(&Policy::weights, {Policy::Weights::factored, Policy::Weights::table});
-  } else if (knob == Knob::lanes && !on_gpu) {
+  } else if (knob == Knob::lanes && !blocks) {
     vary(&Policy::lanes, {Policy::Lanes::batch, Policy::Lanes::line});
-  } else if (knob == Knob::items && on_gpu) {
-    vary(&Policy::items_per_thread, counts_near(network, passes, &PassInfo::items_per_thread));
-  } else if (knob == Knob::problems && on_gpu) {
-    vary(&Policy::problems_per_block, counts_near(network, passes, &PassInfo::problems_per_block));
-  } else if (knob == Knob::exchange && on_gpu) {
+  } else if (knob == Knob::items && blocks) {
+    vary(&Policy::items_per_thread, counts_near(passes, &PassInfo::items_per_thread));
+  } else if (knob == Knob::problems && blocks) {
+    vary(&Policy::problems_per_block, counts_near(passes, &PassInfo::problems_per_block));
+  } else if (knob == Knob::exchange && blocks) {
     vary(&Policy::exchange, {Policy::Exchange::shuffle, Policy::Exchange::shared});
-  } else if (knob == Knob::layout && on_gpu) {
+  } else if (knob == Knob::layout && blocks) {
     vary(&Policy::shared_layout, {Policy::SharedLayout::dense, Policy::SharedLayout::padded});
   }
   return all;

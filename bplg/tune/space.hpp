@@ -2,7 +2,8 @@
 // Many will not run; the planner is the one judge of that.
 #pragma once
 
-#include <bplg/plan/trial.hpp>
+#include <bplg/ir/backend.hpp>
+#include <bplg/plan/context.hpp>
 
 namespace bplg::detail::tuner {
 
@@ -11,8 +12,8 @@ enum class Knob { method, passes, lanes, radices, items, problems, weights, exch
 inline constexpr Knob knobs[] = {Knob::method,   Knob::passes,  Knob::lanes,    Knob::radices, Knob::items,
                                  Knob::problems, Knob::weights, Knob::exchange, Knob::layout};
 
-// `passes` are those of the leader's plan. The likeliest come first.
+// `passes` are those of the leader's plan that the network's policy shapes. The likeliest come first.
 std::vector<Policy> neighbours(const Tunable& network, const Policy& leader,
-                               const std::vector<PassInfo>& passes, Knob knob, bool on_gpu);
+                               const std::vector<PassInfo>& passes, Knob knob, const Backend& backend);
 
 }  // namespace bplg::detail::tuner

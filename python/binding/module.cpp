@@ -66,13 +66,12 @@ void bind_runtime(nb::module_& module) {
 }  // namespace
 
 std::size_t workspace_bytes(const detail::PlanKey& key, const std::function<std::size_t()>& measure) {
-  struct Bytes {
-    std::size_t count;
-  };
   const nb::gil_scoped_release released;
-  auto& cache = detail::LruCache<std::string, Bytes>::instance();
-  if (const std::optional<Bytes> found = cache.find(key.bytes())) return found->count;
-  return cache.insert(key.bytes(), Bytes{measure()}, 2 * key.bytes().size()).count;
+  // A plan's key starts with the length of a function's name, which these letters are far too large to be.
+  const std::string own = "workspace of " + key.bytes();
+  detail::Cached found = detail::find_cached(own);
+  if (!found) found = detail::insert_cached(own, std::make_shared<std::size_t>(measure()), 2 * own.size());
+  return *static_cast<const std::size_t*>(found.get());
 }
 
 }  // namespace bplg::python

@@ -228,16 +228,16 @@ std::vector<PassInfo> SweepTask::passes() const {
       info.radices.insert(info.radices.end(), pass.radices.begin(), pass.radices.end());
       if (!pass.detail.empty() && info.schedule.find(pass.detail) == std::string::npos)
         info.schedule += "; " + pass.detail;
-      if (step.kind != Kind::map && step.kind != Kind::route) info.source = step.policy.source;
+      if (step.kind != Kind::map && step.kind != Kind::route) set_source(info, step.policy);
     }
   }
+  for (PassInfo& info : all) info.vector_bytes = register_bytes(schedule_.isa);
   return all;
 }
 
 }  // namespace
 
-std::vector<std::unique_ptr<const Task>> lower(const std::vector<Sweep>& sweeps) {
-  const Isa isa = chosen_isa();
+std::vector<std::unique_ptr<const Task>> lower(const std::vector<Sweep>& sweeps, Isa isa) {
   std::vector<std::unique_ptr<const Task>> tasks;
   const LowerSteps lower_steps = [](const Sweep& sweep, Isa set) -> std::unique_ptr<const Task> {
     return std::make_unique<SweepTask>(sweep, set);

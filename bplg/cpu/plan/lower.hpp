@@ -7,6 +7,6 @@
 namespace bplg::detail::cpu {
 
 // Each sweep reads what the one before it wrote, as for Planner::sweep_axes.
-std::vector<std::unique_ptr<const Task>> lower(const std::vector<Sweep>& sweeps);
+std::vector<std::unique_ptr<const Task>> lower(const std::vector<Sweep>& sweeps, Isa isa);
 
 }  // namespace bplg::detail::cpu

@@ -151,8 +151,9 @@ class MatrixTask final : public Task {
 
     for (const Step& step : sweep.chain.steps) {
       info_.steps += (info_.steps.empty() ? "" : ", ") + step.name;
-      if (step.is_butterfly()) info_.source = step.policy.source;
+      if (step.is_butterfly()) set_source(info_, step.policy);
     }
+    info_.vector_bytes = register_bytes(packing.isa);
     info_.schedule = text(name_of(packing.isa), ", ", packing.pack_bytes / sizeof(T),
                           " lanes along a line; a matrix of ", inputs_.size(), " × ", width);
   }

@@ -93,7 +93,7 @@ class TreeTask final : public Task {
     const TreeSchedule& s = schedule_;
     PassInfo pass;
     pass.steps = s.step.name + (s.sweep.retries ? ", on the lines left pending" : "");
-    pass.source = s.step.policy.source;
+    set_source(pass, s.step.policy);
     pass.schedule = text(s.in_sequence       ? "a sequence"
                          : s.step.iterates() ? "rounds of a tree"
                                              : "a tree",

@@ -1,6 +1,5 @@
 #include <bplg/core/error.hpp>
 #include <bplg/core/immortal.hpp>
-#include <bplg/cpu/simd/assumed_isa.hpp>
 #include <bplg/cpu/simd/isa.hpp>
 
 #include <cstdlib>
@@ -52,7 +51,6 @@ const char* name_of(Isa isa) {
 }
 
 Isa chosen_isa() {
-  if (AssumedIsa::current()) return *AssumedIsa::current();
   const char* const wanted = std::getenv("BPLG_ISA");
   if (wanted == nullptr || *wanted == '\0') {
     for (const Isa isa : real_sets) {

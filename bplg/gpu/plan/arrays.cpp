@@ -1,6 +1,6 @@
 #include <bplg/gpu/plan/arrays.hpp>
 #include <bplg/gpu/plan/batch.hpp>
-#include <bplg/gpu/plan/device_copy.hpp>
+#include <bplg/ir/batch.hpp>
 
 #include <algorithm>
 #include <array>

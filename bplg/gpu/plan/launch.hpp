@@ -9,15 +9,19 @@
 
 namespace bplg::detail::gpu {
 
-// The tables on a device, each uploaded once however many kernels read it.
+// Puts kernels and their tables on a device. A table is uploaded once, however many kernels read it.
 class TableStore {
  public:
-  explicit TableStore(int device) : device_(device) {}
+  TableStore(int device, std::string* dry_run) : device_(device), dry_run_(dry_run) {}
 
+  Kernel load(const KernelSource& source, std::size_t shared_bytes) const {
+    return Kernel::load(device_, source, shared_bytes, dry_run_);
+  }
   std::shared_ptr<const DeviceBuffer> upload(const std::shared_ptr<const Bytes>& contents);
 
  private:
   int device_;
+  std::string* dry_run_;
   std::vector<std::pair<std::shared_ptr<const Bytes>, std::shared_ptr<const DeviceBuffer>>> tables_;
 };
 

@@ -49,7 +49,7 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
   if (pass.cut.parts > 1) note(text("in ", pass.cut.parts, " parts a line"));
   info.schedule += text("; ", resident * pass.threads / 32, " warps resident");
   if (info.steps.empty()) info.steps = "copy";
-  info.source = pass.leader() != nullptr ? pass.leader()->policy.source : "the rule";
+  set_source(info, pass.leader() != nullptr ? pass.leader()->policy : SourcedPolicy{{}, default_source});
   info.blocks = divide_up(batch.problems(), pass.problems);
   info.threads = pass.threads;
   info.problems_per_block = pass.problems;
@@ -70,7 +70,7 @@ std::unique_ptr<const Task> launch_of(const Draft& draft, std::size_t index, boo
   const auto compile = [&](int blocks) {
     const std::string name = text("bplg::detail::gpu::pass_kernel<", parameters.size(), ", ", pass.threads,
                                   ", ", blocks, spelling.stages, '>');
-    return Kernel::load(gpu.index, {spelling.headers, name}, pass.shared_bytes);
+    return tables.load({spelling.headers, name}, pass.shared_bytes);
   };
 
   const int wanted = std::clamp(resident_blocks(pass, least_registers(pass), gpu), 1, wanted_blocks(pass));
@@ -119,9 +119,9 @@ bool is_one_pass(const std::vector<Sweep>& sweeps, int device) {
          whole_pass(sweeps.data(), sweeps.size(), gpu_info(device), thread_budgets[0]);
 }
 
-Tasks lower(const std::vector<Sweep>& sweeps, int device) {
+Tasks lower(const std::vector<Sweep>& sweeps, int device, std::string* dry_run) {
   const GpuInfo& gpu = gpu_info(device);
-  TableStore tables(device);
+  TableStore tables(device, dry_run);
   Tasks tasks;
   for (std::size_t first = 0, count = 0; first < sweeps.size(); first += count) {
     count = std::min(most_fused_axes, sweeps.size() - first);

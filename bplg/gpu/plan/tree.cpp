@@ -57,7 +57,7 @@ TreeStep in_turn(TreeStep first, const TreeStep& second) {
 class TreeLaunches final : public Task {
  public:
   TreeLaunches(const TreeStep& step, const TreeSweep& sweep, const TreeBatch& batch, TreeBlock block,
-               const GpuInfo& gpu)
+               const GpuInfo& gpu, std::string* dry_run)
       : sweep_(sweep), block_(std::move(block)) {
     describe_arrays(step, batch);
     const Size along = divide_up(fixed_.lines, block_.lines);
@@ -67,7 +67,7 @@ class TreeLaunches final : public Task {
     fixed_.groups = static_cast<unsigned>(along);
     fixed_.tiles = step.serial ? 1 : divide_up(sweep.length(), block_.tile());
     plan_launches(step, gpu);
-    compile(step, static_cast<int>(batch.axes.size()) - 1, gpu);
+    compile(step, static_cast<int>(batch.axes.size()) - 1, gpu, dry_run);
     // Blocks share a line in several launches only where there are few lines.
     if (sweep.retries && !step.serial && launches_.size() == 1) {
       const Size resident = blocks_with(round_up(block_.threads(), warp), kernel_.registers(),
@@ -186,7 +186,7 @@ class TreeLaunches final : public Task {
                      lines * tree_slots_of_line(fixed_.tallies, fixed_.tiles) * slot_bytes_of(step);
   }
 
-  void compile(const TreeStep& step, int outer, const GpuInfo& gpu) {
+  void compile(const TreeStep& step, int outer, const GpuInfo& gpu, std::string* dry_run) {
     KernelSource source{headers_for(step.spelling), ""};
     source.headers.emplace_back("bplg/gpu/kernels/tree.hpp");
     const char* const kind = step.serial ? "serial" : fixed_.tiles == 1 ? "whole" : "tiled";
@@ -203,10 +203,10 @@ class TreeLaunches final : public Task {
              ", bplg::detail::gpu::TreeShape<", block_.items, ", ", block_.runs, ", ", block_.lines, ", ",
              block_.across, ", ", full, ", ", known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(),
              ", ", sweep_.retries, ">, ", block_.resident, ", ", outer, arrays, '>');
-    kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes);
+    kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes, dry_run);
 
     info_.steps = step.name + (sweep_.retries ? ", on the lines left pending" : "");
-    info_.source = step.policy.source;
+    set_source(info_, step.policy);
     info_.threads = block_.threads();
     info_.problems_per_block = block_.lines;
     info_.items_per_thread = step.serial ? 0 : block_.items;
@@ -229,8 +229,8 @@ class TreeLaunches final : public Task {
 
 }  // namespace
 
-std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const TreeSweep& sweep,
-                                       int device) {
+std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const TreeSweep& sweep, int device,
+                                       std::string* dry_run) {
   const TreeStep step = steps.size() == 1 ? steps.front() : in_turn(steps.front(), steps.back());
   const GpuInfo& gpu = gpu_info(device);
   TreeBatch batch = batch_of(sweep);
@@ -240,7 +240,7 @@ std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const
     std::iter_swap(batch.axes.begin(), std::max_element(batch.axes.begin(), batch.axes.end(), fewer));
 
   TreeBlock block = choose_block(step, sweep, batch, gpu);
-  auto best = std::make_unique<TreeLaunches>(step, sweep, batch, block, gpu);
+  auto best = std::make_unique<TreeLaunches>(step, sweep, batch, block, gpu, dry_run);
   for (const int spare : spare_registers) {
     if (best->local_bytes() == 0) break;
     try {
@@ -248,7 +248,7 @@ std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const
       const bool reads_more =
           other.copy != block.copy || other.tile() < std::min<Size>(block.tile(), sweep.length());
       if (reads_more && !sweep.retries) continue;
-      auto launches = std::make_unique<TreeLaunches>(step, sweep, batch, other, gpu);
+      auto launches = std::make_unique<TreeLaunches>(step, sweep, batch, other, gpu, dry_run);
       if (launches->local_bytes() >= best->local_bytes()) continue;
       best = std::move(launches);
       block = other;

@@ -6,7 +6,7 @@
 namespace bplg::detail::gpu {
 
 // One step, or two of a retry that both walk.
-std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const TreeSweep& sweep,
-                                       int device);
+std::unique_ptr<const Task> lower_tree(const std::vector<TreeStep>& steps, const TreeSweep& sweep, int device,
+                                       std::string* dry_run);
 
 }  // namespace bplg::detail::gpu

@@ -85,7 +85,7 @@ unsigned long long library_loads() {
   return loads;
 }
 
-const char* mend_for(CUresult result) {
+const char* fix_for(CUresult result) {
   switch (result) {
     case CUDA_ERROR_OUT_OF_MEMORY:
       return "; free device memory, call bplg::clear_caches(), or work in smaller batches";
@@ -157,7 +157,7 @@ void fail_with(CUresult result, const std::string& action) {
   }
   const std::string message =
       text("cannot ", action, ": ", words != nullptr ? words : "the driver failed", " (",
-           name != nullptr ? name : text("CUDA error ", result), ")", mend_for(result));
+           name != nullptr ? name : text("CUDA error ", result), ")", fix_for(result));
   if (result == CUDA_ERROR_OUT_OF_MEMORY) throw MemoryError(message);
   throw DeviceError(message);
 }

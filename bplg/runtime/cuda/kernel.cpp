@@ -9,7 +9,6 @@
 #include <bplg/runtime/gpu_info.hpp>
 #include <bplg/runtime/headers.hpp>
 #include <bplg/runtime/jit/compiler.hpp>
-#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include <atomic>
 #include <optional>
@@ -54,7 +53,8 @@ struct Kernel::Loaded {
   std::unordered_multimap<std::string, std::shared_ptr<const Module>> modules;
 };
 
-Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes) {
+Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes,
+                    std::string* dry_run) {
   const GpuInfo& gpu = gpu_info(device);
   if (dynamic_shared_bytes > gpu.shared_per_block) {
     fail<PolicyError>("a kernel needs ", dynamic_shared_bytes, " bytes of shared memory and ", gpu.name,
@@ -62,10 +62,11 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
   }
 
   Kernel kernel;
-  if (SketchedKernels::take(source)) {
-    auto sketch = std::make_shared<Module>();
-    sketch->max_threads = gpu.max_threads_per_block;
-    kernel.module_ = std::move(sketch);
+  if (dry_run != nullptr) {
+    dry_run->append(source.instantiation).push_back('\n');
+    auto unloaded = std::make_shared<Module>();
+    unloaded->max_threads = gpu.max_threads_per_block;
+    kernel.module_ = std::move(unloaded);
     return kernel;
   }
 
@@ -125,7 +126,7 @@ int Kernel::max_threads() const { return module_->max_threads; }
 void Kernel::launch(unsigned blocks, unsigned threads, std::size_t shared_bytes, Stream stream,
                     const void* parameter) const {
   if (blocks == 0) return;  // an empty batch, which the driver would refuse
-  if (module_->function == nullptr) fail<Error>("a kernel that was only sketched cannot run");
+  if (module_->function == nullptr) fail<Error>("a plan from a dry run has no kernels to launch");
   std::optional<LaunchScope> own;
   if (innermost_launches == nullptr || innermost_launches->stream_ != stream) {
     own.emplace(module_->context.device, stream);

@@ -23,7 +23,9 @@ class Kernel {
   Kernel() = default;
 
   // Looks in memory, then on disk, then compiles. Launches may use up to `dynamic_shared_bytes`.
-  static Kernel load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes);
+  // A dry run only appends the instantiation to *dry_run, as a line, and its kernel cannot be launched.
+  static Kernel load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes,
+                     std::string* dry_run = nullptr);
 
   // Unloads the code that no Kernel holds, once its launches have ended.
   static void unload_unused();

@@ -1,0 +1,48 @@
+// Plans that are built at run time, as every built-in algorithm's are. docs/planner.md has an example.
+#pragma once
+
+#include <bplg/ir/operands.hpp>
+#include <bplg/ir/policy.hpp>
+#include <bplg/ir/step.hpp>
+#include <bplg/ir/sweep.hpp>
+#include <bplg/plan/limits.hpp>
+#include <bplg/plan/make_step.hpp>
+#include <bplg/plan/overlap.hpp>
+#include <bplg/plan/plan.hpp>
+#include <bplg/plan/plan_cache.hpp>
+#include <bplg/plan/planner.hpp>
+
+// Only this header brings these short names into the namespace, so they meet no program that does not ask.
+namespace bplg {
+
+// An operator at a length, with its types erased.
+using detail::Edge;
+using detail::make_map;
+using detail::make_route;
+using detail::make_step;
+using detail::RouteShape;
+using detail::Step;
+
+// The steps that a line goes through, and the arrays whose lines do.
+using detail::broadcast;
+using detail::bytes_of;
+using detail::Chain;
+using detail::Operand;
+using detail::slice;
+using detail::Sweep;
+
+// The plan of a call.
+using detail::Aliasing;
+using detail::DeviceLimits;
+using detail::in_place;
+using detail::Planner;
+using detail::PolicyKey;
+using detail::resolve_axes;
+using detail::resolve_axis;
+
+// A direct call keeps its plan for the next call like it.
+using detail::cached_plan;
+using detail::keep_if_captured;
+using detail::PlanKey;
+
+}  // namespace bplg
