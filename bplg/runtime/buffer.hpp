@@ -5,66 +5,44 @@
 #include <bplg/runtime/context.hpp>
 
 #include <cstddef>
-#include <utility>
+#include <memory>
 
 namespace bplg::detail {
 
+template <class Free>
+class Allocation {
+ public:
+  void* data() const { return data_.get(); }
+  std::size_t size() const { return data_ ? size_ : 0; }
+
+ protected:
+  std::unique_ptr<void, Free> data_;
+  std::size_t size_ = 0;
+};
+
+struct FreeAfterLaunches {
+  Context context;
+  void operator()(void* data) const;
+};
+
+struct FreeInStream {
+  Context context;
+  Stream stream;
+  void operator()(void* data) const;
+};
+
 // Memory that any stream may use. It may be destroyed at any time: while queued kernels still use it, while a
 // stream is being captured, or after main has returned.
-class DeviceBuffer {
- public:
+struct DeviceBuffer : Allocation<FreeAfterLaunches> {
   DeviceBuffer() = default;
   DeviceBuffer(int device, std::size_t bytes);
-  ~DeviceBuffer();
-  DeviceBuffer(DeviceBuffer&& other) noexcept { swap(other); }
-  DeviceBuffer& operator=(DeviceBuffer&& other) noexcept {
-    DeviceBuffer(std::move(other)).swap(*this);
-    return *this;
-  }
-
-  void* data() const { return data_; }
-  std::size_t size() const { return size_; }
-
- private:
-  void swap(DeviceBuffer& other) noexcept {
-    std::swap(context_, other.context_);
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-  }
-
-  Context context_;
-  void* data_ = nullptr;
-  std::size_t size_ = 0;
 };
 
 // Memory for the work that is queued in one stream during the buffer's life. Allocating and freeing it wait
 // for nothing and can be captured in a graph.
-class StreamBuffer {
- public:
+struct StreamBuffer : Allocation<FreeInStream> {
   StreamBuffer() = default;
   StreamBuffer(int device, std::size_t bytes, Stream stream);
-  ~StreamBuffer();
-  StreamBuffer(StreamBuffer&& other) noexcept { swap(other); }
-  StreamBuffer& operator=(StreamBuffer&& other) noexcept {
-    StreamBuffer(std::move(other)).swap(*this);
-    return *this;
-  }
-
-  void* data() const { return data_; }
-  std::size_t size() const { return size_; }
-
- private:
-  void swap(StreamBuffer& other) noexcept {
-    std::swap(context_, other.context_);
-    std::swap(stream_, other.stream_);
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-  }
-
-  Context context_;
-  Stream stream_ = nullptr;
-  void* data_ = nullptr;
-  std::size_t size_ = 0;
 };
 
 // Each copy follows the work already in `stream` and is complete on return, so any stream may use the data.

@@ -24,9 +24,9 @@ void synchronize(int, Stream) { refuse_gpu(); }
 bool is_capturing(int, Stream) { refuse_gpu(); }
 
 DeviceBuffer::DeviceBuffer(int, std::size_t) { refuse_gpu(); }
-DeviceBuffer::~DeviceBuffer() = default;
+void FreeAfterLaunches::operator()(void*) const {}
 StreamBuffer::StreamBuffer(int, std::size_t, Stream) { refuse_gpu(); }
-StreamBuffer::~StreamBuffer() = default;
+void FreeInStream::operator()(void*) const {}
 void upload(int, void*, const void*, std::size_t, Stream) { refuse_gpu(); }
 void download(int, void*, const void*, std::size_t, Stream) { refuse_gpu(); }
 void release_idle_memory() {}
@@ -38,7 +38,6 @@ Kernel Kernel::load(int, const KernelSource&, std::size_t, std::string*) { refus
 void Kernel::unload_unused() {}
 int Kernel::registers() const { refuse_gpu(); }
 std::size_t Kernel::local_bytes() const { refuse_gpu(); }
-int Kernel::max_threads() const { refuse_gpu(); }
 void Kernel::launch(unsigned, unsigned, std::size_t, Stream, const void*) const { refuse_gpu(); }
 LaunchScope::LaunchScope(int device, Stream) : scope_(device) {}
 LaunchScope::~LaunchScope() = default;

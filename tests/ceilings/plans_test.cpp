@@ -1,11 +1,11 @@
 // What holds of GPU plans for any batch: their grids fill the GPU, and their kernels do not depend on it.
 // Most of these are dry runs, which compile nothing.
 #include <bplg/runtime/gpu_info.hpp>
-#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include <random>
 #include <set>
 
+#include "tests/support/dry_run.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/transform.hpp"
 
@@ -28,27 +28,26 @@ struct Batch {
   }
 };
 
-struct DryRun {
+struct Outcome {
   std::string kernels;
   std::vector<PassInfo> passes;
 };
 
 struct Call {
   std::string name;
-  std::function<std::vector<PassInfo>(const Batch&)> passes;
+  std::function<std::vector<PassInfo>(const Batch&, DryRun&)> passes;
 
-  DryRun dry_run(const Batch& batch) const {
-    DryRun run;
-    const detail::SketchedKernels named(run.kernels);
-    run.passes = passes(batch);
-    return run;
+  Outcome dry_run(const Batch& batch) const {
+    DryRun dry;
+    const std::vector<PassInfo> all = passes(batch, dry);
+    return {dry.kernels, all};
   }
 };
 
 Call transform_call(const Transform& transform, ElementType precision) {
-  return {text(transform, ' ', name_of(precision)), [=](const Batch& batch) {
+  return {text(transform, ' ', name_of(precision)), [=](const Batch& batch, DryRun& dry) {
             const Dims shape{batch.lines, batch.length};
-            return transform
+            return dry(transform)
                 .plan(batch.array(transform.input_type(precision), transform.input_shape(shape)[1]),
                       batch.array(transform.output_type(precision), transform.output_shape(shape)[1]))
                 .passes();
@@ -56,21 +55,21 @@ Call transform_call(const Transform& transform, ElementType precision) {
 }
 
 Call solve_call(ElementType type, TridiagonalMethod method = TridiagonalMethod::automatic) {
-  return {text(name_of(method), ' ', name_of(type)), [=](const Batch& batch) {
+  return {text(name_of(method), ' ', name_of(type)), [=](const Batch& batch, DryRun& dry) {
             const OutputView x = batch.array(type, batch.length);
             const OutputView side = batch.array(type, batch.length - 1);
-            return plan_solve_tridiagonal({side, x, side}, x, x, method).passes();
+            return plan_solve_tridiagonal({side, x, side}, x, x, dry(TridiagonalOptions(method))).passes();
           }};
 }
 
 std::vector<Call> all_calls() {
-  const auto scan = [](const Batch& batch) {
+  const auto scan = [](const Batch& batch, DryRun& dry) {
     const OutputView x = batch.array(float32, batch.length);
-    return plan_scan(x, x).passes();
+    return plan_scan(x, x, dry()).passes();
   };
-  const auto half_scan = [](const Batch& batch) {
+  const auto half_scan = [](const Batch& batch, DryRun& dry) {
     const OutputView x = batch.array(ElementType::float16, batch.length);
-    return plan_scan(x, x).passes();
+    return plan_scan(x, x, dry()).passes();
   };
   return {transform_call(Function::fft, float32),
           transform_call(Function::fft, float64),
@@ -135,7 +134,7 @@ TEST_F(GpuPlans, FewInterleavedLinesShareAFewKernels) {
     std::set<int> block_sizes;
     std::set<std::string> kernels;
     for (Size lines = 2; lines <= 130; ++lines) {
-      const DryRun run = call.dry_run({lines, 256, true, lines % 3});
+      const Outcome run = call.dry_run({lines, 256, true, lines % 3});
       block_sizes.insert(run.passes.front().problems_per_block);
       kernels.insert(run.kernels);
     }
@@ -159,7 +158,7 @@ TEST_F(GpuPlans, APolicysItemsFitABlockHoweverManyChannelsAreInterleaved) {
   Transform transform(Function::fft);
   transform.policy.emplace().items_per_thread = 8;
   for (Size channels = 1; channels <= 17; ++channels) {
-    const DryRun run = transform_call(transform, float32).dry_run({channels, 1000, true, 0});
+    const Outcome run = transform_call(transform, float32).dry_run({channels, 1000, true, 0});
     EXPECT_LE(run.passes.at(0).items_per_thread, 8) << channels;
   }
 }

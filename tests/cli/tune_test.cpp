@@ -6,8 +6,9 @@
 namespace bplg::test {
 namespace {
 
-// A policy that the rule can do without, since it cannot run. So the tuner has to write, whatever the times.
-std::string file_to_mend(const std::string& target) {
+// A policy that the default heuristic can do without, since it cannot run. So the tuner has to write,
+// whatever the times.
+std::string file_to_fix(const std::string& target) {
   return R"(// mine
     {"version": 1, "entries": [{"target": ")" +
          target +
@@ -15,7 +16,7 @@ std::string file_to_mend(const std::string& target) {
 }
 
 TEST_F(Cli, TuneMergesIntoAFileThatExplainThenNames) {
-  write("mine.json", file_to_mend(detail::cpu::isa_name()));
+  write("mine.json", file_to_fix(detail::cpu::isa_name()));
   const std::string explain = "bplg explain fft --shape 8,770 --device cpu --config mine.json";
   EXPECT_TRUE(fails(explain, {"mine.json, entry 1", "multiply to 3", "correct the entry"}));
   const Outcome outcome = run("bplg tune fft mine.json --length 770 --batch 8 --candidates 2 --device cpu");
@@ -42,7 +43,7 @@ TEST_F(Cli, EachFunctionsCandidatesAgreeWithItsReference) {
 }
 
 TEST_F(Cli, CtrlCEndsTuningWithWhatItHas) {
-  write("mine.json", file_to_mend(detail::cpu::isa_name()));
+  write("mine.json", file_to_fix(detail::cpu::isa_name()));
   // Its progress fills the pipe, so it cannot finish before the signal, which follows its first line.
   const Outcome outcome =
       run("mkfifo log; bplg tune fft mine.json --length 770,$(seq -s, 1100 100 20000) --batch 1 --device "
@@ -69,7 +70,7 @@ TEST_F(Cli, TuneRefusesBadOptionsAndTargetsBeforeItSearches) {
 
 TEST_F(Cli, ExplainShowsASolve) {
   EXPECT_TRUE(mentions(succeed("bplg explain solve --shape 500,8 --axes 0 --dtype float64 --device cpu"),
-                       {"solve: float64 (500, 8), along axis 0", "policy: the rule",
+                       {"solve: float64 (500, 8), along axis 0", "policy: the default heuristic",
                         "network: solve_tridiagonal float64 500, strided"}));
   EXPECT_TRUE(fails("bplg explain solve --shape 8 --norm ortho", {"solve has no option --norm"}));
   EXPECT_TRUE(mentions(succeed("bplg explain solve --shape 8,500 --periodic --method pcr --device cpu"),

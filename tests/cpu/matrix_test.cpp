@@ -1,7 +1,8 @@
 // Short lines that run as products with a matrix.
-#include <bplg/cpu/simd/assumed_isa.hpp>
+#include <bplg/cpu/simd/isa.hpp>
 
 #include "tests/cpu/sets.hpp"
+#include "tests/support/dry_run.hpp"
 #include "tests/support/transform.hpp"
 
 namespace bplg::test {
@@ -109,9 +110,10 @@ TEST(CpuMatrix, IsPlannedForASetThatTheProcessorMayLack) {
   namespace cpu = detail::cpu;
   if (!cpu::has_wide_sets) GTEST_SKIP() << "this processor's family has one set";
   const cpu::Isa isa = cpu::builds_avx512 ? cpu::Isa::avx512 : cpu::Isa::avx2;
-  const cpu::AssumedIsa assumed(isa);
+  DryRun dry;
+  dry.target = name_of(isa);
   const Array x(float32, {100, 16});
-  const Plan plan = Transform(Function::dct).plan(x, x);
+  const Plan plan = dry(Transform(Function::dct)).plan(x, x);
   EXPECT_TRUE(multiplies(plan));
   EXPECT_EQ(plan.passes().front().schedule.rfind(cpu::name_of(isa), 0), 0U);
 }

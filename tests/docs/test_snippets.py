@@ -12,7 +12,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^```cpp\n(.*?)^```", re.DOTALL | re.MULTILINE)
-DEFINITION = re.compile(r"^(?:struct|__global__) .*?^\};?$|^using [^\n]*$", re.DOTALL | re.MULTILINE)
+DEFINITION = re.compile(
+    r"^(?:struct |__global__ |bplg::Plan plan_).*?^\};?$|^using [^\n]*$", re.DOTALL | re.MULTILINE
+)
 INCLUDE = re.compile(r"^#include (.*)$", re.MULTILINE)
 
 GIVEN = {

@@ -33,6 +33,15 @@ RANKS = {
 USER_RANK = 8
 ENGINE = ("bplg/gpu/", "bplg/cpu/", "bplg/plan/", "bplg/ir/", "bplg/network/", "bplg/tune/")
 
+BACK_ENDS = ("bplg/cpu/", "bplg/gpu/", "bplg/runtime/cuda/", "bplg/runtime/jit/")
+DRIVER_HEADERS = ("bplg/runtime/buffer.hpp", "bplg/runtime/context.hpp", "bplg/runtime/gpu_info.hpp")
+PUBLIC_PLANNER = "bplg/planner.hpp"
+PICKS_A_BACK_END = ("bplg/plan/devices.hpp", "bplg/plan/devices.cpp")
+# The CPU's loops are compiled with each operator, so whatever erases its type must see them.
+COMPILES_CPU_LOOPS = ("bplg/plan/make_step.hpp", "bplg/plan/operator_checks.hpp", "bplg/plan/tree.hpp")
+# These run inside a user's kernel.
+BLOCK_HEADER = re.compile(r"algorithms/(block_\w+|\w+/block)\.hpp")
+
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"]+)', re.MULTILINE)
 COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 ALGORITHM = re.compile(r"fft|dct|hartley|tridiag|bluestein", re.IGNORECASE)
@@ -42,6 +51,7 @@ HARDWARE = re.compile(
     r"|asm|__asm__|_mm\d*_\w+|__m(128|256|512)\w*|v\w+q_[fsu]\d+|vector_size|\w+intrin\.h|arm_neon\.h"
     r"|__builtin_(ia32_\w+|shuffle\w*|convertvector))\b"
 )
+DEVICE_QUESTION = re.compile(r"\bis_(cpu|cuda)\(")
 # A variable in a function or a class, unless it is one that needs no guard.
 GUARDED = re.compile(
     r"^[ \t]+static (?!constexpr |thread_local |inline |std::atomic<|char \w+;)[^(=;]*[=;{]", re.MULTILINE
@@ -134,6 +144,35 @@ def hardware_in_algorithms(sources: Sources) -> Iterator[str]:
             yield f"{file} uses {found.group()}"
 
 
+def is_above_the_back_ends(file: str) -> bool:
+    return (
+        file.startswith(("algorithms/", "bplg/plan/", "bplg/tune"))
+        and not file.startswith("algorithms/reference")
+        and not BLOCK_HEADER.fullmatch(file)
+        and file not in PICKS_A_BACK_END
+    )
+
+
+def back_ends_named_above(sources: Sources) -> Iterator[str]:
+    for file in filter(is_above_the_back_ends, sources):
+        for name in includes_of(file, sources):
+            loops = file in COMPILES_CPU_LOOPS and name.startswith("bplg/cpu/kernels/")
+            if name.startswith(BACK_ENDS + DRIVER_HEADERS) and not loops:
+                yield f"{file} includes {name}"
+        # is_on_host, there, asks it of a view.
+        if file != "bplg/plan/overlap.hpp" and (found := DEVICE_QUESTION.search(COMMENT.sub("", sources[file]))):
+            yield f"{file} asks {found.group()}); ask the Backend, or Planner::limits"
+
+
+def private_planning_in_algorithms(sources: Sources) -> Iterator[str]:
+    public = set(includes_of(PUBLIC_PLANNER, sources)) if PUBLIC_PLANNER in sources else set()
+    for file in sources:
+        if file.startswith("algorithms/"):
+            for name in includes_of(file, sources):
+                if name.startswith(("bplg/plan/", "bplg/ir/")) and name not in public:
+                    yield f"{file} includes {name}, which is no part of {PUBLIC_PLANNER}"
+
+
 def algorithms_in_the_engine(sources: Sources) -> Iterator[str]:
     for file, text in sources.items():
         if file.startswith(ENGINE) and (found := ALGORITHM.search(f"{file}\n{text}")):
@@ -183,6 +222,19 @@ class Layers(unittest.TestCase):
     def test_algorithms_hold_no_kernel_thread_index_barrier_or_intrinsic(self) -> None:
         uses = ("__global__ void f();", "threadIdx.x", "__syncthreads();", "_mm256_add_ps(a, b)")
         self.check(hardware_in_algorithms, *({"algorithms/a.hpp": use} for use in uses))
+
+    def test_nothing_above_the_backend_interface_tells_devices_apart(self) -> None:
+        self.check(
+            back_ends_named_above,
+            {"algorithms/a.cpp": "#include <bplg/gpu/plan/lower.hpp>"},
+            {"algorithms/a.cpp": "#include <bplg/runtime/context.hpp>"},
+            {"algorithms/a.cpp": "if (planner.device().is_cpu()) return;"},
+            {"bplg/plan/a.cpp": "#include <bplg/cpu/kernels/kernels.hpp>"},
+            {"bplg/tune/a.cpp": "device.is_cuda()"},
+        )
+
+    def test_algorithms_plan_as_a_user_can(self) -> None:
+        self.check(private_planning_in_algorithms, {"algorithms/a.cpp": "#include <bplg/plan/program.hpp>"})
 
     def test_the_engine_names_no_algorithm(self) -> None:
         self.check(algorithms_in_the_engine, {"bplg/gpu/a.hpp": "// for the FFT"}, {"bplg/cpu/dct.hpp": ""})

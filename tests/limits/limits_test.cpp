@@ -2,10 +2,10 @@
 // grow as the algorithm should. Plans are made for null pointers, so no array exists.
 #include <bplg/runtime/config/config_file.hpp>
 #include <bplg/runtime/headers.hpp>
-#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include "tests/limits/allocations.hpp"
 #include "tests/support/calls.hpp"
+#include "tests/support/dry_run.hpp"
 #include "tests/support/modelled.hpp"
 #include "tests/support/transform.hpp"
 
@@ -35,19 +35,21 @@ struct Family {
   std::function<Cost(const OutputView&)> plan;  // in place
 };
 
-std::vector<Family> families() {
+std::vector<Family> families(const Options& common = {}) {
   using X = const OutputView&;
-  std::vector<Family> all = {
-      {"fft", complex64, [](X x) { return plan_fft(x, x); }},
-      {"dht", float32, [](X x) { return plan_dht(x, x); }},
-      {"dct", float32, [](X x) { return plan_dct(x, x); }},
-      {"wht", float32, [](X x) { return plan_wht(x, x); }},
-      {"scan", float32, [](X x) { return plan_scan(x, x); }},
-      {"sort", float32, [](X x) { return plan_sort(x, x); }},
-      {"ntt", ElementType::uint64, [](X x) { return plan_ntt(x, x, (Size{29} << 57) + 1); }},
-      {"convolve", float32, [](X x) { return plan_convolve(x, x, x, ConvolveMode::circular); }}};
+  NttOptions modular((Size{29} << 57) + 1);
+  ConvolveOptions circular(ConvolveMode::circular);
+  modular.context = circular.context = common.context;
+  std::vector<Family> all = {{"fft", complex64, [=](X x) { return plan_fft(x, x, common); }},
+                             {"dht", float32, [=](X x) { return plan_dht(x, x, common); }},
+                             {"dct", float32, [=](X x) { return plan_dct(x, x, common); }},
+                             {"wht", float32, [=](X x) { return plan_wht(x, x, common); }},
+                             {"scan", float32, [=](X x) { return plan_scan(x, x, common); }},
+                             {"sort", float32, [=](X x) { return plan_sort(x, x, common); }},
+                             {"ntt", ElementType::uint64, [=](X x) { return plan_ntt(x, x, modular); }},
+                             {"convolve", float32, [=](X x) { return plan_convolve(x, x, x, circular); }}};
   for (const char* name : {"auto", "qr", "thomas", "cr", "pcr", "wang_mou"}) {
-    TridiagonalOptions options;
+    TridiagonalOptions options(common);
     options.method = tridiagonal_method(name);
     all.push_back({name, float32, [=](X x) { return plan_solve_tridiagonal({1, 4, 1}, x, x, options); }});
   }
@@ -101,10 +103,9 @@ TEST(Limit, ItselfIsAllowed) {
 // Sixteen times the length, since some families take only powers of two. A table of the root of the length
 // grows 4 times, or 8 as it is rounded; anything of the length itself would grow 16 times.
 TEST_P(Limits, PlanningGrowsWithTheRootOfTheLengthAndWorkspaceWithTheLength) {
-  std::string kernels;
-  const detail::SketchedKernels no_compiling(kernels);
+  DryRun dry;
   constexpr Size usual = 1 << 24;
-  for (const Family& family : families()) {
+  for (const Family& family : families(dry())) {
     std::size_t planning[2];
     std::size_t workspace[2];
     for (const int i : {0, 0, 1}) {  // the first of all also reads the tuning files

@@ -5,7 +5,9 @@
 
 #include <sys/resource.h>
 
+#include <atomic>
 #include <csignal>
+#include <optional>
 #include <thread>
 
 #include "tests/support/environment.hpp"
@@ -16,6 +18,17 @@ namespace bplg::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+// The cache, with numbers for keys and for values.
+struct Numbers {
+  static std::optional<int> find(int key) {
+    const Cached found = find_cached(text(key));
+    return found ? std::optional(*static_cast<const int*>(found.get())) : std::nullopt;
+  }
+  static int insert(int key, int value, std::size_t bytes) {
+    return *static_cast<const int*>(insert_cached(text(key), std::make_shared<int>(value), bytes).get());
+  }
+};
 
 class MemoryCache : public testing::Test {
  protected:
@@ -29,67 +42,64 @@ class MemoryCache : public testing::Test {
   }
 
   const std::size_t usual_limit = cache_limit();
-  LruCache<int, int>& numbers = LruCache<int, int>::instance();
-  LruCache<int, std::shared_ptr<int>>& pointers = LruCache<int, std::shared_ptr<int>>::instance();
 };
 
-TEST_F(MemoryCache, DropsWhatWasUsedLongestAgoWhicheverCacheHoldsIt) {
-  numbers.insert(1, 10, 40);
-  pointers.insert(2, std::make_shared<int>(20), 40);
-  EXPECT_EQ(numbers.find(1), 10);
-  numbers.insert(3, 30, 40);
-  EXPECT_FALSE(pointers.find(2));
-  EXPECT_EQ(numbers.find(1), 10);
+TEST_F(MemoryCache, DropsWhatWasUsedLongestAgo) {
+  Numbers::insert(1, 10, 40);
+  Numbers::insert(2, 20, 40);
+  EXPECT_EQ(Numbers::find(1), 10);
+  Numbers::insert(3, 30, 40);
+  EXPECT_FALSE(Numbers::find(2));
+  EXPECT_EQ(Numbers::find(1), 10);
   EXPECT_EQ(cache_bytes(), 80U);
   set_cache_limit(50);
-  EXPECT_FALSE(numbers.find(3));
+  EXPECT_FALSE(Numbers::find(3));
   EXPECT_EQ(cache_bytes(), 40U);
 }
 
 TEST_F(MemoryCache, AnOversizedValueEvictsNothing) {
-  numbers.insert(1, 10, 40);
-  EXPECT_EQ(numbers.insert(2, 20, 101), 20);
-  EXPECT_FALSE(numbers.find(2));
-  EXPECT_EQ(numbers.find(1), 10);
+  Numbers::insert(1, 10, 40);
+  EXPECT_EQ(Numbers::insert(2, 20, 101), 20);
+  EXPECT_FALSE(Numbers::find(2));
+  EXPECT_EQ(Numbers::find(1), 10);
 }
 
 TEST(DefaultCacheLimit, SparesTheLatestOversizedValueUntilTheUserSetsOne) {
   test::in_fresh_process([] {
-    auto& cache = LruCache<int, int>::instance();
     const std::size_t large = cache_limit() + 1;
-    cache.insert(1, 10, 40);
-    cache.insert(2, 20, large);
-    cache.insert(3, 30, 40);
-    EXPECT_EQ(cache.find(1), 10);
-    EXPECT_EQ(cache.find(2), 20);
-    cache.insert(4, 40, large);
-    EXPECT_FALSE(cache.find(2));
-    EXPECT_EQ(cache.find(4), 40);
+    Numbers::insert(1, 10, 40);
+    Numbers::insert(2, 20, large);
+    Numbers::insert(3, 30, 40);
+    EXPECT_EQ(Numbers::find(1), 10);
+    EXPECT_EQ(Numbers::find(2), 20);
+    Numbers::insert(4, 40, large);
+    EXPECT_FALSE(Numbers::find(2));
+    EXPECT_EQ(Numbers::find(4), 40);
     EXPECT_EQ(cache_bytes(), large + 80);
     clear_caches();
     EXPECT_EQ(cache_bytes(), 0U);
 
-    cache.insert(5, 50, large);
+    Numbers::insert(5, 50, large);
     set_cache_limit(cache_limit());
-    cache.insert(6, 60, large);
+    Numbers::insert(6, 60, large);
     EXPECT_EQ(cache_bytes(), 0U);
   });
 }
 
 TEST_F(MemoryCache, TheFirstValueForAKeyWins) {
-  numbers.insert(1, 10, 40);
-  EXPECT_EQ(numbers.insert(1, 11, 50), 10);
+  Numbers::insert(1, 10, 40);
+  EXPECT_EQ(Numbers::insert(1, 11, 50), 10);
   EXPECT_EQ(cache_bytes(), 40U);
 }
 
 TEST_F(MemoryCache, AValueMayUseTheCachesWhileItIsDestroyed) {
   int destroyed = 0;
   const auto reentrant = [&] {
-    return std::shared_ptr<int>(&destroyed, [&](int* count) { *count += pointers.find(-1) ? 100 : 1; });
+    return std::shared_ptr<int>(&destroyed, [&](int* count) { *count += Numbers::find(-1) ? 100 : 1; });
   };
-  pointers.insert(1, reentrant(), 60);
-  pointers.insert(1, reentrant(), 60);
-  pointers.insert(2, reentrant(), 60);
+  insert_cached("1", reentrant(), 60);
+  insert_cached("1", reentrant(), 60);
+  insert_cached("2", reentrant(), 60);
   EXPECT_EQ(destroyed, 2);
   clear_caches();
   EXPECT_EQ(destroyed, 3);
@@ -102,7 +112,7 @@ TEST_F(MemoryCache, StaysRightUnderSixteenThreadsAndInChildrenForkedMeanwhile) {
   for (int t = 0; t < 16; ++t) {
     threads.emplace_back([&, t] {
       for (int i = t, round = 0; round < 200 || !stop; ++round, i = (i + 7) % 41) {
-        if (numbers.find(i).value_or(-i) != -i || numbers.insert(i, -i, 9) != -i) ++wrong;
+        if (Numbers::find(i).value_or(-i) != -i || Numbers::insert(i, -i, 9) != -i) ++wrong;
         if (i == 0) clear_caches();
         std::this_thread::yield();
       }
@@ -111,8 +121,8 @@ TEST_F(MemoryCache, StaysRightUnderSixteenThreadsAndInChildrenForkedMeanwhile) {
   for (int i = 0; i < 10 && test::may_fork_while_threads_allocate(); ++i) {
     EXPECT_TRUE(test::child_succeeded(test::start_child([&] {
       clear_caches();
-      numbers.insert(100, 5, 1);
-      return numbers.find(100) == 5 && cache_bytes() == 1;
+      Numbers::insert(100, 5, 1);
+      return Numbers::find(100) == 5 && cache_bytes() == 1;
     })));
   }
   stop = true;

@@ -122,7 +122,6 @@ TEST_F(Gpu, RunsAKernelAndLeavesNoContextCurrent) {
   EXPECT_EQ(current_context(), nullptr);
   EXPECT_GT(adding(3).registers(), 0);
   EXPECT_EQ(adding(3).local_bytes(), 0U);
-  EXPECT_EQ(adding(3).max_threads(), 1024);
 }
 
 TEST_F(Gpu, AKernelMayUseAllSharedMemoryAndNoMore) {

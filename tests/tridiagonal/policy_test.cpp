@@ -1,5 +1,6 @@
 // How a policy steers `auto`. stability_test.cpp checks the promises under each first method.
 #include <bplg/algorithms/tridiagonal/tuning.hpp>
+#include <bplg/plan/devices.hpp>
 #include <bplg/runtime/config.hpp>
 
 #include "systems.hpp"
@@ -43,9 +44,9 @@ TEST(SolverPolicy, IsRefusedWithTheValidMethods) {
   const auto refused = [](const TridiagonalOptions& options, std::initializer_list<std::string_view> words) {
     return fails_with<PolicyError>([&] { passes_of(options); }, words);
   };
-  EXPECT_TRUE(
-      refused(trying_first("lu"), {"the caller", "\"lu\" is unknown", "hybrid, thomas, pivoting or qr"}));
-  EXPECT_TRUE(refused(trying_first("pcr"), {"\"pcr\" keeps no pivots", "hybrid, thomas, pivoting or qr"}));
+  EXPECT_TRUE(refused(trying_first("lu"),
+                      {"the caller", "\"lu\" is not a method", "hybrid, thomas, pivoting or qr"}));
+  EXPECT_TRUE(refused(trying_first("pcr"), {"\"pcr\" is not a method", "hybrid, thomas, pivoting or qr"}));
   TridiagonalOptions named = trying_first("thomas");
   named.method = TridiagonalMethod::qr;
   EXPECT_TRUE(refused(named, {"\"thomas\"", "only for auto"}));
@@ -78,7 +79,8 @@ TEST(SolverPolicy, EveryCandidateSolvesWhatNeedsPivots) {
   systems[5].diagonal[0] = 0;
   systems[5].upper[0] = systems[5].lower[1] = 3;
   for (const Device device : devices()) {
-    const auto all = tuning::candidate_policies(tuning::policy_key(ElementType::float32, n, true), device);
+    const auto all = tuning::candidate_policies(tuning::policy_key(ElementType::float32, n, true),
+                                                detail::backend_for(device)->limits());
     ASSERT_GT(all.size(), 3U);
     // On a GPU each is two kernels to compile.
     const std::size_t step = device.is_cpu() ? 1 : full() ? 5 : all.size();

@@ -4,12 +4,14 @@
 #include <bplg/algorithms/dct.hpp>
 #include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/tridiagonal.hpp>
-#include <bplg/plan/policies.hpp>
+#include <bplg/cpu/simd/isa.hpp>
+#include <bplg/plan/devices.hpp>
 #include <bplg/runtime/config/config_file.hpp>
 #include <bplg/tune/search.hpp>
 #include <bplg/tune/space.hpp>
 
 #include <cstring>
+#include <set>
 #include <thread>
 
 #include "tests/engine/operators/probes.hpp"
@@ -30,22 +32,22 @@ std::string schedule_of(const Plan& plan) {
   return all;
 }
 
-// Runs a plan as `rig` says, which is told whether its schedule is the rule's.
+// Runs a plan as `rig` says, which is told whether its schedule is the default heuristic's.
 struct Rigged : Plan {
-  using Rig = std::function<void(bool is_rule, const std::function<void()>& run)>;
+  using Rig = std::function<void(bool is_default, const std::function<void()>& run)>;
 
   void operator()(const InputView& in, const OutputView& out, const Run& run) const {
-    rig(is_rule, [&] { Plan::operator()(in, out, run); });
+    rig(schedule_of(*this) == usual, [&] { Plan::operator()(in, out, run); });
   }
 
-  bool is_rule;
+  std::string usual;
   Rig rig;
 };
 
-Rigged::Rig slow(bool the_rule) {
-  return [=](bool is_rule, const std::function<void()>& run) {
+Rigged::Rig slow(bool the_default) {
+  return [=](bool is_default, const std::function<void()>& run) {
     run();
-    if (is_rule == the_rule) std::this_thread::sleep_for(std::chrono::milliseconds(3));
+    if (is_default == the_default) std::this_thread::sleep_for(std::chrono::milliseconds(3));
   };
 }
 
@@ -61,10 +63,7 @@ class Tuner : public testing::Test {
   }
 
   Workload rigged(const Rigged::Rig& rig) const {
-    const auto plan = [this, rig, rule = schedule_of(plan_probe())] {
-      const Plan made = plan_probe();
-      return Rigged{made, schedule_of(made) == rule, rig};
-    };
+    const auto plan = [this, rig] { return Rigged{plan_probe(), schedule_of(plan_probe()), rig}; };
     return workload("rigged", plan, in, out);
   }
 
@@ -93,7 +92,7 @@ class Tuner : public testing::Test {
 };
 
 TEST_F(Tuner, AFasterPolicyForAUsersOperatorIsSavedAsMeasuredAndThenUsed) {
-  const std::string rule = schedule_of(plan_probe());
+  const std::string usual = schedule_of(plan_probe());
   std::string progress;
   options.progress = [&](const std::string& line) { progress += line; };
   const std::vector<Tuned> all = tune(path, {rigged(slow(true))}, options);
@@ -107,20 +106,20 @@ TEST_F(Tuner, AFasterPolicyForAUsersOperatorIsSavedAsMeasuredAndThenUsed) {
   ASSERT_EQ(entries().size(), 1U);
   EXPECT_EQ(to_json(entries()[0].policy), to_json(all[0].policy));
   use_config(path);
-  EXPECT_NE(schedule_of(plan_probe()), rule);
+  EXPECT_NE(schedule_of(plan_probe()), usual);
   EXPECT_TRUE(mentions(plan_probe().explain(), {"mine.json, entry 1 (measured for "}));
 }
 
 TEST_F(Tuner, AWrongResultNeverWinsHoweverFast) {
-  const auto unless_rule = [](const Rigged::Rig& mistake) -> Rigged::Rig {
-    return [=](bool is_rule, const auto& run) { (is_rule ? slow(true) : mistake)(is_rule, run); };
+  const auto unless_default = [](const Rigged::Rig& mistake) -> Rigged::Rig {
+    return [=](bool is_default, const auto& run) { (is_default ? slow(true) : mistake)(is_default, run); };
   };
-  const Workload one_bit = rigged(unless_rule([&](bool, const auto& run) {
+  const Workload one_bit = rigged(unless_default([&](bool, const auto& run) {
     run();
     out.as<Word>().data()[out.size() - 1] ^= 1;
   }));
-  // What the rule wrote before must not pass for its work.
-  const Workload idle = rigged(unless_rule([](bool, const auto&) {}));
+  // What the default heuristic wrote before must not pass for its work.
+  const Workload idle = rigged(unless_default([](bool, const auto&) {}));
   Workload vetoed = rigged(slow(true));
   vetoed.check = [calls = 0](const std::vector<InputView>&) mutable { return calls++ == 0; };
 
@@ -144,7 +143,7 @@ TEST_F(Tuner, FloatsMayDifferByRoundingOrByTheGivenTolerance) {
     Workload work = workload(
         "fft",
         [&] {
-          return Rigged{plan_fft(x, y), false, rig};
+          return Rigged{plan_fft(x, y), "", rig};
         },
         x, y);
     Tuned tuned = tune(folder / text(change, ".json"), {work}, options).at(0);
@@ -172,7 +171,7 @@ TEST_F(Tuner, AWinnerMustNotSlowAnotherWorkloadWithItsNetwork) {
 TEST_F(Tuner, ALeadThatDoesNotLastIsNotSaved) {
   bool led = false;
   options.progress = [&](const std::string& line) { led = led || mentions(line, {"leads"}); };
-  const Workload fickle = rigged([&](bool is_rule, const auto& run) { slow(!led)(is_rule, run); });
+  const Workload fickle = rigged([&](bool is_default, const auto& run) { slow(!led)(is_default, run); });
   EXPECT_EQ(tune(path, {fickle}, options).at(0).speedup, 1);
   EXPECT_TRUE(led);
   EXPECT_TRUE(entries().empty());
@@ -203,16 +202,15 @@ TEST_F(Tuner, StoppingKeepsTheLeaderAndSearchesNoFurther) {
 }
 
 TEST_F(Tuner, NoCandidateStartsOnceTheTimeIsSpent) {
-  options.seconds = 0.002;  // less than the rule's one sleep
+  options.seconds = 0.002;  // less than the default heuristic's one sleep
   const Tuned tuned = tune(path, {rigged(slow(true))}, options).at(0);
   EXPECT_LE(tuned.candidates, 1);
   EXPECT_FALSE(tuned.complete);
 }
 
-TEST_F(Tuner, APolicyInForceThatIsSlowerOrImpossibleIsDisplacedByTheRule) {
+TEST_F(Tuner, APolicyInForceThatIsSlowerOrImpossibleIsDisplacedByTheDefault) {
   for (const char* policy : {R"({"radices": [2, 2, 2, 2, 2, 2, 2, 2]})", R"({"radices": [3]})"}) {
-    write_entry(detail::target_names({}).target, R"("operator": "probe", "type": "uint32", "length": 256)",
-                policy);
+    write_entry(detail::cpu::isa_name(), R"("operator": "probe", "type": "uint32", "length": 256)", policy);
     EXPECT_TRUE(tune(path, {rigged(slow(false))}, options).at(0).written);
     ASSERT_EQ(entries().size(), 2U);
     EXPECT_EQ(to_json(entries()[0].policy), policy);
@@ -236,6 +234,13 @@ TEST_F(Tuner, ItFindsThePlansOwnNetworksAndNotThoseThatMakeItsTables) {
                                  options))
     found.insert(tuned.network);
   EXPECT_EQ(found, (std::set<std::string>{"fft complex64 24, strided", "fft complex64 256"}));
+}
+
+TEST_F(Tuner, ItTakesAPlanThatWasMadeBeforeAndLeavesThatAsItWas) {
+  const Rigged kept{plan_probe(), schedule_of(plan_probe()), slow(true)};
+  const auto plan = [&] { return kept; };
+  EXPECT_TRUE(tune(path, {workload("kept", plan, in, out)}, options).at(0).written);
+  EXPECT_EQ(schedule_of(kept), kept.usual);
 }
 
 TEST_F(Tuner, ASolveTriesItsMethods) {
@@ -272,10 +277,6 @@ TEST_F(Tuner, WhatCannotBeTunedIsRefusedBeforeTheFileIsMade) {
   };
   FftOptions fixed;
   fixed.policy.emplace();
-  const auto calls_first = [&] {
-    ifft(x, y);
-    return plan_fft(x, y);
-  };
   EXPECT_TRUE(refused({}, "at least one"));
   EXPECT_TRUE(refused({Workload{}}, "bplg::workload"));
   EXPECT_TRUE(refused({fft_of(x, x)}, "in place"));
@@ -283,16 +284,7 @@ TEST_F(Tuner, WhatCannotBeTunedIsRefusedBeforeTheFileIsMade) {
   EXPECT_TRUE(refused({workload(
                           "fixed", [&] { return plan_fft(x, y, fixed); }, x, y)},
                       "has a policy"));
-  EXPECT_TRUE(refused({workload(
-                          "kept", [plan = plan_fft(x, y)] { return plan; }, x, y)},
-                      "make one plan"));
-  EXPECT_TRUE(refused({workload("calls", calls_first, x, y)}, "make one plan"));
   if (has_cuda()) {
-    FftOptions copying;
-    copying.device = Device::cuda();
-    EXPECT_TRUE(refused({workload(
-                            "host", [&] { return plan_fft(x, y, copying); }, x, y)},
-                        "on the GPU"));
     EXPECT_TRUE(refused({fft_of(x, y), fft_of({4, 64}, Device::cuda())}, "different devices"));
   }
   options.model_for = "avx1024";
@@ -301,17 +293,17 @@ TEST_F(Tuner, WhatCannotBeTunedIsRefusedBeforeTheFileIsMade) {
   EXPECT_TRUE(refused({fft_of(x, y)}, "seconds"));
 }
 
-TEST_F(Tuner, ACheckThatCouldNotFailOrThatTheRuleFailsIsAnError) {
+TEST_F(Tuner, ACheckThatCouldNotFailOrThatTheDefaultFailsIsAnError) {
   Workload never = rigged(slow(true));
   never.check = [](const std::vector<InputView>&) { return false; };
-  EXPECT_TRUE(fails_with<Error>([&] { tune(path, {never}); }, {"rule's own result"}));
+  EXPECT_TRUE(fails_with<Error>([&] { tune(path, {never}); }, {"heuristic's own result"}));
   const Array x(ElementType::complex64, {4, 64});
   std::memset(x.data(), 0, x.bytes().size());
   EXPECT_TRUE(
       fails_with<Error>([&] { tune(path, {fft_of(x, Array(x.type(), x.shape()))}); }, {"typical data"}));
 }
 
-TEST_F(Tuner, StagesGetTheirTurnWhereTheRuleIsAMatrix) {
+TEST_F(Tuner, StagesGetTheirTurnWhereTheDefaultIsAMatrix) {
   const Array x = random_array(ElementType::float32, {1, 16}, 1);
   const Array y(x.type(), x.shape());
   const auto plan = [&] { return plan_dct(x, y); };
@@ -356,18 +348,69 @@ TEST_F(Tuner, TheSimulatorRanksByModelledTimeAndNeverSaysMeasured) {
   EXPECT_TRUE(mentions(entries().back().note, {"a modelled", "us against"}));
 }
 
+TEST_F(Tuner, HostArraysForAGpuGetTheVerdictOfDeviceArrays) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  const Array x = random_array(ElementType::complex64, {32, 1024}, 1);
+  const Array y(x.type(), x.shape());
+  FftOptions copying;
+  copying.device = Device::cuda();
+  const auto plan = [&] { return plan_fft(x, y, copying); };
+  options.candidates = 0;
+  std::vector<std::string> notes;
+  for (const Workload& work : {workload("fft", plan, x, y), fft_of(x.shape(), Device::cuda())}) {
+    write_entry("sm_75", R"("operator": "fft", "type": "complex64", "length": 1024)",
+                R"({"radices": [2, 2, 2, 2, 2, 2, 2, 2, 2, 2]})");
+    const Tuned tuned = tune(path, {work}, options).at(0);
+    EXPECT_TRUE(tuned.written && tuned.wrong == 0);
+    notes.push_back(entries().back().note);
+  }
+  EXPECT_TRUE(mentions(notes[0], {"a modelled"}));
+  EXPECT_EQ(notes[0], notes[1]);
+}
+
+TEST_F(Tuner, AClockSeesOnlyTheLaunchesOfACallThatCopies) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  const Array x = random_array(ElementType::complex64, {2, 64}, 1);
+  const Array y(x.type(), x.shape());
+  FftOptions copying;
+  copying.device = Device::cuda();
+  constexpr std::chrono::duration<double> copies(0.05);
+  const Rigged::Rig slow_copies = [&](bool, const auto& run) {
+    std::this_thread::sleep_for(copies);
+    run();
+  };
+  const auto plan = [&] { return Rigged{plan_fft(x, y, copying), "", slow_copies}; };
+  const detail::tuner::Candidate candidate(detail::plan_of(workload("fft", plan, x, y)), {}, {});
+  const auto modelled = [&](long repeats) {
+    const auto backend = detail::backend_for(Device::cuda());
+    const double before = backend->modelled_seconds().value();
+    const auto start = std::chrono::steady_clock::now();
+    const std::chrono::duration<double> timed(candidate.seconds(repeats));
+    EXPECT_GT(timed.count(), 0);
+    EXPECT_LE(timed + copies, std::chrono::steady_clock::now() - start);
+    return backend->modelled_seconds().value() - before;
+  };
+  EXPECT_NEAR(modelled(4) / modelled(1), 4, 0.5);
+}
+
 TEST_F(Tuner, EveryFieldOfAPolicyGetsCandidatesThatCanRun) {
   namespace tuner = detail::tuner;
   for (const Device device : devices()) {
     std::string runnable;
     for (const Size length : {64, 65536}) {
-      const Workload work = fft_of({2, length}, device);
-      const tuner::Sketch rule = tuner::sketch_of(work, {}, std::nullopt);
-      const detail::Tunable& network = rule.networks.at(0);
+      const OutputView data(nullptr, ElementType::complex64, {2, length}, device);
+      detail::PlanningContext context;
+      context.dry_run = true;
+      Options dry;
+      dry.context = &context;
+      const Plan plan = plan_fft(data, data, dry);
+      const tuner::DryRun usual = tuner::dry_run(plan, {});
+      const detail::Tunable& network = usual.networks.at(0);
       for (const tuner::Knob knob : tuner::knobs) {
-        for (const Policy& policy : tuner::neighbours(network, {}, rule.passes, knob, device.is_cuda())) {
+        for (const Policy& policy :
+             tuner::neighbours(network, {}, usual.passes, knob, *detail::backend_for(device))) {
           try {
-            tuner::sketch_of(work, {{label_of(network.key), policy}}, std::nullopt);
+            tuner::dry_run(plan, {{label_of(network.key), policy}});
             runnable += to_json(policy);
             break;
           } catch (const PolicyError&) {

@@ -2,11 +2,10 @@
 #include <bplg/algorithms/dct.hpp>
 #include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/tridiagonal.hpp>
-#include <bplg/cpu/simd/assumed_isa.hpp>
-#include <bplg/plan/policies.hpp>
+#include <bplg/cpu/simd/isa.hpp>
 #include <bplg/runtime/config/config_file.hpp>
-#include <bplg/runtime/jit/sketched_kernels.hpp>
 
+#include "tests/support/dry_run.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/process.hpp"
@@ -30,12 +29,12 @@ ElementType type_of(const ConfigEntry& entry) {
 }
 
 // The passes of a call that the entry is for, which must have taken it.
-std::vector<PassInfo> passes_under(const ConfigEntry& entry, const std::string& target, Device device) {
+std::vector<PassInfo> passes_under(const ConfigEntry& entry, const std::string& target, Device device,
+                                   FftOptions options = {}) {
   EXPECT_EQ(text(entry.target, entry.device, ' ', entry.name), target + " fft");
   const bool strided = entry.strided.value();
   const OutputView data(nullptr, type_of(entry), strided ? Dims(entry.length, 96) : Dims(96, entry.length),
                         device);
-  FftOptions options;
   options.axes = {strided ? 0 : 1};
   std::vector<PassInfo> passes = plan_fft(data, data, options).passes();
   for (const PassInfo& pass : passes)
@@ -60,10 +59,9 @@ TEST_P(ShippedForGpus, EveryEntryKeepsToTheChipsLimitsAndASampleRuns) {
     const std::vector<ConfigEntry> entries = shipped_for(chip.target);
     ASSERT_FALSE(entries.empty());
     for (const ConfigEntry& entry : entries) {
-      std::string kernels;
-      const detail::SketchedKernels sketched(kernels);
+      DryRun dry;
       EXPECT_EQ(entry.origin, "modelled");
-      for (const PassInfo& pass : passes_under(entry, chip.target, Device::cuda())) {
+      for (const PassInfo& pass : passes_under(entry, chip.target, Device::cuda(), dry())) {
         EXPECT_LE(pass.threads, 1024) << entry.number;
         EXPECT_LE(pass.shared_bytes, chip.shared_kib << 10) << entry.number;
         // Its values alone, in a thread's 255 registers and a block's 65,536.
@@ -88,7 +86,7 @@ TEST_P(ShippedForGpus, EveryEntryKeepsToTheChipsLimitsAndASampleRuns) {
   });
 }
 
-// A chip on which nothing beats the rule has no file.
+// A chip on which nothing beats the default heuristic has no file.
 std::vector<Chip> chips_with_files() {
   std::vector<Chip> found;
   for (const Chip& chip : {Chip{"sm_75", 64}, Chip{"sm_80", 163}, Chip{"sm_86", 99}, Chip{"sm_89", 99},
@@ -107,9 +105,10 @@ TEST(ShippedForCpus, EveryEntryHasAScheduleWithItsInstructionSet) {
   namespace cpu = detail::cpu;
   if (!cpu::builds_avx512) GTEST_SKIP() << "the files are for x86, and need the loops for AVX-512";
   for (const cpu::Isa isa : {cpu::Isa::avx2, cpu::Isa::avx512}) {
-    const cpu::AssumedIsa assumed(isa);
+    DryRun dry;
+    dry.target = name_of(isa);
     for (const ConfigEntry& entry : shipped_for(name_of(isa)))
-      EXPECT_FALSE(passes_under(entry, name_of(isa), Device::cpu()).empty());
+      EXPECT_FALSE(passes_under(entry, name_of(isa), Device::cpu(), dry()).empty());
   }
 }
 
@@ -132,7 +131,7 @@ class ImpossibleEntries : public testing::TestWithParam<Device> {
 
   static std::string file_of(const std::string& policy, const std::string& more = "",
                              const std::string& network = R"("fft", "type": "complex64")") {
-    const std::string target = GetParam().is_cpu() ? detail::target_names({}).target : "sm_75";
+    const std::string target = GetParam().is_cpu() ? detail::cpu::isa_name() : "sm_75";
     return text(R"({"version": 1, "entries": [{"target": ")", target, R"(", "operator": )", network,
                 R"(, "length": 770, )", more, R"("policy": )", policy, "}]}");
   }
@@ -144,17 +143,17 @@ class ImpossibleEntries : public testing::TestWithParam<Device> {
 
   static std::string alone() {
     const OutputView data(nullptr, ElementType::complex64, {8, 770}, GetParam());
-    return plan_fft(data, data).explain();
+    return plan_fft(data, data, DryRun()()).explain();
   }
 
   static std::string within_a_dct() {
     const OutputView data(nullptr, ElementType::float32, {8, 1540}, GetParam());
-    return plan_dct(data, data).explain();
+    return plan_dct(data, data, DryRun()()).explain();
   }
 
   static std::string solve() {
     const OutputView data(nullptr, ElementType::float32, {8, 770}, GetParam());
-    return plan_solve_tridiagonal({-1, 4, -1}, data, data).explain();
+    return plan_solve_tridiagonal({-1, 4, -1}, data, data, DryRun()()).explain();
   }
 
   const std::string solver = R"("solve_tridiagonal", "type": "float32")";
@@ -162,21 +161,19 @@ class ImpossibleEntries : public testing::TestWithParam<Device> {
  private:
   TemporaryFolder folder_;
   std::size_t real_files_ = shipped().size();
-  std::string kernels_;
-  detail::SketchedKernels sketched_{kernels_};
 };
 
-TEST_P(ImpossibleEntries, AShippedOneGivesWayToTheRuleAndExplainSaysSo) {
-  const std::string passes_by_rule = solve().substr(0, solve().find("workspace"));
+TEST_P(ImpossibleEntries, AShippedOneFallsBackToTheDefaultAndExplainSaysSo) {
+  const std::string usual_passes = solve().substr(0, solve().find("workspace"));
   for (const std::string& bytes : {file_of(too_much()), file_of(R"({"problems_per_block": 3})", "", solver)})
     shipped().push_back({"configs/old.json", detail::parse_config(bytes, "")});
   for (const std::string& plan : {alone(), within_a_dct(), solve()})
-    EXPECT_TRUE(
-        mentions(plan, {"policy: the rule, since configs/old.json, entry 1 (for ", "cannot run this"}));
-  EXPECT_TRUE(mentions(solve(), {passes_by_rule}));
+    EXPECT_TRUE(mentions(
+        plan, {"policy: the default heuristic, since configs/old.json, entry 1 (for ", "cannot run this"}));
+  EXPECT_TRUE(mentions(solve(), {usual_passes}));
 }
 
-TEST_P(ImpossibleEntries, AUsersOwnIsAnErrorWithTheFileTheEntryAndTheMend) {
+TEST_P(ImpossibleEntries, AUsersOwnIsAnErrorWithTheFileTheEntryAndTheFix) {
   const std::initializer_list<std::string_view> words = {"mine.json, entry 1", "770", "correct the entry"};
   for (const std::string& policy :
        {too_much(), std::string(R"({"radices": [7, 10]})"), std::string(R"({"method": "qr"})")}) {
@@ -191,7 +188,7 @@ TEST_P(ImpossibleEntries, AUsersOwnIsAnErrorWithTheFileTheEntryAndTheMend) {
 TEST_P(ImpossibleEntries, OneThatTheTunerWroteGivesWayOnlyWhereItsNetworkIsNotAlone) {
   use(file_of(too_much(), R"("origin": "measured", )"));
   EXPECT_TRUE(fails_with<PolicyError>(alone, {"mine.json, entry 1"}));
-  EXPECT_TRUE(mentions(within_a_dct(), {"policy: the rule, since ", "mine.json, entry 1"}));
+  EXPECT_TRUE(mentions(within_a_dct(), {"policy: the default heuristic, since ", "mine.json, entry 1"}));
   use(file_of(R"({"radices": [7, 10]})", R"("origin": "measured", )"));
   EXPECT_TRUE(fails_with<PolicyError>(within_a_dct, {"mine.json, entry 1", "multiply to 70"}));
 }

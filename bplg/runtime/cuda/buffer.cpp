@@ -3,7 +3,7 @@
 #include <bplg/runtime/buffer.hpp>
 
 #include <bplg/core/error.hpp>
-#include <bplg/runtime/cuda/per_context.hpp>
+#include <bplg/runtime/cuda/per_device.hpp>
 #include <bplg/runtime/cuda/release.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
@@ -60,39 +60,39 @@ void copy_and_wait(int device, Stream stream, const char* action, Copy copy) {
 
 }  // namespace
 
-DeviceBuffer::DeviceBuffer(int device, std::size_t bytes) : size_(bytes) {
+DeviceBuffer::DeviceBuffer(int device, std::size_t bytes) {
   if (bytes == 0) return;
   const ContextScope scope(device);
-  context_ = scope.context();
   const RelaxedCapture relaxed;
   CUdeviceptr address = 0;
   check_allocation(driver().cuMemAlloc(&address, bytes), device, bytes);
-  data_ = as_pointer(address);
+  data_ = {as_pointer(address), {scope.context()}};
+  size_ = bytes;
 }
 
-DeviceBuffer::~DeviceBuffer() {
-  if (data_ != nullptr) release_after_launches(context_, device_address(data_));
+void FreeAfterLaunches::operator()(void* data) const {
+  release_after_launches(context, device_address(data));
 }
 
-StreamBuffer::StreamBuffer(int device, std::size_t bytes, Stream stream) : stream_(stream), size_(bytes) {
+StreamBuffer::StreamBuffer(int device, std::size_t bytes, Stream stream) {
   if (bytes == 0) return;
   const ContextScope scope(device);
-  context_ = scope.context();
   const RelaxedCapture relaxed;
-  CUmemoryPool pool = PerContext<MemoryPool>::get(context_).handle();
+  CUmemoryPool pool = PerKey<MemoryPool>::get(scope.context().id, device).handle();
   CUdeviceptr address = 0;
   check_allocation(driver().cuMemAllocFromPoolAsync(&address, bytes, pool, stream), device, bytes);
-  data_ = as_pointer(address);
+  data_ = {as_pointer(address), {scope.context(), stream}};
+  size_ = bytes;
 }
 
-StreamBuffer::~StreamBuffer() {
-  if (data_ == nullptr || running_driver() == nullptr) return;
+void FreeInStream::operator()(void* data) const {
+  if (running_driver() == nullptr) return;
   try {
-    const ContextScope scope(context_.device);
+    const ContextScope scope(context.device);
     const RelaxedCapture relaxed;
-    driver().cuMemFreeAsync(device_address(data_), stream_);
+    driver().cuMemFreeAsync(device_address(data), stream);
   } catch (...) {
-    release_after_launches(context_, device_address(data_));  // which keeps it until the context answers
+    release_after_launches(context, device_address(data));  // which keeps it until the context answers
   }
 }
 
@@ -116,7 +116,7 @@ void release_idle_memory() {
     if (!has_context(device)) continue;
     const ContextScope scope(device);
     release_leftovers(scope.context());
-    if (const MemoryPool* pool = PerContext<MemoryPool>::find(scope.context())) {
+    if (const MemoryPool* pool = PerKey<MemoryPool>::find(scope.context().id)) {
       const RelaxedCapture relaxed;
       check(cuda->cuMemPoolTrimTo(pool->handle(), 0), "return memory to the driver");
     }

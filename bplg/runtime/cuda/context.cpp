@@ -40,7 +40,7 @@ ContextScope::ContextScope(int device, Reset reset) : outer_(innermost_scope) {
   if (outer_ != nullptr && outer_->context_.device == device) {
     context_ = outer_->context_;
   } else {
-    PrimaryContext& primary = PerDevice<PrimaryContext>::get(device);
+    PrimaryContext& primary = per_device<PrimaryContext>(device);
     if (reset == Reset::detect || primary.handle == nullptr) primary.refresh();
     context_ = {device, primary.id};
     CUcontext current = nullptr;
@@ -59,7 +59,7 @@ ContextScope::~ContextScope() {
 }
 
 bool has_context(int device) {
-  const PrimaryContext* primary = PerDevice<PrimaryContext>::find(device);
+  const PrimaryContext* primary = PerKey<PrimaryContext>::find(device);
   return primary != nullptr && primary->handle != nullptr;
 }
 

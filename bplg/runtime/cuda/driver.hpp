@@ -41,7 +41,7 @@ const Driver* running_driver();
 // Its functions if anyone in the process has loaded it, perhaps uninitialised, else null. This loads nothing.
 const Driver* loaded_driver();
 
-// Throws MemoryError or DeviceError: "cannot ACTION: what the driver says; the mend".
+// Throws MemoryError or DeviceError: "cannot ACTION: what the driver says; the fix".
 [[noreturn]] void fail_with(CUresult result, const std::string& action);
 
 inline void check(CUresult result, const char* action) {

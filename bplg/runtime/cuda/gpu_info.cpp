@@ -39,7 +39,7 @@ struct QueriedGpu : GpuInfo {
 
 }  // namespace
 
-const GpuInfo& gpu_info(int index) { return PerDevice<QueriedGpu>::get(index); }
+const GpuInfo& gpu_info(int index) { return per_device<QueriedGpu>(index); }
 
 std::optional<double> modelled_seconds(bool saturated) {
   const auto total = driver().modelled_seconds;

@@ -44,7 +44,6 @@ struct Kernel::Module {
   CUfunction function = nullptr;
   int registers = 0;
   int local_bytes = 0;
-  int max_threads = 0;
 };
 
 // Threads that race to load a kernel each add their own, since the loser may not unload it.
@@ -64,9 +63,7 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
   Kernel kernel;
   if (dry_run != nullptr) {
     dry_run->append(source.instantiation).push_back('\n');
-    auto unloaded = std::make_shared<Module>();
-    unloaded->max_threads = gpu.max_threads_per_block;
-    kernel.module_ = std::move(unloaded);
+    kernel.module_ = std::make_shared<Module>();
     return kernel;
   }
 
@@ -94,7 +91,6 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
   check(cuda.cuModuleGetFunction(&module->function, handle, compiled.symbol.c_str()), "load a kernel");
   module->registers = module->attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
   module->local_bytes = module->attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-  module->max_threads = module->attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   if (const int bytes = static_cast<int>(dynamic_shared_bytes);
       bytes > module->attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {
     check(cuda.cuFuncSetAttribute(module->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes),
@@ -121,7 +117,6 @@ void Kernel::unload_unused() {
 
 int Kernel::registers() const { return module_->registers; }
 std::size_t Kernel::local_bytes() const { return module_->local_bytes; }
-int Kernel::max_threads() const { return module_->max_threads; }
 
 void Kernel::launch(unsigned blocks, unsigned threads, std::size_t shared_bytes, Stream stream,
                     const void* parameter) const {

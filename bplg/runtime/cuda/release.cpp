@@ -1,7 +1,7 @@
 // One event for each stream, recorded anew after every run. No wait happens under the lock.
 #include <bplg/runtime/cuda/release.hpp>
 
-#include <bplg/runtime/cuda/per_context.hpp>
+#include <bplg/runtime/cuda/per_device.hpp>
 #include <bplg/runtime/fork.hpp>
 
 #include <algorithm>
@@ -101,7 +101,7 @@ class LaunchLog {
 
 void note_launches(const Context& context, CUstream stream) {
   try {
-    PerContext<LaunchLog>::get(context).note(stream);
+    PerKey<LaunchLog>::get(context.id, context.device).note(stream);
   } catch (...) {
     driver().cuStreamSynchronize(stream);  // nothing else would wait for these launches
     throw;
@@ -111,7 +111,7 @@ void note_launches(const Context& context, CUstream stream) {
 void release_after_launches(const Context& context, Resource resource) noexcept {
   if (running_driver() == nullptr) return;
   try {
-    PerContext<LaunchLog>::get(context).keep(resource);
+    PerKey<LaunchLog>::get(context.id, context.device).keep(resource);
   } catch (...) {
     return;  // The host is out of memory, and a destructor can only leak.
   }
@@ -121,7 +121,7 @@ void release_after_launches(const Context& context, Resource resource) noexcept 
 void release_leftovers(const Context& context) noexcept {
   if (running_driver() == nullptr) return;
   try {
-    LaunchLog* log = PerContext<LaunchLog>::find(context);
+    LaunchLog* log = PerKey<LaunchLog>::find(context.id);
     if (log == nullptr) return;
     const ContextScope scope(context.device);
     if (scope.context().id == context.id) log->release_waiting();

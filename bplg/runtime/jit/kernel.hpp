@@ -34,7 +34,6 @@ class Kernel {
 
   int registers() const;            // a thread
   std::size_t local_bytes() const;  // a thread: spills, and arrays that are not in registers
-  int max_threads() const;          // a block, given its registers
 
   // The kernel takes one struct by value, which is copied from `parameter`.
   void launch(unsigned blocks, unsigned threads, std::size_t shared_bytes, Stream stream,
