@@ -6,7 +6,6 @@
 // memory, wherever the others are.
 #pragma once
 
-#include <bplg/plan/options.hpp>
 #include <bplg/plan/plan.hpp>
 
 namespace bplg {

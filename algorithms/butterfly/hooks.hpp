@@ -51,7 +51,7 @@ struct HookChain {
 
   using Values = OneValue<Read...>;
   using Fresh = HookChain<NoHook, Read...>;
-  static constexpr int arrays = sizeof...(Read);
+  static std::vector<ValueType> types() { return {value_type<Read>()...}; }
 };
 
 template <class... In>
@@ -77,7 +77,10 @@ void append_hooked(const Stages& stages, Line& line) {
   using Fused = Hooked<decltype(op), Members<In>::count, decltype(load.hooks), decltype(store.hooks)>;
   Step step = make_step<typename decltype(store)::Values>(Fused{op, load.hooks, store.hooks}, line.length);
   step.name = name_of_operator<decltype(op)>();
-  add_tree<In>(line, std::move(step), store.arrays - Members<In>::count);
+  step.input = value_type<In>();
+  step.beside_types = decltype(store)::types();
+  step.beside_types.erase(step.beside_types.begin(), step.beside_types.begin() + Members<In>::count);
+  add_tree<In>(line, std::move(step));
 }
 
 }  // namespace bplg::detail

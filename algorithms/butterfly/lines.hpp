@@ -21,9 +21,8 @@ struct Line {
   std::vector<Size> beside_lengths;  // of the line where each array that rides along joins it
   bool reversed = false;             // the arrays are taken from their last elements
 
-  // So many arrays ride along the step.
-  void add(Step step, std::size_t beside = 0) {
-    for (std::size_t i = 0; i < beside; ++i) {
+  void add(Step step) {
+    for (std::size_t i = 0; i < step.beside_types.size(); ++i) {
       step.beside.push_back(static_cast<int>(beside_lengths.size()));
       beside_lengths.push_back(length);
     }

@@ -44,10 +44,10 @@ Step wired_step(const Op& op, Size length) {
 
 // A Tree reads whole lines, so the padding of a first `resize` is a pass of its own.
 template <class In>
-void add_tree(Line& line, Step step, std::size_t beside = 0) {
+void add_tree(Line& line, Step step) {
   if (line.chain.steps.empty() && line.needed < line.length)
     line.add(make_map<In>(Resize{}, line.length, line.length));
-  line.add(std::move(step), beside);
+  line.add(std::move(step));
 }
 
 template <class Op, class... Beside>
@@ -81,7 +81,7 @@ struct OperatorStage {
     } else if constexpr (kind == Kind::tree) {
       add_tree<In>(line, make_step<In>(op, line.length));
     } else {
-      line.add(make_step<In, Beside...>(op, line.length), beside.size());
+      line.add(make_step<In, Beside...>(op, line.length));
     }
   }
 

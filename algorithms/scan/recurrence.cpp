@@ -42,8 +42,7 @@ void run_cached(const std::vector<const InputView*>& views, const RecurrenceOpti
                 const std::function<Plan()>& make) {
   PlanKey key("recurrence", options, views);
   key << options.reverse;
-  const Plan plan = cached_plan(key, make);
-  program_of(plan).run(views.data(), static_cast<int>(views.size()), options.run);
+  cached_plan(key, make).execute(views.data(), static_cast<int>(views.size()), options.run);
 }
 
 }  // namespace

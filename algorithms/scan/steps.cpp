@@ -36,7 +36,8 @@ ElementType working_type(const char* function, Operation op, ElementType element
 Operand filled(Planner& planner, ElementType type, const Dims& shape, double value) {
   const auto constant = [&](auto zero) {
     using T = decltype(zero);
-    return planner.constant(element_type_of<T>, Dims(), bytes_of(as<T>(value)));
+    const T element = as<T>(value);
+    return planner.constant(InputView(&element, element_type_of<T>, Dims()));
   };
   return broadcast(for_summable(type, constant), shape);
 }

@@ -7,8 +7,7 @@ namespace bplg::detail::tridiagonal {
 namespace {
 
 void add_pass(Planner& planner, Step step, const Sweep& sweep) {
-  step.policy = {{}, "the rule"};  // the caller's is meant for the butterflies
-  step.policy_is_given = true;
+  step.takes_policy = false;  // the caller's is meant for the butterflies
   try_in_turn(planner, {std::move(step)}, sweep);
 }
 

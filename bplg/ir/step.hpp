@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bplg/core/element_type.hpp>
+#include <bplg/core/error.hpp>
 #include <bplg/ir/policy.hpp>
 #include <bplg/network/operator_traits.hpp>
 
@@ -10,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 namespace bplg::detail {
@@ -99,19 +101,25 @@ struct Step {
 
   Routing routing;
   TreeFacts tree;
-  std::vector<int>
-      beside;  // Map, or a Tree with hooks: the arrays that ride along, as indices into Sweep::beside
+  // The arrays that ride along a Map, or a Tree's hooks, as indices into Sweep::beside.
+  std::vector<int> beside;
+  std::vector<ValueType> beside_types;
 
-  Bytes object;  // the operator; its tables point to the copies below
+  const std::type_info* type = nullptr;  // of the operator
+  Bytes object;                          // the operator; its tables point to the copies below
   std::vector<TableCopy> tables;
   WeightSource weights;
   const cpu::Kernels* cpu = nullptr;
 
-  SourcedPolicy policy;  // filled in by the planner, and valid for this step
-
-  bool policy_is_given = false;  // so the planner looks none up
+  SourcedPolicy policy;      // filled in by the planner, and valid for this step
+  bool takes_policy = true;  // else it has the default heuristic's, whatever the caller or a file says
 
   bool is_butterfly() const { return kind == Kind::merge || kind == Kind::split; }
+
+  template <class Op>
+  bool is() const {
+    return type != nullptr && *type == typeid(Op);
+  }
 };
 
 // Index i of the first step is element i − lead of the input's line, or the fill outside it. Element i of
@@ -138,7 +146,15 @@ bool can_nest(const Step& step, Size radix);
 // The one check of a policy against a step, whoever chose it. A back end adds the limits of its device.
 void validate_policy(const Step& step);
 
-// Throws the PolicyError for step.policy.
+// A PolicyError that says whose policy cannot run.
+struct RejectedPolicy : PolicyError {
+  RejectedPolicy(const std::string& message, int blamed) : PolicyError(message), network(blamed) {}
+
+  int network;  // as in SourcedPolicy
+};
+
+[[noreturn]] void reject(const SourcedPolicy& policy, const std::string& name, Size length,
+                         const std::string& reason);
 [[noreturn]] void reject(const Step& step, const std::string& reason);
 
 }  // namespace bplg::detail

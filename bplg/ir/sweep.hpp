@@ -23,7 +23,7 @@ struct Operand {
 
   // Only for an input of a Tree:
   Size lead = 0;          // element i of the line is element i − lead of the array, and zero outside it
-  bool by_value = false;  // it is one element in host memory, whatever the device
+  bool by_value = false;  // one element in host memory, for a GPU; the planner sets it
 };
 
 // All operands have one rank, and one length on every axis but the chain's. Several inputs make a Tuple, and
@@ -34,5 +34,7 @@ struct Sweep {
   std::vector<Operand> inputs, outputs, beside;
   Size scratch_offset = 0;  // the workspace from here on is the sweep's own; a multiple of 256
 };
+
+inline bool is_tree(const Sweep& sweep) { return sweep.chain.steps.front().kind == Kind::tree; }
 
 }  // namespace bplg::detail

@@ -1,4 +1,4 @@
-// From a typed operator to a Step. This is the one door into the engine, for built-in operators as for a
+// From a typed operator to a Step. This is the one way into the engine, for built-in operators as for a
 // user's. `In` is the type of the values that the step takes, a Tuple for zipped arrays.
 #pragma once
 
@@ -133,6 +133,8 @@ Step make_step(const Op& op, Size length) {
   step.input = value_type<In>();
   step.state = step.output = value_type<Out>();
   step.input_length = step.output_length = step.segment = length;
+  step.beside_types = {value_type<Beside>()...};
+  step.type = &typeid(Op);
   step.object = bytes_of(op);
   adopt_tables(step);
   step.weights = weights_of(op, step);
@@ -164,6 +166,8 @@ struct RouteShape {
 
 template <class In, class Op>
 Step make_route(const Op& op, const RouteShape& shape) {
+  static_assert(NetworkOf<Op>::kind == Kind::route,
+                "bplg: make_route needs a Route; give others to make_step");
   Step step = make_step<In>(op, shape.input_length);
   step.output_length = shape.output_length;
   step.routing = {shape.nodes, ports_at(typename NetworkOf<Op>::From{}, shape.from),

@@ -9,7 +9,7 @@ namespace {
 // The kernels test for each of them.
 constexpr Size most_absent_elements = 2;
 
-bool is_tree(const Step& step) { return step.kind == Kind::tree; }
+bool is_tree_step(const Step& step) { return step.kind == Kind::tree; }
 
 // An array for each member of what the step gives.
 std::vector<Operand> scratch_after(Planner& planner, const Sweep& sweep, const Step& step) {
@@ -54,8 +54,12 @@ void finish_tree(Planner& planner, Sweep& sweep) {
     const Size trail = trail_of(sweep, input);
     return std::min(input.lead, trail) >= 0 && std::max(input.lead, trail) <= most_absent_elements;
   };
+  const auto is_whole = [&](const Operand& output) {
+    return output.shape[chain.axis] == step.output_length && output.lead == 0;
+  };
+  const auto results = static_cast<std::ptrdiff_t>(step.output.arrays.size());
   if (chain.lead != 0 || chain.skip != 0 || !chain.fill.empty() ||
-      sweep.outputs.front().shape[chain.axis] != step.output_length ||
+      !std::all_of(sweep.outputs.begin(), sweep.outputs.begin() + results, is_whole) ||
       !std::all_of(sweep.inputs.begin(), sweep.inputs.end(), fits)) {
     fail(step.name, " is a Tree, so its output must have its length, and an input may lack at most ",
          most_absent_elements, " elements at either end; to pad or crop, put a Map beside it");
@@ -72,16 +76,16 @@ void finish_tree(Planner& planner, Sweep& sweep) {
 }  // namespace
 
 bool has_tree(const Sweep& sweep) {
-  return std::any_of(sweep.chain.steps.begin(), sweep.chain.steps.end(), is_tree);
+  return std::any_of(sweep.chain.steps.begin(), sweep.chain.steps.end(), is_tree_step);
 }
 
 std::vector<Sweep> cut_at_trees(Planner& planner, const Sweep& sweep) {
   const std::vector<Step>& steps = sweep.chain.steps;
   std::vector<Sweep> pieces;
   for (auto begin = steps.begin(), end = begin; begin != steps.end(); begin = end) {
-    end = is_tree(*begin)
+    end = is_tree_step(*begin)
               ? std::find_if(begin + 1, steps.end(), [](const Step& s) { return !s.tree.retries; })
-              : std::find_if(begin, steps.end(), is_tree);
+              : std::find_if(begin, steps.end(), is_tree_step);
     Sweep piece = sweep;
     piece.chain.steps.assign(begin, end);
     if (begin != steps.begin()) {
@@ -101,7 +105,7 @@ std::vector<Sweep> cut_at_trees(Planner& planner, const Sweep& sweep) {
         index = static_cast<int>(piece.beside.size()) - 1;
       }
     }
-    if (is_tree(*begin)) finish_tree(planner, piece);
+    if (is_tree_step(*begin)) finish_tree(planner, piece);
     pieces.push_back(std::move(piece));
   }
   return pieces;

@@ -1,25 +1,18 @@
 // Plans stay within the device's limits at any shape. These are dry runs, which compile nothing.
 #include <bplg/runtime/config.hpp>
 #include <bplg/runtime/config/config_file.hpp>
-#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include <random>
 
 #include "tests/engine/operators/classic.hpp"
 #include "tests/engine/operators/probes.hpp"
 #include "tests/small_device/device.hpp"
+#include "tests/support/dry_run.hpp"
 
 namespace bplg::test {
 namespace {
 
 using Passes = std::vector<PassInfo>;
-
-template <class MakePlan>
-auto dry_run(const MakePlan& make_plan) {
-  std::string kernels;
-  const detail::SketchedKernels named(kernels);
-  return make_plan();
-}
 
 OutputView unallocated(ElementType type, const Dims& shape) {
   return {nullptr, type, shape, detail::row_major_strides(shape), gpu};
@@ -28,7 +21,7 @@ OutputView unallocated(ElementType type, const Dims& shape) {
 Passes passes_of(const Transform& transform, ElementType precision, const Dims& shape) {
   const OutputView in = unallocated(transform.input_type(precision), transform.input_shape(shape));
   const OutputView out = unallocated(transform.output_type(precision), transform.output_shape(shape));
-  return dry_run([&] { return transform.plan(in, out); }).passes();
+  return DryRun()(transform).plan(in, out).passes();
 }
 
 void expect_within_limits(const Passes& passes) {
@@ -66,7 +59,7 @@ void check_transforms(int count) {
       for (const PassInfo& pass : passes) EXPECT_EQ(pass.threads % detail::gpu_info(0).warp_size, 0);
     }
     const OutputView x = unallocated(precision, shape);
-    expect_within_limits(dry_run([&] { return plan_sort(x, x, along({1})); }).passes());
+    expect_within_limits(plan_sort(x, x, DryRun()(along({1}))).passes());
   });
 }
 
@@ -74,15 +67,17 @@ void check_scans_and_solvers(int count) {
   using Method = TridiagonalMethod;
   for_random_shapes(count, [](const Dims& shape, ElementType type) {
     const OutputView x = unallocated(type, shape);
-    expect_within_limits(dry_run([&] { return plan_scan(x, x, along({1})); }).passes());
+    expect_within_limits(plan_scan(x, x, DryRun()(along({1}))).passes());
+    expect_within_limits(plan_recurrence(x, x, x, DryRun()(along({1}))).passes());
+    expect_within_limits(
+        plan_reduce(x, unallocated(type, {shape[0], shape[2]}), DryRun()(along({1}))).passes());
     for (const Method method :
          {Method::automatic, Method::qr, Method::thomas, Method::cr, Method::pcr, Method::wang_mou}) {
       SCOPED_TRACE(detail::text(name_of(method), ' ', name_of(type)));
       TridiagonalOptions options = method;
       options.axes = {1};
-      EXPECT_NO_THROW(expect_within_limits(dry_run([&] {
-                                             return plan_solve_tridiagonal({x, x, x}, x, x, options);
-                                           }).passes()));
+      EXPECT_NO_THROW(
+          expect_within_limits(plan_solve_tridiagonal({x, x, x}, x, x, DryRun()(options)).passes()));
     }
   });
 }
@@ -95,7 +90,7 @@ TEST_F(SmallDevice, ScansAndSolvesOfAnyShapeFit) { check_scans_and_solvers(full(
 TEST_F(SmallDevice, AStencilOnOneLongLineNeedsAtMostTwiceItsDataAsWorkspace) {
   constexpr Size length = 1 << 20;
   const auto workspace = [](const auto& op, const auto& in, const auto& out) {
-    return static_cast<Size>(dry_run([&] { return plan_butterfly(op, in, out); }).workspace_bytes());
+    return static_cast<Size>(plan_butterfly(op, in, out, DryRun()()).workspace_bytes());
   };
   const auto words = view(static_cast<std::uint32_t*>(nullptr), {length}, gpu);
   EXPECT_LE(workspace(user::StencilProbe<Everywhere>{{}, 5}, words, words), length * 4);

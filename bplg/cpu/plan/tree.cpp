@@ -101,7 +101,7 @@ class TreeTask final : public Task {
     const TreeSchedule& s = schedule_;
     PassInfo pass;
     pass.steps = s.step.name + (s.step.tree.retries ? ", on the lines left pending" : "");
-    pass.source = s.step.policy.source;
+    set_source(pass, s.step.policy);
     pass.schedule = text(s.in_sequence            ? "a sequence"
                          : s.step.tree.iterates() ? "rounds of a tree"
                                                   : "a tree",
@@ -135,8 +135,8 @@ class TreeTask final : public Task {
 
 }  // namespace
 
-std::vector<std::unique_ptr<const Task>> lower_tree(const Sweep& sweep, Isa isa) {
-  std::vector<std::unique_ptr<const Task>> tasks;
+Tasks lower_tree(const Sweep& sweep, Isa isa) {
+  Tasks tasks;
   for (std::size_t step = 0; step < sweep.chain.steps.size(); ++step)
     tasks.push_back(std::make_unique<TreeTask>(sweep, step, isa));
   return tasks;

@@ -7,6 +7,6 @@
 namespace bplg::detail::cpu {
 
 // A task for each step.
-std::vector<std::unique_ptr<const Task>> lower_tree(const Sweep& sweep, Isa isa);
+Tasks lower_tree(const Sweep& sweep, Isa isa);
 
 }  // namespace bplg::detail::cpu

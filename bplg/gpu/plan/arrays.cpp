@@ -1,6 +1,6 @@
 // Where the values lie between the passes of a sweep.
-#include <bplg/gpu/plan/device_copy.hpp>
 #include <bplg/gpu/plan/phases.hpp>
+#include <bplg/ir/batch.hpp>
 
 #include <algorithm>
 #include <array>

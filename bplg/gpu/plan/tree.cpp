@@ -74,7 +74,7 @@ class TreeLaunches final : public Task {
     head_.groups = static_cast<unsigned>(along);
     head_.tiles = step.tree.serial ? 1 : divide_up(head_.length, block_.tile());
     plan_launches(step, gpu);
-    compile(step, static_cast<int>(batch.axes.size()) - 1, gpu);
+    compile(step, static_cast<int>(batch.axes.size()) - 1, gpu, tables);
     // Blocks share a line in several launches only where there are few lines.
     if (step.tree.retries && !step.tree.serial && launches_.size() == 1) {
       const Size resident = blocks_with(round_up(block_.threads(), gpu.warp_size), kernel_.registers(),
@@ -227,7 +227,7 @@ class TreeLaunches final : public Task {
     return "bplg::detail::List<" + list + '>';
   }
 
-  void compile(const Step& step, int outer, const GpuInfo& gpu) {
+  void compile(const Step& step, int outer, const GpuInfo& gpu, const TableStore& tables) {
     const TreeFacts& tree = step.tree;
     KernelSource source{headers_for(step.spelling), ""};
     source.headers.emplace_back("bplg/gpu/kernels/tree.hpp");
@@ -241,10 +241,10 @@ class TreeLaunches final : public Task {
         known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(), ", ", tree.retries, ", ", gpu.warp_size,
         ">, ", block_.resident, ", ", sources(0, inputs), ", ", sources(inputs, array_count_ - inputs - 1),
         ", bplg::detail::gpu::TreeParameters<", step.spelling, ", ", array_count_, ", ", outer, ">>");
-    kernel_ = Kernel::load(gpu.index, source, block_.shared_bytes);
+    kernel_ = tables.load(source, block_.shared_bytes);
 
     info_.steps = step.name + (tree.retries ? ", on the lines left pending" : "");
-    info_.source = step.policy.source;
+    set_source(info_, step.policy);
     info_.threads = block_.threads();
     info_.problems_per_block = block_.lines;
     info_.items_per_thread = tree.serial ? 0 : block_.items;
@@ -294,7 +294,7 @@ std::unique_ptr<const Task> lower_turns(const Turns& turns, const Sweep& sweep, 
 
 }  // namespace
 
-std::vector<std::unique_ptr<const Task>> lower_tree(const Sweep& sweep, int device) {
+Tasks lower_tree(const Sweep& sweep, int device, std::string* dry_run) {
   TreeBatch batch(sweep);
   // Lines that are not interleaved gain nothing from being near, so a block takes the axis with the most.
   const auto fewer = [](const TreeBatch::Axis& a, const TreeBatch::Axis& b) { return a.count < b.count; };
@@ -302,8 +302,8 @@ std::vector<std::unique_ptr<const Task>> lower_tree(const Sweep& sweep, int devi
     std::iter_swap(batch.axes.begin(), std::max_element(batch.axes.begin(), batch.axes.end(), fewer));
 
   const std::vector<Step>& steps = sweep.chain.steps;
-  TableStore tables(device);
-  std::vector<std::unique_ptr<const Task>> tasks;
+  TableStore tables(device, dry_run);
+  Tasks tasks;
   for (auto step = steps.begin(); step != steps.end();) {
     Turns turns{with_own_policy(*step, steps.front()), {&*step}, false};
     // A retry seldom has work, and a launch is then all that it costs. So two share one where they can.

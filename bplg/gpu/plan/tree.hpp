@@ -5,6 +5,6 @@
 
 namespace bplg::detail::gpu {
 
-std::vector<std::unique_ptr<const Task>> lower_tree(const Sweep& sweep, int device);
+Tasks lower_tree(const Sweep& sweep, int device, std::string* dry_run);
 
 }  // namespace bplg::detail::gpu

@@ -9,7 +9,6 @@
 #include <bplg/runtime/gpu_info.hpp>
 #include <bplg/runtime/headers.hpp>
 #include <bplg/runtime/jit/compiler.hpp>
-#include <bplg/runtime/jit/sketched_kernels.hpp>
 
 #include <atomic>
 #include <optional>
@@ -45,7 +44,6 @@ struct Kernel::Module {
   CUfunction function = nullptr;
   int registers = 0;
   int local_bytes = 0;
-  int max_threads = 0;
 };
 
 // Threads that race to load a kernel each add their own, since the loser may not unload it.
@@ -54,7 +52,8 @@ struct Kernel::Loaded {
   std::unordered_multimap<std::string, std::shared_ptr<const Module>> modules;
 };
 
-Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes) {
+Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes,
+                    std::string* dry_run) {
   const GpuInfo& gpu = gpu_info(device);
   if (dynamic_shared_bytes > gpu.shared_per_block) {
     fail<PolicyError>("a kernel needs ", dynamic_shared_bytes, " bytes of shared memory and ", gpu.name,
@@ -62,10 +61,9 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
   }
 
   Kernel kernel;
-  if (SketchedKernels::take(source)) {
-    auto sketch = std::make_shared<Module>();
-    sketch->max_threads = gpu.max_threads_per_block;
-    kernel.module_ = std::move(sketch);
+  if (dry_run != nullptr) {
+    dry_run->append(source.instantiation).push_back('\n');
+    kernel.module_ = std::make_shared<Module>();
     return kernel;
   }
 
@@ -93,7 +91,6 @@ Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_
   check(cuda.cuModuleGetFunction(&module->function, handle, compiled.symbol.c_str()), "load a kernel");
   module->registers = module->attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
   module->local_bytes = module->attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-  module->max_threads = module->attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   if (const int bytes = static_cast<int>(dynamic_shared_bytes);
       bytes > module->attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {
     check(cuda.cuFuncSetAttribute(module->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes),
@@ -120,12 +117,11 @@ void Kernel::unload_unused() {
 
 int Kernel::registers() const { return module_->registers; }
 std::size_t Kernel::local_bytes() const { return module_->local_bytes; }
-int Kernel::max_threads() const { return module_->max_threads; }
 
 void Kernel::launch(unsigned blocks, unsigned threads, std::size_t shared_bytes, Stream stream,
                     const void* parameter) const {
   if (blocks == 0) return;  // an empty batch, which the driver would refuse
-  if (module_->function == nullptr) fail<Error>("a kernel that was only sketched cannot run");
+  if (module_->function == nullptr) fail<Error>("a plan from a dry run has no kernels to launch");
   std::optional<LaunchScope> own;
   if (innermost_launches == nullptr || innermost_launches->stream_ != stream) {
     own.emplace(module_->context.device, stream);

@@ -23,7 +23,9 @@ class Kernel {
   Kernel() = default;
 
   // Looks in memory, then on disk, then compiles. Launches may use up to `dynamic_shared_bytes`.
-  static Kernel load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes);
+  // A dry run only appends the instantiation to *dry_run, as a line, and its kernel cannot be launched.
+  static Kernel load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes,
+                     std::string* dry_run = nullptr);
 
   // Unloads the code that no Kernel holds, once its launches have ended.
   static void unload_unused();
@@ -32,7 +34,6 @@ class Kernel {
 
   int registers() const;            // a thread
   std::size_t local_bytes() const;  // a thread: spills, and arrays that are not in registers
-  int max_threads() const;          // a block, given its registers
 
   // The kernel takes one struct by value, which is copied from `parameter`.
   void launch(unsigned blocks, unsigned threads, std::size_t shared_bytes, Stream stream,
