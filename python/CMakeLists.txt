@@ -17,7 +17,7 @@ if(NOT nanobind_folder OR NOT Python_FOUND)
   return()
 endif()
 
-# nanobind's own sources are compiled in this folder, and its warnings are not ours to mend.
+# nanobind's own sources are compiled in this folder, and its warnings are not ours to fix.
 get_directory_property(our_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 set(nanobind_DIR "${nanobind_folder}")

@@ -29,7 +29,7 @@ struct Copy {
     return {};
   }
   template <class S>
-  BPLG_FN S split(S& /*whole*/, const S& /*memo*/, Cut /*cut*/) const {
+  BPLG_FN S split(S& /*whole*/, const S& /*factors*/, Cut /*cut*/) const {
     return {};
   }
   template <class V, class S>
@@ -88,7 +88,7 @@ struct Closure {
   }
 
   template <class Context, class R>
-  BPLG_FN Context split(Context& whole, const Unused<R>& /*memo*/, Cut /*cut*/) const {
+  BPLG_FN Context split(Context& whole, const Unused<R>& /*factors*/, Cut /*cut*/) const {
     return whole;
   }
 

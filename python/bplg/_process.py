@@ -19,7 +19,7 @@ def gpu_name(index: SupportsIndex = 0) -> str:
 
 
 def why_no_gpu() -> str:
-    """The cause and the mend if `gpu_count()` is 0, else an empty string."""
+    """The cause and the fix if `gpu_count()` is 0, else an empty string."""
     return _core.why_no_gpu()
 
 
