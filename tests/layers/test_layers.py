@@ -160,7 +160,9 @@ def back_ends_named_above(sources: Sources) -> Iterator[str]:
             if name.startswith(BACK_ENDS + DRIVER_HEADERS) and not loops:
                 yield f"{file} includes {name}"
         # is_on_host, there, asks it of a view.
-        if file != "bplg/plan/overlap.hpp" and (found := DEVICE_QUESTION.search(COMMENT.sub("", sources[file]))):
+        if file != "bplg/plan/overlap.hpp" and (
+            found := DEVICE_QUESTION.search(COMMENT.sub("", sources[file]))
+        ):
             yield f"{file} asks {found.group()}); ask the Backend, or Planner::limits"
 
 
