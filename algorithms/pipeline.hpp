@@ -85,6 +85,7 @@ class Pipeline {
   }
 
   // An inclusive scan, as bplg::scan defines it: of sums, or with an associative function of two values.
+  // Beside steps other than Maps, floats are summed pairwise and not with their rounding errors.
   template <class Combine = detail::Plus>
   auto scan(const Combine& combine = {}) const {
     return then(detail::Prefix<Combine>{combine});

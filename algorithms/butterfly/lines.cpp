@@ -80,6 +80,12 @@ Dims input_shape(const Arrays& arrays, const std::vector<int>& axes) {
   for (const OutputView& out : arrays.outputs) {
     if (out.shape() != wanted) fail("zipped outputs need one shape, but got ", wanted, " and ", out.shape());
   }
+  for (const InputView& in : arrays.inputs) {
+    if (in.rank() > wanted.size()) {
+      fail("an input of shape ", in.shape(), " has more axes than the output, of shape ", wanted,
+           "; a reduction keeps its axis, with a length of 1");
+    }
+  }
   Dims shape = wanted;
   for (int axis = 0; axis < shape.size(); ++axis) {
     shape[axis] = longest(arrays.inputs, axis, shape.size());

@@ -8,12 +8,12 @@
 #pragma once
 
 #include <bplg/algorithms/butterfly/identity.hpp>
+#include <bplg/algorithms/butterfly/last_try.hpp>
 #include <bplg/algorithms/butterfly/lines.hpp>
 #include <bplg/algorithms/butterfly/reorder.hpp>
 #include <bplg/plan/make_step.hpp>
 
 #include <tuple>
-#include <utility>
 
 namespace bplg::detail {
 
@@ -40,6 +40,17 @@ Step wired_step(const Op& op, Size length) {
     fail(step.name, " has more than ", Wiring::max_ports, " ports on one side; use wider ones");
   wire(step, std::move(from), std::move(to), op.wiring(length));
   return step;
+}
+
+template <class In, bool Last, class Op>
+Step tree_step(const Op& op, Size length) {
+  if constexpr (Last && RoundOf<Op, TreeItem<In, ScalarAt<Op>>>::judges) {
+    Step step = make_step<In>(LastTry<Op>{op}, length);
+    step.name = name_of_operator<Op>();
+    return step;
+  } else {
+    return make_step<In>(op, length);
+  }
 }
 
 // A Tree reads whole lines, so the padding of a first `resize` is a pass of its own.
@@ -79,7 +90,7 @@ struct OperatorStage {
     } else if constexpr (kind == Kind::route && !same<typename Op::Network, Mirror>) {
       line.add(wired_step<In>(op, line.length));
     } else if constexpr (kind == Kind::tree) {
-      add_tree<In>(line, make_step<In>(op, line.length));
+      add_tree<In>(line, tree_step<In, true>(op, line.length));
     } else {
       line.add(make_step<In, Beside...>(op, line.length));
     }
@@ -142,14 +153,12 @@ struct RetryStage {
 
   template <class In, bool IsFirst, bool IsLast>
   void append(Line& line) const {
-    const auto steps_of = [&](const auto&... op) {
-      return std::vector<Step>{make_step<In>(op, line.length)...};
-    };
-    bool retries = false;
-    for (Step& step : std::apply(steps_of, ops)) {
-      step.tree.retries = std::exchange(retries, true);
+    static_for<1 + sizeof...(Later)>([&, length = line.length](auto i) {
+      Step step =
+          tree_step<In, decltype(i)::value == sizeof...(Later)>(std::get<decltype(i)::value>(ops), length);
+      step.tree.retries = i.value > 0;
       add_tree<In>(line, std::move(step));
-    }
+    });
   }
 
   bool describe(PlanKey& key) const {

@@ -66,9 +66,9 @@ class TreePass {
   const std::vector<Item>& items_;
 };
 
-// Nothing, if the line is left pending.
+// Nothing, if the line is left pending for another operator.
 template <class Op, class V>
-auto tree(const Op& op, const std::vector<V>& x, Size problem) {
+auto tree(const Op& op, const std::vector<V>& x, Size problem, bool is_last) {
   using Item = TreeItem<V, Position<Op>>;
   using R = Rounds<Op, Item>;
   using Out = TreeOutput<Op, Item>;
@@ -94,6 +94,7 @@ auto tree(const Op& op, const std::vector<V>& x, Size problem) {
     *y = pass.results;
     verdict = TreeOf<Op, Item>::verdict(op, pass.summary, pass.accumulator, n);
   }
+  if (is_last && verdict.code == Verdict::pending) verdict.code = Verdict::abandoned;
   for (Size i = 0; !verdict.kept && i < n; ++i) {
     static_for<Members<Out>::count>([&](auto member) {
       auto& value = Members<Out>::template get<decltype(member)::value>((*y)[i]);
@@ -107,9 +108,10 @@ auto tree(const Op& op, const std::vector<V>& x, Size problem) {
 // The results of the first operator that does not leave the line pending.
 template <class V, class First, class... Later>
 auto trees(const std::vector<V>& x, Size problem, const First& first, const Later&... later) {
-  auto y = tree(first, x, problem);
-  static_cast<void>((y || ... || (y = tree(later, x, problem))));
-  if (!y) fail("line ", problem, " is left pending, and no operator follows to take it");
+  auto y = tree(first, x, problem, sizeof...(Later) == 0);
+  if constexpr (sizeof...(Later) > 0) {
+    if (!y) return trees(x, problem, later...);
+  }
   return *y;
 }
 

@@ -1,7 +1,8 @@
 // h[i] = a[i] · h[i − 1] + b[i], as a scan of affine maps. Its inputs are a, b and h[−1].
 //
-// A range's gain is the product of its a, which can overflow or underflow though no h does. So the Tree
-// judges its results, and leaves a line in doubt to the plain loop.
+// A range's gain is the product of its a, which can overflow or underflow though no h does. Its offset can
+// dwarf the h that it cancels down to. So the Tree judges its results, and leaves a line in doubt to the
+// plain loop.
 #pragma once
 
 #include <bplg/algorithms/scan/product.hpp>
@@ -18,7 +19,8 @@ struct Affine {
 template <class V>
 struct AffineRange {
   Affine<V> map;
-  V initial;  // of the line
+  V initial;                             // of the line
+  decltype(rough_size(some<V>())) peak;  // of the offsets that merges have made in it
 };
 
 struct RecurrenceInputs {
@@ -28,7 +30,7 @@ struct RecurrenceInputs {
 
   template <class V>
   BPLG_FN AffineRange<V> enter(const V& a, const V& b, const V& initial) const {
-    return {{a, b}, initial};
+    return {{a, b}, initial, as<decltype(rough_size(a))>(LaneOf<V>{0})};
   }
 };
 
@@ -45,6 +47,7 @@ struct Recurrence : RecurrenceInputs {
   BPLG_FN Affine<V> merge(AffineRange<V>& left, const AffineRange<V>& right, Cut /*cut*/) const {
     const Affine<V> saved = left.map;
     left.map = {right.map.gain * saved.gain, right.map(saved.offset)};
+    left.peak = larger(left.peak, larger(right.peak, rough_size(left.map.offset)));
     return saved;
   }
 
@@ -88,9 +91,11 @@ struct Recurrence : RecurrenceInputs {
   template <class V, class T>
   BPLG_FN Verdict verdict(const AffineRange<V>& line, const Extent<T>& h, Size /*length*/) const {
     const T most = bplg::max(h.most, rough_size(line.initial));
-    const bool sound =
+    const bool in_range =
         most <= 1 / T{epsilon<T>} || (bplg::is_finite(most) && most * T{least_normal<T>} <= h.least);
-    return sound ? Verdict::keep(0) : Verdict::retry();
+    // Gains of at most 1 keep an offset within a few times the greatest h.
+    const bool cancels = line.peak > 64 * most;
+    return in_range && !cancels ? Verdict::keep(0) : Verdict::retry();
   }
 };
 

@@ -6,10 +6,17 @@
 
 namespace bplg::detail {
 
+// Integers wrap around, which only unsigned ones may.
 struct Plus {
   template <class V>
   BPLG_FN V operator()(const V& earlier, const V& later) const {
-    return earlier + later;
+    using T = LaneOf<V>;
+    if constexpr (one_of<T, int, long, long long> && !is_complex<V>) {
+      using Unsigned = Conditional<sizeof(T) == 4, unsigned, unsigned long long>;
+      return bplg::convert<T>(bplg::convert<Unsigned>(earlier) + bplg::convert<Unsigned>(later));
+    } else {
+      return earlier + later;
+    }
   }
 };
 
@@ -40,7 +47,6 @@ BPLG_FN V combined(const Combine& combine, const V& earlier, const V& later) {
 // It needs no identity, because a range's context is the result at its own first element.
 template <class Combine>
 struct InclusiveScan {
-  static constexpr const char* name = "tree_scan";
   using Network = Tree;
 
   Combine combine;
@@ -82,7 +88,6 @@ struct InclusiveScan {
 // Blelloch's own: a range's context is all that comes before it, starting from the identity.
 template <class Combine, class Value>
 struct SeededScan {
-  static constexpr const char* name = "tree_scan";
   using Network = Tree;
 
   Combine combine;
@@ -130,7 +135,6 @@ struct SeededScan {
 
 template <class Combine>
 struct Reduction {
-  static constexpr const char* name = "reduce";
   using Network = Tree;
 
   Combine combine;

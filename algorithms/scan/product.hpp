@@ -18,7 +18,6 @@ BPLG_FN auto rough_size(const V& x) {
 }
 
 struct ProductReduction {
-  static constexpr const char* name = "reduce";
   using Network = Tree;
 
   template <class V>

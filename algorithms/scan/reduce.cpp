@@ -37,6 +37,7 @@ Plan plan_reduce(const InputView& in, const OutputView& out, const ReduceOptions
   Chain chain;
   chain.axis = axis;
   chain.steps = {reduction_step(type, from.shape[axis], options.op)};
+  chain.steps[0].name = "reduce";
   planner.sweep(std::move(chain), {from}, {to});
   return planner.finish();
 }

@@ -56,6 +56,7 @@ Plan plan_scan(const InputView& in, const OutputView& out, const ScanOptions& op
     sweep.inputs.insert(sweep.inputs.end(), others.begin(), others.end());
     sweep.chain.steps = recurs ? recurrence_steps(type, length, options.exclusive)
                                : std::vector<Step>{scan_step(type, length, options)};
+    if (!recurs) sweep.chain.steps[0].name = SumScan::name;
   });
   return planner.finish();
 }

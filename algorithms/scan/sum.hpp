@@ -2,7 +2,7 @@
 // summation. So each sum carries its rounding errors, found by Knuth's two-sum.
 #pragma once
 
-#include <bplg/operator.hpp>
+#include <bplg/algorithms/scan/general.hpp>
 
 namespace bplg::detail {
 
@@ -13,7 +13,7 @@ struct Compensated {
 
 template <class V>
 BPLG_FN Compensated<V> plus(const Compensated<V>& a, const V& b) {
-  const V sum = a.sum + b;
+  const V sum = Plus{}(a.sum, b);
   if constexpr (is_floating<LaneOf<V>>) {
     const V part_of_b = sum - a.sum;
     return {sum, a.error + ((a.sum - (sum - part_of_b)) + (b - part_of_b))};
@@ -70,8 +70,6 @@ struct Summing {
 };
 
 struct SumReduction : Summing {
-  static constexpr const char* name = "reduce";
-
   template <class V>
   BPLG_FN V root(Compensated<V>& total, Size /*length*/) const {
     return rounded(total);
@@ -104,7 +102,7 @@ struct SumScan : Summing {
 
   template <class V>
   BPLG_FN V leave(const V& x, const Compensated<V>& before) const {
-    return before.sum + (exclusive ? before.error : before.error + x);
+    return Plus{}(before.sum, exclusive ? before.error : Plus{}(before.error, x));
   }
 };
 

@@ -21,7 +21,8 @@ Operand whole_lines(Planner& planner, const Sweep& systems, int position) {
   const bool has_ends = input.shape[axis] == n || given.empty() ||
                         given[given.size() == 1 ? 0 : axis] != n - 1 || n == 2;  // one element repeats
   if (has_ends) {
-    input = slice(input, axis, -input.lead, input.by_value ? 1 : n);
+    input.offset -= input.lead * input.strides[axis];
+    input.shape[axis] = input.by_value ? 1 : n;
     input.lead = 0;
     if (!input.by_value) return input;
   }

@@ -1,4 +1,5 @@
-// What the planner and the tuner know of a device. Nothing above this interface asks which kind it has.
+// What the planner and the tuner know of a device. Above this interface, code asks for a device's limits,
+// and never for its kind.
 #pragma once
 
 #include <bplg/ir/sweep.hpp>

@@ -7,10 +7,21 @@
 
 namespace bplg::detail {
 
-// `count` elements of an axis, from `first` in steps of `step`, which may be negative.
+inline Size length_along(const Operand& operand, int axis) {
+  if (axis < 0 || axis >= operand.shape.size())
+    fail("an operand's axis must be from 0 to under its rank ", operand.shape.size(), ", but is ", axis);
+  return operand.shape[axis];
+}
+
+// `count` elements of an axis, from `first` in steps of `step`, which may be negative. An axis along which
+// the operand repeats has any length.
 inline Operand slice(const Operand& whole, int axis, Size first, Size count, Size step = 1) {
-  if (axis < 0 || axis >= whole.shape.size())
-    fail("slice needs an axis from 0 to under the rank ", whole.shape.size(), ", but got ", axis);
+  const Size length = length_along(whole, axis);
+  const auto outside = [&](Size i) { return i < 0 || i >= length; };
+  if (count < 0 ||
+      (count > 0 && whole.strides[axis] != 0 && (outside(first) || outside(first + (count - 1) * step))))
+    fail("a slice of ", count, " elements from ", first, " in steps of ", step, " does not fit an axis of ",
+         length);
   Operand part = whole;
   part.offset += first * whole.strides[axis];
   part.strides[axis] = step * whole.strides[axis];
@@ -19,7 +30,8 @@ inline Operand slice(const Operand& whole, int axis, Size first, Size count, Siz
 }
 
 inline Operand reversed(const Operand& whole, int axis) {
-  return slice(whole, axis, whole.shape[axis] - 1, whole.shape[axis], -1);
+  const Size length = length_along(whole, axis);
+  return slice(whole, axis, length - 1, length, -1);
 }
 
 // As NumPy broadcasts: axes are matched from the last, and one of length 1 repeats.
@@ -38,6 +50,7 @@ inline Operand broadcast(const Operand& operand, const Dims& shape) {
 
 // Whether the nearest neighbours in memory belong to different lines.
 inline bool is_strided(const Operand& operand, int axis) {
+  if (length_along(operand, axis) == 1) return false;
   for (int other = 0; other < operand.shape.size(); ++other) {
     const Size stride = std::abs(operand.strides[other]);
     if (operand.shape[other] > 1 && stride != 0 && stride < std::abs(operand.strides[axis])) return true;

@@ -28,7 +28,7 @@ struct Operand {
 
 // All operands have one rank, and one length on every axis but the chain's. Several inputs make a Tuple, and
 // a Tuple fills several outputs. The sweep is not empty. A line of an output may be the same memory as that
-// line of an input, but overlaps no other.
+// line of an input, element for element, but overlaps no other.
 struct Sweep {
   Chain chain;
   std::vector<Operand> inputs, outputs, beside;

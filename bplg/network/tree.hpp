@@ -24,7 +24,7 @@
 //   Factors fold(Summary&, Element, Size left)
 //   Context unfold(Context&, Factors, Size left)
 //
-// An operator may judge its results before they count. Each line then gets an int32 code:
+// An operator may judge its results before they count, and give each line a code of 0 or more:
 //
 //   Accumulator check(Element, Context)
 //   Accumulator combine(Accumulator, Accumulator)            in any order; all zeros is its identity
@@ -36,6 +36,8 @@
 //
 //   Factors fold(Summary&, Element)                     from start(the first), the summary of no elements
 //   void    unfold(Context&, Factors, Element)          from the next element's context, or the root's
+//
+// On the CPU, spare SIMD lanes run all these on other values, and their results are dropped.
 //
 // One that iterates is described in tree_rounds.hpp. One that can do without subnormal results, which are
 // slow on the CPU, says `static constexpr bool flush_to_zero = true`.
@@ -63,7 +65,10 @@ struct Verdict {
   static BPLG_FN Verdict blank(int code) { return {code, false}; }
   static BPLG_FN Verdict retry() { return {pending, false}; }
 
-  // That of a line which needs another round. It is never stored.
+  // That with which a line is blanked, if no operator follows to retry it.
+  static constexpr int abandoned = -3;
+
+  // That of a line which needs another round; only `review` may give it.
   static constexpr int unfinished = -2;
   static BPLG_FN Verdict again() { return {unfinished, false}; }
 };

@@ -8,8 +8,10 @@
 //
 //   Element enter(V x, [V y, …], State, Progress, Real index, [At])    the index in the first input's type
 //   State   leave(Element, Context, [At])
-//   Verdict review(Progress&, Accumulator)   on scalars, in place of `verdict`; again() asks for another
-//   round V       result(State, Progress)          after the last
+//   Verdict review(Progress&, Accumulator)    on scalars, in place of `verdict`
+//   V       result(State, Progress)           after the last round
+//
+// `review` returns Verdict::again() for another round. The fields of Progress must have one width.
 #pragma once
 
 #include <bplg/core/lanes.hpp>

@@ -21,6 +21,15 @@ void Plan::execute(const InputView* const* arrays, int count, const Run& run,
   detail::program_of(*this).run(arrays, count, run, names);
 }
 
+void Plan::execute_with_inputs(int inputs, const InputView* const* arrays, int count, const Run& run) const {
+  const detail::Program& program = detail::program_of(*this);
+  if (inputs > program.inputs && count == static_cast<int>(program.arguments.size())) {
+    detail::fail("the plan writes its last ", count - program.inputs, " arrays, but is given ", inputs,
+                 " as inputs; pass the outputs in a zip");
+  }
+  program.run(arrays, count, run);
+}
+
 const InputView& Plan::layout(int i) const {
   const std::vector<detail::Argument>& arguments = detail::program_of(*this).arguments;
   if (i < 0 || i >= static_cast<int>(arguments.size()))

@@ -34,29 +34,30 @@ class Plan {
   // The arrays of the function that was planned, in its order and with the planned layouts.
   void operator()(const InputView& in, const OutputView& out, const Run& run = {}) const {
     const InputView* const views[] = {&in, &out};
-    execute(views, 2, run);
+    execute_with_inputs(1, views, 2, run);
   }
 
   void operator()(const InputView& a, const InputView& b, const OutputView& out, const Run& run = {}) const {
     const InputView* const views[] = {&a, &b, &out};
-    execute(views, 3, run);
+    execute_with_inputs(2, views, 3, run);
   }
 
   template <class... In>
   void operator()(const Zip<In...>& in, const OutputView& out, const Run& run = {}) const {
-    std::apply([&](const auto&... each) { this->execute_each(run, each..., out); }, in.views);
+    std::apply([&](const auto&... each) { this->execute_each(sizeof...(In), run, each..., out); }, in.views);
   }
 
   template <class... Out>
   void operator()(const InputView& in, const Zip<Out...>& out, const Run& run = {}) const {
-    std::apply([&](const auto&... each) { this->execute_each(run, in, writable(each)...); }, out.views);
+    std::apply([&](const auto&... each) { this->execute_each(1, run, in, writable(each)...); }, out.views);
   }
 
   template <class... In, class... Out>
   void operator()(const Zip<In...>& in, const Zip<Out...>& out, const Run& run = {}) const {
     const auto with_inputs = [&](const auto&... inputs) {
-      std::apply([&](const auto&... each) { this->execute_each(run, inputs..., writable(each)...); },
-                 out.views);
+      std::apply(
+          [&](const auto&... each) { this->execute_each(sizeof...(In), run, inputs..., writable(each)...); },
+          out.views);
     };
     std::apply(with_inputs, in.views);
   }
@@ -85,10 +86,13 @@ class Plan {
   static const OutputView& writable(const OutputView& view) { return view; }
 
   template <class... Views>
-  void execute_each(const Run& run, const Views&... each) const {
+  void execute_each(int inputs, const Run& run, const Views&... each) const {
     const InputView* const views[] = {&each...};
-    execute(views, sizeof...(Views), run);
+    execute_with_inputs(inputs, views, sizeof...(Views), run);
   }
+
+  // The first `inputs` arrays may be const.
+  void execute_with_inputs(int inputs, const InputView* const* arrays, int count, const Run& run) const;
 
   std::shared_ptr<const detail::Program> program_;
 };

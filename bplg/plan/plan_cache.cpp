@@ -32,7 +32,8 @@ Plan cached_plan(const PlanKey& key, const std::function<Plan()>& make) {
     const Plan made = make();
     const Program& program = program_of(made);
     keep_if_captured(made);
-    program.recipe.reset();  // only the tuner needs it, and it holds a copy of each table
+    // Only the tuner needs it, and it holds a copy of each table.
+    if (program.weak_from_this().use_count() == 1) program.recipe.reset();
     found = insert_cached(key.bytes(), program.shared_from_this(), program.bytes() + 2 * key.bytes().size());
   }
   return Plan(std::static_pointer_cast<const Program>(found));

@@ -79,6 +79,8 @@ const Operand& Planner::output(int i) const {
 }
 
 void Planner::pass_by_value(int i) {
+  check_open();
+  if (used_[input(i).slot]) fail("input ", i, " must be passed by value before any sweep reads it");
   if (checked_count(input(i).shape) != 1)
     fail("only one element can be passed by value, but input ", i, " has shape ", input(i).shape);
   arrays_[i].by_value |= std::exchange(signature_.arguments[i].copy_strides, std::nullopt).has_value();
@@ -178,7 +180,45 @@ void Planner::prepare(std::vector<Sweep>& sweeps, bool on_chip) const {
   }
 }
 
+void Planner::note_accesses(const Request& request) {
+  const auto bytes = [](const Operand& operand) {
+    return checked_count(operand.shape) * size_of(operand.type);
+  };
+  for (const Sweep& sweep : request.sweeps) {
+    if (!request.on_chip || &sweep == &request.sweeps.front()) {
+      for (const Operand& input : sweep.inputs) used_.set(input.slot);
+    }
+    for (const Operand& input : sweep.beside) used_.set(input.slot);
+    if (request.on_chip && &sweep != &request.sweeps.back()) continue;
+    for (const Operand& output : sweep.outputs) {
+      if (output.slot != workspace_slot && !used_[output.slot])
+        overwritten_[output.slot] = bytes(output) == bytes(arrays_[output.slot - 1]);
+      used_.set(output.slot);
+    }
+  }
+}
+
+// A Tree stores part of a long line before it has read the rest. So a call cannot be in place if the two
+// arrays are taken in different orders.
+void Planner::forbid_crossed_aliasing(const Sweep& sweep) {
+  const int axis = sweep.chain.axis;
+  for (const Operand& in : sweep.inputs) {
+    for (const Operand& out : sweep.outputs) {
+      if (in.slot == workspace_slot || in.slot > signature_.inputs || out.slot == workspace_slot) continue;
+      const Operand& a = arrays_[in.slot - 1];
+      const Operand& b = arrays_[out.slot - 1];
+      const bool alike = a.type == b.type && a.shape == b.shape && a.strides == b.strides;
+      if (alike && out.shape[axis] > 1 &&
+          (in.strides != out.strides || in.offset - in.lead * in.strides[axis] != out.offset))
+        signature_.aliasing.identical = false;
+    }
+  }
+}
+
 void Planner::add(Request request) {
+  note_accesses(request);
+  if (!request.sweeps.empty() && is_tree(request.sweeps.front()))
+    forbid_crossed_aliasing(request.sweeps.front());
   for (Sweep& sweep : request.sweeps) sweep.scratch_offset = scratch_offset();
   request.scratch_end = scratch_end_;
   requests_->push_back(std::move(request));
@@ -235,7 +275,14 @@ void Planner::choose(const PolicyKey& key, const std::vector<std::string>& metho
     requests_ = &recipe_->requests;
     scratch_end_ = scratch_end;
   };
+  // An output is overwritten only if every method does so.
+  const std::bitset<max_slots> used_before = used_;
+  const std::bitset<max_slots> overwritten_before = overwritten_;
+  std::bitset<max_slots> used_by_any;
+  std::bitset<max_slots> overwritten_by_all = ~used_by_any;
   for (const std::string& name : methods) {
+    used_ = used_before;
+    overwritten_ = overwritten_before;
     requests_ = &choice.methods.emplace_back(Request::Method{name, {}}).requests;
     try {
       plan(name);
@@ -244,13 +291,19 @@ void Planner::choose(const PolicyKey& key, const std::vector<std::string>& metho
       throw;
     }
     restore();
+    used_by_any |= used_;
+    overwritten_by_all &= overwritten_;
   }
+  used_ = used_by_any;
+  overwritten_ = overwritten_by_all;
   add(std::move(choice));
 }
 
 Plan Planner::finish() {
   check_open();
   if (requests_ != &recipe_->requests) fail("a method cannot finish the plan; call finish after choose");
+  for (std::size_t i = 0; i < signature_.arguments.size(); ++i)
+    signature_.arguments[i].uploaded = !overwritten_[i + 1];
   PlanningContext usual;
   return lower(signature_, std::exchange(recipe_, nullptr), context_ != nullptr ? *context_ : usual);
 }

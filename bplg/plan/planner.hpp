@@ -6,6 +6,8 @@
 #include <bplg/ir/operands.hpp>
 #include <bplg/plan/lowering.hpp>
 
+#include <bitset>
+
 namespace bplg::detail {
 
 class Planner {
@@ -61,6 +63,8 @@ class Planner {
   void check_open() const;
   void check_memory(const Operand& operand, bool written) const;
   void prepare(std::vector<Sweep>& sweeps, bool on_chip) const;
+  void note_accesses(const Request& request);
+  void forbid_crossed_aliasing(const Sweep& sweep);
 
   Signature signature_;
   DeviceLimits limits_;
@@ -69,6 +73,8 @@ class Planner {
   std::vector<Request>* requests_;  // the recipe's, or those of a method
   std::vector<Operand> arrays_;     // the whole of each slot from 1: the arguments, then the constants
   Size scratch_end_ = 0;
+  // By slot: those that some sweep has used, and those that the first to do so wrote whole without reading.
+  std::bitset<max_slots> used_, overwritten_;
 };
 
 }  // namespace bplg::detail

@@ -248,7 +248,7 @@ void keep_for_good(const Program& program) {
   for (int i = 0; i < count; ++i) {
     if (!program.arguments[i].copy_strides) continue;
     slots[i + 1] = queue->allocate(copy_of(i).bytes());
-    if (i < program.inputs || program.around_launches) copy_of(i).upload(slots[i + 1]);
+    if (program.arguments[i].uploaded || program.around_launches) copy_of(i).upload(slots[i + 1]);
   }
   if (program.around_launches) {
     program.around_launches([&] { run_tasks(program, slots, run); });

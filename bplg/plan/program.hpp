@@ -14,6 +14,7 @@ struct Argument {
   InputView layout;                  // with no data
   Size first_byte, end_byte;         // of its elements, from its address
   std::optional<Dims> copy_strides;  // host data in a GPU plan: the strides of its dense copy on the device
+  bool uploaded = true;              // unless it is an output that is written whole before it is read
 };
 
 // Data that the plan owns, on its device.

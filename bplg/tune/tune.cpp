@@ -16,7 +16,9 @@ void check_arrays(const Workload& workload) {
   if (workload.outputs.empty())
     fail("a workload must come from bplg::workload, with its output as the last argument");
   for (const InputView& output : workload.outputs) {
-    if (output.size() == 0 || output.rank() == 0 || output.data() == nullptr)
+    if (output.rank() == 0)
+      fail("the output of ", workload.name, " has no axes; to tune it, give it one of length 1");
+    if (output.size() == 0 || output.data() == nullptr)
       fail("the output of ", workload.name,
            " is empty or a null pointer, but the tuner must run it; give it arrays");
     for (const InputView& input : workload.inputs) {

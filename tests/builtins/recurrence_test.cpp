@@ -69,6 +69,16 @@ TEST_P(Recurrence, GivesTheLoopsResultsWhereProductsOfGainsOverflowOrUnderflow) 
   }
 }
 
+TEST_P(Recurrence, StaysOnAFixedPointThatItsGainsRepel) {
+  const float gain = 2;
+  const float one = 1;
+  for (const Size n : {40, 100, 1000}) {
+    const Array h = array_of(float32, Values(n, -1), {}, GetParam());
+    recurrence(view(&gain, Dims()), h, view(&one, Dims()), h);
+    EXPECT_EQ(h.values(), Values(n, 1));
+  }
+}
+
 TEST_P(Recurrence, LetsANanReachOnlyWhatFollowsIt) {
   const Array b = array_of(ElementType::bfloat16, {1, 1, NAN, 1, 1, 1, 1, 1}, {2, 4}, GetParam());
   const float gain = 1;

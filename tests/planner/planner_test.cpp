@@ -96,6 +96,36 @@ TEST_P(RunTimePlans, AChainOfAnyNumberOfStepsIsOnePass) {
   }
 }
 
+TEST_P(RunTimePlans, AHostOutputKeepsWhatNoSweepWritesAndCanBeRead) {
+  Options options;
+  options.device = GetParam();
+  const Array x = array_of(int32, {5, 3});
+  const Array y = array_of(int32, {1, 2, 3, 4, 7, 7});
+  Planner planner(options, {x}, {y});
+  planner.sweep(hadamard(0, 2), {planner.input()}, {slice(planner.output(), 0, 0, 2)});
+  planner.sweep(hadamard(0, 2), {slice(planner.output(), 0, 2, 2)}, {slice(planner.output(), 0, 2, 2)});
+  planner.finish()(x, y);
+  EXPECT_EQ(y.values(), (Numbers{8, 2, 7, -1, 7, 7}));
+}
+
+TEST(BadRunTimePlan, IsRefusedBeforeItTouchesMemory) {
+  const Array x(int32, {2, 4});
+  const Array y(int32, {2, 4});
+  const Array z(int32, {2, 4});
+  const Array one(int32, {1});
+  Planner planner({}, {x}, {y, z});
+  EXPECT_TRUE(
+      fails_with<ArgumentError>([&] { slice(planner.input(), 1, 0, 6); }, {"6 elements", "axis of 4"}));
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { reversed(planner.input(), -1); }, {"axis", "-1"}));
+  planner.sweep(hadamard(1, 4), {planner.input()}, {planner.output(0)});
+  const Plan plan = planner.finish();
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { plan(x, y, z); }, {"writes its last 2"}));
+
+  Planner late({}, {one}, {y});
+  late.sweep(hadamard(1, 4), {broadcast(late.input(), y.shape())}, {late.output()});
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { late.pass_by_value(0); }, {"before any sweep"}));
+}
+
 TEST_P(RunTimePlans, AChainPadsCropsAndSkipsAtItsEnds) {
   const Array x = small_numbers({3, 20}, GetParam());
   const Array y(int32, {3, 9}, GetParam());

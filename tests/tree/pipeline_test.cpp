@@ -111,6 +111,16 @@ TEST_P(TreeStep, HandsPendingLinesToTheNextOperatorWhichNeedNotJudge) {
   expect_as_defined(three, GetParam(), {30, 64}, 0, 30);
 }
 
+TEST_P(TreeStep, BlanksALineThatNoOperatorFollowsToRetry) {
+  const Array x = array_of(float64, {1, 2, 3, 10, 20, 30}, {2, 3}, GetParam());
+  const Array y(float64, x.shape(), GetParam());
+  const Array plain(float64, x.shape());
+  butterfly(Centre{1, 5, 0, false}, x.as<double>(), y.as<double>());
+  reference::butterfly(Centre{1, 5, 0, false}, x.host().as<double>(), plain.as<double>());
+  EXPECT_EQ(y.values(), (Values{-1, 0, 1, -1, -1, -1}));
+  EXPECT_EQ(plain.values(), y.values());
+}
+
 TEST_P(TreeStep, TakesSeveralAxesInTurn) {
   const Array x = array_of(float64, {1, 2, 6, 3, 6, 6}, {2, 3}, GetParam());
   butterfly(Centre{1, 9, 0, true}, x.as<double>(), x.as<double>(), along({1, 0}));

@@ -149,6 +149,16 @@ TEST_P(TreeNetwork, HonoursItsPolicyOrSaysWhyNot) {
   EXPECT_TRUE(fails_with<PolicyError>(plan, {"radices"}));
 }
 
+TEST_P(TreeNetwork, RefusesToWorkInPlaceOnLinesThatItTakesInOppositeOrders) {
+  const Array x(ElementType::float64, {100}, GetParam());
+  Planner planner({}, {x}, {x});
+  Chain chain;
+  chain.steps = {make_step<double>(Centre{1, 2, 0, true}, 100)};
+  planner.sweep(chain, {reversed(planner.input(), 0)}, {planner.output()});
+  const Plan plan = planner.finish();
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { plan(x, x); }, {"overlaps", "separate memory"}));
+}
+
 INSTANTIATE_TEST_SUITE_P(Devices, TreeNetwork, testing::ValuesIn(devices()),
                          [](const auto& device) { return device.param.is_cpu() ? "cpu" : "cuda"; });
 

@@ -328,6 +328,8 @@ class TreeCode {
     all.context_bytes = sizeof(typename T::Context);
     all.accumulator_bytes = sizeof(typename T::Accumulator);
     if constexpr (iterates) {
+      static_assert(is_uniform<typename ScalarRounds::Progress, typename P::R::Progress, W>,
+                    "bplg: the fields of a Tree's Progress must be packs of one width, as a V is");
       all.state_bytes = sizeof(typename P::R::State);
       all.progress_bytes = sizeof(typename P::R::Progress);
       all.progress_field_bytes = alignof(typename ScalarRounds::Progress);

@@ -65,7 +65,7 @@ struct EverySecond {
   static constexpr int lane(int l) { return 2 * l + Parity; }
 };
 template <int W, int Half>
-struct InTurn {
+struct Interleave {
   static constexpr int lane(int l) { return l % 2 * W + Half * W / 2 + l / 2; }
 };
 
@@ -141,8 +141,8 @@ struct Move {
       shuffle<EverySecond<0>>(low, high, all).store(packs);
       shuffle<EverySecond<1>>(low, high, all).store(packs + 1);
     } else {
-      shuffle<InTurn<W, 0>>(packs[0], packs[1], all).store(memory);
-      shuffle<InTurn<W, 1>>(packs[0], packs[1], all).store(memory + sizeof(P));
+      shuffle<Interleave<W, 0>>(packs[0], packs[1], all).store(memory);
+      shuffle<Interleave<W, 1>>(packs[0], packs[1], all).store(memory + sizeof(P));
     }
   }
 

@@ -65,16 +65,16 @@ BPLG_DEVICE char* shared_memory() {
 
 // The same value, but kept in a register. Where registers are scarce, the compiler would rather derive an
 // address again at each use, from the kernel's argument up.
-BPLG_DEVICE int kept(int value) {
+BPLG_DEVICE int in_register(int value) {
   asm volatile("" : "+r"(value));
   return value;
 }
-BPLG_DEVICE char* kept_global(char* pointer) {
+BPLG_DEVICE char* global_in_register(char* pointer) {
   auto address = reinterpret_cast<unsigned long long>(pointer);
   asm volatile("" : "+l"(address));
   return global_pointer(address);
 }
-BPLG_DEVICE char* kept_shared(char* pointer) {
+BPLG_DEVICE char* shared_in_register(char* pointer) {
   constexpr int bias = 16;  // NVRTC 13.0 splits a wide access whose offset from such an address is 0
   unsigned long long address = __cvta_generic_to_shared(pointer - bias);
   asm volatile("" : "+l"(address));
@@ -104,9 +104,9 @@ unsigned shuffle_xor(unsigned lanes, unsigned word, int distance);
 unsigned long long high_product(unsigned long long a, unsigned long long b);
 char* global_pointer(unsigned long long address);
 char* shared_memory();
-int kept(int value);
-char* kept_global(char* pointer);
-char* kept_shared(char* pointer);
+int in_register(int value);
+char* global_in_register(char* pointer);
+char* shared_in_register(char* pointer);
 template <class Word>
 Word load_unchanging(const Word* word);
 

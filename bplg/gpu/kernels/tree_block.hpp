@@ -15,10 +15,11 @@
 
 namespace bplg::detail::gpu {
 
-// A block takes `Lines` lines of up to Ranks · Items elements; if `Full`, of just so many. Neighbouring
-// threads take neighbouring ranks of a line or, `Across`, neighbouring lines. `Ranks` is a power of two where
-// there are several lines, unless `Across`. `Length`, unless 0, is that of every line: it leaves one test a
-// thread where each item would have its own. A kernel that `Retries` takes only the lines that are pending.
+// A line has `Ranks` threads, and a thread's rank is its place among them. A block takes `Lines` lines of up
+// to Ranks · Items elements; if `Full`, of just so many. Neighbouring threads take neighbouring ranks of a
+// line or, `Across`, neighbouring lines. `Ranks` is a power of two where there are several lines, unless
+// `Across`. `Length`, unless 0, is that of every line: it leaves one test a thread where each item would have
+// its own. A kernel that `Retries` takes only the lines that are pending.
 template <int Items, int Ranks, int Lines = 1, bool Across = false, bool Full = false, int Length = 0,
           TreeCopy Copy = TreeCopy::strided, bool Retries = false, int Warp = warp_size>
 struct TreeShape {
@@ -63,7 +64,7 @@ BPLG_DEVICE T get_slot(const char* slot, unsigned pitch = 16) {
 template <class T>
 BPLG_DEVICE T anything() {
   using Word = WordOf<T, (alignof(T) == 8 ? 8 : 4)>;
-  const auto word = static_cast<Word>(kept(0));
+  const auto word = static_cast<Word>(in_register(0));
   Values<Word, sizeof(Slotted<T>) / sizeof(Word)> words;
   BPLG_UNROLL
   for (Word& each : words.item) each = word;

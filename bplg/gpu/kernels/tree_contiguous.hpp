@@ -44,7 +44,7 @@ class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   BPLG_DEVICE void write(int item, const Result& result) const {
     for_each_source(List<Outputs...>{}, [&](auto j, auto output) {
       using Output = decltype(output);
-      constexpr int k = host(inputs + decltype(j)::value);
+      constexpr int k = home(inputs + decltype(j)::value);
       store<Output::bytes>(items_[k] + item * Output::bytes, stored_part<decltype(j)::value, Output>(result));
     });
   }
@@ -128,7 +128,7 @@ class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
       const bool tail = (index / in_sector + (joined ? 0 : line())) % 2 == 1;
       const int along = static_cast<int>(index % in_sector) * Source::bytes;
       const bool present = index < 2 * in_sector && along < (tail ? tail_bytes : head_bytes);
-      return kept(!present ? nowhere : tail ? tail_begin + along : head_end() - Source::bytes - along);
+      return in_register(!present ? nowhere : tail ? tail_begin + along : head_end() - Source::bytes - along);
     }
 
     BPLG_DEVICE void fetch_words(Words& words) const {
@@ -159,9 +159,9 @@ class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
     return staged_before(all, inputs, k);
   }
 
-  static BPLG_DEVICE constexpr int host(int k) {
+  static BPLG_DEVICE constexpr int home(int k) {
     constexpr StagedLayout all[] = {layout<Inputs>()..., layout<Outputs>()...};
-    return host_of(all, inputs, k);
+    return home_of(all, inputs, k);
   }
 
   // Element 0 of the thread's span of array k.
@@ -225,8 +225,9 @@ class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
     }
     const int first = begin + head - S::head_end();
     const bool exists = has_span<Source>();
-    return {kept_global(start + first), kept_shared(shared_ + (staged + first)),
-            kept(exists ? end - tail - first : 0), kept(exists ? head : 0), kept(exists ? tail : 0)};
+    return {global_in_register(start + first), shared_in_register(shared_ + (staged + first)),
+            in_register(exists ? end - tail - first : 0), in_register(exists ? head : 0),
+            in_register(exists ? tail : 0)};
   }
 
   // All loads come before their stores, so that many are in flight.
@@ -282,7 +283,7 @@ class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
     for (int row = rank(); line() < group_.lines && row < bplg::min(rest_, int{rows}); row += Shape::ranks) {
       amend(
           line(),
-          [&] { return load<Out, sizeof(Out)>(staged_line<Output, host(K)>() + row * Output::bytes); },
+          [&] { return load<Out, sizeof(Out)>(staged_line<Output, home(K)>() + row * Output::bytes); },
           [&](const Out& value) { store<alignof(Out)>(first + row * Output::bytes, value); });
     }
   }
@@ -292,7 +293,7 @@ class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
     if (Output::widens && !aligned_)
       return store_each<Output, K>(
           [](unsigned /*line*/, const auto& result, const auto& put) { put(result()); });
-    const int staged = staged_start<Output, host(K)>();
+    const int staged = staged_start<Output, home(K)>();
     const Span<Output> s = span_of<Output, K>(staged);
     // The input whose place the results took may start elsewhere within a word.
     if ((staged - sector_offset(global_start<Output>(K))) % tree_word_bytes == 0) {
@@ -320,11 +321,12 @@ class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   template <int... K>
   BPLG_DEVICE void find_items(Indices<K...> /*inputs*/) {
     const int row = rank() * Shape::items;
-    ((items_[K] = Inputs::staged ? kept_shared(staged_line<Inputs, K>() + row * Inputs::bytes) : nullptr),
+    ((items_[K] =
+          Inputs::staged ? shared_in_register(staged_line<Inputs, K>() + row * Inputs::bytes) : nullptr),
      ...);
     for_each_source(List<Outputs...>{}, [&](auto j, auto output) {
       constexpr int k = inputs + decltype(j)::value;
-      if constexpr (host(k) == k) items_[k] = staged_line<decltype(output), k>() + row * output.bytes;
+      if constexpr (home(k) == k) items_[k] = staged_line<decltype(output), k>() + row * output.bytes;
     });
   }
 

@@ -123,27 +123,27 @@ BPLG_FN constexpr StagedLayout span_layout(int lines, int ranks, int items, int 
 
 // The array in whose place array k is staged. An output takes that of an input which is laid out like it and
 // which no other output has taken. Any other array has its own.
-BPLG_FN constexpr int host_of(const StagedLayout* arrays, int inputs, int k) {
-  int host = k;
+BPLG_FN constexpr int home_of(const StagedLayout* arrays, int inputs, int k) {
+  int home = k;
   unsigned taken = 0;
   for (int output = inputs; output <= k; ++output) {
     const StagedLayout& own = arrays[output];
-    host = output;
+    home = output;
     for (int i = inputs - 1; i >= 0; --i) {
       const StagedLayout& a = arrays[i];
       if ((taken >> i & 1) == 0 && a.bytes > 0 && a.element_bytes == own.element_bytes &&
           a.joined == own.joined && a.pitch == own.pitch)
-        host = i;
+        home = i;
     }
-    taken |= 1U << host;
+    taken |= 1U << home;
   }
-  return host;
+  return home;
 }
 
 // The shared memory that the first `count` arrays take.
 BPLG_FN constexpr int staged_before(const StagedLayout* arrays, int inputs, int count) {
   int bytes = 0;
-  for (int k = 0; k < count; ++k) bytes += host_of(arrays, inputs, k) == k ? arrays[k].bytes : 0;
+  for (int k = 0; k < count; ++k) bytes += home_of(arrays, inputs, k) == k ? arrays[k].bytes : 0;
   return bytes;
 }
 

@@ -79,12 +79,13 @@ BPLG_DEVICE void run_phases(const Op& op, const P& p, unsigned task) {
   using Tree = typename Lines::Tree;
   using Accumulator = typename Tree::Accumulator;
   // Such merges leave no registers in which an accumulator or the arrays' addresses could wait.
-  constexpr bool crowded = sizeof(typename Tree::Summary) > roomy_summary_bytes;
+  constexpr bool short_of_registers = sizeof(typename Tree::Summary) > roomy_summary_bytes;
   const unsigned walker = task % p.walkers;
   const unsigned group_index = task / p.walkers;
   typename Lines::Group group(p, group_index, Shape::lines);
   const auto find_group_again = [&] {
-    if (crowded) group = {p, static_cast<unsigned>(kept(static_cast<int>(group_index))), Shape::lines};
+    if (short_of_registers)
+      group = {p, static_cast<unsigned>(in_register(static_cast<int>(group_index))), Shape::lines};
   };
   const unsigned own = Shape::line_of(thread_index());
   const Size line_bytes = tree_slots_of_line(p.accumulators, p.tiles) * Tree::slot_bytes;
@@ -157,16 +158,16 @@ BPLG_DEVICE void run_phases(const Op& op, const P& p, unsigned task) {
       if constexpr (!is_reduction<Op>) {
         typename Tree::Context context{};
         if (taken && leader) context = get_slot<typename Tree::Context>(line.node(t));
-        if (crowded) accumulator = {};
+        if (short_of_registers) accumulator = {};
         tree.down_sweep(context, accumulator, length, read, lines.writer());
-        if (crowded) hand_in_accumulator(t == walker);
+        if (short_of_registers) hand_in_accumulator(t == walker);
         if (phase == down_sweep_tiles && p.defers_stores) continue;
         tree.announce(verdict);  // for each tile, since held inputs pass through the slots
         find_group_again();
         lines.store(op, tree, own < group.lines && (stored || !verdict.kept), stored);
       }
     }
-    if (!crowded) hand_in_accumulator(true);
+    if (!short_of_registers) hand_in_accumulator(true);
   }
 }
 

@@ -81,7 +81,7 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   // Where array k is staged.
   static BPLG_DEVICE constexpr int array_offset(int k) {
     constexpr StagedLayout all[] = {layout<Inputs>()..., layout<Outputs>()...};
-    return staged_before(all, inputs, host_of(all, inputs, k));
+    return staged_before(all, inputs, home_of(all, inputs, k));
   }
 
   // The element that a thread moves in a turn is at own + offset: one part that depends on the thread and one

@@ -54,8 +54,9 @@ int TreeRoom::tree_registers(const TreeBlock& block) const {
   }
   const int others = block.tile() < length_ ? 50 : 26;
   // A large merge that keeps as much as it passes up holds more than both on the way.
-  const bool swells = tree_.summary_bytes > roomy_summary_bytes && tree_.merge_bytes >= tree_.summary_bytes;
-  const int merging = swells ? 10 : 0;
+  const bool has_large_factors =
+      tree_.summary_bytes > roomy_summary_bytes && tree_.merge_bytes >= tree_.summary_bytes;
+  const int merging = has_large_factors ? 10 : 0;
   return std::max(values / 4 + others + merging, loaded / 4 + 30);
 }
 
@@ -80,7 +81,7 @@ int TreeRoom::resident_warps(const TreeBlock& block) const {
   return std::min(blocks_that_fit(block) * warps_of(block), wanted_warps);
 }
 
-// A kernel that cannot have the wanted warps is not stinted.
+// A kernel that cannot have the wanted warps gets all the registers that it wants.
 int TreeRoom::resident_blocks(const TreeBlock& block) const {
   const int lean_registers = gpu_.registers_per_block / (wanted_warps * gpu_.warp_size);
   return registers_of(block) > lean_registers ? 1 : std::max(blocks_that_fit(block), 1);

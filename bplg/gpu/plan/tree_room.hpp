@@ -1,5 +1,5 @@
-// The room that a block of a Tree takes on a multiprocessor: its shared memory exactly, and its registers by
-// a model of what ptxas needed in the solvers' kernels.
+// The occupancy of a Tree's kernel, from the room that a block takes on a multiprocessor: its shared memory
+// exactly, and its registers by a model of what ptxas needed in the solvers' kernels.
 #pragma once
 
 #include <bplg/gpu/plan/tree_shape.hpp>
