@@ -37,6 +37,7 @@ struct RecurrenceInputs {
 // A context is the h before its range.
 struct Recurrence : RecurrenceInputs {
   static constexpr const char* name = "recurrence";
+  static constexpr bool causal = true;
 
   template <class V>
   BPLG_FN AffineRange<V> start(const AffineRange<V>& element) const {

@@ -48,6 +48,7 @@ BPLG_FN V combined(const Combine& combine, const V& earlier, const V& later) {
 template <class Combine>
 struct InclusiveScan {
   using Network = Tree;
+  static constexpr bool causal = true;
 
   Combine combine;
 
@@ -89,6 +90,7 @@ struct InclusiveScan {
 template <class Combine, class Value>
 struct SeededScan {
   using Network = Tree;
+  static constexpr bool causal = true;
 
   Combine combine;
   Value identity;

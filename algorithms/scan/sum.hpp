@@ -79,6 +79,7 @@ struct SumReduction : Summing {
 // A context is the sum of all that comes before.
 struct SumScan : Summing {
   static constexpr const char* name = "tree_scan";
+  static constexpr bool causal = true;
 
   bool exclusive = false;
 

@@ -70,7 +70,8 @@ struct TreeFacts {
   // As scalars. The last two are 0 unless it iterates.
   int summary_bytes = 0, merge_bytes = 0, fold_bytes = 0, context_bytes = 0, accumulator_bytes = 0;
   int state_bytes = 0, progress_bytes = 0;
-  bool reduces = false, judges = false, sequential = false, takes_at = false, flush_to_zero = false;
+  bool reduces = false, judges = false, sequential = false, causal = false;
+  bool takes_at = false, flush_to_zero = false;
   const cpu::TreeKernels* cpu = nullptr;
 
   // The caller may set these two.

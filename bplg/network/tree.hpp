@@ -31,6 +31,9 @@
 //   Verdict     verdict(Summary, Accumulator, Size length)   on scalars, with the summary as `root` left it
 //   V           blank<V>(int code)                           on scalars: what fills a line that is not kept
 //
+// A scan says `static constexpr bool causal = true`: a range's context depends on nothing after its first
+// element. The CPU then reads a long line once, and may give `root` the summary of only its start.
+//
 // An operator that cannot merge says `static constexpr bool sequential = true`. Its summary then passes
 // through the whole line, and its context back. In place of `merge` and `split` it has, for every element:
 //

@@ -83,6 +83,8 @@ std::vector<PortAt> ports_at(Ports<Each...> /*ports*/, const std::vector<Size>& 
 }
 
 template <class Op>
+using DeclaredCausal = decltype(Op::causal);
+template <class Op>
 using DeclaredFlush = decltype(Op::flush_to_zero);
 
 template <class Op, class... Values>
@@ -113,6 +115,7 @@ TreeFacts tree_facts() {
         !enters_without_at<Op>(typename Members<decltype(R::RoundItem::values)>::Types{}) ||
         (!T::reduces && !valid<CallResult, Leaving<Op>, typename T::Element, typename T::Context>);
   }
+  if constexpr (valid<DeclaredCausal, Op>) facts.causal = Op::causal;
   if constexpr (valid<DeclaredFlush, Op>) facts.flush_to_zero = Op::flush_to_zero;
   facts.cpu = cpu::tree_kernels_for<Op, In>();
   return facts;

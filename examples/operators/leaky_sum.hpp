@@ -5,6 +5,7 @@
 // y[i] = keep[i] · y[i − 1] + x[i]
 struct LeakySum {
   using Network = bplg::Tree;
+  static constexpr bool causal = true;  // no y depends on what follows it, so a long line is read only once
 
   // A range of the line does y ↦ keep · y + sum to whatever came before it.
   template <class V>

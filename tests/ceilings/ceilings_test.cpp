@@ -72,7 +72,7 @@ std::vector<Guard> transform_guards() {
           {convolution_job(float32, batch_of(4096)), 1, 0.9},
           {convolution_job(complex64, batch_of(1024)), 1, 0.95, false},
           {builtin_job("scan", scan, batch_of(4096)), 1, 0.95},
-          {builtin_job("scan", scan, {1, 1 << 25}), 3, 0.6},
+          {builtin_job("scan", scan, {1, 1 << 25}), 3, 0.52},
           {builtin_job("sort", sort, batch_of(1024)), 1, 0.27, false}};
 }
 

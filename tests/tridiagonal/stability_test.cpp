@@ -73,7 +73,7 @@ std::vector<Path> paths() {
     add("whole", "a tree of", 513, gpu, type, true, false, {});
     add("interleaved", "across lines", 512, gpu, type, !first, true, {});
     add("walked", "walks", first ? 513 : 512, gpu, type, first, !first, tiles(8));
-    add("spread", "joins", first ? 512 : 513, gpu, type, !first, false, tiles(32));
+    add("spread", "join of", first ? 512 : 513, gpu, type, !first, false, tiles(32));
     if (first && full())
       add("pivoting_first", "pass 1: qr", 513, gpu, type, false, false, first_try("pivoting"));
     if (first || full())
@@ -100,7 +100,7 @@ class OnEveryPath : public testing::TestWithParam<Path> {
       std::string explanation;
       const std::vector<Outcome> outcomes = solve_batch(systems, given, &explanation);
       const bool walks =
-          way == 2 && GetParam().schedule == "joins";  // `qr` never spreads a system over blocks
+          way == 2 && GetParam().schedule == "join of";  // `qr` never spreads a system over blocks
       ASSERT_TRUE(mentions(explanation, {walks ? "walks" : GetParam().schedule}));
       for (std::size_t i = 0; i < systems.size(); ++i) {
         SCOPED_TRACE(detail::text(systems[i].name, ", system ", i, ", ", name_of(given.method),

@@ -18,24 +18,6 @@ struct TiledLine {
   BPLG_DEVICE char* factors(Size tile) const { return node(tile) + SlotBytes; }
 };
 
-// Calls f(t, the T in slot(t)) for `count` tiles from `first`, in steps of `Step`. One block does this while
-// all others wait, so it keeps several loads in flight where they have room.
-template <class T, int Step, class Slot, class F>
-BPLG_DEVICE void for_slots(Size first, Size count, const Slot& slot, const F& f) {
-  constexpr int in_flight = sizeof(T) <= 16 ? 8 : 1;
-  BPLG_UNROLL_BY(1)
-  for (; count > 0; count -= in_flight, first += in_flight * Step) {
-    T values[in_flight];
-    BPLG_UNROLL
-    for (int i = 0; i < in_flight; ++i)
-      values[i] = get_slot<T>(slot(first + bplg::min(Size{i}, count - 1) * Step));
-    BPLG_UNROLL
-    for (int i = 0; i < in_flight; ++i) {
-      if (i < count) f(first + i * Step, values[i]);
-    }
-  }
-}
-
 // The tree above the tiles: each thread merges some of their summaries, and the block does the rest.
 // `length` is 0 for a line that is not taken. A reduction ends at the root, which rank 0 returns.
 template <class Shape, class Op, class Tree, class Line>
@@ -50,11 +32,9 @@ BPLG_DEVICE typename Tree::Context join(const Op& op, Tree& tree, const Line& li
 
   Summary summary{};
   if (first < end) summary = get_slot<Summary>(line.node(first));
-  for_slots<Summary, 1>(
-      first + 1, end - first - 1, [&](Size t) { return line.node(t); },
-      [&](Size t, const Summary& right) {
-        put_slot(line.factors(t), Tree::Types::merge(op, summary, right, cut(t)));
-      });
+  BPLG_UNROLL_BY(1)
+  for (Size t = first + 1; t < end; ++t)
+    put_slot(line.factors(t), Tree::Types::merge(op, summary, get_slot<Summary>(line.node(t)), cut(t)));
   tree.template merge_threads<false>(summary, each * Shape::tile, length);
 
   typename Tree::Context context{};
@@ -64,9 +44,10 @@ BPLG_DEVICE typename Tree::Context join(const Op& op, Tree& tree, const Line& li
   }
   if constexpr (!is_reduction<Op>) {
     tree.template split_threads<false>(context, each * Shape::tile, length);
-    for_slots<typename Tree::MergeFactors, -1>(
-        end - 1, end - first - 1, [&](Size t) { return line.factors(t); },
-        [&](Size t, const auto& factors) { put_slot(line.node(t), op.split(context, factors, cut(t))); });
+    BPLG_UNROLL_BY(1)
+    for (Size t = end - 1; t > first; --t)
+      put_slot(line.node(t),
+               op.split(context, get_slot<typename Tree::MergeFactors>(line.factors(t)), cut(t)));
     if (first < end) put_slot(line.node(first), context);
   }
   return context;

@@ -58,6 +58,7 @@ class BlockChooser {
         gpu_(gpu),
         length_(step.input_length),
         count_(batch.axes.front().count),
+        problems_(batch.problems),
         inputs_(static_cast<int>(sweep.inputs.size())),
         across_(batch.interleaved),
         room_(tree_, arrays_, inputs_, length_, gpu, spare) {
@@ -78,10 +79,10 @@ class BlockChooser {
     }
   }
 
-  TreeBlock serial(Size problems) const {
+  TreeBlock serial() const {
     TreeBlock block;
     block.lines = power_of_two(count_, allowed(serial_threads));
-    while (block.lines > in_sector_ && problems < Size{block.lines} * gpu_.multiprocessors) block.lines /= 2;
+    while (block.lines > in_sector_ && problems_ < Size{block.lines} * gpu_.multiprocessors) block.lines /= 2;
     if (policy_.problems_per_block != 0) block.lines = policy_.problems_per_block;
     block.next.assign(arrays_.size(), -1);
     block.resident = room_.resident_blocks(block);
@@ -166,7 +167,10 @@ class BlockChooser {
   // that iterates spends little on reading, and much more on a line that does not fit.
   int least_lines() const {
     if (policy_.problems_per_block != 0) return policy_.problems_per_block;
-    return across_ && !tree_.iterates() ? power_of_two(count_, in_sector_) : 1;
+    if (!across_ || tree_.iterates()) return 1;
+    // A whole sector of 16-bit lines would leave multiprocessors idle on a small batch.
+    const bool is_small = problems_ < Size{in_sector_} * gpu_.multiprocessors;
+    return power_of_two(count_, is_small ? std::min(in_sector_, 8) : in_sector_);
   }
 
   // Of at most `threads`. Short lines share a block until it has `filled`.
@@ -235,7 +239,7 @@ class BlockChooser {
   const TreeFacts& tree_;
   const Policy& policy_;
   const GpuInfo& gpu_;
-  Size length_, count_;
+  Size length_, count_, problems_;
   int inputs_;
   bool across_;
   std::vector<BlockArray> arrays_;  // the inputs, then the outputs that are staged
@@ -259,7 +263,7 @@ int slot_bytes_of(const TreeFacts& tree) {
 TreeBlock choose_block(const Step& step, const Sweep& sweep, const TreeBatch& batch, const GpuInfo& gpu,
                        int spare) {
   const BlockChooser chooser(step, sweep, batch, gpu, spare);
-  if (step.tree.serial) return chooser.serial(batch.problems);
+  if (step.tree.serial) return chooser.serial();
   const std::optional<TreeBlock> whole = chooser.whole();
   return whole ? *whole : chooser.tiled();
 }

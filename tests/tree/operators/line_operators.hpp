@@ -97,6 +97,7 @@ struct Centre {
 // From x and a table w: the running sum of w[i] · x[i], and where the element lies, as integers.
 struct Located {
   using Network = bplg::Tree;
+  static constexpr bool causal = true;
   bplg::Table<float> w;
 
   template <class V, class At>
