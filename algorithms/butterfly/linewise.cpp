@@ -30,10 +30,10 @@ void sweep_linewise(Planner& planner, const Operand& in, const Operand& out, con
       sweeps_along(in, between, axes, [&](const Operand& from, const Operand& to, int axis) {
         Sweep sweep{{}, {from}, {to}, {}};
         sweep.chain.axis = axis;
-        complete(sweep);
         return sweep;
       });
   sweeps.back().outputs = {out};
+  for (Sweep& sweep : sweeps) complete(sweep);
   planner.sweep_axes(std::move(sweeps));
 }
 

@@ -32,6 +32,17 @@ Step scan_step(ElementType type, Size length, const ScanOptions& options) {
   });
 }
 
+// A Tree spends about as long on finding a line as on 32 of its elements, so a Merge sums short ones up to
+// three times as fast.
+constexpr Size short_line = 16;
+
+void sum_by_merging(Sweep& sweep, Size length) {
+  sweep.inputs = {as_parts(sweep.inputs[0])};
+  sweep.outputs = {as_parts(sweep.outputs[0])};
+  const auto step = [&](auto x) { return make_step<decltype(x)>(Prefix<Plus>{}, next_power_of_two(length)); };
+  sweep.chain.steps = {for_type<float, double, std::uint32_t, std::uint64_t>(sweep.outputs[0].type, step)};
+}
+
 }  // namespace
 
 Plan plan_scan(const InputView& in, const OutputView& out, const ScanOptions& options) {
@@ -53,6 +64,8 @@ Plan plan_scan(const InputView& in, const OutputView& out, const ScanOptions& op
   if (recurs) others = {filled(planner, type, to.shape, -0.0), filled(planner, type, to.shape, 1)};
   sweep_linewise(planner, from, to, order, [&](Sweep& sweep) {
     const Size length = to.shape[sweep.chain.axis];
+    if (options.op == Operation::sum && !options.exclusive && length <= short_line)
+      return sum_by_merging(sweep, length);
     sweep.inputs.insert(sweep.inputs.end(), others.begin(), others.end());
     sweep.chain.steps = recurs ? recurrence_steps(type, length, options.exclusive)
                                : std::vector<Step>{scan_step(type, length, options)};

@@ -86,6 +86,22 @@ TEST_P(Recurrence, LetsANanReachOnlyWhatFollowsIt) {
   EXPECT_TRUE(is_equal(b, array_of(b.type(), {1, 2, NAN, NAN, 1, 2, 3, 4}, {2, 4})));
 }
 
+// One thread carries from chunk to chunk as it goes, and several read the line twice.
+TEST(RecurrenceOnThreads, GivesTheBitsOfOneThreadInPlaceOrNot) {
+  for (const Dims& shape : {Dims{300'007, 1}, Dims{70'001, 9}}) {
+    const Array a = random_array(float32, shape, 1);
+    const Array b = random_array(float32, shape, 2);
+    const Array one(float32, shape);
+    const Array several(float32, shape);
+    const Plan plan = plan_recurrence(a, b, one, along({0}));
+    plan(a, b, one, bplg::Run{nullptr, {}, 1});
+    plan(a, b, several, bplg::Run{nullptr, {}, 3});
+    plan(a, b, b, bplg::Run{nullptr, {}, 3});
+    EXPECT_EQ(several.bytes(), one.bytes());
+    EXPECT_EQ(b.bytes(), one.bytes());
+  }
+}
+
 TEST(BadRecurrence, NamesItsCause) {
   const Array h(float32, {3, 12});
   const Array whole(ElementType::int32, {3, 12});

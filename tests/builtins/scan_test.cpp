@@ -1,4 +1,5 @@
 #include <bplg/algorithms/reference/scan.hpp>
+#include <bplg/runtime/config.hpp>
 
 #include <cmath>
 #include <numeric>
@@ -38,6 +39,7 @@ TEST_P(Scan, IsInclusiveAndWrapsIntegersAround) {
 TEST_P(Scan, SumsEveryTypeAtAnyLength) {
   EXPECT_TRUE(scans(ElementType::float32, {4, 1000}, GetParam()));
   EXPECT_TRUE(scans(ElementType::complex128, {4, 33}, GetParam()));
+  EXPECT_TRUE(scans(ElementType::complex64, {3, 40, 5}, GetParam(), along({0, 1, 2})));
   EXPECT_TRUE(scans(ElementType::int64, {1, 70001}, GetParam()));
   if (GetParam().is_cuda() && !full()) return;
   for (const ElementType type : {ElementType::float32, ElementType::float64, ElementType::complex64,
@@ -202,6 +204,17 @@ TEST(BadScan, NamesItsCause) {
   EXPECT_TRUE(fails_with<ArgumentError>(
       [&] { scan(user::Compose{}, pair, pair, settings(Operation::sum, false, true)); },
       {"exclusive", "identity"}));
+}
+
+TEST(ScanWithAnOldTuningFile, LoadsAnEntryThatNoLongerApplies) {
+  const TemporaryFolder folder;
+  const Array x(ElementType::float32, {3, 1024});
+  write_file(folder.path() / "old.json", R"({"version": 1, "entries": [
+    {"target": "sse2", "operator": "scan", "type": "float32", "length": 1024, "policy": {"radices": [32, 32]}},
+    {"target": "neon", "operator": "scan", "type": "float32", "length": 1024, "policy": {"radices": [32, 32]}}]})");
+  use_config(folder.path() / "old.json");
+  EXPECT_EQ(plan_scan(x, x).passes().at(0).source, "the default heuristic");
+  use_config("");
 }
 
 TEST(EmptyScan, DoesNothing) {

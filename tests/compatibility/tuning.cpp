@@ -38,8 +38,7 @@ void check_entries(const std::string& file) {
   CHECK(follows(bplg::plan_dct(layout<float>({64, 128}), layout<float>({64, 128})), file, {2, 4, 8}));
   CHECK(follows(bplg::plan_fft(layout<Z>({1024}), layout<Z>({1024})), file));
   CHECK(follows(bplg::plan_wht(layout<float>({64, 16}), layout<float>({64, 16})), file, {2, 8}));
-  // The entry for `scan` loads, but its radices mean nothing to a Tree.
-  CHECK(!follows(bplg::plan_scan(layout<int>({64, 16}), layout<int>({64, 16})), file));
+  CHECK(follows(bplg::plan_scan(layout<int>({64, 16}), layout<int>({64, 16})), file, {2, 2, 2, 2}));
   CHECK(follows(bplg::plan_solve_tridiagonal({1, 4, 1}, layout<double>({100}), layout<double>({100})), file));
   bplg::use_config("");
   CHECK(!follows(bplg::plan_fft(square, square), file));

@@ -68,7 +68,9 @@ TreeSchedule::TreeSchedule(const Sweep& lines, std::size_t step_number, Isa set)
                       lane_movers(isa, array.type, loops.lane_bytes), 0, constant ? 0 : pack_bytes(k)});
     element_bytes += arrays.back().staged_step;
   }
-  chunk_length = lane_length <= (step.tree.reduces ? chunk_bytes : whole_lane_bytes) / element_bytes
+  chunk_length = lane_length <= (step.tree.reduces || (step.tree.causal && along_line) ? chunk_bytes
+                                                                                       : whole_lane_bytes) /
+                                    element_bytes
                      ? lane_length
                      : std::max<Size>(chunk_bytes / element_bytes / strip_length, 1) * strip_length;
   chunks = divide_up(lane_length, chunk_length);
@@ -88,7 +90,8 @@ TreeSchedule::TreeSchedule(const Sweep& lines, std::size_t step_number, Isa set)
     arrays[k].staged = reserve(std::max(staged * arrays[k].staged_step, pack_bytes(k)));
   factors = reserve(staged * loops.fold_bytes);
   of_strips = reserve_level(divide_up(chunk_length, strip_length));
-  of_chunks = reserve_level(chunks);
+  of_chunks = chunks == 1 ? of_strips : reserve_level(chunks);
+  of_prefix = reserve_level(1);
   of_lanes = reserve_level(loops.lanes + 1);
   accumulators = reserve((chunks + 1) * loops.accumulator_bytes);
   progress = reserve(loops.progress_bytes);

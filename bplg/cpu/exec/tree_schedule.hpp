@@ -1,8 +1,8 @@
 // How a Tree's lines are cut for the CPU, and where the pieces lie in a thread's scratch memory.
 //
-// A pack's lanes hold different lines or, `along_line`, equal parts of one line, whose last few elements are
-// then a tail. A lane is cut into chunks that fit the cache, and a chunk into strips. The cuts depend on the
-// shape alone, so the bits do not depend on the threads.
+// A line is cut into chunks that fit the cache. A pack's lanes hold different lines or, `along_line`, equal
+// parts of one chunk; the line's last few elements are then a tail. A lane is cut into strips. The cuts
+// depend on the shape alone, so the bits do not depend on the threads.
 #pragma once
 
 #include <bplg/cpu/kernels/tree_loops.hpp>
@@ -46,13 +46,17 @@ struct TreeSchedule {
   bool retried;                   // another step follows, which needs the inputs of the pending lines intact
 
   bool along_line;
-  bool in_sequence;  // each strip goes on from the one before, and nothing merges
-  Size lane_length, tail;
-  Size chunk_length, chunks;  // the tail is not counted
+  bool in_sequence;           // each strip goes on from the one before, and nothing merges
+  Size lane_length, tail;     // the first is of all its chunks together
+  Size chunk_length, chunks;  // in a lane; the tail is not counted
+
+  Size chunk_elements() const { return chunk_length * (along_line ? loops.lanes : 1); }
+  bool reads_once() const { return chunks == 1 || step.tree.reduces || (step.tree.causal && !in_sequence); }
 
   // Offsets in the scratch memory:
   Size factors = 0, accumulators = 0, progress = 0, spare = 0;
   TreeLevel of_strips, of_chunks, of_lanes;
+  TreeLevel of_prefix;  // of a causal line: the summary of its chunks so far, and its root
   Size scratch_bytes = 0;
 };
 

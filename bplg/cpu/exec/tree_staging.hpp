@@ -1,13 +1,16 @@
-// Moves the lines that share a pack between their arrays and a thread's scratch memory, for a Tree.
+// Moves a chunk of the lines that share a pack between their arrays and a thread's scratch memory, for a
+// Tree.
 #pragma once
 
 #include <bplg/cpu/exec/tree_group.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace bplg::detail::cpu {
 
-// Elements [begin, begin + count) of every lane, staged from position `staged` of the scratch arrays.
+// Elements [begin, begin + count) of every lane of a chunk, staged from position `staged` of the scratch
+// arrays.
 struct Span {
   Size begin, count, staged;
 };
@@ -20,7 +23,8 @@ struct Lanes {
 
 class TreeStaging {
  public:
-  TreeStaging(const TreeSchedule& schedule, const TreeLine* lines, int count, std::byte* scratch,
+  // The thread works in `own`. What lies above the chunks is in the calling thread's scratch, `home`.
+  TreeStaging(const TreeSchedule& schedule, const TreeLine* lines, int count, std::byte* own, std::byte* home,
               std::byte* states)
       : s_(schedule),
         loops_(schedule.loops),
@@ -28,12 +32,26 @@ class TreeStaging {
         arrays_(static_cast<int>(schedule.arrays.size())),
         lines_(lines),
         count_(count),
-        home_(scratch),
+        own_(own),
+        home_(home),
         states_(states) {
-    for (int l = 0; s_.step.tree.takes_at && l < loops_.lanes; ++l)
-      problems_[l] = lines[std::min(l, count - 1)].problem;
-    place(body_, 0, s_.along_line ? s_.lane_length : 0);
-    if (s_.tail > 0) place(tail_, s_.lane_length * loops_.lanes, 0);
+    for (int l = 0; l < loops_.lanes; ++l)
+      problems_[l] = s_.step.tree.takes_at ? lines[std::min(l, count - 1)].problem : 0;
+  }
+
+  void seek(Size chunk) {
+    if (std::exchange(chunk_, chunk) == chunk) return;
+    body_length_ = std::min(s_.chunk_length, s_.lane_length - chunk * s_.chunk_length);
+    place(body_, chunk * s_.chunk_elements(), s_.along_line ? body_length_ : 0);
+    if (has_tail()) place(tail_, s_.length - s_.tail, 0);
+  }
+
+  Size strips() const { return divide_up(body_length_, strip_length); }
+
+  // Stores the lines that their verdicts keep, or all.
+  void store(const Verdict* verdicts) const {
+    store(body_, whole(), verdicts);
+    if (has_tail()) store(tail_, tail(), verdicts);
   }
 
  protected:
@@ -67,24 +85,21 @@ class TreeStaging {
     }
   }
 
-  Span chunk(Size c) const {
-    return {c * s_.chunk_length, std::min(s_.chunk_length, s_.lane_length - c * s_.chunk_length), 0};
-  }
+  bool has_tail() const { return s_.tail > 0 && chunk_ + 1 == s_.chunks; }
+  Span whole() const { return {0, body_length_, 0}; }
   Span tail() const { return {0, s_.tail, s_.chunk_length}; }
-
-  static Size strips_in(const Span& whole) { return divide_up(whole.count, strip_length); }
-  static Span strip_of(const Span& whole, Size r) {
+  Span strip_of(Size r) const {
     const Size first = r * strip_length;
-    return {whole.begin + first, std::min(strip_length, whole.count - first), first};
+    return {first, std::min(strip_length, body_length_ - first), first};
   }
 
-  void load(const Lanes& lanes, const Span& span, std::byte* own) const {
+  void load(const Lanes& lanes, const Span& span) const {
     const Size end = span.begin + span.count;
     for (int k = 0; k < s_.inputs; ++k) {
       const TreeArray& array = s_.arrays[k];
       const LaneAddresses& from = lanes.arrays[k];
       const auto staged = [&](Size i) {
-        return own + array.staged + (span.staged + i - span.begin) * array.staged_step;
+        return own_ + array.staged + (span.staged + i - span.begin) * array.staged_step;
       };
       if (array.staged_step == 0) {
         array.movers.gather(&from, 0, 1, staged(0));
@@ -107,17 +122,17 @@ class TreeStaging {
     }
   }
 
-  // Stores the lines that their verdicts keep, or all. A lane that repeats a line repeats its results too.
-  void store(const Lanes& lanes, const Span& span, std::byte* own, const Verdict* verdicts) const {
+  // A lane that repeats a line repeats its results too.
+  void store(const Lanes& lanes, const Span& span, const Verdict* verdicts) const {
     unsigned kept = 0;
     for (int l = 0; l < count_; ++l) kept |= verdicts == nullptr || verdicts[l].kept ? 1U << l : 0;
     // Of a tail, or of a reduction along a line, only the first lane has the results.
-    const bool whole =
+    const bool all_lanes =
         kept + 1 == 1U << count_ && &lanes == &body_ && !(s_.step.tree.reduces && s_.along_line);
     for (int k = s_.inputs; k < arrays_; ++k) {
       const TreeArray& array = s_.arrays[k];
-      std::byte* const staged = own + array.staged + span.staged * array.staged_step;
-      if (whole) {
+      std::byte* const staged = own_ + array.staged + span.staged * array.staged_step;
+      if (all_lanes) {
         array.movers.scatter(&lanes.arrays[k], span.begin, span.count, staged);
       } else {
         array.movers.scatter_some(&lanes.arrays[k], span.begin, span.count, staged, kept);
@@ -125,21 +140,22 @@ class TreeStaging {
     }
   }
 
-  TreeStrip strip_at(std::byte* own, const Lanes& lanes, const Span& span) const {
+  TreeStrip strip_at(const Lanes& lanes, const Span& span) const {
     TreeStrip strip;
     for (int k = 0; k < arrays_; ++k) {
       strip.steps[k] = s_.arrays[k].staged_step;
-      strip.values[k] = own + s_.arrays[k].staged + span.staged * strip.steps[k];
-      strip.ahead[k] = own;
+      strip.values[k] = own_ + s_.arrays[k].staged + span.staged * strip.steps[k];
+      strip.ahead[k] = own_;
     }
     strip.count = span.count;
-    strip.factors = own + s_.factors + span.staged * loops_.fold_bytes;
-    strip.earlier = s_.in_sequence ? span.begin : 0;
+    strip.factors = own_ + s_.factors + span.staged * loops_.fold_bytes;
+    strip.earlier = s_.in_sequence ? lanes.origin + span.begin : 0;
     strip.length = s_.length;
     strip.index = lanes.origin + span.begin;
     strip.spacing = lanes.spacing;
     strip.problems = problems_;
-    strip.states = states_ + (span.begin + (&lanes == &tail_ ? s_.lane_length : 0)) * loops_.state_bytes;
+    strip.states = states_ + (span.begin + (&lanes == &tail_ ? s_.lane_length : chunk_ * s_.chunk_length)) *
+                                 loops_.state_bytes;
     strip.root = home_ + (s_.step.tree.reduces ? s_.of_chunks.contexts : s_.progress);
     strip.ahead_step = 0;
     strip.ahead_mask = -1;
@@ -147,8 +163,8 @@ class TreeStaging {
   }
 
   // A lane of one chunk fetches the next pack of lines: a guess, which is right for lines that are
-  // interleaved or follow one another without gaps. Those would be evicted before a longer lane ends. So
-  // there the lanes take turns to fetch what they need themselves in the next round of as many strips.
+  // interleaved or follow one another without gaps. Along a line, it fetches the next chunk. Otherwise the
+  // lanes take turns to fetch what they need themselves in the next round of as many strips.
   void look_ahead(TreeStrip& strip, Size begin) const {
     constexpr Size cache_line = 64;
     if (s_.chunks == 1 && s_.batch.problems == count_) return;
@@ -157,13 +173,15 @@ class TreeStaging {
     const bool by_rows = s_.batch.interleaved && (s_.chunks == 1 || !s_.along_line);
     strip.ahead_step = by_rows ? step : step * loops_.lanes;
     strip.ahead_mask = 2 * std::abs(strip.ahead_step) <= cache_line ? 1 : 0;
-    const Size lane = s_.chunks == 1 || by_rows ? 0 : begin / strip_length % loops_.lanes;
+    const Size lane =
+        by_rows || s_.along_line ? 0 : (body_.origin + begin) / strip_length & (loops_.lanes - 1);
+    const Size first = s_.along_line ? s_.chunk_elements() + begin * loops_.lanes
+                                     : begin + (loops_.lanes - lane) * strip_length;
     for (int k = 0; k < arrays_; ++k) {
       const int like = s_.arrays[k].step == step ? k : leader;  // one laid out otherwise is passed over
       strip.ahead[k] = s_.chunks == 1 ? lines_[count_ - 1].arrays[like] +
                                             s_.batch.axes.front().strides[like] + begin * strip.ahead_step
-                                      : body_.arrays[like].first[lane] +
-                                            (begin + (loops_.lanes - lane) * strip_length) * step;
+                                      : body_.arrays[like].first[lane] + first * step;
     }
   }
 
@@ -185,9 +203,11 @@ class TreeStaging {
   int arrays_;
   const TreeLine* lines_;
   int count_;
-  std::byte* home_;  // the calling thread's scratch, which alone holds what lies above the chunks
+  std::byte* own_;
+  std::byte* home_;
   std::byte* states_;
-  Size problems_[max_lanes] = {};
+  Size problems_[max_lanes];
+  Size chunk_ = -1, body_length_ = 0;
   Lanes body_, tail_;
 };
 

@@ -110,7 +110,7 @@ class TreeTask final : public Task {
                          std::min(strip_length, s.chunk_length));
     if (s.chunks > 1)
       pass.schedule +=
-          text("; ", s.chunks, " chunks of ", s.chunk_length, s.step.tree.reduces ? "" : ", each read twice");
+          text("; ", s.chunks, " chunks of ", s.chunk_elements(), s.reads_once() ? "" : ", each read twice");
     return {pass};
   }
 
