@@ -243,13 +243,13 @@ TEST(RunTimePlan, RefusesOperandsThatDoNotFit) {
                       "takes int, but the sweep's operands there hold float32");
   BPLG_EXPECT_REFUSED(s.outputs.push_back(s.outputs[0]), "hold int32, int32");
   BPLG_EXPECT_REFUSED(s.inputs[0] = slice(s.inputs[0], 0, 0, 1), "broadcast them");
-  BPLG_EXPECT_REFUSED(s.inputs[0] = slice(s.inputs[0], 1, 1, 16), "outside its array's 0 to 256");
-  BPLG_EXPECT_REFUSED(s.inputs[0] = slice(s.inputs[0], 2, 0, 1), "slice needs an axis");
+  BPLG_EXPECT_REFUSED(s.inputs[0].offset += 4, "outside its array's 0 to 256");
+  BPLG_EXPECT_REFUSED(s.inputs[0] = slice(s.inputs[0], 2, 0, 1), "axis must be from 0 to under its rank");
   BPLG_EXPECT_REFUSED(s.inputs[0].strides[1] = 1, "count bytes");
   BPLG_EXPECT_REFUSED(s.inputs[0].slot = 3, "not one of this planner's");
   BPLG_EXPECT_REFUSED(s.outputs = s.inputs, "cannot write to an input");
   BPLG_EXPECT_REFUSED(s.outputs[0].strides[0] = 0, "broadcast");
-  BPLG_EXPECT_REFUSED(s.outputs[0] = slice(planner.scratch(int32, {3, 16}), 0, 0, 4), "outside its array");
+  BPLG_EXPECT_REFUSED((s.outputs[0] = planner.scratch(int32, {3, 16})).shape[0] = 4, "outside its array");
   BPLG_EXPECT_REFUSED(planner.sweep_axes({s, s}), "the one before wrote");
 }
 

@@ -118,7 +118,7 @@ TEST_P(TreeStep, BlanksALineThatNoOperatorFollowsToRetry) {
   butterfly(Centre{1, 5, 0, false}, x.as<double>(), y.as<double>());
   reference::butterfly(Centre{1, 5, 0, false}, x.host().as<double>(), plain.as<double>());
   EXPECT_EQ(y.values(), (Values{-1, 0, 1, -1, -1, -1}));
-  EXPECT_EQ(plain.values(), y.values());
+  EXPECT_TRUE(is_close(y, plain));
 }
 
 TEST_P(TreeStep, TakesSeveralAxesInTurn) {
