@@ -35,8 +35,8 @@ class TreeStaging {
         own_(own),
         home_(home),
         states_(states) {
-    for (int l = 0; l < loops_.lanes; ++l)
-      problems_[l] = s_.step.tree.takes_at ? lines[std::min(l, count - 1)].problem : 0;
+    for (int l = 0; s_.step.tree.takes_at && l < loops_.lanes; ++l)
+      problems_[l] = lines[std::min(l, count - 1)].problem;
   }
 
   void seek(Size chunk) {
@@ -206,7 +206,7 @@ class TreeStaging {
   std::byte* own_;
   std::byte* home_;
   std::byte* states_;
-  Size problems_[max_lanes];
+  Size problems_[max_lanes] = {};
   Size chunk_ = -1, body_length_ = 0;
   Lanes body_, tail_;
 };

@@ -191,7 +191,15 @@ class TreeCode {
       to.values[k.value] = from.values[k.value];
       to.steps[k.value] = from.steps[k.value];
     });
-    std::memcpy(&to.count, &from.count, offsetof(TreeStrip, ahead) - offsetof(TreeStrip, count));
+    to.count = from.count;
+    to.factors = from.factors;
+    to.earlier = from.earlier;
+    to.length = from.length;
+    to.index = from.index;
+    to.spacing = from.spacing;
+    to.problems = from.problems;
+    to.states = from.states;
+    to.root = from.root;
   }
 
   struct Fold {

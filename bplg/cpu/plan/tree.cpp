@@ -9,12 +9,16 @@ namespace {
 // Steps through the lines of a batch in order.
 class LineCursor {
  public:
-  LineCursor(const TreeBatch& batch, const TreeLine& first, Size problem) : batch_(batch), line_(first) {
-    for (std::size_t a = 0; a < batch.axes.size(); ++a) {
+  LineCursor(const TreeSchedule& schedule, std::byte* const* slots, Size problem) : batch_(schedule.batch) {
+    std::byte** address = line_.arrays;
+    for (const Operand& array : schedule.sweep.inputs) *address++ = slots[array.slot] + array.offset;
+    for (const Operand& array : schedule.sweep.outputs) *address++ = slots[array.slot] + array.offset;
+    line_.problem = 0;
+    for (std::size_t a = 0; a < batch_.axes.size(); ++a) {
       index_[a] = 0;
       if (problem == 0) continue;
-      move(a, problem % batch.axes[a].count);
-      problem /= batch.axes[a].count;
+      move(a, problem % batch_.axes[a].count);
+      problem /= batch_.axes[a].count;
     }
   }
 
@@ -56,14 +60,8 @@ class TreeTask final : public Task {
   void run(std::byte* const* slots, const Run& run) const override {
     const Sweep& sweep = schedule_.sweep;
     const bool retries = schedule_.step.tree.retries;
-    TreeLine first;
-    first.problem = 0;
-    std::byte** address = first.arrays;
-    for (const Operand& array : sweep.inputs) *address++ = slots[array.slot] + array.offset;
-    for (const Operand& array : sweep.outputs) *address++ = slots[array.slot] + array.offset;
-
     const Size problems = schedule_.batch.problems;
-    if (retries && !has_pending(first)) return;
+    if (retries && !has_pending(slots)) return;
     const int per_pack = schedule_.along_line ? 1 : schedule_.loops.lanes;
     const Size packs = divide_up(problems, Size{per_pack});
     const Size bytes = problems * schedule_.length * schedule_.arrays.back().bytes * schedule_.inputs;
@@ -87,7 +85,7 @@ class TreeTask final : public Task {
                        scratch.of(threads) + share * states);
         count = 0;
       };
-      LineCursor cursor(schedule_.batch, first, begin * per_pack);
+      LineCursor cursor(schedule_, slots, begin * per_pack);
       for (Size p = begin * per_pack; p < std::min(end * per_pack, problems); ++p, cursor.advance()) {
         if (retries && !is_pending(cursor)) continue;
         cursor.copy_to(lines[count]);
@@ -122,8 +120,8 @@ class TreeTask final : public Task {
     return *reinterpret_cast<const int*>(line.array(schedule_.arrays.size())) == Verdict::pending;
   }
 
-  bool has_pending(const TreeLine& first) const {
-    LineCursor cursor(schedule_.batch, first, 0);
+  bool has_pending(std::byte* const* slots) const {
+    LineCursor cursor(schedule_, slots, 0);
     for (Size p = 0; p < schedule_.batch.problems; ++p, cursor.advance()) {
       if (is_pending(cursor)) return true;
     }
