@@ -21,7 +21,7 @@ from ._linewise import HALVES, NARROW_INTEGERS, Call, call_in, call_of
 
 Operation: TypeAlias = Literal["sum", "prod", "min", "max"] | np.ufunc
 
-_UFUNCS = {np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max"}
+_UFUNCS: dict[np.ufunc, str] = {np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max"}
 _TYPES = (*NARROW_INTEGERS, "int32", "int64", "uint32", "uint64", *HALVES, *COMPLEX_OF)
 
 
