@@ -32,9 +32,12 @@ Step scan_step(ElementType type, Size length, const ScanOptions& options) {
   });
 }
 
-// A Tree spends about as long on finding a line as on 32 of its elements, so a Merge sums short ones up to
-// three times as fast.
-constexpr Size short_line = 16;
+// On a CPU, a Merge sums lines of up to 32 two to three times as fast as a Tree, which spends about as long
+// on finding a line as on 32 of its elements. It also takes interleaved lines by whole cache lines, and is up
+// to twice as fast on those, until its N log N work tells.
+bool merges_faster(const Operand& out, int axis) {
+  return out.shape[axis] <= (is_strided(out, axis) ? 4096 : 32);
+}
 
 void sum_by_merging(Sweep& sweep, Size length) {
   sweep.inputs = {as_parts(sweep.inputs[0])};
@@ -64,7 +67,7 @@ Plan plan_scan(const InputView& in, const OutputView& out, const ScanOptions& op
   if (recurs) others = {filled(planner, type, to.shape, -0.0), filled(planner, type, to.shape, 1)};
   sweep_linewise(planner, from, to, order, [&](Sweep& sweep) {
     const Size length = to.shape[sweep.chain.axis];
-    if (options.op == Operation::sum && !options.exclusive && length <= short_line)
+    if (options.op == Operation::sum && !options.exclusive && merges_faster(to, sweep.chain.axis))
       return sum_by_merging(sweep, length);
     sweep.inputs.insert(sweep.inputs.end(), others.begin(), others.end());
     sweep.chain.steps = recurs ? recurrence_steps(type, length, options.exclusive)

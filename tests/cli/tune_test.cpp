@@ -82,7 +82,8 @@ TEST_F(Cli, ExplainNamesTheEntriesOfEachFunctionThatTuneTakes) {
   const std::pair<const char*, const char*> cases[] = {
       {"rfft --shape 8,1024", "network: fft complex64 512\n"},
       {"wht --shape 8,64 --dtype complex128", "network: wht float64 64"},
-      {"scan --shape 100,8 --axis 0", "network: tree_scan float32 100, strided\n"}};
+      {"scan --shape 8,100", "network: tree_scan float32 100\n"},
+      {"scan --shape 100,8 --axis 0", "network: scan float32 128, strided\n"}};
   for (const auto& [call, network] : cases)
     EXPECT_TRUE(mentions(succeed(detail::text("bplg explain ", call, " --device cpu")), {network}));
   EXPECT_TRUE(fails("bplg explain wht --shape 8 --norm ortho", {"wht has no option --norm"}));

@@ -167,10 +167,7 @@ class BlockChooser {
   // that iterates spends little on reading, and much more on a line that does not fit.
   int least_lines() const {
     if (policy_.problems_per_block != 0) return policy_.problems_per_block;
-    if (!across_ || tree_.iterates()) return 1;
-    // A whole sector of 16-bit lines would leave multiprocessors idle on a small batch.
-    const bool is_small = problems_ < Size{in_sector_} * gpu_.multiprocessors;
-    return power_of_two(count_, is_small ? std::min(in_sector_, 8) : in_sector_);
+    return across_ && !tree_.iterates() ? power_of_two(count_, in_sector_) : 1;
   }
 
   // Of at most `threads`. Short lines share a block until it has `filled`.
