@@ -169,6 +169,8 @@ TEST(CpuSchedules, ExplainShowsARadixAsTheFactorsThatItRunsAs) {
 }
 
 TEST(CpuSchedules, ExplainShowsAStageThatOnlyStores) {
+  if (!is_supported(detail::cpu::Isa::avx2)) GTEST_SKIP() << "the cases are for AVX2's loops";
+  const test::ScopedVariable variable("BPLG_ISA", "avx2");
   Policy policy;
   policy.lanes = Policy::Lanes::batch;
   policy.radices = {4, 7};

@@ -259,7 +259,7 @@ TEST(BadCalls, NameTheirCause) {
   EXPECT_TRUE(refused({12}, {12}, {"Hadamard cannot take length 12", "radices (2)", "16", "identity"}));
   EXPECT_TRUE(refused({2, 8}, {2, 16}, {"lines of 8", "(2, 16)"}));
   EXPECT_TRUE(refused({2, 8}, {4, 8}, {"(2, 8)", "(4, 8)", "axis 0"}));
-  EXPECT_TRUE(refused({2, 8}, {8}, {"(2, 8)", "does not broadcast"}));
+  EXPECT_TRUE(refused({2, 8}, {8}, {"(2, 8)", "more axes than the output"}));
   EXPECT_TRUE(refused({2, 0}, {2, 0}, {"at least 1", "axis 1"}));
   EXPECT_TRUE(fails_with<ArgumentError>(
       [&] { butterfly(user::Recurrence{}, zip(view(x, {8}), view(x, {5})), view(y, {8})); }, {"(5)", "(8)"}));
