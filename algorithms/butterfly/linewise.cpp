@@ -37,13 +37,18 @@ void sweep_linewise(Planner& planner, const Operand& in, const Operand& out, con
   planner.sweep_axes(std::move(sweeps));
 }
 
+Dims without_axis(const Dims& shape, int axis) {
+  Dims rest;
+  for (int i = 0; i < shape.size(); ++i) {
+    if (i != axis) rest.push_back(shape[i]);
+  }
+  return rest;
+}
+
 Operand one_a_line(const char* name, const Operand& given, const Dims& shape, int axis, bool repeats) {
   Dims kept = shape;
   kept[axis] = 1;
-  Dims dropped;
-  for (int i = 0; i < shape.size(); ++i) {
-    if (i != axis) dropped.push_back(shape[i]);
-  }
+  const Dims dropped = without_axis(shape, axis);
   const Dims& wanted = given.shape.size() == shape.size() ? kept : dropped;
   bool fits = repeats ? given.shape.size() <= wanted.size() : given.shape == wanted;
   for (int i = 1; fits && i <= given.shape.size(); ++i) {

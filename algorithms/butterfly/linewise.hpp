@@ -44,6 +44,8 @@ constexpr Size next_power_of_two(Size least) {
 void sweep_linewise(Planner& planner, const Operand& in, const Operand& out, const std::vector<int>& axes,
                     const std::function<void(Sweep&)>& complete);
 
+Dims without_axis(const Dims& shape, int axis);
+
 // An array with one value for each line of `shape`, given with a length of 1 on the axis or without it. If it
 // `repeats`, it may be one that broadcasts to those.
 Operand one_a_line(const char* name, const Operand& given, const Dims& shape, int axis, bool repeats = false);

@@ -1,3 +1,4 @@
+#include <bplg/algorithms/butterfly/linewise.hpp>
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/plan/plan_cache.hpp>
 

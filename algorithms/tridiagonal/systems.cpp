@@ -1,3 +1,4 @@
+#include <bplg/algorithms/butterfly/linewise.hpp>
 #include <bplg/algorithms/tridiagonal/systems.hpp>
 
 #include <new>
@@ -114,14 +115,6 @@ void check_status(const InputView& status, const Dims& shape, int axis) {
     fail("status has shape ", status.shape(), ", but holds one value a system, so it needs ",
          without_axis(shape, axis), " or ", kept);
   }
-}
-
-Dims without_axis(const Dims& shape, int axis) {
-  Dims rest;
-  for (int i = 0; i < shape.size(); ++i) {
-    if (i != axis) rest.push_back(shape[i]);
-  }
-  return rest;
 }
 
 Views::Views(const TridiagonalMatrix& matrix, ElementType coefficients, const InputView& rhs,

@@ -17,8 +17,6 @@ int check_shapes(const TridiagonalMatrix& matrix, const InputView& rhs, const In
                  const TridiagonalOptions& options);
 void check_status(const InputView& status, const Dims& shape, int axis);
 
-Dims without_axis(const Dims& shape, int axis);
-
 // All of a call's arrays. A scalar becomes a host view of rank 0 that points into this object.
 class Views {
  public:

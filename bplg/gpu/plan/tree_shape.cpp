@@ -58,7 +58,6 @@ class BlockChooser {
         gpu_(gpu),
         length_(step.input_length),
         count_(batch.axes.front().count),
-        problems_(batch.problems),
         inputs_(static_cast<int>(sweep.inputs.size())),
         across_(batch.interleaved),
         room_(tree_, arrays_, inputs_, length_, gpu, spare) {
@@ -79,10 +78,10 @@ class BlockChooser {
     }
   }
 
-  TreeBlock serial() const {
+  TreeBlock serial(Size problems) const {
     TreeBlock block;
     block.lines = power_of_two(count_, allowed(serial_threads));
-    while (block.lines > in_sector_ && problems_ < Size{block.lines} * gpu_.multiprocessors) block.lines /= 2;
+    while (block.lines > in_sector_ && problems < Size{block.lines} * gpu_.multiprocessors) block.lines /= 2;
     if (policy_.problems_per_block != 0) block.lines = policy_.problems_per_block;
     block.next.assign(arrays_.size(), -1);
     block.resident = room_.resident_blocks(block);
@@ -236,7 +235,7 @@ class BlockChooser {
   const TreeFacts& tree_;
   const Policy& policy_;
   const GpuInfo& gpu_;
-  Size length_, count_, problems_;
+  Size length_, count_;
   int inputs_;
   bool across_;
   std::vector<BlockArray> arrays_;  // the inputs, then the outputs that are staged
@@ -260,7 +259,7 @@ int slot_bytes_of(const TreeFacts& tree) {
 TreeBlock choose_block(const Step& step, const Sweep& sweep, const TreeBatch& batch, const GpuInfo& gpu,
                        int spare) {
   const BlockChooser chooser(step, sweep, batch, gpu, spare);
-  if (step.tree.serial) return chooser.serial();
+  if (step.tree.serial) return chooser.serial(batch.problems);
   const std::optional<TreeBlock> whole = chooser.whole();
   return whole ? *whole : chooser.tiled();
 }
