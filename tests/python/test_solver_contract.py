@@ -151,6 +151,15 @@ def test_a_growing_solution_is_kept_and_flagged_once_it_hides_the_right_hand_sid
 
 
 def test_one_large_row_hides_no_error_in_the_others():
+    system = np.ones((4, 8, 64)) * np.reshape([1, 3, 1, 1], (4, 1, 1))
+    system[1, :, 0] = 3e-7
+    system[0, :, 0] = system[2, :, -1] = 0
+    exact = exact_solution(system[:, 0])
+    system[..., -1] *= 2.0**20
+    assert abs(bplg.solve_tridiagonal(*system) - exact).max() <= 1e-15 * abs(exact).max()
+
+
+def test_scaling_one_row_changes_no_bit_of_the_solution():
     system = np.ones((4, 40, 64)) * np.reshape([1, 3, 1, 1], (4, 1, 1))
     system[1, :, 0] = np.linspace(3e-7, 6e-7, 40)
     system[0, :, 0] = system[2, :, -1] = 0
