@@ -197,6 +197,10 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
 
   // The row takes eight times its share of the residual, so that what is handed on to earlier rows dies away.
   // The relation's terms may overstate what those rows can take by two times, or by four if they are complex.
+  //
+  // Where `own` is too small to move the relation's residual, that share would only magnify its rounding. The
+  // row then decides alone, as in Bunch's 2 × 2 pivot. The following `own` is large to the same degree, so
+  // the residual still dies away over the two rows.
   template <class C, class X>
   static BPLG_FN X unknown_before(const Relation<C, X>& relation, const Row<C, X>& row,
                                   const Multipliers<C>& by, const X& x, const X& after) {
@@ -204,10 +208,12 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
     using R = Real<C>;
     const R in_row =
         at_least(row.diagonal) * counted(x) + at_least(row.upper) * counted(after) + at_least(row.rhs);
-    const R in_relation = (at_least(relation.of.next) * counted(x) + relation.rhs_error) * T{0.125};
+    const R of_next = at_least(relation.of.next) * counted(x);
+    const R in_relation = (of_next + relation.rhs_error) * T{0.125};
     const R unit = unit_scale(larger(in_row, in_relation));
     const auto only_relation = at_least(by.of_relation) == T{0} || in_relation == T{0};
-    const auto only_row = at_least(by.of_row) == T{0};
+    const auto only_row = at_least(by.of_row) == T{0} ||
+                          at_least(by.of_row) * in_row < at_least(by.of_relation) * of_next * T{0.125};
     const auto weight = [&](const C& coefficient, const R& share)
                             BPLG_INLINE { return C(conjugate(direction(coefficient)) * share); };
     const C to_relation = weight(

@@ -159,6 +159,16 @@ def test_one_large_row_hides_no_error_in_the_others():
     assert abs(bplg.solve_tridiagonal(*system) - exact).max() <= 1e-15 * abs(exact).max()
 
 
+@pytest.mark.parametrize("dtype", "dD")
+def test_a_tiny_pivot_costs_no_digits(dtype):
+    system = np.ones((4, 60, 16)) * np.reshape([1, 3, 1, 1], (4, 1, 1))
+    system[1, :, 0] = np.r_[np.linspace(3e-7, 6e-7, 40), np.geomspace(1e-30, 1e-7, 20)]
+    system[0, :, 0] = system[2, :, -1] = 0
+    exact = np.array([exact_solution(one) for one in np.swapaxes(system, 0, 1)])
+    x = bplg.solve_tridiagonal(*system * (1 if dtype == "d" else 1j))
+    assert (abs(x - exact).max(-1) <= 1e-15 * abs(exact).max(-1)).all()
+
+
 def test_scaling_one_row_changes_no_bit_of_the_solution():
     system = np.ones((4, 40, 64)) * np.reshape([1, 3, 1, 1], (4, 1, 1))
     system[1, :, 0] = np.linspace(3e-7, 6e-7, 40)
