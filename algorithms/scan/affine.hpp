@@ -114,6 +114,10 @@ struct RecurrenceInOrder : RecurrenceInputs {
   BPLG_FN V fold(V& h, const AffineRange<V>& element) const {
     const V before = h;
     h = element.map(before);
+    if constexpr (is_complex<V>) {  // a product starts from 1, whose zero part would turn ∞ into NaN
+      const auto is_one = before.re == LaneOf<V>{1} && before.im == LaneOf<V>{0};
+      h = bplg::select(is_one, V(element.map.gain + element.map.offset), h);
+    }
     return exclusive ? before : h;
   }
 

@@ -42,6 +42,15 @@ def test_an_exclusive_scan_starts_from_the_identity_of_its_type(dtype, op, ident
     assert bplg.scan(np.ones(3, dtype), op=op, exclusive=True)[0] == identity
 
 
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_a_complex_product_starts_with_its_first_element_even_if_infinite(dtype, device):
+    x = np.ones((4, 5), dtype)
+    x[:, 0] = complex(np.inf, 0), complex(2, -np.inf), complex(np.inf, np.inf), complex(np.nan, 3)
+    for exclusive in False, True:
+        first = bplg.scan(x, op="prod", exclusive=exclusive, device=device)[:, int(exclusive)]
+        np.testing.assert_array_equal([first.real, first.imag], [x[:, 0].real, x[:, 0].imag])
+
+
 def test_reduce_gives_a_scalar_for_a_vector_and_the_identity_for_nothing():
     total = bplg.reduce(np.float32([1, 2]))
     assert (type(total), total) == (np.float32, 3)
