@@ -150,10 +150,16 @@ def test_a_growing_solution_is_kept_and_flagged_once_it_hides_the_right_hand_sid
             np.testing.assert_allclose(x, 2.0 ** np.arange(1, n + 1) - 1, rtol=1e-13)
 
 
-def test_one_large_row_hides_no_error_in_the_others():
-    system = np.ones((4, 8, 64)) * np.reshape([1, 3, 1, 1], (4, 1, 1))
-    system[1, :, 0] = 3e-7
+def with_first_pivots(pivots, n):
+    """For each pivot, the system (1, 3, 1) with ones on the right."""
+    system = np.ones((4, len(pivots), n)) * np.reshape([1, 3, 1, 1], (4, 1, 1))
+    system[1, :, 0] = pivots
     system[0, :, 0] = system[2, :, -1] = 0
+    return system
+
+
+def test_one_large_row_hides_no_error_in_the_others():
+    system = with_first_pivots([3e-7] * 8, 64)
     exact = exact_solution(system[:, 0])
     system[..., -1] *= 2.0**20
     assert abs(bplg.solve_tridiagonal(*system) - exact).max() <= 1e-15 * abs(exact).max()
@@ -161,18 +167,14 @@ def test_one_large_row_hides_no_error_in_the_others():
 
 @pytest.mark.parametrize("dtype", "dD")
 def test_a_tiny_pivot_costs_no_digits(dtype):
-    system = np.ones((4, 60, 16)) * np.reshape([1, 3, 1, 1], (4, 1, 1))
-    system[1, :, 0] = np.r_[np.linspace(3e-7, 6e-7, 40), np.geomspace(1e-30, 1e-7, 20)]
-    system[0, :, 0] = system[2, :, -1] = 0
+    system = with_first_pivots(np.r_[np.linspace(3e-7, 6e-7, 40), np.geomspace(1e-30, 1e-7, 20)], 16)
     exact = np.array([exact_solution(one) for one in np.swapaxes(system, 0, 1)])
     x = bplg.solve_tridiagonal(*system * (1 if dtype == "d" else 1j))
     assert (abs(x - exact).max(-1) <= 1e-15 * abs(exact).max(-1)).all()
 
 
 def test_scaling_one_row_changes_no_bit_of_the_solution():
-    system = np.ones((4, 40, 64)) * np.reshape([1, 3, 1, 1], (4, 1, 1))
-    system[1, :, 0] = np.linspace(3e-7, 6e-7, 40)
-    system[0, :, 0] = system[2, :, -1] = 0
+    system = with_first_pivots(np.linspace(3e-7, 6e-7, 40), 64)
     unscaled = bplg.solve_tridiagonal(*system)
     system[..., -1] *= 2.0**20
     x = bplg.solve_tridiagonal(*system)
