@@ -1,5 +1,4 @@
-// The type II cosine transform and its inverse inside a kernel of your own, used as BlockFft is. N and
-// N / Threads are even, and the rules of BlockFft hold for N / 2.
+// The type II cosine transform and its inverse inside your own kernel.
 //
 // Makhoul's order v = x[0], x[2], …, x[3], x[1] makes the transform part of an FFT. Pairs of v as complex
 // numbers have an FFT Z of length N / 2, and with indices of Z taken modulo N / 2,
@@ -12,6 +11,8 @@
 
 namespace bplg {
 
+/// The cosine transform of type II and its inverse, used like `BlockFft`. `Length / Threads` must be even,
+/// and the rules of `BlockFft` must hold for `Length / 2`.
 template <class T, int Length, int Threads>
 class BlockDct {
   static_assert(Length % (2 * Threads) == 0, "bplg: BlockDct needs an even number of items a thread");
@@ -22,19 +23,21 @@ class BlockDct {
   using Pairs = BlockExchange<Complex<T>, half, Threads>;
 
  public:
-  static constexpr int items = Reals::items;
+  static constexpr int items = Reals::items;  ///< Length / Threads
 
+  /// Declare it __shared__.
   union Storage {
     typename Reals::Storage reals;
     typename Pairs::Storage pairs;
   };
 
+  /// The twiddle factors.
   struct Weights {
     typename Fft::Weights fft;
     detail::gpu::AlignedWeight<Complex<T>> a[Length + 1];
   };
 
-  // On the host. One table serves both directions.
+  /// Call it on the host, and copy the result to the device. One table serves both directions.
   static Weights weights() {
     Weights table{Fft::weights(), {}};
     for (Size k = 0; k <= Length; ++k) {
@@ -45,6 +48,7 @@ class BlockDct {
     return table;
   }
 
+  /// `thread` is this thread's number within its line, by default threadIdx.x.
   BPLG_DEVICE BlockDct(Storage& storage, const Weights& weights)
       : reals_(storage.reals), pairs_(storage.pairs), fft_(storage.pairs, weights.fft), weights_(weights) {}
   BPLG_DEVICE BlockDct(Storage& storage, const Weights& weights, unsigned thread)
@@ -53,7 +57,7 @@ class BlockDct {
         fft_(storage.pairs, weights.fft, thread),
         weights_(weights) {}
 
-  // As bplg::dct and bplg::idct with their default options, times `scale`.
+  /// In place: bplg::dct with its default options, times `scale`.
   BPLG_DEVICE void forward(T (&x)[items], T scale = 1) const {
     Complex<T> z[items / 2];
     reals_.gather(x, z, [](unsigned j, const auto& line) {
@@ -66,6 +70,7 @@ class BlockDct {
     });
   }
 
+  /// In place: bplg::idct with its default options, times `scale`.
   BPLG_DEVICE void inverse(T (&y)[items], T scale = 1) const {
     Complex<T> z[items / 2];
     reals_.gather(y, z, [&](unsigned j, const auto& line) {

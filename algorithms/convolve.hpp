@@ -1,19 +1,19 @@
-// Convolution by FFT, y[k] = Σ a[j] b[k − j], along any axes, as scipy.signal.fftconvolve defines it.
-// The other axes broadcast as in NumPy, so a filter of shape (m) serves a batch of shape (rows, n).
-// An input of lower rank that has one axis for each convolved axis lies along them, in the array's order. Any
-// other is matched from the last axis, and must reach every convolved one unless it is a single value.
-// Along an axis where either input has length 1 it only multiplies, and where either has 0 the output is
-// empty. All three arrays have one precision, and the output is complex if either input is.
-//
-// One sweep takes a line through FFT, product and inverse FFT. A long signal with a short filter is cut into
-// overlapping blocks (overlap-save). To run in place, a plan must be made with the views in place.
+/// Convolution by FFT, along any axes, as `scipy.signal.fftconvolve` defines it:
+///
+///   y[k] = Σ a[j] b[k − j]
+///
+/// The other axes broadcast as in NumPy, so a filter of shape (m) serves a batch of shape (rows, n). All
+/// three arrays have the same precision, and the output is complex if either input is.
+///
+/// A long signal with a short filter is cut into overlapping blocks (overlap-save). So a plan runs in place
+/// only if it was made with views that are in place.
 #pragma once
 
 #include <bplg/plan/plan.hpp>
 
 namespace bplg {
 
-// Which part of the result to keep, for lengths n of `a` and m of `b`.
+/// Which part of the result to keep, where `a` has length n and `b` has length m.
 enum class ConvolveMode {
   full,      // all n + m − 1 elements
   same,      // the n in the middle, from (m − 1) / 2
@@ -21,8 +21,9 @@ enum class ConvolveMode {
   circular,  // indices wrap at max(n, m)
 };
 
+/// The options of `convolve`. A `ConvolveMode` converts to it.
 struct ConvolveOptions : Options {
-  ConvolveMode mode = ConvolveMode::full;
+  ConvolveMode mode = ConvolveMode::full;  ///< which part to keep
 
   ConvolveOptions() = default;
   ConvolveOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
@@ -31,18 +32,17 @@ struct ConvolveOptions : Options {
   ConvolveOptions(const Other& of_another_family) = delete;
 };
 
-// The shape that the output must have.
+/// The shape that the output must have, for inputs of shapes `a` and `b`.
 Dims convolved_shape(const Dims& a, const Dims& b, const ConvolveOptions& options = {});
 
+/// Convolves `a` with `b`. Run the plan as `plan(a, b, out)`.
 void convolve(const InputView& a, const InputView& b, const OutputView& out,
               const ConvolveOptions& options = {});
-
-// Run it as plan(a, b, out).
 Plan plan_convolve(const InputView& a, const InputView& b, const OutputView& out,
                    const ConvolveOptions& options = {});
 
-// The same with `b` fixed: its values are read now, from the host or the device, and the plan keeps their
-// spectrum. Run it as plan(a, out).
+/// A plan for a fixed filter `b`. It reads `b` now, from the host or the device, and keeps its spectrum. Run
+/// it as `plan(a, out)`.
 Plan plan_convolve_with(const InputView& a, const InputView& b, const OutputView& out,
                         const ConvolveOptions& options = {});
 

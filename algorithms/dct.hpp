@@ -1,17 +1,18 @@
-// Discrete cosine and sine transforms of real data, types I to IV, as SciPy defines them. Type II is
-//
-//   y[k] = 2 Σ x[j] cos(π k (2j + 1) / 2N),      y[k] = 2 Σ x[j] sin(π (k + 1)(2j + 1) / 2N).
-//
-// Along each axis N is the output's length: a shorter input is padded with zeros and a longer one truncated.
+/// Discrete cosine and sine transforms of real data, types I to IV, as SciPy defines them. Type II is
+///
+///   y[k] = 2 Σ x[j] cos(π k (2j + 1) / 2N),      y[k] = 2 Σ x[j] sin(π (k + 1)(2j + 1) / 2N).
+///
+/// Along each axis N is the output's length: a shorter input is padded with zeros and a longer one truncated.
 #pragma once
 
 #include <bplg/algorithms/fft.hpp>
 
 namespace bplg {
 
+/// The options of the cosine and sine transforms.
 struct DctOptions : FftOptions {
-  int type = 2;
-  // Whether to weigh the end terms so that the matrix is orthogonal. None: only with Norm::ortho.
+  int type = 2;  ///< 1 to 4
+  /// Whether to scale the end terms so that the matrix is orthogonal. By default, only with Norm::ortho.
   std::optional<bool> orthogonalize;
 
   DctOptions() = default;
@@ -23,11 +24,13 @@ struct DctOptions : FftOptions {
 };
 using DstOptions = DctOptions;
 
+/// The cosine transform and its inverse.
 void dct(const InputView& in, const OutputView& out, const DctOptions& options = {});
 void idct(const InputView& in, const OutputView& out, const DctOptions& options = {});
 Plan plan_dct(const InputView& in, const OutputView& out, const DctOptions& options = {});
 Plan plan_idct(const InputView& in, const OutputView& out, const DctOptions& options = {});
 
+/// The sine transform and its inverse.
 void dst(const InputView& in, const OutputView& out, const DstOptions& options = {});
 void idst(const InputView& in, const OutputView& out, const DstOptions& options = {});
 Plan plan_dst(const InputView& in, const OutputView& out, const DstOptions& options = {});

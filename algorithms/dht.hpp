@@ -1,12 +1,14 @@
-// The discrete Hartley transform of real data: Re − Im of its FFT, with the FFT's norms and length rules.
+/// The discrete Hartley transform of real data: the real part of its FFT minus the imaginary part. Norms,
+/// padding and truncation are as for the FFT.
 #pragma once
 
 #include <bplg/algorithms/fft.hpp>
 
 namespace bplg {
 
+/// The options of `dht` and `idht`.
 struct DhtOptions : FftOptions {
-  // Over several axes: one 1-D transform after another, in place of Re − Im of the N-dimensional FFT.
+  /// Over several axes, run one 1-D transform after another instead of the true N-dimensional transform.
   bool separable = false;
 
   DhtOptions() = default;
@@ -17,6 +19,7 @@ struct DhtOptions : FftOptions {
   DhtOptions(const Other& of_another_family) = delete;
 };
 
+/// The Hartley transform and its inverse, from real to real.
 void dht(const InputView& in, const OutputView& out, const DhtOptions& options = {});
 void idht(const InputView& in, const OutputView& out, const DhtOptions& options = {});
 Plan plan_dht(const InputView& in, const OutputView& out, const DhtOptions& options = {});

@@ -1,17 +1,21 @@
-// The discrete Fourier transform, X[k] = Σ x[j] e^(−2πi jk / N), along any axes and at any length.
-// Definitions and norms are SciPy's. Along each axis N is the output's length: a shorter input is padded with
-// zeros and a longer one truncated. Input and output have one precision.
+/// The discrete Fourier transform, along any axes and at any length:
+///
+///   X[k] = Σ x[j] e^(−2πi jk / N)
+///
+/// Definitions and norms are SciPy's. Along each axis N is the output's length: a shorter input is padded
+/// with zeros and a longer one truncated. Input and output have the same precision.
 #pragma once
 
 #include <bplg/plan/plan.hpp>
 
 namespace bplg {
 
-// Which direction is divided by N; `ortho` divides both by √N.
+/// Which direction of a transform is divided by N. `ortho` divides both by √N.
 enum class Norm { backward, ortho, forward };
 
+/// The options of every transform. A `Norm` or an `Options` converts to it.
 struct FftOptions : Options {
-  Norm norm = Norm::backward;
+  Norm norm = Norm::backward;  ///< by default, the inverse divides by N
 
   FftOptions() = default;
   FftOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
@@ -20,13 +24,15 @@ struct FftOptions : Options {
   FftOptions(const Other& of_another_family) = delete;
 };
 
-// The input is complex or real; the output is complex. Real input gives X[−k] = conj X[k] exactly.
+/// The FFT and its inverse. `in` is complex or real, and `out` is complex. Real input gives X[−k] = conj X[k]
+/// exactly.
 void fft(const InputView& in, const OutputView& out, const FftOptions& options = {});
 void ifft(const InputView& in, const OutputView& out, const FftOptions& options = {});
 Plan plan_fft(const InputView& in, const OutputView& out, const FftOptions& options = {});
 Plan plan_ifft(const InputView& in, const OutputView& out, const FftOptions& options = {});
 
-// The least length from `target` up whose prime factors are at most 7, and which is even if `real` (or 1).
+/// The smallest length of at least `target` that has no prime factor above 7. If `real`, it is also even, or
+/// 1.
 Size next_fast_len(Size target, bool real = false);
 
 }  // namespace bplg

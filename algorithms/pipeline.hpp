@@ -1,10 +1,9 @@
-// A pipeline lists what happens to each line of an array between its load and its store:
-//
-//   bplg::pipeline().map(Window{taper}).rfft().map(Power{})
-//
-// bplg::butterfly runs it as it runs one operator, in one kernel if a line fits a block; but a Tree
-// shares its kernel only with Maps at the ends. Types and lengths flow from the input through the steps, and
-// must arrive at the output's. A pipeline is a value: each call returns a longer copy.
+/// A pipeline lists what happens to each line of an array between its load and its store:
+///
+///   bplg::pipeline().map(Window{taper}).rfft().map(Power{})
+///
+/// `bplg::butterfly` runs it like a single operator, in one kernel if a line fits a thread block. A `Tree` is
+/// the exception: it shares its kernel only with maps at the two ends.
 #pragma once
 
 #include <bplg/algorithms/butterfly/hooks.hpp>
@@ -26,23 +25,24 @@ template <class... Stages>
 auto stages_of(const Pipeline<Stages...>& steps);
 }
 
-// Its template arguments are not public: hold one in `auto`.
+/// A list of steps. Each member returns a longer copy. Its template arguments are not public, so hold it in
+/// `auto`.
 template <class... Stages>
 class Pipeline {
  public:
-  // An operator of any network.
+  /// Applies an operator of any network.
   template <class Op>
   auto then(const Op& op) const {
     return with(detail::OperatorStage<Op>{op});
   }
 
-  // Trees: each takes the lines that the one before has left pending.
+  /// Applies Tree operators in turn. Each gets only the lines that the one before marked for a retry.
   template <class... Ops>
   auto try_each(const Ops&... ops) const {
     return with(detail::RetryStage<Ops...>{{ops...}});
   }
 
-  // A Map. It also takes one value from each of `beside`, which broadcast to the array at this point.
+  /// Applies a Map operator. It also gets one value from each of `beside`, which broadcast.
   template <class Op, class... T>
   auto map(const Op& op, const View<T>&... beside) const {
     static_assert(detail::is_map<Op>,
@@ -50,16 +50,16 @@ class Pipeline {
     return with(detail::OperatorStage<Op, detail::ValueOf<T>...>{op, {beside...}});
   }
 
-  // Pads with zeros at the end, or truncates.
+  /// Pads with zeros at the end, or truncates.
   auto resize(Size length) const { return with(detail::ResizeStage{length}); }
-  // y[i] = x[first + i] for i < count, and zero past either end of x.
+  /// y[i] = x[first + i] for i < count, and zero past either end of x.
   auto slice(Size first, Size count) const { return then(detail::Slice{{}, first, count}); }
-  // y[(i + shift) mod n] = x[i]
+  /// y[(i + shift) mod n] = x[i]
   auto roll(Size shift) const { return then(detail::Roll{{}, shift}); }
-  // y[i] = x[n − 1 − i]
+  /// y[i] = x[n − 1 − i]
   auto reverse() const { return then(detail::Reverse{}); }
 
-  // The transforms, as their functions define them, at the line's length.
+  /// The transforms, defined as the functions of the same names, at the line's current length.
   auto fft(Norm norm = Norm::backward) const { return transform<detail::Transform::fft>({false, norm}); }
   auto ifft(Norm norm = Norm::backward) const { return transform<detail::Transform::fft>({true, norm}); }
   auto rfft(Norm norm = Norm::backward) const { return transform<detail::Transform::rfft>({false, norm}); }
@@ -84,8 +84,8 @@ class Pipeline {
     return transform<detail::Transform::wht>({false, Norm::backward, 0, 0, scale});
   }
 
-  // An inclusive scan, as bplg::scan defines it: of sums, or with an associative function of two values.
-  // Beside steps other than Maps, floats are summed pairwise and not with their rounding errors.
+  /// An inclusive scan: of sums, or with an associative function of two values. Next to steps other than
+  /// maps, floats are summed pairwise, without compensation.
   template <class Combine = detail::Plus>
   auto scan(const Combine& combine = {}) const {
     return then(detail::Prefix<Combine>{combine});
@@ -113,6 +113,7 @@ class Pipeline {
   std::tuple<Stages...> stages_;
 };
 
+/// The empty pipeline, to which you add steps.
 inline Pipeline<> pipeline() { return Pipeline<>(std::tuple<>()); }
 
 namespace detail {

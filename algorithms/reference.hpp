@@ -1,5 +1,5 @@
-// Slow, plain twins of the algorithms, for checking them, and `compare`. Link bplg::reference.
-// They work on the host in long double and share no arithmetic with the library.
+/// Slow, plain versions of the algorithms, for checking results. Link `bplg::reference`. They work on the
+/// host in long double, and share no arithmetic with the library.
 #pragma once
 
 #include <bplg/algorithms/reference/butterfly.hpp>

@@ -1,5 +1,8 @@
-// The scan y[k] = x[0] ∘ x[1] ∘ … ∘ x[k], at any length. Several axes are scanned in turn.
-// Operands keep their order, but are grouped as a tree.
+/// Running sums and the like, at any length:
+///
+///   y[k] = x[0] ∘ x[1] ∘ … ∘ x[k]
+///
+/// Operands keep their order, but are grouped as a tree. Several axes are scanned one after another.
 #pragma once
 
 #include <bplg/algorithms/butterfly.hpp>
@@ -8,18 +11,20 @@
 
 namespace bplg {
 
-// Integers wrap around. A NaN is both the least and the greatest.
+/// The built-in choices for ∘. Integers wrap around. Both `min` and `max` propagate a NaN.
 enum class Operation { sum, prod, min, max };
 
+/// Convert an `Operation` to its name and back. An unknown name throws `ArgumentError`.
 const char* name_of(Operation op);
 Operation operation(std::string_view name);
 
 struct ReduceOptions;
 
+/// The options of `scan`. An `Operation` converts to it.
 struct ScanOptions : Options {
-  Operation op = Operation::sum;  // unless a function is given
-  bool reverse = false;           // from the last element to the first
-  bool exclusive = false;         // y[k] leaves out x[k], so the first result is the identity
+  Operation op = Operation::sum;  ///< ignored if you pass a function
+  bool reverse = false;           ///< from the last element to the first
+  bool exclusive = false;         ///< y[k] leaves out x[k], so the first result is the identity
 
   ScanOptions() = default;
   ScanOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
@@ -27,7 +32,7 @@ struct ScanOptions : Options {
   ScanOptions(const ReduceOptions& of_another_family) = delete;
 };
 
-// Of any one element type. Sixteen-bit floats are computed in float.
+/// A scan with a built-in operation. `in` and `out` have the same type. 16-bit floats are computed in float.
 void scan(const InputView& in, const OutputView& out, const ScanOptions& options = {});
 Plan plan_scan(const InputView& in, const OutputView& out, const ScanOptions& options = {});
 
@@ -78,15 +83,16 @@ auto scan_stages(const Combine& combine, const ScanOptions& options) {
 
 }  // namespace detail
 
-// With any associative ∘, which need not commute:
-//   template <class V> BPLG_FN V operator()(V earlier, V later) const
-// V is a Tuple for zipped arrays. Only an exclusive scan needs an `identity`, as an operator gives it. Spare
-// SIMD lanes hold other values, whose results are dropped.
+/// A scan with your own associative function, which need not commute:
+///
+///   template <class V> BPLG_FN V operator()(V earlier, V later) const
+///
+/// For zipped arrays, `V` is a `Tuple`. An exclusive scan also needs an `identity` member. On the CPU the
+/// function may also be called on spare SIMD lanes, whose results are dropped.
 template <class Combine, class In, class Out, class = detail::IfCombiner<Combine>>
 void scan(const Combine& combine, const In& in, const Out& out, const ScanOptions& options = {}) {
   detail::run_stages(detail::scan_stages(combine, options), in, out, options);
 }
-
 template <class Combine, class In, class Out, class = detail::IfCombiner<Combine>>
 Plan plan_scan(const Combine& combine, const In& in, const Out& out, const ScanOptions& options = {}) {
   return detail::plan_stages(detail::scan_stages(combine, options), in, out, options);

@@ -1,12 +1,13 @@
-// Sorts each line into ascending order, by Batcher's bitonic network, at any length. It takes any real or
-// integer type. NaNs come last, whatever their sign, and −0 comes before +0. The work is N log² N, so it is
-// for many rows, not for one huge array.
+/// Sorting, by Batcher's bitonic network, at any length. The work is N log² N, so it suits many short rows
+/// rather than one huge array.
 #pragma once
 
 #include <bplg/plan/plan.hpp>
 
 namespace bplg {
 
+/// Sorts each line into ascending order. It takes any real or integer type. NaNs come last, whatever their
+/// sign, and −0 comes before +0.
 void sort(const InputView& in, const OutputView& out, const Options& options = {});
 Plan plan_sort(const InputView& in, const OutputView& out, const Options& options = {});
 

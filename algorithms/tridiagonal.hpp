@@ -1,10 +1,9 @@
-// Tridiagonal systems along one axis of an array, whose other axes are the batch:
-//
-//   lower[i] · x[i − 1] + (diagonal[i] + shift) · x[i] + upper[i] · x[i + 1] = rhs[i],      0 ≤ i < n
-//
-// With the methods `automatic` and `qr`, a system of status 0 has |Ax − b| ≤ 32 ε (|A||x| + |b|) in every
-// row, whatever the units of its rows and unknowns. No system affects another. docs/solvers.md has the whole
-// contract.
+/// Tridiagonal systems along one axis of an array. The other axes are the batch.
+///
+///   lower[i] · x[i − 1] + (diagonal[i] + shift) · x[i] + upper[i] · x[i + 1] = rhs[i],      0 ≤ i < n
+///
+/// With the methods `automatic` and `qr`, a system of status 0 has |Ax − b| ≤ 32 ε (|A||x| + |b|) in every
+/// row, whatever the units of its rows and unknowns. No system affects another.
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/status.hpp>
@@ -14,7 +13,8 @@
 
 namespace bplg {
 
-// A view, or a number that stands for an array full of it.
+/// A view, or a number that stands for an array full of that number. Any view, real number or `std::complex`
+/// converts to it.
 class ArrayOrScalar {
  public:
   // NOLINTBEGIN(google-explicit-constructor)
@@ -47,19 +47,21 @@ class ArrayOrScalar {
   bool is_complex_scalar_ = false;
 };
 
-// The arrays share one element type: that of the right-hand side, or its real type. Nothing is expanded in
-// memory. A 1-D diagonal lies along the axis; any other has the right-hand side's rank, and repeats along its
-// axes of length 1.
+/// The three diagonals and a shift, written as `{lower, diagonal, upper}` or
+/// `{lower, diagonal, upper, shift}`. The arrays among them have the same element type: that of the
+/// right-hand side, or its real type. A 1-D diagonal lies along the axis. Any other has the right-hand side's
+/// rank, and broadcasts.
 struct TridiagonalMatrix {
-  // Of length n, where lower[0] and upper[n − 1] are the corners of a periodic system and otherwise have
-  // no effect; or, without those ends, of length n − 1.
+  /// `lower` and `upper` have n − 1 entries, or n. With n, lower[0] and upper[n − 1] are the corners of a
+  /// periodic system, and are otherwise ignored.
   ArrayOrScalar lower = 0;
   ArrayOrScalar diagonal = 0;
   ArrayOrScalar upper = 0;
-  // One value a system: its shape is the right-hand side's, without the axis or with 1 there.
+  /// One value for each system: the right-hand side's shape, without the axis or with 1 there.
   ArrayOrScalar shift = 0;
 };
 
+/// How to solve. `automatic` is safe on any matrix.
 enum class TridiagonalMethod {
   automatic,  // fast elimination, checked; a stable method for the systems that fail the check
   qr,         // Givens rotations and iterative refinement
@@ -70,12 +72,15 @@ enum class TridiagonalMethod {
   wang_mou,
 };
 
-// The names are those of the enumerators, with "auto" for `automatic`. An unknown one throws ArgumentError.
+/// Convert a method to its name and back. `automatic` is called "auto". An unknown name throws
+/// `ArgumentError`.
 const char* name_of(TridiagonalMethod method);
 TridiagonalMethod tridiagonal_method(std::string_view name);
 
+/// The options of `solve_tridiagonal`. A `TridiagonalMethod` converts to it.
 struct TridiagonalOptions : Options {
-  bool periodic = false;  // x[−1] is x[n − 1], and x[n] is x[0]
+  bool periodic = false;  ///< x[−1] is x[n − 1], and x[n] is x[0]
+  /// The default pivots when a system needs it.
   TridiagonalMethod method = TridiagonalMethod::automatic;
 
   TridiagonalOptions() = default;
@@ -85,24 +90,26 @@ struct TridiagonalOptions : Options {
   TridiagonalOptions(const Other& of_another_family) = delete;
 };
 
-// A system of status 2 or 3, in a call that takes no status array. All the others have been solved.
+/// Thrown for a system of status 2 or 3, by a call that has no status array. All other systems have been
+/// solved.
 class TridiagonalError : public Error {
  public:
   TridiagonalError(const std::string& message, Size system, int status)
       : Error(message), system_(system), status_(status) {}
 
-  Size system() const { return system_; }  // the first that failed, counted in row-major order
-  int status() const { return status_; }
+  Size system() const { return system_; }  ///< the first that failed, counted in row-major order
+  int status() const { return status_; }   ///< its TridiagonalStatus
 
  private:
   Size system_;
   int status_;
 };
 
-// `x` has the shape and type of `rhs`, and may be the same view. The first form waits for the device, throws
-// TridiagonalError if a system failed, and else returns the worst status: solved or ill_conditioned. The
-// second does none of that: it writes each system's TridiagonalStatus to an int32 array, shaped like `rhs`
-// without the axis or with 1 there.
+/// Solves every system. `x` has the shape and type of `rhs`, and may be the same view.
+///
+/// The first form waits for the device. It throws `TridiagonalError` if a system failed, and otherwise
+/// returns the worst status, 0 or 1. The second form neither waits nor throws that error. It writes each
+/// system's status to an int32 array, shaped like `rhs` without the axis or with 1 there.
 int solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                       const TridiagonalOptions& options = {});
 void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
@@ -112,17 +119,18 @@ namespace detail {
 struct TridiagonalPlans;
 }
 
-// As a Plan. It fixes which coefficients are scalars, but not their values, and is called in the form in
-// which it was made: with a status array or without.
+/// Like a `Plan`. It fixes which coefficients are scalars, but not their values.
 class TridiagonalPlan {
  public:
   TridiagonalPlan() = default;  // running it is an error
 
+  /// Call it in the form in which it was made: with a status array or without.
   int operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                  const Run& run = {}) const;
   void operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                   const OutputView& status, const Run& run = {}) const;
 
+  /// As for a Plan.
   Device device() const { return plan_.device(); }
   std::size_t workspace_bytes() const { return plan_.workspace_bytes(); }
   std::vector<PassInfo> passes() const { return plan_.passes(); }
@@ -143,6 +151,7 @@ class TridiagonalPlan {
 template <>
 inline constexpr std::size_t detail::written_arguments<TridiagonalPlan, 4> = 2;  // x and the status
 
+/// Make a plan for either form of `solve_tridiagonal`.
 TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,
                                        const OutputView& x, const TridiagonalOptions& options = {});
 TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,

@@ -1,16 +1,18 @@
-// The Walsh–Hadamard transform in natural order: y = scale · H x, where H[k][j] = (−1)^popcount(j & k) is
-// scipy.linalg.hadamard(N). It is its own inverse with a scale of 1 / N.
-//
-// Along each axis N is the output's length, a power of two: a shorter input is padded with zeros and a longer
-// one truncated. Input and output have one type, real or complex. Sixteen-bit floats are computed in float.
+/// The Walsh–Hadamard transform in natural order, where H is `scipy.linalg.hadamard(N)`:
+///
+///   y = scale · H x,      H[k][j] = (−1)^popcount(j & k)
+///
+/// Along each axis N is the output's length, a power of two: a shorter input is padded with zeros and a
+/// longer one truncated.
 #pragma once
 
 #include <bplg/plan/plan.hpp>
 
 namespace bplg {
 
+/// The options of `wht`.
 struct WhtOptions : Options {
-  double scale = 1;  // applied once, however many axes there are
+  double scale = 1;  ///< applied once, however many axes there are
 
   WhtOptions() = default;
   WhtOptions(const Options& options) : Options(options) {}  // NOLINT(google-explicit-constructor)
@@ -18,6 +20,8 @@ struct WhtOptions : Options {
   WhtOptions(const Other& of_another_family) = delete;
 };
 
+/// `in` and `out` have the same type, real or complex. 16-bit floats are computed in float. With a scale of 1
+/// / N it is the inverse too.
 void wht(const InputView& in, const OutputView& out, const WhtOptions& options = {});
 Plan plan_wht(const InputView& in, const OutputView& out, const WhtOptions& options = {});
 

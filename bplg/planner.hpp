@@ -1,4 +1,5 @@
-// Plans that are built at run time, as every built-in algorithm's are. docs/planner.md has an example.
+// Plans that are built at run time, as every built-in algorithm's are. docs/reference/planner.md has an
+// example.
 #pragma once
 
 #include <bplg/ir/operands.hpp>

@@ -1,12 +1,9 @@
-// The tuner. It searches the policies of each network in some plans, on their device, and merges the winners
-// into a tuning file:
-//
-//   const auto plan = [&] { return bplg::plan_butterfly(op, in, out); };
-//   bplg::tune("mine.json", {bplg::workload("rows", plan, in, out)});
-//   bplg::use_config("mine.json");
-//
-// A model prunes and a clock decides; on the simulator its modelled time does. docs/tuning.md gives the
-// method.
+/// The tuner. It searches for the fastest policy of each network in some plans, and merges the winners into a
+/// tuning file:
+///
+///   const auto plan = [&] { return bplg::plan_butterfly(op, in, out); };
+///   bplg::tune("mine.json", {bplg::workload("rows", plan, in, out)});
+///   bplg::use_config("mine.json");
 #pragma once
 
 #include <bplg/plan/plan.hpp>
@@ -44,21 +41,23 @@ void append_views(const Zip<T...>& zipped, std::vector<InputView>& views) {
 
 }  // namespace detail
 
-// A call to make faster. `workload` makes one, and fills in its name and its arrays.
+/// A call to make faster. Make one with `workload`, and then set what you need.
 class Workload {
  public:
+  /// `workload` fills these in.
   std::string name;
   std::vector<InputView> inputs, outputs;
 
-  // The CPU threads to run it with; 0 means those of TuneOptions::run.
+  /// The CPU threads to run it with; 0 means those of TuneOptions::run.
   int threads = 0;
 
-  // A candidate's outputs must be this close to the default heuristic's, as a relative L2 error. By default
-  // integers must be equal, and other types within 50 roundings, or 4 for 16-bit floats.
+  /// How far a candidate's outputs may be from those of the default policy, as a relative L2 error. By
+  /// default it is 0 for integers, 4 roundings for 16-bit floats, and otherwise 50: 3e-6 in float, 5.6e-15 in
+  /// double.
   std::optional<double> tolerance;
-  // If it is set, it must accept them too. It gets copies on the host, with the strides of `outputs`.
+  /// A further test that the outputs must pass. It gets copies on the host, with the strides of `outputs`.
   std::function<bool(const std::vector<InputView>&)> check;
-  // Its networks are not searched for its sake, but no winner may slow it down.
+  /// Do not tune this workload, but refuse any winner that slows it down.
   bool guards_only = false;
 
  private:
@@ -69,10 +68,13 @@ class Workload {
   std::function<detail::BoundPlan()> plan_;
 };
 
-// `plan()` returns a plan with no policy in its options. The tuner calls it once, lowers the result under
-// each candidate policy, and runs that as plan(arguments..., run), which overwrites the outputs. The arrays
-// hold typical data and do not overlap. Host arrays are copied to a GPU as in any call, but outside the
-// timing.
+/// Describes a call. `plan()` must return a plan with no policy in its options. The tuner calls it once, and
+/// then remakes that plan under each candidate policy, so whatever an operator's `weight` reads must last
+/// until `tune` returns.
+///
+/// Each candidate runs as `plan(arguments..., run)`. The last argument is the output, or the last two for a
+/// solve with a status array. Outputs are overwritten, and may not overlap the inputs, which should hold
+/// typical data. Host arrays are copied to a GPU as in any call, but the copies are not timed.
 template <class MakePlan, class... Arguments>
 Workload workload(std::string name, MakePlan plan, const Arguments&... arguments) {
   static_assert(sizeof...(Arguments) > 0, "bplg: give the arrays that the plan runs on");
@@ -94,38 +96,41 @@ Workload workload(std::string name, MakePlan plan, const Arguments&... arguments
   return made;
 }
 
+/// The options of `tune`.
 struct TuneOptions {
-  // For all the search. It is exceeded by the last candidate and by confirming a winner.
+  /// The time for the whole search, shared evenly among the networks that are left. The last candidate and
+  /// the confirmation of a winner run past it.
   double seconds = 60;
-  // The most new policies to run for each network, besides those that tuning files have for it.
+  /// The most new policies to run for each network, besides those that tuning files have for it.
   int candidates = std::numeric_limits<int>::max();
-  // Entries are for every device of this architecture or instruction set, not just for this model.
+  /// Write entries for every device of this architecture or instruction set, not just for this model.
   bool any_device = false;
-  // An instruction set to write modelled entries for, in place of measuring the processor's own.
+  /// An instruction set to write modelled entries for, instead of measuring the processor's own.
   std::string model_for;
-  Run run;  // of each plan; only its stream and threads count
+  Run run;  ///< the stream or the threads to run with; its workspace is ignored
 
-  // Gets a line of text for each step.
+  /// Gets a line of text for each step.
   std::function<void(const std::string&)> progress;
-  // Asked between candidates. Once it says yes, the leader so far is confirmed and saved, and tune returns.
+  /// Called between candidates. If it returns true, the best policy so far is confirmed and saved, and `tune`
+  /// returns.
   std::function<bool()> stop;
 };
 
-// What was found for one network.
+/// What the tuner found for one network.
 struct Tuned {
-  std::string network;    // its operator, type and length: "fft complex64 1024"
-  std::string workload;   // the name of the first that has it
-  Policy policy;          // empty if nothing beat the default heuristic
-  double speedup = 1;     // over the default heuristic, on that workload
-  bool measured = false;  // else the speedup is a model's
-  bool written = false;   // the file's entry for it is new or has changed
-  bool complete = false;  // else time ran out, or `stop` said so
-  int candidates = 0;     // run, besides the default
-  int wrong = 0;          // of those, dropped for their results
+  std::string network;    ///< its operator, type and length: "fft complex64 1024"
+  std::string workload;   ///< the name of the first workload that uses it
+  Policy policy;          ///< the winner; empty if nothing beat the default heuristic
+  double speedup = 1;     ///< over the default heuristic, on that workload
+  bool measured = false;  ///< false if the speedup is a model's
+  bool written = false;   ///< the file's entry for it is new or has changed
+  bool complete = false;  ///< false if time ran out, or `stop` ended the search
+  int candidates = 0;     ///< the policies that ran, besides the default
+  int wrong = 0;          ///< those of them that were dropped for wrong results
 };
 
-// The file is created if need be, and saved after each network. A file that could not be read or replaced is
-// refused before the search. Its other entries, its notes and its comments stay as they are.
+/// Runs the search. The file is created if need be, and saved after each network. Its other entries, notes
+/// and comments stay as they are. A file that cannot be read or replaced is refused before the search.
 std::vector<Tuned> tune(const std::string& file, const std::vector<Workload>& workloads,
                         const TuneOptions& options = {});
 

@@ -7,6 +7,8 @@
 
 namespace bplg::reference {
 
+/// What a reference takes for an array. A view of host memory converts to either, and so does an Eigen
+/// object. An input may also be an Eigen expression. An output is not resized.
 class Input : public InputView {
  public:
   Input(const InputView& view) : InputView(view) {}  // NOLINT(google-explicit-constructor)
@@ -30,7 +32,6 @@ class Input : public InputView {
 
   std::shared_ptr<const void> value_;
 };
-
 class Output : public OutputView {
  public:
   Output(const OutputView& view) : OutputView(view) {}  // NOLINT(google-explicit-constructor)

@@ -1,11 +1,4 @@
-// The reference of <bplg/algorithms/butterfly.hpp>: an operator, or a pipeline, by the plain definition of
-// each network. The operator sees double for float, and long double for double. So a check is two lines:
-//
-//   bplg::reference::butterfly(op, x, expected);
-//   std::cout << bplg::compare(bplg::view(y), bplg::view(expected));
-//
-// Either side is a typed view of host memory, a zip, or an Eigen object. The output may have any element
-// type, and is rounded once. A read outside one of the operator's tables is an error here.
+// The reference of <bplg/algorithms/butterfly.hpp>.
 #pragma once
 
 #include <bplg/algorithms/butterfly.hpp>
@@ -199,6 +192,10 @@ void map_typed(const Stages& stages, const In& in, Out& out, const Options& opti
 
 namespace reference {
 
+/// Runs an operator or a pipeline one node at a time, by the plain definition of each network. The operator
+/// sees double for float, and long double for double. `in` and `out` are typed views of host memory, zips or
+/// Eigen objects. The output may have any element type, and is rounded once. A read outside one of the
+/// operator's tables throws.
 template <class Op, class In, class Out>
 void butterfly(const Op& op, const In& in, Out&& out, const Options& options = {}) {
   namespace plain = detail::plain;

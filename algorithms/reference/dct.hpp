@@ -6,6 +6,7 @@
 
 namespace bplg::reference {
 
+/// The cosine and sine transforms.
 void dct(const Input& in, const Output& out, const DctOptions& options = {});
 void idct(const Input& in, const Output& out, const DctOptions& options = {});
 void dst(const Input& in, const Output& out, const DstOptions& options = {});

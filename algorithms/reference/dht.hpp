@@ -6,6 +6,7 @@
 
 namespace bplg::reference {
 
+/// The Hartley transform.
 void dht(const Input& in, const Output& out, const DhtOptions& options = {});
 void idht(const Input& in, const Output& out, const DhtOptions& options = {});
 

@@ -1,4 +1,4 @@
-// The references of <bplg/algorithms/ntt.hpp>, in 128-bit integers. They take any N that divides p − 1.
+// The references of <bplg/algorithms/ntt.hpp>.
 #pragma once
 
 #include <bplg/algorithms/ntt.hpp>
@@ -6,6 +6,7 @@
 
 namespace bplg::reference {
 
+/// In 128-bit integers, at any N that divides p − 1.
 void ntt(const Input& in, const Output& out, const NttOptions& options);
 void intt(const Input& in, const Output& out, const NttOptions& options);
 

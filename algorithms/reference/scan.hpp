@@ -7,15 +7,14 @@
 
 namespace bplg::reference {
 
-// Integers wrap around at the output's width.
+/// One element after another. Integers wrap around at the output's width.
 void scan(const Input& in, const Output& out, const ScanOptions& options = {});
 void reduce(const Input& in, const Output& out, const ReduceOptions& options = {});
-
 void recurrence(const Input& a, const Input& b, const Output& h, const RecurrenceOptions& options = {});
 void recurrence(const Input& a, const Input& b, const Input& initial, const Output& h,
                 const RecurrenceOptions& options = {});
 
-// `combine` sees double for float, and long double for double.
+/// With your own function, which sees double for float, and long double for double.
 template <class Combine, class In, class Out,
           class = std::enable_if_t<!detail::is_eigen<Combine>, detail::IfCombiner<Combine>>>
 void scan(const Combine& combine, const In& in, Out&& out, const ScanOptions& options = {}) {
@@ -35,7 +34,6 @@ void scan(const Combine& combine, const In& in, Out&& out, const ScanOptions& op
     return plain::to_lines(x);
   });
 }
-
 template <class Combine, class In, class Out,
           class = std::enable_if_t<!detail::is_eigen<Combine>, detail::IfCombiner<Combine>>>
 void reduce(const Combine& combine, const In& in, Out&& out, const Options& options = {}) {

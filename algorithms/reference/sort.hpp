@@ -1,4 +1,4 @@
-// The reference of <bplg/algorithms/sort.hpp>, by std::stable_sort.
+// The reference of <bplg/algorithms/sort.hpp>.
 #pragma once
 
 #include <bplg/algorithms/reference/arguments.hpp>
@@ -6,6 +6,7 @@
 
 namespace bplg::reference {
 
+/// By `std::stable_sort`.
 void sort(const Input& in, const Output& out, const Options& options = {});
 
 }  // namespace bplg::reference

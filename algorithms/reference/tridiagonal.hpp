@@ -1,6 +1,4 @@
-// The reference of <bplg/algorithms/tridiagonal.hpp>: Gaussian elimination with partial pivoting on the band.
-// The arrays may have any floating-point types, and x is rounded once. A matrix is too near a singular one,
-// for the status, in the precision of `rhs`. Of the options only the axis and `periodic` count.
+// The reference of <bplg/algorithms/tridiagonal.hpp>.
 #pragma once
 
 #include <bplg/algorithms/reference/arguments.hpp>
@@ -39,6 +37,10 @@ class TridiagonalInput : public TridiagonalMatrix {
   std::vector<Coefficient> kept_;
 };
 
+/// Gaussian elimination with partial pivoting. `matrix` is a `TridiagonalMatrix`, or its members in braces,
+/// which may be Eigen objects. The arrays may have any floating-point types, and x is rounded once. The
+/// status judges nearness to a singular matrix in the precision of `rhs`. Only the axis and `periodic` are
+/// read from the options.
 int solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x,
                       const TridiagonalOptions& options = {});
 void solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x,

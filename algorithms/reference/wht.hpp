@@ -1,4 +1,4 @@
-// The reference of <bplg/algorithms/wht.hpp>. The output may have any floating-point type.
+// The reference of <bplg/algorithms/wht.hpp>.
 #pragma once
 
 #include <bplg/algorithms/reference/arguments.hpp>
@@ -6,6 +6,7 @@
 
 namespace bplg::reference {
 
+/// The output may have any floating-point type.
 void wht(const Input& in, const Output& out, const WhtOptions& options = {});
 
 }  // namespace bplg::reference

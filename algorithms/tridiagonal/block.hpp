@@ -1,12 +1,12 @@
-// One tridiagonal system inside your own CUDA kernel, on registers and your shared memory:
-//
-//   using Solver = bplg::BlockTridiagonal<float, 512, 64>;
-//   __shared__ Solver::Storage storage;
-//   const int status = Solver(storage).solve(lower, diagonal, upper, rhs, x);
-//
-// The block is one-dimensional and has `Threads` threads, all of which make the call. Thread t holds rows
-// t · items … t · items + items − 1; items past row N − 1 are neither read nor written. The method and the
-// promises are those of solve_tridiagonal's `auto`. Pass a barrier before using the storage again.
+/// One tridiagonal system inside your own CUDA kernel, on registers and your shared memory:
+///
+///   using Solver = bplg::BlockTridiagonal<float, 512, 64>;
+///   __shared__ Solver::Storage storage;
+///   const int status = Solver(storage).solve(lower, diagonal, upper, rhs, x);
+///
+/// The block is one-dimensional and has `Threads` threads, all of which make the call. Thread t holds `items`
+/// consecutive rows, from row t · `items`. Items past row N − 1 are neither read nor written. Synchronise the
+/// block before you use the storage again.
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/first_try.hpp>
@@ -17,12 +17,13 @@
 
 namespace bplg {
 
-// T is float, double or a bplg::Complex of either. The coefficients of a complex system may be real.
+/// The default method of `solve_tridiagonal`, with the same guarantees. `T` is float, double or a
+/// `bplg::Complex` of either. The coefficients of a complex system may be real.
 template <class T, int N, int Threads, class Coefficient = T>
 class BlockTridiagonal {
  public:
   static_assert(N >= 1 && Threads >= 1 && Threads <= 1024, "bplg: a block has 1 to 1024 threads, and N ≥ 1");
-  static constexpr int items = (N + Threads - 1) / Threads;
+  static constexpr int items = (N + Threads - 1) / Threads;  ///< rows in each thread
 
  private:
   using In = detail::TreeItem<Tuple<Coefficient, Coefficient, Coefficient, Coefficient, T>>;
@@ -37,14 +38,16 @@ class BlockTridiagonal {
   static_assert(Fast::shared_bytes <= Refined::shared_bytes && Sure::shared_bytes <= Refined::shared_bytes);
 
  public:
+  /// Declare it __shared__.
   struct Storage {
     alignas(16) char bytes[Refined::shared_bytes];
   };
 
+  /// Every thread of the block makes one.
   BPLG_DEVICE explicit BlockTridiagonal(Storage& storage) : storage_(storage) {}
 
-  // Returns a TridiagonalStatus, the same in every thread. `x` may be `rhs`. The lower entry of row 0 and the
-  // upper one of row N − 1 are the corners if `periodic`, and otherwise have no effect.
+  /// Returns a TridiagonalStatus, the same in every thread. `x` may be `rhs`. The lower entry of row 0 and
+  /// the upper entry of row N − 1 are the corners if `periodic`, and are otherwise ignored.
   BPLG_DEVICE int solve(const Coefficient (&lower)[items], const Coefficient (&diagonal)[items],
                         const Coefficient (&upper)[items], const T (&rhs)[items], T (&x)[items],
                         bool periodic = false) const {

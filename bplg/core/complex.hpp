@@ -6,27 +6,30 @@
 
 namespace bplg {
 
+/// A complex number whose parts are scalars or SIMD packs. With scalar parts it has the layout of
+/// `std::complex`. It has `+`, `-`, `*`, `/` and their assigning forms, which mix it with reals and with
+/// other complex numbers.
 template <class T>
 struct Complex {
-  T re, im;
+  T re, im;  ///< the real and imaginary parts
 };
 
+/// Whether `T` is a `Complex`.
 template <class T>
 inline constexpr bool is_complex = false;
+
 template <class T>
 inline constexpr bool is_complex<Complex<T>> = true;
 
+/// A complex number from its parts; the conjugate; and |z|².
 template <class T>
 BPLG_FN Complex<T> complex(const T& re, const T& im) {
   return {re, im};
 }
-
 template <class T>
 BPLG_FN Complex<T> conj(const Complex<T>& z) {
   return {z.re, -z.im};
 }
-
-// |z|²
 template <class T>
 BPLG_FN T norm(const Complex<T>& z) {
   return z.re * z.re + z.im * z.im;

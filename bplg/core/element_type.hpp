@@ -10,6 +10,7 @@
 
 namespace bplg {
 
+/// The types that an array may hold, by NumPy's names.
 enum class ElementType {
   float16,
   bfloat16,
@@ -23,12 +24,14 @@ enum class ElementType {
   uint64
 };
 
-// The engine's own type with T's layout. Specialise it to view another library's complex or 16-bit type.
+/// Maps a C++ type to bplg's own type with the same layout. To view another library's complex or 16-bit type,
+/// specialise it with a member such as `using Type = bplg::Complex<float>;`.
 template <class T, class = void>
 struct ElementOf {
   static_assert(detail::never<T>,
                 "bplg: elements must be float, double, complex, 16-bit floats, or 32- or 64-bit integers");
 };
+
 template <class T>
 struct ElementOf<T,
                  std::enable_if_t<std::is_same_v<T, float> || std::is_same_v<T, double> ||
@@ -85,10 +88,12 @@ constexpr const ElementFacts& facts(ElementType type) { return element_facts[sta
 
 }  // namespace detail
 
+/// The `ElementType` of a C++ type.
 template <class T>
 inline constexpr ElementType element_type_of =
     static_cast<ElementType>(detail::position_in<detail::Element<T>>(detail::ElementTypes{}));
 
+/// An element type's name, such as "float32", and its size in bytes.
 constexpr const char* name_of(ElementType type) { return detail::facts(type).name; }
 constexpr int size_of(ElementType type) { return detail::facts(type).bytes; }
 

@@ -1,5 +1,4 @@
-// Every failure is an exception derived from Error. Its message is one line that names the cause and, where
-// there is one, the fix. Only a CompileError runs on, with the compiler's log.
+// Every failure is an exception derived from Error.
 #pragma once
 
 #include <sstream>
@@ -8,36 +7,39 @@
 
 namespace bplg {
 
+/// The base of every exception that bplg throws. Its message is one line that names the cause and, where
+/// there is one, the fix.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// A shape, axis, type or option that the call cannot take.
+/// A shape, axis, type or option that the call cannot take.
 class ArgumentError : public Error {
  public:
   using Error::Error;
 };
 
-// A policy that cannot run, or a tuning file that cannot be read.
+/// A policy that cannot run, or a tuning file that cannot be read.
 class PolicyError : public Error {
  public:
   using Error::Error;
 };
 
-// A missing or failing driver, compiler or GPU.
+/// A missing or failing driver, compiler or GPU.
 class DeviceError : public Error {
  public:
   using Error::Error;
 };
 
-// Host or device memory ran out.
+/// Host or device memory ran out.
 class MemoryError : public Error {
  public:
   using Error::Error;
 };
 
-// NVRTC rejected a kernel, or the header of one of its operators is unknown.
+/// NVRTC rejected a kernel, or the header of one of its operators was not embedded. The message goes on with
+/// the compiler's log.
 class CompileError : public Error {
  public:
   using Error::Error;

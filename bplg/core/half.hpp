@@ -26,12 +26,14 @@ BPLG_FN unsigned round_off(unsigned bits, int shift) {
 
 }  // namespace detail
 
-// IEEE binary16: 1 sign, 5 exponent and 10 fraction bits.
+/// IEEE binary16: 1 sign, 5 exponent and 10 fraction bits. It exists only in memory: an operator sees a
+/// float, which is rounded to nearest even when it is stored.
 struct Half {
-  unsigned short bits;
+  unsigned short bits;  ///< as stored
 
   Half() = default;
 
+  /// Conversions from and to float.
   BPLG_FN explicit Half(float value) {
 #if defined(__CUDA_ARCH__)
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
@@ -50,7 +52,6 @@ struct Half {
     bits = static_cast<unsigned short>(((word >> 16) & 0x8000U) | rounded);
 #endif
   }
-
   BPLG_FN explicit operator float() const {
 #if defined(__CUDA_ARCH__)
     float value;
@@ -66,18 +67,18 @@ struct Half {
   }
 };
 
-// The upper half of a float.
+/// The upper half of a float. Like `Half`, it exists only in memory.
 struct BFloat16 {
-  unsigned short bits;
+  unsigned short bits;  ///< as stored
 
   BFloat16() = default;
 
+  /// Conversions from and to float.
   BPLG_FN explicit BFloat16(float value) {
     const auto word = detail::bit_cast<unsigned>(value);
     const bool nan = (word & 0x7fffffffU) > 0x7f800000U;
     bits = static_cast<unsigned short>(nan ? (word >> 16) | 0x40U : detail::round_off(word, 16));
   }
-
   BPLG_FN explicit operator float() const {
     return detail::bit_cast<float>(static_cast<unsigned>(bits) << 16);
   }

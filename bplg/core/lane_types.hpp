@@ -62,15 +62,16 @@ struct Mixing<A, Complex<B>, If<!is_complex<A>>> {
 
 }  // namespace detail
 
-// Whether V is a SIMD pack, or a complex number or other struct of packs.
+/// Whether `V` is a SIMD pack, or a complex number or other struct of packs.
 template <class V>
 inline constexpr bool is_pack = detail::LaneFacts<V>::count != 0;
 
-// The scalar in each lane: float for a float, a pack of floats, and a complex number of either.
+/// The scalar in each lane. It is `float` for a float, for a pack of floats, and for a complex number of
+/// either.
 template <class V>
 using LaneOf = typename detail::LaneFacts<V>::Lane;
 
-// As many T as V has lanes: T itself, or a pack of T.
+/// As many `T` as `V` has lanes: `T` itself, or a pack of `T`.
 template <class V, class T>
 using Like = typename detail::LaneFacts<V>::template Like<T>;
 

@@ -1,5 +1,6 @@
-// What an operator may do to a value besides arithmetic. Each function takes scalars and SIMD packs alike,
-// and where it takes several, any of them may be a plain scalar. Conditions combine with &&, || and !.
+/// What an operator may do to a value besides arithmetic. Each function takes scalars and SIMD packs alike.
+/// Where it has several arguments, any of them may be a plain scalar. Conditions combine with `&&`, `||` and
+/// `!`.
 #pragma once
 
 #include <bplg/core/lane_types.hpp>
@@ -40,8 +41,8 @@ BPLG_FN auto select_lanes(const Condition& condition, const A& yes, const B& no)
 
 }  // namespace detail
 
-// The operator's `if`: lane by lane, `yes` where the condition holds and `no` elsewhere. The two may be
-// numbers, conditions, complex numbers, or tuples or structs of one type whose fields are all V.
+/// An operator's `if`. In each lane it gives `yes` where the condition holds, and `no` elsewhere. The two may
+/// be numbers, conditions, complex numbers, tuples, or structs of one type whose fields are all `V`.
 template <class Condition, class A, class B>
 BPLG_FN auto select(const Condition& condition, const A& yes, const B& no) {
   using Result = detail::Mixed<A, B>;
@@ -54,18 +55,17 @@ BPLG_FN auto select(const Condition& condition, const A& yes, const B& no) {
   }
 }
 
-// If either is NaN, both give `a`.
+/// The smaller and the larger of two values. If either is NaN, both give `a`.
 template <class A, class B>
 BPLG_FN auto min(const A& a, const B& b) {
   return bplg::select(b < a, b, a);
 }
-
 template <class A, class B>
 BPLG_FN auto max(const A& a, const B& b) {
   return bplg::select(a < b, b, a);
 }
 
-// Each lane as a T, by the rules of static_cast. It takes indices, conditions and complex numbers too.
+/// Converts each lane to a `T`, as `static_cast` does. It takes indices, conditions and complex numbers too.
 template <class T, class V>
 BPLG_FN auto convert(const V& x) {
   if constexpr (is_complex<V>) {
@@ -77,6 +77,7 @@ BPLG_FN auto convert(const V& x) {
   }
 }
 
+/// The absolute value of a real number or an integer.
 template <class V>
 BPLG_FN auto abs(const V& x) {
   using T = LaneOf<V>;
@@ -120,35 +121,51 @@ BPLG_FN auto abs(const V& x) {
     return BPLG_LONG_FROM_LIBM(name)(__VA_ARGS__);                                               \
   }
 
-#define BPLG_LANE_FUNCTION(name)   \
-  template <class V>               \
-  BPLG_FN V name(const V& x) {     \
-    BPLG_RETURN_FROM_LIBM(name, x) \
-  }
-BPLG_LANE_FUNCTION(sqrt)
-BPLG_LANE_FUNCTION(exp)
-BPLG_LANE_FUNCTION(log)
-BPLG_LANE_FUNCTION(sin)
-BPLG_LANE_FUNCTION(cos)
-BPLG_LANE_FUNCTION(tanh)
+/// The square root of a real floating-point value.
+template <class V>
+BPLG_FN V sqrt(const V& x) {
+  BPLG_RETURN_FROM_LIBM(sqrt, x)
+}
 
+/// As in `<cmath>`, for real floating-point values. On the CPU they call the C library for each lane, so they
+/// are far slower than arithmetic.
+template <class V>
+BPLG_FN V exp(const V& x) {
+  BPLG_RETURN_FROM_LIBM(exp, x)
+}
+template <class V>
+BPLG_FN V log(const V& x) {
+  BPLG_RETURN_FROM_LIBM(log, x)
+}
+template <class V>
+BPLG_FN V sin(const V& x) {
+  BPLG_RETURN_FROM_LIBM(sin, x)
+}
+template <class V>
+BPLG_FN V cos(const V& x) {
+  BPLG_RETURN_FROM_LIBM(cos, x)
+}
+template <class V>
+BPLG_FN V tanh(const V& x) {
+  BPLG_RETURN_FROM_LIBM(tanh, x)
+}
 template <class A, class B, class V = detail::Mixed<A, B>>
 BPLG_FN V pow(const A& base, const B& exponent) {
   BPLG_RETURN_FROM_LIBM(pow, V(base), V(exponent))
 }
-
 template <class A, class B, class V = detail::Mixed<A, B>>
 BPLG_FN V atan2(const A& y, const B& x) {
   BPLG_RETURN_FROM_LIBM(atan2, V(y), V(x))
 }
 
-// a · b + c with one rounding, which is slow on a processor without the instruction. Where the second
-// rounding does no harm, write a * b + c: compilers fuse that if they can.
+/// a · b + c with one rounding, which is slow on a processor without that instruction. Where a second
+/// rounding does no harm, write `a * b + c`: compilers fuse it if they can.
 template <class A, class B, class C, class V = detail::Mixed<detail::Mixed<A, B>, C>>
 BPLG_FN V fma(const A& a, const B& b, const C& c) {
   BPLG_RETURN_FROM_LIBM(fma, V(a), V(b), V(c))
 }
 
+/// Round down, or to the nearest integer. Halves go away from zero, as in `std::round`.
 template <class V>
 BPLG_FN V floor(const V& x) {
   if constexpr (is_pack<V> && detail::is_floating<LaneOf<V>> && !is_complex<V>) {
@@ -158,8 +175,6 @@ BPLG_FN V floor(const V& x) {
     BPLG_RETURN_FROM_LIBM(floor, x)
   }
 }
-
-// Halves go away from zero, as in std::round.
 template <class V>
 BPLG_FN V round(const V& x) {
   if constexpr (is_pack<V> && detail::is_floating<LaneOf<V>> && !is_complex<V>) {
@@ -171,11 +186,11 @@ BPLG_FN V round(const V& x) {
   }
 }
 
-#undef BPLG_LANE_FUNCTION
 #undef BPLG_RETURN_FROM_LIBM
 #undef BPLG_FROM_LIBM
 #undef BPLG_LONG_FROM_LIBM
 
+/// Conditions on a real or complex value.
 template <class V>
 BPLG_FN auto is_nan(const V& x) {
   if constexpr (is_complex<V>) {
@@ -184,7 +199,6 @@ BPLG_FN auto is_nan(const V& x) {
     return x != x;  // NOLINT(misc-redundant-expression)
   }
 }
-
 template <class V>
 BPLG_FN auto is_finite(const V& x) {
   using T = LaneOf<V>;
@@ -197,7 +211,7 @@ BPLG_FN auto is_finite(const V& x) {
   }
 }
 
-// The upper half of the double-width product of two unsigned 32- or 64-bit integers.
+/// The upper half of the double-width product of two unsigned 32- or 64-bit integers.
 template <class A, class B>
 BPLG_FN auto mul_high(const A& a, const B& b) {
   using V = detail::Mixed<A, B>;

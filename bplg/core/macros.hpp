@@ -8,11 +8,13 @@
 #endif
 #endif
 
-// BPLG_FN marks a function that operators call. On the CPU it must be inlined: that is how it comes to be
-// compiled for the instruction set of the loop around it.
 #if defined(__CUDACC__)
+/// Marks a function that touches an operator's values. It is compiled for host and device, and forced inline.
+/// On the CPU, inlining is what compiles it for the instruction set of the loop around it.
 #define BPLG_FN __host__ __device__ __forceinline__
+/// Forces a lambda inline within a `BPLG_FN` function. Write it after the lambda's parameters.
 #define BPLG_INLINE
+/// Marks a function for host and device that touches no operator's values, and need not be inlined.
 #define BPLG_ANYWHERE __host__ __device__
 #elif defined(BPLG_SANITIZED)
 #define BPLG_FN inline
@@ -20,12 +22,12 @@
 #define BPLG_ANYWHERE
 #else
 #define BPLG_FN inline __attribute__((always_inline))
-#define BPLG_INLINE __attribute__((always_inline))  // the same for a lambda
-#define BPLG_ANYWHERE                               // for host and device, but not inlined by force
+#define BPLG_INLINE __attribute__((always_inline))
+#define BPLG_ANYWHERE
 #endif
 
-// Unrolls a loop of constant length, so that the arrays it indexes stay in registers.
 #if defined(BPLG_SANITIZED)
+/// Unrolls the loop that follows, of constant length, so that the arrays it indexes stay in registers.
 #define BPLG_UNROLL
 #elif defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
 #define BPLG_UNROLL _Pragma("unroll")
@@ -37,7 +39,7 @@
 
 namespace bplg {
 
-// Lengths, indices and strides.
+/// The type of lengths, indices and strides.
 using Size = long long;
 
 namespace detail {

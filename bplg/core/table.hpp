@@ -1,5 +1,4 @@
-// A read-only array that an operator carries as a member and reads with at.load(table, i).
-// It points to host memory, which a plan copies when it is made: the memory need not outlive the plan.
+// The arrays that an operator carries with it.
 #pragma once
 
 #include <bplg/core/traits.hpp>
@@ -18,13 +17,16 @@ struct TableHeader {
 
 }  // namespace detail
 
+/// A read-only array that an operator has as a member, and reads with `at.load(table, i)`. It points to host
+/// memory, which a plan copies when it is made, so the memory need not outlive the plan.
 template <class T>
 class Table {
  public:
-  Table() = default;  // planning refuses one that is left so
+  Table() = default;  ///< planning refuses a table that was never set
+  /// From a pointer and a number of elements.
   BPLG_FN Table(const T* data, Size size) : header_{detail::table_mark, data, size * Size{sizeof(T)}} {}
 
-  // From a std::vector or the like, of T or of a type with its layout, such as std::complex.
+  /// From a std::vector or the like, of T or of a type with its layout, such as std::complex.
   template <class Container, class = typename Container::value_type>
   Table(const Container& values)  // NOLINT(google-explicit-constructor)
       : Table(reinterpret_cast<const T*>(values.data()), static_cast<Size>(values.size())) {
@@ -38,6 +40,7 @@ class Table {
   template <class Container, class = typename Container::value_type>
   Table(const Container&& temporary) = delete;
 
+  /// The host array.
   BPLG_FN const T* data() const { return static_cast<const T*>(header_.data); }
   BPLG_FN Size size() const { return header_.bytes < 0 ? 0 : header_.bytes / Size{sizeof(T)}; }
 

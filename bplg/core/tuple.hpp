@@ -5,16 +5,20 @@
 
 namespace bplg {
 
+/// One value from each of several arrays: what a `zip` loads, and what an operator returns to fill several
+/// outputs.
 template <class First, class... Rest>
 struct Tuple {
   First first;
   Tuple<Rest...> rest;
 };
+
 template <class Last>
 struct Tuple<Last> {
   Last first;
 };
 
+/// Make a tuple, and get its element `I`.
 template <class First, class... Rest>
 BPLG_FN Tuple<First, Rest...> tuple(const First& first, const Rest&... rest) {
   if constexpr (sizeof...(Rest) == 0) {
@@ -23,7 +27,6 @@ BPLG_FN Tuple<First, Rest...> tuple(const First& first, const Rest&... rest) {
     return {first, bplg::tuple(rest...)};
   }
 }
-
 template <int I, class AnyTuple>
 BPLG_FN auto& element(AnyTuple& values) {
   if constexpr (I == 0) {

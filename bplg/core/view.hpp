@@ -1,6 +1,8 @@
-// A view is a pointer, an element type, a shape, strides in elements, and a device. It owns nothing.
-// Element (i, j, …) is data[i · strides[0] + j · strides[1] + …]; a stride may be negative, or zero on an
-// input.
+/// A view describes an array that it does not own: a pointer, an element type, a shape, strides and a device.
+///
+///   element (i, j, …) is data[i · strides[0] + j · strides[1] + …]
+///
+/// Strides count elements, and are row-major by default. They may be negative, and zero on an input.
 #pragma once
 
 #include <bplg/core/device.hpp>
@@ -11,12 +13,14 @@
 
 namespace bplg {
 
-// A view to read from, of any element type.
+/// A view to read from, whose element type is known only at run time. Any view converts to it.
 class InputView {
  public:
+  /// Without strides it is row-major.
   InputView(const void* data, ElementType type, const Dims& shape, Device device = {});
   InputView(const void* data, ElementType type, const Dims& shape, const Dims& strides, Device device = {});
 
+  /// size() is the number of elements.
   const void* data() const { return data_; }
   ElementType type() const { return type_; }
   Device device() const { return device_; }
@@ -33,41 +37,46 @@ class InputView {
   Dims shape_, strides_;
 };
 
-// A view to write to, of any element type.
+/// An `InputView` that may be written.
 class OutputView : public InputView {
  public:
   // Not inline: GCC would see fresh memory go to a pointer to const, and warn that it is read uninitialised.
+  /// Without strides it is row-major.
   OutputView(void* data, ElementType type, const Dims& shape, Device device = {});
   OutputView(void* data, ElementType type, const Dims& shape, const Dims& strides, Device device = {});
 
+  /// The first element.
   void* data() const { return const_cast<void*>(InputView::data()); }
 };
 
+/// What `view` returns: an `OutputView` whose type is known at compile time, or an `InputView` if `T` is
+/// const.
 template <class T>
 class View : public std::conditional_t<std::is_const_v<T>, InputView, OutputView> {
   using Base = std::conditional_t<std::is_const_v<T>, InputView, OutputView>;
 
  public:
-  using Value = T;
+  using Value = T;  ///< the element type
 
+  /// Without strides it is row-major.
   View(T* data, const Dims& shape, Device device = {}) : Base(data, element_type_of<T>, shape, device) {}
   View(T* data, const Dims& shape, const Dims& strides, Device device = {})
       : Base(data, element_type_of<T>, shape, strides, device) {}
 
-  // From View<float> to View<const float>.
+  /// From View<float> to View<const float>.
   template <class Writable,
             class = std::enable_if_t<std::is_same_v<const Writable, T> && !std::is_const_v<Writable>>>
   View(const View<Writable>& view) : Base(view) {}  // NOLINT(google-explicit-constructor)
 
+  /// The first element.
   T* data() const { return static_cast<T*>(Base::data()); }
 };
 
-// Several arrays that an operator reads, or writes, side by side. Inputs broadcast as in NumPy.
+/// Several arrays that an operator reads or writes side by side. Inputs broadcast as in NumPy.
 template <class... T>
 struct Zip {
   std::tuple<View<T>...> views;
 };
-
 template <class... T>
 Zip<T...> zip(const View<T>&... views) {
   return {{views...}};
@@ -110,28 +119,27 @@ using IfContainer = std::enable_if_t<valid<DataOf, Container> && !has_own_view<s
 
 }  // namespace detail
 
-// Views of raw memory, on the host unless `device` says otherwise. A null pointer will do for planning.
+/// Views of raw memory, which is on the host unless `device` says otherwise. A null pointer is enough for
+/// planning.
 template <class T>
 View<T> view(T* data, const Dims& shape, Device device = {}) {
   return {data, shape, device};
 }
-
 template <class T>
 View<T> view(T* data, const Dims& shape, const Dims& strides, Device device = {}) {
   return {data, shape, strides, device};
 }
 
-// Views of std::vector, std::array, thrust::device_vector and their like, checked against their size.
+/// Views of a `std::vector`, `std::array`, `thrust::device_vector` or the like. They know their device, and
+/// are checked against the container's size. Without a shape the view is 1-D.
 template <class Container, class = detail::IfContainer<Container>>
 auto view(Container& container) {
   return detail::view_of_container(container, Dims(container.size()));
 }
-
 template <class Container, class = detail::IfContainer<Container>>
 auto view(Container& container, const Dims& shape) {
   return detail::view_of_container(container, shape);
 }
-
 template <class Container, class = detail::IfContainer<Container>>
 auto view(Container& container, const Dims& shape, const Dims& strides) {
   return detail::view_of_container(container, shape, strides);

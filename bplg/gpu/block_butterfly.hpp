@@ -1,13 +1,9 @@
-// An operator's network inside a kernel of your own, on a line that the threads hold in registers:
-//
-//   using Block = bplg::BlockButterfly<RunningMax, float, 1024, 128>;
-//   __shared__ Block::Storage storage;
-//   float x[Block::items];                    // x[i] is element threadIdx.x + 128 i
-//   Block(storage).run(RunningMax{}, x, x);
-//
-// The rules of block_exchange.hpp hold. V is the input's value type, a Tuple for several arrays. The
-// operator's Tables must point to device memory. An operator with weights needs Block::weights(op), which the
-// host computes and you copy to the device. For a Route, use BlockExchange::gather.
+/// Your operator inside your own kernel, on a line that the threads hold in registers:
+///
+///   using Block = bplg::BlockButterfly<RunningMax, float, 1024, 128>;
+///   __shared__ Block::Storage storage;
+///   float x[Block::items];                    // x[i] is element threadIdx.x + 128 i
+///   Block(storage).run(RunningMax{}, x, x);
 #pragma once
 
 #include <bplg/gpu/block_exchange.hpp>
@@ -15,6 +11,8 @@
 
 namespace bplg {
 
+/// Runs an operator of any network but `Tree` and `Route`, under the rules of `BlockExchange`. `V` is the
+/// type of an input value, a `Tuple` for several arrays. The operator's tables must point to device memory.
 template <class Op, class V, int Length, int Threads>
 class BlockButterfly {
   using Kind = detail::Kind;
@@ -43,14 +41,15 @@ class BlockButterfly {
   }
 
  public:
-  static constexpr int items = Exchange::items;
-  using Storage = typename Exchange::Storage;
+  static constexpr int items = Exchange::items;  ///< Length / Threads
+  using Storage = typename Exchange::Storage;    ///< declare it __shared__
 
+  /// Only an operator with a weight() function needs these.
   struct Weights {
     Weight values[weight_count()];
   };
 
-  // On the host. They depend on the operator's members only as far as its weight() does.
+  /// Call it on the host, and copy the result to the device. It depends on `op` only through op.weight().
   static Weights weights([[maybe_unused]] const Op& op) {
     Weights table{};
     if constexpr (has_weights && has_radices) {
@@ -68,16 +67,16 @@ class BlockButterfly {
     return table;
   }
 
+  /// `thread` is this thread's number within its line, by default threadIdx.x.
   BPLG_DEVICE explicit BlockButterfly(Storage& storage, unsigned thread = detail::gpu::thread_index())
       : exchange_(storage, thread) {
     static_assert(!has_weights, "bplg: this operator has weights; pass a device copy of Block::weights(op)");
   }
-
   BPLG_DEVICE BlockButterfly(Storage& storage, const Weights& weights,
                              unsigned thread = detail::gpu::thread_index())
       : exchange_(storage, thread), weights_(weights.values) {}
 
-  // y may be x. `problem` is what the operator sees as at.problem.
+  /// y may be x. `problem` is what the operator sees as at.problem.
   template <class Out>
   BPLG_DEVICE void run(const Op& op, const V (&x)[items], Out (&y)[items], Size problem = 0) const {
     if constexpr (Network::kind == Kind::map) {

@@ -1,8 +1,8 @@
-// A line of `Length` values in the registers of `Threads` threads, for use inside a kernel of your own.
-//
-// Lines are striped: item i of thread t is element t + i · Threads, so global loads and stores coalesce.
-// Every thread of the block must make each call. A block may hold several lines, each with its own Storage
-// and its own threads, numbered from 0. The Storage is free for other uses as soon as a call returns.
+/// A line of `Length` values in the registers of `Threads` threads, for use inside your own kernel.
+///
+/// Lines are striped: item i of thread t is element t + i · `Threads`, so global loads and stores coalesce.
+/// Every thread of the block must make each call. A block may hold several lines, each with its own `Storage`
+/// and its own threads, numbered from 0. The storage is free for other uses as soon as a call returns.
 #pragma once
 
 #include <bplg/gpu/kernels/thread.hpp>
@@ -21,6 +21,7 @@ struct alignas(word_bytes(sizeof(T))) SharedCell {
 
 }  // namespace detail::gpu
 
+/// Reorders a line through shared memory. `Threads` must divide `Length`.
 template <class T, int Length, int Threads>
 class BlockExchange {
   static_assert(Threads >= 1 && Length >= 1 && Length % Threads == 0,
@@ -30,9 +31,9 @@ class BlockExchange {
   static constexpr unsigned row = 128 / detail::gpu::word_bytes(sizeof(T));
 
  public:
-  static constexpr int items = Length / Threads;
+  static constexpr int items = Length / Threads;  ///< values in each thread
 
-  // Declare it __shared__.
+  /// Declare it __shared__.
   struct Storage {
     detail::gpu::SharedCell<T> cells[Length + (Length - 1) / row];
 
@@ -40,12 +41,14 @@ class BlockExchange {
     BPLG_DEVICE void put(unsigned element, const T& value) { cells[element + element / row].put(value); }
   };
 
+  /// `thread` is this thread's number within its line, by default threadIdx.x.
   BPLG_DEVICE explicit BlockExchange(Storage& storage, unsigned thread = detail::gpu::thread_index())
       : storage_(storage), thread_(thread) {}
 
   BPLG_DEVICE unsigned element(int item) const { return thread_ + item * Threads; }
 
-  // y[i] = pick(element(i), line), where line[j] is element j of x. y may be x, or a line of another length.
+  /// Sets element k of y to pick(k, line), where line[j] is element j of x. y may be x, or a line of another
+  /// length.
   template <class U, int Count, class Pick>
   BPLG_DEVICE void gather(const T (&x)[items], U (&y)[Count], Pick pick) const {
     move(

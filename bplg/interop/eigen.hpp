@@ -1,6 +1,4 @@
-// bplg::view of an Eigen vector, matrix, array, block or map, without a copy. What Eigen knows at compile
-// time to be a vector has one axis; all else has two, (rows, columns), whatever its storage order. Whoever
-// holds an Eigen object has included Eigen, so this header need not.
+// Views of Eigen objects. Whoever holds one has included Eigen, so this header need not.
 #pragma once
 
 #include <bplg/core/view.hpp>
@@ -34,7 +32,9 @@ inline constexpr bool is_stored = valid<RowStrideOf, Object>&& valid<DataOf, Obj
 
 }  // namespace detail
 
-// It takes temporaries because blocks and maps are such; the memory behind them must outlive the view.
+/// A view of an Eigen vector, matrix, array, block or map, without a copy. What Eigen knows at compile time
+/// to be a vector has one axis. All else has two, (rows, columns), whatever its storage order. The object may
+/// be a temporary, as blocks and maps are, but its memory must outlive the view.
 template <class Object, class = std::enable_if_t<detail::is_eigen<Object>>>
 auto view(Object&& object) {
   using Plain = std::remove_reference_t<Object>;

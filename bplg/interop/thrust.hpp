@@ -1,6 +1,6 @@
-// Views of thrust::device_ptr, and of the element types that CUDA programs use: thrust::complex, float2 and
-// double2 (which are cuComplex and cuDoubleComplex), __half and __nv_bfloat16.
-// A thrust::device_vector of such elements is viewed like any other container.
+/// With this header, arrays may hold the element types of CUDA programs: `thrust::complex`, `float2` and
+/// `double2` (which are `cuComplex` and `cuDoubleComplex`), `__half` and `__nv_bfloat16`. A
+/// `thrust::device_vector` of them is viewed like any other container.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -34,12 +34,11 @@ struct ElementOf<__nv_bfloat16> {
   using Type = BFloat16;
 };
 
-// Work goes to whichever GPU holds the memory.
+/// Views of a Thrust pointer. Work goes to whichever GPU holds the memory.
 template <class T>
 View<T> view(thrust::device_ptr<T> data, const Dims& shape) {
   return {data.get(), shape, Device::cuda()};
 }
-
 template <class T>
 View<T> view(thrust::device_ptr<T> data, const Dims& shape, const Dims& strides) {
   return {data.get(), shape, strides, Device::cuda()};

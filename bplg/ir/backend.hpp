@@ -8,13 +8,13 @@
 
 namespace bplg::detail {
 
-// The defaults describe a CPU, which runs a block in one thread.
+/// What a device can do. The defaults describe a CPU.
 struct DeviceLimits {
-  int threads_per_block = 1;
-  int warp_size = 1;
-  std::size_t shared_bytes = 0;  // of a block; with none, nothing stays on chip between sweeps
-  int largest_odd_radix = 31;    // that pays: the nodes of a larger one leave too few threads resident
-  bool double_precision = true;
+  int threads_per_block = 1;     ///< the most
+  int warp_size = 1;             ///< in threads
+  std::size_t shared_bytes = 0;  ///< of a block; with none, try_on_chip always returns false
+  int largest_odd_radix = 31;    ///< the largest that is worth using; 13 on a GPU
+  bool double_precision = true;  ///< whether it has doubles
 };
 
 // What the entries of a tuning file name a device by.

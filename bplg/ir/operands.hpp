@@ -13,8 +13,8 @@ inline Size length_along(const Operand& operand, int axis) {
   return operand.shape[axis];
 }
 
-// `count` elements of an axis, from `first` in steps of `step`, which may be negative. An axis along which
-// the operand repeats has any length.
+/// `count` elements of an axis, from `first` in steps of `step`, which may be negative. A broadcast axis may
+/// be sliced to any length.
 inline Operand slice(const Operand& whole, int axis, Size first, Size count, Size step = 1) {
   const Size length = length_along(whole, axis);
   const auto outside = [&](Size i) { return i < 0 || i >= length; };
@@ -29,12 +29,13 @@ inline Operand slice(const Operand& whole, int axis, Size first, Size count, Siz
   return part;
 }
 
+/// The same elements, in reverse order along `axis`.
 inline Operand reversed(const Operand& whole, int axis) {
   const Size length = length_along(whole, axis);
   return slice(whole, axis, length - 1, length, -1);
 }
 
-// As NumPy broadcasts: axes are matched from the last, and one of length 1 repeats.
+/// Broadcasts as NumPy does: axes are matched from the last, and an axis of length 1 repeats.
 inline Operand broadcast(const Operand& operand, const Dims& shape) {
   Operand result{operand.slot, operand.offset, operand.type, shape, shape, operand.lead, operand.by_value};
   const int extra = shape.size() - operand.shape.size();
@@ -48,7 +49,7 @@ inline Operand broadcast(const Operand& operand, const Dims& shape) {
   return result;
 }
 
-// Whether the nearest neighbours in memory belong to different lines.
+/// Whether the lines along `axis` are interleaved, so that neighbours in memory belong to different lines.
 inline bool is_strided(const Operand& operand, int axis) {
   if (length_along(operand, axis) == 1) return false;
   for (int other = 0; other < operand.shape.size(); ++other) {

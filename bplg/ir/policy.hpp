@@ -1,5 +1,4 @@
-// A policy says how a network runs. It changes speed and rounding, never meaning.
-// A field left at its default is filled in by the back end's default heuristic.
+// Policies, and the keys by which tuning files find them.
 #pragma once
 
 #include <string>
@@ -7,20 +6,24 @@
 
 namespace bplg {
 
+/// How a network runs. A policy changes speed and rounding, but not what is computed. A field that is left at
+/// its default is chosen by the default heuristic. The fields are those of a tuning file.
 struct Policy {
-  // `padded` takes the strides with the fewest bank conflicts; `dense` takes the least shared memory.
+  /// `padded` has the fewest bank conflicts, and `dense` takes the least shared memory.
   enum class SharedLayout { automatic, padded, dense };
-  // How threads hand data to the next stage. Shuffles serve two stages of one radix within a warp.
+  /// How threads hand data to the next stage. Shuffles serve two stages of one radix within a warp.
   enum class Exchange { automatic, shared, shuffle };
-  // `table` stores every weight; `factored` stores about 2√L of a stage's L and multiplies two.
+  /// `table` stores all L twiddle factors of a stage. `factored` stores about 2√L, and multiplies two.
   enum class Weights { automatic, table, factored };
-  // Whether SIMD lanes hold different problems (`batch`) or parts of one (`line`).
+  /// Whether SIMD lanes hold different lines (`batch`) or parts of one line (`line`).
   enum class Lanes { automatic, batch, line };
 
-  std::vector<int> radices;       // of the stages, from the shortest span up; their product is the length
-  std::vector<long long> passes;  // the length that each pass over memory covers; likewise
-  int items_per_thread = 0;       // GPU
-  int problems_per_block = 0;     // GPU
+  /// The radix of each stage, from the shortest span up, and the length that each pass over memory covers.
+  /// The product of either list is the network's length.
+  std::vector<int> radices;
+  std::vector<long long> passes;
+  int items_per_thread = 0;                              // GPU
+  int problems_per_block = 0;                            // GPU
   SharedLayout shared_layout = SharedLayout::automatic;  // GPU
   Exchange exchange = Exchange::automatic;               // GPU
   Weights weights = Weights::automatic;
@@ -30,12 +33,12 @@ struct Policy {
 
 namespace detail {
 
-// What a tuning file's entry is looked up by.
+/// What an entry of a tuning file is looked up by.
 struct PolicyKey {
-  std::string name;  // of the operator
-  std::string type;  // of its elements, as NumPy names it: "complex64"
-  long long length = 0;
-  bool strided = false;  // neighbouring problems, not a problem's own elements, are adjacent in memory
+  std::string name;      ///< the entry's operator
+  std::string type;      ///< its element type, as NumPy names it: "complex64"
+  long long length = 0;  ///< the network's length
+  bool strided = false;  ///< the lines are interleaved, as the columns of a row-major matrix are
 
   friend bool operator==(const PolicyKey& a, const PolicyKey& b) {
     return a.length == b.length && a.strided == b.strided && a.name == b.name && a.type == b.type;

@@ -45,7 +45,7 @@ struct WeightSource {
   std::function<void(int q, const Node&, void*)> advance;  // empty: they do not factor
 };
 
-// What a Route reads at index i outside [0, n).
+/// What a `Route` reads at an index i outside its line of n elements.
 enum class Edge {
   zero,
   wrap,  // element i mod n
@@ -82,28 +82,35 @@ struct TreeFacts {
   bool in_sequence() const { return sequential || serial; }
 };
 
+/// An operator at a given length, with its C++ types erased. `make_step` makes one. Two members of its `tree`
+/// are also yours to set:
+///
+///   tree.retries    this Tree takes the inputs of the one before, on the lines that it marked for a retry
+///   tree.serial     one thread or SIMD lane takes each whole line
 struct Step {
   Kind kind = Kind::map;
   bool interleaved = false;            // Merge, Split
   Active active = Active::everywhere;  // Stencil
-  std::string name;                    // for tuning files and `explain`
+  std::string name;                    ///< for tuning files and `explain`
   std::string spelling;                // of the operator's type
   ValueType input, state, output;      // a Map's or a Route's state is its output
   bool enters = false, leaves = false;
 
-  // Only a Map, a Route or a reduction changes the length. A Map runs on the shorter of the two and pads with
-  // zeros.
+  /// Read only. Only a Map, a Route or a reduction changes the length. A Map runs on the shorter of the two,
+  /// and pads with zeros.
   Size input_length = 0, output_length = 0;
 
-  // Merge and Split run spans below `segment`, which divides the length; At::length is the segment.
-  // Only Halves may have a segment shorter than the line. Groups count through the whole line.
+  /// A Merge<Halves> or Split<Halves> runs on each segment of this length, which must divide the line's.
+  /// At::length is then the segment's, and groups count through the whole line.
   Size segment = 0;
+
   unsigned long long radices = 0;  // bit R for each of the operator's own
 
   Routing routing;
   TreeFacts tree;
-  // The arrays that ride along a Map, or a Tree's hooks, as indices into Sweep::beside.
+  /// For each extra value of a Map, an index into the sweep's `beside`.
   std::vector<int> beside;
+
   std::vector<ValueType> beside_types;
 
   const std::type_info* type = nullptr;  // of the operator
@@ -113,25 +120,28 @@ struct Step {
   const cpu::Kernels* cpu = nullptr;
 
   SourcedPolicy policy;      // filled in by the planner, and valid for this step
-  bool takes_policy = true;  // else it has the default heuristic's, whatever the caller or a file says
+  bool takes_policy = true;  ///< if false it keeps the default heuristic, whatever the caller or a file says
 
   bool is_butterfly() const { return kind == Kind::merge || kind == Kind::split; }
 
+  /// Whether its operator has the type Op.
   template <class Op>
   bool is() const {
     return type != nullptr && *type == typeid(Op);
   }
 };
 
-// Index i of the first step is element i − lead of the input's line, or the fill outside it. Element i of
-// the output's line is index i + skip of the last step, which must exist.
+/// The steps that each line goes through. Each step takes the type and the length that the one before gives.
 struct Chain {
-  int axis = 0;
-  std::vector<Step> steps;
+  int axis = 0;             ///< along which the lines lie, counted from 0
+  std::vector<Step> steps;  ///< at least one
+  /// Index i of the first step is element i − lead of the input, or `fill` outside it. Element i of the
+  /// output is index i + skip of the last step, which must exist.
   Size lead = 0, skip = 0;
-  Bytes fill;  // a value of the first step's input type; empty for zero
+  Bytes fill;  ///< bytes_of(a value of the first step's input type); empty for zero
 
-  // It is one linear map over the reals on every line, from one array to one, of floats or of doubles.
+  /// Your promise that the chain is one linear map over the reals, the same on every line, from one array of
+  /// floats or doubles to another. The CPU may then run a short chain as a matrix product.
   bool linear = false;
 };
 

@@ -13,25 +13,30 @@ namespace bplg::detail {
 inline constexpr int workspace_slot = 0;
 inline constexpr int max_slots = 24;
 
-// An array in a slot. Offsets and strides are in bytes, so that pairs of reals can be seen as complex numbers
-// wherever they lie. Addresses are aligned to facts(type).alignment, and no more.
+/// A view of one of the plan's arrays, without a pointer.
 struct Operand {
   int slot = workspace_slot;
+  /// The offset and the strides count bytes, so you can change `type` to see pairs of reals as complex
+  /// numbers. Addresses need only be aligned to the real part of an element.
   Size offset = 0;
   ElementType type = ElementType::float32;
   Dims shape, strides;
 
-  // Only for an input of a Tree:
-  Size lead = 0;          // element i of the line is element i − lead of the array, and zero outside it
+  /// Only for an input of a Tree: element i of the line is element i − lead of the array, and zero outside
+  /// it.
+  Size lead = 0;
+
   bool by_value = false;  // one element in host memory, for a GPU; the planner sets it
 };
 
-// All operands have one rank, and one length on every axis but the chain's. Several inputs make a Tuple, and
-// a Tuple fills several outputs. The sweep is not empty. A line of an output may be the same memory as that
-// line of an input, element for element, but overlaps no other.
+/// A chain, and the arrays whose lines go through it. All operands have the same shape, except along the
+/// chain's axis. Several inputs make a `Tuple`, and a `Tuple` fills several outputs. A line of an output may
+/// be the same memory as that line of an input, element for element, but may overlap no other.
 struct Sweep {
+  /// `beside` has the extra arrays of the chain's maps.
   Chain chain;
   std::vector<Operand> inputs, outputs, beside;
+
   Size scratch_offset = 0;  // the workspace from here on is the sweep's own; a multiple of 256
 };
 

@@ -11,14 +11,14 @@
 
 namespace bplg {
 
-// One pass over memory, as `explain` shows it.
+/// One pass over memory, as `explain` shows it. The wording of its strings may change between releases.
 struct PassInfo {
-  std::string steps;         // the operators' names
-  std::vector<int> radices;  // of its stages of Merge and Split, in the order they run
-  std::string source;        // of the policy
-  std::string schedule;      // whatever else the back end has to say, in words that may change
+  std::string steps;         ///< the names of its operators
+  std::vector<int> radices;  ///< of its Merge and Split stages, in the order in which they run
+  std::string source;        ///< where its policy came from
+  std::string schedule;      ///< the back end's further remarks
 
-  // On a GPU:
+  /// On a GPU:
   Size blocks = 0;
   int threads = 0;
   int problems_per_block = 0;

@@ -8,28 +8,31 @@
 
 namespace bplg::detail {
 
+/// The position that an operator is given. Take it as a template parameter: its type has no public name.
+/// `index`, `group` and `problem` may be SIMD packs, so hold what you compute from them in `auto`.
 template <class Index, class Group, class Problem, class Memory, bool First = false>
 struct At {
   // Set only where the span is 1, so that an operator can skip what is trivial there.
   static constexpr bool first = First;
 
-  Size length;      // of the network, padding included
-  Size span;        // L, or a stencil's stride
-  int stage;        // from 0, in the order of execution; a node of radix R counts as R's prime factors
-  Index index;      // k; outside Merge, Split and Route, the element's own index
-  Group group;      // which merge of the stage
-  Problem problem;  // row-major over the other axes
+  Size length;      ///< of the network, padding included
+  Size span;        ///< L, or a stencil's distance s
+  int stage;        ///< from 0, in the order of execution; a node of radix R counts as R's prime factors
+  Index index;      ///< the node's k; outside Merge, Split and Route, the element's own index
+  Group group;      ///< which sub-problem of the stage
+  Problem problem;  ///< which line, counted row-major over the other axes
 
   Memory memory;
   int slot = 0;  // weight q is in slot + q
 
+  /// Entry i of one of the operator's tables.
   template <class T, class I>
   BPLG_FN auto load(const Table<T>& table, const I& i) const {
     return memory.load(table, i);
   }
 
-  // What the operator's weight(q, Node) gave for this node: q from 1 to R − 1 in Merge and Split, and from
-  // 0 to Op::weights − 1 in Map and Route.
+  /// What the operator's weight(q, Node) gave for this node. q is from 1 to R − 1 in Merge and Split, and
+  /// from 0 to Op::weights − 1 in Map, Mirror and Route.
   BPLG_FN auto weight(int q) const { return memory.weight(slot + q); }
 };
 

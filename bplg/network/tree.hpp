@@ -50,29 +50,41 @@
 
 namespace bplg {
 
+/// Blelloch's up-sweep and down-sweep, in O(N) work at any length. The operator has
+///
+///   Element enter(V x, [V y, …], [At]) const                  optional
+///   Summary start(Element) const
+///   Factors merge(Summary& left, Summary right, Cut) const
+///   Context root(Summary&, Size length) const
+///   Context split(Context& whole, Factors, Cut) const         not in a reduction
+///   V       leave(Element, Context, [At]) const               not in a reduction
 struct Tree {};
 
-// How many elements lie on either side of a merge or a split.
+/// Where a `Tree` merges or splits.
 struct Cut {
-  Size left, right;
+  Size left, right;  ///< the number of elements on each side
 };
 
+/// What a `Tree` operator that checks its results decides about a line.
 struct Verdict {
   int code;
   bool kept;
 
-  // The code of a line that is left to the next operator, which finds its inputs as they were.
+  /// The code of a line that is left to the next operator, which finds its inputs unchanged.
   static constexpr int pending = -1;
 
+  /// Store the results; or fill the line with blank(code); or leave it to the next operator. A code is 0 or
+  /// more.
   static BPLG_FN Verdict keep(int code) { return {code, true}; }
   static BPLG_FN Verdict blank(int code) { return {code, false}; }
   static BPLG_FN Verdict retry() { return {pending, false}; }
 
-  // That with which a line is blanked, if no operator follows to retry it.
+  /// The code with which a line is blanked if no operator is left to retry it.
   static constexpr int abandoned = -3;
 
-  // That of a line which needs another round; only `review` may give it.
+  // The code of a line that needs another round.
   static constexpr int unfinished = -2;
+  /// Asks for another round. Only `review` may return it.
   static BPLG_FN Verdict again() { return {unfinished, false}; }
 };
 

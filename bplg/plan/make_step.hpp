@@ -36,6 +36,7 @@ ValueType value_type() {
   return {demangle(typeid(T)), static_cast<int>(sizeof(T)), arrays_for(typename Members<T>::Types{})};
 }
 
+/// The bytes of a value, for `Chain::fill`.
 template <class T>
 Bytes bytes_of(const T& value) {
   Bytes bytes(sizeof(T));
@@ -121,7 +122,9 @@ TreeFacts tree_facts() {
   return facts;
 }
 
-// Any network but a Route, which also needs its offsets. A Map's `Beside` are the types that ride along.
+/// A step of any network but a `Route`. `In` is the type of its input values: `float` for 16-bit floats,
+/// `bplg::Complex<T>` for complex numbers, and a `Tuple` for several arrays. `Beside` are the types of a
+/// `Map`'s extra values.
 template <class In, class... Beside, class Op>
 Step make_step(const Op& op, Size length) {
   using Out = ResultOf<Op, In, Beside...>;
@@ -160,13 +163,15 @@ Step make_step(const Op& op, Size length) {
   return step;
 }
 
-// Where a Route's ports start, and what lies beyond its input.
+/// Where a `Route`'s ports start, and what lies beyond its input.
 struct RouteShape {
+  /// `from` and `to` have an offset for each port. Those left out are 0.
   Size input_length, output_length, nodes;
-  std::vector<Size> from, to;  // an offset a port; those left out are 0
+  std::vector<Size> from, to;
   Edge edge = Edge::zero;
 };
 
+/// A step of a `Route`.
 template <class In, class Op>
 Step make_route(const Op& op, const RouteShape& shape) {
   static_assert(NetworkOf<Op>::kind == Kind::route,
@@ -178,7 +183,7 @@ Step make_route(const Op& op, const RouteShape& shape) {
   return step;
 }
 
-// A Map that also pads with zeros, or truncates.
+/// A step of a `Map` that also pads with zeros, or truncates.
 template <class In, class... Beside, class Op>
 Step make_map(const Op& op, Size input_length, Size output_length) {
   Step step = make_step<In, Beside...>(op, input_length);

@@ -14,11 +14,12 @@ namespace detail {
 struct PlanningContext;
 }
 
+/// The options that every function takes. Each function's own options struct extends it.
 struct Options {
-  std::vector<int> axes;         // negative ones count from the end; none means the last
-  std::optional<Device> device;  // none: where the data lives. Host data is copied to a GPU and back
-  std::optional<Policy> policy;  // none: from a tuning file, else the default heuristic
-  Run run;                       // for a direct call; a plan takes its own each time it runs
+  std::vector<int> axes;         ///< negative ones count from the end; by default the last
+  std::optional<Device> device;  ///< by default, where the data lives; a GPU copies host data there and back
+  std::optional<Policy> policy;  ///< by default from a tuning file, else the default heuristic
+  Run run;                       ///< for a direct call; a plan takes its own each time it runs
 
   detail::PlanningContext* context = nullptr;  // not public: for a dry run of a plan_ function
 };
@@ -30,10 +31,9 @@ template <class Given, class Own>
 using IfOtherFamily = std::enable_if_t<std::is_base_of_v<Options, Given> && !std::is_base_of_v<Given, Own> &&
                                        !std::is_base_of_v<Own, Given>>;
 
-// The axes of `options`, counted from 0, in the order given. Refuses one that is out of range or repeated.
+/// The axes of `options`, counted from 0, in the order given. An axis that is out of range or repeated
+/// throws. The second form is for a function of one axis.
 std::vector<int> resolve_axes(const Options& options, int rank);
-
-// The same for a function of one axis.
 int resolve_axis(const Options& options, int rank, const char* function);
 
 }  // namespace detail

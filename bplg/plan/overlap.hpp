@@ -7,10 +7,10 @@ namespace bplg::detail {
 
 inline bool is_on_host(const InputView& view) { return view.device().is_cpu(); }
 
-// When an output may be the memory of an input.
+/// When an output may be the same memory as an input.
 struct Aliasing {
-  bool identical = true;  // if the two views are identical
-  int padded_axis = -1;   // if they differ only in holding reals and complex numbers, contiguous on this axis
+  bool identical = true;  ///< if the two views are identical
+  int padded_axis = -1;   ///< if they are reals and complex numbers, both contiguous on this axis
 };
 
 // Exact, except that it gives up and says yes on strides so irregular that the search would be long.
@@ -19,6 +19,7 @@ bool may_overlap(const InputView& a, const InputView& b);
 // Whether two elements may have one address: no if, by rising stride, each axis steps over those before it.
 bool may_overlap_itself(const InputView& view);
 
+/// Whether the two views are the same memory, in a way that `rule` allows.
 bool in_place(const InputView& in, const InputView& out, Aliasing rule = {});
 
 }  // namespace bplg::detail

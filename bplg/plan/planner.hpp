@@ -1,6 +1,6 @@
 // How an algorithm writes a plan: it names its arguments, asks for scratch arrays, and lists sweeps. The
-// planner checks and records them, and finish() has the device's back end lower them. docs/planner.md has an
-// example.
+// planner checks and records them, and finish() has the device's back end lower them.
+// docs/reference/planner.md has an example.
 #pragma once
 
 #include <bplg/ir/operands.hpp>
@@ -10,49 +10,57 @@
 
 namespace bplg::detail {
 
+/// Builds a plan at run time. You name the arguments, ask for scratch arrays and list sweeps. Each call
+/// throws `ArgumentError` if types, lengths or shapes do not fit.
 class Planner {
  public:
+  /// Takes the layouts of the call's views, its device and its policy.
   Planner(const Options& options, const std::vector<InputView>& inputs,
           const std::vector<OutputView>& outputs);
+
   Planner(const Planner&) = delete;
   Planner& operator=(const Planner&) = delete;
 
+  /// The plan's device, and its limits.
   Device device() const { return signature_.device; }
   const DeviceLimits& limits() const { return limits_; }
+  /// The operand for one of the call's arguments.
   const Operand& input(int i = 0) const;
   const Operand& output(int i = 0) const;
 
+  /// Says when a run may be in place. By default that takes identical views.
   void set_aliasing(Aliasing rule) { signature_.aliasing = rule; }
 
-  // Input i is one element, which only Trees read. If it is host memory, a launch then takes it as an
-  // argument, and waits for no copy.
+  /// Says that input i is a single element, which only Trees read. If it is in host memory, a launch then
+  /// takes it as a kernel argument, and waits for no copy.
   void pass_by_value(int i);
 
-  // An array in the workspace, for the rest of the plan. Its axes lie in the order of the strides `like`, or
-  // else row-major.
+  /// An array in the workspace, for the rest of the plan. Its axes lie in the order of the strides `like`, or
+  /// else row-major.
   Operand scratch(ElementType type, const Dims& shape, const Dims& like = {});
 
-  // The plan's own copy of a host array.
+  /// The plan's own copy of a host array.
   Operand constant(const InputView& values);
 
-  // Sends every line through the chain. Nothing happens if the outputs are empty.
+  /// Sends every line through the chain. Sweeps run in the order given. Empty outputs make it do nothing.
   void sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operand> outputs,
              std::vector<Operand> beside = {});
 
-  // Sweeps along different axes, each reading the one array that the one before wrote, and nothing else
-  // reading those arrays between. A back end may then keep them on chip.
+  /// Sweeps along different axes. Each reads the one array that the one before wrote, which nothing else may
+  /// read. A GPU may then fuse them into one kernel.
   void sweep_axes(std::vector<Sweep> sweeps);
 
-  // The same, but only if the arrays between the sweeps can stay on chip, so that they need not exist.
-  // Otherwise it plans nothing and returns false.
+  /// The same, but only if they do fuse, so that the arrays between them need not exist. Otherwise it plans
+  /// nothing and returns false.
   bool try_on_chip(std::vector<Sweep> sweeps);
 
-  // Work that has several methods, of which Policy::method names one; the first is the default. plan(method)
-  // is called now for each, and its scratch arrays last until it returns. The policy is looked up by `key`,
-  // and holds for the method's networks too. The tuner tries `candidates`, or else each method.
+  /// Offers several methods, of which Policy::method picks one. The first is the default. plan(method) is
+  /// called now for each, and its scratch arrays last until it returns. The policy is looked up by `key`, and
+  /// applies to the method's networks too. The tuner tries `candidates`, or else each method.
   void choose(const PolicyKey& key, const std::vector<std::string>& methods,
               const std::function<void(const std::string&)>& plan, std::vector<Policy> candidates = {});
 
+  /// Compiles the plan. Throws PolicyError for a policy that cannot run.
   Plan finish();
 
  private:

@@ -9,19 +9,19 @@
 
 namespace bplg {
 
-// Empties the caches in memory, unloads the kernels that no plan uses, and returns to the driver the device
-// memory that the library kept for reuse. Unloading may break a graph capture in any thread.
+/// Empties the plan cache, unloads the kernels that no plan uses, and gives back the device memory that the
+/// library kept for reuse. Do not call it while any thread captures a CUDA graph.
 void clear_caches();
 
-// The most that the caches in memory may hold together, device tables included. 0 turns them off. Until it is
-// set, the latest plan that is larger than the limit is kept too, outside it.
+/// The most bytes that the plan cache may hold, device tables included. 0 turns it off. Until you set a
+/// limit, the latest plan that is larger than the default one is kept too.
 void set_cache_limit(std::size_t bytes);
 std::size_t cache_limit();
 
-// What they hold now.
+/// The bytes that the plan cache holds now.
 std::size_t cache_bytes();
 
-// Removes the compiled kernels that are kept on disk.
+/// Removes the compiled kernels that are kept on disk.
 void clear_disk_cache();
 
 namespace detail {

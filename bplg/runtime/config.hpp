@@ -1,5 +1,5 @@
-// Policies from tuning files: the user's, then those of configs/. docs/tuning.md gives the format.
-// A file that cannot be read throws PolicyError. All of this is thread-safe.
+// Policies from tuning files: the user's, then those of configs/. docs/reference/tuning.md gives the
+// format. A file that cannot be read throws PolicyError. All of this is thread-safe.
 #pragma once
 
 #include <bplg/ir/policy.hpp>
@@ -10,8 +10,8 @@
 
 namespace bplg {
 
-// Reads a tuning file now, for plans made from now on, in place of the one that BPLG_CONFIG names. If it
-// throws, nothing has changed. An empty path goes back to BPLG_CONFIG, which is then read again.
+/// Reads a tuning file now, for all later plans, instead of the one that `BPLG_CONFIG` names. If it throws
+/// `PolicyError`, nothing has changed. An empty path goes back to `BPLG_CONFIG`, which is then read again.
 void use_config(const std::string& path);
 
 namespace detail {

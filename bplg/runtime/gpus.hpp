@@ -5,13 +5,14 @@
 
 namespace bplg {
 
-// 0 without a driver or without the GPU back end.
+/// How many GPUs can be used, as `Device::cuda(i)`. It is 0 without a driver, or in a build without the GPU
+/// back end.
 int gpu_count();
 
-// The cause and the fix if gpu_count() is 0, else empty.
+/// The cause and the fix if `gpu_count()` is 0, and otherwise empty.
 std::string why_no_gpu();
 
-// Throws DeviceError if there is no such GPU.
+/// A GPU's name. Throws `DeviceError` if there is no such GPU.
 std::string gpu_name(int index = 0);
 
 }  // namespace bplg

@@ -8,12 +8,12 @@
 
 namespace bplg {
 
-// Makes the operators that `text` defines available to the GPU back end; bplg_add_operators does this from
-// CMake. `name` is what other headers include it as, and what compile errors call it. Adding a name again
-// replaces its text.
+/// Makes the operators that `text` defines available to the GPU, as `bplg_add_operators` does from CMake.
+/// Other headers include it as `name`, and compile errors call it that. Adding a name again replaces its
+/// text.
 void add_operator_header(std::string_view name, std::string_view text);
 
-// The same with the text of a file, under its file name.
+/// The same with the text of a file, under its file name.
 void add_operator_file(const std::string& path);
 
 namespace detail {

@@ -5,7 +5,9 @@
 #include <bplg/core/half.hpp>
 
 #if defined(__CUDACC__)
+/// Marks a function for the device alone, and forces it inline.
 #define BPLG_DEVICE __device__ __forceinline__
+
 #define BPLG_KERNEL(threads, blocks) __global__ __launch_bounds__(threads, blocks)
 #define BPLG_GRID_CONSTANT __grid_constant__
 #define BPLG_PRAGMA(words) _Pragma(#words)
