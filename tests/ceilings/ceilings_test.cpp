@@ -1,6 +1,6 @@
 // Launches, spills and the ceiling of shapes that users have, at their real sizes. The ceiling is a plain
 // copy's time over the modelled time. A measured time overrides it, and then corrects the model. Each case
-// prints its figures, which docs/performance.md and docs/solvers.md quote.
+// prints its figures.
 #include <bplg/runtime/gpu_info.hpp>
 
 #include <iostream>

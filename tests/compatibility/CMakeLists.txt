@@ -1,4 +1,4 @@
-# What release 0.1 promises. The other files here are never edited: see docs/contributing.md.
+# What release 0.1 promises. The other files here are never edited: see CONTRIBUTING.md.
 # tests/python adds compatibility.python, which needs its environment.
 
 find_package(Python3 3.9 COMPONENTS Interpreter REQUIRED)

@@ -12,3 +12,37 @@ add_test(NAME docs.host COMMAND ${script} host "${CMAKE_CXX_COMPILER}" ${flags} 
 if(BPLG_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
   add_test(NAME docs.cuda COMMAND ${script} cuda "${CUDAToolkit_NVCC_EXECUTABLE}" ${flags} -arch=sm_75 -ptx)
 endif()
+
+# Its whole programs are built and run. One that looks for a GPU also runs on the simulator.
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} "${PROJECT_SOURCE_DIR}/README.md"
+                                                               manual.py programs.py)
+set(programs "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/programs.py")
+execute_process(COMMAND ${programs} extract "${CMAKE_CURRENT_BINARY_DIR}/pages" OUTPUT_VARIABLE sources
+                COMMAND_ERROR_IS_FATAL ANY)
+foreach(source IN LISTS sources)
+  string(REGEX MATCH "^(.*/([^/]*))/([0-9]+)\\.cpp$" parts "${source}")
+  set(folder "${CMAKE_MATCH_1}")
+  set(name "${CMAKE_MATCH_2}_${CMAKE_MATCH_3}")
+  cmake_path(REPLACE_EXTENSION source txt OUTPUT_VARIABLE output)
+  file(READ "${source}" code)
+  if(code MATCHES "<cuda_runtime.h>" AND NOT TARGET bplg_simulator_runtime)
+    continue()
+  endif()
+
+  add_executable(manual_${name} "${source}")
+  target_link_libraries(manual_${name} PRIVATE bplg::reference)
+  if(code MATCHES "#include \"([^\"]*)\"")
+    bplg_add_operators(manual_${name} "${folder}/${CMAKE_MATCH_1}")
+  endif()
+  if(code MATCHES "<cuda_runtime.h>")
+    target_link_libraries(manual_${name} PRIVATE bplg_simulator_runtime)
+  else()
+    add_test(NAME docs.${name} COMMAND ${programs} run $<TARGET_FILE:manual_${name}> "${output}")
+  endif()
+  if(TARGET bplg_simulator AND code MATCHES "Device::cuda")
+    add_test(NAME docs.${name}.simulated COMMAND ${programs} run $<TARGET_FILE:manual_${name}> "${output}")
+    set_property(TEST docs.${name}.simulated PROPERTY ENVIRONMENT
+      "BPLG_CUDA_DRIVER=$<TARGET_FILE:bplg_simulator>" "BPLG_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache")
+  endif()
+endforeach()

@@ -1,4 +1,4 @@
-"""Compiles the C++ of the manual: test_snippets.py host|cuda COMPILER FLAG...
+"""Compiles the fragments of C++ in the manual: test_snippets.py host|cuda COMPILER FLAG...
 
 A block is definitions and statements. Its statements go into a function that can see the names of `given`,
 which the pages use without declaring them.
@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BLOCK = re.compile(r"^```cpp\n(.*?)^```", re.DOTALL | re.MULTILINE)
+import manual
+
 DEFINITION = re.compile(
     r"^(?:struct |__global__ |bplg::Plan plan_).*?^\};?$|^using [^\n]*$", re.DOTALL | re.MULTILINE
 )
@@ -34,7 +34,7 @@ extern bplg::View<int> status;
 extern bplg::Options options;
 extern bplg::Stream stream;
 extern bplg::Size rows, n, frames;
-extern const char *text, *its_text;
+extern const char *text;
 extern Hadamard op;
 struct Times {
   using Network = bplg::Map;
@@ -54,7 +54,7 @@ extern int count;
 
 
 def is_cuda(code: str) -> bool:
-    return "__shared__" in code or "<cuda_runtime.h>" in code
+    return "__shared__" in code
 
 
 def as_source(number: int, page: Path, line: int, code: str) -> str:
@@ -76,11 +76,10 @@ def as_source(number: int, page: Path, line: int, code: str) -> str:
 
 def main(kind: str, *command: str) -> int:
     blocks = [
-        (page, text.count("\n", 0, found.start(1)) + 1, found[1])
-        for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-        for text in [page.read_text()]
-        for found in BLOCK.finditer(text)
-        if is_cuda(found[1]) == (kind == "cuda")
+        (page, block.line, block.code)
+        for page in manual.PAGES
+        for block in manual.blocks_of(page, "cpp")
+        if not (block.is_program() or block.header_name()) and is_cuda(block.code) == (kind == "cuda")
     ]
     assert blocks, f"the manual has no {kind} code"
     headers = {name for _, _, code in blocks for name in INCLUDE.findall(code) if name.startswith("<")}

@@ -1,4 +1,4 @@
-// The limits of docs/limits.md. Past one, a call is refused before it allocates; below them, memory and work
+// docs/reference/limits.md: past a limit, a call is refused before it allocates; below them, memory and work
 // grow as the algorithm should. Plans are made for null pointers, so no array exists.
 #include <bplg/runtime/config/config_file.hpp>
 #include <bplg/runtime/headers.hpp>

@@ -1,10 +1,9 @@
-"""The Python and the command lines in the manual run, and its links lead somewhere."""
+"""The Python and the command lines in the manual run, its links lead somewhere, and its site builds."""
 
 import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,34 +11,42 @@ import stand_ins
 from conftest import BUILD
 from support import ROOT
 
-BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
-MANUAL = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
-PAGES = [page for page in MANUAL if BLOCK.search(page.read_text())]
+import bplg
+
+sys.path.append(str(ROOT / "tests" / "docs"))
+import manual  # noqa: E402
+
+WITH_PYTHON = [page for page in manual.PAGES if manual.blocks_of(page, "python")]
 
 
-def blocks_of(page, on_gpu):
-    """Each is compiled at its own line of the page, so that a failure points there."""
-    text = page.read_text()
-    for block in BLOCK.finditer(text):
-        if bool(re.search("cuda|cupy", block[1])) == on_gpu:
-            yield compile("\n" * text.count("\n", 0, block.start(1)) + block[1], page, "exec")
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
-def test_the_page_on_python_is_among_those_that_are_run():
-    assert ROOT / "docs" / "python.md" in PAGES
+def test_the_tutorial_is_among_the_pages_that_are_run():
+    assert ROOT / "docs" / "tutorial.md" in WITH_PYTHON
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_code_of_a_page_runs(page, request, monkeypatch, tmp_path):
+def test_a_promised_output_must_match_but_for_its_dots():
+    assert manual.agrees("error 1e-7 \nok\n", "error …\nok\n")
+    assert not manual.agrees("error 1e-7\nwrong\n", "error …\nok\n")
+
+
+@pytest.mark.parametrize("page", WITH_PYTHON, ids=name_of)
+def test_each_block_of_python_runs_alone_and_prints_what_the_page_says(
+    page, request, monkeypatch, tmp_path, capsys
+):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for block in blocks_of(page, on_gpu=False):
-        exec(block, names)
-    for block in blocks_of(page, on_gpu=True):
-        gpu = stand_ins.Gpu(request.getfixturevalue("simulator"))
-        monkeypatch.setitem(sys.modules, "cupy", stand_ins.cupy(gpu))
-        exec(block, names)
-        gpu.close()
+    for block in manual.blocks_of(page, "python"):
+        # At its own line of the page, so that a failure points there.
+        code = compile("\n" * (block.line - 1) + block.code, page, "exec")
+        if "cupy" in block.code:
+            gpu = stand_ins.Gpu(request.getfixturevalue("simulator"))
+            request.addfinalizer(gpu.close)
+            monkeypatch.setitem(sys.modules, "cupy", stand_ins.cupy(gpu))
+        exec(code, {})
+        printed = capsys.readouterr().out
+        assert manual.agrees(printed, block.output), printed
 
 
 def test_the_command_lines_run(gpu, tmp_path):
@@ -48,7 +55,7 @@ def test_the_command_lines_run(gpu, tmp_path):
         pytest.skip("the command-line tool is not built")
     for name in ("signal", "image", "diagonal", "b", "in"):
         np.save(tmp_path / name, np.full((16, 16), 4, np.float32))
-    shell = "".join(re.findall(r"^```sh\n(.*?)^```", "".join(map(Path.read_text, MANUAL)), re.S | re.M))
+    shell = "".join(block.code for page in manual.PAGES for block in manual.blocks_of(page, "sh"))
     lines = re.findall(r"^(?:BPLG_CUDA_DRIVER=\S+ )?(?:build/bin/)?bplg (?!tune|.*--config)(.*)", shell, re.M)
     assert len(lines) >= 5
     for line in lines:
@@ -66,10 +73,36 @@ def anchors_of(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", manual.PAGES, ids=name_of)
 def test_the_links_of_a_page_lead_somewhere(page):
     prose = re.sub(r"`[^`]*`", "", prose_of(page))
     for name, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", prose):
         target = page.parent / name if name else page
         assert target.exists(), f"{name} is missing"
         assert not anchor or anchor in anchors_of(target), f"{target.name} has no heading {anchor}"
+
+
+def test_the_generated_reference_is_up_to_date():
+    subprocess.run([sys.executable, "-B", ROOT / "scripts/manual/generate.py", "--check"], check=True)
+
+
+def test_the_reference_has_a_heading_or_a_signature_for_each_name_of_the_first_release():
+    cpp = "".join(page.read_text() for page in ROOT.glob("docs/reference/cpp/*.md"))
+    program = "".join(source.read_text() for source in ROOT.glob("tests/compatibility/*.[ch]*"))
+    names = set(re.findall(r"\bbplg::(?:reference::)?(\w+)", program))
+    assert len(names) > 100
+    assert {name for name in names if not re.search(rf"\b{name}\b", cpp)} == set()
+
+    python = (ROOT / "docs/reference/python-api.md").read_text()
+    for module in (bplg, bplg.fft):
+        for name in set(module.__all__) - {"__version__"}:
+            assert re.search(rf"^(class |## `)?{module.__name__}\.{name}\b", python, re.M), name
+
+
+def test_the_site_builds_without_a_warning_and_leads_to_every_page(tmp_path):
+    """Sphinx warns of a page that the README's table does not lead to."""
+    options = ["--quiet", "--fail-on-warning", "--conf-dir", ROOT / "scripts/manual"]
+    subprocess.run([sys.executable, "-B", "-m", "sphinx", *options, ROOT, tmp_path], check=True)
+    start = (tmp_path / "index.html").read_text()
+    for page in manual.PAGES:
+        assert f'href="{page.relative_to(ROOT).with_suffix(".html")}"' in start or page.parent == ROOT, page

@@ -1,4 +1,4 @@
-# The stand-in CUDA driver (docs/simulator.md). It includes no bplg header and is never installed.
+# The stand-in CUDA driver (README.md). It includes no bplg header and is never installed.
 
 add_library(bplg_simulator SHARED
   driver/allocations.cpp driver/devices.cpp driver/driver.cpp driver/errors.cpp driver/modules.cpp

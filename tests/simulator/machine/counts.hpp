@@ -1,4 +1,4 @@
-// What a launch asks of each part of a GPU. docs/simulator.md defines the counts.
+// What a launch asks of each part of a GPU. ../README.md defines the counts.
 #pragma once
 
 #include <cstdint>

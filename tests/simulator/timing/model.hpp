@@ -3,7 +3,7 @@
 //   launch + max(max(DRAM, L1, issue slots, FP64) + waves · wave, latency)
 //
 // The four units' terms are each a count over that unit's rate, on the share of the machine that the grid
-// fills. The latency bound is what the resident blocks spend waiting for DRAM. docs/simulator.md gives each
+// fills. The latency bound is what the resident blocks spend waiting for DRAM. ../README.md gives each
 // term.
 #pragma once
 
