@@ -1,8 +1,8 @@
 /// A complex FFT inside your own kernel, in natural order, on a line that the threads hold in registers:
 ///
 ///   using Fft = bplg::BlockFft<float, 1024, 128>;
-///   thrust::device_vector<Fft::Weights> weights(1, Fft::weights());     on the host, once
-///   Fft(storage, *weights).forward(x);                                  in the kernel
+///   thrust::device_vector<Fft::Weights> weights(1, Fft::weights());  // on the host, once
+///   Fft(storage, *weights).forward(x);                               // in the kernel
 #pragma once
 
 #include <bplg/algorithms/fft/fourier.hpp>
@@ -29,7 +29,7 @@ class BlockFft {
   BPLG_DEVICE BlockFft(Storage& storage, const Weights& weights, unsigned thread)
       : network_(storage, weights, thread) {}
 
-  /// In place. The default scales are those of bplg::fft and bplg::ifft.
+  /// In place: the unnormalised transform, times `scale`. The defaults match bplg::fft and bplg::ifft.
   BPLG_DEVICE void forward(Complex<T> (&x)[items], T scale = 1) const { network_.run({false, scale}, x, x); }
   BPLG_DEVICE void inverse(Complex<T> (&x)[items], T scale = T{1} / Length) const {
     network_.run({true, scale}, x, x);

@@ -17,7 +17,8 @@ Plan plan_butterfly(const Op& op, const In& in, const Out& out, const Options& o
   return detail::plan_stages(detail::stages_of(op), in, out, options);
 }
 
-/// Plans and runs. The plan is cached for later calls whose operator has equal members and tables.
+/// Plans and runs. The plan is cached for later calls whose operator has equal members and tables. But an
+/// operator with a `weight` function is planned again on every call, so keep a plan for it.
 template <class Op, class In, class Out>
 void butterfly(const Op& op, const In& in, const Out& out, const Options& options = {}) {
   detail::run_stages(detail::stages_of(op), in, out, options);

@@ -5,8 +5,8 @@
 /// The other axes broadcast as in NumPy, so a filter of shape (m) serves a batch of shape (rows, n). All
 /// three arrays have the same precision, and the output is complex if either input is.
 ///
-/// A long signal with a short filter is cut into overlapping blocks (overlap-save). So a plan runs in place
-/// only if it was made with views that are in place.
+/// A long signal with a short filter is cut into overlapping blocks (overlap-save), which cannot be done in
+/// place. So to run a plan in place, make it with the same view as the input and the output.
 #pragma once
 
 #include <bplg/plan/plan.hpp>

@@ -1,9 +1,4 @@
-/// A pipeline lists what happens to each line of an array between its load and its store:
-///
-///   bplg::pipeline().map(Window{taper}).rfft().map(Power{})
-///
-/// `bplg::butterfly` runs it like a single operator, in one kernel if a line fits a thread block. A `Tree` is
-/// the exception: it shares its kernel only with maps at the two ends.
+// Several operators and transforms that run as one.
 #pragma once
 
 #include <bplg/algorithms/butterfly/hooks.hpp>
@@ -25,8 +20,14 @@ template <class... Stages>
 auto stages_of(const Pipeline<Stages...>& steps);
 }
 
-/// A list of steps. Each member returns a longer copy. Its template arguments are not public, so hold it in
-/// `auto`.
+/// A pipeline lists what happens to each line of an array between its load and its store:
+///
+///   bplg::pipeline().map(Window{taper}).rfft().map(Power{})
+///
+/// `bplg::butterfly` runs it like a single operator, in one kernel if a line fits a thread block. A `Tree` is
+/// the exception: it shares its kernel only with maps at the two ends.
+///
+/// Each member returns a longer copy. The template arguments are not public, so hold a pipeline in `auto`.
 template <class... Stages>
 class Pipeline {
  public:

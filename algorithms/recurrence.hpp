@@ -3,7 +3,7 @@
 ///   h[i] = a[i] · h[i − 1] + b[i],      from h[−1] = initial, or 0
 ///
 /// All arrays have the same floating-point or complex type, except that 16-bit floats and float may be mixed.
-/// An array of rank 0 may be in host memory, wherever the others are.
+/// To pass one number, use a view of rank 0. It may be in host memory even if the other arrays are on a GPU.
 #pragma once
 
 #include <bplg/plan/plan.hpp>

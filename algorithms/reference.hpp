@@ -1,4 +1,4 @@
-/// Slow, plain versions of the algorithms, for checking results. Link `bplg::reference`. They work on the
+/// A slow, plain version of each built-in, for checking results. Link `bplg::reference`. They work on the
 /// host in long double, and share no arithmetic with the library.
 #pragma once
 

@@ -52,8 +52,9 @@ class ArrayOrScalar {
 /// right-hand side, or its real type. A 1-D diagonal lies along the axis. Any other has the right-hand side's
 /// rank, and broadcasts.
 struct TridiagonalMatrix {
-  /// `lower` and `upper` have n − 1 entries, or n. With n, lower[0] and upper[n − 1] are the corners of a
-  /// periodic system, and are otherwise ignored.
+  /// `lower` and `upper` have n − 1 entries, as in LAPACK: lower[0] then belongs to row 1. Or they have n, as
+  /// in cuSPARSE and the formula above: lower[0] and upper[n − 1] are then the corners of a periodic system,
+  /// and are otherwise ignored.
   ArrayOrScalar lower = 0;
   ArrayOrScalar diagonal = 0;
   ArrayOrScalar upper = 0;
@@ -66,10 +67,10 @@ enum class TridiagonalMethod {
   automatic,  // fast elimination, checked; a stable method for the systems that fail the check
   qr,         // Givens rotations and iterative refinement
   // These do not pivot, and make no second try. An x that fails their check gets status 2.
-  thomas,
-  cr,
-  pcr,
-  wang_mou,
+  thomas,    // the Thomas algorithm
+  cr,        // cyclic reduction
+  pcr,       // parallel cyclic reduction
+  wang_mou,  // Wang and Mou's divide and conquer
 };
 
 /// Convert a method to its name and back. `automatic` is called "auto". An unknown name throws
@@ -119,10 +120,11 @@ namespace detail {
 struct TridiagonalPlans;
 }
 
-/// Like a `Plan`. It fixes which coefficients are scalars, but not their values.
+/// Like a `Plan`. It fixes which coefficients are scalars, but not their values. Without a status array, it
+/// waits for the device, so it cannot be captured in a CUDA graph.
 class TridiagonalPlan {
  public:
-  TridiagonalPlan() = default;  // running it is an error
+  TridiagonalPlan() = default;  ///< empty; running it throws
 
   /// Call it in the form in which it was made: with a status array or without.
   int operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,

@@ -52,8 +52,8 @@ class Workload {
   int threads = 0;
 
   /// How far a candidate's outputs may be from those of the default policy, as a relative L2 error. By
-  /// default it is 0 for integers, 4 roundings for 16-bit floats, and otherwise 50: 3e-6 in float, 5.6e-15 in
-  /// double.
+  /// default it is 0 for integers, 3e-6 for float and 5.6e-15 for double, which is 50 times the unit
+  /// roundoff. For 16-bit floats it is 4 times theirs.
   std::optional<double> tolerance;
   /// A further test that the outputs must pass. It gets copies on the host, with the strides of `outputs`.
   std::function<bool(const std::vector<InputView>&)> check;
@@ -68,11 +68,11 @@ class Workload {
   std::function<detail::BoundPlan()> plan_;
 };
 
-/// Describes a call. `plan()` must return a plan with no policy in its options. The tuner calls it once, and
-/// then remakes that plan under each candidate policy, so whatever an operator's `weight` reads must last
-/// until `tune` returns.
+/// Describes a call. `plan` is a function that returns a plan with no policy in its options. The tuner calls
+/// it once, and then remakes that plan under each candidate policy, so whatever an operator's `weight` reads
+/// must last until `tune` returns.
 ///
-/// Each candidate runs as `plan(arguments..., run)`. The last argument is the output, or the last two for a
+/// Each candidate plan is run on `arguments`. The last argument is the output, or the last two for a
 /// solve with a status array. Outputs are overwritten, and may not overlap the inputs, which should hold
 /// typical data. Host arrays are copied to a GPU as in any call, but the copies are not timed.
 template <class MakePlan, class... Arguments>
@@ -103,7 +103,7 @@ struct TuneOptions {
   double seconds = 60;
   /// The most new policies to run for each network, besides those that tuning files have for it.
   int candidates = std::numeric_limits<int>::max();
-  /// Write entries for every device of this architecture or instruction set, not just for this model.
+  /// Write entries for every device of this architecture or instruction set, not just for this product.
   bool any_device = false;
   /// An instruction set to write modelled entries for, instead of measuring the processor's own.
   std::string model_for;

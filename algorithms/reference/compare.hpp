@@ -9,10 +9,10 @@
 namespace bplg {
 
 /// How far a result is from what was expected. Two NaNs agree, as do two equal infinities. Any other pair
-/// that is not finite makes both errors infinite. So the errors are never NaN, and `error <= tolerance`
-/// cannot pass by accident.
+/// that is not finite makes both errors infinite. The errors are never NaN, so `error > tolerance`
+/// cannot miss a NaN in the result.
 struct Comparison {
-  double relative_error = 0;  ///< ‖actual − expected‖₂ / ‖expected‖₂; infinite if only zeros were expected
+  double relative_error = 0;  ///< ‖actual − expected‖₂ / ‖expected‖₂; infinite if only `expected` is zero
   double largest_error = 0;  ///< max |actual − expected|
 
   /// The first element with the largest error. Long double holds every element type exactly.

@@ -55,7 +55,7 @@ BPLG_FN auto select(const Condition& condition, const A& yes, const B& no) {
   }
 }
 
-/// The smaller and the larger of two values. If either is NaN, both give `a`.
+/// The smaller and the larger of two values. If either is NaN, both give `a`, unlike fminf and fmaxf.
 template <class A, class B>
 BPLG_FN auto min(const A& a, const B& b) {
   return bplg::select(b < a, b, a);

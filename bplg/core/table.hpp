@@ -18,7 +18,7 @@ struct TableHeader {
 }  // namespace detail
 
 /// A read-only array that an operator has as a member, and reads with `at.load(table, i)`. It points to host
-/// memory, which a plan copies when it is made, so the memory need not outlive the plan.
+/// memory. A plan makes its own copy, so you may free that memory once the plan is made.
 template <class T>
 class Table {
  public:

@@ -13,7 +13,8 @@ struct Policy {
   enum class SharedLayout { automatic, padded, dense };
   /// How threads hand data to the next stage. Shuffles serve two stages of one radix within a warp.
   enum class Exchange { automatic, shared, shuffle };
-  /// `table` stores all L twiddle factors of a stage. `factored` stores about 2√L, and multiplies two.
+  /// `table` stores all L twiddle factors of a stage. `factored` stores about 2√L, and computes each of the L
+  /// as a product of two of those.
   enum class Weights { automatic, table, factored };
   /// Whether SIMD lanes hold different lines (`batch`) or parts of one line (`line`).
   enum class Lanes { automatic, batch, line };

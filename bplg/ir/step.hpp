@@ -21,6 +21,7 @@ struct Kernels;
 struct TreeKernels;
 }  // namespace cpu
 
+/// A value as its bytes.
 using Bytes = std::vector<std::byte>;
 
 struct ValueType {
@@ -135,8 +136,8 @@ struct Step {
 struct Chain {
   int axis = 0;             ///< along which the lines lie, counted from 0
   std::vector<Step> steps;  ///< at least one
-  /// Index i of the first step is element i − lead of the input, or `fill` outside it. Element i of the
-  /// output is index i + skip of the last step, which must exist.
+  /// The first step sees `lead` elements of `fill`, then the input, then `fill` up to its own length. The
+  /// output starts `skip` elements into the last step's result, and must end within it.
   Size lead = 0, skip = 0;
   Bytes fill;  ///< bytes_of(a value of the first step's input type); empty for zero
 

@@ -8,7 +8,7 @@
 
 namespace bplg::detail {
 
-/// The position that an operator is given. Take it as a template parameter: its type has no public name.
+/// The position that an operator is given. Do not name this type: take it as a template parameter.
 /// `index`, `group` and `problem` may be SIMD packs, so hold what you compute from them in `auto`.
 template <class Index, class Group, class Problem, class Memory, bool First = false>
 struct At {
@@ -17,9 +17,9 @@ struct At {
 
   Size length;      ///< of the network, padding included
   Size span;        ///< L, or a stencil's distance s
-  int stage;        ///< from 0, in the order of execution; a node of radix R counts as R's prime factors
-  Index index;      ///< the node's k; outside Merge, Split and Route, the element's own index
-  Group group;      ///< which sub-problem of the stage
+  int stage;        ///< from 0, in the order of execution; it counts prime factors, so radix 8 adds 3
+  Index index;      ///< the node's k in a Merge, Split or Route; elsewhere the element's index
+  Group group;      ///< which merge or split of the stage the node belongs to
   Problem problem;  ///< which line, counted row-major over the other axes
 
   Memory memory;

@@ -17,7 +17,7 @@ struct PlanningContext;
 /// The options that every function takes. Each function's own options struct extends it.
 struct Options {
   std::vector<int> axes;         ///< negative ones count from the end; by default the last
-  std::optional<Device> device;  ///< by default, where the data lives; a GPU copies host data there and back
+  std::optional<Device> device;  ///< by default the data's; host data is copied to a GPU named here, and back
   std::optional<Policy> policy;  ///< by default from a tuning file, else the default heuristic
   Run run;                       ///< for a direct call; a plan takes its own each time it runs
 

@@ -10,7 +10,9 @@ inline bool is_on_host(const InputView& view) { return view.device().is_cpu(); }
 /// When an output may be the same memory as an input.
 struct Aliasing {
   bool identical = true;  ///< if the two views are identical
-  int padded_axis = -1;   ///< if they are reals and complex numbers, both contiguous on this axis
+  /// And if they differ only on this axis, where both are contiguous and may have other lengths and element
+  /// sizes: real numbers on one side and complex ones on the other, say. −1 allows that on no axis.
+  int padded_axis = -1;
 };
 
 // Exact, except that it gives up and says yes on strides so irregular that the search would be long.

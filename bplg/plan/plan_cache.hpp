@@ -11,10 +11,10 @@ namespace bplg::detail {
 /// Everything that a cached plan depends on.
 class PlanKey {
  public:
-  /// Starts with what every call has: a name, the options and the layouts.
+  /// Starts with what every call has: a name, the members of `Options`, and the views' layouts.
   PlanKey(std::string_view function, const Options& options, const std::vector<const InputView*>& views);
 
-  /// Add whatever else the plan depends on.
+  /// Add whatever else the plan depends on, such as your own options and your operator's members.
   PlanKey& add_bytes(const void* data, std::size_t bytes);
   template <class Scalar, class = std::enable_if_t<std::is_arithmetic_v<Scalar> || std::is_enum_v<Scalar>>>
   PlanKey& operator<<(Scalar value) {

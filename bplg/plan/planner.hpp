@@ -35,8 +35,8 @@ class Planner {
   /// takes it as a kernel argument, and waits for no copy.
   void pass_by_value(int i);
 
-  /// An array in the workspace, for the rest of the plan. Its axes lie in the order of the strides `like`, or
-  /// else row-major.
+  /// An array in the workspace, for the rest of the plan. It is row-major. Or pass another array's strides
+  /// as `like`, and its axes have the same order in memory as that array's.
   Operand scratch(ElementType type, const Dims& shape, const Dims& like = {});
 
   /// The plan's own copy of a host array.

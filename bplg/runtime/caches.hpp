@@ -13,8 +13,8 @@ namespace bplg {
 /// library kept for reuse. Do not call it while any thread captures a CUDA graph.
 void clear_caches();
 
-/// The most bytes that the plan cache may hold, device tables included. 0 turns it off. Until you set a
-/// limit, the latest plan that is larger than the default one is kept too.
+/// The most bytes that the plan cache may hold, device tables included. 0 turns it off. A limit that you set
+/// is strict. Under the default limit, the cache also keeps the latest plan that is too large for it.
 void set_cache_limit(std::size_t bytes);
 std::size_t cache_limit();
 

@@ -16,6 +16,8 @@ nitpicky = True
 smartquotes = False  # it would join the dashes of --option
 myst_heading_anchors = 4
 html_theme = "furo"
+html_static_path = ["static"]
+html_css_files = ["wide.css"]
 html_show_copyright = html_copy_source = False
 
 # A row of the README's table of contents: the part's name in bold, and its links.

@@ -20,8 +20,9 @@ def algorithms(names: str) -> dict[str, str]:
 CPP_PAGES = {
     "functions": (
         "C++ functions",
-        "Each function has a `plan_` version, which takes the same arguments and returns a\n"
-        "[`Plan`](types.md#plan). [Views, options and plans](../calls.md) has the rules that they share.",
+        "Each algorithm has a `plan_` version, which takes the same arguments and returns a\n"
+        "[`Plan`](types.md#plan), or for the solver a `TridiagonalPlan`.\n"
+        "[Views, options and plans](../calls.md) has the rules that they share.",
         algorithms("fft rfft dct dht")
         | {"bplg/algorithms/tridiagonal.hpp": "algorithms/tridiagonal algorithms/tridiagonal/status"}
         | algorithms("convolve wht ntt scan reduce recurrence sort")
@@ -29,7 +30,7 @@ CPP_PAGES = {
     ),
     "types": (
         "C++ types",
-        "Every algorithm's header includes these, except for the two that name a header of their own.",
+        "Every algorithm's header includes these, except for the views of Eigen's and Thrust's arrays.",
         {
             "Views": "bplg/core/view bplg/core/dims",
             "Element types": "bplg/core/element_type bplg/core/half",
@@ -64,7 +65,8 @@ CPP_PAGES = {
     ),
     "block": (
         "C++ block-level classes",
-        "[Call bplg inside your own kernel](../../how-to/own-kernel.md) shows how to use them.",
+        "[Call bplg inside your own kernel](../../how-to/own-kernel.md) shows how to use them.\n"
+        "[`BlockExchange`](#blockexchange) has the data layout and the rules that they all share.",
         algorithms("block_fft block_dct tridiagonal/block")
         | {
             "bplg/gpu/block_butterfly.hpp": "bplg/gpu/block_butterfly",
