@@ -1,4 +1,4 @@
-"""Sphinx's settings. The source folder is the checkout, so that pages link to its files as plain Markdown does."""
+"""Sphinx's settings. The source folder is the checkout, so that plain Markdown links to its files work."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""The Python reference, from the package's signatures and docstrings. It reads the source, so needs no build."""
+"""The Python reference, from the package's signatures and docstrings. It needs no build."""
 
 import textwrap
 from pathlib import Path

@@ -26,7 +26,10 @@ NAMES = {"identifier", "field_identifier", "type_identifier", "operator_name"}
 NOISE = [
     (r",\s+class = .*>$", ">"),
     (r"\[\[maybe_unused]] |^inline (?!constexpr)", ""),
-    (r"^((?:using|static constexpr|inline constexpr) [^=]*=)\s+.*::.*(?<!\.\.\.\))\Z", r"\1 /* unspecified */"),
+    (
+        r"^((?:using|static constexpr|inline constexpr) [^=]*=)\s+.*::.*(?<!\.\.\.\))\Z",
+        r"\1 /* unspecified */",
+    ),
 ]
 
 

@@ -68,6 +68,16 @@ python_tools() {
   PATH=$PWD/.venv/bin:$PATH
 }
 
+# find_python VERSION|PROGRAM: prints its path. A version may be on the PATH, or pyenv's, or uv's.
+find_python() {
+  local ask='import sys; print(sys.executable)'
+  if [[ $1 == [0-9].* ]]; then
+    PYENV_VERSION=$1 "python$1" -c "$ask" || uv python find --offline "$1"
+  else
+    "$1" -c "$ask"
+  fi 2>/dev/null
+}
+
 # What building, testing and type-checking the Python package and its examples take.
 # CMake then finds the interpreter in .venv.
 install_python_needs() {
@@ -78,10 +88,12 @@ install_python_needs() {
     die "install Python's headers (python3-dev), and run this again"
 }
 
+install_docs_needs() { python_tools sphinx myst_parser furo tree_sitter tree_sitter_cpp==0.23.4 griffelib; }
+
 cmake_is_recent() { printf '3.24\n%s\n' "$(cmake --version | awk 'NR == 1 {print $3}')" | sort -C -V; }
 
 install_build_needs() {
-  need_programs "${CXX:-c++}=g++" cmake=cmake ninja=ninja-build git=git python3=python3
+  need_programs "${CXX:-c++}=g++" cmake=cmake ninja=ninja-build git=git python3=python3 pkg-config=pkg-config
   cmake_is_recent || python_tools cmake==3.31.6
   want_libraries nlohmann/json.hpp=nlohmann-json3-dev eigen3/Eigen/Core=libeigen3-dev CLI/CLI.hpp=libcli11-dev \
     gtest/gtest.h=libgtest-dev gmock/gmock.h=libgmock-dev benchmark/benchmark.h=libbenchmark-dev \

@@ -1,6 +1,6 @@
 """The manual's whole C++ programs.
 
-programs.py extract FOLDER     writes FOLDER/PAGE/N.cpp, with N.txt and the page's headers, and lists the sources
+programs.py extract FOLDER     writes FOLDER/PAGE/N.cpp, N.txt and the page's headers; lists the sources
 programs.py run PROGRAM TEXT   fails unless it succeeds, and prints what the file TEXT says
 """
 
@@ -39,7 +39,9 @@ def run(program: str, text: str) -> None:
         result = subprocess.run([program], cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
     promised = Path(text).read_text()
     if result.returncode != 0 or not manual.agrees(result.stdout, promised):
-        sys.exit(f"It exited with {result.returncode}, and printed:\n{result.stdout}The page says:\n{promised}")
+        sys.exit(
+            f"It exited with {result.returncode}, and printed:\n{result.stdout}The page says:\n{promised}"
+        )
 
 
 if __name__ == "__main__":
