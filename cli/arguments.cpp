@@ -1,4 +1,6 @@
 #include <charconv>
+#include <cmath>
+#include <cstdlib>
 
 #include "cli/command.hpp"
 
@@ -6,8 +8,33 @@ namespace bplg::cli {
 
 using detail::fail;
 
+std::string listed(const std::vector<std::string>& words, const std::string& last) {
+  std::string all;
+  for (std::size_t i = 0; i < words.size(); ++i)
+    all += (i == 0 ? "" : i + 1 < words.size() ? ", " : ' ' + last + ' ') + words[i];
+  return all;
+}
+
 std::string Arguments::text(const std::string& name, const std::string& fallback) const {
   return has(name) ? values_.at(name) : fallback;
+}
+
+std::vector<std::string> Arguments::words(const std::string& name) const {
+  std::vector<std::string> all;
+  if (!has(name)) return all;
+  std::istringstream list(text(name) + ',');
+  for (std::string item; std::getline(list >> std::ws, item, ',');) all.push_back(item);
+  return all;
+}
+
+std::optional<double> Arguments::real(const std::string& name) const {
+  if (!has(name)) return std::nullopt;
+  const std::string given = text(name);
+  char* end = nullptr;
+  const double value = std::strtod(given.c_str(), &end);
+  if (given.empty() || *end != '\0' || !std::isfinite(value))
+    fail(name, " takes a number, such as 0.5, but got \"", given, "\"");
+  return value;
 }
 
 std::optional<Size> Arguments::number(const std::string& name, Size least, Size most) const {
@@ -18,9 +45,7 @@ std::optional<Size> Arguments::number(const std::string& name, Size least, Size 
 
 std::vector<Size> Arguments::numbers(const std::string& name, Size least, Size most) const {
   std::vector<Size> all;
-  if (!has(name)) return all;
-  std::istringstream list(text(name) + ',');
-  for (std::string item; std::getline(list >> std::ws, item, ',');) {
+  for (const std::string& item : words(name)) {
     Size value = 0;
     const auto [end, error] = std::from_chars(item.data(), item.data() + item.size(), value);
     if (error == std::errc::invalid_argument || *end != '\0') {
@@ -36,21 +61,9 @@ std::vector<Size> Arguments::numbers(const std::string& name, Size least, Size m
 
 std::optional<int> Arguments::choice(const std::string& name, const std::vector<std::string>& choices) const {
   if (!has(name)) return std::nullopt;
-  std::string listed;
-  for (std::size_t i = 0; i < choices.size(); ++i) {
-    if (choices[i] == text(name)) return static_cast<int>(i);
-    listed += (i == 0 ? "" : i + 1 < choices.size() ? ", " : " or ") + choices[i];
-  }
-  fail(name, " must be ", listed, ", but is \"", text(name), "\"");
-}
-
-std::vector<int> Arguments::choices(const std::string& name, const std::vector<std::string>& choices) const {
-  std::vector<int> all;
-  if (!has(name)) return all;
-  std::istringstream list(text(name) + ',');
-  for (std::string item; std::getline(list >> std::ws, item, ',');)
-    all.push_back(*Arguments({std::pair(name, item)}).choice(name, choices));
-  return all;
+  const auto found = std::find(choices.begin(), choices.end(), text(name));
+  if (found == choices.end()) fail(name, " must be ", listed(choices, "or"), ", but is \"", text(name), "\"");
+  return static_cast<int>(found - choices.begin());
 }
 
 }  // namespace bplg::cli

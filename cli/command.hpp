@@ -1,5 +1,12 @@
-// A command is data: its parameters, and a function of their values. It fails by throwing.
-// To add one, write a function that returns it, in a file of its own, and list that in commands.cpp.
+// A command is data: its name, an example, its parameters, and a function of their values. It fails by
+// throwing.
+//
+// To add one:
+//   1. In a new file of cli/, write a function that returns the Command. npy.hpp reads and writes arrays,
+//      common.hpp has --device, --config, --threads and --axes, and functions.hpp has the library's
+//      functions.
+//   2. Declare that function below, and list it in commands.cpp.
+//   3. Test it in tests/cli/ with the fixture `Cli`, and describe it in docs/reference/cli.md.
 #pragma once
 
 #include <bplg/core/dims.hpp>
@@ -22,6 +29,13 @@ struct Parameter {
   std::string alias = {};  // another spelling of an option
 };
 
+inline void append(std::vector<Parameter>& all, const std::vector<Parameter>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+// "a, b or c", where `last` is "or".
+std::string listed(const std::vector<std::string>& words, const std::string& last);
+
 // The parameters that were given, by name. A value that does not parse is an error that names its option.
 class Arguments {
  public:
@@ -29,13 +43,13 @@ class Arguments {
 
   bool has(const std::string& name) const { return values_.count(name) > 0; }
   std::string text(const std::string& name, const std::string& fallback = "") const;
+  std::vector<std::string> words(const std::string& name) const;  // separated by commas
+  std::optional<double> real(const std::string& name) const;      // finite
   std::optional<Size> number(const std::string& name, Size least, Size most) const;
   std::vector<Size> numbers(const std::string& name, Size least, Size most) const;  // separated by commas
 
   // The position of the value among `choices`.
   std::optional<int> choice(const std::string& name, const std::vector<std::string>& choices) const;
-  std::vector<int> choices(const std::string& name,
-                           const std::vector<std::string>& choices) const;  // by commas
 
  private:
   std::map<std::string, std::string> values_;
@@ -58,6 +72,7 @@ struct Command {
 std::vector<Command> all_commands();
 
 std::vector<Command> transform_commands();
+Command convolve_command();
 Command solve_command();
 Command explain_command();
 Command tune_command();

@@ -1,94 +1,124 @@
 // bplg explain: plans a function, runs nothing, and prints the plan.
 #include <bplg/plan/context.hpp>
 
+#include <cstring>
 #include <iostream>
 
+#include "cli/calls.hpp"
 #include "cli/common.hpp"
 #include "cli/npy.hpp"
-#include "cli/solve.hpp"
-#include "cli/transforms.hpp"
 
 namespace bplg::cli {
 namespace {
 
-// Those of every function together.
-std::vector<Parameter> all_options() {
-  std::vector<Parameter> all = transform_parameters(std::nullopt);
-  for (Parameter& parameter : solver_parameters()) all.push_back(std::move(parameter));
+using detail::fail;
+using Kind = Parameter::Kind;
+
+std::vector<Parameter> function_options() {
+  std::vector<Parameter> all = {{"--length", Kind::optional, "N,M,...",
+                                 "The length along each axis, to pad with zeros or truncate to"}};
+  append(all, setting_parameters());
   return all;
 }
 
-void refuse_other_options(const Arguments& arguments, const std::vector<Parameter>& own) {
-  for (const Parameter& any : all_options()) {
-    const auto same = [&](const Parameter& parameter) { return parameter.name == any.name; };
-    if (arguments.has(any.name) && std::none_of(own.begin(), own.end(), same))
-      detail::fail(arguments.text("NAME"), " has no option ", any.name);
+void refuse_other_options(const Function& function, const Arguments& arguments) {
+  const std::vector<Parameter> options = function_options();
+  for (const Parameter& option : options) {
+    if (!arguments.has(option.name)) continue;
+    const std::string objection = objection_to(option.name, {&function}, options);
+    if (!objection.empty()) fail(objection);
   }
+  if (!arguments.has("FILTER")) return;
+  if (!function.has_option("--filter-length"))
+    fail(function.name, " takes one file; only convolve takes two");
+  if (arguments.has("--filter-length")) fail("give either the filter's file or --filter-length, not both");
 }
 
-InputView stored_layout(const Arguments& arguments, ElementType by_default) {
+InputView layout_of(const NpyHeader& header, ElementType type) {
+  return {nullptr, type, header.shape, dense_strides(header.shape, header.column_major)};
+}
+
+// The file's own type if the function has it, and else the one that the commands read it as.
+ElementType type_in_file(const Function& function, const Arguments& arguments, const NpyHeader& header) {
+  for (const ElementType type : function.types) {
+    if (!arguments.has("--dtype") && header.type_name() == name_of(type)) return type;
+  }
+  if (!arguments.has("--dtype") && !function.takes(header.type()))
+    refuse_type(function, arguments.text("IN") + " holds " + header.type_name());
+  return read_type(function, arguments, header.type());
+}
+
+InputView single_input(const Function& function, const Arguments& arguments) {
+  if (arguments.has("--shape")) {
+    return {nullptr, read_type(function, arguments, function.types.front()),
+            Dims(arguments.numbers("--shape", 0, Size{1} << 57))};
+  }
+  const NpyHeader header = read_npy_header(arguments.text("IN"));
+  return layout_of(header, type_in_file(function, arguments, header));
+}
+
+Arrays read_arrays(const Function& function, const Arguments& arguments, Settings& settings) {
   if (arguments.has("IN") == arguments.has("--shape"))
-    detail::fail("explain needs either a .npy file or --shape, such as --shape 64,1024");
-  if (arguments.has("IN")) return read_npy_layout(arguments.text("IN"));
-  return {nullptr, by_default, Dims(arguments.numbers("--shape", 0, Size{1} << 57))};
+    fail("explain needs either a .npy file or --shape, such as --shape 64,1024");
+  if (arguments.has("FILTER")) {
+    const NpyHeader a = read_npy_header(arguments.text("IN"));
+    const NpyHeader b = read_npy_header(arguments.text("FILTER"));
+    const InputView in =
+        read_convolution(arguments, layout_of(a, a.type()), layout_of(b, b.type()), settings);
+    return function.arrays(in, settings);
+  }
+  const InputView in = single_input(function, arguments);
+  settings.axes = read_axes(function, arguments, in.rank());
+  settings.lengths = read_lengths(function, arguments, settings.axes, in.shape());
+  return function.arrays(in, settings);
 }
 
-// The plan, and what an entry would have to say to reach each of its networks.
-template <class AnyPlan>
-std::string explained(AnyPlan plan) {
-  std::string lines = plan.explain();
-  detail::PlanningContext context;
-  context.dry_run = true;
-  detail::replan(plan_within(plan), context);
-  for (const detail::Tunable& network : context.networks) lines += "network: " + label_of(network.key) + '\n';
-  return lines;
-}
-
-// Systems with three whole diagonals.
-void explain_solve(const Arguments& arguments) {
-  std::vector<Parameter> own = transform_parameters(Transform::Family::plain);
-  for (Parameter& parameter : solver_parameters()) own.push_back(std::move(parameter));
-  refuse_other_options(arguments, own);
-  const InputView stored = stored_layout(arguments, ElementType::float32);
-  TridiagonalOptions options = solver_options(arguments);
-  options.axes = read_axes(arguments, stored.rank());
-  const OutputView x(nullptr, read_type(arguments, stored.type()), stored.shape());
-  const std::string plan = explained(plan_solve_tridiagonal({x, x, x}, x, x, options));
-  std::cout << "solve: " << name_of(x.type()) << ' ' << x.shape() << ", along axis " << options.axes.front()
-            << (options.periodic ? ", periodic" : "") << '\n'
-            << plan;
+std::string heading(const Function& function, const Arrays& arrays, const std::vector<int>& axes) {
+  const std::string in = described(arrays.inputs[0]);
+  const std::string out = described(arrays.outputs[0]);
+  if (function.axes == Function::Axes::one)
+    return detail::text(in, in == out ? "" : " to " + out, ", along axis ", axes.front());
+  const std::string filter = arrays.inputs.size() == 2 ? " with " + described(arrays.inputs[1]) : "";
+  return detail::text(in, filter, " to ", out, ", along axes ", Dims(axes));
 }
 
 void run(const Arguments& arguments) {
-  arguments.choice("NAME", function_names());
-  if (arguments.text("NAME") == "solve") return explain_solve(arguments);
+  const Function& function = function_named(arguments.text("NAME"));
+  refuse_other_options(function, arguments);
+  Settings settings = read_settings(arguments);
+  Arrays arrays = read_arrays(function, arguments, settings);
+  // Planning reads a prepared filter, though its values decide nothing.
+  std::optional<HostArray> zeros;
+  if (settings.prepared) {
+    arrays.inputs[1] = zeros.emplace(arrays.inputs[1].type(), arrays.inputs[1].shape());
+    std::memset(zeros->data(), 0, zeros->size() * size_of(zeros->type()));
+  }
+  const Plan plan = detail::plan_of(function.call(arrays, settings)).plan;
+  detail::PlanningContext context;
+  context.dry_run = true;
+  detail::replan(plan, context);
 
-  const Transform transform = function_named(arguments.text("NAME"));
-  refuse_other_options(arguments, transform_parameters(transform.family));
-  const bool complex = transform.family == Transform::Family::complex;
-  const InputView stored = stored_layout(arguments, complex ? ElementType::complex64 : ElementType::float32);
-  const Settings settings = read_settings(transform, arguments, stored.shape());
-  const InputView in(nullptr, input_type(transform, arguments, stored.type()), stored.shape(),
-                     stored.strides());
-  const bool plain = transform.family == Transform::Family::plain;
-  const OutputView out(nullptr, plain ? in.type() : output_type(transform, is_double_precision(in.type())),
-                       output_shape(transform, settings, in.shape()));
-  const std::string plan = explained(transform.plan(in, out, settings));
-  std::cout << transform.name << ": " << name_of(in.type()) << ' ' << in.shape() << " to "
-            << name_of(out.type()) << ' ' << out.shape() << ", along axes " << Dims(settings.axes) << '\n'
-            << plan;
+  std::cout << function.name << ": " << heading(function, arrays, settings.axes)
+            << described_options(function, arguments) << '\n'
+            << plan.explain();
+  // What an entry of a tuning file has to say to reach each of them.
+  for (const detail::Tunable& network : context.networks)
+    std::cout << "network: " << label_of(network.key) << '\n';
 }
 
 }  // namespace
 
 Command explain_command() {
-  using Kind = Parameter::Kind;
   std::vector<Parameter> parameters = {
-      {"NAME", Kind::required, "NAME", "fft, rfft, dct or any other transform, wht, scan or solve"},
+      {"NAME", Kind::required, "NAME", listed(function_names(), "or")},
       {"IN", Kind::optional, "FILE", "A .npy file, for its shape and type"},
-      {"--shape", Kind::optional, "N,M,...",
-       "The input's shape, in place of a file; single precision by default"}};
-  for (Parameter& parameter : all_options()) parameters.push_back(std::move(parameter));
+      {"FILTER", Kind::optional, "FILE", "For convolve, a second one in place of --filter-length"},
+      {"--shape", Kind::optional, "N,M,...", "The input's shape, in place of a file"},
+      axes_parameter("A,B,...|all", "The axes to work along; by default the last"),
+      {"--dtype", Kind::optional, "NAME",
+       "The input's type, such as float16 or int64; by default the file's, else one of 32-bit numbers"}};
+  append(parameters, labelled_parameters(function_options()));
+  append(parameters, common_parameters());
   return {"explain", "Show how a function would run, and where its policy comes from",
           "bplg explain fft --shape 64,1024 --dtype complex64 --device cuda", parameters, run};
 }

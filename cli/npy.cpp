@@ -68,7 +68,7 @@ void refuse_rounding(const char* bytes, Size count) {
     const bool fits = rounded < static_cast<double>(std::numeric_limits<Integer>::max());
     if (!fits || static_cast<Integer>(rounded) != value) {
       fail("float64 would round the integer ", value,
-           "; if that will do, save the array as floats, or give a transform --dtype");
+           "; if that will do, save the array as floats, or give --dtype to a transform or to convolve");
     }
   }
 }
@@ -148,11 +148,11 @@ HostArray read_npy(const std::string& path, Rounding rounding) {
   return with_file(path, [&](std::istream& stream) { return read_npy(stream, rounding); });
 }
 
-InputView read_npy_layout(const std::string& path) {
+NpyHeader read_npy_header(const std::string& path) {
   return with_file(path, [](std::istream& stream) {
-    const NpyHeader header = read_npy_header(stream);
+    NpyHeader header = read_npy_header(stream);
     if (const std::optional<Size> left = bytes_left(stream)) check_size(header, *left);
-    return InputView(nullptr, header.type(), header.shape, dense_strides(header.shape, header.column_major));
+    return header;
   });
 }
 

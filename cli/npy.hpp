@@ -13,8 +13,8 @@ enum class Rounding { refused, allowed };
 HostArray read_npy(const std::string& path, Rounding rounding = Rounding::refused);
 HostArray read_npy(std::istream& stream, Rounding rounding = Rounding::refused);
 
-// The view that read_npy would give, with a null pointer. Only the header is read.
-InputView read_npy_layout(const std::string& path);
+// Reads no more than the header, but refuses a file that is too short for it.
+NpyHeader read_npy_header(const std::string& path);
 
 // All or nothing: see replace_file.
 void write_npy(const std::string& path, const HostArray& array);

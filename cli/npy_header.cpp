@@ -157,6 +157,12 @@ ElementType NpyHeader::type() const {
   return kind == 'f' && element_bytes <= 4 ? ElementType::float32 : ElementType::float64;
 }
 
+std::string NpyHeader::type_name() const {
+  if (kind == 'b') return "bool";
+  const char* const stem = kind == 'i' ? "int" : kind == 'u' ? "uint" : kind == 'f' ? "float" : "complex";
+  return detail::text(stem, 8 * element_bytes);
+}
+
 NpyHeader read_npy_header(std::istream& stream) {
   read_magic(stream);
   const std::string version = read_bytes(stream, 2);

@@ -27,6 +27,8 @@ struct NpyHeader {
 
   // What it is read as. Like SciPy, that is float32 for half precision and float64 for whole numbers.
   ElementType type() const;
+  // What it holds, as NumPy names it: "int16".
+  std::string type_name() const;
 };
 
 // Leaves `stream` at the first element.

@@ -1,6 +1,4 @@
 // bplg solve LOWER DIAGONAL UPPER RHS OUT
-#include "cli/solve.hpp"
-
 #include <bplg/algorithms/reference/compare.hpp>
 #include <bplg/algorithms/reference/tridiagonal.hpp>
 
@@ -10,30 +8,22 @@
 #include <iostream>
 
 #include "cli/common.hpp"
+#include "cli/functions.hpp"
 #include "cli/npy.hpp"
+#include "cli/types.hpp"
 
 namespace bplg::cli {
 namespace {
 
 constexpr const char* coefficient_names[] = {"LOWER", "DIAGONAL", "UPPER", "--shift"};
 
-bool is_complex(ElementType type) {
-  return type == ElementType::complex64 || type == ElementType::complex128;
-}
-bool is_single(ElementType type) { return type == ElementType::float32 || type == ElementType::complex64; }
-
-ElementType floating_type(bool complex, bool single) {
-  if (complex) return single ? ElementType::complex64 : ElementType::complex128;
-  return single ? ElementType::float32 : ElementType::float64;
-}
-
 // A word of digits alone is an integer, which the solver's precision must hold exactly.
-void refuse_rounding(const std::string& word, double number, bool single) {
+void refuse_rounding(const std::string& word, double number, bool wide) {
   const std::size_t first = word.find_first_not_of("+-0");
   if (first == word.npos || word.find_first_not_of("0123456789", first) != word.npos) return;
-  const double held = std::abs(single ? static_cast<float>(number) : number);
+  const double held = std::abs(wide ? number : static_cast<float>(number));
   if (detail::text(std::fixed, std::setprecision(0), held) != word.substr(first)) {
-    detail::fail(name_of(floating_type(false, single)), " would round the integer ", word,
+    detail::fail(name_of(floating_type(false, wide)), " would round the integer ", word,
                  "; if that will do, write ", word, ".0");
   }
 }
@@ -42,7 +32,7 @@ void refuse_rounding(const std::string& word, double number, bool single) {
 class Inputs {
  public:
   explicit Inputs(const Arguments& arguments) : rhs_(read_npy(arguments.text("RHS"))) {
-    bool single = is_single(rhs_.type());
+    bool wide = is_wide(rhs_.type());
     bool complex = false;
     for (int i = 0; i < 4; ++i) {
       const std::string word = arguments.text(coefficient_names[i], "0");
@@ -50,17 +40,17 @@ class Inputs {
       numbers_[i] = std::strtod(word.c_str(), &end);
       if (!word.empty() && *end == '\0') continue;
       const ElementType type = arrays_[i].emplace(read_npy(word)).type();
-      single = single && is_single(type);
+      wide = wide || is_wide(type);
       complex = complex || is_complex(type);
     }
     for (int i = 0; i < 4; ++i) {
       if (std::optional<HostArray>& array = arrays_[i]) {
-        array = array->converted(floating_type(complex, single));
+        array = array->converted(floating_type(complex, wide));
       } else {
-        refuse_rounding(arguments.text(coefficient_names[i], "0"), numbers_[i], single);
+        refuse_rounding(arguments.text(coefficient_names[i], "0"), numbers_[i], wide);
       }
     }
-    rhs_ = rhs_.converted(floating_type(complex || is_complex(rhs_.type()), single));
+    rhs_ = rhs_.converted(floating_type(complex || is_complex(rhs_.type()), wide));
   }
 
   const HostArray& rhs() const { return rhs_; }
@@ -82,7 +72,7 @@ class Inputs {
 // The error of x grows with the condition number, so it is shown and has no limit.
 void check(const Inputs& inputs, const HostArray& x, const HostArray& status,
            const TridiagonalOptions& options) {
-  const HostArray expected(floating_type(is_complex(x.type()), false), x.shape());
+  const HostArray expected(floating_type(is_complex(x.type()), true), x.shape());
   reference::solve_tridiagonal(inputs.matrix(), inputs.rhs(), expected,
                                HostArray(ElementType::int32, status.shape()), options);
   std::cout << "solve by " << name_of(options.method) << " on " << options.device.value_or(Device()).name()
@@ -91,7 +81,7 @@ void check(const Inputs& inputs, const HostArray& x, const HostArray& status,
 }
 
 void run(const Arguments& arguments) {
-  TridiagonalOptions options = solver_options(arguments);
+  auto options = narrow<TridiagonalOptions>(read_settings(arguments));
   const Inputs inputs(arguments);
   const HostArray& rhs = inputs.rhs();
   options.axes = read_axes(arguments, rhs.rank());
@@ -127,20 +117,6 @@ void run(const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<Parameter> solver_parameters() {
-  using Kind = Parameter::Kind;
-  return {
-      {"--periodic", Kind::flag, "", "The first of LOWER and the last of UPPER are the matrix's corners"},
-      {"--method", Kind::optional, "auto|qr|thomas|cr|pcr|wang_mou", "The solver's method; by default auto"}};
-}
-
-TridiagonalOptions solver_options(const Arguments& arguments) {
-  TridiagonalOptions options = common_options(arguments);
-  options.periodic = arguments.has("--periodic");
-  options.method = tridiagonal_method(arguments.text("--method", "auto"));
-  return options;
-}
-
 Command solve_command() {
   using Kind = Parameter::Kind;
   std::vector<Parameter> parameters = {
@@ -153,8 +129,8 @@ Command solve_command() {
       {"--shift", Kind::optional, "FILE|NUMBER", "Added to the diagonal: one value a system"},
       {"--status", Kind::optional, "FILE", "Write each system's status there, instead of failing for one"},
       {"--check", Kind::flag, "", "Print the error against the reference"}};
-  for (Parameter& parameter : solver_parameters()) parameters.push_back(std::move(parameter));
-  for (Parameter& parameter : common_parameters()) parameters.push_back(std::move(parameter));
+  append(parameters, setting_parameters(function_named("solve").options));
+  append(parameters, common_parameters());
   return {"solve", "Solve tridiagonal systems", "bplg solve -1 diagonal.npy -1 b.npy x.npy --periodic",
           parameters, run};
 }

@@ -6,8 +6,9 @@
 #include <iomanip>
 #include <iostream>
 
+#include "cli/calls.hpp"
 #include "cli/common.hpp"
-#include "cli/transforms.hpp"
+#include "cli/types.hpp"
 #include "cli/workloads.hpp"
 
 namespace bplg::cli {
@@ -36,17 +37,54 @@ void catch_signals() {
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
 }
 
+// Whether it takes real input as well as complex, and runs otherwise on it.
+bool has_real_input(const Function& function) { return function.name == "fft" || function.name == "ifft"; }
+
 // Lines enough for the device. A GPU needs far more data than its cache holds, since that is where it is
 // used. A CPU's data stays in its cache, where policies differ most. The simulator needs only whole blocks.
 Size lines_for(Size length, ElementType type, Device device) {
   const bool real_gpu = device.is_cuda() && !detail::gpu_info(device.index()).simulated;
-  const Size points = real_gpu ? Size{1} << (is_double_precision(type) ? 23 : 24) : Size{1} << 16;
+  const Size points = real_gpu ? Size{1} << (is_wide(type) ? 23 : 24) : Size{1} << 16;
   const Size lines = std::max<Size>(points / length, 1);
   // The likely numbers of lines in a block or a pack divide these.
   return lines >= 96 ? lines / 96 * 96 : lines >= 12 && device.is_cuda() ? lines / 12 * 12 : lines;
 }
 
-std::vector<Problem> read_problems(const Arguments& arguments, Device device) {
+// With several functions, an option goes to those that have it.
+std::vector<const Function*> read_functions(const Arguments& arguments) {
+  std::vector<const Function*> chosen;
+  for (const std::string& name : arguments.words("NAMES")) chosen.push_back(&function_named(name));
+  const std::vector<Parameter> options = setting_parameters();
+  for (const Parameter& option : options) {
+    const std::string objection =
+        arguments.has(option.name) ? objection_to(option.name, chosen, options) : "";
+    if (!objection.empty()) fail(objection);
+  }
+  const auto is_fft = [](const Function* function) { return has_real_input(*function); };
+  if (arguments.has("--real") && std::none_of(chosen.begin(), chosen.end(), is_fft))
+    fail("--real goes with fft or ifft; the other functions take their type from --dtype");
+  return chosen;
+}
+
+// A transform takes only the precision, so that `fft,dct --dtype float64` suits both.
+std::vector<ElementType> read_types(const Function& function, const Arguments& arguments) {
+  std::vector<ElementType> types;
+  for (const std::string& name : arguments.words("--dtype")) {
+    const Function& of_both_kinds = function_named("fft");
+    const auto named = [&](ElementType type) { return name == name_of(type); };
+    const bool any_kind =
+        function.is_transform() && std::any_of(of_both_kinds.types.begin(), of_both_kinds.types.end(), named);
+    types.push_back(type_named(any_kind ? of_both_kinds : function, name));
+  }
+  if (types.empty()) types.push_back(function.types.front());
+  if (!function.is_transform()) return types;
+  const bool complex =
+      is_complex(function.types.front()) && !(has_real_input(function) && arguments.has("--real"));
+  for (ElementType& type : types) type = floating_type(complex, is_wide(type));
+  return types;
+}
+
+std::vector<Problem> read_problems(const Arguments& arguments, const Settings& settings, Device device) {
   constexpr Size longest = Size{1} << 40;
   if (arguments.has("--length") == arguments.has("--shape"))
     fail("tune needs either --length or --shape, such as --length 1000,4096");
@@ -59,19 +97,15 @@ std::vector<Problem> read_problems(const Arguments& arguments, Device device) {
   const Dims shape(arguments.numbers("--shape", 1, longest));
   const std::vector<Size> lengths = arguments.numbers("--length", 1, longest);
   const std::optional<Size> batch = arguments.number("--batch", 1, longest);
-  const int kind = 1 + arguments.choice("--type", {"1", "2", "3", "4"}).value_or(1);
 
   std::vector<Problem> all;
-  const std::vector<std::string> functions = function_names();
-  for (const int chosen : arguments.choices("NAMES", functions)) {
-    const std::string& function = functions[chosen];
-    const bool has_kinds =
-        function.find("dct") != std::string::npos || function.find("dst") != std::string::npos;
-    for (const ElementType type : read_types(arguments, ElementType::float32)) {
+  for (const Function* function : read_functions(arguments)) {
+    for (const ElementType type : read_types(*function, arguments)) {
       const auto add = [&](const Dims& whole, const std::vector<int>& axes) {
-        all.push_back({function, type, whole, axes, has_kinds ? kind : 2});
+        all.push_back({function, type, whole, settings, described_options(*function, arguments)});
+        all.back().settings.axes = axes;
       };
-      if (!shape.empty()) add(shape, read_axes(arguments, shape.size()));
+      if (!shape.empty()) add(shape, read_axes(*function, arguments, shape.size()));
       for (const Size length : lengths) {
         const Size lines = batch.value_or(lines_for(length, type, device));
         if (arguments.has("--strided")) {
@@ -89,18 +123,24 @@ std::vector<Problem> read_problems(const Arguments& arguments, Device device) {
 // of type 3 needs the most registers. A GPU's plan is the same for any batch, but a CPU's is not.
 std::vector<Problem> relatives_of(const Problem& problem, Device device) {
   std::vector<Problem> all;
-  if (problem.axes.size() > 1) return all;
-  const int axis = problem.axes.front();
+  if (problem.settings.axes.size() > 1) return all;
+  const int axis = problem.settings.axes.front();
   if (device.is_cpu() && axis + 1 == problem.shape.size()) {
-    Problem single{problem.function, problem.type, {1, problem.shape[axis]}, {1}, problem.kind};
+    Problem single = problem;
+    single.shape = {1, problem.shape[axis]};
+    single.settings.axes = {1};
     all.push_back(single);
     // Threads can share a long line under some policies only.
     single.threads = std::min(available_cores(), 4);
     if (problem.shape[axis] >= 32768 && single.threads > 1) all.push_back(single);
   }
-  if (problem.function == "fft") {
-    Problem& real = all.emplace_back(Problem{"dst", problem.type, problem.shape, problem.axes, 3});
-    real.shape[axis] *= 2;
+  if (problem.function->name == "fft") {
+    Problem& sine = all.emplace_back(Problem{
+        &function_named("dst"), floating_type(false, is_wide(problem.type)), problem.shape, {}, ", type 3"});
+    sine.settings.axes = {axis};
+    sine.settings.type = 3;
+    // Two real points make one complex point.
+    if (is_complex(problem.type)) sine.shape[axis] *= 2;
   }
   return all;
 }
@@ -137,10 +177,10 @@ void print(const std::vector<Tuned>& all, const std::string& file) {
 void run(const Arguments& arguments) {
   TuneOptions options;
   options.model_for = arguments.text("--model-for");
-  const Options common = common_options(arguments);
+  const Settings settings = read_settings(arguments);
   const bool on_cpu = arguments.has("--model-for") && arguments.text("--device", "auto") == "auto";
-  const Device device = on_cpu ? Device::cpu() : common.device.value();
-  if (arguments.has("--threads")) options.run = common.run;
+  const Device device = on_cpu ? Device::cpu() : settings.device.value();
+  if (arguments.has("--threads")) options.run = settings.run;
   options.seconds = read_seconds(arguments);
   options.candidates =
       static_cast<int>(arguments.number("--candidates", 0, 1000000).value_or(options.candidates));
@@ -151,7 +191,7 @@ void run(const Arguments& arguments) {
 
   Workloads owner(device);
   std::vector<Workload> workloads;
-  for (const Problem& problem : read_problems(arguments, device)) {
+  for (const Problem& problem : read_problems(arguments, settings, device)) {
     workloads.push_back(owner.make(problem));
     if (!arguments.has("--any-device")) continue;
     for (const Problem& relative : relatives_of(problem, device))
@@ -167,21 +207,23 @@ void run(const Arguments& arguments) {
 Command tune_command() {
   using Kind = Parameter::Kind;
   std::vector<Parameter> parameters = {
-      {"NAMES", Kind::required, "NAME,...", "fft, rfft, dct or any other transform, wht, scan or solve"},
+      {"NAMES", Kind::required, "NAME,...", listed(function_names(), "or")},
       {"FILE", Kind::required, "FILE", "The tuning file to create, or to merge into"},
       {"--length", Kind::optional, "N,M,...", "A batch of lines for each of these lengths"},
       {"--batch", Kind::optional, "N", "The lines in a batch; by default enough for the device"},
       {"--strided", Kind::flag, "", "The lines are the columns of a row-major matrix"},
       {"--shape", Kind::optional, "N,M,...", "One array of this shape, in place of --length"},
       axes_parameter("A,B,...|all", "Its axes to work along; by default the last"),
-      {"--dtype", Kind::optional, "NAME,...", "float32 (the default), float64, complex64 or complex128"},
-      {"--type", Kind::optional, "1|2|3|4", "The type of cosine or sine transform; by default 2"},
+      {"--dtype", Kind::optional, "NAME,...",
+       "The input's types, such as float16 or int64; fft to idst take only the precision"},
+      {"--real", Kind::flag, "", "Give fft and ifft real input, in place of complex"},
       {"--seconds", Kind::optional, "S", "The time for the whole search; by default 60"},
       {"--candidates", Kind::optional, "N", "The most new policies to run for each network"},
       {"--any-device", Kind::flag, "",
        "Entries for any device of this architecture, which slow no related call"},
       {"--model-for", Kind::optional, "ISA", "Modelled entries for an instruction set, such as avx512"},
       {"--quiet", Kind::flag, "", "Show no progress"}};
+  append(parameters, labelled_parameters(setting_parameters()));
   for (Parameter& parameter : common_parameters()) {
     if (parameter.name == "--threads") parameter.help = "CPU threads; by default BPLG_THREADS, else 1";
     if (parameter.name != "--config") parameters.push_back(std::move(parameter));

@@ -1,12 +1,10 @@
 #include "cli/workloads.hpp"
 
-#include <bplg/algorithms/reference/compare.hpp>
-#include <bplg/algorithms/reference/elements.hpp>
-#include <bplg/algorithms/reference/tridiagonal.hpp>
-
+#include <cmath>
 #include <random>
 
-#include "cli/transforms.hpp"
+#include "cli/accuracy.hpp"
+#include "cli/calls.hpp"
 
 namespace bplg::cli {
 namespace {
@@ -15,47 +13,93 @@ namespace {
 // it many seconds. The tuner compares every element with the default heuristic's result besides.
 constexpr Size sample_points = 4096;
 constexpr Size most_reference_points = Size{1} << 22;
+// A convolution's reference is the defining sum, of which this many terms take as long as a point.
+constexpr Size terms_a_point = 32;
 
-template <class T>
-void fill(void* data, Size count, double middle, unsigned seed) {
-  std::minstd_rand random(seed);
-  for (Size i = 0; i < count; ++i)
-    static_cast<T*>(data)[i] = static_cast<T>(middle + static_cast<double>(random()) * 0x1p-30 - 1);
+std::complex<double> random_float(Values values, bool complex, bool first, std::mt19937_64& random) {
+  const std::uint64_t bits = random();
+  const auto part = [&](int shift) { return static_cast<std::int32_t>(bits >> shift) * 0x1p-31; };
+  const std::complex<double> uniform(part(0), complex ? part(32) : 0);
+  switch (values) {
+    case Values::addends:
+      // Only the first has the last bit that bfloat16 holds, so the first line's sum is never 0. A result of
+      // 0 could show no mistake.
+      return {std::trunc(64 * uniform.real()) / 64 + (first ? 0x1p-7 : 0),
+              std::trunc(64 * uniform.imag()) / 64};
+    case Values::factors:
+      return std::copysign(1.0, uniform.real()) * (uniform.imag() > 0 ? std::complex<double>(0, 1) : 1.0);
+    case Values::decays:
+      return 0.85 + 0.1 * uniform;
+    case Values::dominant:
+      return 4.0 + uniform;
+    case Values::uniform:
+      break;
+  }
+  return uniform;
 }
 
-std::string name_of(const Problem& problem) {
-  const bool has_kind = problem.kind != 2;
-  const bool along_last = problem.axes == std::vector{problem.shape.size() - 1};
-  return detail::text(problem.function, has_kind ? detail::text(" type ", problem.kind) : "", ' ',
-                      bplg::name_of(problem.type), ' ', problem.shape,
-                      along_last ? "" : detail::text(" along ", Dims(problem.axes)));
+template <class T>
+void fill(T* data, Size count, Values values, int seed) {
+  std::mt19937_64 random(seed);
+  for (Size i = 0; i < count; ++i) {
+    if constexpr (std::is_integral_v<T>) {
+      data[i] = static_cast<T>(random() | (values == Values::factors ? 1 : 0));
+    } else if constexpr (bplg::is_complex<T>) {
+      const std::complex<double> value = random_float(values, true, i == 0, random);
+      data[i] = {static_cast<decltype(T::re)>(value.real()), static_cast<decltype(T::im)>(value.imag())};
+    } else {
+      data[i] = T(static_cast<detail::Computed<T>>(random_float(values, false, i == 0, random).real()));
+    }
+  }
+}
+
+template <class... T>
+void fill(const HostArray& array, Values values, int seed, detail::List<T...> /*types*/) {
+  ((array.type() == element_type_of<T> ? fill(static_cast<T*>(array.data()), array.size(), values, seed)
+                                       : void()),
+   ...);
+}
+
+std::string name_of(const Problem& problem, const Arrays& arrays) {
+  const std::vector<int>& axes = problem.settings.axes;
+  const bool convolves = problem.function->has_option("--filter-length");
+  return detail::text(
+      problem.function->name, ' ', bplg::name_of(problem.type), ' ', problem.shape,
+      convolves ? detail::text(" with ", arrays.inputs[1].shape()) : "",
+      axes == std::vector{problem.shape.size() - 1} ? "" : detail::text(" along ", Dims(axes)),
+      problem.options, problem.threads == 0 ? "" : detail::text(" with ", problem.threads, " threads"));
 }
 
 // The first lines of one of a problem's arrays.
 InputView sample_of(const InputView& array, const Problem& problem) {
+  const std::vector<int>& axes = problem.settings.axes;
   Dims shape = array.shape();
   Size points = 1;
-  for (const int axis : problem.axes) points *= problem.shape[axis];
+  for (const int axis : axes) points *= problem.shape[axis];
   for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    if (std::find(problem.axes.begin(), problem.axes.end(), axis) != problem.axes.end()) continue;
+    if (std::find(axes.begin(), axes.end(), axis) != axes.end()) continue;
     shape[axis] = std::clamp<Size>(sample_points / points, 1, shape[axis]);
     points *= shape[axis];
   }
   return {array.data(), array.type(), shape, array.strides()};
 }
 
-// `reference` fills in the sample of the output, once it is first needed.
-void add_check(Workload& workload, const Problem& problem,
-               const std::function<void(const OutputView&)>& reference) {
-  if (sample_of(workload.outputs.front(), problem).size() > most_reference_points) return;
+// `inputs` are on the host. The reference runs once, when it is first needed.
+void add_check(Workload& workload, const Problem& problem, std::vector<InputView> inputs) {
+  for (InputView& input : inputs) input = sample_of(input, problem);
+  const Size points = std::max(inputs[0].size(), sample_of(workload.outputs[0], problem).size());
+  const Size terms = problem.function->has_option("--filter-length") ? inputs[1].size() : 1;
+  if (points > most_reference_points / std::max<Size>(terms / terms_a_point, 1)) return;
+
   const auto expected = std::make_shared<std::optional<HostArray>>();
   workload.check = [=](const std::vector<InputView>& results) {
     const InputView actual = sample_of(results.front(), problem);
     if (!*expected) {
-      const bool complex = detail::is_complex_type(actual.type());
-      reference(expected->emplace(complex ? ElementType::complex128 : ElementType::float64, actual.shape()));
+      const HostArray& made = expected->emplace(reference_type(actual.type()), actual.shape());
+      problem.function->reference(inputs, made, problem.settings);
     }
-    return compare(actual, **expected).relative_error <= error_limit(actual.type());
+    return accuracy_of(*problem.function, inputs, actual, **expected, problem.settings).error <=
+           error_limit(actual.type());
   };
 }
 
@@ -68,91 +112,55 @@ Workloads::Workloads(Device device) : device_(device), backend_(detail::backend_
   dry_run_.dry_run = true;
 }
 
-Workloads::Array Workloads::array(Role role, ElementType type, const Dims& shape) {
-  const ElementType real = is_double_precision(type) ? ElementType::float64 : ElementType::float32;
-  const Size count = detail::checked_count(shape) * (size_of(type) / size_of(real));
+Workloads::Array Workloads::array(int position, Values values, const InputView& layout) {
+  const ElementType type = layout.type();
   auto block = std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& known) {
-    return known.role == role && known.host.type() == real && known.host.size() >= count;
+    return known.position == position && known.values == values && known.host.type() == type &&
+           known.host.size() >= layout.size();
   });
   if (block == blocks_.end()) {
     // With room for the next problem, whose lines may fill it a little better.
-    const HostArray host(real, {count + count / 8});
-    const std::size_t bytes = host.size() * size_of(real);
-    block = blocks_.insert(block, {role, host, {}});
-    const double middle = role == Role::diagonal ? 4 : 0;  // dominant
-    (real == ElementType::float64 ? fill<double> : fill<float>)(host.data(), host.size(), middle,
-                                                                static_cast<unsigned>(role) * 7919 + 1);
+    const HostArray host(type, {layout.size() + layout.size() / 8});
+    const std::size_t bytes = host.size() * size_of(type);
+    block = blocks_.insert(block, {position, values, host, {}});
+    fill(host, values, position, detail::ElementTypes{});
     if (backend_->has_own_memory()) {
       block->device = backend_->allocate(bytes);
       backend_->upload(block->device.get(), host.data(), bytes, nullptr);
     }
   }
-  return {{block->host.data(), type, shape},
-          {block->device ? block->device.get() : block->host.data(), type, shape, device_}};
+  return {{block->host.data(), type, layout.shape()},
+          {block->device ? block->device.get() : block->host.data(), type, layout.shape(), device_}};
 }
 
-Workload Workloads::solve(const Problem& problem) {
-  TridiagonalOptions options;
-  options.axes = problem.axes;
-  options.context = &dry_run_;
-  const int axis = detail::resolve_axis(options, problem.shape.size(), "solve");
-  const Array lower = array(Role::lower, problem.type, problem.shape);
-  const Array diagonal = array(Role::diagonal, problem.type, problem.shape);
-  const Array upper = array(Role::upper, problem.type, problem.shape);
-  const Array rhs = array(Role::input, problem.type, problem.shape);
-  const OutputView x = array(Role::output, problem.type, problem.shape).on_device;
-  Dims batch = problem.shape;
-  batch[axis] = 1;
-  const OutputView status(array(Role::status, ElementType::float32, batch).on_device.data(),
-                          ElementType::int32, batch, device_);
-
-  // With a status array a solve does not wait for the device.
-  const TridiagonalMatrix matrix{lower.on_device, diagonal.on_device, upper.on_device};
-  const auto plan = [=] { return plan_solve_tridiagonal(matrix, rhs.on_device, x, status, options); };
-  Workload made = workload(name_of(problem), plan, matrix, rhs.on_device, x, status);
-  made.inputs = {lower.on_device, diagonal.on_device, upper.on_device, rhs.on_device};
-  add_check(made, problem, [=](const OutputView& expected) {
-    const auto sample = [&](const Array& whole) { return sample_of(whole.on_host, problem); };
-    const TridiagonalMatrix first{sample(lower), sample(diagonal), sample(upper)};
-    reference::solve_tridiagonal(first, sample(rhs), expected, options);
-  });
-  return made;
-}
-
-Workload Workloads::line_function(const Problem& problem) {
-  using Family = Transform::Family;
-  const Transform transform = function_named(problem.function);
-  Settings settings;
-  settings.axes = problem.axes;
+Workload Workloads::make(const Problem& given) {
+  Problem problem = given;
+  const Function& function = *problem.function;
+  Settings& settings = problem.settings;
+  settings.device.reset();  // the arrays say it
   settings.context = &dry_run_;
-  settings.type = problem.kind;
-  for (const int axis : problem.axes) settings.lengths.push_back(problem.shape[axis]);
+  for (const int axis : settings.axes) settings.lengths.push_back(problem.shape[axis]);
+  Dims shape = problem.shape;
+  if (function.axes == Function::Axes::from_bins)
+    shape[settings.axes.back()] = settings.lengths.back() / 2 + 1;
 
-  const bool wide = is_double_precision(problem.type);
-  const bool complex = transform.family == Family::complex || transform.family == Family::from_half;
-  Problem named = problem;
-  named.type = complex ? (wide ? ElementType::complex128 : ElementType::complex64)
-                       : (wide ? ElementType::float64 : ElementType::float32);
-  Dims given = problem.shape;
-  if (transform.family == Family::from_half) given[problem.axes.back()] = settings.lengths.back() / 2 + 1;
-  const Array in = array(Role::input, named.type, given);
-  const OutputView out =
-      array(Role::output, output_type(transform, wide), output_shape(transform, settings, problem.shape))
-          .on_device;
+  Arrays arrays = function.arrays({nullptr, problem.type, shape}, settings);
+  std::vector<InputView> on_host;
+  int position = 0;
+  for (InputView& input : arrays.inputs) {
+    const Array made = array(position, arrays.values[position], input);
+    on_host.push_back(made.on_host);
+    input = made.on_device;
+    ++position;
+  }
+  // Outputs count down from −1, so that no function overwrites another's input.
+  position = 0;
+  for (OutputView& output : arrays.outputs) output = array(--position, Values::uniform, output).on_device;
 
-  const auto plan = [=] { return transform.plan(in.on_device, out, settings); };
-  Workload made = workload(name_of(named), plan, in.on_device, out);
-  add_check(made, problem, [=](const OutputView& expected) {
-    transform.reference(sample_of(in.on_host, problem), expected, settings);
-  });
-  return made;
-}
-
-Workload Workloads::make(const Problem& problem) {
-  Workload made = problem.function == "solve" ? solve(problem) : line_function(problem);
-  if (problem.threads == 0) return made;
-  made.name += detail::text(" with ", problem.threads, " threads");
+  Workload made = function.call(arrays, settings);
+  made.name = name_of(problem, arrays);
   made.threads = problem.threads;
+  add_check(made, problem, on_host);
   return made;
 }
 

@@ -3,24 +3,25 @@
 
 #include <bplg/plan/context.hpp>
 #include <bplg/plan/devices.hpp>
-#include <bplg/tune.hpp>
 
 #include <list>
 
+#include "cli/functions.hpp"
 #include "cli/host_array.hpp"
 
 namespace bplg::cli {
 
 struct Problem {
-  std::string function;  // one of function_names()
-  ElementType type;      // of a transform it gives only the precision
-  Dims shape;            // of the real side, for rfft and irfft
-  std::vector<int> axes;
-  int kind = 2;     // of a cosine or sine transform
-  int threads = 0;  // in place of the tuner's
+  const Function* function;
+  ElementType type;     // of the input
+  Dims shape;           // of the input; for irfft, of the output
+  Settings settings;    // with the axes
+  std::string options;  // those settings in words, for its name
+  int threads = 0;      // in place of the tuner's
 };
 
-// It owns the arrays, which workloads share, so that a hundred need no more memory than the largest.
+// It owns the arrays, which workloads share, so that a hundred of a type need no more memory than the
+// largest.
 class Workloads {
  public:
   explicit Workloads(Device device);
@@ -28,10 +29,9 @@ class Workloads {
   Workload make(const Problem& problem);
 
  private:
-  enum class Role { output, input, lower, diagonal, upper, status };
-
   struct Block {
-    Role role;
+    int position;  // among a call's arrays, which must not overlap
+    Values values;
     HostArray host;
     std::shared_ptr<std::byte> device;  // null where plans run on host memory
   };
@@ -41,9 +41,7 @@ class Workloads {
     OutputView on_host, on_device;
   };
 
-  Array array(Role role, ElementType type, const Dims& shape);
-  Workload solve(const Problem& problem);
-  Workload line_function(const Problem& problem);
+  Array array(int position, Values values, const InputView& layout);
 
   Device device_;
   std::shared_ptr<const detail::Backend> backend_;

@@ -194,10 +194,11 @@ TEST_F(Cli, HelpHasAnExampleForEachCommandAndTheTransformsExamplesRun) {
   const std::string help = succeed("bplg --help");
   save("signal.npy", random_array(float32, {309}, 1));
   save("image.npy", random_array(float32, {8, 12}, 2));
+  save("taps.npy", random_array(float32, {9}, 3));
   const ScopedVariable no_gpu("BPLG_CUDA_DRIVER", folder / "absent.so");
   // Each inverse reads what the example before it wrote.
-  for (const std::string name :
-       {"dht", "idht", "dct", "idct", "dst", "idst", "rfft", "irfft", "fft", "ifft", "info", "explain"}) {
+  for (const std::string name : {"convolve", "dht", "idht", "dct", "idct", "dst", "idst", "rfft", "irfft",
+                                 "fft", "ifft", "info", "explain"}) {
     const std::string own = succeed("bplg " + name + " --help");
     const std::size_t at = own.find("Example:\n  bplg " + name);
     ASSERT_NE(at, std::string::npos) << own;
