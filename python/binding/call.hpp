@@ -8,20 +8,20 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "python/binding/array.hpp"
+#include "python/binding/kept.hpp"
 
 namespace bplg::python {
 
-// Threads; the device (−1 is the CPU); the stream; and None, or a function that takes a
-// number of bytes and returns a capsule of at least that much memory, for use in that stream.
-using Context = std::tuple<int, int, std::uintptr_t, std::optional<nb::callable>>;
+// Threads; the device (−1 is the CPU); the stream; None, or the KeptPlans to use; and None, or a function
+// that takes a number of bytes and returns a capsule of at least that much memory, for use in that stream.
+using Context = std::tuple<int, int, std::uintptr_t, nb::handle, nb::handle>;
 using Axes = std::vector<int>;
 
 inline Device device_numbered(int index) { return index < 0 ? Device::cpu() : Device::cuda(index); }
 
 template <class FamilyOptions>
 FamilyOptions options_for(Axes axes, const Context& context) {
-  const auto& [threads, device, stream, allocator] = context;
+  const auto& [threads, device, stream, kept, allocator] = context;
   FamilyOptions options;
   options.axes = std::move(axes);
   options.device = device_numbered(device);
@@ -34,20 +34,37 @@ FamilyOptions options_for(Axes axes, const Context& context) {
 std::size_t workspace_bytes(const detail::PlanKey& key, const std::function<std::size_t()>& measure);
 
 // Runs `call`, which reads `options`, without the GIL. The library's direct calls keep their own plans, so
-// `key` and `plan` serve only to size a workspace, when the context has an allocator to take it from.
-template <class Key, class MakePlan, class Call>
-void run(const Context& context, Options& options, Key key, MakePlan plan, Call call) {
+// `key` and `make` serve only to size a workspace, when the context has an allocator to take it from.
+// If the context has KeptPlans, `make` gives them their plan for `arrays`, and later `execute` runs it.
+template <class Key, class ListArrays, class MakePlan, class Execute, class Call>
+void run(const Context& context, Options& options, Key key, ListArrays arrays, MakePlan make, Execute execute,
+         Call call) {
+  const KeptPlans::Entry* entry = nullptr;
+  if (const nb::handle holder = std::get<3>(context); !holder.is_none()) {
+    auto& kept = nb::cast<KeptPlans&>(holder);
+    if (kept.is_open()) {
+      const nb::gil_scoped_release released;
+      kept.add(arrays(), options, make());
+    }
+    entry = kept.find(arrays(), options);
+  }
+
   std::optional<Array> workspace;
-  if (const auto& allocator = std::get<3>(context)) {
-    const std::size_t bytes = workspace_bytes(key(), [&] { return plan().workspace_bytes(); });
+  if (const nb::handle allocator = std::get<4>(context); !allocator.is_none()) {
+    const auto measure = [&] { return make().workspace_bytes(); };
+    const std::size_t bytes = entry != nullptr ? entry->workspace_bytes : workspace_bytes(key(), measure);
     if (bytes > 0) {
-      const OutputView& memory = workspace.emplace((*allocator)(bytes)).output();
+      const OutputView& memory = workspace.emplace(allocator(bytes)).output();
       options.run.workspace = {memory.data(),
                                static_cast<std::size_t>(memory.size()) * size_of(memory.type())};
     }
   }
   const nb::gil_scoped_release released;
-  call();
+  if (entry != nullptr) {
+    execute(std::any_cast<const decltype(make())&>(entry->plan));
+  } else {
+    call();
+  }
 }
 
 // A function of one input and one output, beside its plan_ twin.
@@ -66,8 +83,10 @@ struct Function {
       ((bytes << (in.data() == out.data())) << ... << settings);
       return bytes;
     };
-    run(
-        context, options, key, [&] { return plan(in, out, options); }, [&] { call(in, out, options); });
+    const auto arrays = [&] { return Arrays{{&in, &out}}; };
+    const auto make = [&] { return plan(in, out, options); };
+    const auto execute = [&](const Plan& kept) { kept(in, out, options.run); };
+    run(context, options, key, arrays, make, execute, [&] { call(in, out, options); });
   }
 };
 

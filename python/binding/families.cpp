@@ -31,9 +31,10 @@ void call_convolve(nb::handle first, nb::handle second, nb::handle result, Axes 
     return detail::PlanKey("convolve", options, {&a, &b, &out})
            << mode << (a.data() == out.data()) << (b.data() == out.data());
   };
-  run(
-      context, options, key, [&] { return plan_convolve(a, b, out, options); },
-      [&] { convolve(a, b, out, options); });
+  const auto list = [&] { return Arrays{{&a, &b, &out}, a.data() == out.data() || b.data() == out.data()}; };
+  const auto make = [&] { return plan_convolve(a, b, out, options); };
+  const auto execute = [&](const Plan& kept) { kept(a, b, out, options.run); };
+  run(context, options, key, list, make, execute, [&] { convolve(a, b, out, options); });
 }
 
 void call_wht(nb::handle x, nb::handle out, Axes axes, const Context& context, double scale) {
@@ -80,9 +81,13 @@ void call_recurrence(nb::handle gains, nb::handle offsets, nb::handle start, nb:
   const InputView& initial = arrays[2].input();
   const OutputView& h = arrays[3].output();
   const auto key = [&] { return detail::PlanKey("recurrence", options, {&a, &b, &initial, &h}) << reverse; };
-  run(
-      context, options, key, [&] { return plan_recurrence(a, b, initial, h, options); },
-      [&] { recurrence(a, b, initial, h, options); });
+  const auto list = [&] { return Arrays{{&a, &b, &initial, &h}}; };
+  const auto make = [&] { return plan_recurrence(a, b, initial, h, options); };
+  const auto execute = [&](const Plan& kept) {
+    const InputView* const views[] = {&a, &b, &initial, &h};
+    kept.execute(views, std::size(views), options.run);
+  };
+  run(context, options, key, list, make, execute, [&] { recurrence(a, b, initial, h, options); });
 }
 
 void call_sort(nb::handle x, nb::handle out, Axes axes, const Context& context) {

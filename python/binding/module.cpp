@@ -79,6 +79,7 @@ std::size_t workspace_bytes(const detail::PlanKey& key, const std::function<std:
 NB_MODULE(_core, module) {  // NOLINT(readability-identifier-naming)
   nanobind::register_exception_translator(bplg::python::translate);
   bplg::python::bind_runtime(module);
+  bplg::python::bind_kept_plans(module);
   bplg::python::bind_transforms(module);
   bplg::python::bind_families(module);
   bplg::python::bind_tridiagonal(module);

@@ -45,8 +45,15 @@ void solve(nb::handle lower, nb::handle diagonal, nb::handle upper, nb::handle s
   const OutputView& x = arrays[1].output();
   const OutputView& status = arrays[2].output();
   const auto key = [&] { return key_of(matrix, {&rhs, &x, &status}, options); };
-  const auto plan = [&] { return plan_solve_tridiagonal(matrix, rhs, x, status, options); };
-  run(context, options, key, plan, [&] { solve_tridiagonal(matrix, rhs, x, status, options); });
+  const auto list = [&] {
+    Arrays all{{&rhs, &x, &status}};
+    for (const std::optional<Array>& each : held) all.views.push_back(each ? &each->input() : nullptr);
+    return all;
+  };
+  const auto make = [&] { return plan_solve_tridiagonal(matrix, rhs, x, status, options); };
+  const auto execute = [&](const TridiagonalPlan& kept) { kept(matrix, rhs, x, status, options.run); };
+  run(context, options, key, list, make, execute,
+      [&] { solve_tridiagonal(matrix, rhs, x, status, options); });
 }
 
 }  // namespace

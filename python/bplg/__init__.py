@@ -1,13 +1,15 @@
-"""Butterfly algorithms for GPUs and CPUs, on the arrays of NumPy, CuPy, PyTorch and JAX.
+"""Transforms, tridiagonal solvers, convolution, scans and sorting, on the CPU or a CUDA GPU.
 
-Work runs where the data lives; `device="cuda"` sends host data to a GPU and back. `bplg.fft` has the
-transforms of scipy.fft.
+The functions take the arrays of NumPy, CuPy, PyTorch and JAX, and return arrays of the same library. Work
+runs where the data lives; `device="cuda"` sends host data to a GPU and back. `bplg.fft` has the transforms of
+`scipy.fft`.
 """
 
 from . import fft
 from ._core import version as __version__
 from ._errors import ArgumentError, CompileError, DeviceError, Error, IllConditionedWarning, PolicyError
 from ._families import convolve, intt, ntt, sort, wht
+from ._plan import Plan, plan
 from ._process import (
     cache_bytes,
     cache_limit,
@@ -24,7 +26,7 @@ from ._tridiagonal import solve_tridiagonal
 
 __all__ = [
     "fft", "solve_tridiagonal", "convolve", "wht", "ntt", "intt", "scan", "reduce", "recurrence", "sort",
-    "gpu_count", "gpu_name", "why_no_gpu", "use_config",
+    "plan", "Plan", "gpu_count", "gpu_name", "why_no_gpu", "use_config",
     "cache_bytes", "cache_limit", "set_cache_limit", "clear_caches", "clear_disk_cache",
     "Error", "ArgumentError", "CompileError", "DeviceError", "PolicyError", "IllConditionedWarning",
     "__version__",

@@ -2,10 +2,17 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 _Axes: TypeAlias = Sequence[int]
-_Context: TypeAlias = tuple[int, int, int, Callable[[int], object] | None]
+_Context: TypeAlias = tuple[int, int, int, KeptPlans | None, Callable[[int], object] | None]
 
 version: str
 max_rank: int
+
+class Planned(Exception): ...  # noqa: N818
+class Mismatch(Exception): ...  # noqa: N818
+
+class KeptPlans:
+    def close(self) -> None: ...
+    def explain(self) -> str: ...
 
 def gpu_count() -> int: ...
 def gpu_name(index: int, /) -> str: ...

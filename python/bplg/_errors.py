@@ -2,27 +2,34 @@
 
 
 class Error(RuntimeError):
-    """The base of the others."""
+    """The base class of bplg's own exceptions.
+
+    An argument of the wrong type raises Python's `TypeError` instead, and running out of memory, on the host
+    or a GPU, raises `MemoryError`.
+    """
 
 
 class ArgumentError(Error, ValueError):
-    """A shape, axis or option that the call cannot take."""
+    """Raised for a shape, axis, value or option that the call cannot take. It is also a `ValueError`."""
 
 
 class PolicyError(Error):
-    """A tuning file that cannot be read, or a policy in it that cannot run."""
+    """Raised for a tuning file that cannot be read, or that has a setting with which the call cannot run."""
 
 
 class DeviceError(Error):
-    """A missing or failing driver, compiler or GPU."""
+    """Raised when a GPU, its driver or NVRTC, NVIDIA's run-time compiler, is missing or fails."""
 
 
 class CompileError(Error):
-    """NVRTC rejected a kernel."""
+    """Raised when NVRTC, NVIDIA's run-time compiler, rejects a GPU kernel."""
 
 
 class IllConditionedWarning(RuntimeWarning):
-    """A system was solved with a small residual, but is singular or too near it to trust the solution."""
+    """Warns that `solve_tridiagonal` met a matrix that is singular, or too near it to trust the solution.
+
+    The solution has a small residual, but may be far from the true one.
+    """
 
 
 class NotOfferedError(TypeError):

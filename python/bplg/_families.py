@@ -37,9 +37,21 @@ def convolve(
     device: object = None,
     out: Array = None,
 ) -> Array:
-    """Convolves over `axes`, by default all, as scipy.signal.fftconvolve does. The other axes broadcast.
+    """Convolves two arrays by FFT, as `scipy.signal.fftconvolve` does.
 
-    An input of lower rank that has one axis for each of `axes` lies along them.
+    - `a`, `b`: real or complex arrays, with the lengths n and m along a convolved axis.
+    - `mode`: which part of the result to return. `"full"` gives all n + m − 1 values, `"same"` the n in the
+      middle, and `"valid"` the |n − m| + 1 that involve no zero padding. `"circular"` gives max(n, m) values,
+      with indices that wrap around.
+    - `axes`: the axes to convolve, by default all. The others broadcast. If `axes` is given, one array may
+      have fewer dimensions: with one for each of `axes`, it lies along them, so a 3 × 3 filter serves a 64 ×
+      64 × 3 image with `axes=(0, 1)`.
+    - `device`, `out`: as in `bplg.fft.fft`.
+
+    Returns an array in the wider precision of the two, which is complex if either is. Integers give floats.
+    As with any FFT method, the error is relative to the inputs as a whole, not to each value of the result.
+
+    Raises `ArgumentError` if the shapes do not fit together.
     """
     if mode not in _MODES:
         raise ArgumentError(f'the mode must be "full", "same", "valid" or "circular", but is {mode!r}')
@@ -69,9 +81,18 @@ def wht(
     device: object = None,
     out: Array = None,
 ) -> Array:
-    """The Walsh-Hadamard transform in natural order, times `scale`, along one axis or several.
+    """Computes the Walsh–Hadamard transform, in natural order.
 
-    Each length, which `n` pads or truncates to, is a power of two. A scale of 1 / n gives the inverse.
+    Along an axis of length n, the result is `scale * scipy.linalg.hadamard(n) @ x`.
+
+    - `x`: a real or complex array. Floating-point types are kept, and integers give floats.
+    - `n`: the length of the transform, or one for each axis. `x` is truncated or padded with zeros to it.
+    - `axis`: the axis to transform, or a tuple of axes.
+    - `scale`: a factor for the result, applied once however many axes there are. With 1 / n, the transform is
+      the inverse.
+    - `device`, `out`: as in `bplg.fft.fft`.
+
+    Raises `ArgumentError` if a length is not a power of two.
     """
     kind = kind_of((x, out))
     x = adopt_numbers(kind, x)
@@ -129,10 +150,23 @@ def ntt(
     x: Array, modulus: int, n: Integers | None = None, axis: Integers = -1, *, generator: int | None = None,
     device: object = None, out: Array = None,
 ) -> Array:
-    """The exact DFT of integers modulo a prime, along one axis or several.
+    """Computes the number-theoretic transform: the exact discrete Fourier transform modulo a prime.
 
-    Each length must divide modulus - 1 and have no prime factor over 5. The root of unity is a power of
-    `generator`, by default the least primitive root. A type too narrow for the modulus is widened.
+    The result is y[k] = Σ x[j] ω^(jk) mod p, where ω = g^((p − 1) / n).
+
+    - `x`: an array of integers. They are reduced modulo p first, negative ones too.
+    - `modulus`: p, an odd prime below 2^64.
+    - `n`: the length of the transform, or one for each axis. `x` is truncated or padded with zeros to it.
+      Each length must divide p − 1 and have no prime factor over 5.
+    - `axis`: the axis to transform, or a tuple of axes.
+    - `generator`: g. The default is the smallest primitive root of p.
+    - `device`, `out`: as in `bplg.fft.fft`.
+
+    Returns integers from 0 to p − 1. They have the type of `x`, widened if that has fewer than 32 bits or
+    cannot hold p.
+
+    Raises `TypeError` if `x` does not hold integers, and `ArgumentError` for an unsuitable modulus, length or
+    generator.
     """
     return _modular(_core.ntt, x, modulus, n, axis, generator, device, out)
 
@@ -141,13 +175,19 @@ def intt(
     x: Array, modulus: int, n: Integers | None = None, axis: Integers = -1, *, generator: int | None = None,
     device: object = None, out: Array = None,
 ) -> Array:
-    """The inverse of `ntt`."""
+    """Computes the inverse of `ntt` with the same `modulus` and `generator`."""
     return _modular(_core.intt, x, modulus, n, axis, generator, device, out)
 # fmt: on
 
 
 def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Array = None) -> Array:
-    """Sorts each line into ascending order, with NaNs last. It suits many lines, not one huge one."""
+    """Returns a copy of `x` sorted into ascending order along one axis, with NaNs last.
+
+    It uses a bitonic network, whose work grows as n log² n, so it suits many short rows and not one huge one.
+    The result has the type of `x`. `device` and `out` are as in `bplg.fft.fft`; `out=x` sorts in place.
+
+    Raises `TypeError` for complex input.
+    """
     kind = kind_of((x, out))
     x = adopt_numbers(kind, x)
     axes = [one_axis(x.ndim, axis)]

@@ -15,7 +15,35 @@ def fft(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """The discrete Fourier transform, padded with zeros or truncated to `n` points."""
+    """Computes the discrete Fourier transform along one axis, as `scipy.fft.fft` does.
+
+    The result is y[k] = Σ x[j] exp(−2πi jk / n), for any length n. The other axes are a batch.
+
+    - `x`: an array of NumPy, CuPy, PyTorch or JAX in any memory layout, or anything that NumPy can convert.
+    - `n`: the length of the transform. `x` is truncated or padded with zeros to it. The default is the length
+      of `x` along the axis.
+    - `axis`: the axis to transform.
+    - `norm`: which direction is scaled. `"backward"`, the default, divides the inverse by n; `"forward"`
+      divides the forward transform by n; `"ortho"` divides both by √n.
+    - `overwrite_x`: if true, the result is written over `x` when it has the same type and shape.
+    - `workers`: the number of CPU threads. -1 is one for each core, -2 one fewer, and so on. The default is
+      that of `get_workers`.
+    - `plan`: accepted for compatibility with SciPy, and must be `None`. To keep a plan, use `bplg.plan`.
+    - `device`: where to compute. The default is where `x` lives. `"cuda"` or `"cuda:N"` copies a host array
+      to that GPU, and the result back.
+    - `out`: an array to write the result to, with the result's library, shape and type, in any memory layout.
+      It may be `x` itself. JAX's arrays cannot be written, so they take no `out`.
+
+    Returns a complex array of the same library as `x`, on the same device. Input in single or half precision
+    gives complex64. Input in double precision and integers give complex128, or complex64 in JAX without its
+    64-bit types. For CuPy and PyTorch on a GPU, the work is queued in the current stream and the call does
+    not wait for it.
+
+    Raises `IndexError` for an axis out of range, and `TypeError` for long double or an `out` of the wrong
+    type. Raises `bplg.ArgumentError`, a `ValueError`, for any other bad value, which includes masked elements
+    and integers that the floating-point type would round. Raises `bplg.DeviceError` if the GPU cannot be
+    used.
+    """
     return along_axis(FFT, refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
@@ -24,7 +52,7 @@ def fft2(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`fftn`, by default over the last two axes."""
+    """Computes the 2-D discrete Fourier transform. It is `fftn` with the last two axes as the default."""
     return along_axes(FFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -33,7 +61,16 @@ def fftn(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`fft` over several axes, by default all."""
+    """Computes the discrete Fourier transform over several axes, by default all of them.
+
+    - `s`: the length of the transform along each of the axes. `x` is truncated or padded with zeros to it,
+      and -1 keeps an axis's length. The default is the lengths of `x`.
+    - `axes`: the axes to transform, each named once. The default is the last `len(s)` axes if `s` is given,
+      and otherwise all.
+
+    The other arguments and the result are as in `fft`, where the n of `norm` is the product of the lengths.
+    Raises `bplg.ArgumentError` for an axis that is repeated or out of range.
+    """
     return along_axes(FFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -42,7 +79,11 @@ def ifft(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """The inverse of `fft`."""
+    """Computes the inverse discrete Fourier transform along one axis.
+
+    With the default `norm`, the result is y[j] = (1 / n) Σ x[k] exp(2πi jk / n). The arguments are as in
+    `fft`.
+    """
     return along_axis(IFFT, refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
@@ -51,7 +92,7 @@ def ifft2(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`ifftn`, by default over the last two axes."""
+    """Computes the inverse of `fft2`. It is `ifftn` with the last two axes as the default."""
     return along_axes(IFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -60,7 +101,7 @@ def ifftn(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`ifft` over several axes, by default all."""
+    """Computes the inverse discrete Fourier transform over several axes. The arguments are as in `fftn`."""
     return along_axes(IFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -69,7 +110,11 @@ def rfft(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """Bins 0 to n // 2 of the FFT of real data."""
+    """Computes the discrete Fourier transform of real data, without its negative frequencies.
+
+    The result has n // 2 + 1 complex values along the axis; the others would be their conjugates. The
+    arguments are as in `fft`. Raises `TypeError` for complex input.
+    """
     return along_axis(RFFT, refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
@@ -78,7 +123,7 @@ def rfft2(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`rfftn`, by default over the last two axes."""
+    """Computes the 2-D transform of real data. It is `rfftn` with the last two axes as the default."""
     return along_axes(RFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -87,7 +132,11 @@ def rfftn(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`rfft` over several axes, by default all; the last of them is the halved one."""
+    """Computes the discrete Fourier transform of real data over several axes.
+
+    Along the last of `axes` the result has n // 2 + 1 values, as in `rfft`; the others keep their full
+    length. The arguments are as in `fftn`. Raises `TypeError` for complex input.
+    """
     return along_axes(RFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -96,7 +145,12 @@ def irfft(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """The inverse of `rfft`: `n` real points, by default 2 (m - 1) from m bins."""
+    """Computes the inverse of `rfft`, which is real.
+
+    `n` is the length of the result, and `x` is truncated or padded with zeros to n // 2 + 1 values. For m
+    values the default is 2 (m − 1), so pass `n` to recover a signal of odd length. The other arguments are as
+    in `fft`.
+    """
     return along_axis(IRFFT, refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
@@ -105,7 +159,7 @@ def irfft2(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`irfftn`, by default over the last two axes."""
+    """Computes the inverse of `rfft2`. It is `irfftn` with the last two axes as the default."""
     return along_axes(IRFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -114,7 +168,11 @@ def irfftn(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`irfft` over several axes, by default all; the last of them is the halved one."""
+    """Computes the inverse of `rfftn`, which is real.
+
+    `s` gives the lengths of the result. By default the last of `axes`, with m values, gets the length 2
+    (m − 1), so pass `s` if that length was odd. The other arguments are as in `fftn`.
+    """
     return along_axes(IRFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -123,7 +181,11 @@ def hfft(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """The FFT, which is real, of Hermitian data given by its first half: `n` points, by default 2 (m - 1)."""
+    """Computes the discrete Fourier transform of a Hermitian signal, whose spectrum is real.
+
+    `x` is the first half of the signal, and x[n − j] is taken to be the conjugate of x[j]. `n` is the length
+    of the result, by default 2 (m − 1) for m values. The other arguments are as in `fft`.
+    """
     return along_axis(HFFT, refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
@@ -132,7 +194,7 @@ def hfft2(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`hfftn`, by default over the last two axes."""
+    """Computes the 2-D transform of a Hermitian signal: `hfftn` with the last two axes as the default."""
     return along_axes(HFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -141,7 +203,11 @@ def hfftn(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`hfft` over several axes, by default all; the last of them is the halved one."""
+    """Computes the discrete Fourier transform of a Hermitian signal over several axes. The result is real.
+
+    Along the last of `axes`, `x` holds the first half of the signal, as in `hfft`. `s` gives the lengths of
+    the result, as in `irfftn`. The other arguments are as in `fftn`.
+    """
     return along_axes(HFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -150,7 +216,10 @@ def ihfft(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """The inverse of `hfft`."""
+    """Computes the inverse of `hfft`: the first n // 2 + 1 values of the `ifft` of real data.
+
+    The arguments are as in `fft`. Raises `TypeError` for complex input.
+    """
     return along_axis(IHFFT, refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
@@ -159,7 +228,7 @@ def ihfft2(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`ihfftn`, by default over the last two axes."""
+    """Computes the inverse of `hfft2`. It is `ihfftn` with the last two axes as the default."""
     return along_axes(IHFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -168,5 +237,8 @@ def ihfftn(
     overwrite_x: bool = False, workers: int | None = None, *, plan: None = None, device: object = None,
     out: Array = None,
 ) -> Array:
-    """`ihfft` over several axes, by default all; the last of them is the halved one."""
+    """Computes the inverse of `hfftn`, from real data.
+
+    Along the last of `axes` the result has n // 2 + 1 values. The arguments are as in `fftn`.
+    """
     return along_axes(IHFFT, refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)

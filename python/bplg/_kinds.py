@@ -12,11 +12,11 @@ import numpy as np
 from . import _core
 from ._errors import ArgumentError, NotOfferedError
 from ._host import as_array, extremes, refuse_mask, refuse_rounding, would_round
-from ._runtime import CPU, chosen_workers, device_number, load_nvrtc_wheels, threads_for
+from ._runtime import CPU, Kept, chosen_workers, device_number, load_nvrtc_wheels, threads_for
 
 Array: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
-Context: TypeAlias = tuple[int, int, int, Callable[[int], object] | None]
+Context: TypeAlias = tuple[int, int, int, _core.KeptPlans | None, Callable[[int], object] | None]
 
 _TYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128"
 _DTYPES = {name: np.dtype(name) for name in _TYPES.split()}
@@ -128,7 +128,10 @@ class Kind:
 
     def context(self, device: object, workers: int | None = None) -> Context:
         threads = chosen_workers.count if workers is None else threads_for(workers)
-        return threads, self.device if device is None else device_number(device), self.stream, None
+        if device is None:
+            return threads, self.device, self.stream, None, None
+        device, plans = device if type(device) is Kept else (device, None)
+        return threads, self.device if device is None else device_number(device), self.stream, plans, None
 
     def output(self, out: Array, shape: Shape, name: str) -> Array:
         """Checks the caller's `out`, or allocates one."""
@@ -193,7 +196,7 @@ class _Foreign(Kind):
     def context(self, device: object, workers: int | None = None) -> Context:
         # Kept in an attribute, the method would form a cycle that holds the input until a collection.
         allocator = self._workspace if self.mutable and self.device != CPU else None
-        return (*super().context(device, workers)[:3], allocator)
+        return (*super().context(device, workers)[:4], allocator)
 
     def _workspace(self, size: int) -> object:
         # The library's pool reuses this only in the order of the stream, so it may be let go once queued.

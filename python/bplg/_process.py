@@ -9,42 +9,53 @@ from ._errors import ArgumentError
 
 
 def gpu_count() -> int:
-    """The GPUs that `device="cuda:N"` can name: 0 without a driver, or without the GPU back end."""
+    """Returns the number of CUDA GPUs that `device="cuda:N"` can name.
+
+    It is 0 if there is no driver, or if bplg was built without the CUDA Toolkit; `why_no_gpu` says which.
+    """
     return _core.gpu_count()
 
 
 def gpu_name(index: SupportsIndex = 0) -> str:
-    """Raises DeviceError if there is no such GPU."""
+    """Returns the model name of the GPU with this index. Raises `DeviceError` if there is no such GPU."""
     return _core.gpu_name(operator.index(index))
 
 
 def why_no_gpu() -> str:
-    """The cause and the fix if `gpu_count()` is 0, else an empty string."""
+    """Returns a message that says why `gpu_count()` is 0 and what to do, or `""` if there is a GPU."""
     return _core.why_no_gpu()
 
 
 def use_config(path: str | os.PathLike[str] | None) -> None:
-    """Reads a tuning file now, for all later calls. None goes back to BPLG_CONFIG.
+    """Reads a tuning file, such as the command `bplg tune` writes, and uses it for all later planning.
 
-    A file that cannot be read raises PolicyError, and changes nothing.
+    `None` goes back to the file that the environment variable `BPLG_CONFIG` names, if any. A `Plan` that
+    already exists does not change.
+
+    Raises `PolicyError` if the file cannot be read, and then changes nothing.
     """
     _core.use_config(b"" if path is None else os.fsencode(path))
 
 
 def cache_bytes() -> int:
-    """The memory that cached plans hold now, with their tables."""
+    """Returns the bytes of memory that the plan cache holds now, on the host and on GPUs together.
+
+    Every function caches the plan for its arguments' types, shapes, strides and options, so only the first
+    such call pays for planning. A `Plan` is not in the cache, and is not counted.
+    """
     return _core.cache_bytes()
 
 
 def cache_limit() -> int:
-    """The most bytes that they may hold."""
+    """Returns the most bytes that the plan cache may hold before it drops the least recently used plans."""
     return _core.cache_limit()
 
 
 def set_cache_limit(limit: SupportsIndex) -> None:
-    """Sets that limit, in bytes. 0 turns the caches in memory off.
+    """Sets the most bytes that the plan cache may hold. 0 turns it off, so that every call plans again.
 
-    Until it is set, the latest plan that is larger than the limit is kept too.
+    Until a limit is set, the cache also keeps the latest plan that is larger than the default limit. Raises
+    `ArgumentError` for a negative limit.
     """
     limit = operator.index(limit)
     if not 0 <= limit < 2**64:
@@ -53,13 +64,13 @@ def set_cache_limit(limit: SupportsIndex) -> None:
 
 
 def clear_caches() -> None:
-    """Empties the caches in memory, unloads kernels, and returns the GPU memory that bplg kept for reuse.
+    """Empties the plan cache, unloads unused GPU kernels, and frees the GPU memory that bplg kept for reuse.
 
-    Unloading may break a CUDA graph capture in any thread.
+    Do not call it while any thread captures a CUDA graph, since unloading may break the capture.
     """
     _core.clear_caches()
 
 
 def clear_disk_cache() -> None:
-    """Removes the compiled kernels that are kept on disk."""
+    """Deletes the compiled GPU kernels that bplg keeps on disk. They are compiled again when needed."""
     _core.clear_disk_cache()

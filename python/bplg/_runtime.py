@@ -10,7 +10,9 @@ import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from . import _core
 from ._errors import ArgumentError
 
 CPU = -1  # as a device's number; GPUs count from 0
@@ -40,7 +42,12 @@ def threads_for(workers: int) -> int:
 
 @contextlib.contextmanager
 def set_workers(workers: int) -> Iterator[None]:
-    """Sets the CPU threads of every bplg call that this thread makes in a `with` block. -1 is every core."""
+    """Sets the number of CPU threads for the bplg calls in a `with` block.
+
+    It applies to all of bplg's algorithms, not only the transforms, and to the calling thread alone. -1 is
+    one thread for each core, -2 one fewer, and so on. A call's own `workers` argument takes precedence.
+    Raises `bplg.ArgumentError` for 0.
+    """
     before = chosen_workers.count
     chosen_workers.count = threads_for(workers)
     try:
@@ -50,8 +57,18 @@ def set_workers(workers: int) -> Iterator[None]:
 
 
 def get_workers() -> int:
-    """The CPU threads that a call would use: those of `set_workers`, else BPLG_THREADS, else 1."""
+    """Returns the number of CPU threads that a call uses by default.
+
+    That is the number from `set_workers`, or else from the environment variable `BPLG_THREADS`, or else 1.
+    """
     return chosen_workers.count or int(os.environ.get("BPLG_THREADS") or 1)
+
+
+class Kept(NamedTuple):
+    """What a Plan passes as `device`: the caller's own choice, and the plans to run."""
+
+    device: object
+    plans: _core.KeptPlans
 
 
 def device_number(device: object) -> int:

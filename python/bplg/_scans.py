@@ -78,8 +78,14 @@ def _combine(
         return kind.xp.clip(call(wide, out), least, most)
 
     has_limits = op in ("min", "max") and name in NARROW_INTEGERS
-    result = call_in(name, clipped if has_limits else call, kind, x, out, in_place=in_place)
-    if widens and name.endswith("32") and 0 not in result.shape:
+    may_wrap = widens and name.endswith("32") and 0 not in x.shape
+    try:
+        result = call_in(name, clipped if has_limits else call, kind, x, out, in_place=in_place)
+    except _core.Planned:
+        if may_wrap:
+            call(kind.convert(x, "float32"), None)  # the check below needs a plan too
+        raise
+    if may_wrap:
         _refuse_wrapping(kind, result, call(kind.convert(x, "float32"), None))
     return result
 
@@ -95,11 +101,21 @@ def scan(
     device: object = None,
     out: Array = None,
 ) -> Array:
-    """Running sums, products, minima or maxima along one axis, or several in turn, as numpy.cumsum.
+    """Computes cumulative sums, products, minima or maxima along an axis, as `numpy.cumsum` does for sums.
 
-    With `reverse` they run from the last element. With `exclusive` each leaves out its own element, so the
-    first is the identity. They have the type `dtype`, or else that of `out`. With neither, sums and products
-    of integers are widened to 64 bits.
+    - `x`: an array of booleans, integers, floats or complex numbers.
+    - `axis`: the axis to scan, or a tuple of axes to scan in turn. It cannot be `None`.
+    - `op`: `"sum"`, `"prod"`, `"min"` or `"max"`, or the ufunc `numpy.add`, `multiply`, `minimum` or
+      `maximum`. Complex numbers have no minimum or maximum.
+    - `reverse`: if true, the scan runs from the last element to the first.
+    - `exclusive`: if true, each result leaves out its own element. The first is then 0 for sums, 1 for
+      products, the type's greatest value for minima, and its least for maxima.
+    - `dtype`: the type to compute in and return. The default is that of `out`, or else that of `x`, except
+      that sums and products of integers are widened to 64 bits. Integers wrap around on overflow.
+    - `device`, `out`: as in `bplg.fft.fft`.
+
+    Returns an array of the shape of `x`. In JAX without its 64-bit types, integers are widened to 32 bits,
+    and an overflow raises `ArgumentError` unless `dtype` is given.
     """
     kind = kind_of((x, out))
     x = adopt_numbers(kind, x)
@@ -118,7 +134,11 @@ def reduce(
     device: object = None,
     out: Array = None,
 ) -> Array:
-    """The sum, product, minimum or maximum of each line along `axis`, with the types of `scan`."""
+    """Computes the sum, product, minimum or maximum along one axis.
+
+    The arguments and the result's type are as in `scan`. Returns an array of the shape of `x` without that
+    axis. Raises `ArgumentError` for the minimum or maximum along an axis of length 0.
+    """
     kind = kind_of((x, out))
     x = adopt_numbers(kind, x)
     name = _operation(op)
@@ -143,10 +163,20 @@ def recurrence(
     device: object = None,
     out: Array = None,
 ) -> Array:
-    """h[i] = a[i] h[i - 1] + b[i] along `axis`, from h[-1] = initial. With `reverse`, h[i + 1] and h[n].
+    """Computes the first-order linear recurrence h[i] = a[i] · h[i − 1] + b[i] along one axis.
 
-    `a` and `b` broadcast against each other. `initial` has one value a line: it broadcasts to their shape
-    without the axis. A number does not widen the result.
+    Exponential smoothing and discounted sums are of this form.
+
+    - `a`, `b`: real or complex arrays that broadcast against each other. Either may be a number.
+    - `axis`: the axis of their broadcast shape that i runs along.
+    - `initial`: h[−1]. It is a number, or an array that broadcasts to that shape without the axis.
+    - `reverse`: if true, h[i] = a[i] · h[i + 1] + b[i], and `initial` is h[n].
+    - `device`, `out`: as in `bplg.fft.fft`.
+
+    Returns h, in the broadcast shape. It has the widest precision among the arrays; a Python number does not
+    widen it, and integers give floats.
+
+    Raises `ArgumentError` if the shapes do not broadcast.
     """
     kind = kind_of((a, b, initial, out))
     given = [x if _is_number(x) else adopt_numbers(kind, x) for x in (a, b, initial)]

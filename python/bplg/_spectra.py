@@ -29,12 +29,15 @@ def _roll_by_half(x: Array, axes: Integers | None, direction: int) -> Array:
 
 
 def fftshift(x: Array, axes: Integers | None = None) -> Array:
-    """Moves bin 0 to the middle of each of the axes, by default all."""
+    """Reorders a spectrum so that its frequencies ascend, with zero in the middle.
+
+    Returns `x` rolled by n // 2 along each of `axes`, by default all, where n is that axis's length.
+    """
     return _roll_by_half(x, axes, 1)
 
 
 def ifftshift(x: Array, axes: Integers | None = None) -> Array:
-    """The inverse of `fftshift`, from which it differs at odd lengths."""
+    """Undoes `fftshift`, so that the zero frequency comes first again. The two differ only at odd lengths."""
     return _roll_by_half(x, axes, -1)
 
 
@@ -47,12 +50,18 @@ def _in_namespace(frequencies: Array, xp: Any, device: object) -> Array:  # noqa
 
 
 def fftfreq(n: int, d: float = 1.0, *, xp: object = None, device: object = None) -> Array:
-    """The frequency of each bin of `fft`, for `n` samples `d` apart, as an array of the library `xp`."""
+    """Returns the frequency of each value that `fft` gives: zero, the positive ones, then the negative.
+
+    - `n`: the number of samples.
+    - `d`: the distance between samples. If it is in seconds, the frequencies are in hertz.
+    - `xp`: the array library of the result, such as the module `cupy`. The default is NumPy.
+    - `device`: a device of that library, for the result. It needs an `xp` other than NumPy.
+    """
     return _in_namespace(np.fft.fftfreq(n, d), xp, device)
 
 
 def rfftfreq(n: int, d: float = 1.0, *, xp: object = None, device: object = None) -> Array:
-    """The frequency of each bin of `rfft`, for `n` samples `d` apart, as an array of the library `xp`."""
+    """Returns the frequency of each value that `rfft` gives. The arguments are as in `fftfreq`."""
     return _in_namespace(np.fft.rfftfreq(n, d), xp, device)
 
 
@@ -64,12 +73,16 @@ def _checked_target(target: SupportsIndex) -> int:
 
 
 def next_fast_len(target: SupportsIndex, real: bool = False) -> int:
-    """The least length from `target` up with no prime factor over 7, and even (or 1) if `real`."""
+    """Returns the smallest length, no less than `target`, that bplg transforms fast.
+
+    Such a length has no prime factor over 7. With `real=True`, which is for `rfft` and `irfft`, it is also
+    even, or 1. It may differ from SciPy's answer. Pass it as `n` to pad a signal to it.
+    """
     return _core.next_fast_len(_checked_target(target), bool(real))
 
 
 def prev_fast_len(target: SupportsIndex, real: bool = False) -> int:
-    """The greatest such length up to `target`."""
+    """Returns the largest length, no more than `target`, that is fast in the sense of `next_fast_len`."""
     target = _checked_target(target)
     # next_fast_len never falls, so bisect for the last length that it keeps within the target.
     low, high = 0, target

@@ -47,7 +47,9 @@ DCT, IDCT, DST, IDST = (Transform(run) for run in (_core.dct, _core.idct, _core.
 def refuse_plan(plan: object) -> tuple[()]:
     """The options of the FFTs, of which there are none."""
     if plan is not None:
-        raise NotImplementedError("a precomputed plan is not taken; bplg keeps its own, so leave plan= out")
+        raise NotImplementedError(
+            "a precomputed plan is not taken; leave plan= out, or call a bplg.plan itself"
+        )
     return ()
 
 

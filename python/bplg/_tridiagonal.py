@@ -19,6 +19,7 @@ from ._arguments import (
 from ._errors import IllConditionedWarning
 from ._host import exact_float
 from ._kinds import Array, Kind, Shape, kind_of
+from ._runtime import Kept
 
 _TROUBLES = {
     1: "is singular or nearly so: its solution has a small residual, but may be far from any other",
@@ -39,7 +40,7 @@ def _number_or_array(kind: Kind, value: Array) -> Array:
     return value if isinstance(value, int) else complex(value) if isinstance(value, complex) else float(value)
 
 
-def _report(kind: Kind, status: Array, batch: Shape, method: str) -> None:
+def _report(kind: Kind, status: Array, batch: Shape, method: str, device: object) -> None:
     worst = int(kind.xp.max(status)) if math.prod(batch) else 0
     if worst == 0:
         return
@@ -51,7 +52,7 @@ def _report(kind: Kind, status: Array, batch: Shape, method: str) -> None:
     message = f"{system} {trouble}; return_status=True gives the status of each"
     if worst > 1:
         raise np.linalg.LinAlgError(message)
-    warnings.warn(message, IllConditionedWarning, stacklevel=3)
+    warnings.warn(message, IllConditionedWarning, stacklevel=4 if type(device) is Kept else 3)
 
 
 def solve_tridiagonal(
@@ -68,15 +69,38 @@ def solve_tridiagonal(
     device: object = None,
     out: Array = None,
 ) -> Array:
-    """Solves lower[i] x[i - 1] + (diagonal[i] + shift) x[i] + upper[i] x[i + 1] = rhs[i] along `axis`.
+    """Solves tridiagonal systems of linear equations along one axis. The other axes are a batch.
 
-    A diagonal is a number, a 1-D array that lies along the axis, or an array of the right-hand side's rank
-    that broadcasts to it. `lower` and `upper` have n entries, of which lower[0] and upper[-1] are the corners
-    of a periodic system and otherwise unread, or n - 1. `shift` has one value a system.
+    Row i of a system of n rows is
+    `lower[i] * x[i-1] + (diagonal[i] + shift) * x[i] + upper[i] * x[i+1] = rhs[i]`.
 
-    A singular system, or one that is not finite, raises numpy.linalg.LinAlgError, and an ill-conditioned one
-    warns. With `return_status` neither happens and nothing waits for the GPU: the result is (x, status), with
-    0 for a sound system, 1 for an ill-conditioned, 2 for a singular and 3 for one that is not finite.
+    - `lower`, `diagonal`, `upper`: each is a number, a 1-D array that all systems share, or an array with as
+      many dimensions as `rhs` that broadcasts to it. `lower` and `upper` have n or n − 1 entries along the
+      axis. With n − 1, `lower` starts at row 1. With n, `lower[0]` and `upper[-1]` are ignored unless the
+      system is periodic.
+    - `rhs`: the right-hand sides, real or complex.
+    - `axis`: the axis of `rhs` along which each system lies.
+    - `periodic`: if true, x[−1] means x[n − 1] and x[n] means x[0]. `lower[0]` and `upper[-1]` are then the
+      matrix's corners, so those arrays need n entries.
+    - `shift`: a value to add to the diagonal. It is a number, or an array with one value for each system.
+    - `method`: `"auto"` uses fast elimination, checks the result, and solves again by a stable method where
+      the check fails. `"qr"` always uses Givens rotations. `"thomas"`, `"cr"` (cyclic reduction), `"pcr"`
+      (parallel cyclic reduction) and `"wang_mou"` do not pivot, and are for diagonally dominant systems.
+    - `return_status`: if true, a system that fails is reported in a status array, and nothing is raised or
+      warned. A call on CuPy's or PyTorch's arrays then does not wait for the GPU.
+    - `device`, `out`: as in `bplg.fft.fft`. `out` may be `rhs`.
+
+    Returns x, in the shape of `rhs`. It has the widest precision among the arrays; a number does not widen
+    it. With `return_status` it returns `(x, status)`, where `status` is an int32 array of the shape of `rhs`
+    without the axis:
+
+    - 0: the system is solved.
+    - 1: x has a small residual, but the matrix is singular or too near it to trust x.
+    - 2: no solution was found, because the matrix is singular or needs pivoting that `method` does not do.
+    - 3: the input or the solution is not finite.
+
+    Without `return_status`, status 1 warns with `IllConditionedWarning`, and status 2 or 3 raises
+    `numpy.linalg.LinAlgError`. Shapes that do not fit together raise `ArgumentError`.
     """
     given = (lower, diagonal, upper, 0.0 if shift is None else shift)
     kind = kind_of((rhs, *given, out))
@@ -105,5 +129,5 @@ def solve_tridiagonal(
     batch = shape[:axis] + shape[axis + 1 :]
     if return_status:
         return x, kind.xp.reshape(status, batch)
-    _report(kind, status, batch, method)
+    _report(kind, status, batch, method, device)
     return x

@@ -15,7 +15,18 @@ def dct(
     norm: str | None = None, overwrite_x: bool = False, workers: int | None = None,
     orthogonalize: bool | None = None, *, device: object = None, out: Array = None,
 ) -> Array:
-    """The cosine transform of type 1 to 4. Real and imaginary parts are transformed apart."""
+    """Computes the discrete cosine transform along one axis, as `scipy.fft.dct` does.
+
+    The default, type 2, is y[k] = 2 Σ x[j] cos(πk (2j + 1) / 2n).
+
+    - `type`: 1, 2, 3 or 4. Type 1 needs at least two points.
+    - `norm`: as in `fft`, with 2n in place of n, or 2 (n − 1) for type 1.
+    - `orthogonalize`: whether to weight the end terms so that, with `norm="ortho"`, the transform's matrix is
+      orthogonal. By default that is done only with `norm="ortho"`.
+
+    The other arguments are as in `fft`. Real input gives a real result. The real and imaginary parts of
+    complex input are transformed separately.
+    """
     options = trigonometric(type, norm, orthogonalize)
     return along_axis(DCT, options, x, n, axis, norm, overwrite_x, workers, device, out)
 
@@ -25,7 +36,7 @@ def dctn(
     overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
     device: object = None, out: Array = None,
 ) -> Array:
-    """`dct` over several axes, by default all."""
+    """Computes `dct` along each of several axes, by default all. `s` and `axes` are as in `fftn`."""
     options = trigonometric(type, norm, orthogonalize)
     return along_axes(DCT, options, x, s, axes, norm, overwrite_x, workers, device, out)
 
@@ -35,7 +46,7 @@ def idct(
     norm: str | None = None, overwrite_x: bool = False, workers: int | None = None,
     orthogonalize: bool | None = None, *, device: object = None, out: Array = None,
 ) -> Array:
-    """The inverse of `dct` of the same type."""
+    """Computes the inverse of `dct` with the same `type`, `norm` and `orthogonalize`."""
     options = trigonometric(type, norm, orthogonalize)
     return along_axis(IDCT, options, x, n, axis, norm, overwrite_x, workers, device, out)
 
@@ -45,7 +56,7 @@ def idctn(
     overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
     device: object = None, out: Array = None,
 ) -> Array:
-    """`idct` over several axes, by default all."""
+    """Computes the inverse of `dctn` with the same `type`, `norm` and `orthogonalize`."""
     options = trigonometric(type, norm, orthogonalize)
     return along_axes(IDCT, options, x, s, axes, norm, overwrite_x, workers, device, out)
 
@@ -55,7 +66,11 @@ def dst(
     norm: str | None = None, overwrite_x: bool = False, workers: int | None = None,
     orthogonalize: bool | None = None, *, device: object = None, out: Array = None,
 ) -> Array:
-    """The sine transform of type 1 to 4. Real and imaginary parts are transformed apart."""
+    """Computes the discrete sine transform along one axis, as `scipy.fft.dst` does.
+
+    The default, type 2, is y[k] = 2 Σ x[j] sin(π (k + 1)(2j + 1) / 2n). The arguments and the result are as
+    in `dct`, except that type 1 takes any length, and its `norm` has 2 (n + 1) in place of n.
+    """
     options = trigonometric(type, norm, orthogonalize)
     return along_axis(DST, options, x, n, axis, norm, overwrite_x, workers, device, out)
 
@@ -65,7 +80,7 @@ def dstn(
     overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
     device: object = None, out: Array = None,
 ) -> Array:
-    """`dst` over several axes, by default all."""
+    """Computes `dst` along each of several axes, by default all. `s` and `axes` are as in `fftn`."""
     options = trigonometric(type, norm, orthogonalize)
     return along_axes(DST, options, x, s, axes, norm, overwrite_x, workers, device, out)
 
@@ -75,7 +90,7 @@ def idst(
     norm: str | None = None, overwrite_x: bool = False, workers: int | None = None,
     orthogonalize: bool | None = None, *, device: object = None, out: Array = None,
 ) -> Array:
-    """The inverse of `dst` of the same type."""
+    """Computes the inverse of `dst` with the same `type`, `norm` and `orthogonalize`."""
     options = trigonometric(type, norm, orthogonalize)
     return along_axis(IDST, options, x, n, axis, norm, overwrite_x, workers, device, out)
 
@@ -85,7 +100,7 @@ def idstn(
     overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
     device: object = None, out: Array = None,
 ) -> Array:
-    """`idst` over several axes, by default all."""
+    """Computes the inverse of `dstn` with the same `type`, `norm` and `orthogonalize`."""
     options = trigonometric(type, norm, orthogonalize)
     return along_axes(IDST, options, x, s, axes, norm, overwrite_x, workers, device, out)
 
@@ -94,7 +109,11 @@ def dht(
     x: Array, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: str | None = None,
     overwrite_x: bool = False, workers: int | None = None, *, device: object = None, out: Array = None,
 ) -> Array:
-    """The Hartley transform of real data: Re - Im of its FFT, with the FFT's norms."""
+    """Computes the discrete Hartley transform of real data along one axis.
+
+    The result is real: y[k] = Σ x[j] (cos(2π jk / n) + sin(2π jk / n)), which is the real part of `fft` minus
+    its imaginary part. The arguments are as in `fft`. Raises `TypeError` for complex input.
+    """
     return along_axis(DHT, (False,), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
@@ -103,7 +122,12 @@ def dhtn(
     overwrite_x: bool = False, workers: int | None = None, *, separable: bool = False, device: object = None,
     out: Array = None,
 ) -> Array:
-    """Re - Im of `fftn`; or, if `separable`, `dht` along each of the axes in turn."""
+    """Computes the discrete Hartley transform of real data over several axes.
+
+    By default the result is the real part of `fftn` minus its imaginary part. With `separable=True` it is
+    `dht` along each of the axes in turn, which is a different transform. The other arguments are as in
+    `fftn`.
+    """
     return along_axes(DHT, (bool(separable),), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
@@ -111,7 +135,7 @@ def idht(
     x: Array, n: SupportsIndex | None = None, axis: SupportsIndex = -1, norm: str | None = None,
     overwrite_x: bool = False, workers: int | None = None, *, device: object = None, out: Array = None,
 ) -> Array:
-    """The inverse of `dht`."""
+    """Computes the inverse of `dht`. With the default `norm`, that is `dht` divided by n."""
     return along_axis(IDHT, (False,), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
@@ -120,5 +144,5 @@ def idhtn(
     overwrite_x: bool = False, workers: int | None = None, *, separable: bool = False, device: object = None,
     out: Array = None,
 ) -> Array:
-    """The inverse of `dhtn`."""
+    """Computes the inverse of `dhtn` with the same `norm` and `separable`."""
     return along_axes(IDHT, (bool(separable),), x, s, axes, norm, overwrite_x, workers, device, out)

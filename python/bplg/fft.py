@@ -1,6 +1,7 @@
-"""The transforms of scipy.fft, with its arguments, type promotion and exceptions, and the Hartley transform.
+"""Fourier, cosine, sine and Hartley transforms, with the arguments, result types and exceptions of SciPy's.
 
-Each also takes `device=` and `out=`. The module is a back end too: `scipy.fft.set_backend(bplg.fft)`.
+Each transform also takes `device` and `out`. `fft` and `fftn` describe the arguments that all of them share.
+The module is a back end for SciPy too: `scipy.fft.set_backend(bplg.fft)`.
 """
 
 # ruff: noqa: I001

@@ -336,3 +336,45 @@ def test_what_cannot_be_exchanged_is_refused_by_name(xp, cuda, monkeypatch):
     ):
         with pytest.raises(error, match=words):
             call()
+
+
+@ALL
+def test_a_plan_runs_on_the_librarys_arrays_and_making_it_runs_nothing(xp, cuda, simulator):
+    bins = noise((256, 129), np.complex64)  # which needs a workspace
+    example = xp.array(0 * bins)
+    watched, launched = weakref.ref(example), simulator_count(simulator, "launch_count")
+    plan = bplg.plan(bplg.fft.irfft2, example)
+    del example
+    cuda.call("cuCtxSynchronize")
+    assert watched() is None and simulator_count(simulator, "launch_count") == launched
+    bplg.clear_caches()
+    x = xp.array(bins)
+    y = plan(x)
+    assert type(y) is type(x) and bplg.cache_bytes() == 0
+    assert_close(y.to_host(), scipy.fft.irfft2(bins))
+    with pytest.raises(bplg.ArgumentError, match=r"made for .* on cuda:0\), but is given .* on cpu"):
+        plan(bins)
+
+
+@ALL
+def test_a_plan_holds_all_that_a_solve_or_a_checked_scan_of_integers_needs(xp):
+    integers, rhs = xp.array(np.int32([1, 2, 3])), xp.array(np.float32([4, 8, 8]))
+    scan, solve = bplg.plan(bplg.scan, integers), bplg.plan(bplg.solve_tridiagonal, 0, 1, 0, rhs)
+    bplg.clear_caches()
+    assert scan(integers).to_host().tolist() == [1, 3, 6]
+    assert_close(solve(1, 2, 1, rhs).to_host(), np.float32([1, 2, 3]))
+    assert bplg.cache_bytes() == 0
+
+
+@WITH_STREAMS
+def test_a_plans_first_call_can_be_captured_and_the_graph_outlives_the_plan(xp, cuda):
+    bins = noise((256, 129), np.complex64)
+    x = xp.array(bins)
+    plan = bplg.plan(bplg.fft.irfft2, x)
+    with cuda.captured() as launch:
+        y = plan(x)
+    assert cuda.allocations[-2][0] == y.address  # and the last is the workspace
+    del plan
+    bplg.clear_caches()
+    launch()
+    assert_close(y.to_host(), scipy.fft.irfft2(bins))

@@ -1,0 +1,152 @@
+"""Kept plans. One goes through its function's own code, and reaches the library as the `device` argument."""
+
+import contextlib
+import copy
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._errors import ArgumentError
+from ._kinds import NUMPY, Array, kind_of
+from ._runtime import CPU, Kept
+
+
+class Plan:
+    """One function with fixed options, planned for arrays of fixed shapes and types on one device.
+
+    Make one with `bplg.plan`, and call it with the function's arrays. It never changes, so any number of
+    threads may call it at once. It owns its tables and GPU kernels: `clear_caches` and `set_cache_limit` do
+    not affect it. It cannot be pickled, so make one in each process.
+    """
+
+    def __init__(
+        self, function: Callable[..., Any], /, *example_arguments: object, **options: object
+    ) -> None:
+        """The same as `bplg.plan`."""
+        signature = _signature_of(function)
+        given = signature.bind(*example_arguments, **options).arguments
+        # The annotations tell the arrays, which each call brings, from the options.
+        arrays = [each for each in signature.parameters.values() if each.annotation is Array]
+        self._function = function
+        self._arrays = {each.name for each in arrays}
+        self._positional = [each.name for each in arrays if each.kind is not each.KEYWORD_ONLY]
+
+        examples = {name: x for name, x in given.items() if name in self._arrays and not _is_constant(x)}
+        self._required = examples.keys() - {"out"}
+        self._fixed = {name: _snapshot(value) for name, value in given.items() if name not in examples}
+        self._kept = _core.KeptPlans()
+        self._fixed["device"] = Kept(self._fixed.get("device"), self._kept)
+        with contextlib.suppress(_core.Planned):
+            function(**self._fixed, **examples)
+        self._kept.close()
+        self._examples = self._describe(given)
+
+    def __call__(self, *arrays: Array, **named_arrays: Array) -> Any:  # noqa: ANN401
+        """Returns what the function returns for these arrays, with the plan's options.
+
+        Pass the function's array arguments, in its order or by name, and `out` if you want to. An argument
+        whose example was a number, such as a solver's coefficient, takes any number, and keeps the example's
+        value if you leave it out.
+
+        Raises `ArgumentError` if an array's shape or device differs from its example's, or if its type would
+        make the function compute in another type. An array that differs only in its memory layout gives the
+        right result, but not by this plan: that call is an ordinary one, which uses the plan cache.
+        """
+        given = dict(zip(self._positional, arrays), **named_arrays)
+        if len(given) < len(arrays) + len(named_arrays) or not self._required <= given.keys() <= self._arrays:
+            raise self._bad_call(len(arrays), named_arrays)
+        try:
+            return self._function(**(self._fixed | given))
+        except _core.Mismatch:
+            actual = self._describe(self._fixed | given)
+            raise ArgumentError(
+                f"the plan was made for {self._examples}, but is given {actual}; "
+                "pass arrays like the examples, or make another plan"
+            ) from None
+
+    def explain(self) -> str:
+        """Describes how the plan runs: its device, its workspace and tables, and each pass over memory.
+
+        The text is for people to read, and its form may change.
+        """
+        return self._kept.explain()
+
+    def __repr__(self) -> str:
+        return f"<bplg.Plan of {self._examples}>"
+
+    def _describe(self, given: dict[str, object]) -> str:
+        arrays = ((name, x) for name, x in given.items() if name in self._arrays and x is not None)
+        return f"{self._function.__name__}({', '.join(f'{name}: {_describe(x)}' for name, x in arrays)})"
+
+    def _bad_call(self, count: int, named: dict[str, object]) -> TypeError:
+        if options := named.keys() - self._arrays:
+            return TypeError(f"a plan takes only arrays, not {min(options)}=; give options to bplg.plan")
+        if count > len(self._positional):
+            return TypeError(
+                f"the plan takes only {', '.join(self._positional)} by position, but is given {count} "
+                "arguments; give options to bplg.plan"
+            )
+        if repeated := named.keys() & self._positional[:count]:
+            return TypeError(f"{min(repeated)} is given twice")
+        missing = sorted(self._required - {*self._positional[:count], *named})
+        return TypeError(
+            f"the plan keeps no example array, so it needs {' and '.join(missing)} in every call"
+        )
+
+
+def plan(function: Callable[..., Any], /, *example_arguments: object, **options: object) -> Plan:
+    """Plans a call of `function` once, and returns a `Plan` to call with new data as often as you like.
+
+    Every function keeps its recent plans in a cache, so a plan does not make repeated calls faster. Use one
+    to see how a call will run, to pay for planning and for compiling GPU kernels at a time of your choice,
+    or to be sure that the cache never drops it.
+
+    - `function`: a transform of `bplg.fft`, or `solve_tridiagonal`, `convolve`, `wht`, `ntt`, `intt`, `scan`,
+      `reduce`, `recurrence` or `sort`.
+    - `example_arguments`, `options`: the arguments of a call of `function`. The arrays, `out` among them,
+      give their shapes, types, memory layouts and device; they are neither written nor kept. All other
+      arguments are fixed in the plan.
+
+    Raises what `function` would raise for bad arguments, and `TypeError` for any other function.
+
+    ```python
+    import numpy as np
+    import bplg
+
+    transform = bplg.plan(bplg.fft.rfft, np.empty((64, 1000)), norm="ortho")
+    spectrum = transform(np.ones((64, 1000)))
+    print(transform.explain())
+    ```
+    """
+    return Plan(function, *example_arguments, **options)
+
+
+def _signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    if inspect.isfunction(function) and function.__module__.startswith("bplg."):
+        signature = inspect.signature(function)
+        if "out" in signature.parameters:
+            return signature
+    raise TypeError(
+        f"a plan is made for one of bplg's algorithms, such as bplg.fft.fft, not for {function!r}"
+    )
+
+
+def _is_constant(value: object) -> bool:
+    return value is None or isinstance(value, (int, float, complex, np.generic))
+
+
+def _snapshot(option: object) -> object:
+    """The caller may go on to change a list of axes, and an iterator can be read only once."""
+    return tuple(option) if isinstance(option, Iterator) else copy.deepcopy(option)
+
+
+def _describe(x: Array) -> str:
+    if _is_constant(x):
+        return "a complex number" if np.iscomplexobj(x) else "a number"
+    kind = kind_of((x,))
+    array = np.asarray(x) if kind is NUMPY else x
+    place = "cpu" if kind.device == CPU else f"cuda:{kind.device}"
+    return f"{kind.type_of(array)} of shape {tuple(array.shape)} on {place}"
