@@ -1,4 +1,4 @@
-# What `cmake --install` copies: the libraries, their headers and the package that find_package(bplg) reads.
+# What `cmake --install` copies: the libraries, their headers, and what find_package and pkg-config read.
 
 include(CMakePackageConfigHelpers)
 
@@ -24,3 +24,5 @@ write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/bplg-config-vers
 install(FILES cmake/bplg-config.cmake cmake/operators.cmake cmake/embed.cmake
               "${PROJECT_BINARY_DIR}/package/bplg-config-version.cmake"
         DESTINATION "${package_dir}")
+
+include(cmake/pkg_config.cmake)

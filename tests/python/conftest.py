@@ -27,8 +27,9 @@ os.environ.setdefault("BPLG_CACHE_DIR", str(BUILD / "kernel_cache"))
 for variable in ("BPLG_CONFIG", "BPLG_THREADS"):
     os.environ.pop(variable, None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-os.environ["PYTHONPATH"] = str(BUILD / "python")
-sys.path.insert(0, str(BUILD / "python"))
+if os.environ.get("BPLG_TEST_INSTALLED") != "1":  # with which they test the bplg that pip installed
+    os.environ["PYTHONPATH"] = str(BUILD / "python")
+    sys.path.insert(0, str(BUILD / "python"))
 pytest.register_assert_rewrite("support")
 
 

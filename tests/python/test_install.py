@@ -18,6 +18,8 @@ pytestmark = pytest.mark.skipif(os.environ.get("BPLG_TEST_FULL") != "1", reason=
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 SAME_FOLDER = "--config-settings=build-dir=build"
 QUICKLY = ["--no-deps", "--no-build-isolation", SAME_FOLDER]
+STABLE_ABI = ["3.12", "3.13", "3.14", "3.15"]
+OF_THE_PACKAGE = "conversion dlpack families fft numpy plan scans solver_contract tridiagonal"
 USE = """
 import importlib.metadata, sys, bplg
 assert bplg.__file__.startswith(sys.argv[1]), bplg.__file__
@@ -108,3 +110,58 @@ def test_an_extra_brings_an_nvrtc_that_compiles_the_kernels(major, wheel, run, s
     loaded = run(python, "-c", code, venv, "cuda", **variables).split()
     assert any(f"builtins.so.{major}" in path for path in loaded)
     assert all(path.startswith(str(venv)) for path in loaded)
+
+
+def find_python(run, version):
+    """Its path, or nothing, by the scripts' own search."""
+    return run(
+        "bash", "-c", f"source scripts/support/setup.sh; find_python {version} || true", cwd=ROOT
+    ).strip()
+
+
+def new_environment(run, version, folder):
+    if not (python := find_python(run, version)):
+        pytest.skip(f"Python {version} is not on the PATH, nor pyenv's or uv's")
+    run(python, "-m", "venv", folder)
+    return folder / "bin" / "python"
+
+
+@pytest.mark.parametrize("version", ["3.10", "3.11"])
+def test_a_python_too_old_for_the_stable_abi_builds_from_source(version, run, tmp_path):
+    python = new_environment(run, version, tmp_path / "venv")
+    source = copy_of_checkout(run, tmp_path / "source")
+    run(python, *PIP[1:], "install", "--no-cache-dir", SAME_FOLDER, ".", cwd=source)
+    shutil.rmtree(source)
+    run(python, "-c", USE, tmp_path / "venv", "cpu")
+    assert list(tmp_path.glob(f"venv/lib/*/site-packages/bplg/_core.cpython-{version.replace('.', '')}-*.so"))
+
+
+@pytest.fixture(scope="module")
+def stable_wheel(run, tmp_path_factory):
+    """The script fails unless auditwheel and abi3audit pass it."""
+    if not any(find_python(run, version) for version in STABLE_ABI):
+        pytest.skip("no Python 3.12 or newer is on the PATH, nor pyenv's or uv's")
+    folder = tmp_path_factory.mktemp("stable_wheel")
+    source = copy_of_checkout(run, folder / "source")
+    if (ROOT / ".venv").exists():
+        (source / ".venv").symlink_to(ROOT / ".venv")
+    run(source / "scripts" / "wheel", BPLG_BUILD_DIR="build")
+    (source / "dist").rename(folder / "dist")
+    shutil.rmtree(source)
+    (built,) = folder.glob("dist/*")
+    return built
+
+
+def test_the_stable_wheel_is_manylinux_and_bundles_no_library(stable_wheel):
+    assert re.fullmatch(r"bplg-[\d.]+-cp312-abi3-.*manylinux_2_\d+_\w+\.whl", stable_wheel.name)
+    libraries = [name for name in zipfile.ZipFile(stable_wheel).namelist() if ".so" in name]
+    assert libraries == ["bplg/_core.abi3.so"]
+
+
+@pytest.mark.parametrize("version", STABLE_ABI)
+def test_the_stable_wheel_passes_the_packages_tests_under(version, stable_wheel, run, tmp_path):
+    python = new_environment(run, version, tmp_path / "venv")
+    run(python, *PIP[1:], "install", "--no-compile", "--only-binary=:all:", stable_wheel, "scipy", "pytest")
+    run(python, "-c", USE, tmp_path / "venv", "cpu")
+    files = [ROOT / "tests" / "python" / f"test_{name}.py" for name in OF_THE_PACKAGE.split()]
+    run(python, "-B", "-m", "pytest", "-q", *files, BPLG_TEST_INSTALLED="1", BPLG_TEST_FULL="0")
