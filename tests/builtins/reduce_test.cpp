@@ -57,6 +57,31 @@ TEST_P(Reduce, RoundsASumOnlyOnce) {
             static_cast<float>(100'000.0 * 0.1F));
 }
 
+TEST_P(Reduce, KeepsALongProductAccurate) {
+  for (const ElementType type : {ElementType::float32, ElementType::complex64, ElementType::float64}) {
+    Values values(20'000);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto t = static_cast<double>(i);
+      values[i] = std::polar(1 + 1e-4 * std::sin(t * t), type == ElementType::complex64 ? t : 0.0);
+    }
+    const Array x = array_of(type, values, {static_cast<Size>(values.size())}, GetParam());
+    const Array expected(type, Dims());
+    reference::reduce(x.host(), expected, Operation::prod);
+    const double epsilon = type == ElementType::float64 ? 0x1p-52 : 0x1p-23;
+    const std::complex<double> product = reduced(type, values, Operation::prod, GetParam());
+    EXPECT_LE(std::abs(product / expected.values().at(0) - 1.0), 2 * epsilon) << name_of(type);
+  }
+}
+
+TEST_P(Reduce, KeepsTheSignOfAProductOfZeroOrInfinity) {
+  const auto product = [&](double special) {
+    return reduced(ElementType::float32, {0.1, special, -0.7, 0.3}, Operation::prod, GetParam()).real();
+  };
+  EXPECT_TRUE(product(0) == 0 && std::signbit(product(0)));
+  EXPECT_TRUE(product(-0.0) == 0 && !std::signbit(product(-0.0)));
+  EXPECT_EQ(product(INFINITY), -INFINITY);
+}
+
 TEST_P(Reduce, GivesAProductThatIsInRangeWhateverItsPartsDo) {
   const auto product = [&](const Values& values) {
     return reduced(ElementType::float32, values, Operation::prod, GetParam()).real();
