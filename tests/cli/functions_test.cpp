@@ -33,6 +33,7 @@ std::vector<Listed> every_function() {
   const Networks real = {{"float32", "float32 64"}, {"float64", "float64 64"}};
   const Networks complex = {{"complex64", "complex64 64"}, {"complex128", "complex128 64"}};
   const Networks halves = {{"float16", "float32 64"}, {"bfloat16", "float32 64"}};
+  const Networks own_halves = {{"float16", "float16 64"}, {"bfloat16", "bfloat16 64"}};
   const Networks integers = {
       {"int32", "uint32 64"}, {"uint32", "uint32 64"}, {"int64", "uint64 64"}, {"uint64", "uint64 64"}};
   const Networks parts = {{"complex64", "float32 64"}, {"complex128", "float64 64"}};
@@ -56,7 +57,7 @@ std::vector<Listed> every_function() {
                              {"intt", " --modulus 998244353", "ntt", integers},
                              {"scan", "", "tree_scan", real + halves + complex + integers},
                              {"reduce", "", "reduce", real + halves + complex + integers},
-                             {"recurrence", "", "recurrence", real + halves + complex},
+                             {"recurrence", "", "recurrence", real + own_halves + complex},
                              {"sort", "", "sort", keys},
                              {"solve", "", "solve_tridiagonal", real + complex}};
   for (const char* name : {"rfft", "dht", "idht", "dct", "idct", "dst", "idst"})
@@ -227,7 +228,7 @@ TEST_F(Cli, ExplainAndTuneTakeTheOtherFunctionsOnAGpu) {
                          {"device: cuda:0", "threads: ", network}));
   }
   // An entry for the oldest architecture applies to every other.
-  write("t.json", entry_to_fix("sm_75", "recurrence", "float32 64"));
+  write("t.json", entry_to_fix("sm_75", "recurrence", "float16 64"));
   const std::string call = " --shape 8,64 --dtype float16 --reverse --device cuda";
   EXPECT_TRUE(fails("bplg explain recurrence --config t.json" + call, {"t.json, entry 1"}));
   succeed("bplg tune recurrence t.json --candidates 0 --quiet" + call);
