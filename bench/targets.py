@@ -124,7 +124,9 @@ PLANNING: list[Target] = [
     Delay("Planning from the disk cache, the slowest", "plan-cached-.*", 0.010),
 ]
 
-PYTHON: list[Target] = [Speed("A small call, against SciPy", "call-.*", 1.0, "scipy", True)]
+PYTHON: list[Target] = [
+    Speed("A small transform, against SciPy", r"python-\w+-small/.*", 1.0, r"scipy\.fft", True)
+]
 
 # What takes one pass over memory on sm_90.
 ONE_PASS_FFT = f"fft/(complex64/{rows_of(powers(8, 16384))}|complex128/{rows_of(powers(8, 8192))})"

@@ -37,5 +37,6 @@ int main(int argc, char** argv) {
 #endif
                                      __VERSION__);
   for (const bench::Peer& peer : bench::peers()) machine += "; " + peer.version;
+  if (const auto lapack = bench::lapack_version()) machine += "; " + *lapack;
   return bench::run_program(argc, argv, {machine, bench::host_clock, true});
 }

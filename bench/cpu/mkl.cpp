@@ -20,8 +20,7 @@ namespace bplg::bench {
 namespace {
 
 void* find_in_mkl(const char* name) {
-  void* const library = detail::open_library(BPLG_MKL_LIBRARY);
-  void* const found = library != nullptr ? dlsym(library, name) : nullptr;
+  void* const found = mkl_function(name);
   if (found == nullptr) detail::fail<Error>("cannot load MKL: ", detail::last_loader_error());
   return found;
 }
@@ -59,6 +58,11 @@ bool offers(const Problem& problem) {
 
 }  // namespace
 
+void* mkl_function(const char* name) {
+  void* const library = detail::open_library(BPLG_MKL_LIBRARY);
+  return library != nullptr ? dlsym(library, name) : nullptr;
+}
+
 std::optional<Peer> mkl_peer() {
   BPLG_MKL(MKL_Set_Threading_Layer)(MKL_THREADING_SEQUENTIAL);
   MKLVersion version{};
@@ -72,6 +76,8 @@ std::optional<Peer> mkl_peer() {
 }  // namespace bplg::bench
 
 #else
+
+void* bplg::bench::mkl_function(const char*) { return nullptr; }
 
 std::optional<bplg::bench::Peer> bplg::bench::mkl_peer() { return {}; }
 

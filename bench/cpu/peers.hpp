@@ -21,4 +21,10 @@ std::optional<Peer> ducc_peer();
 // Those that are present, in that order.
 const std::vector<Peer>& peers();
 
+// MKL's function of this name, or null if the build has no MKL or this machine cannot load it.
+void* mkl_function(const char* name);
+
+// The system's LAPACK and its file, or nothing if there is none.
+std::optional<std::string> lapack_version();
+
 }  // namespace bplg::bench

@@ -1,26 +1,30 @@
-// The tridiagonal solvers on one thread, beside LAPACK's gtsv.
+// The tridiagonal solvers on one thread, beside the gtsv of the system's LAPACK and of MKL.
 #include "bench/support/tridiagonal.hpp"
 
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <filesystem>
+
+#include "bench/cpu/peers.hpp"
 
 namespace bplg::bench {
 namespace {
 
-#ifdef BPLG_LAPACK_LIBRARY
 // Null if there is no LAPACK. Linked in, it would add 11 MB to the bundle.
-void* lapack() {
+void* lapack_function([[maybe_unused]] const char* name) {
+#ifdef BPLG_LAPACK_LIBRARY
   static void* const library = dlopen(BPLG_LAPACK_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-  return library;
+  if (library != nullptr) return dlsym(library, name);
+#endif
+  return nullptr;
 }
 
 // gtsv destroys its arguments, so each system is first copied to where it stays in the cache.
 template <class T>
-std::function<void()> with_lapack(const Systems& systems, const SystemArrays& a) {
+std::function<void()> with_gtsv(void* function, const Systems& systems, const SystemArrays& a) {
   using Gtsv = void (*)(const int*, const int*, T*, T*, T*, T*, const int*, int*);
-  const auto gtsv = reinterpret_cast<Gtsv>(dlsym(lapack(), sizeof(T) == 4 ? "sgtsv_" : "dgtsv_"));
-  if (gtsv == nullptr) detail::fail(BPLG_LAPACK_LIBRARY, " lacks gtsv");
+  const auto gtsv = reinterpret_cast<Gtsv>(function);
   return [gtsv, systems, a, copies = std::vector<T>(4 * systems.rows)]() mutable {
     const auto n = static_cast<int>(systems.rows);
     const bool interleaved = systems.kind == Systems::Kind::interleaved;
@@ -41,7 +45,13 @@ std::function<void()> with_lapack(const Systems& systems, const SystemArrays& a)
     }
   };
 }
-#endif
+
+void add_peer(const Systems& systems, const char* name, void* function) {
+  if (function == nullptr) return;
+  add_solver(systems, Device::cpu(), name, [function](const Systems& same, const SystemArrays& arrays) {
+    return (same.is_double ? with_gtsv<double> : with_gtsv<float>)(function, same, arrays);
+  });
+}
 
 void add_systems(Systems systems, bool auto_alone) {
   if (checking()) {
@@ -49,10 +59,12 @@ void add_systems(Systems systems, bool auto_alone) {
     systems.rows = std::min<Size>(systems.rows, 4096);
   }
   add_methods(systems, Device::cpu(), auto_alone);
-#ifdef BPLG_LAPACK_LIBRARY
-  if (lapack() == nullptr) return;
-  add_solver(systems, Device::cpu(), "lapack", systems.is_double ? with_lapack<double> : with_lapack<float>);
-#endif
+  const char* const gtsv = systems.is_double ? "dgtsv_" : "sgtsv_";
+  add_peer(systems, "lapack", lapack_function(gtsv));
+  add_peer(systems, "mkl", mkl_function(gtsv));
+  // MKL's solver without pivots takes the same arguments.
+  if (systems.kind != Systems::Kind::pivots)
+    add_peer(systems, "mkl_dtsvb", mkl_function(systems.is_double ? "ddtsvb_" : "sdtsvb_"));
 }
 
 const Cases tridiagonal_cases([] {
@@ -70,4 +82,17 @@ const Cases tridiagonal_cases([] {
 });
 
 }  // namespace
+
+// Several libraries answer to the name liblapack.so, and the last two parts of the real path tell them apart.
+std::optional<std::string> lapack_version() {
+  void* const function = lapack_function("ilaver_");
+  Dl_info place{};
+  if (function == nullptr || dladdr(function, &place) == 0) return {};
+  int major = 0, minor = 0, patch = 0;
+  reinterpret_cast<void (*)(int*, int*, int*)>(function)(&major, &minor, &patch);
+  const std::filesystem::path file = std::filesystem::canonical(place.dli_fname);
+  return detail::text("LAPACK ", major, '.', minor, '.', patch, " (",
+                      (file.parent_path().filename() / file.filename()).string(), ')');
+}
+
 }  // namespace bplg::bench

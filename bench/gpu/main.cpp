@@ -47,12 +47,13 @@ Timing time_by_events(const Trial& trial, std::size_t samples) {
   return timing;
 }
 
-double time_by_model(const Trial& trial) {
+Model time_by_model(const Trial& trial) {
+  const auto copy = reinterpret_cast<double (*)(double)>(find_function("cuda", "bplg_sim_copy_seconds"));
   wait();
   const double before = detail::modelled_seconds().value();
   trial.run();
   wait();
-  return detail::modelled_seconds().value() - before;
+  return {detail::modelled_seconds().value() - before, copy(static_cast<double>(trial.bytes))};
 }
 
 }  // namespace

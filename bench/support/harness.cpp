@@ -203,7 +203,7 @@ void run_each(const std::vector<Contest>& contests, const Program& program) {
     for (Case* c : contest.cases) {
       attempt(*c, [&] {
         if (settings.only_plan || checking()) return;
-        if (modelling()) c->result.modelled_seconds = program.model(c->trial);
+        if (modelling()) c->result.model = program.model(c->trial);
         if (!modelling()) c->result.timing = program.sample(c->trial, settings.samples);
       });
       std::cout << full_name(c->result.name) << ": " << summary(c->result) << std::endl;

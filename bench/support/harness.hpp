@@ -58,6 +58,11 @@ struct Timing {
   std::vector<double> calls;  // on a GPU, what each run took the host
 };
 
+// The simulator's times for a run, and for a plain copy of the trial's bytes.
+struct Model {
+  double seconds = 0, copy_seconds = 0;
+};
+
 struct Program {
   std::string machine;  // for the report
   Clock clock;          // for work on the host
@@ -66,7 +71,7 @@ struct Program {
 
   // In place of a clock, a GPU has `sample` and the simulator `model`.
   std::function<Timing(const Trial&, std::size_t samples)> sample = {};
-  std::function<double(const Trial&)> model = {};
+  std::function<Model(const Trial&)> model = {};
   // Waits for the device. It throws after a kernel's fault, which leaves the process no use of the GPU.
   std::function<void()> wait = {};
 };

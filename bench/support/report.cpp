@@ -47,7 +47,7 @@ std::string summary(const Result& result) {
   };
   if (!result.failure.empty()) return "FAILED: " + one_line(result.failure);
   if (!result.timing.samples.empty()) return microseconds(median(result.timing.samples));
-  if (result.modelled_seconds) return microseconds(*result.modelled_seconds) + ", modelled";
+  if (result.model) return microseconds(result.model->seconds) + ", modelled";
   return result.error ? "right" : "planned";
 }
 
@@ -61,7 +61,10 @@ void write_json(const std::string& path, const Report& report) {
     if (result.failure.empty() && result.error) rows += text(", \"error\": ", *result.error);
     if (!samples.empty()) rows += text(", \"seconds\": ", median(samples), ", \"samples\": ", samples.size());
     if (!calls.empty()) rows += text(", \"call_seconds\": ", median(calls));
-    if (result.modelled_seconds) rows += text(", \"modelled_seconds\": ", *result.modelled_seconds);
+    if (result.model) {
+      rows += text(", \"modelled_seconds\": ", result.model->seconds,
+                   ", \"modelled_copy_seconds\": ", result.model->copy_seconds);
+    }
     rows += '}';
   }
   std::string unfinished;

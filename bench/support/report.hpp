@@ -13,7 +13,7 @@ struct Result {
   std::optional<double> error;  // none if it was not checked
   Size bytes = 0;
   Timing timing;
-  std::optional<double> modelled_seconds;
+  std::optional<Model> model;
 };
 
 struct Report {

@@ -1,4 +1,4 @@
-"""The verdicts and tables that bench/ makes of a run, on runs whose times are made up."""
+"""The benchmark from Python, and the verdicts and the page that bench/ makes of runs with made-up times."""
 
 import json
 import re
@@ -91,10 +91,100 @@ def test_large_unaligned_batches_have_a_target_and_small_or_modelled_cases_meet_
     assert row(output, "The same up to 4096")[-1] == "not measured"
 
 
+def from_python(tmp_path, *options, before="", status=0):
+    """Runs the benchmark after the statements `before`, and gives its cases by name."""
+    program = (
+        f"import sys; sys.path.insert(0, {str(ROOT / 'bench')!r}); import bplg, from_python, numpy, time"
+    )
+    path = tmp_path / "python.json"
+    source = f"{program}\n{before}\nsys.exit(from_python.main())"
+    run_python("-c", source, "--json", path, *options, status=status)
+    return {case.pop("name"): case for case in json.loads(path.read_text())["cases"]}
+
+
+@pytest.fixture(scope="module")
+def checked_calls(tmp_path_factory):
+    return from_python(tmp_path_factory.mktemp("checked"), "--check")
+
+
+def test_every_call_from_python_is_right_and_has_a_peer_and_checking_times_none(checked_calls):
+    assert all(case == {} for case in checked_calls.values())
+    problems = [name.rsplit("/", 1)[0] for name in checked_calls]
+    assert "python-solve_pivots/float32/256" in problems
+    assert all(f"{problem}/bplg" in checked_calls and problems.count(problem) > 1 for problem in problems)
+
+
+@pytest.mark.parametrize("result", ["-numpy.sort(-x)", "numpy.sort(x).astype(float)", "x * numpy.nan"])
+def test_a_wrong_call_from_python_fails_and_gets_no_time(tmp_path, result):
+    cases = from_python(
+        tmp_path, "--filter=sort/float32/1024x", before=f"bplg.sort = lambda x: {result}", status=1
+    )
+    assert list(cases["python-sort/float32/1024x1024/bplg"]) == ["failure"]
+    assert cases["python-sort/float32/1024x1024/numpy.sort"] == {}
+
+
+def test_each_library_gets_the_time_of_one_of_its_own_calls(tmp_path):
+    clock = """
+now, cumsum = [0], numpy.cumsum
+def lasting(seconds):
+    def call(x, axis=-1):
+        now[0] += seconds
+        return cumsum(x, axis)
+    return call
+bplg.scan, numpy.cumsum, time.perf_counter = lasting(3e-4), lasting(1e-5), lambda: now[0]
+"""
+    cases = from_python(tmp_path, "--filter=scan-small/float64", "--seconds=0.01", before=clock)
+    assert [case["seconds"] for case in cases.values()] == pytest.approx([3e-4, 1e-5])
+
+
+# One case or more for each row of the page.
+PAGE_CASES = {
+    "fftw": "fft 4x256, fft 4x1024, fft-memory 4x64, fft-single 1x16, fft-single 1x4096, convolve 4x128",
+    "mkl": "fft 4x256, rfft 4x256",
+    "ducc0": "dct2 4x256",
+    "lapack": "tridiagonal 4x64, tridiagonal_pivots 4x64, tridiagonal_pivots 1x64",
+    "mkl_dtsvb": "tridiagonal 4x64",
+    "loop": "recurrence 4x64",
+    "bplg_two_threads": "fft-threads 4x64",
+}
+
+
+@pytest.fixture
+def runs(checked_calls):
+    """What scripts/bench --publish leaves, with bplg twice as fast as each peer."""
+    times = {}
+    for library, problems in PAGE_CASES.items():
+        for family, shape in map(str.split, problems.split(", ")):
+            for precision in "float32", "float64":
+                times |= {
+                    f"{family}/{precision}/{shape}/bplg": 1,
+                    f"{family}/{precision}/{shape}/{library}": 2,
+                }
+    model = {"name": "sort/float32/8x1024/bplg", "modelled_seconds": 4e-3, "modelled_copy_seconds": 1e-3}
+    return {
+        "cpu": run_of(times) | {"machine": "a chip, avx2, g++; fftw-3-sse2-avx-avx2; MKL 1"},
+        "python": run_of({name: 1 if name.endswith("/bplg") else 2 for name in checked_calls}),
+        "planning": run_of(
+            {"plan-new-fft/complex64/1x8/bplg": 0.7, "plan-cached-fft/complex64/1x8/bplg": 3e-3}
+        ),
+        "model": {"machine": "a simulator", "cases": [model]},
+    }
+
+
 @pytest.fixture
 def page(tmp_path):
-    shutil.copy(ROOT / "docs" / "performance.md", tmp_path)
-    return tmp_path / "performance.md"
+    (tmp_path / "docs").mkdir()
+    shutil.copy(ROOT / "docs" / "performance.md", tmp_path / "docs")
+    return tmp_path / "docs" / "performance.md"
+
+
+def publish(runs, page, status=0):
+    results = page.parents[1] / "results"
+    results.mkdir()
+    (results / "machine.txt").write_text("two cores\nNVRTC 1.0\n")
+    for name, run in runs.items():
+        (results / f"{name}.json").write_text(json.dumps(run))
+    return run_python(ROOT / "bench" / "publish.py", results, "--docs", page.parent, status=status)
 
 
 def parts(page):
@@ -102,36 +192,91 @@ def parts(page):
     return pieces[::3], dict(zip(pieces[1::3], pieces[2::3]))
 
 
-def test_publishing_rewrites_the_tables_that_were_measured_and_nothing_else(tool, page):
+def set_time(run, name, seconds):
+    run["cases"] = [case for case in run["cases"] if case["name"] != name] + [
+        {"name": name, "seconds": seconds}
+    ]
+
+
+def test_publishing_rewrites_every_table_and_plot_and_no_prose(runs, page):
     prose, before = parts(page)
-    tool("publish", run_of(CPU), "--docs", page.parent, "--no-plots")
+    publish(runs, page)
     same_prose, after = parts(page)
     assert same_prose == prose
-    changed = {name for name in after if after[name] != before[name]}
-    assert changed == {"cpu machine", "cpu targets", "cpu lengths", "cpu losses"}
-    assert row(after["cpu losses"], "FFT in cache, float") == ["128", "0.50× ducc0, at 128"]
+    assert {name for name in after if after[name] == before[name]} == {"gpu measured"}
+    assert row(after["summary"], "Real FFT batch") == ["2.0", "2.0"]
+    assert after["losses"] == "Nowhere.\n"
+    assert row(after["gpu modelled"], "Sort") == ["float32", "8×1024", "4.0 ms", "25%"]
+    assert not re.search(r"target|verdict|missed", page.read_text(), re.IGNORECASE)
+    images = re.findall(r"!\[.*?\]\((.*?)\)", page.read_text(), re.DOTALL)
+    assert sorted(images) == sorted(path.name for path in page.parent.glob("*.png"))
+
+
+def test_the_page_shows_each_loss_against_the_fastest_peer(runs, page):
+    set_time(runs["cpu"], "fft/float64/4x256/mkl", 0.125)
+    set_time(runs["cpu"], "rfft/float64/4x256/mkl", 0.97)  # a tie
+    set_time(runs["cpu"], "tridiagonal/float32/4x64/bplg_thomas", 0.1)  # no peer
+    set_time(runs["cpu"], "novel/float32/4x64/bplg", 4)  # in no row of the summary
+    set_time(runs["cpu"], "novel/float32/4x64/fftw", 1)
+    set_time(runs["python"], "python-solve_shared/float32/256x256/NumPy loop", 0.5)
+    publish(runs, page)
+    _, after = parts(page)
+    assert row(after["summary"], "FFT batch, in cache") == ["2.0", "**0.50**"]
+    assert row(after["python"], "… shared matrix")[2:4] == ["**0.50**", "2.0"]
+    assert row(after["transforms"], "FFT batch, double")[1] == "**0.12**"
+    assert row(after["losses"], "C++: FFT batch, in cache") == ["1/4", "0.12", "MKL", "float64, 4×256"]
+    assert row(after["losses"], "Python: Solve with a shared")[:3] == ["1/4", "0.50", "NumPy loop"]
+    assert row(after["losses"], "`novel`")[1] == "0.25"
+    assert len(after["losses"].splitlines()) == 2 + 3
+
+
+def assert_refused(runs, page, reason):
+    before = page.read_text()
+    assert reason in publish(runs, page, status=1)
+    assert page.read_text() == before
+    assert list(page.parent.iterdir()) == [page]
 
 
 @pytest.mark.parametrize(
-    ("machine", "table"),
-    [("a chip, avx512; fftw-avx2", "avx512 targets"), ("a chip, avx2; fftw-avx512", "cpu targets")],
+    ("run", "cases", "reason"),
+    [
+        *(("cpu", f"/{peer}$", f"without {peer}") for peer in ("fftw", "mkl", "ducc0", "lapack")),
+        ("cpu", "^fft-memory/float64", "out of cache"),
+        ("python", "sort", "Sort"),
+        ("planning", "cached", "making a GPU plan"),
+        ("model", "sort", "no modelled time"),
+    ],
 )
-def test_avx512_and_avx2_keep_their_own_figures(tool, page, machine, table):
+def test_runs_that_lack_a_peer_or_a_row_are_not_published(runs, page, run, cases, reason):
+    runs[run]["cases"] = [case for case in runs[run]["cases"] if not re.search(cases, case["name"])]
+    assert_refused(runs, page, reason)
+
+
+@pytest.mark.parametrize(("ours", "fftw"), [("avx2", "sse2-avx"), ("avx512", "sse2-avx-avx2-avx2_128")])
+def test_an_fftw_with_narrower_instructions_than_ours_is_not_published(runs, page, ours, fftw):
+    runs["cpu"]["machine"] = f"a chip, {ours}, g++; fftw-3.3.10-{fftw}; MKL 1"
+    assert_refused(runs, page, f"bplg ran with {ours}")
+
+
+def test_a_run_with_a_wrong_result_is_not_published(runs, page):
+    runs["python"]["cases"].append({"name": "python-fft/float32/8/bplg", "failure": "wrong result"})
+    assert_refused(runs, page, "wrong result")
+
+
+def test_a_page_that_has_lost_a_block_is_not_published(runs, page):
+    page.write_text(page.read_text().replace("<!-- losses -->", ""))
+    assert_refused(runs, page, "no block <!-- losses -->")
+
+
+def test_of_a_gpu_report_only_the_gpu_is_published_and_as_plain_ratios(tool, page):
     _, before = parts(page)
-    tool("publish", run_of(CPU) | {"machine": machine}, "--docs", page.parent, "--no-plots")
+    tool("publish", {"benchmarks": [run_of(CPU), run_of(GPU)]}, "--docs", page.parent)
     _, after = parts(page)
-    assert {name for name in ("avx512 targets", "cpu targets") if after[name] != before[name]} == {table}
+    assert {name for name in after if after[name] != before[name]} == {"gpu measured"}
+    assert row(after["gpu measured"], "FFT") == ["cuFFT", "1.16 (0.90)", "0.30 (0.10)"]
+    assert row(after["gpu measured"], "Solve, interleaved") == ["cuSPARSE", "3.00 (3.00)", ""]
 
 
-def test_of_a_gpu_report_only_the_gpu_is_published(tool, page):
-    _, before = parts(page)
-    tool("publish", {"benchmarks": [run_of(GPU), run_of(CPU)]}, "--docs", page.parent)
-    _, after = parts(page)
-    assert {name for name in after if after[name] != before[name]} == {"gpu targets"}
-
-
-def test_a_run_with_a_wrong_result_is_not_published(tool, page):
-    before, run = page.read_text(), run_of(CPU)
-    run["cases"].append({"name": "fft/complex64/1x8/bplg", "failure": "wrong result"})
-    assert "wrong result" in tool("publish", run, "--docs", page.parent, status=1)
-    assert page.read_text() == before
+def test_a_report_from_the_simulator_is_not_published_as_measured(tool, page, runs):
+    report = {"benchmarks": [runs["model"], run_of(CPU)]}
+    assert "no time that was measured on a GPU" in tool("publish", report, "--docs", page.parent, status=1)

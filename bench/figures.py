@@ -1,0 +1,254 @@
+"""The tables of docs/performance.md. A ratio is the fastest other library's time over bplg's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from runs import OURS, Ratio, Run, Times, ratios, shape_of, table
+from targets import FAMILIES, PRECISIONS, SEVERAL, rows_of
+
+OTHERS = f"(?!{OURS}|copy).*"
+TIE = 0.95  # a smaller loss is within the spread between runs
+
+
+class IncompleteError(Exception):
+    """The runs lack something that the page shows."""
+
+
+@dataclass(frozen=True)
+class Task:
+    title: str
+    families: str  # a pattern, as `shapes` is
+    shapes: str = ".*"
+
+    def problems(self, types: str = r"\w+") -> str:
+        return f"({self.families})/{types}/({self.shapes})"
+
+    def ratios(self, times: Times, types: str = r"\w+") -> list[Ratio]:
+        return ratios(times, self.problems(types), OTHERS)
+
+    def mean(self, times: Times, types: str) -> float:
+        if not (found := self.ratios(times, types)):
+            raise IncompleteError(f'the runs have no case of "{self.title}" beside a peer')
+        return geometric_mean(ratio.value for ratio in found)
+
+
+SHORT = rows_of(range(1, 1025))
+ONE = r"1x\d+"
+
+# The rows of the summary, of its plot and of the losses.
+SUMMARY = {
+    "From Python, against NumPy and SciPy": [
+        Task("FFT and DCT, large arrays", "python-(fft|rfft|dct|fft2)"),
+        Task("FFT and DCT, small arrays", "python-(fft|rfft|dct|fft2)-small"),
+        Task("Convolution", "python-convolve"),
+        Task("Tridiagonal solve", "python-solve"),
+        Task("Solve with a shared matrix", "python-solve_shared.*"),
+        Task("One system needing pivots", "python-solve_pivots"),
+        Task("Running sum", "python-scan"),
+        Task("Recurrence", "python-recurrence"),
+        Task("Small solve or running sum", "python-(solve|scan)-small"),
+        Task("Sum and maximum", "python-(sum|max)"),
+        Task("Sort", "python-sort"),
+    ],
+    "From C++, against FFTW, MKL, ducc0 and LAPACK": [
+        Task("FFT batch, in cache", "fft|fft-cache"),
+        Task("FFT batch, out of cache", "fft-memory"),
+        Task("Real FFT batch", "rfft"),
+        Task("One FFT, up to 1024 points", "r?fft-single", SHORT),
+        Task("One longer FFT", "r?fft-single|fft-2d", f"(?!({SHORT})$).*"),
+        Task("DCT and Hartley", "(dct2|dct4|dht)(-single)?"),
+        Task("Tridiagonal solve", "tridiagonal|tridiagonal_interleaved"),
+        Task("Batch needing pivots", "tridiagonal_pivots", SEVERAL),
+        Task("One system needing pivots", "tridiagonal_pivots", ONE),
+    ],
+    "From C++, against a plain loop": [Task("Running sum and recurrence", "scan|recurrence|leaky")],
+}
+
+PYTHON_CALLS = {
+    "fft": "`fft.fft`",
+    "rfft": "`fft.rfft`",
+    "dct": "`fft.dct`",
+    "fft2": "`fft.fft2`",
+    "convolve": "`convolve`, 129 taps",
+    "solve": "`solve_tridiagonal`",
+    "solve_pivots": "… needing pivots",
+    "solve_shared": "… shared matrix",
+    "solve_shared_columns": "… shared, `axis=0`",
+    "scan": "`scan`",
+    "recurrence": "`recurrence`",
+    "sum": "`reduce`, sum",
+    "max": "`reduce`, max",
+    "sort": "`sort`",
+}
+GPU_FAMILIES = FAMILIES | {
+    "fft-2d": "2-D FFT",
+    "convolve": "Convolution",
+    "tridiagonal": "Tridiagonal solve",
+    "tridiagonal_interleaved": "Solve, interleaved",
+    "scan": "Running sum",
+    "sort": "Sort",
+}
+LIBRARIES = {
+    "fftw": "FFTW",
+    "mkl": "MKL",
+    "mkl_dtsvb": "MKL",
+    "lapack": "LAPACK",
+    "std": "a loop",
+    "loop": "a loop",
+    "cufft": "cuFFT",
+    "cusparse": "cuSPARSE",
+    "cub": "CUB",
+}
+
+
+def figure(ratio: float) -> str:
+    return f"{ratio:.2f}" if ratio < 1 else f"{ratio:.1f}"
+
+
+def marked(ratio: float) -> str:
+    return f"**{figure(ratio)}**" if ratio < TIE else figure(ratio)
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 0.5 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{seconds * scale:.{1 if seconds * scale < 10 else 0}f} {unit}"
+
+
+def spelled(shape: Sequence[int]) -> str:
+    return "×".join(f"2^{n.bit_length() - 1}" if n > 65536 and n & (n - 1) == 0 else str(n) for n in shape)
+
+
+def summary(times: Times) -> str:
+    rows = []
+    for heading, tasks in SUMMARY.items():
+        rows.append([f"*{heading}*", "", ""])
+        rows += [
+            [task.title, *(marked(task.mean(times, each)) for each in PRECISIONS.values())] for task in tasks
+        ]
+    return table(["Task", *PRECISIONS], rows)
+
+
+def python_calls(times: Times) -> str:
+    found: dict[tuple[str, str], list[Ratio]] = defaultdict(list)
+    for precision in "float32", "float64":
+        for ratio in ratios(times, f"python-.*/{precision}/.*", OTHERS):
+            found[ratio.problem.split("/")[0].split("-")[1], spelled(shape_of(ratio.problem))].append(ratio)
+    rows = [
+        [
+            PYTHON_CALLS[family],
+            shape,
+            " or ".join(dict.fromkeys(ratio.peer for ratio in pair)),
+            *(marked(ratio.value) for ratio in pair),
+            duration(times[pair[-1].problem][OURS]),
+        ]
+        for (family, shape), pair in sorted(
+            found.items(), key=lambda each: list(PYTHON_CALLS).index(each[0][0])
+        )
+    ]
+    return table(["bplg's call", "Shape", "Fastest other", *PRECISIONS, "bplg's time in double"], rows)
+
+
+def by_length(times: Times, tasks: Sequence[Task], lengths: Sequence[int], corner: str) -> str:
+    rows = []
+    for task in tasks:
+        for precision, types in PRECISIONS.items():
+            found = {shape_of(ratio.problem)[-1]: ratio.value for ratio in task.ratios(times, types)}
+            rows.append(
+                [f"{task.title}, {precision}", *(marked(found[n]) if n in found else "" for n in lengths)]
+            )
+    return table([corner, *(spelled([n]) for n in lengths)], rows)
+
+
+def transforms(times: Times) -> str:
+    tasks = [
+        Task("FFT batch", "fft"),
+        Task("One FFT", "fft-single"),
+        Task("Real FFT batch", "rfft"),
+        Task("DCT-II batch", "dct2"),
+    ]
+    return by_length(times, tasks, [16, 256, 1000, 1009, 1024, 4096, 65536], "Length")
+
+
+def solvers(times: Times) -> str:
+    tasks = [
+        Task("Batch", "tridiagonal", SEVERAL),
+        Task("Interleaved batch", "tridiagonal_interleaved"),
+        Task("One system", "tridiagonal", ONE),
+    ]
+    return by_length(times, tasks, [64, 256, 4096], "Rows")
+
+
+def losses(times: Times) -> str:
+    """Every loss is in some row: one that no task of the summary covers is listed under its family."""
+    named = [
+        (f"{re.split('[ ,]', heading)[1]}: {task.title}", task.ratios(times))
+        for heading, tasks in SUMMARY.items()
+        for task in tasks
+    ]
+    covered = {ratio.problem for _, found in named for ratio in found}
+    rest: dict[str, list[Ratio]] = defaultdict(list)
+    for ratio in ratios(times, ".*", OTHERS):
+        if ratio.problem not in covered:
+            rest[f"`{ratio.problem.split('/')[0]}`"].append(ratio)
+    rows = []
+    for title, found in [*named, *rest.items()]:
+        if lost := [ratio for ratio in found if ratio.value < TIE]:
+            worst = min(lost)
+            where = f"{worst.problem.split('/')[1]}, {spelled(shape_of(worst.problem))}"
+            peer = LIBRARIES.get(worst.peer, worst.peer)
+            rows.append([title, f"{len(lost)}/{len(found)}", figure(worst.value), peer, where])
+    return table(["Task", "Cases lost", "Worst", "Against", "At"], rows) if rows else "Nowhere.\n"
+
+
+def two_threads(times: Times) -> str:
+    if not (found := ratios(times, r"\w+-threads/.*", OURS, ours="bplg_two_threads")):
+        raise IncompleteError("the runs have no case on two threads")
+    gain = geometric_mean(ratio.value for ratio in found)
+    return f"A second thread makes bplg's batches of FFTs and DCTs {figure(gain)} times as fast.\n"
+
+
+def modelled(run: Run) -> str:
+    if not run.modelled:
+        raise IncompleteError("the runs have no modelled time")
+    rows = []
+    for family, title in GPU_FAMILIES.items():
+        problems = [problem for problem in run.modelled if problem.startswith(f"{family}/")]
+        for problem in sorted(problems, key=lambda each: shape_of(each)[1:]):
+            seconds, copy = run.modelled[problem]
+            cells = [problem.split("/")[1], spelled(shape_of(problem)), duration(seconds)]
+            rows.append([title, *cells, f"{copy / seconds:.0%}"])
+    return table(["Task", "Type", "Batch×length", "Modelled time", "Of a copy's speed"], rows)
+
+
+def measured_on_gpu(run: Run) -> str:
+    def mean_and_worst(found: Sequence[Ratio]) -> str:
+        values = [ratio.value for ratio in found]
+        return f"{geometric_mean(values):.2f} ({min(values):.2f})" if values else ""
+
+    rows = []
+    for family in dict.fromkeys(problem.split("/")[0] for problem in run.times):
+        peers, copies = (ratios(run.times, f"{family}/.*", others) for others in (OTHERS, "copy"))
+        names = sorted({ratio.peer.split("_")[0] for ratio in peers})
+        library = ", ".join(LIBRARIES.get(name, name) for name in names)
+        title = GPU_FAMILIES.get(family, f"`{family}`")
+        if peers or copies:
+            rows.append([title, library, mean_and_worst(peers), mean_and_worst(copies)])
+    return (
+        f"Measured on {run.machine}. A ratio is the other's time over bplg's. Each is a geometric mean, "
+        "with the worst case in brackets.\n\n"
+    ) + table(["Task", "Library", "Against it", "Against a copy"], rows)
+
+
+def compiling(times: Times) -> str:
+    def span(kind: str) -> str:
+        if not (found := [each[OURS] for name, each in times.items() if name.startswith(f"plan-{kind}-")]):
+            raise IncompleteError("the runs have no time for making a GPU plan")
+        return f"{duration(min(found))} to {duration(max(found))}"
+
+    return (
+        f"Making an FFT or DCT plan takes {span('new')} if its kernel has to be compiled, "
+        f"and {span('cached')} once the kernel is in the disk cache.\n"
+    )
