@@ -44,8 +44,8 @@ def convolve(
       middle, and `"valid"` the |n − m| + 1 that involve no zero padding. `"circular"` gives max(n, m) values,
       with indices that wrap around.
     - `axes`: the axes to convolve, by default all. The others broadcast. If `axes` is given, one array may
-      have fewer dimensions: with one for each of `axes`, it lies along them, so a 3 × 3 filter serves a 64 ×
-      64 × 3 image with `axes=(0, 1)`.
+      have fewer dimensions. If it has exactly `len(axes)`, they are matched to `axes`, so a 3 × 3 filter
+      serves a 64 × 64 × 3 image with `axes=(0, 1)`.
     - `device`, `out`: as in `bplg.fft.fft`.
 
     Returns an array in the wider precision of the two, which is complex if either is. Integers give floats.

@@ -54,8 +54,8 @@ def cache_limit() -> int:
 def set_cache_limit(limit: SupportsIndex) -> None:
     """Sets the most bytes that the plan cache may hold. 0 turns it off, so that every call plans again.
 
-    Until a limit is set, the cache also keeps the latest plan that is larger than the default limit. Raises
-    `ArgumentError` for a negative limit.
+    The default is 256 MiB. Until you set a limit, the most recent plan that is larger than that is kept too.
+    Raises `ArgumentError` for a negative limit.
     """
     limit = operator.index(limit)
     if not 0 <= limit < 2**64:

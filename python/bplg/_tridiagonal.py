@@ -95,7 +95,7 @@ def solve_tridiagonal(
     without the axis:
 
     - 0: the system is solved.
-    - 1: x has a small residual, but the matrix is singular or too near it to trust x.
+    - 1: x has a small residual, but may be far from the true solution. Usually the matrix is nearly singular.
     - 2: no solution was found, because the matrix is singular or needs pivoting that `method` does not do.
     - 3: the input or the solution is not finite.
 
