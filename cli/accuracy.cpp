@@ -1,5 +1,6 @@
 #include "cli/accuracy.hpp"
 
+#include <bplg/algorithms/butterfly/linewise.hpp>
 #include <bplg/algorithms/convolve/extents.hpp>
 #include <bplg/algorithms/reference/elements.hpp>
 
@@ -76,7 +77,7 @@ double convolution_error(const InputView& a, const InputView& b, const InputView
 }  // namespace
 
 double error_limit(ElementType type) {
-  if (is_integer(type)) return 0;
+  if (detail::holds_integers(type)) return 0;
   // These are computed in float and rounded once, which costs at most half of this.
   if (type == ElementType::float16) return 0x1p-10;
   if (type == ElementType::bfloat16) return 0x1p-7;
@@ -84,7 +85,7 @@ double error_limit(ElementType type) {
 }
 
 ElementType reference_type(ElementType type) {
-  return is_integer(type) ? type : floating_type(is_complex(type), true);
+  return detail::holds_integers(type) ? type : floating_type(is_complex_type(type), true);
 }
 
 Accuracy accuracy_of(const Function& function, const std::vector<InputView>& inputs, const InputView& actual,

@@ -115,7 +115,8 @@ InputView read_convolution(const Arguments& arguments, const InputView& a, const
          " have different numbers of axes; say which to convolve, such as --axes -1 for the last");
   }
   const auto converted = [&](const InputView& file) -> InputView {
-    const ElementType common = floating_type(is_complex(file.type()), is_wide(a.type()) || is_wide(b.type()));
+    const ElementType common =
+        floating_type(is_complex_type(file.type()), is_wide(a.type()) || is_wide(b.type()));
     return {nullptr, read_type(function_named("convolve"), arguments, common), file.shape(), file.strides()};
   };
   settings.filter = converted(b);

@@ -51,7 +51,7 @@ Arrays modular(const InputView& in, const Settings& settings) {
 Arrays combined(const InputView& in, const Dims& shape, Operation op) {
   if (op == Operation::sum) return one_input(in, in.type(), shape, Values::addends);
   if (op == Operation::prod) return one_input(in, in.type(), shape, Values::factors);
-  if (is_complex(in.type()))
+  if (is_complex_type(in.type()))
     fail("--op must be sum or prod for ", name_of(in.type()), ", since complex numbers have no order");
   return one_input(in, in.type(), shape);
 }
@@ -77,7 +77,7 @@ InputView filter_for(const InputView& in, const Settings& settings) {
 
 Arrays convolved(const InputView& in, const Settings& settings) {
   const InputView filter = settings.filter ? *settings.filter : filter_for(in, settings);
-  const OutputView out(nullptr, is_complex(in.type()) ? in.type() : filter.type(),
+  const OutputView out(nullptr, is_complex_type(in.type()) ? in.type() : filter.type(),
                        convolved_shape(in.shape(), filter.shape(), narrow<ConvolveOptions>(settings)));
   return {{in, filter}, {out}, {Values::uniform, Values::uniform}};
 }

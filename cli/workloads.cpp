@@ -44,7 +44,7 @@ void fill(T* data, Size count, Values values, int seed) {
   for (Size i = 0; i < count; ++i) {
     if constexpr (std::is_integral_v<T>) {
       data[i] = static_cast<T>(random() | (values == Values::factors ? 1 : 0));
-    } else if constexpr (bplg::is_complex<T>) {
+    } else if constexpr (is_complex<T>) {
       const std::complex<double> value = random_float(values, true, i == 0, random);
       data[i] = {static_cast<decltype(T::re)>(value.real()), static_cast<decltype(T::im)>(value.imag())};
     } else {
