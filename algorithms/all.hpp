@@ -7,6 +7,8 @@
 #include <bplg/algorithms/dht.hpp>
 #include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/ntt.hpp>
+#include <bplg/algorithms/pentadiagonal.hpp>
+#include <bplg/algorithms/poisson.hpp>
 #include <bplg/algorithms/recurrence.hpp>
 #include <bplg/algorithms/reduce.hpp>
 #include <bplg/algorithms/rfft.hpp>

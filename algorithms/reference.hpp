@@ -9,6 +9,8 @@
 #include <bplg/algorithms/reference/dht.hpp>
 #include <bplg/algorithms/reference/fft.hpp>
 #include <bplg/algorithms/reference/ntt.hpp>
+#include <bplg/algorithms/reference/pentadiagonal.hpp>
+#include <bplg/algorithms/reference/poisson.hpp>
 #include <bplg/algorithms/reference/scan.hpp>
 #include <bplg/algorithms/reference/sort.hpp>
 #include <bplg/algorithms/reference/tridiagonal.hpp>

@@ -71,6 +71,7 @@ enum class TridiagonalMethod {
   cr,        // cyclic reduction
   pcr,       // parallel cyclic reduction
   wang_mou,  // Wang and Mou's divide and conquer
+  ladner_fischer,  // Ladner and Fischer's prefix scan
 };
 
 /// Convert a method to its name and back. `automatic` is called "auto". An unknown name throws
@@ -111,27 +112,22 @@ class TridiagonalError : public Error {
 /// The first form waits for the device. It throws `TridiagonalError` if a system failed, and otherwise
 /// returns the worst status, 0 or 1. The second form neither waits nor throws that error. It writes each
 /// system's status to an int32 array, shaped like `rhs` without the axis or with 1 there.
+///
+/// A matrix that many systems share is factored once in each call.
 int solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                       const TridiagonalOptions& options = {});
 void solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                        const OutputView& status, const TridiagonalOptions& options = {});
 
-namespace detail {
-struct TridiagonalPlans;
+namespace detail::banded {
+class Call;
 }
 
-/// Like a `Plan`. It fixes which coefficients are scalars, but not their values. Without a status array, it
-/// waits for the device, so it cannot be captured in a CUDA graph.
-class TridiagonalPlan {
+/// What the solvers' plans have in common. Each is like a `Plan`, and is called in the form in which it was
+/// made: with a status array or without. Without one it waits for the device, so it cannot be captured in a
+/// CUDA graph. A plan that was made by its default constructor is empty, and running it throws.
+class SolverPlan {
  public:
-  TridiagonalPlan() = default;  ///< empty; running it throws
-
-  /// Call it in the form in which it was made: with a status array or without.
-  int operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                 const Run& run = {}) const;
-  void operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                  const OutputView& status, const Run& run = {}) const;
-
   /// As for a Plan.
   Device device() const { return plan_.device(); }
   std::size_t workspace_bytes() const { return plan_.workspace_bytes(); }
@@ -139,15 +135,22 @@ class TridiagonalPlan {
   std::string explain() const { return plan_.explain(); }
 
  private:
-  friend struct detail::TridiagonalPlans;
-  friend Plan& plan_within(TridiagonalPlan& plan) { return plan.plan_; }
-
-  TridiagonalPlan(Plan plan, TridiagonalMethod method, bool takes_status)
-      : plan_(std::move(plan)), method_(method), takes_status_(takes_status) {}
+  friend class detail::banded::Call;
+  friend Plan& plan_within(SolverPlan& plan) { return plan.plan_; }
 
   Plan plan_;
   TridiagonalMethod method_ = TridiagonalMethod::automatic;
   bool takes_status_ = false;
+};
+
+/// A `SolverPlan` that takes the matrix in each run. It fixes which coefficients are scalars, but not their values.
+class TridiagonalPlan : public SolverPlan {
+ public:
+  /// As `solve_tridiagonal`.
+  int operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                 const Run& run = {}) const;
+  void operator()(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
+                  const OutputView& status, const Run& run = {}) const;
 };
 
 template <>
@@ -159,5 +162,24 @@ TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const In
 TridiagonalPlan plan_solve_tridiagonal(const TridiagonalMatrix& matrix, const InputView& rhs,
                                        const OutputView& x, const OutputView& status,
                                        const TridiagonalOptions& options = {});
+
+/// A `SolverPlan` that has its own copy of a matrix, with its factors.
+class FactoredPlan : public SolverPlan {
+ public:
+  /// As `solve_tridiagonal`.
+  int operator()(const InputView& rhs, const OutputView& x, const Run& run = {}) const;
+  void operator()(const InputView& rhs, const OutputView& x, const OutputView& status, const Run& run = {}) const;
+};
+
+template <>
+inline constexpr std::size_t detail::written_arguments<FactoredPlan, 3> = 2;
+
+/// A plan for a fixed matrix. It reads `matrix` now, from the host or the device, and factors it. Run it as
+/// `plan(rhs, x)` or `plan(rhs, x, status)`.
+FactoredPlan plan_solve_tridiagonal_with(const TridiagonalMatrix& matrix, const InputView& rhs,
+                                         const OutputView& x, const TridiagonalOptions& options = {});
+FactoredPlan plan_solve_tridiagonal_with(const TridiagonalMatrix& matrix, const InputView& rhs,
+                                         const OutputView& x, const OutputView& status,
+                                         const TridiagonalOptions& options = {});
 
 }  // namespace bplg

@@ -18,6 +18,7 @@ function(bplg_add_benchmark name)
 endfunction()
 
 bplg_add_benchmark(cpu)
+set_source_files_properties(cpu/loops.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # FFTW is under the GPL, so only this program links it.
 set(BPLG_FFTW_ROOT "" CACHE PATH "The prefix of the FFTW to measure against; by default the system's")

@@ -82,6 +82,7 @@ std::vector<int> read_axes(const Function& function, const Arguments& arguments,
   options.axes = read_axes(arguments, rank);
   if (function.axes == Function::Axes::one)
     return {detail::resolve_axis(options, rank, function.name.c_str())};
+  if (function.axes == Function::Axes::box && !arguments.has("--axes")) return last_axes(rank, rank);
   if (arguments.has("--axes") || !arguments.has("--filter-length") || !function.has_option("--filter-length"))
     return options.axes;
   return last_axes(std::min(static_cast<int>(arguments.words("--filter-length").size()), rank), rank);

@@ -21,7 +21,8 @@ ElementType type_named(const Function& function, const std::string& name);
 // The one type that --dtype names, if it is given.
 ElementType read_type(const Function& function, const Arguments& arguments, ElementType otherwise);
 
-// Counted from 0. By default they are the last, or as many of the last as --filter-length has numbers.
+// Counted from 0. By default they are the last; or as many of the last as --filter-length has numbers; or all
+// those of a box.
 std::vector<int> read_axes(const Function& function, const Arguments& arguments, int rank);
 
 // A length for each axis: those of --length, or else those that an input of this shape implies.

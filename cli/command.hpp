@@ -74,6 +74,8 @@ std::vector<Command> all_commands();
 std::vector<Command> transform_commands();
 Command convolve_command();
 Command solve_command();
+Command pentadiagonal_command();
+Command poisson_command();
 Command explain_command();
 Command tune_command();
 Command info_command();

@@ -87,11 +87,13 @@ void run(const Arguments& arguments) {
   refuse_other_options(function, arguments);
   Settings settings = read_settings(arguments);
   Arrays arrays = read_arrays(function, arguments, settings);
-  // Planning reads a prepared filter, though its values decide nothing.
+  // Planning reads a prepared filter or matrix, though its values decide nothing.
   std::optional<HostArray> zeros;
   if (settings.prepared) {
-    arrays.inputs[1] = zeros.emplace(arrays.inputs[1].type(), arrays.inputs[1].shape());
+    zeros.emplace(arrays.inputs[1].type(), arrays.inputs[1].shape());
     std::memset(zeros->data(), 0, zeros->size() * size_of(zeros->type()));
+    const bool is_matrix = arrays.inputs.size() > 2;
+    std::fill_n(arrays.inputs.begin() + (is_matrix ? 0 : 1), is_matrix ? 3 : 1, *zeros);
   }
   const Plan plan = detail::plan_of(function.call(arrays, settings)).plan;
   detail::PlanningContext context;

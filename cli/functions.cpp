@@ -113,28 +113,54 @@ void reference_recurrence(const Inputs& in, const OutputView& out, const Setting
   reference::recurrence(in[0], in[1], out, narrow<RecurrenceOptions>(settings));
 }
 
-// Three whole diagonals and the right-hand sides. With a status array, a solve does not wait for the device.
+// Whole diagonals, or one line of each if the systems share them; then the right-hand sides. With a status array,
+// a solve does not wait for the device.
+template <int Diagonals>
 Arrays systems(const InputView& in, const Settings& settings) {
-  return {{in, in, in, in},
-          {OutputView(nullptr, in.type(), in.shape()),
-           OutputView(nullptr, ElementType::int32, with_lengths(in.shape(), settings.axes, {1}))},
-          {Values::uniform, Values::dominant, Values::uniform, Values::uniform}};
+  const Dims line = with_lengths(std::vector<Size>(in.rank(), 1), settings.axes, {in.shape()[settings.axes[0]]});
+  Arrays arrays{Inputs(Diagonals, settings.shared ? InputView(nullptr, in.type(), line) : in),
+                {OutputView(nullptr, in.type(), in.shape()),
+                 OutputView(nullptr, ElementType::int32, with_lengths(in.shape(), settings.axes, {1}))},
+                std::vector<Values>(Diagonals + 1, Values::uniform)};
+  arrays.inputs.push_back(in);
+  arrays.values[Diagonals / 2] = Diagonals == 3 ? Values::dominant : Values::very_dominant;
+  return arrays;
+}
+
+template <class Matrix, class MakePlan>
+Workload solver_workload(const Arrays& arrays, const Matrix& matrix, const MakePlan& plan) {
+  Workload made = workload("", plan, matrix, arrays.inputs.back(), arrays.outputs[0], arrays.outputs[1]);
+  made.inputs = arrays.inputs;
+  return made;
 }
 
 Workload call_solve(const Arrays& arrays, const Settings& settings) {
-  const TridiagonalMatrix matrix{arrays.inputs[0], arrays.inputs[1], arrays.inputs[2]};
-  const auto plan = [=] {
-    return plan_solve_tridiagonal(matrix, arrays.inputs[3], arrays.outputs[0], arrays.outputs[1],
-                                  narrow<TridiagonalOptions>(settings));
-  };
-  Workload made = workload("", plan, matrix, arrays.inputs[3], arrays.outputs[0], arrays.outputs[1]);
-  made.inputs = arrays.inputs;
-  return made;
+  const Inputs& in = arrays.inputs;
+  const std::vector<OutputView>& out = arrays.outputs;
+  const TridiagonalMatrix matrix{in[0], in[1], in[2]};
+  const auto options = narrow<TridiagonalOptions>(settings);
+  const auto prepared = [=] { return plan_solve_tridiagonal_with(matrix, in[3], out[0], out[1], options); };
+  const auto whole = [=] { return plan_solve_tridiagonal(matrix, in[3], out[0], out[1], options); };
+  return settings.prepared ? workload("", prepared, in[3], out[0], out[1]) : solver_workload(arrays, matrix, whole);
 }
 
 void reference_solve(const Inputs& in, const OutputView& out, const Settings& settings) {
   reference::solve_tridiagonal({in[0], in[1], in[2]}, in[3], out, narrow<TridiagonalOptions>(settings));
 }
+
+Workload call_pentadiagonal(const Arrays& arrays, const Settings& settings) {
+  const Inputs& in = arrays.inputs;
+  const PentadiagonalMatrix matrix{in[0], in[1], in[2], in[3], in[4]};
+  return solver_workload(arrays, matrix, [=, options = narrow<PentadiagonalOptions>(settings)] {
+    return plan_solve_pentadiagonal(matrix, in[5], arrays.outputs[0], arrays.outputs[1], options);
+  });
+}
+
+void reference_pentadiagonal(const Inputs& in, const OutputView& out, const Settings& settings) {
+  reference::solve_pentadiagonal({in[0], in[1], in[2], in[3], in[4]}, in[5], out, narrow<PentadiagonalOptions>(settings));
+}
+
+Arrays same_shape(const InputView& in, const Settings& /*settings*/) { return one_input(in, in.type(), in.shape()); }
 
 // A row for a function of one input.
 template <class Family, Plan (*plan_of)(const InputView&, const OutputView&, const Family&),
@@ -190,7 +216,9 @@ std::vector<Function> table() {
                                                          reduced),
       {"recurrence", Axes::one, floating, {"--reverse"}, recurring, call_recurrence, reference_recurrence},
       row<Options, plan_sort, reference::sort>("sort", Axes::one, real + halves + integers, {}, same_type),
-      {"solve", Axes::one, real + complex, {"--periodic", "--method"}, systems, call_solve, reference_solve}};
+      {"solve", Axes::one, real + complex, {"--periodic", "--method", "--shared", "--prepared"}, systems<3>, call_solve, reference_solve},
+      {"pentadiagonal", Axes::one, real + complex, {"--periodic", "--method", "--shared"}, systems<5>, call_pentadiagonal, reference_pentadiagonal},
+      row<PoissonOptions, plan_solve_poisson, reference::solve_poisson>("poisson", Axes::box, real + complex, {"--boundary", "--grid"}, same_shape)};
 }
 
 }  // namespace

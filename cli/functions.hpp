@@ -15,6 +15,7 @@ enum class Values {
   factors,   // ±1 and ±i, or odd integers, whose products neither overflow nor fall to 0
   decays,    // a little under 1 in size
   dominant,  // larger than two uniform values together
+  very_dominant,  // than four
 };
 
 // The arguments of one call, in the library's order.
@@ -29,6 +30,7 @@ struct Function {
   enum class Axes {
     one,
     several,
+    box,        // several, and by default all
     resized,    // several, each padded or truncated to its length
     from_bins,  // the same, but along the last the input has only N/2 + 1 elements
   };

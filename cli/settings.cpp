@@ -1,6 +1,7 @@
 #include "cli/settings.hpp"
 
 #include <charconv>
+#include <tuple>
 
 #include "cli/common.hpp"
 
@@ -29,15 +30,20 @@ std::vector<Parameter> setting_parameters() {
       {"--separable", Kind::flag, "", "Over several axes, one 1-D Hartley transform after another"},
       {"--mode", Kind::optional, "NAME", "The part to keep: full (the default), same, valid or circular"},
       {"--filter-length", Kind::optional, "N,M,...", "The filter's length along each convolved axis"},
-      {"--prepared", Kind::flag, "", "Transform the filter once, while planning, and not on every run"},
+      {"--prepared", Kind::flag, "", "Transform the filter, or factor the matrix, once while planning"},
       {"--scale", Kind::optional, "X", "A factor for the result; by default 1"},
       {"--modulus", Kind::optional, "P", "An odd prime, such as 998244353"},
       {"--generator", Kind::optional, "G", "By default the least primitive root of the modulus"},
       {"--op", Kind::optional, "sum|prod|min|max", "The operation; by default sum"},
       {"--reverse", Kind::flag, "", "Go from the last element to the first"},
       {"--exclusive", Kind::flag, "", "Leave each element out of its own result"},
-      {"--periodic", Kind::flag, "", "The first of LOWER and the last of UPPER are the matrix's corners"},
-      {"--method", Kind::optional, "auto|qr|thomas|cr|pcr|wang_mou", "The solver's method; by default auto"}};
+      {"--periodic", Kind::flag, "", "The entries that lie outside the matrix wrap round, as its corners"},
+      {"--method", Kind::optional, "NAME",
+       "auto (the default) or qr; with three diagonals also thomas, cr, pcr, wang_mou or ladner_fischer"},
+      {"--shared", Kind::flag, "", "All the systems have one matrix"},
+      {"--boundary", Kind::optional, "NAME,...",
+       "For each axis or for all: periodic, dirichlet (the default), neumann, or a pair such as neumann-dirichlet"},
+      {"--grid", Kind::optional, "NAME,...", "For each axis or for all: cell (the default) or vertex"}};
 }
 
 std::vector<Parameter> setting_parameters(const std::vector<std::string>& names) {
@@ -71,7 +77,31 @@ Settings read_settings(const Arguments& arguments) {
 
   settings.periodic = arguments.has("--periodic");
   settings.method = tridiagonal_method(arguments.text("--method", "auto"));
+  settings.shared = arguments.has("--shared");
+
+  for (const std::string& word : arguments.words("--boundary")) {
+    const std::size_t dash = word.find('-');
+    settings.boundaries.emplace_back(poisson_boundary(word.substr(0, dash)),
+                                     poisson_boundary(dash == word.npos ? word : word.substr(dash + 1)));
+  }
+  for (const std::string& word : arguments.words("--grid")) settings.grids.push_back(poisson_grid(word));
   return settings;
+}
+
+std::vector<PoissonAxis> box_of(const Settings& settings) {
+  const std::size_t count = settings.axes.size();
+  const auto entry = [&](const char* option, const auto& given, std::size_t i, auto otherwise) {
+    if (given.size() > 1 && given.size() != count)
+      detail::fail(option, " needs one entry for all the axes, or one for each, which makes ", count, ", but got ", given.size());
+    return given.empty() ? otherwise : given[i % given.size()];
+  };
+  std::vector<PoissonAxis> box;
+  for (std::size_t i = 0; i < count; ++i) {
+    PoissonAxis& axis = box.emplace_back(entry("--spacing", settings.cells, i, PoissonAxis{}));
+    std::tie(axis.low, axis.high) = entry("--boundary", settings.boundaries, i, std::pair(axis.low, axis.high));
+    axis.grid = entry("--grid", settings.grids, i, axis.grid);
+  }
+  return box;
 }
 
 }  // namespace bplg::cli

@@ -31,6 +31,13 @@ struct Settings : FftOptions {
 
   bool periodic = false;
   TridiagonalMethod method = TridiagonalMethod::automatic;
+  bool shared = false;
+
+  // Each has an entry for every axis, or one for all.
+  std::vector<std::pair<Boundary, Boundary>> boundaries;
+  std::vector<Grid> grids;
+  std::vector<PoissonAxis> cells;  // their spacing or their widths alone
+  double shift = 0;
 };
 
 // All such options but --length, which means something else to `tune`; or those with these names.
@@ -39,6 +46,9 @@ std::vector<Parameter> setting_parameters(const std::vector<std::string>& names)
 
 // Their values, with the device and the threads. The axes and `lengths` depend on the array, and stay empty.
 Settings read_settings(const Arguments& arguments);
+
+// For the settings' axes.
+std::vector<PoissonAxis> box_of(const Settings& settings);
 
 // As the library's options of one family, such as ScanOptions.
 template <class Family>
@@ -70,6 +80,9 @@ Family narrow(const Settings& settings) {
   } else if constexpr (std::is_same_v<Family, TridiagonalOptions>) {
     options.periodic = settings.periodic;
     options.method = settings.method;
+  } else if constexpr (std::is_same_v<Family, PoissonOptions>) {
+    options.box = box_of(settings);
+    options.shift = settings.shift;
   }
   return options;
 }

@@ -1,6 +1,6 @@
-// bplg solve LOWER DIAGONAL UPPER RHS OUT
+// bplg solve LOWER DIAGONAL UPPER RHS OUT, and bplg pentadiagonal with two diagonals more.
 #include <bplg/algorithms/reference/compare.hpp>
-#include <bplg/algorithms/reference/tridiagonal.hpp>
+#include <bplg/algorithms/reference/pentadiagonal.hpp>
 
 #include <cmath>
 #include <cstdlib>
@@ -14,8 +14,6 @@
 
 namespace bplg::cli {
 namespace {
-
-constexpr const char* coefficient_names[] = {"LOWER", "DIAGONAL", "UPPER", "--shift"};
 
 // A word of digits alone is an integer, which the solver's precision must hold exactly.
 void refuse_rounding(const std::string& word, double number, bool wide) {
@@ -31,10 +29,11 @@ void refuse_rounding(const std::string& word, double number, bool wide) {
 // The files, brought to types that go together: single precision only if all are, and complex where needed.
 class Inputs {
  public:
-  explicit Inputs(const Arguments& arguments) : rhs_(read_npy(arguments.text("RHS"))) {
+  explicit Inputs(const Arguments& arguments) : rhs_(read_npy(arguments.text("RHS"))), five_(arguments.has("LOWER2")) {
+    constexpr const char* coefficient_names[] = {"LOWER2", "LOWER", "DIAGONAL", "UPPER", "UPPER2", "--shift"};
     bool wide = is_wide(rhs_.type());
     bool complex = false;
-    for (int i = 0; i < 4; ++i) {
+    for (int i = 0; i < 6; ++i) {
       const std::string word = arguments.text(coefficient_names[i], "0");
       char* end = nullptr;
       numbers_[i] = std::strtod(word.c_str(), &end);
@@ -43,7 +42,7 @@ class Inputs {
       wide = wide || is_wide(type);
       complex = complex || is_complex_type(type);
     }
-    for (int i = 0; i < 4; ++i) {
+    for (int i = 0; i < 6; ++i) {
       if (std::optional<HostArray>& array = arrays_[i]) {
         array = array->converted(floating_type(complex, wide));
       } else {
@@ -54,8 +53,10 @@ class Inputs {
   }
 
   const HostArray& rhs() const { return rhs_; }
-  TridiagonalMatrix matrix() const {
-    return {coefficient(0), coefficient(1), coefficient(2), coefficient(3)};
+  bool has_five_diagonals() const { return five_; }
+  TridiagonalMatrix three() const { return {coefficient(1), coefficient(2), coefficient(3), coefficient(5)}; }
+  PentadiagonalMatrix five() const {
+    return {coefficient(0), coefficient(1), coefficient(2), coefficient(3), coefficient(4), coefficient(5)};
   }
 
  private:
@@ -65,16 +66,21 @@ class Inputs {
   }
 
   HostArray rhs_;
-  std::optional<HostArray> arrays_[4];
-  double numbers_[4] = {};
+  bool five_;
+  std::optional<HostArray> arrays_[6];
+  double numbers_[6] = {};
 };
 
 // The error of x grows with the condition number, so it is shown and has no limit.
 void check(const Inputs& inputs, const HostArray& x, const HostArray& status,
            const TridiagonalOptions& options) {
   const HostArray expected(floating_type(is_complex_type(x.type()), true), x.shape());
-  reference::solve_tridiagonal(inputs.matrix(), inputs.rhs(), expected,
-                               HostArray(ElementType::int32, status.shape()), options);
+  const HostArray codes(ElementType::int32, status.shape());
+  if (inputs.has_five_diagonals()) {
+    reference::solve_pentadiagonal(inputs.five(), inputs.rhs(), expected, codes, options);
+  } else {
+    reference::solve_tridiagonal(inputs.three(), inputs.rhs(), expected, codes, options);
+  }
   std::cout << "solve by " << name_of(options.method) << " on " << options.device.value_or(Device()).name()
             << ": " << name_of(x.type()) << ' ' << x.shape()
             << "\nagainst the reference: " << compare(x, expected) << '\n';
@@ -93,7 +99,11 @@ void run(const Arguments& arguments) {
 
   const HostArray x(rhs.type(), rhs.shape());
   const HostArray status(ElementType::int32, batch);
-  solve_tridiagonal(inputs.matrix(), rhs, x, status, options);
+  if (inputs.has_five_diagonals()) {
+    solve_pentadiagonal(inputs.five(), rhs, x, status, options);
+  } else {
+    solve_tridiagonal(inputs.three(), rhs, x, status, options);
+  }
   const int* const codes = static_cast<const int*>(status.data());
   const int* const end = codes + status.size();
   if (!arguments.has("--status")) {
@@ -115,9 +125,7 @@ void run(const Arguments& arguments) {
   write_npy(arguments.text("OUT"), x);
 }
 
-}  // namespace
-
-Command solve_command() {
+std::vector<Parameter> parameters_of(bool five) {
   using Kind = Parameter::Kind;
   std::vector<Parameter> parameters = {
       {"LOWER", Kind::required, "FILE|NUMBER", "The entries below the diagonal: n - 1 of them, or n"},
@@ -129,10 +137,26 @@ Command solve_command() {
       {"--shift", Kind::optional, "FILE|NUMBER", "Added to the diagonal: one value a system"},
       {"--status", Kind::optional, "FILE", "Write each system's status there, instead of failing for one"},
       {"--check", Kind::flag, "", "Print the error against the reference"}};
-  append(parameters, setting_parameters(function_named("solve").options));
+  if (five) {
+    parameters.insert(parameters.begin() + 3, {"UPPER2", Kind::required, "FILE|NUMBER", "Those two above it"});
+    parameters.insert(parameters.begin(),
+                      {"LOWER2", Kind::required, "FILE|NUMBER", "The entries two below the diagonal: n - 2 of them, or n"});
+  }
+  append(parameters, setting_parameters({"--periodic", "--method"}));
   append(parameters, common_parameters());
+  return parameters;
+}
+
+}  // namespace
+
+Command solve_command() {
   return {"solve", "Solve tridiagonal systems", "bplg solve -1 diagonal.npy -1 b.npy x.npy --periodic",
-          parameters, run};
+          parameters_of(false), run};
+}
+
+Command pentadiagonal_command() {
+  return {"pentadiagonal", "Solve pentadiagonal systems", "bplg pentadiagonal 1 -4 diagonal.npy -4 1 b.npy x.npy",
+          parameters_of(true), run};
 }
 
 }  // namespace bplg::cli

@@ -32,6 +32,8 @@ std::complex<double> random_float(Values values, bool complex, bool first, std::
       return 0.85 + 0.1 * uniform;
     case Values::dominant:
       return 4.0 + uniform;
+    case Values::very_dominant:
+      return 8.0 + uniform;
     case Values::uniform:
       break;
   }

@@ -12,6 +12,11 @@ struct LastTry : Op {
     return settled(Op::verdict(summary, total, length));
   }
 
+  template <class Summary, class Base = Op, class = EarlyVerdictCall<Base, Summary>>
+  BPLG_FN Verdict verdict(const Summary& summary, Size length) const {
+    return settled(Base::verdict(summary, length));
+  }
+
   template <class Progress, class Accumulator>
   BPLG_FN Verdict review(Progress& progress, const Accumulator& total) const {
     return settled(Op::review(progress, total));

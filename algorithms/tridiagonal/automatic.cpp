@@ -1,14 +1,63 @@
-// The plans of `auto` and `qr`: each method takes the systems that the one before it has left pending.
+// The plan of each method. In `auto` and `qr`, each step takes the systems that the one before has left pending.
+#include <bplg/algorithms/fft/axes.hpp>
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/algorithms/tridiagonal/tuning.hpp>
 
-namespace bplg::detail::tridiagonal {
+namespace bplg::detail::banded {
 namespace {
 
 // Only the two-sided elimination is sure to be accurate, but it takes no corners and is sequential.
 void add_safe_methods(std::vector<Step>& steps, const Sweep& systems, bool periodic, bool rotates) {
-  if (periodic || rotates) steps.push_back(refinement_step(systems, periodic));
+  if (periodic || rotates) steps.push_back(qr_step(systems, periodic));
   if (!periodic) steps.push_back(two_sided_step(systems));
+}
+
+// Finding the pivots takes as long as solving this many systems, on one SIMD lane of a CPU.
+constexpr Size least_shared_systems = 16;
+
+// On a GPU it takes a launch, which a smaller batch does not earn back.
+constexpr Size least_shared_bytes = 16 << 20;
+
+bool has_threads(const Planner& planner) { return planner.limits().threads_per_block > 1; }
+
+Size systems_a_matrix(const Sweep& systems) {
+  return checked_count(systems.outputs[0].shape) / std::max<Size>(checked_count(shape_of_matrices(systems)), 1);
+}
+
+void plan_substitution(Planner& planner, Sweep systems, const KeptPivots& pivots) {
+  Step step = substitution_step(pivots.kind, systems);
+  step.tree.retried = true;
+  step.tree.serial = !has_threads(planner) && systems_a_matrix(systems) >= least_shared_systems;
+  systems.inputs.insert(systems.inputs.end() - 1, broadcast(pivots.inverses, systems.outputs[0].shape));
+  try_in_turn(planner, {std::move(step)}, std::move(systems));
+}
+
+void plan_automatic(Planner& planner, const Sweep& systems, bool periodic, const std::optional<KeptPivots>& kept) {
+  const Operand& x = systems.outputs[0];
+  const PolicyKey key = policy_key(x.type, rows_of(systems), is_strided(x, systems.chain.axis));
+  const auto plan = [&](const std::string& method) {
+    KeptPivots pivots = kept.value_or(KeptPivots{factors_for(planner, systems, periodic, false), {}});
+    const bool substitutes = method == "hybrid" && pivots.kind != Factors::none;
+    if (substitutes && !kept) {
+      pivots.inverses = planner.scratch(coefficient_type(systems), shape_of_matrices(systems), x.strides);
+      plan_pivots(planner, pivots.kind, systems, pivots.inverses);
+    }
+    if (substitutes) plan_substitution(planner, systems, pivots);
+
+    // After a substitution, a GPU would pay a launch for a second try that is no more likely to succeed.
+    std::vector<Step> steps;
+    if ((method == "hybrid" || method == "thomas") && !(substitutes && has_threads(planner))) {
+      steps.push_back(first_try_step(systems));
+      steps.back().name = "checked " + method;
+      steps.back().tree.serial = method == "thomas";
+    }
+    // A CPU's lanes take a system each, but the threads of a warp would wait for one another.
+    add_safe_methods(steps, systems, periodic, method == "qr" || planner.limits().warp_size > 1);
+    steps.front().tree.retries = substitutes;
+    try_in_turn(planner, std::move(steps), systems);
+  };
+  planner.choose(key, {std::begin(first_methods), std::end(first_methods)}, plan,
+                 candidate_policies(key, planner.limits()));
 }
 
 }  // namespace
@@ -46,28 +95,52 @@ std::vector<Policy> candidate_policies(const PolicyKey& key, const DeviceLimits&
   return all;
 }
 
-void plan_qr(Planner& planner, const Sweep& systems, bool periodic) {
+Dims shape_of_matrices(const Sweep& systems) {
+  Dims shape = systems.outputs[0].shape;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const auto varies = [&](const Operand& input) { return input.strides[axis] != 0; };
+    if (axis != systems.chain.axis && std::none_of(systems.inputs.begin(), systems.inputs.begin() + 4, varies))
+      shape[axis] = std::min<Size>(shape[axis], 1);
+  }
+  return shape;
+}
+
+// Where each system has a matrix of its own, the pivots would be one more array to read.
+Factors factors_for(const Planner& planner, const Sweep& systems, bool periodic, bool kept) {
+  const Operand& x = systems.outputs[0];
+  const Size shared = systems_a_matrix(systems);
+  const bool many = shared >= least_shared_systems;
+  const bool pays = kept ? shared > 1 || checked_count(x.shape) == rows_of(systems)
+                         : many && (!has_threads(planner) || checked_count(x.shape) * size_of(x.type) >= least_shared_bytes);
+  if (!pays) return Factors::none;
+  const bool provable = !periodic && !holds_complex(coefficient_type(systems));
+  return provable && many && !has_threads(planner) ? Factors::proven : Factors::checked;
+}
+
+void plan_pivots(Planner& planner, Factors kind, const Sweep& systems, const Operand& inverses) {
+  Sweep matrices{systems.chain, {systems.inputs.begin(), systems.inputs.begin() + 4}, {inverses}, {}};
+  for (Operand& input : matrices.inputs) {
+    const Size length = input.shape[systems.chain.axis];
+    input.shape = inverses.shape;
+    input.shape[systems.chain.axis] = length;
+  }
+  Step step = pivots_step(kind, inverses.type, rows_of(matrices));
+  step.takes_policy = false;  // that is made for the batch
+  try_in_turn(planner, {std::move(step)}, std::move(matrices));
+}
+
+void plan_method(Planner& planner, TridiagonalMethod method, const Sweep& systems, bool periodic,
+                 const std::optional<KeptPivots>& kept) {
+  if (method == TridiagonalMethod::automatic) return plan_automatic(planner, systems, periodic, kept);
   std::vector<Step> steps;
-  add_safe_methods(steps, systems, periodic, true);
+  if (method == TridiagonalMethod::qr) {
+    add_safe_methods(steps, systems, periodic, true);
+  } else if (method == TridiagonalMethod::thomas) {
+    steps.push_back(thomas_step(systems, periodic));
+  } else {
+    steps.push_back(classic_step(method, systems, periodic));
+  }
   try_in_turn(planner, std::move(steps), systems);
 }
 
-void plan_automatic(Planner& planner, const Sweep& systems, bool periodic) {
-  const Operand& x = systems.outputs[0];
-  const PolicyKey key = policy_key(x.type, rows_of(systems), is_strided(x, systems.chain.axis));
-  const auto plan = [&](const std::string& method) {
-    std::vector<Step> steps;
-    if (method == "hybrid" || method == "thomas") {
-      steps.push_back(first_try_step(systems));
-      steps.back().name = "checked " + method;
-      steps.back().tree.serial = method == "thomas";
-    }
-    // A CPU's lanes take a system each, but the threads of a warp would wait for one another.
-    add_safe_methods(steps, systems, periodic, method == "qr" || planner.limits().warp_size > 1);
-    try_in_turn(planner, std::move(steps), systems);
-  };
-  planner.choose(key, {std::begin(first_methods), std::end(first_methods)}, plan,
-                 candidate_policies(key, planner.limits()));
-}
-
-}  // namespace bplg::detail::tridiagonal
+}  // namespace bplg::detail::banded

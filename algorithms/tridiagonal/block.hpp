@@ -10,7 +10,7 @@
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/first_try.hpp>
-#include <bplg/algorithms/tridiagonal/refinement.hpp>
+#include <bplg/algorithms/tridiagonal/qr.hpp>
 #include <bplg/algorithms/tridiagonal/two_sided.hpp>
 #include <bplg/gpu/kernels/tree_block_rounds.hpp>
 #include <bplg/gpu/kernels/tree_block_sequence.hpp>
@@ -28,13 +28,13 @@ class BlockTridiagonal {
  private:
   using In = detail::TreeItem<Tuple<Coefficient, Coefficient, Coefficient, Coefficient, T>>;
   using Shape = detail::gpu::TreeShape<items, Threads>;
-  using Fast = detail::gpu::BlockTree<detail::tridiagonal::FirstTry, In, Shape>;
+  using Fast = detail::gpu::BlockTree<detail::banded::FirstTry, In, Shape>;
   // The later tries are seldom needed, and should not cost the kernel its registers.
   struct Rolled : Shape {
     static constexpr int unrolled = 1;
   };
-  using Refined = detail::gpu::BlockRounds<detail::tridiagonal::Refinement, In, Rolled>;
-  using Sure = detail::gpu::BlockSequence<detail::tridiagonal::TwoSided, In, Rolled>;
+  using Refined = detail::gpu::BlockRounds<detail::banded::TridiagonalQr, In, Rolled>;
+  using Sure = detail::gpu::BlockSequence<detail::banded::TwoSided, In, Rolled>;
   static_assert(Fast::shared_bytes <= Refined::shared_bytes && Sure::shared_bytes <= Refined::shared_bytes);
 
  public:
@@ -51,7 +51,7 @@ class BlockTridiagonal {
   BPLG_DEVICE int solve(const Coefficient (&lower)[items], const Coefficient (&diagonal)[items],
                         const Coefficient (&upper)[items], const T (&rhs)[items], T (&x)[items],
                         bool periodic = false) const {
-    const detail::tridiagonal::FirstTry fast{};
+    const detail::banded::FirstTry fast{};
     Fast first_try(fast, storage_.bytes);
     const int first_row = first_try.rank() * items;
     const auto read = [&](int i) {
@@ -85,12 +85,12 @@ class BlockTridiagonal {
   BPLG_DEVICE Verdict solve_again(const In (&rows)[items], T (&x)[items], bool periodic) const {
     const auto read = [&](int i) { return rows[i]; };
     const auto write = [&](int i, const T& value) { x[i] = value; };
-    detail::tridiagonal::Refinement refinement;
+    detail::banded::TridiagonalQr refinement;
     refinement.is_last = periodic;
     detail::gpu::block_barrier();
     const Verdict verdict = Refined(refinement, storage_.bytes).whole_line(N, read, write);
     if (verdict.code != Verdict::pending) return verdict;
-    const detail::tridiagonal::TwoSided two_sided{};
+    const detail::banded::TwoSided two_sided{};
     detail::gpu::block_barrier();
     return Sure(two_sided, storage_.bytes).whole_line(N, read, write);
   }

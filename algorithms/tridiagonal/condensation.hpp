@@ -10,10 +10,10 @@
 //         × ×      · · × ×          · ·   × × × ×     ⎭
 #pragma once
 
-#include <bplg/algorithms/tridiagonal/givens.hpp>
-#include <bplg/network/tree.hpp>
+#include <bplg/algorithms/banded/givens.hpp>
+#include <bplg/algorithms/tridiagonal/rows.hpp>
 
-namespace bplg::detail::tridiagonal {
+namespace bplg::detail::banded {
 
 // An unknown, as rhs − Σ of[k] · (before, first, last, after)[k].
 template <class C, class X>
@@ -32,13 +32,6 @@ BPLG_FN Equation<C, X, 4> edge_part(const Equation<C, X, N>& e, const Factor& by
   return {{e.of[N - 4] * by, e.of[N - 3] * by, e.of[N - 2] * by, e.of[N - 1] * by}, e.rhs * by};
 }
 
-// Pivots under the `floor`, which is the same for all the rows of a system, are raised to it.
-template <class C, class X>
-struct WeightedRow {
-  Row<C, X> row;
-  Real<C> floor;
-};
-
 template <class C, class X>
 struct CondensedBlock {
   Equation<C, X, 4> upper, lower;
@@ -56,16 +49,16 @@ struct Condensation : HandsDownEdges {
 
   // One row has only the upper equation, with its unknown as `first`.
   template <class C, class X>
-  BPLG_FN CondensedBlock<C, X> start(const WeightedRow<C, X>& weighted) const {
-    const Row<C, X>& row = weighted.row;
+  BPLG_FN CondensedBlock<C, X> start(const WeightedRow<C, X, 1>& weighted) const {
+    const Row<C, X> row = row_of(weighted.row);
     const C zero = as<C>(0);
     return {{{row.lower, row.diagonal, zero, row.upper}, row.rhs}, {}, weighted.floor};
   }
 
   template <class C, class X>
-  BPLG_FN Equation<C, X, 4> fold(CondensedBlock<C, X>& block, const WeightedRow<C, X>& next,
+  BPLG_FN Equation<C, X, 4> fold(CondensedBlock<C, X>& block, const WeightedRow<C, X, 1>& next,
                                  Size left) const {
-    const Row<C, X>& row = next.row;
+    const Row<C, X> row = row_of(next.row);
     const C zero = as<C>(0);
     if (left == 1) {  // two rows have no inner unknown
       block.upper.of[2] = block.upper.of[3];
@@ -91,7 +84,7 @@ struct Condensation : HandsDownEdges {
     if (cut.right == 1) {
       const Equation<C, X, 4>& e = right.upper;
       return {
-          fold(left, WeightedRow<C, X>{{e.of[0], e.of[1], e.of[3], e.rhs}, right.floor}, cut.left), {}, zero};
+          fold(left, WeightedRow<C, X, 1>{{{e.of[0], e.of[1], e.of[3]}, e.rhs}, right.floor}, cut.left), {}, zero};
     }
     const auto from_left = [&](const Equation<C, X, 4>& e) BPLG_INLINE {
       return Equation<C, X, 6>{{e.of[2], e.of[3], e.of[0], e.of[1], zero, zero}, e.rhs};
@@ -146,15 +139,6 @@ struct Condensation : HandsDownEdges {
   BPLG_FN Edges<X> unfold(Edges<X>& x, const Equation<C, X, 4>& gone, Size left) const {
     return peel(x, left == 1 ? x.first : substitute(gone, x));
   }
-
- private:
-  // An unknown whose pivot is zero is free, and is set to zero. The residual then shows whether the system
-  // was consistent.
-  template <class C>
-  static BPLG_FN Real<C> invert(const C& pivot, const Real<C>& floor) {
-    using T = LaneOf<C>;
-    return bplg::select(at_least(pivot) == T{0}, T{0}, T{1} / bplg::max(at_least(pivot), floor));
-  }
 };
 
-}  // namespace bplg::detail::tridiagonal
+}  // namespace bplg::detail::banded

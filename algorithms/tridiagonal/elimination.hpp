@@ -13,7 +13,7 @@
 #include <bplg/algorithms/tridiagonal/rows.hpp>
 #include <bplg/network/tree.hpp>
 
-namespace bplg::detail::tridiagonal {
+namespace bplg::detail::banded {
 
 // An unknown of a block, from the block's `before` and `last`.
 template <class C, class X>
@@ -146,4 +146,4 @@ struct Elimination : HandsDownEdges, Blanks {
   }
 };
 
-}  // namespace bplg::detail::tridiagonal
+}  // namespace bplg::detail::banded

@@ -4,7 +4,7 @@
 
 #include <bplg/plan/planner.hpp>
 
-namespace bplg::detail::tridiagonal {
+namespace bplg::detail::banded {
 
 // The values of Policy::method.
 inline constexpr const char* first_methods[] = {"hybrid", "thomas", "pivoting", "qr"};
@@ -16,4 +16,4 @@ PolicyKey policy_key(ElementType type, Size rows, bool strided);
 // which gain only on other data. On a small GPU some may not fit, and planning with those throws PolicyError.
 std::vector<Policy> candidate_policies(const PolicyKey& key, const DeviceLimits& limits);
 
-}  // namespace bplg::detail::tridiagonal
+}  // namespace bplg::detail::banded

@@ -14,10 +14,10 @@
 // but for a factor, and the matrix is singular if that is no larger than its own rounding error.
 #pragma once
 
-#include <bplg/algorithms/tridiagonal/backward_error.hpp>
+#include <bplg/algorithms/tridiagonal/rows.hpp>
 #include <bplg/network/tree.hpp>
 
-namespace bplg::detail::tridiagonal {
+namespace bplg::detail::banded {
 
 // The left side of a relation. `next` belongs to the first unknown whose row has not been reached.
 template <class C>
@@ -55,13 +55,13 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
 
   // x[−1] = 0
   template <class C, class X>
-  BPLG_FN Front<C, X> start(const Equilibrated<C, X>& /*first*/) const {
+  BPLG_FN Front<C, X> start(const EquilibratedRow<C, X>& /*first*/) const {
     const Real<C> zero = as<Real<C>>(0);
     return {{{as<C>(1), as<C>(0)}, as<X>(0), zero, zero}, zero, zero};
   }
 
   template <class C, class X>
-  BPLG_FN Relation<C, X> fold(Front<C, X>& front, const Equilibrated<C, X>& next) const {
+  BPLG_FN Relation<C, X> fold(Front<C, X>& front, const EquilibratedRow<C, X>& next) const {
     using T = LaneOf<C>;
     using R = Real<C>;
     const Row<C, X>& row = next.row;
@@ -95,7 +95,7 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
 
   template <class C, class X>
   BPLG_FN void unfold(Solved<C, X>& solved, const Relation<C, X>& relation,
-                      const Equilibrated<C, X>& own) const {
+                      const EquilibratedRow<C, X>& own) const {
     using T = LaneOf<C>;
     using R = Real<C>;
     const Row<C, X>& row = own.row;
@@ -117,13 +117,13 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
   }
 
   template <class C, class X>
-  BPLG_FN X leave(const Equilibrated<C, X>& /*row*/, const Solved<C, X>& solved) const {
+  BPLG_FN X leave(const EquilibratedRow<C, X>& /*row*/, const Solved<C, X>& solved) const {
     return solved.x.last;
   }
 
   template <class C, class X>
-  BPLG_FN Findings<Real<X>> check(const Equilibrated<C, X>& row, const Solved<C, X>& solved) const {
-    return findings(row, solved.x, solved.doubt);
+  BPLG_FN Findings<Real<X>> check(const EquilibratedRow<C, X>& row, const Solved<C, X>& solved) const {
+    return findings(Equilibrated<C, X, 1>{band_of(row.row), row.factor}, window_of(solved.x), solved.doubt);
   }
 
   template <class Summary, class T>
@@ -236,4 +236,4 @@ struct TwoSided : EquilibratedRows, GathersFindings, Blanks {
   }
 };
 
-}  // namespace bplg::detail::tridiagonal
+}  // namespace bplg::detail::banded

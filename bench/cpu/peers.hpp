@@ -24,6 +24,9 @@ const std::vector<Peer>& peers();
 // MKL's function of this name, or null if the build has no MKL or this machine cannot load it.
 void* mkl_function(const char* name);
 
+// The same of the system's LAPACK.
+void* lapack_function(const char* name);
+
 // The system's LAPACK and its file, or nothing if there is none.
 std::optional<std::string> lapack_version();
 

@@ -1,4 +1,4 @@
-// The tridiagonal solvers on one thread, beside the gtsv of the system's LAPACK and of MKL.
+// The banded solvers on one thread, beside the gtsv and gbsv of the system's LAPACK and of MKL.
 #include "bench/support/tridiagonal.hpp"
 
 #include <dlfcn.h>
@@ -9,9 +9,8 @@
 #include "bench/cpu/peers.hpp"
 
 namespace bplg::bench {
-namespace {
 
-// Null if there is no LAPACK. Linked in, it would add 11 MB to the bundle.
+// Linked in, it would add 11 MB to the bundle.
 void* lapack_function([[maybe_unused]] const char* name) {
 #ifdef BPLG_LAPACK_LIBRARY
   static void* const library = dlopen(BPLG_LAPACK_LIBRARY, RTLD_NOW | RTLD_LOCAL);
@@ -19,6 +18,8 @@ void* lapack_function([[maybe_unused]] const char* name) {
 #endif
   return nullptr;
 }
+
+namespace {
 
 // gtsv destroys its arguments, so each system is first copied to where it stays in the cache.
 template <class T>
@@ -46,9 +47,33 @@ std::function<void()> with_gtsv(void* function, const Systems& systems, const Sy
   };
 }
 
+// Each system is copied to LAPACK's band storage, which has two more rows for the fill-in.
+template <class T>
+std::function<void()> with_gbsv(void* function, const Systems& systems, const SystemArrays& a) {
+  using Gbsv = void (*)(const int*, const int*, const int*, const int*, T*, const int*, int*, T*, const int*, int*);
+  const auto gbsv = reinterpret_cast<Gbsv>(function);
+  return [gbsv, systems, a, band = std::vector<T>(7 * systems.rows), pivots = std::vector<int>(systems.rows)]() mutable {
+    const auto n = static_cast<int>(systems.rows);
+    const int one = 1, reach = 2, height = 7;
+    for (Size first = 0; first < systems.batch * n; first += n) {
+      const Data* const diagonals[] = {&a.lower2, &a.lower, &a.diagonal, &a.upper, &a.upper2};
+      for (int offset = -reach; offset <= reach; ++offset) {
+        const T* const entries = static_cast<const T*>(diagonals[reach + offset]->data()) + first;
+        for (Size i = std::max(-offset, 0); i < std::min(n - offset, n); ++i)
+          band[(i + offset) * height + (2 * reach - offset)] = entries[i];
+      }
+      T* const x = static_cast<T*>(a.x.data()) + first;
+      std::copy_n(static_cast<const T*>(a.rhs.data()) + first, n, x);
+      int info = 0;
+      gbsv(&n, &reach, &reach, &one, band.data(), &height, pivots.data(), x, &n, &info);
+    }
+  };
+}
+
 void add_peer(const Systems& systems, const char* name, void* function) {
   if (function == nullptr) return;
   add_solver(systems, Device::cpu(), name, [function](const Systems& same, const SystemArrays& arrays) {
+    if (same.five) return (same.is_double ? with_gbsv<double> : with_gbsv<float>)(function, same, arrays);
     return (same.is_double ? with_gtsv<double> : with_gtsv<float>)(function, same, arrays);
   });
 }
@@ -59,11 +84,11 @@ void add_systems(Systems systems, bool auto_alone) {
     systems.rows = std::min<Size>(systems.rows, 4096);
   }
   add_methods(systems, Device::cpu(), auto_alone);
-  const char* const gtsv = systems.is_double ? "dgtsv_" : "sgtsv_";
-  add_peer(systems, "lapack", lapack_function(gtsv));
-  add_peer(systems, "mkl", mkl_function(gtsv));
+  const std::string routine = detail::text(systems.is_double ? 'd' : 's', systems.five ? "gbsv_" : "gtsv_");
+  add_peer(systems, "lapack", lapack_function(routine.c_str()));
+  add_peer(systems, "mkl", mkl_function(routine.c_str()));
   // MKL's solver without pivots takes the same arguments.
-  if (systems.kind != Systems::Kind::pivots)
+  if (systems.kind != Systems::Kind::pivots && !systems.five)
     add_peer(systems, "mkl_dtsvb", mkl_function(systems.is_double ? "ddtsvb_" : "sdtsvb_"));
 }
 
@@ -74,6 +99,7 @@ const Cases tridiagonal_cases([] {
     for (const Size n : {64, 256, 1024, 4096}) {
       for (const Kind kind : {Kind::dominant, Kind::interleaved, Kind::pivots})
         add_systems({kind, is_double, rows_in_a_batch / n, n}, n != 1024);
+      add_systems({Kind::dominant, is_double, rows_in_a_batch / n, n, "", true}, n != 1024);
     }
     for (const Size n : {64, 256, 1024, 4096, 1 << 20}) {
       for (const Kind kind : {Kind::dominant, Kind::pivots}) add_systems({kind, is_double, 1, n}, true);

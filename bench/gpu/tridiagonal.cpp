@@ -1,4 +1,4 @@
-// The tridiagonal solvers on a GPU, beside cuSPARSE and a plain copy. cuSPARSE works in place, so its arrays
+// The banded solvers on a GPU, beside cuSPARSE and a plain copy. cuSPARSE works in place, so its arrays
 // are written anew before each run, outside the time.
 #include "bench/support/tridiagonal.hpp"
 
@@ -16,7 +16,7 @@ using Kind = Systems::Kind;
 
 #ifdef BPLG_HAS_CUSPARSE
 
-enum class Routine { strided_batch, interleaved_thomas, interleaved_pivoting, one_system };
+enum class Routine { strided_batch, interleaved_thomas, interleaved_pivoting, one_system, five_diagonals };
 
 // Calls cusparseS… or cusparseD…, as T is float or double.
 #define BPLG_SPARSE(function, ...)                                   \
@@ -39,6 +39,8 @@ std::function<void()> with_cusparse(Routine routine, const Systems& systems, con
   T* const dl = static_cast<T*>(a.lower.data());
   T* const d = static_cast<T*>(a.diagonal.data());
   T* const du = static_cast<T*>(a.upper.data());
+  T* const ds = static_cast<T*>(a.lower2.data());
+  T* const dw = static_cast<T*>(a.upper2.data());
   T* const x = static_cast<T*>(a.x.data());
 
   std::size_t bytes = 0;
@@ -46,15 +48,19 @@ std::function<void()> with_cusparse(Routine routine, const Systems& systems, con
     BPLG_SPARSE(gtsv2StridedBatch_bufferSizeExt, n, dl, d, du, x, batch, n, &bytes)
   } else if (routine == Routine::one_system) {
     BPLG_SPARSE(gtsv2_bufferSizeExt, n, 1, dl, d, du, x, n, &bytes)
+  } else if (routine == Routine::five_diagonals) {
+    BPLG_SPARSE(gpsvInterleavedBatch_bufferSizeExt, algorithm, n, ds, dl, d, du, dw, x, batch, &bytes)
   } else {
     BPLG_SPARSE(gtsvInterleavedBatch_bufferSizeExt, algorithm, n, dl, d, du, x, batch, &bytes)
   }
   const Data buffer(ElementType::int32, {bytes / 4 + 1}, Device::cuda());
-  return [owner, a, buffer, handle, routine, algorithm, n, batch, dl, d, du, x] {
+  return [owner, a, buffer, handle, routine, algorithm, n, batch, ds, dl, d, du, dw, x] {
     if (routine == Routine::strided_batch) {
       BPLG_SPARSE(gtsv2StridedBatch, n, dl, d, du, x, batch, n, buffer.data())
     } else if (routine == Routine::one_system) {
       BPLG_SPARSE(gtsv2, n, 1, dl, d, du, x, n, buffer.data())
+    } else if (routine == Routine::five_diagonals) {
+      BPLG_SPARSE(gpsvInterleavedBatch, algorithm, n, ds, dl, d, du, dw, x, batch, buffer.data())
     } else {
       BPLG_SPARSE(gtsvInterleavedBatch, algorithm, n, dl, d, du, x, batch, buffer.data())
     }
@@ -68,7 +74,9 @@ void add_cusparse(const Systems& systems) {
     };
     add_solver(systems, Device::cuda(), name, solver, true);
   };
-  if (systems.batch == 1) {
+  if (systems.five) {
+    if (systems.kind == Kind::interleaved) add_routine("cusparse_gpsvInterleavedBatch", Routine::five_diagonals);
+  } else if (systems.batch == 1) {
     add_routine("cusparse_gtsv2", Routine::one_system);
   } else if (systems.kind == Kind::dominant) {
     add_routine("cusparse_gtsv2StridedBatch", Routine::strided_batch);
@@ -89,7 +97,7 @@ void add_systems(Systems systems, bool auto_alone = true) {
 #ifdef BPLG_HAS_CUSPARSE
   if (!simulated()) add_cusparse(systems);
 #endif
-  add_copy(systems.name(""), 5 * systems.batch * systems.rows * size_of(systems.type()));
+  add_copy(systems.name(""), systems.bytes());
 }
 
 // Five arrays of 2^25 floats are several times the largest cache of any GPU.
@@ -123,6 +131,18 @@ const Cases auto_cases(
       add_systems(large_batch(Kind::pivots, 512));
     },
     Rank::early);
+
+const Cases family_cases([] {
+  for (const bool is_double : {false, true}) {
+    for (const Kind kind : {Kind::dominant, Kind::interleaved}) {
+      Systems systems = large_batch(kind, 512, is_double);
+      systems.shared = true;
+      add_systems(systems);
+      std::swap(systems.shared, systems.five);
+      add_systems(systems, is_double);
+    }
+  }
+});
 
 const Cases method_cases([] {
   for (const Kind kind : {Kind::dominant, Kind::interleaved, Kind::pivots})

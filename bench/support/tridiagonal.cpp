@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <list>
 
 #include "bench/support/kernels/systems.hpp"
 
@@ -41,7 +42,9 @@ SystemEntries entries_of(const Systems& systems, const SystemArrays& a) {
           is_interleaved(systems) ? 1 : pitch,
           is_interleaved(systems) ? pitch : 1,
           systems.kind == Kind::pivots,
-          {a.lower.data(), a.diagonal.data(), a.upper.data(), a.rhs.data(), a.x.data()}};
+          systems.shared,
+          systems.five ? 7 : 5,
+          {a.lower.data(), a.diagonal.data(), a.upper.data(), a.rhs.data(), a.x.data(), a.lower2.data(), a.upper2.data()}};
 }
 
 // Returns what writes the entries. On a GPU that only queues a kernel.
@@ -70,10 +73,12 @@ double backward_error(const SystemEntries& entries, const Data& solution, Size s
   };
   long double norms[4] = {};  // of the residual, A, x and b
   for (Size i = 0; i < entries.rows; ++i) {
-    long double e[4];
-    for (int array = 0; array < 4; ++array) e[array] = static_cast<T>(entries.entry(array, system, i));
-    const long double parts[] = {e[0] * x(i - 1) + e[1] * x(i) + e[2] * x(i + 1) - e[3],
-                                 std::abs(e[0]) + std::abs(e[1]) + std::abs(e[2]), x(i), e[3]};
+    const auto entry = [&](int array) -> long double { return static_cast<T>(entries.entry(array, system, i)); };
+    long double parts[] = {-entry(3), 0, x(i), entry(3)};
+    for (const int array : {0, 1, 2, 5, 6}) {
+      parts[0] += entry(array) * x(i + SystemEntries::distance(array));
+      parts[1] += std::abs(entry(array));
+    }
     if (!std::isfinite(parts[0])) return std::numeric_limits<double>::infinity();
     for (int k = 0; k < 4; ++k) norms[k] = std::max(norms[k], std::abs(parts[k]));
   }
@@ -83,7 +88,9 @@ double backward_error(const SystemEntries& entries, const Data& solution, Size s
 template <class T>
 Trial trial_of(const Systems& systems, Device device, const Solver& solver, bool in_place) {
   const auto array = [&] { return Data(systems.type(), shape_of(systems), device); };
-  const SystemArrays arrays{array(), array(), array(), array(), array()};
+  const Data lower = array();
+  const Data upper = array();
+  const SystemArrays arrays{lower, array(), upper, array(), array(), systems.five ? array() : lower, systems.five ? array() : upper};
   const SystemEntries entries = entries_of(systems, arrays);
   Trial trial;
   if (modelling()) {
@@ -100,7 +107,7 @@ Trial trial_of(const Systems& systems, Device device, const Solver& solver, bool
     return entries.batch == 1 ? last : std::max(last, backward_error<T>(entries, arrays.x, 0));
   };
   trial.limit = 16 * std::numeric_limits<T>::epsilon();
-  trial.bytes = 5 * systems.batch * systems.rows * static_cast<Size>(sizeof(T));
+  trial.bytes = systems.bytes();
   return trial;
 }
 
@@ -108,24 +115,37 @@ std::function<void()> with_bplg(TridiagonalMethod method, const Systems& systems
   TridiagonalOptions options;
   options.axes = {is_interleaved(systems) ? 0 : 1};
   options.method = method;
-  const TridiagonalMatrix matrix{inside(systems, a.lower), inside(systems, a.diagonal),
-                                 inside(systems, a.upper)};
+  std::list<Data> lines;  // of a shared matrix, which a user has as 1-D arrays
+  const auto diagonal = [&](const Data& array) -> InputView {
+    if (!systems.shared) return inside(systems, array);
+    const Size stride = is_interleaved(systems) ? shape_of(systems)[1] : 1;
+    const Data& line = lines.emplace_back(array.type(), Dims(systems.rows), array.device());
+    line.assign(array.line_on_host(0, systems.rows, stride));
+    return line;
+  };
   const OutputView rhs = inside(systems, a.rhs);
   const OutputView x = inside(systems, a.x);
   const Data status(ElementType::int32, {systems.batch}, x.device());
-  const TridiagonalPlan plan = plan_solve_tridiagonal(matrix, rhs, x, status, options);
-  const Data workspace(ElementType::int32, {plan.workspace_bytes() / 4 + 1}, x.device());
-  const Run run{nullptr, {workspace.data(), plan.workspace_bytes()}, 1};
-  return [plan, matrix, rhs, x, status, run, a, workspace] { plan(matrix, rhs, x, status, run); };
+  const auto bound = [&](const auto& matrix, const auto& plan) -> std::function<void()> {
+    const Data workspace(ElementType::int32, {plan.workspace_bytes() / 4 + 1}, x.device());
+    const Run run{nullptr, {workspace.data(), plan.workspace_bytes()}, 1};
+    return [plan, matrix, rhs, x, status, run, a, lines, workspace] { plan(matrix, rhs, x, status, run); };
+  };
+  if (systems.five) {
+    const PentadiagonalMatrix matrix{diagonal(a.lower2), diagonal(a.lower), diagonal(a.diagonal), diagonal(a.upper), diagonal(a.upper2)};
+    return bound(matrix, plan_solve_pentadiagonal(matrix, rhs, x, status, options));
+  }
+  const TridiagonalMatrix matrix{diagonal(a.lower), diagonal(a.diagonal), diagonal(a.upper)};
+  return bound(matrix, plan_solve_tridiagonal(matrix, rhs, x, status, options));
 }
 
 }  // namespace
 
 Name Systems::name(const std::string& library) const {
-  constexpr const char* families[] = {"tridiagonal", "tridiagonal_interleaved", "tridiagonal_halo",
-                                      "tridiagonal_pivots"};
-  return {families[static_cast<int>(kind)] + (series.empty() ? "" : '-' + series), name_of(type()),
-          shape_name({batch, rows}), library};
+  constexpr const char* kinds[] = {"", "_interleaved", "_halo", "_pivots"};
+  return {detail::text(five ? "penta" : "tri", "diagonal", shared ? "_shared" : "", kinds[static_cast<int>(kind)],
+                       series.empty() ? "" : '-' + series),
+          name_of(type()), shape_name({batch, rows}), library};
 }
 
 void add_solver(const Systems& systems, Device device, const std::string& library, const Solver& solver,
@@ -136,8 +156,8 @@ void add_solver(const Systems& systems, Device device, const std::string& librar
 }
 
 void add_methods(const Systems& systems, Device device, bool auto_alone) {
-  for (const std::string name : {"auto", "qr", "thomas", "cr", "pcr", "wang_mou"}) {
-    if (name != "auto" && (auto_alone || (name != "qr" && systems.kind == Kind::pivots))) continue;
+  for (const std::string name : {"auto", "qr", "thomas", "cr", "pcr", "wang_mou", "ladner_fischer"}) {
+    if (name != "auto" && (auto_alone || (name != "qr" && (systems.five || systems.kind == Kind::pivots)))) continue;
     if (name == "thomas" && device.is_cuda() && systems.batch == 1)
       continue;  // one thread would take seconds
     // The fallback's work depends on the first try's results, which a sampled launch does not produce. Nor

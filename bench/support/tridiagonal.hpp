@@ -1,7 +1,7 @@
-// Tridiagonal systems for the benchmarks, and their check.
+// Tridiagonal and pentadiagonal systems for the benchmarks, and their check.
 #pragma once
 
-#include <bplg/algorithms/tridiagonal.hpp>
+#include <bplg/algorithms/pentadiagonal.hpp>
 
 #include "bench/support/data.hpp"
 #include "bench/support/harness.hpp"
@@ -20,14 +20,18 @@ struct Systems {
   bool is_double;
   Size batch, rows;
   std::string series = {};  // tells a series apart in the names: "tridiagonal-small"
+  bool five = false;        // diagonals
+  bool shared = false;      // all have one matrix
 
   ElementType type() const { return is_double ? ElementType::float64 : ElementType::float32; }
+  Size bytes() const { return (shared ? 2 : five ? 7 : 5) * batch * rows * size_of(type()); }  // read and written
   Name name(const std::string& library) const;
 };
 
 // The off-diagonals have n entries, with zeros at their unused ends. x starts as a copy of rhs.
 struct SystemArrays {
   Data lower, diagonal, upper, rhs, x;
+  Data lower2, upper2;  // with three diagonals, the same as `lower` and `upper`
 };
 
 // Returns what solves the systems into x.

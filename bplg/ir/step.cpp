@@ -48,6 +48,18 @@ void reject(const Step& step, const std::string& reason) {
   reject(step.policy, step.name, step.is_butterfly() ? step.segment : step.input_length, reason);
 }
 
+Policy fitted_to_circuit(Policy policy) {
+  const auto power_below = [](int n, int most) {
+    while (most > n && n > 0) most /= 2;
+    return std::min(n, most);
+  };
+  policy.radices.clear();
+  policy.passes.clear();
+  policy.items_per_thread = policy.items_per_thread == 1 ? 2 : power_below(policy.items_per_thread, 32);
+  policy.problems_per_block = power_below(policy.problems_per_block, 1024);
+  return policy;
+}
+
 void validate_policy(const Step& step) {
   const Policy& policy = step.policy.policy;
   if (policy.items_per_thread < 0) reject(step, "items_per_thread must not be negative");

@@ -73,20 +73,23 @@ struct TreeFacts {
   int state_bytes = 0, progress_bytes = 0;
   bool reduces = false, judges = false, sequential = false, causal = false;
   bool takes_at = false, flush_to_zero = false;
+  bool has_circuit = false, dense_circuit = false;  // its largest state then stands for the fold's factors
   const cpu::TreeKernels* cpu = nullptr;
 
-  // The caller may set these two.
-  bool retries = false;  // it takes the inputs of the Tree before it, on the lines that this left pending
+  // The caller may set these three.
+  bool retries = false;  // it takes only the lines that the Tree before it left pending
+  bool retried = false;  // a later Tree takes those that it leaves pending, and needs their inputs intact
   bool serial = false;   // one thread or lane takes a whole line
 
   bool iterates() const { return state_bytes > 0; }
   bool in_sequence() const { return sequential || serial; }
 };
 
-/// An operator at a given length, with its C++ types erased. `make_step` makes one. Two members of its `tree`
+/// An operator at a given length, with its C++ types erased. `make_step` makes one. Three members of its `tree`
 /// are also yours to set:
 ///
-///   tree.retries    this Tree takes the inputs of the one before, on the lines that it marked for a retry
+///   tree.retries    this Tree takes only the lines that the one before marked for a retry
+///   tree.retried    this Tree ends its chain, and one in a later sweep retries its lines
 ///   tree.serial     one thread or SIMD lane takes each whole line
 struct Step {
   Kind kind = Kind::map;
@@ -154,6 +157,9 @@ std::vector<StencilStage> stencil_stages(const Step& step);
 
 // Whether a node of this radix can be nested from the operator's own.
 bool can_nest(const Step& step, Size radix);
+
+// A circuit's stages are all of radix 2, and its blocks are powers of two. It takes the nearest such policy.
+Policy fitted_to_circuit(Policy policy);
 
 // The one check of a policy against a step, whoever chose it. A back end adds the limits of its device.
 void validate_policy(const Step& step);

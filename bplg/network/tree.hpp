@@ -31,6 +31,8 @@
 //   Verdict     verdict(Summary, Accumulator, Size length)   on scalars, with the summary as `root` left it
 //   V           blank<V>(int code)                           on scalars: what fills a line that is not kept
 //
+// If the up-sweep alone decides, it has no `check` or `combine`, and its verdict takes no Accumulator.
+//
 // A scan says `static constexpr bool causal = true`: a range's context depends on nothing after its first
 // element. The CPU then reads a long line once, and may give `root` the summary of only its start.
 //
@@ -42,8 +44,9 @@
 //
 // On the CPU, spare SIMD lanes run all these on other values, and their results are dropped.
 //
-// One that iterates is described in tree_rounds.hpp. One that can do without subnormal results, which are
-// slow on the CPU, says `static constexpr bool flush_to_zero = true`.
+// One that iterates is described in tree_rounds.hpp, and one with a circuit in tree_circuit.hpp. One that can
+// do without subnormal results, which are slow on the CPU, says `static constexpr bool flush_to_zero = true`.
+// One whose first k inputs are usually the same on every line says `static constexpr int shared_inputs = k`.
 #pragma once
 
 #include <bplg/core/traits.hpp>
@@ -59,6 +62,18 @@ namespace bplg {
 ///   Context split(Context& whole, Factors, Cut) const         not in a reduction
 ///   V       leave(Element, Context, [At]) const               not in a reduction
 struct Tree {};
+
+/// Lists the stages that replace a `Tree`'s down-sweep within the ranges that fit on chip:
+/// `using Circuit = bplg::Circuit<First, Second>;`. Each stage is an operator on a `Stencil` or a `Fan`.
+template <class... Stages>
+struct Circuit {};
+
+/// Sklansky's network, for a stage of a `Circuit`. Halves of length L = 1, 2, 4, … are joined, and each of
+/// their elements reads the two at the seam. The stage has either of these, or both:
+///
+///   State in_left(State self, State left_last, State right_first) const
+///   State in_right(State self, State left_last, State right_first) const
+struct Fan {};
 
 /// Where a `Tree` merges or splits.
 struct Cut {

@@ -1,6 +1,7 @@
 // The types of a Tree's operator, and one way to call each optional part of it.
 #pragma once
 
+#include <bplg/network/tree_circuit.hpp>
 #include <bplg/network/tree_hooks.hpp>
 
 namespace bplg::detail {
@@ -26,6 +27,8 @@ template <class Op, class Summary, class Element>
 using SequentialFoldCall = decltype(some<const Op&>().fold(some<Summary&>(), some<Element>()));
 template <class Op, class Element, class Context>
 using CheckCall = decltype(some<const Op&>().check(some<Element>(), some<Context>()));
+template <class Op, class Summary>
+using EarlyVerdictCall = decltype(some<const Op&>().verdict(some<Summary>(), Size{}));
 template <class Op, class V>
 using BlankCall = decltype(some<const Op&>().template blank<V>(0));
 template <class Op>
@@ -79,7 +82,8 @@ struct TreeOf {
                   Conditional<is_sequential<Op>, ResultOr<void, SequentialFoldCall, Op, Summary, Element>,
                               ResultOr<MergeFactors, FoldCall, Op, Summary, Element>>>;
 
-  static constexpr bool judges = valid<CheckCall, Op, Element, Context>;
+  static constexpr bool checks = valid<CheckCall, Op, Element, Context>;
+  static constexpr bool judges = checks || (!reduces && valid<EarlyVerdictCall, Op, Summary>);
   using Accumulator = ResultOr<Nothing, CheckCall, Op, Element, Context>;
 
   static BPLG_FN Summary start(const Op& op, const Item& item) { return op.start(enter_tree(op, item)); }
@@ -120,12 +124,12 @@ struct TreeOf {
   }
 
   static BPLG_FN Output leave(const Op& op, const Item& item, const Context& context, Accumulator& total) {
-    if constexpr (judges) total = op.combine(total, op.check(enter_tree(op, item), context));
+    if constexpr (checks) total = op.combine(total, op.check(enter_tree(op, item), context));
     return leave_tree(op, item, context);
   }
 
   static BPLG_FN Accumulator combine(const Op& op, const Accumulator& a, const Accumulator& b) {
-    if constexpr (judges) {
+    if constexpr (checks) {
       return op.combine(a, b);
     } else {
       return a;
@@ -134,8 +138,10 @@ struct TreeOf {
 
   static BPLG_FN Verdict verdict(const Op& op, const Summary& summary, const Accumulator& total,
                                  Size length) {
-    if constexpr (judges) {
+    if constexpr (checks) {
       return op.verdict(summary, total, length);
+    } else if constexpr (judges) {
+      return op.verdict(summary, length);
     } else {
       return Verdict::keep(0);
     }

@@ -79,12 +79,13 @@ class Lowering {
         Step& step = sweeps[s].chain.steps[i];
         step.policy = {{}, default_source};
         if (step.kind == Kind::map || step.kind == Kind::route || !step.takes_policy) continue;
-        if (step.tree.retries) {
+        if (step.tree.retries && i > 0) {
           step.policy = sweeps[s].chain.steps.front().policy;
           continue;
         }
         step.policy =
             chosen != nullptr ? *chosen : policy_for({key_of(step, sweeps[s]), &recorded[s].chain.steps[i]});
+        if (step.tree.has_circuit) step.policy.policy = fitted_to_circuit(step.policy.policy);
         validate_policy(step);
       }
     }

@@ -107,6 +107,12 @@ TreeFacts tree_facts() {
     facts.state_bytes = sizeof(typename R::State);
     facts.progress_bytes = sizeof(typename R::Progress);
   }
+  if constexpr (has_circuit<Op>) {
+    static_assert(!R::iterates, "bplg: a Tree that iterates cannot have a Circuit");
+    facts.has_circuit = true;
+    facts.dense_circuit = CircuitOf<Op, T>::dense;
+    facts.fold_bytes = CircuitOf<Op, T>::state_bytes;
+  }
   facts.reduces = T::reduces;
   facts.judges = T::judges;
   facts.sequential = is_sequential<Op>;

@@ -27,8 +27,10 @@ std::vector<Operand> scratch_after(Planner& planner, const Sweep& sweep, const S
   return arrays;
 }
 
-void check_retries(const std::vector<Step>& steps) {
-  if (steps.front().tree.retries) fail(steps.front().name, " retries, but follows no Tree");
+void check_retries(const Sweep& sweep) {
+  const std::vector<Step>& steps = sweep.chain.steps;
+  if (steps.front().tree.retries && sweep.outputs.size() == steps.front().output.arrays.size())
+    fail(steps.front().name, " retries, but follows no Tree, and has no output with the codes of one");
   for (std::size_t i = 1; i < steps.size(); ++i) {
     const Step& before = steps[i - 1];
     const Step& step = steps[i];
@@ -45,8 +47,11 @@ void check_retries(const std::vector<Step>& steps) {
 void finish_tree(Planner& planner, Sweep& sweep) {
   const Chain& chain = sweep.chain;
   const Step& step = chain.steps.front();
-  check_retries(chain.steps);
-  for (Step& each : sweep.chain.steps) each.tree.serial &= !each.tree.reduces && !each.tree.iterates();
+  check_retries(sweep);
+  for (Step& each : sweep.chain.steps) {
+    each.tree.serial &= !each.tree.reduces && !each.tree.iterates() && !each.tree.has_circuit;
+    each.tree.retried |= &each != &chain.steps.back();
+  }
   sweep.inputs.insert(sweep.inputs.end(), sweep.beside.begin(), sweep.beside.end());
   sweep.beside.clear();
 

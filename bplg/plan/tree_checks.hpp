@@ -22,6 +22,22 @@ using CombineCall = decltype(some<const Op&>().combine(some<Accumulator>(), some
 template <class Op, class Summary, class Accumulator>
 using VerdictCall = decltype(some<const Op&>().verdict(some<Summary>(), some<Accumulator>(), Size{}));
 
+template <class Op, class State, class Context>
+using CloseCall = decltype(some<Context&>() = some<const Op&>().close(some<State>(), some<State>(), some<State>(),
+                                                                      some<Context>(), true, true));
+
+template <class Op, class Element, class Context>
+constexpr bool has_sound_circuit() {
+  if constexpr (!has_circuit<Op>) {
+    return true;
+  } else if constexpr (is_sequential<Op> || !valid<OpenCall, Op, Element, Context>) {
+    return false;
+  } else {
+    using Facts = CircuitFacts<OpenCall<Op, Element, Context>, typename Op::Circuit>;
+    return valid<CloseCall, Op, typename Facts::Last, Context>;
+  }
+}
+
 // After the up-sweep is known to be sound.
 template <class Op, class Item, bool NeedsVerdict>
 constexpr bool check_down_sweep() {
@@ -66,6 +82,11 @@ constexpr bool check_down_sweep() {
     static_assert(never<Op>,
                   "bplg: a Tree with a check needs `Accumulator combine(Accumulator, Accumulator) const` and "
                   "`bplg::Verdict verdict(Summary, Accumulator, Size length) const`");
+  } else if constexpr (!has_sound_circuit<Op, Element, Context>()) {
+    static_assert(never<Op>,
+                  "bplg: a Tree with a Circuit is not sequential, and needs `State open(Element, Context, bool "
+                  "is_first, bool is_last) const` and `Context close(State left, State self, State right, "
+                  "Context, bool is_first, bool is_last) const`");
   } else {
     return true;
   }

@@ -33,6 +33,22 @@ FamilyOptions options_for(Axes axes, const Context& context) {
 // The result of `measure` for this key, remembered as plans are.
 std::size_t workspace_bytes(const detail::PlanKey& key, const std::function<std::size_t()>& measure);
 
+// If the context has an allocator, this takes measure() bytes from it, and lends them to the options' run.
+class Workspace {
+ public:
+  template <class Measure>
+  Workspace(const Context& context, Options& options, const Measure& measure) {
+    const nb::handle allocator = std::get<4>(context);
+    const std::size_t bytes = allocator.is_none() ? 0 : measure();
+    if (bytes == 0) return;
+    const OutputView& memory = memory_.emplace(allocator(bytes)).output();
+    options.run.workspace = {memory.data(), static_cast<std::size_t>(memory.size()) * size_of(memory.type())};
+  }
+
+ private:
+  std::optional<Array> memory_;
+};
+
 // Runs `call`, which reads `options`, without the GIL. The library's direct calls keep their own plans, so
 // `key` and `make` serve only to size a workspace, when the context has an allocator to take it from.
 // If the context has KeptPlans, `make` gives them their plan for `arrays`, and later `execute` runs it.
@@ -49,16 +65,10 @@ void run(const Context& context, Options& options, Key key, ListArrays arrays, M
     entry = kept.find(arrays(), options);
   }
 
-  std::optional<Array> workspace;
-  if (const nb::handle allocator = std::get<4>(context); !allocator.is_none()) {
+  const Workspace workspace(context, options, [&] {
     const auto measure = [&] { return make().workspace_bytes(); };
-    const std::size_t bytes = entry != nullptr ? entry->workspace_bytes : workspace_bytes(key(), measure);
-    if (bytes > 0) {
-      const OutputView& memory = workspace.emplace(allocator(bytes)).output();
-      options.run.workspace = {memory.data(),
-                               static_cast<std::size_t>(memory.size()) * size_of(memory.type())};
-    }
-  }
+    return entry != nullptr ? entry->workspace_bytes : workspace_bytes(key(), measure);
+  });
   const nb::gil_scoped_release released;
   if (entry != nullptr) {
     execute(std::any_cast<const decltype(make())&>(entry->plan));
@@ -92,6 +102,6 @@ struct Function {
 
 void bind_transforms(nb::module_& module);
 void bind_families(nb::module_& module);
-void bind_tridiagonal(nb::module_& module);
+void bind_solvers(nb::module_& module);
 
 }  // namespace bplg::python

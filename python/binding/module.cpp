@@ -82,5 +82,5 @@ NB_MODULE(_core, module) {  // NOLINT(readability-identifier-naming)
   bplg::python::bind_kept_plans(module);
   bplg::python::bind_transforms(module);
   bplg::python::bind_families(module);
-  bplg::python::bind_tridiagonal(module);
+  bplg::python::bind_solvers(module);
 }

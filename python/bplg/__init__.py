@@ -1,4 +1,4 @@
-"""Transforms, tridiagonal solvers, convolution, scans and sorting, on the CPU or a CUDA GPU.
+"""Transforms, banded and Poisson solvers, convolution, scans and sorting, on the CPU or a CUDA GPU.
 
 The functions take the arrays of NumPy, CuPy, PyTorch and JAX, and return arrays of the same library. Work
 runs where the data lives; `device="cuda"` sends host data to a GPU and back. `bplg.fft` has the transforms of
@@ -6,10 +6,12 @@ runs where the data lives; `device="cuda"` sends host data to a GPU and back. `b
 """
 
 from . import fft
+from ._banded import TridiagonalFactors, factor_tridiagonal, solve_pentadiagonal, solve_tridiagonal
 from ._core import version as __version__
 from ._errors import ArgumentError, CompileError, DeviceError, Error, IllConditionedWarning, PolicyError
 from ._families import convolve, intt, ntt, sort, wht
 from ._plan import Plan, plan
+from ._poisson import solve_poisson
 from ._process import (
     cache_bytes,
     cache_limit,
@@ -22,10 +24,10 @@ from ._process import (
     why_no_gpu,
 )
 from ._scans import recurrence, reduce, scan
-from ._tridiagonal import solve_tridiagonal
 
 __all__ = [
-    "fft", "solve_tridiagonal", "convolve", "wht", "ntt", "intt", "scan", "reduce", "recurrence", "sort",
+    "fft", "solve_tridiagonal", "factor_tridiagonal", "TridiagonalFactors", "solve_pentadiagonal",
+    "solve_poisson", "convolve", "wht", "ntt", "intt", "scan", "reduce", "recurrence", "sort",
     "plan", "Plan", "gpu_count", "gpu_name", "why_no_gpu", "use_config",
     "cache_bytes", "cache_limit", "set_cache_limit", "clear_caches", "clear_disk_cache",
     "Error", "ArgumentError", "CompileError", "DeviceError", "PolicyError", "IllConditionedWarning",

@@ -26,7 +26,7 @@ class CompileError(Error):
 
 
 class IllConditionedWarning(RuntimeWarning):
-    """Warns that `solve_tridiagonal` met a matrix that is singular, or too near it to trust the solution.
+    """Warns that a banded solver met a matrix that is singular, or too near it to trust the solution.
 
     The solution has a small residual, but may be far from the true one.
     """

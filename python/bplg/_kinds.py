@@ -107,6 +107,10 @@ class Kind:
         """A copy in another type, which may round or wrap."""
         return x.astype(name)
 
+    def host_copy(self, x: Array) -> Array:
+        """As a new array of NumPy's. It waits for a GPU."""
+        return np.array(x)
+
     def empty(self, shape: Shape, name: str) -> Array:
         """Memory to export and write. Only `finish` makes it an array of this kind."""
         return np.empty(shape, _DTYPES[name])
@@ -221,6 +225,10 @@ class _CuPy(_Foreign):
         with self.example.device:
             return x.astype(name)
 
+    def host_copy(self, x: Array) -> Array:
+        with self.example.device:
+            return self.xp.asnumpy(x)
+
     def empty(self, shape: Shape, name: str) -> Array:
         with self.example.device:
             return self.xp.empty(shape, name)
@@ -264,6 +272,9 @@ class _Torch(_Foreign):
 
     def convert(self, x: Array, name: str) -> Array:
         return x.to(getattr(self.xp, name))
+
+    def host_copy(self, x: Array) -> Array:
+        return np.array((x.float() if self.type_of(x) == "bfloat16" else x).cpu().numpy())
 
     def empty(self, shape: Shape, name: str) -> Array:
         return self.xp.empty(shape, dtype=getattr(self.xp, name), device=self.example.device)

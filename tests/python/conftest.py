@@ -30,7 +30,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 if os.environ.get("BPLG_TEST_INSTALLED") != "1":  # with which they test the bplg that pip installed
     os.environ["PYTHONPATH"] = str(BUILD / "python")
     sys.path.insert(0, str(BUILD / "python"))
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "hard_systems")
 
 
 @pytest.fixture

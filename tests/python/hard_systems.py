@@ -100,41 +100,57 @@ def phases(random, shape, exact):
     return np.exp(2j * np.pi * random.random(shape))
 
 
+def within(sides, n, periodic):
+    """Whole diagonals, with zeros for the corners unless it is periodic."""
+    columns = np.arange(n) + np.arange(len(sides))[:, None] - len(sides) // 2
+    return np.array([np.full(n, side, float) for side in sides]) * (periodic | (columns >= 0) & (columns < n))
+
+
 def batch(matrices, n, random, dtype, *, periodic=False, span=0, exact=False):
-    """Names, and the four arrays. Each matrix comes with ones, an impulse and noise on the right.
+    """Names, and the arrays. Each matrix comes with ones, an impulse and noise on the right.
 
     Rows and columns are scaled by powers of two up to 2^±span, and if complex turned by any angle.
     """
     names, systems = [], []
     for name, *sides in matrices:
         for rhs in np.ones(n), np.eye(1, n, random.integers(n))[0], random.uniform(-1, 1, n):
-            lower, diagonal, upper = (np.full(n, side, float) for side in sides)
-            lower[0] *= periodic
-            upper[-1] *= periodic
+            diagonals = within(sides, n, periodic)
             rows, columns = 2.0 ** random.integers(-span, span + 1, (2, n))
             if np.dtype(dtype).kind == "c":
                 rows, columns = [rows, columns] * phases(random, (2, n), exact)
             names.append(name)
-            scaled = lower * np.roll(columns, 1), diagonal * columns, upper * np.roll(columns, -1), rhs
-            systems.append([part * rows for part in scaled])
+            scaled = [each * np.roll(columns, len(sides) // 2 - k) for k, each in enumerate(diagonals)]
+            systems.append([part * rows for part in (*scaled, rhs)])
     return np.array(names), np.ascontiguousarray(np.swapaxes(systems, 0, 1), dtype)
 
 
+def times(diagonals, x):
+    return sum(diagonal * np.roll(x, len(diagonals) // 2 - k, -1) for k, diagonal in enumerate(diagonals))
+
+
 def errors(system, x):
-    """The componentwise and the normwise backward error along the last axis, in units of ε."""
+    """The componentwise and the normwise backward error along the last axis, in units of ε. Of any band."""
     limits = np.finfo(x.dtype)
-    lower, diagonal, upper, rhs, x = (np.asarray(part, np.clongdouble) for part in (*system, x))
-
-    def times(lower, diagonal, upper, x):
-        return lower * np.roll(x, 1, -1) + diagonal * x + upper * np.roll(x, -1, -1)
-
+    *diagonals, rhs, x = (np.asarray(part, np.clongdouble) for part in (*system, x))
     with np.errstate(invalid="ignore"):
-        residual = abs(times(lower, diagonal, upper, x) - rhs)
-        sizes = abs(lower), abs(diagonal), abs(upper)
-        terms = times(*sizes, np.maximum(abs(x), limits.tiny / limits.eps)) + abs(rhs)
+        residual = abs(times(diagonals, x) - rhs)
+        sizes = [abs(diagonal) for diagonal in diagonals]
+        terms = times(sizes, np.maximum(abs(x), limits.tiny / limits.eps)) + abs(rhs)
         norms = sum(sizes).max(-1) * np.maximum(abs(x).max(-1), limits.tiny) + abs(rhs).max(-1)
         componentwise = np.where(residual == 0, 0, residual / terms).max(-1)
         return componentwise / limits.eps, np.where(norms == 0, 0, residual.max(-1) / norms) / limits.eps
+
+
+def assert_none(names, failed, *context):
+    assert not failed.any(), (names[failed].tolist(), *context)
+
+
+def assert_statuses_are_true(names, system, x, status, *context):
+    componentwise, normwise = errors(system, x)
+    assert_none(names, (status == 0) & ~(componentwise <= 32), *context)
+    assert_none(names, (status <= 1) & ~(normwise <= 16), *context)
+    assert not x[status == 2].any()
+    assert np.isnan(x[status == 3]).all()
 
 
 def lapack_error(system):

@@ -4,12 +4,12 @@ import os
 
 import numpy as np
 import pytest
-from hard_systems import batch, errors, exact_solution, hard, lapack_error, singular, well_conditioned
+from hard_systems import assert_none, assert_statuses_are_true, batch, errors, exact_solution, hard, lapack_error, singular, well_conditioned
 
 import bplg
 
 FULL = os.environ.get("BPLG_TEST_FULL") == "1"
-UNPIVOTED = ["thomas", "cr", "pcr", "wang_mou"]
+UNPIVOTED = ["thomas", "cr", "pcr", "wang_mou", "ladner_fischer"]
 
 
 def solve(system, **options):
@@ -25,18 +25,6 @@ def problems(device, dtypes="fdFD", lengths=(1, 2, 3, 5, 16, 65, 300)):
             spans = [0, 20] + [200] * (np.finfo(dtype).bits == 64)
             for span in spans * (10 if FULL and device == "cpu" else 1):
                 yield n, dtype, span
-
-
-def assert_none(names, failed, *context):
-    assert not failed.any(), (names[failed].tolist(), *context)
-
-
-def assert_statuses_are_true(names, system, x, status, *context):
-    componentwise, normwise = errors(system, x)
-    assert_none(names, (status == 0) & ~(componentwise <= 32), *context)
-    assert_none(names, (status <= 1) & ~(normwise <= 16), *context)
-    assert not x[status == 2].any()
-    assert np.isnan(x[status == 3]).all()
 
 
 @pytest.mark.parametrize("method", ["auto", "qr"])

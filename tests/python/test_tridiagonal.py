@@ -32,7 +32,7 @@ def test_small_systems_have_their_known_answers(system, options, answer):
     assert_close(bplg.solve_tridiagonal(*system, **options), np.array(answer, float))
 
 
-@pytest.mark.parametrize("method", ["auto", "qr", "thomas", "cr", "pcr", "wang_mou"])
+@pytest.mark.parametrize("method", ["auto", "qr", "thomas", "cr", "pcr", "wang_mou", "ladner_fischer"])
 def test_each_method_solves_a_batch(method):
     lower, upper, rhs = (noise((5, 33), seed=seed) for seed in range(3))
     lower[:, 0] = upper[:, -1] = 0

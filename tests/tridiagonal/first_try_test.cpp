@@ -9,7 +9,7 @@
 namespace bplg::test {
 namespace {
 
-namespace solver = detail::tridiagonal;
+namespace solver = detail::banded;
 
 struct Matrix {
   const char* name;
@@ -60,7 +60,7 @@ Size pending(const Matrix& given, Size count, Size n, Types types, bool periodic
   detail::Planner planner({}, {views[0], views[1], views[2], views[3], x}, {x, outcome});
   const detail::Sweep systems = solver::describe_systems(planner, views, 1, periodic);
   solver::try_in_turn(planner, {solver::first_try_step(systems)}, systems);
-  detail::program_of(planner.finish()).run(views.data(), solver::positions, {});
+  detail::program_of(planner.finish()).run(views.data(), views.size(), {});
   const Numbers codes = status.values();
   return std::count(codes.begin(), codes.end(), double{Verdict::pending});
 }

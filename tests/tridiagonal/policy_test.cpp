@@ -9,7 +9,7 @@
 namespace bplg::test {
 namespace {
 
-namespace tuning = detail::tridiagonal;
+namespace tuning = detail::banded;
 
 std::vector<PassInfo> passes_of(const TridiagonalOptions& options, const Dims& shape = {40, 48}) {
   const auto array = view(static_cast<float*>(nullptr), shape);

@@ -71,7 +71,7 @@ class TreeChunk : public TreeStaging {
     const Level level(s_, own_, s_.of_strips);
     const Size nodes = strips();
     for (Size r = 0; r < nodes; ++r) fold(r, level.summary(r));
-    level.merge(nodes, strip_length, body_length_);
+    level.merge(nodes, s_.strip_length, body_length_);
     if (s_.along_line) merge_lanes(level.summary(0));
     if (result != nullptr && result != level.summary(0))
       std::memcpy(result, level.summary(0), loops_.summary_bytes);
@@ -83,7 +83,7 @@ class TreeChunk : public TreeStaging {
     if (context != level.context(0)) std::memcpy(level.context(0), context, loops_.context_bytes);
     if (s_.step.tree.judges) std::memset(accumulator, 0, (has_tail() ? 2 : 1) * loops_.accumulator_bytes);
     if (s_.along_line) split_lanes(level.context(0), accumulator + loops_.accumulator_bytes);
-    level.split(strips(), strip_length, body_length_);
+    level.split(strips(), s_.strip_length, body_length_);
     for (Size r = strips() - 1; r >= 0; --r)  // the last is the likeliest to be in the cache
       unfold(r, level.context(r), accumulator);
   }

@@ -121,7 +121,7 @@ class Group : TreeChunk {
       if (stores) chunk.store(nullptr);
     });
 
-    if (!s_.step.tree.judges) return;
+    if (loops_.combine == nullptr) return;
     for (Size c = 1; c < s_.chunks; ++c) loops_.combine(op_, accumulator(0), accumulator(c));
     for (int span = 1; s_.along_line && span < loops_.lanes; span *= 2)
       loops_.combine(op_, accumulator(0), shifted(accumulator(0), loops_.accumulator_bytes, span));

@@ -46,7 +46,6 @@ TreeSchedule::TreeSchedule(const Sweep& lines, std::size_t step_number, Isa set)
       length(step.input_length),
       inputs(static_cast<int>(lines.inputs.size())),
       has_codes(lines.outputs.size() > step.output.arrays.size()),
-      retried(step_number + 1 < lines.chain.steps.size()),
       along_line(lanes_along_line(step, batch, loops)),
       in_sequence(step.tree.in_sequence()),
       lane_length(along_line ? length / loops.lanes : length),
@@ -74,10 +73,11 @@ TreeSchedule::TreeSchedule(const Sweep& lines, std::size_t step_number, Isa set)
                      ? lane_length
                      : std::max<Size>(chunk_bytes / element_bytes / strip_length, 1) * strip_length;
   chunks = divide_up(lane_length, chunk_length);
+  if (step.tree.has_circuit) strip_length = chunk_length;
 
   const auto reserve = [&](Size bytes) {
     const Size offset = scratch_bytes;
-    scratch_bytes += round_up(bytes, alignment) + alignment;  // so that equal arrays use different cache sets
+    scratch_bytes += round_up(bytes, cache_line_bytes) + cache_line_bytes;  // so that equal arrays use different cache sets
     return offset;
   };
   const auto reserve_level = [&](Size nodes) {

@@ -5,14 +5,14 @@
 // depend on the shape alone, so the bits do not depend on the threads.
 #pragma once
 
-#include <bplg/cpu/kernels/tree_loops.hpp>
+#include <bplg/cpu/kernels/tree_calls.hpp>
 #include <bplg/cpu/simd/tree_lanes.hpp>
 #include <bplg/ir/tree_batch.hpp>
 
 namespace bplg::detail::cpu {
 
 // A merge and its split cost about as much as four elements, and rounding errors grow with a strip's length.
-inline constexpr Size strip_length = 64;
+inline constexpr Size usual_strip_length = 64;
 
 // The offsets of the arrays for the nodes of one level of cuts. Node i has the factors of the merge in which
 // it was the right part.
@@ -43,12 +43,12 @@ struct TreeSchedule {
   int inputs;
   std::vector<TreeArray> arrays;  // the inputs, then the outputs
   bool has_codes;                 // the sweep's array after those
-  bool retried;                   // another step follows, which needs the inputs of the pending lines intact
 
   bool along_line;
   bool in_sequence;           // each strip goes on from the one before, and nothing merges
   Size lane_length, tail;     // the first is of all its chunks together
   Size chunk_length, chunks;  // in a lane; the tail is not counted
+  Size strip_length = usual_strip_length;  // a circuit takes a whole chunk
 
   Size chunk_elements() const { return chunk_length * (along_line ? loops.lanes : 1); }
   bool reads_once() const { return chunks == 1 || step.tree.reduces || (step.tree.causal && !in_sequence); }

@@ -5,6 +5,7 @@
 #include <bplg/cpu/exec/tree_group.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace bplg::detail::cpu {
@@ -46,7 +47,7 @@ class TreeStaging {
     if (has_tail()) place(tail_, s_.length - s_.tail, 0);
   }
 
-  Size strips() const { return divide_up(body_length_, strip_length); }
+  Size strips() const { return divide_up(body_length_, s_.strip_length); }
 
   // Stores the lines that their verdicts keep, or all.
   void store(const Verdict* verdicts) const {
@@ -89,8 +90,8 @@ class TreeStaging {
   Span whole() const { return {0, body_length_, 0}; }
   Span tail() const { return {0, s_.tail, s_.chunk_length}; }
   Span strip_of(Size r) const {
-    const Size first = r * strip_length;
-    return {first, std::min(strip_length, body_length_ - first), first};
+    const Size first = r * s_.strip_length;
+    return {first, std::min(s_.strip_length, body_length_ - first), first};
   }
 
   void load(const Lanes& lanes, const Span& span) const {
@@ -174,9 +175,9 @@ class TreeStaging {
     strip.ahead_step = by_rows ? step : step * loops_.lanes;
     strip.ahead_mask = 2 * std::abs(strip.ahead_step) <= cache_line ? 1 : 0;
     const Size lane =
-        by_rows || s_.along_line ? 0 : (body_.origin + begin) / strip_length & (loops_.lanes - 1);
+        by_rows || s_.along_line ? 0 : (body_.origin + begin) / s_.strip_length & (loops_.lanes - 1);
     const Size first = s_.along_line ? s_.chunk_elements() + begin * loops_.lanes
-                                     : begin + (loops_.lanes - lane) * strip_length;
+                                     : begin + (loops_.lanes - lane) * s_.strip_length;
     for (int k = 0; k < arrays_; ++k) {
       const int like = s_.arrays[k].step == step ? k : leader;  // one laid out otherwise is passed over
       strip.ahead[k] = s_.chunks == 1 ? lines_[count_ - 1].arrays[like] +

@@ -3,69 +3,19 @@
 // cpu/exec/tree_group.cpp.
 #pragma once
 
-#include <bplg/cpu/simd/isa.hpp>
-#include <bplg/ir/sweep.hpp>
+#include <bplg/cpu/kernels/tree_calls.hpp>
 #include <bplg/network/tree_rounds.hpp>
 
 #if !defined(__CUDACC__)
 #include <bplg/cpu/kernels/position.hpp>
+#include <bplg/cpu/kernels/tree_circuit_loops.hpp>
+#include <bplg/cpu/kernels/tree_panel_loop.hpp>
 #endif
 
 #include <algorithm>
 #include <cstring>
 
 namespace bplg::detail::cpu {
-
-// Consecutive elements of every lane, which one loop folds.
-struct TreeStrip {
-  // Element i of array k, an input or else an output, is the pack at values[k] + i · steps[k].
-  std::byte* values[max_slots];
-  Size steps[max_slots];
-  Size count;
-  std::byte* factors;
-
-  // The elements that the given summary already holds, where strips are taken in sequence and not merged.
-  Size earlier;
-
-  // Lane l of element i is element index + l · spacing + i of line problems[l].
-  Size length, index, spacing;
-  const Size* problems;
-
-  std::byte* states;      // of an operator that iterates
-  const std::byte* root;  // its Progress, or what the root of a reduction gave
-
-  // Memory that will be wanted later, for each array. A fold is a chain of dependent steps, so fetching it
-  // meanwhile is free.
-  const std::byte* ahead[max_slots];
-  Size ahead_step;
-  Size ahead_mask;  // an element whose index has one of these bits shares its cache line with an earlier one
-};
-
-// The first argument of each loop is the operator, and those that it has no use for are null. An unfold
-// leaves the context of the earlier elements. An operator that iterates unfolds into the states. `conclude`
-// turns those, or the root of a reduction, into the outputs.
-struct TreeLoops {
-  int lanes, lane_bytes;  // the widest scalar fills a register
-  bool shifts;            // its values are made of such scalars alone, so lanes can move to meet one another
-  Size summary_bytes, merge_bytes, fold_bytes, context_bytes, accumulator_bytes, state_bytes;
-  Size progress_bytes, progress_field_bytes;
-
-  void (*fold)(const void*, const TreeStrip*, std::byte* summary);
-  void (*merge)(const void*, std::byte* left, const std::byte* right, Cut, std::byte* factors);
-  void (*root)(const void*, std::byte* summary, Size length, std::byte* context);
-  void (*split)(const void*, std::byte* left, const std::byte* factors, Cut, std::byte* right);
-  void (*unfold)(const void*, const TreeStrip*, std::byte* context, std::byte* accumulator);
-  void (*combine)(const void*, std::byte* accumulator, const std::byte* other);
-  void (*conclude)(const void*, const TreeStrip*);
-};
-
-struct TreeKernels {
-  TreeLoops (*loops)(Isa);
-  // The verdict of one of `lanes` lanes. A review updates that lane of the progress.
-  Verdict (*judge)(const void*, const std::byte* summary, const std::byte* accumulator, std::byte* progress,
-                   int lanes, int lane, Size length);
-  void (*blank)(const void*, int code, int output, void* value);
-};
 
 #if defined(__CUDACC__)
 
@@ -108,7 +58,7 @@ class TreeCode {
                  [&](std::byte* field, Size at, Size bytes) { std::memcpy(progress + at, field, bytes); });
       return verdict;
     } else {
-      return op_at(op).verdict(lane_of<typename Scalar::Summary>(summary, lanes, lane),
+      return Scalar::verdict(op_at(op), lane_of<typename Scalar::Summary>(summary, lanes, lane),
                                lane_of<typename Scalar::Accumulator>(accumulator, lanes, lane), length);
     }
   }
@@ -140,6 +90,11 @@ class TreeCode {
     using R = Rounds<Op, Item>;
     using T = RoundOf<Op, Item>;
   };
+
+  static constexpr bool has_panels = valid<DeclaredSharedInputs, Op> && !iterates && !Scalar::reduces &&
+                                     !has_circuit<Op> && !is_hooked<Op>;
+  template <int Bytes, class P = Packs<Bytes> >
+  using PanelsOf = PanelLoop<Op, In, typename P::T, typename P::Item, Scalar, P::lanes, Bytes == 64 ? 32 : 16>;
 
   static BPLG_FN const Op& op_at(const void* object) { return *static_cast<const Op*>(object); }
 
@@ -211,11 +166,12 @@ class TreeCode {
       copy(*given, strip);
       const Size ahead_step = given->ahead_step;
       const Size ahead_mask = given->ahead_mask;
-      auto* const factors = reinterpret_cast<typename T::FoldFactors*>(strip.factors);
+      [[maybe_unused]] auto* const factors = reinterpret_cast<typename T::FoldFactors*>(strip.factors);
       typename T::Summary summary = T::start(op, read<Bytes>(strip, 0));
       if (strip.earlier > 0) summary = at<typename T::Summary>(result);
       for (Size i = is_sequential<Op> || strip.earlier > 0 ? 0 : 1; i < strip.count; ++i) {
-        factors[i] = T::fold(op, summary, read<Bytes>(strip, i), strip.earlier + i);
+        [[maybe_unused]] const auto saved = T::fold(op, summary, read<Bytes>(strip, i), strip.earlier + i);
+        if constexpr (!has_circuit<Op>) factors[i] = saved;
         if (((i - 1) & ahead_mask) != 0) continue;
         BPLG_UNROLL
         for (int k = 0; k < inputs + outputs; ++k) __builtin_prefetch(given->ahead[k] + i * ahead_step, 0, 2);
@@ -269,18 +225,60 @@ class TreeCode {
           write<Bytes>(strip, i, T::leave(op, item, own, accumulator));
         }
       };
-      const auto unfold = [&](Size i, Size left) BPLG_INLINE {
-        const auto item = read<Bytes>(strip, i);
-        leave(i, item, T::unfold(op, context, factors[i], item, left));
-      };
-      // The second element is often a special case, and is kept out of the loop.
-      const bool starts = !is_sequential<Op> && strip.earlier == 0;
-      for (Size i = strip.count - 1, least = starts ? 2 : 0; i >= least; --i)
-        unfold(i, std::max<Size>(strip.earlier + i, 2));
-      if (starts && strip.count > 1) unfold(1, 1);
-      if (starts) leave(0, read<Bytes>(strip, 0), context);
+      if constexpr (iterates) {
+        // Such an operator is large, and one copy of it is slow enough to compile.
+        for (Size i = strip.count - 1; i >= 0; --i) {
+          const auto item = read<Bytes>(strip, i);
+          leave(i, item, i > 0 ? T::unfold(op, context, factors[i], item, i) : context);
+        }
+      } else {
+        const auto unfold = [&](Size i, Size left) BPLG_INLINE {
+          const auto item = read<Bytes>(strip, i);
+          leave(i, item, T::unfold(op, context, factors[i], item, left));
+        };
+        // The second element is often a special case, and is kept out of the loop.
+        const bool starts = !is_sequential<Op> && strip.earlier == 0;
+        for (Size i = strip.count - 1, least = starts ? 2 : 0; i >= least; --i)
+          unfold(i, std::max<Size>(strip.earlier + i, 2));
+        if (starts && strip.count > 1) unfold(1, 1);
+        if (starts) leave(0, read<Bytes>(strip, 0), context);
+      }
       at<typename T::Context>(whole) = context;
       at<typename T::Accumulator>(total) = accumulator;
+    }
+  };
+
+  // In place of Unfold. Each element's factors have room for two states.
+  struct RunCircuit {
+    template <int Bytes>
+    static BPLG_FN void run(const void* object, const TreeStrip* given, std::byte* whole, std::byte* total) {
+      using T = typename Packs<Bytes>::T;
+      const Op op = op_at(object);
+      TreeStrip strip;
+      copy(*given, strip);
+      const Size last = strip.count - 1;
+      const typename T::Context range = at<typename T::Context>(whole);
+      auto* const opened = reinterpret_cast<OpenedState<Op, T>*>(strip.factors);
+      for (Size i = 0; i <= last; ++i)
+        opened[i] = op.open(enter_tree(op, read<Bytes>(strip, i)), range, i == 0, i == last);
+      const auto* const states = run_circuit(opened, strip.factors + strip.count * CircuitOf<Op, T>::state_bytes,
+                                             strip.count, typename Op::Circuit{});
+      const typename CircuitOf<Op, T>::Last zeros{};
+      typename T::Accumulator accumulator = at<typename T::Accumulator>(total);
+      for (Size i = 0; i <= last; ++i) {
+        const typename T::Context own = op.close(i > 0 ? states[i - 1] : zeros, states[i],
+                                                 i < last ? states[i + 1] : zeros, range, i == 0, i == last);
+        write<Bytes>(strip, i, T::leave(op, read<Bytes>(strip, i), own, accumulator));
+      }
+      at<typename T::Accumulator>(total) = accumulator;
+    }
+  };
+
+  struct Panels {
+    template <int Bytes>
+    static BPLG_FN void run(const void* object, TreePanels* job) {
+      const Op op = op_at(object);
+      PanelsOf<Bytes>::run(op, *job);
     }
   };
 
@@ -320,8 +318,8 @@ class TreeCode {
     using T = typename P::T;
     constexpr int W = P::lanes;
     static_assert(
-        !T::judges || (is_uniform<typename Scalar::Summary, typename T::Summary, W> &&
-                       is_uniform<typename Scalar::Accumulator, typename T::Accumulator, W>),
+        (!T::judges || is_uniform<typename Scalar::Summary, typename T::Summary, W>)&&(
+            !T::checks || is_uniform<typename Scalar::Accumulator, typename T::Accumulator, W>),
         "bplg: in a Tree that judges, the fields of the Summary must be packs of one width, as a V is, "
         "and so must those of the Accumulator");
     TreeLoops all{};
@@ -329,7 +327,7 @@ class TreeCode {
     all.lane_bytes = lane_bytes;
     all.shifts = can_shift<typename Scalar::Summary, typename T::Summary, W> &&
                  (T::reduces || can_shift<typename Scalar::Context, typename T::Context, W>)&&(
-                     !T::judges || can_shift<typename Scalar::Accumulator, typename T::Accumulator, W>);
+                     !T::checks || can_shift<typename Scalar::Accumulator, typename T::Accumulator, W>);
     all.summary_bytes = sizeof(typename T::Summary);
     all.merge_bytes = sizeof(typename T::MergeFactors);
     all.fold_bytes = sizeof(typename T::FoldFactors);
@@ -346,25 +344,20 @@ class TreeCode {
     pick<Set, Root>(all.root);
     if constexpr (!is_sequential<Op>) pick<Set, Merge>(all.merge);
     if constexpr (!is_sequential<Op> && !T::reduces) pick<Set, Split>(all.split);
-    if constexpr (!T::reduces) pick<Set, Unfold>(all.unfold);
-    if constexpr (T::judges) pick<Set, Combine>(all.combine);
+    if constexpr (has_circuit<Op>) {
+      all.fold_bytes = 2 * CircuitOf<Op, T>::state_bytes;
+      pick<Set, RunCircuit>(all.unfold);
+    } else if constexpr (!T::reduces) {
+      pick<Set, Unfold>(all.unfold);
+    }
+    if constexpr (T::checks) pick<Set, Combine>(all.combine);
+    if constexpr (has_panels) {
+      all.shared_inputs = Op::shared_inputs;
+      all.panel_packs = PanelsOf<register_bytes(Set)>::packs;
+      pick<Set, Panels>(all.panels);
+    }
     if constexpr (iterates || T::reduces) pick<Set, Conclude>(all.conclude);
     return all;
-  }
-
-  // Calls f(field, its offset in packs, its bytes) for each field of one lane.
-  template <class T, class F>
-  static void for_fields(T& value, int lanes, int lane, const F& f) {
-    for (Size field = 0; field < field_count<T>; ++field)
-      f(bytes_at(value) + field * alignof(T), (field * lanes + lane) * alignof(T), alignof(T));
-  }
-
-  template <class T>
-  static T lane_of(const std::byte* packs, int lanes, int lane) {
-    T value{};
-    for_fields(value, lanes, lane,
-               [&](std::byte* field, Size at, Size bytes) { std::memcpy(field, packs + at, bytes); });
-    return value;
   }
 };
 

@@ -78,6 +78,24 @@ BPLG_FN void get_fields(const Packs& value, P* fields) {
     fields[f] = P::load(bytes_at(value) + f * sizeof(P));
 }
 
+// Calls f(field, its offset in packs, its bytes) for each field of one lane.
+template <class T, class F>
+BPLG_FN void for_fields(T& value, int lanes, int lane, const F& f) {
+  BPLG_UNROLL
+  for (Size field = 0; field < field_count<T>; ++field)
+    f(bytes_at(value) + field * alignof(T), (field * lanes + lane) * alignof(T), alignof(T));
+}
+
+template <class T>
+BPLG_FN T lane_of(const std::byte* packs, int lanes, int lane) {
+  T value{};
+  if constexpr (!__is_empty(T)) {
+    for_fields(value, lanes, lane,
+               [&](std::byte* field, Size at, Size bytes) BPLG_INLINE { __builtin_memcpy(field, packs + at, bytes); });
+  }
+  return value;
+}
+
 // Copied whole, a pair of floats would go through memory or an integer register, and stall.
 template <class T, int Count>
 BPLG_FN void copy_by_fields(std::byte* to, const std::byte* from) {

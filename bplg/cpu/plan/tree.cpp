@@ -1,6 +1,6 @@
 // Maps a Tree's lines to packs and threads.
 #include <bplg/core/error.hpp>
-#include <bplg/cpu/exec/tree_group.hpp>
+#include <bplg/cpu/exec/tree_panels.hpp>
 #include <bplg/cpu/plan/tree.hpp>
 
 namespace bplg::detail::cpu {
@@ -30,8 +30,12 @@ class LineCursor {
     line.problem = line_.problem + index_[0] * first.problem;
   }
 
-  void advance() {
-    if (++index_[0] < batch_.axes[0].count) return;
+  // The lines that are left along the first axis, this one included.
+  Size run_length() const { return batch_.axes[0].count - index_[0]; }
+
+  // By at most that many.
+  void advance(Size by = 1) {
+    if ((index_[0] += by) < batch_.axes[0].count) return;
     index_[0] = 0;
     for (std::size_t a = 1; a < batch_.axes.size(); ++a) {
       if (index_[a] + 1 < batch_.axes[a].count) return move(a, 1);
@@ -53,22 +57,35 @@ class LineCursor {
   Size index_[max_rank];
 };
 
+// The code of a pending line is negative. On very short lines this search is much of the time, so it takes
+// dense codes a vector at a time.
+bool any_negative(const std::byte* codes, Size count, Size step) {
+  constexpr Size together = 32;
+  const auto code = [&](Size offset) { return *reinterpret_cast<const int*>(codes + offset); };
+  int bits = 0;
+  Size i = 0;
+  for (; step == sizeof(int) && i + together <= count; i += together) {
+    for (Size j = 0; j < together; ++j) bits |= code((i + j) * Size{sizeof(int)});
+  }
+  for (; i < count; ++i) bits |= code(i * step);
+  return bits < 0;
+}
+
 class TreeTask final : public Task {
  public:
-  TreeTask(const Sweep& sweep, std::size_t step, Isa isa) : schedule_(sweep, step, isa) {}
+  TreeTask(const Sweep& sweep, std::size_t step, Isa isa)
+      : schedule_(sweep, step, isa), panels_(TreePanelBlocks::of(schedule_)) {}
 
   void run(std::byte* const* slots, const Run& run) const override {
-    const Sweep& sweep = schedule_.sweep;
+    if (panels_) return run_panels(*panels_, slots, run);
     const bool retries = schedule_.step.tree.retries;
     const Size problems = schedule_.batch.problems;
     if (retries && !has_pending(slots)) return;
     const int per_pack = schedule_.along_line ? 1 : schedule_.loops.lanes;
     const Size packs = divide_up(problems, Size{per_pack});
-    const Size bytes = problems * schedule_.length * schedule_.arrays.back().bytes * schedule_.inputs;
-    const auto threads = static_cast<int>(std::min<Size>(
-        useful_threads(run.threads, bytes), std::max(packs, schedule_.in_sequence ? 1 : schedule_.chunks)));
+    const int threads = threads_for(run, std::max(packs, schedule_.in_sequence ? 1 : schedule_.chunks));
     const bool divide_chunks = packs < threads;
-    const bool defers_stores = schedule_.retried && schedule_.chunks > 1 && overwrites_input(sweep, slots);
+    const bool defers_stores = must_defer_stores(slots);
     // The states of each group in flight follow the threads' own memory.
     const int groups = divide_chunks ? 1 : threads;
     const Size states = (schedule_.lane_length + schedule_.tail) * schedule_.loops.state_bytes;
@@ -100,12 +117,18 @@ class TreeTask final : public Task {
     PassInfo pass;
     pass.steps = s.step.name + (s.step.tree.retries ? ", on the lines left pending" : "");
     set_source(pass, s.step.policy);
+    if (panels_) {
+      pass.schedule = text("a sequence on panels of ", s.loops.panel_packs, " × ", s.loops.lanes, ' ', name_of(s.isa),
+                           " lanes across the batch");
+      return {pass};
+    }
     pass.schedule = text(s.in_sequence            ? "a sequence"
+                         : s.step.tree.has_circuit ? "a circuit"
                          : s.step.tree.iterates() ? "rounds of a tree"
                                                   : "a tree",
                          " on ", s.loops.lanes, ' ', name_of(s.isa), " lanes ",
                          s.along_line ? "along the line" : "across the batch", ", in strips of ",
-                         std::min(strip_length, s.chunk_length));
+                         std::min(s.strip_length, s.chunk_length));
     if (s.chunks > 1)
       pass.schedule +=
           text("; ", s.chunks, " chunks of ", s.chunk_elements(), s.reads_once() ? "" : ", each read twice");
@@ -116,19 +139,70 @@ class TreeTask final : public Task {
   std::size_t table_bytes() const override { return 0; }
 
  private:
+  int threads_for(const Run& run, Size most) const {
+    const TreeSchedule& s = schedule_;
+    const Size bytes = s.batch.problems * s.length * s.arrays.back().bytes * (s.inputs - s.loops.shared_inputs);
+    return static_cast<int>(std::min<Size>(useful_threads(run.threads, bytes), most));
+  }
+
+  bool must_defer_stores(std::byte* const* slots) const {
+    return schedule_.step.tree.retried && schedule_.chunks > 1 && overwrites_input(schedule_.sweep, slots);
+  }
+
+  void run_panels(const TreePanelBlocks& panels, std::byte* const* slots, const Run& run) const {
+    const Size along = schedule_.batch.axes.front().count;
+    const Size in_a_row = divide_up(along, panels.lines());
+    const Size blocks = schedule_.batch.problems / along * in_a_row;
+    const int threads = threads_for(run, blocks);
+    const bool in_place = overwrites_input(schedule_.sweep, slots);
+    const ThreadScratch scratch(threads, std::max(panels.scratch_bytes(), schedule_.scratch_bytes));
+
+    parallel_for(threads, blocks, [&](Size begin, Size end, int share) {
+      const FlushToZero flush(schedule_.step.tree.flush_to_zero);
+      TreePanelBlocks::Held held;
+      TreeLine ends[2];  // the first line of this block and of the next, in turn
+      Size problem = begin / in_a_row * along + begin % in_a_row * panels.lines();
+      LineCursor cursor(schedule_, slots, problem);
+      cursor.copy_to(ends[begin % 2]);
+      for (Size block = begin; block < end; ++block) {
+        const Size count = std::min(panels.lines(), cursor.run_length());
+        cursor.advance(count);
+        cursor.copy_to(ends[1 - block % 2]);
+        const Size done = panels.run(ends[block % 2], count, ends[1 - block % 2], in_place, scratch.of(share), held);
+        if (done < count) {
+          run_in_packs(slots, problem + done, count - done, scratch, share);
+          held = {};
+        }
+        problem += count;
+      }
+    });
+  }
+
+  void run_in_packs(std::byte* const* slots, Size first, Size count, const ThreadScratch& scratch, int share) const {
+    LineCursor cursor(schedule_, slots, first);
+    for (TreeLine lines[max_lanes]; count > 0; count -= schedule_.loops.lanes) {
+      const auto taken = static_cast<int>(std::min<Size>(count, schedule_.loops.lanes));
+      for (int l = 0; l < taken; ++l, cursor.advance()) cursor.copy_to(lines[l]);
+      run_tree_group(schedule_, lines, taken, scratch, share, 1, must_defer_stores(slots), scratch.of(share));
+    }
+  }
+
   bool is_pending(const LineCursor& line) const {
     return *reinterpret_cast<const int*>(line.array(schedule_.arrays.size())) == Verdict::pending;
   }
 
   bool has_pending(std::byte* const* slots) const {
+    const std::size_t k = schedule_.arrays.size();
+    const TreeBatch::Axis& inner = schedule_.batch.axes.front();
     LineCursor cursor(schedule_, slots, 0);
-    for (Size p = 0; p < schedule_.batch.problems; ++p, cursor.advance()) {
-      if (is_pending(cursor)) return true;
+    for (Size p = 0; p < schedule_.batch.problems; p += inner.count, cursor.advance(inner.count)) {
+      if (any_negative(cursor.array(k), inner.count, inner.strides[k])) return true;
     }
     return false;
   }
 
   TreeSchedule schedule_;
+  std::optional<TreePanelBlocks> panels_;
 };
 
 }  // namespace

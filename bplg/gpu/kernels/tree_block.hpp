@@ -203,7 +203,7 @@ class BlockTree {
   // Gives every thread its line's verdict, from the summary in rank 0 and the accumulators of all. A line
   // that is not `taken` is left pending.
   BPLG_DEVICE Verdict judge(const Summary& summary, Accumulator accumulator, bool taken, Size length) {
-    if constexpr (Types::judges) combine_threads(accumulator);
+    if constexpr (Types::checks) combine_threads(accumulator);
     announce(rank_ == 0 && taken ? Types::verdict(op_, summary, accumulator, length) : Verdict::retry());
     return verdict_of(Shape::line_of(thread_index()));
   }

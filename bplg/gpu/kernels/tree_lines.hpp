@@ -10,6 +10,7 @@
 // So each kind is copied on its own, as if the other were not in memory.
 #pragma once
 
+#include <bplg/gpu/kernels/tree_block_circuit.hpp>
 #include <bplg/gpu/kernels/tree_block_rounds.hpp>
 #include <bplg/gpu/kernels/tree_block_sequence.hpp>
 #include <bplg/gpu/kernels/tree_contiguous.hpp>
@@ -31,9 +32,9 @@ class TreeLines<Op, Shape, List<Inputs...>, List<Outputs...>> {
 
  public:
   static constexpr bool iterates = Rounds<Op, Item>::iterates;
-  using Tree =
-      Conditional<iterates, BlockRounds<Op, Item, Shape>,
-                  Conditional<is_sequential<Op>, BlockSequence<Op, Item, Shape>, BlockTree<Op, Item, Shape>>>;
+  using Merging = Conditional<has_circuit<Op>, BlockCircuit<Op, Item, Shape>, BlockTree<Op, Item, Shape>>;
+  using Tree = Conditional<iterates, BlockRounds<Op, Item, Shape>,
+                           Conditional<is_sequential<Op>, BlockSequence<Op, Item, Shape>, Merging>>;
   using Group = TreeGroup<sizeof...(Inputs) + sizeof...(Outputs) + 1>;
 
   template <class P>

@@ -84,6 +84,12 @@ BPLG_FN constexpr int tree_slot_bytes(int summary, int factors, int context, int
   return whole_words(up > down ? up : down);
 }
 
+// The threads' slots, or in their place the cells of a circuit: one for each item if it is dense, else two.
+BPLG_FN constexpr int circuit_shared_bytes(int threads, int items, int slot, int state, bool dense) {
+  const int cells = whole_words((dense ? items : 2) * state);
+  return threads * (cells > slot ? cells : slot);
+}
+
 // Where element e of a block is staged, if a thread's items are `width` elements apart. A gap of that many
 // after every 128 bytes, or after each thread's items if that is more, keeps both consecutive elements and
 // the threads' first items in different banks. An odd number of items does so without gaps, and so does a
@@ -105,6 +111,13 @@ struct StagedLayout {
   bool joined = true;  // all are one span, as in global memory; else each is its own
   int pitch = 0;       // from line to line, for a contiguous copy
 };
+
+// Of a strided copy, with `lines` in a row if it goes across them. An input that they `share` is staged once.
+BPLG_FN constexpr StagedLayout strided_layout(int lines, int ranks, int items, bool across, int element_bytes,
+                                              bool share) {
+  if (share) return {element_bytes, staged_bytes(ranks, items, 1, element_bytes), false};
+  return {element_bytes, staged_bytes(lines * ranks, items, across ? lines : 1, element_bytes)};
+}
 
 // `next` is the array's own pitch if its lines touch or repeat, else −1. Spans keep their offset within a
 // word.

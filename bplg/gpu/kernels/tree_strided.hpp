@@ -1,6 +1,6 @@
 // Copies a tile of a block's lines, in any layout and of any length. Threads take its elements in the order
 // of memory: line after line or, across lines, row after row. They are staged in that order, with zeros for a
-// lead and a trail.
+// lead and a trail. An input that all the lines share is staged once.
 #pragma once
 
 #include <bplg/gpu/kernels/tree_arrays.hpp>
@@ -74,8 +74,12 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   static constexpr int width = Shape::across ? Shape::lines : 1;  // the elements of a staged row
 
   template <class Source>
+  static constexpr bool is_shared = Source::staged && Source::known_next == 0;
+
+  template <class Source>
   static BPLG_DEVICE constexpr StagedLayout layout() {
-    return {Source::bytes, Source::staged ? staged_bytes(Shape::threads, items, width, Source::bytes) : 0};
+    if (!Source::staged) return {Source::bytes, 0};
+    return strided_layout(Shape::lines, Shape::ranks, items, Shape::across, Source::bytes, is_shared<Source>);
   }
 
   // Where array k is staged.
@@ -107,8 +111,24 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   }
 
   template <class Source>
+  BPLG_DEVICE char* shared_row(int offset, unsigned row) const {
+    return shared_ + offset + staged_offset(row, items, 1, Source::bytes);
+  }
+
+  // Calls f(turn, row) for each of the thread's elements of a shared input.
+  template <class F>
+  static BPLG_DEVICE void for_shared_rows(const F& f) {
+    BPLG_UNROLL
+    for (int turn = 0; turn * Shape::threads < Shape::tile; ++turn) {
+      const int row = turn * Shape::threads + static_cast<int>(thread_index());
+      if ((turn + 1) * Shape::threads <= Shape::tile || row < Shape::tile) f(turn, row);
+    }
+  }
+
+  template <class Source>
   BPLG_DEVICE char* own_item(int offset, int item) const {
     const unsigned t = thread_index();
+    if (is_shared<Source>) return shared_row<Source>(offset, Shape::rank_of(t) * items);
     return shared_ + offset + offset_of<Source>(t / width * width * items + t % width) +
            item * width * Source::bytes;
   }
@@ -147,10 +167,16 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   template <class Source, int K, bool Aligned, class T = typename Source::Value>
   BPLG_DEVICE Values<T, items> fetch() const {
     Values<T, items> values{};
-    if constexpr (Source::staged) {
-      for_turns<Source, K>([&](int turn, unsigned /*line*/, const char* address) {
-        values.item[turn] = load<T, (Aligned ? sizeof(T) : alignof(T))>(address);
+    const auto take = [&](int turn, unsigned /*line*/, const char* address) {
+      values.item[turn] = load<T, (Aligned ? sizeof(T) : alignof(T))>(address);
+    };
+    if constexpr (is_shared<Source>) {
+      for_shared_rows([&](int turn, int row) {
+        if (Source::covers(row, start_ == 0, rest_))
+          take(turn, 0, group_.first[K] + (start_ + row) * Source::step(arrays_[K]));
       });
+    } else if constexpr (Source::staged) {
+      for_turns<Source, K>(take);
     }
     return values;
   }
@@ -158,9 +184,13 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   template <class Source, int K, class T>
   BPLG_DEVICE void stage(const Values<T, items>& values) const {
     constexpr int offset = array_offset(K);
-    BPLG_UNROLL
-    for (int turn = 0; turn < (Source::staged ? items : 0); ++turn)
-      store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
+    if constexpr (is_shared<Source>) {
+      for_shared_rows(
+          [&](int turn, int row) { store<sizeof(T)>(shared_row<Source>(offset, row), values.item[turn]); });
+    } else if constexpr (Source::staged) {
+      BPLG_UNROLL
+      for (int turn = 0; turn < items; ++turn) store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
+    }
   }
 
   template <int... K>
@@ -171,7 +201,7 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   template <class Source, int K>
   BPLG_DEVICE auto read_one(int item) const {
     constexpr int offset = array_offset(K);
-    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), width * Source::bytes,
+    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), (is_shared<Source> ? 1 : width) * Source::bytes,
                                        bplg::element<K>(constants_), item, start_ == 0, rest_);
   }
 

@@ -33,7 +33,6 @@ bool walks(const TreeFacts& tree) { return !tree.serial && (tree.sequential || t
 struct Turns {
   Step step;  // with the room that either needs, and the policy that it really follows
   std::vector<const Step*> operators;
-  bool retried;
 };
 
 // The policy is made for the first step. A retry may keep more for each item, and follows it as far as that
@@ -63,7 +62,7 @@ class TreeLaunches final : public Task {
  public:
   TreeLaunches(const Turns& turns, const Sweep& sweep, const TreeBatch& batch, TreeBlock block,
                const GpuInfo& gpu, TableStore& tables)
-      : sweep_(sweep), retried_(turns.retried), block_(std::move(block)), parameters_(tables) {
+      : sweep_(sweep), retried_(turns.operators.back()->tree.retried), block_(std::move(block)), parameters_(tables) {
     const Step& step = turns.step;
     sweep_.chain.steps.clear();
     write_parameters(turns, batch);
@@ -175,7 +174,7 @@ class TreeLaunches final : public Task {
       return;
     }
     if (head_.tiles == 1) {
-      launches_ = {{0, 0, 1, text("a tree of ", block_.ranks, " threads", mapping)}};
+      launches_ = {{0, 0, 1, text(tree.has_circuit ? "a circuit" : "a tree", " of ", block_.ranks, " threads", mapping)}};
       return;
     }
     const std::string tiles = text(head_.tiles, " tiles of ", block_.tile(), mapping);
@@ -305,11 +304,10 @@ Tasks lower_tree(const Sweep& sweep, int device, std::string* dry_run) {
   TableStore tables(device, dry_run);
   Tasks tasks;
   for (auto step = steps.begin(); step != steps.end();) {
-    Turns turns{with_own_policy(*step, steps.front()), {&*step}, false};
+    Turns turns{with_own_policy(*step, steps.front()), {&*step}};
     // A retry seldom has work, and a launch is then all that it costs. So two share one where they can.
     if (++step != steps.end() && turns.step.tree.retries && walks(turns.step.tree) && walks(step->tree))
       add_turn(turns, *step++);
-    turns.retried = step != steps.end();
     tasks.push_back(lower_turns(turns, sweep, batch, gpu_info(device), tables));
   }
   return tasks;

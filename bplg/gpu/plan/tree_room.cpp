@@ -13,7 +13,9 @@ constexpr int most_registers = 255;
 }  // namespace
 
 Size TreeRoom::known_next(const TreeBlock& block, const BlockArray& a) const {
-  return block.lines == 1 || block.across ? -1 : a.touching_next(length_);
+  if (block.lines == 1) return -1;
+  if (block.copy == TreeCopy::strided && a.next == 0) return a.staged && a.shared ? 0 : -1;
+  return block.across ? -1 : a.touching_next(length_);
 }
 
 StagedLayout TreeRoom::layout_of(const TreeBlock& block, const BlockArray& a) const {
@@ -21,7 +23,7 @@ StagedLayout TreeRoom::layout_of(const TreeBlock& block, const BlockArray& a) co
   if (!a.staged) return {a.bytes, 0};
   if (block.copy == TreeCopy::contiguous)
     return span_layout(block.lines, block.ranks, block.items, length, a.bytes, known_next(block, a));
-  return {a.bytes, staged_bytes(block.threads(), block.items, block.across ? block.lines : 1, a.bytes)};
+  return strided_layout(block.lines, block.ranks, block.items, block.across, a.bytes, known_next(block, a) == 0);
 }
 
 // The held inputs pass through it, before the slots and the other arrays take their place.
@@ -32,8 +34,9 @@ int TreeRoom::shared_bytes(const TreeBlock& block) const {
     StagedLayout& layout = staying.emplace_back(layout_of(block, arrays_[k]));
     if (block.holds(k)) passing += std::exchange(layout.bytes, 0);
   }
-  return std::max(passing, block.threads() * slot_bytes_of(tree_) +
-                               staged_before(staying.data(), inputs_, static_cast<int>(staying.size())));
+  const int slots = circuit_shared_bytes(block.threads(), block.items, slot_bytes_of(tree_),
+                                         tree_.has_circuit ? tree_.fold_bytes : 0, tree_.dense_circuit);
+  return std::max(passing, slots + staged_before(staying.data(), inputs_, static_cast<int>(staying.size())));
 }
 
 TreeBlock TreeRoom::finished(TreeBlock block) const {
@@ -49,7 +52,8 @@ int TreeRoom::tree_registers(const TreeBlock& block) const {
                tree_.merge_bytes + tree_.progress_bytes;
   int loaded = 0;
   for (int k = 0; k < inputs_; ++k) {
-    if (arrays_[k].staged) loaded += block.items * arrays_[k].bytes;
+    const Size turns = known_next(block, arrays_[k]) == 0 ? divide_up(block.items, block.lines) : block.items;
+    if (arrays_[k].staged) loaded += static_cast<int>(turns) * arrays_[k].bytes;
     if (block.holds(k)) values += block.items * arrays_[k].bytes;
   }
   const int others = block.tile() < length_ ? 50 : 26;

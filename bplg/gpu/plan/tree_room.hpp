@@ -12,6 +12,7 @@ struct BlockArray {
   int bytes;
   int absent;  // the lead and the trail
   Size next;
+  bool shared;  // an input that is the same on several lines
 
   // From one dense line to the next if they touch or repeat, else −1. No other stride is compiled into a
   // kernel.

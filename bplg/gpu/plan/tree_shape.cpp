@@ -60,6 +60,7 @@ class BlockChooser {
         count_(batch.axes.front().count),
         inputs_(static_cast<int>(sweep.inputs.size())),
         across_(batch.interleaved),
+        in_powers_of_two_(policy_.items_per_thread != 0 || tree_.has_circuit),
         room_(tree_, arrays_, inputs_, length_, gpu, spare) {
     std::vector<Operand> arrays = arrays_of(sweep);
     arrays.resize(inputs_ + (tree_.reduces ? 0 : step.output.arrays.size()));
@@ -67,9 +68,9 @@ class BlockChooser {
       const auto k = static_cast<int>(arrays_.size());
       const TreeAccess access = access_of(array, sweep.chain.axis);
       const bool staged = k >= inputs_ || access == TreeAccess::dense || access == TreeAccess::strided;
+      const Size next = batch.axes.front().strides[k];
       arrays_.push_back({staged, access == TreeAccess::dense, size_of(array.type),
-                         static_cast<int>(length_ - array.shape[sweep.chain.axis]),
-                         batch.axes.front().strides[k]});
+                         static_cast<int>(length_ - array.shape[sweep.chain.axis]), next, next == 0 && count_ > 1});
       in_sector_ = std::max(in_sector_, tree_sector_bytes / arrays_.back().bytes);
     }
     if (policy_.problems_per_block > gpu.max_threads_per_block) {
@@ -153,7 +154,7 @@ class BlockChooser {
   }
 
   std::vector<TreeCopy> copies() const {
-    if (policy_.items_per_thread != 0 || length_ < least_span) return {TreeCopy::strided};
+    if (in_powers_of_two_ || length_ < least_span) return {TreeCopy::strided};
     const auto unfit = [&](const BlockArray& a) {
       const bool lone = !span_layout(2, 1, 1, 1, a.bytes, a.touching_next(length_)).joined;
       return a.staged && (!a.dense || (lone && length_ < least_lone_span));
@@ -186,7 +187,7 @@ class BlockChooser {
 
   TreeBlock whole_block(TreeCopy copy, int items, int filled) const {
     const int threads = most_threads(tree_);
-    if (copy == TreeCopy::strided && (!across_ || policy_.items_per_thread != 0))
+    if (copy == TreeCopy::strided && (!across_ || in_powers_of_two_))
       return mapped(items, divide_up(length_, items), least_lines(), threads, filled);
 
     // Threads with an odd number of items start in different banks. There is room for one item more, since
@@ -207,7 +208,7 @@ class BlockChooser {
 
   TreeBlock tiled_block(int items, int threads) const {
     TreeBlock block = mapped(items, divide_up(length_, items), least_lines(), threads, usual_threads);
-    if (policy_.items_per_thread != 0) return block;
+    if (in_powers_of_two_) return block;
     if (block.lines == 1 && !across_ && !any_array([](const BlockArray& a) { return a.staged && !a.dense; }))
       block.copy = TreeCopy::contiguous;
     if (across_ || block.copy == TreeCopy::contiguous) block.items = items + 1;
@@ -238,6 +239,7 @@ class BlockChooser {
   Size length_, count_;
   int inputs_;
   bool across_;
+  bool in_powers_of_two_;           // a thread's items and a line's ranks
   std::vector<BlockArray> arrays_;  // the inputs, then the outputs that are staged
   int in_sector_ = 1;               // elements of the narrowest
   TreeRoom room_;

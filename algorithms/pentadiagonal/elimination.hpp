@@ -1,0 +1,226 @@
+// What `auto` tries first: Gaussian elimination without pivoting, as a Tree. It is the tridiagonal one with
+// pairs of unknowns for unknowns, and 2 × 2 matrices for coefficients. A block of rows is
+//
+//   first = p · before + q · last + t
+//   lower · before + diagonal · last + upper · after = rhs
+//
+// In a block of one row, `last` starts with the unknown before it, and the first equation just says so.
+//
+// A running bound of the pivots' errors would grow without limit on a smoother's matrix. So the matrix is
+// eliminated twice, once with its diagonal changed by a few ε. It may be singular if that moves a pivot.
+#pragma once
+
+#include <bplg/algorithms/banded/first_check.hpp>
+#include <bplg/algorithms/pentadiagonal/edges.hpp>
+#include <bplg/algorithms/pentadiagonal/pairs.hpp>
+
+namespace bplg::detail::banded {
+
+template <class C>
+struct PairMatrices {
+  Square<C> p, q, lower, diagonal;
+};
+
+template <class C, class X>
+struct PairBlock {
+  PairMatrices<C> given, changed;
+  Two<C> upper;  // of the last row
+  C upper2;      // of the row before, whose other entry is zero
+  Two<X> t, rhs;
+  Real<C> doubt;  // the most that a pivot has moved, relative to itself
+};
+
+// One unknown, or a pair of them, from a block's `before` and `last`.
+template <class Row, class V>
+struct PairSubstitution {
+  Row p, q;
+  V t;
+};
+
+template <class C, class X>
+struct PairSeam {
+  PairSubstitution<Square<C>, Two<X>> left_last;    // from the edges of the whole
+  PairSubstitution<Square<C>, Two<X>> right_first;  // from those of the right block
+};
+
+struct PairElimination : GathersEvidence {
+  using Network = Tree;
+  static constexpr const char* name = "solve_pentadiagonal";
+  static constexpr bool flush_to_zero = true;
+
+  template <class C, class X>
+  BPLG_FN Band<C, X, 2> enter(const C& lower2, const C& lower, const C& diagonal, const C& upper, const C& upper2,
+                              const C& shift, const X& rhs) const {
+    return {{lower2, lower, diagonal + shift, upper, upper2}, lifted(rhs)};
+  }
+
+  // Its only unknown stands for both of `first`, which is right for a system of one row.
+  template <class C, class X>
+  BPLG_FN PairBlock<C, X> start(const Band<C, X, 2>& row) const {
+    const C zero = as<C>(0);
+    const C one = as<C>(1);
+    const auto matrices = [&](const C& diagonal) BPLG_INLINE {
+      return PairMatrices<C>{{{zero, zero}, {zero, zero}},
+                             {{zero, one}, {zero, one}},
+                             {{zero, -one}, {row.of[0], row.of[1]}},
+                             {{one, zero}, {zero, diagonal}}};
+    };
+    return {matrices(row.of[2]), matrices(changed(row.of[2])), {row.of[3], row.of[4]}, zero,
+            {as<X>(0), as<X>(0)}, {as<X>(0), row.rhs}, as<Real<C>>(0)};
+  }
+
+  // Removes the first unknown of `last`.
+  template <class C, class X>
+  BPLG_FN PairSubstitution<Two<C>, X> fold(PairBlock<C, X>& block, const Band<C, X, 2>& next, Size left) const {
+    const C inverse = reciprocal(block.given.diagonal.a.a);
+    note_pivot(block, block.changed.diagonal.a.a, inverse);
+    const X t = block.rhs.a * inverse;
+    if (left > 1) block.t = {block.t.a + block.given.q.a.a * t, block.t.b + block.given.q.b.a * t};
+    block.rhs = {block.rhs.b - block.given.diagonal.b.a * t, next.rhs - next.of[0] * t};
+
+    const auto step = [&](PairMatrices<C>& m, const C& negative, const C& diagonal) BPLG_INLINE {
+      const Two<C> p = times(negative, m.lower.a);
+      const Two<C> q = times(negative, Two<C>{m.diagonal.a.b, block.upper2});
+      if (left > 1) {
+        m.p = {plus(m.p.a, m.q.a.a, p), plus(m.p.b, m.q.b.a, p)};
+        m.q = {{m.q.a.b + m.q.a.a * q.a, m.q.a.a * q.b}, {m.q.b.b + m.q.b.a * q.a, m.q.b.a * q.b}};
+      } else {
+        m.q.a = {as<C>(1), as<C>(0)};  // two rows are their own `first`
+      }
+      m.lower = {plus(m.lower.b, m.diagonal.b.a, p), times(next.of[0], p)};
+      m.diagonal = {plus(Two<C>{m.diagonal.b.b, block.upper.a}, m.diagonal.b.a, q),
+                    plus(Two<C>{next.of[1], diagonal}, next.of[0], q)};
+      return Square<C>{p, q};
+    };
+    step(block.changed, C(-reciprocal(block.changed.diagonal.a.a)), changed(next.of[2]));
+    const Square<C> gone = step(block.given, C(-inverse), next.of[2]);
+    block.upper2 = block.upper.b;
+    block.upper = {next.of[3], next.of[4]};
+    return {gone.a, gone.b, t};
+  }
+
+  template <class C, class X>
+  BPLG_FN PairSeam<C, X> merge(PairBlock<C, X>& left, const PairBlock<C, X>& right, Cut cut) const {
+    PairSeam<C, X> seam{{}, {right.given.p, right.given.q, right.t}};
+    if (cut.right == 1) {
+      const PairMatrices<C>& m = right.given;
+      const Band<C, X, 2> row{{m.lower.b.a, m.lower.b.b, m.diagonal.b.b, right.upper.a, right.upper.b}, right.rhs.b};
+      const PairSubstitution<Two<C>, X> gone = fold(left, row, cut.left);
+      seam.left_last.p.a = gone.p;
+      seam.left_last.q.a = gone.q;
+      seam.left_last.t.a = gone.t;
+      return seam;
+    }
+    const Square<C> upper = upper_of(left);
+    const SquareFactors<C> pivot(plus_product(left.given.diagonal, upper, right.given.p));
+    const SquareFactors<C> other(plus_product(left.changed.diagonal, upper, right.changed.p));
+    note_pivots(left, other, pivot);
+    left.doubt = larger(left.doubt, right.doubt);
+
+    const Two<X> t = seam.left_last.t = pivot.solve(plus_product(left.rhs, upper, -right.t));
+    left.t = plus_product(left.t, left.given.q, t);
+    left.rhs = plus_product(right.rhs, right.given.lower, -t);
+    const auto step = [&](PairMatrices<C>& m, const PairMatrices<C>& r, const SquareFactors<C>& by) BPLG_INLINE {
+      const Square<C> p = by.solve(-m.lower);
+      const Square<C> q = by.solve(-product(upper, r.q));
+      m = {plus_product(m.p, m.q, p), product(m.q, q), product(r.lower, p), plus_product(r.diagonal, r.lower, q)};
+      if (cut.left == 1) {  // the second unknown of the whole is the right block's first
+        m.p.b = product(r.p, p).a;
+        m.q.b = plus_product(r.q, r.p, q).a;
+      }
+      return Two<Square<C>>{p, q};
+    };
+    step(left.changed, right.changed, other);
+    const Two<Square<C>> gone = step(left.given, right.given, pivot);
+    if (cut.left == 1) left.t.b = plus_product(right.t, right.given.p, t).a;
+    left.upper = right.upper;
+    left.upper2 = right.upper2;
+    seam.left_last.p = gone.a;
+    seam.left_last.q = gone.b;
+    return seam;
+  }
+
+  // before = last and after = first leave two equations. If no corner needs `first` early, NaN stands for it.
+  template <class C, class X>
+  BPLG_FN WideEdges<X> root(PairBlock<C, X>& all, Size /*length*/) const {
+    const Square<C> upper = upper_of(all);
+    const auto closed = [&](const PairMatrices<C>& m) BPLG_INLINE {
+      return SquareFactors<C>(plus_product(m.lower + m.diagonal, upper, m.p + m.q));
+    };
+    const SquareFactors<C> pivot = closed(all.given);
+    note_pivots(all, closed(all.changed), pivot);
+    const Two<X> last = pivot.solve(plus_product(all.rhs, upper, -all.t));
+    const Two<X> first = plus_product(all.t, all.given.p + all.given.q, last);
+    const auto is_free = at_most(all.upper.a) + at_most(all.upper.b) + at_most(all.upper2) == LaneOf<C>{0};
+    const auto early = [&](const X& x) BPLG_INLINE { return X(bplg::select(is_free, as<X>(not_a_number<LaneOf<X>>()), x)); };
+    return {{last.a, last.b, early(first.a), early(first.b)}, {last.a, last.b, first.a, first.b}};
+  }
+
+  template <class C, class X>
+  BPLG_FN WideEdges<X> split(WideEdges<X>& x, const PairSeam<C, X>& seam, Cut cut) const {
+    const auto& gone = seam.left_last;
+    if (cut.right == 1) return unfold(x, PairSubstitution<Two<C>, X>{gone.p.a, gone.q.a, gone.t.a}, cut.left);
+    const Two<X> last{x.right[0], x.right[1]};
+    Two<X> before = plus_product(plus_product(gone.t, gone.p, Two<X>{x.left[0], x.left[1]}), gone.q, last);
+    before = {stored(x, before.a, cut.left), stored(x, before.b, cut.left + 1)};
+    const auto& right = seam.right_first;
+    const Two<X> first = plus_product(plus_product(right.t, right.p, before), right.q, last);
+    const X edge[] = {before.a, before.b, stored(x, first.a, cut.left + 2), first.b};
+    return parted(x, edge);
+  }
+
+  template <class C, class X>
+  BPLG_FN WideEdges<X> unfold(WideEdges<X>& x, const PairSubstitution<Two<C>, X>& gone, Size left) const {
+    const X computed =
+        gone.t + gone.p.a * x.left[0] + gone.p.b * x.left[1] + gone.q.b * x.right[1] + gone.q.a * x.right[0];
+    return peel(x, stored(x, computed, left));
+  }
+
+  template <class C, class X>
+  BPLG_FN X leave(const Band<C, X, 2>& /*row*/, const WideEdges<X>& x) const {
+    return lowered(x.right[1]);
+  }
+
+  template <class C, class X>
+  BPLG_FN Evidence<Real<X>> check(const Band<C, X, 2>& row, const WideEdges<X>& x) const {
+    return evidence(row, window_of(x));
+  }
+
+  template <class C, class X, class T>
+  BPLG_FN Verdict verdict(const PairBlock<C, X>& all, const Evidence<T>& seen, Size length) const {
+    return kept_if(seen.is_sound(length) && all.doubt < T{0.125});
+  }
+
+ private:
+  // By more than rounding does, so that the pivot of a singular matrix, which is all rounding, surely moves.
+  template <class C>
+  static BPLG_FN C changed(const C& diagonal) {
+    return diagonal * LaneOf<C>{1 + 8 * epsilon<LaneOf<C>>};
+  }
+
+  template <class C, class X>
+  static BPLG_FN void note_pivot(PairBlock<C, X>& block, const C& changed_pivot, const C& inverse) {
+    block.doubt = larger(block.doubt, at_most(C(changed_pivot * inverse - LaneOf<C>{1})));
+  }
+  template <class C, class X>
+  static BPLG_FN void note_pivots(PairBlock<C, X>& block, const SquareFactors<C>& other, const SquareFactors<C>& own) {
+    note_pivot(block, other.pivots.a, own.inverses.a);
+    note_pivot(block, other.pivots.b, own.inverses.b);
+  }
+
+  template <class C, class X>
+  static BPLG_FN Square<C> upper_of(const PairBlock<C, X>& block) {
+    return {{block.upper2, as<C>(0)}, block.upper};
+  }
+
+  // The unknown at `place`, counted from left[0]. The block before checks its last rows against the left edge,
+  // so those must be the values that are stored.
+  template <class X>
+  static BPLG_FN X stored(const WideEdges<X>& x, const X& computed, Size place) {
+    if (place > 3) return computed;
+    const X known = place == 1 ? x.left[1] : place == 2 ? x.left[2] : x.left[3];
+    return bplg::select(bplg::is_nan(known), computed, known);
+  }
+};
+
+}  // namespace bplg::detail::banded

@@ -1,0 +1,8 @@
+#include <bplg/algorithms/pentadiagonal/qr.hpp>
+#include <bplg/algorithms/pentadiagonal/methods.hpp>
+
+namespace bplg::detail::banded {
+
+Step pentadiagonal_qr_step(const Sweep& systems) { return pentadiagonal_step(PentadiagonalQr{}, systems); }
+
+}  // namespace bplg::detail::banded
