@@ -5,7 +5,7 @@
 // and the normwise bound is ‖Ax − b‖ ≤ 16 ε (‖A‖‖x‖ + ‖b‖).
 #pragma once
 
-#include <bplg/algorithms/banded/arithmetic.hpp>
+#include <bplg/algorithms/banded/window.hpp>
 
 namespace bplg::detail::banded {
 
@@ -17,31 +17,16 @@ inline constexpr int allowed_unpivoted_error = 1024 - 4;
 template <class T>
 inline constexpr T least_unknown = least_normal<T> / epsilon<T>;
 
-// A row that has `Reach` entries on either side of its diagonal, and the unknowns that it meets.
+// A row that has `Reach` entries on either side of its diagonal.
 template <class C, class X, int Reach>
 struct Band {
-  C of[2 * Reach + 1];
+  Window<C, Reach> of;
   X rhs;
 };
-template <class X, int Reach>
-struct Window {
-  X at[2 * Reach + 1];
-};
-
-template <class X, int Reach, class F>
-BPLG_FN Window<X, Reach> mapped(const Window<X, Reach>& x, const F& f) {
-  Window<X, Reach> result;
-  BPLG_UNROLL
-  for (int k = 0; k <= 2 * Reach; ++k) result.at[k] = f(x.at[k], k);
-  return result;
-}
 
 template <class C, class X, int Reach>
 BPLG_FN X residual_of(const Band<C, X, Reach>& row, const Window<X, Reach>& x) {
-  X rest = row.rhs - row.of[0] * x.at[0];
-  BPLG_UNROLL
-  for (int k = 1; k <= 2 * Reach; ++k) rest = rest - row.of[k] * x.at[k];
-  return rest;
+  return folded(row.rhs, row.of, x, [](const X& rest, const C& a, const X& v) BPLG_INLINE { return X(rest - a * v); });
 }
 
 template <class X>
@@ -49,29 +34,24 @@ BPLG_FN Real<X> counted(const X& unknown) {
   return larger(at_least(unknown), Real<X>(least_unknown<LaneOf<X>>));
 }
 
-// |A||x|
+// |A||x|. Sums start from −0, which compilers may drop.
 template <class C, class X, int Reach>
 BPLG_FN Real<X> terms_of(const Band<C, X, Reach>& row, const Window<X, Reach>& x) {
-  Real<X> sum = at_least(row.of[0]) * counted(x.at[0]);
-  BPLG_UNROLL
-  for (int k = 1; k <= 2 * Reach; ++k) sum += at_least(row.of[k]) * counted(x.at[k]);
-  return sum;
+  using R = Real<X>;
+  return folded(R(-LaneOf<X>{0}), row.of, x,
+                [](const R& sum, const C& a, const X& v) BPLG_INLINE { return R(sum + at_least(a) * counted(v)); });
 }
 
 template <class C, class X, int Reach>
 BPLG_FN Real<C> row_sum(const Band<C, X, Reach>& row) {
-  Real<C> sum = at_least(row.of[0]);
-  BPLG_UNROLL
-  for (int k = 1; k <= 2 * Reach; ++k) sum += at_least(row.of[k]);
-  return sum;
+  using R = Real<C>;
+  return folded(R(-LaneOf<C>{0}), row.of, row.of,
+                [](const R& sum, const C& a, const C& /*the same*/) BPLG_INLINE { return R(sum + at_least(a)); });
 }
 
 template <class C, class X, int Reach>
-BPLG_FN Band<C, X, Reach> scaled(Band<C, X, Reach> row, const Real<C>& by) {
-  BPLG_UNROLL
-  for (int k = 0; k <= 2 * Reach; ++k) row.of[k] *= by;
-  row.rhs *= by;
-  return row;
+BPLG_FN Band<C, X, Reach> scaled(const Band<C, X, Reach>& row, const Real<C>& by) {
+  return {mapped(row.of, [&](const C& a) BPLG_INLINE { return C(a * by); }), row.rhs * by};
 }
 
 // The power of two that takes a row's largest coefficient into [1/8, 1/4). Each of its terms is then in range
@@ -90,10 +70,9 @@ struct Equilibrated {
 
 template <class C, class X, int Reach>
 BPLG_FN Equilibrated<C, X, Reach> equilibrated(const Band<C, X, Reach>& row) {
-  Real<C> largest = at_least(row.of[0]);
-  BPLG_UNROLL
-  for (int k = 1; k <= 2 * Reach; ++k) largest = larger(largest, at_least(row.of[k]));
-  const Real<C> factor = equilibration(largest);
+  using R = Real<C>;
+  const auto more = [](const R& most, const C& a, const C& /*the same*/) BPLG_INLINE { return larger(most, at_least(a)); };
+  const R factor = equilibration(larger(folded(at_least(row.of.before), row.of.inner, row.of.inner, more), at_least(row.of.after)));
   return {scaled(row, factor), factor};
 }
 
@@ -131,7 +110,7 @@ BPLG_FN Findings<Real<X>> findings(const Equilibrated<C, X, Reach>& given, const
   const R inverse = T{1} / given.factor;
   return {bplg::select(bplg::is_finite(residual), error, infinity<T>()),
           bplg::select(residual == T{0}, T{0}, excess),
-          at_least(x.at[Reach]),
+          at_least(entry<0>(x)),
           felt * inverse,
           rhs * inverse,
           felt,

@@ -40,13 +40,12 @@ BPLG_FN Evidence<Real<X>> evidence(const Band<C, X, Reach>& row, const Window<X,
   using R = Real<X>;
   const R residual = at_most(residual_of(row, x));
   const R rhs = at_least(row.rhs);
-  R terms = rhs + at_least(row.of[0]) * at_least(x.at[0]);
-  BPLG_UNROLL
-  for (int k = 1; k <= 2 * Reach; ++k) terms += at_least(row.of[k]) * at_least(x.at[k]);
-  const R counted = larger(terms, R(at_least(row.of[Reach]) * T{least_unknown<T> * lift<T>}));
+  const R terms =
+      folded(rhs, row.of, x, [](const R& sum, const C& a, const X& v) BPLG_INLINE { return R(sum + at_least(a) * at_least(v)); });
+  const R counted = larger(terms, R(at_least(entry<0>(row.of)) * T{least_unknown<T> * lift<T>}));
   constexpr T flushed = 8 * Reach * least_normal<T>;  // at most, from the residual
   const auto accurate = residual <= counted * T{allowed_error * epsilon<T>} - flushed;
-  return {residual, terms, rhs, bplg::select(accurate, at_most(x.at[Reach]), infinity<T>())};
+  return {residual, terms, rhs, bplg::select(accurate, at_most(entry<0>(x)), infinity<T>())};
 }
 
 struct GathersEvidence {

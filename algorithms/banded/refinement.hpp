@@ -64,13 +64,13 @@ struct Refinement : Factorisation, GathersFindings, Blanks {
     Band<C, X, Reach>& target = given.row;
 
     const Window<X, Reach> x =
-        mapped(last.x, [&](const X& v, int /*k*/) BPLG_INLINE { return X(v * search.scale + search.offset); });
+        mapped(last.x, [&](const X& v) BPLG_INLINE { return X(v * search.scale + search.offset); });
     const R terms = larger(terms_of(target, x), R(least_normal<T>));
     const R chance = noise(position, search.rounds);
-    const X f = direction(target.of[Reach]) * direction(x.at[Reach]) * (terms * chance);
+    const X f = direction(entry<0>(target.of)) * direction(entry<0>(x)) * (terms * chance);
     target.rhs = bplg::select(search.task == T{probe}, f, target.rhs);
 
-    const auto kept = [&](const X& v, int /*k*/)
+    const auto kept = [&](const X& v)
                           BPLG_INLINE { return X(bplg::select(search.task == T{correct}, v, as<X>(0))); };
     const Iterate<X, Reach> base{mapped(x, kept), result(last, search)};
     Band<C, X, Reach> row = target;
@@ -86,14 +86,15 @@ struct Refinement : Factorisation, GathersFindings, Blanks {
 
     // Without a token pivot, the unknown of a row of zeros would take a neighbour's equation for its own.
     const auto empty = row_sum(target) == T{0};
-    row.of[Reach] = bplg::select(empty, as<C>(1), row.of[Reach]);
+    C& diagonal = middle(row.of);
+    diagonal = bplg::select(empty, as<C>(1), diagonal);
     row.rhs = bplg::select(empty, as<X>(0), row.rhs);
     return {{row, bplg::select(raises, T{epsilon<T>}, T{0})}, given, base};
   }
 
   template <class C, class X, class Context>
   BPLG_FN Iterate<X, Reach> leave(const RoundRow<C, X, Reach>& row, const Context& step) const {
-    return {mapped(window_of(step), [&](const X& d, int k) BPLG_INLINE { return X(row.base.x.at[k] + d); }),
+    return {mapped(row.base.x, window_of(step), [](const X& x, const X& d) BPLG_INLINE { return X(x + d); }),
             row.base.best};
   }
 
@@ -122,7 +123,7 @@ struct Refinement : Factorisation, GathersFindings, Blanks {
 
   template <class X, class R>
   BPLG_FN X result(const Iterate<X, Reach>& last, const Search<R>& search) const {
-    return bplg::select(search.adopts == LaneOf<X>{0}, last.best, last.x.at[Reach]);
+    return bplg::select(search.adopts == LaneOf<X>{0}, last.best, entry<0>(last.x));
   }
 
  private:

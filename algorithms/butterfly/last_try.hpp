@@ -7,14 +7,11 @@ namespace bplg::detail {
 
 template <class Op>
 struct LastTry : Op {
+  static constexpr bool is_last_try = true;  // for one that only `accepts`
+
   template <class Summary, class Accumulator>
   BPLG_FN Verdict verdict(const Summary& summary, const Accumulator& total, Size length) const {
     return settled(Op::verdict(summary, total, length));
-  }
-
-  template <class Summary, class Base = Op, class = EarlyVerdictCall<Base, Summary>>
-  BPLG_FN Verdict verdict(const Summary& summary, Size length) const {
-    return settled(Base::verdict(summary, length));
   }
 
   template <class Progress, class Accumulator>

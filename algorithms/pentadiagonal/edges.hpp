@@ -1,44 +1,42 @@
-// The unknowns at the edges of a block of pentadiagonal rows s…e. A row reaches two places either way, so an
-// edge has four:
+// The unknowns at the edges of a block of pentadiagonal rows s…e. A row reaches two places either way, so each
+// is a pair:
 //
-//   left     x[s − 2]  x[s − 1] │ x[s]  x[s + 1]
-//   right    x[e − 1]  x[e]     │ x[e + 1]  x[e + 2]
+//   before   x[s − 2]  x[s − 1] │ x[s]      x[s + 1]   first
+//   last     x[e − 1]  x[e]     │ x[e + 1]  x[e + 2]   after
 //
-// Indices wrap round, as in every system here. In a block of m < 4 rows the two edges overlap: right[k] is
-// left[k + m], and both must hold the same bits.
+// Indices wrap round, as in every system here. In a block of fewer than 4 rows the two edges overlap, and must
+// hold the same bits where they do.
 #pragma once
 
 #include <bplg/algorithms/banded/backward_error.hpp>
+#include <bplg/algorithms/pentadiagonal/pairs.hpp>
 
 namespace bplg::detail::banded {
 
 template <class X>
 struct WideEdges {
-  X left[4], right[4];
+  Two<X> before, first, last, after;
 };
 
 // Of a block of one row.
 template <class X>
 BPLG_FN Window<X, 2> window_of(const WideEdges<X>& x) {
-  return {{x.left[0], x.right[0], x.right[1], x.right[2], x.right[3]}};
+  return window(x.before.a, x.last.a, x.last.b, x.after.a, x.after.b);
 }
 
-// Takes the last row off a block, given the first unknown of that row, and returns that row's edges.
+// Makes `x` the edges of a block's left part, and returns those of its right part, given the seam.
+template <class X>
+BPLG_FN WideEdges<X> parted(WideEdges<X>& x, Two<X> left_last, Two<X> right_first) {
+  const WideEdges<X> right{left_last, right_first, x.last, x.after};
+  x.last = left_last;
+  x.after = right_first;
+  return right;
+}
+
+// The same for a right part of one row, given the first unknown that it meets.
 template <class X>
 BPLG_FN WideEdges<X> peel(WideEdges<X>& x, const X& farthest) {
-  const WideEdges<X> row{{farthest, x.right[0], x.right[1], x.right[2]}, {x.right[0], x.right[1], x.right[2], x.right[3]}};
-  BPLG_UNROLL
-  for (int k = 0; k < 4; ++k) x.right[k] = row.left[k];
-  return row;
-}
-
-// Makes `x` the edges of the block's left part, which end in `seam`, and returns those of its right part.
-template <class X>
-BPLG_FN WideEdges<X> parted(WideEdges<X>& x, const X (&seam)[4]) {
-  WideEdges<X> right = x;
-  BPLG_UNROLL
-  for (int k = 0; k < 4; ++k) x.right[k] = right.left[k] = seam[k];
-  return right;
+  return parted(x, Two<X>{farthest, x.last.a}, Two<X>{x.last.b, x.after.a});
 }
 
 }  // namespace bplg::detail::banded

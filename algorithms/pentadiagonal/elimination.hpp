@@ -12,7 +12,6 @@
 
 #include <bplg/algorithms/banded/first_check.hpp>
 #include <bplg/algorithms/pentadiagonal/edges.hpp>
-#include <bplg/algorithms/pentadiagonal/pairs.hpp>
 
 namespace bplg::detail::banded {
 
@@ -27,7 +26,7 @@ struct PairBlock {
   Two<C> upper;  // of the last row
   C upper2;      // of the row before, whose other entry is zero
   Two<X> t, rhs;
-  Real<C> doubt;  // the most that a pivot has moved, relative to itself
+  Real<C> moved, shrunk;  // the most that a pivot has, relative to itself
 };
 
 // One unknown, or a pair of them, from a block's `before` and `last`.
@@ -51,7 +50,7 @@ struct PairElimination : GathersEvidence {
   template <class C, class X>
   BPLG_FN Band<C, X, 2> enter(const C& lower2, const C& lower, const C& diagonal, const C& upper, const C& upper2,
                               const C& shift, const X& rhs) const {
-    return {{lower2, lower, diagonal + shift, upper, upper2}, lifted(rhs)};
+    return {window<C>(lower2, lower, diagonal + shift, upper, upper2), lifted(rhs)};
   }
 
   // Its only unknown stands for both of `first`, which is right for a system of one row.
@@ -62,11 +61,11 @@ struct PairElimination : GathersEvidence {
     const auto matrices = [&](const C& diagonal) BPLG_INLINE {
       return PairMatrices<C>{{{zero, zero}, {zero, zero}},
                              {{zero, one}, {zero, one}},
-                             {{zero, -one}, {row.of[0], row.of[1]}},
+                             {{zero, -one}, {entry<-2>(row.of), entry<-1>(row.of)}},
                              {{one, zero}, {zero, diagonal}}};
     };
-    return {matrices(row.of[2]), matrices(changed(row.of[2])), {row.of[3], row.of[4]}, zero,
-            {as<X>(0), as<X>(0)}, {as<X>(0), row.rhs}, as<Real<C>>(0)};
+    return {matrices(entry<0>(row.of)), matrices(changed(entry<0>(row.of))), {entry<1>(row.of), entry<2>(row.of)}, zero,
+            {as<X>(0), as<X>(0)}, {as<X>(0), row.rhs}, as<Real<C>>(0), as<Real<C>>(0)};
   }
 
   // Removes the first unknown of `last`.
@@ -76,7 +75,7 @@ struct PairElimination : GathersEvidence {
     note_pivot(block, block.changed.diagonal.a.a, inverse);
     const X t = block.rhs.a * inverse;
     if (left > 1) block.t = {block.t.a + block.given.q.a.a * t, block.t.b + block.given.q.b.a * t};
-    block.rhs = {block.rhs.b - block.given.diagonal.b.a * t, next.rhs - next.of[0] * t};
+    block.rhs = {block.rhs.b - block.given.diagonal.b.a * t, next.rhs - entry<-2>(next.of) * t};
 
     const auto step = [&](PairMatrices<C>& m, const C& negative, const C& diagonal) BPLG_INLINE {
       const Two<C> p = times(negative, m.lower.a);
@@ -87,15 +86,15 @@ struct PairElimination : GathersEvidence {
       } else {
         m.q.a = {as<C>(1), as<C>(0)};  // two rows are their own `first`
       }
-      m.lower = {plus(m.lower.b, m.diagonal.b.a, p), times(next.of[0], p)};
+      m.lower = {plus(m.lower.b, m.diagonal.b.a, p), times(entry<-2>(next.of), p)};
       m.diagonal = {plus(Two<C>{m.diagonal.b.b, block.upper.a}, m.diagonal.b.a, q),
-                    plus(Two<C>{next.of[1], diagonal}, next.of[0], q)};
+                    plus(Two<C>{entry<-1>(next.of), diagonal}, entry<-2>(next.of), q)};
       return Square<C>{p, q};
     };
-    step(block.changed, C(-reciprocal(block.changed.diagonal.a.a)), changed(next.of[2]));
-    const Square<C> gone = step(block.given, C(-inverse), next.of[2]);
+    step(block.changed, C(-reciprocal(block.changed.diagonal.a.a)), changed(entry<0>(next.of)));
+    const Square<C> gone = step(block.given, C(-inverse), entry<0>(next.of));
     block.upper2 = block.upper.b;
-    block.upper = {next.of[3], next.of[4]};
+    block.upper = {entry<1>(next.of), entry<2>(next.of)};
     return {gone.a, gone.b, t};
   }
 
@@ -104,7 +103,7 @@ struct PairElimination : GathersEvidence {
     PairSeam<C, X> seam{{}, {right.given.p, right.given.q, right.t}};
     if (cut.right == 1) {
       const PairMatrices<C>& m = right.given;
-      const Band<C, X, 2> row{{m.lower.b.a, m.lower.b.b, m.diagonal.b.b, right.upper.a, right.upper.b}, right.rhs.b};
+      const Band<C, X, 2> row{window(m.lower.b.a, m.lower.b.b, m.diagonal.b.b, right.upper.a, right.upper.b), right.rhs.b};
       const PairSubstitution<Two<C>, X> gone = fold(left, row, cut.left);
       seam.left_last.p.a = gone.p;
       seam.left_last.q.a = gone.q;
@@ -115,7 +114,8 @@ struct PairElimination : GathersEvidence {
     const SquareFactors<C> pivot(plus_product(left.given.diagonal, upper, right.given.p));
     const SquareFactors<C> other(plus_product(left.changed.diagonal, upper, right.changed.p));
     note_pivots(left, other, pivot);
-    left.doubt = larger(left.doubt, right.doubt);
+    left.moved = larger(left.moved, right.moved);
+    left.shrunk = larger(left.shrunk, right.shrunk);
 
     const Two<X> t = seam.left_last.t = pivot.solve(plus_product(left.rhs, upper, -right.t));
     left.t = plus_product(left.t, left.given.q, t);
@@ -153,32 +153,30 @@ struct PairElimination : GathersEvidence {
     const Two<X> first = plus_product(all.t, all.given.p + all.given.q, last);
     const auto is_free = at_most(all.upper.a) + at_most(all.upper.b) + at_most(all.upper2) == LaneOf<C>{0};
     const auto early = [&](const X& x) BPLG_INLINE { return X(bplg::select(is_free, as<X>(not_a_number<LaneOf<X>>()), x)); };
-    return {{last.a, last.b, early(first.a), early(first.b)}, {last.a, last.b, first.a, first.b}};
+    return {last, {early(first.a), early(first.b)}, last, first};
   }
 
   template <class C, class X>
   BPLG_FN WideEdges<X> split(WideEdges<X>& x, const PairSeam<C, X>& seam, Cut cut) const {
     const auto& gone = seam.left_last;
     if (cut.right == 1) return unfold(x, PairSubstitution<Two<C>, X>{gone.p.a, gone.q.a, gone.t.a}, cut.left);
-    const Two<X> last{x.right[0], x.right[1]};
-    Two<X> before = plus_product(plus_product(gone.t, gone.p, Two<X>{x.left[0], x.left[1]}), gone.q, last);
+    Two<X> before = plus_product(plus_product(gone.t, gone.p, x.before), gone.q, x.last);
     before = {stored(x, before.a, cut.left), stored(x, before.b, cut.left + 1)};
     const auto& right = seam.right_first;
-    const Two<X> first = plus_product(plus_product(right.t, right.p, before), right.q, last);
-    const X edge[] = {before.a, before.b, stored(x, first.a, cut.left + 2), first.b};
-    return parted(x, edge);
+    const Two<X> first = plus_product(plus_product(right.t, right.p, before), right.q, x.last);
+    return parted(x, before, Two<X>{stored(x, first.a, cut.left + 2), first.b});
   }
 
   template <class C, class X>
   BPLG_FN WideEdges<X> unfold(WideEdges<X>& x, const PairSubstitution<Two<C>, X>& gone, Size left) const {
     const X computed =
-        gone.t + gone.p.a * x.left[0] + gone.p.b * x.left[1] + gone.q.b * x.right[1] + gone.q.a * x.right[0];
+        gone.t + gone.p.a * x.before.a + gone.p.b * x.before.b + gone.q.b * x.last.b + gone.q.a * x.last.a;
     return peel(x, stored(x, computed, left));
   }
 
   template <class C, class X>
   BPLG_FN X leave(const Band<C, X, 2>& /*row*/, const WideEdges<X>& x) const {
-    return lowered(x.right[1]);
+    return lowered(x.last.b);
   }
 
   template <class C, class X>
@@ -186,9 +184,12 @@ struct PairElimination : GathersEvidence {
     return evidence(row, window_of(x));
   }
 
+  // In a definite matrix or an M-matrix, every pivot grows with the diagonal, and by more than its rounding
+  // error. In others the two eliminations of a singular matrix agree only by chance, which must then be small.
   template <class C, class X, class T>
   BPLG_FN Verdict verdict(const PairBlock<C, X>& all, const Evidence<T>& seen, Size length) const {
-    return kept_if(seen.is_sound(length) && all.doubt < T{0.125});
+    constexpr T chance = sizeof(T) == 4 ? 0x1p-11 : 0x1p-26;
+    return kept_if(seen.is_sound(length) && all.moved < (all.shrunk > 2 * epsilon<T> ? chance : T{0.125}));
   }
 
  private:
@@ -200,7 +201,13 @@ struct PairElimination : GathersEvidence {
 
   template <class C, class X>
   static BPLG_FN void note_pivot(PairBlock<C, X>& block, const C& changed_pivot, const C& inverse) {
-    block.doubt = larger(block.doubt, at_most(C(changed_pivot * inverse - LaneOf<C>{1})));
+    const C fall = as<C>(1) - changed_pivot * inverse;
+    block.moved = larger(block.moved, at_most(fall));
+    if constexpr (is_complex<C>) {
+      block.shrunk = larger(block.shrunk, Real<C>(fall.re + bplg::abs(fall.im) * LaneOf<C>{0.5}));
+    } else {
+      block.shrunk = larger(block.shrunk, fall);
+    }
   }
   template <class C, class X>
   static BPLG_FN void note_pivots(PairBlock<C, X>& block, const SquareFactors<C>& other, const SquareFactors<C>& own) {
@@ -213,12 +220,12 @@ struct PairElimination : GathersEvidence {
     return {{block.upper2, as<C>(0)}, block.upper};
   }
 
-  // The unknown at `place`, counted from left[0]. The block before checks its last rows against the left edge,
+  // The unknown at `place`, counted from before.a. The block before checks its last rows against `first`,
   // so those must be the values that are stored.
   template <class X>
   static BPLG_FN X stored(const WideEdges<X>& x, const X& computed, Size place) {
     if (place > 3) return computed;
-    const X known = place == 1 ? x.left[1] : place == 2 ? x.left[2] : x.left[3];
+    const X known = place == 1 ? x.before.b : place == 2 ? x.first.a : x.first.b;
     return bplg::select(bplg::is_nan(known), computed, known);
   }
 };

@@ -1,6 +1,7 @@
 // The method `qr` for five diagonals: a QR factorisation by Givens rotations, as a Tree, under Refinement.
 //
-// A block of m rows keeps min(m, 4) equations in its eight edges. A merge stacks those of two blocks. Each of
+// A block of m rows keeps min(m, 4) equations in its eight edges: `before` and `first` on the left, `last` and
+// `after` on the right. A merge stacks those of two blocks. Each of
 // the four unknowns at the seam is either an edge of the whole too, or is rotated out into one equation, which
 // is kept for the split. The loops are not unrolled: this method seldom runs, but every plan compiles it.
 #pragma once
@@ -27,18 +28,16 @@ struct WideCondensation {
 
   template <class C, class X>
   BPLG_FN WideBlock<C, X> start(const WeightedRow<C, X, 2>& weighted) const {
-    const Band<C, X, 2>& row = weighted.row;
-    const C zero = as<C>(0);
-    return {{{{row.of[0], zero, zero, zero, row.of[1], row.of[2], row.of[3], row.of[4]}, row.rhs}, {}, {}, {}},
-            weighted.floor};
+    Equation<C, X, 9> e = equation_of(weighted.row);
+    move_column(e, 0, 1);
+    return {{without_first(e), {}, {}, {}}, weighted.floor};
   }
 
-  // The first unknown of the right edge leaves it. The new columns are that, the left edge and the new right.
+  // The first unknown of the right edge leaves it. The columns are that, the left edge and the new right.
   template <class C, class X>
   BPLG_FN Equation<C, X, 8> fold(WideBlock<C, X>& block, const WeightedRow<C, X, 2>& next, Size left) const {
     const C zero = as<C>(0);
-    const C* const a = next.row.of;
-    Equation<C, X, 9> pivot{{a[0], zero, zero, zero, zero, a[1], a[2], a[3], a[4]}, next.row.rhs};
+    Equation<C, X, 9> pivot = equation_of(next.row);
     const int count = at_most_four(left);
     for (int j = 0; j < count; ++j) {
       const C* const b = block.equations[j].of;
@@ -102,30 +101,42 @@ struct WideCondensation {
     X x[4] = {};
     for (int k = count - 1; k >= 0; --k) x[k] = solved(kept[k], 0, x, kept[k].rhs);
     for (int k = count; k < 4; ++k) x[k] = x[k - count];
-    return {{x[0], x[1], x[2], x[3]}, {x[0], x[1], x[2], x[3]}};
+    return {{x[0], x[1]}, {x[2], x[3]}, {x[0], x[1]}, {x[2], x[3]}};
   }
 
   template <class C, class X>
   BPLG_FN WideEdges<X> split(WideEdges<X>& x, const WideTriangle<C, X>& kept, Cut cut) const {
     const int on_left = at_most_four(cut.left);
     const int on_right = at_most_four(cut.right);
+    const X left[] = {x.before.a, x.before.b, x.first.a, x.first.b};
+    const X right[] = {x.last.a, x.last.b, x.after.a, x.after.b};
     X seam[4] = {};
     for (int k = 3; k >= 0; --k) {
       const Equation<C, X, 12>& e = kept.of_unknown[k];
-      seam[k] = k + on_left < 4 ? x.left[k + on_left]
-                : k >= on_right ? x.right[k - on_right]
-                                : solved(e, 0, seam, solved(e, 4, x.left, solved(e, 8, x.right, e.rhs)));
+      seam[k] = k + on_left < 4 ? left[k + on_left]
+                : k >= on_right ? right[k - on_right]
+                                : solved(e, 0, seam, solved(e, 4, left, solved(e, 8, right, e.rhs)));
     }
-    return parted(x, seam);
+    return parted(x, Two<X>{seam[0], seam[1]}, Two<X>{seam[2], seam[3]});
   }
 
   template <class C, class X>
-  BPLG_FN WideEdges<X> unfold(WideEdges<X>& x, const Equation<C, X, 8>& gone, Size left) const {
-    return peel(x, left < 4 ? X(x.left[left]) : solved(gone, 4, x.right, solved(gone, 0, x.left, gone.rhs)));
+  BPLG_FN WideEdges<X> unfold(WideEdges<X>& x, const Equation<C, X, 8>& gone, Size rows) const {
+    const X left[] = {x.before.a, x.before.b, x.first.a, x.first.b};
+    const X right[] = {x.last.a, x.last.b, x.after.a, x.after.b};
+    return peel(x, rows < 4 ? X(left[rows]) : solved(gone, 4, right, solved(gone, 0, left, gone.rhs)));
   }
 
  private:
   static BPLG_FN int at_most_four(Size rows) { return rows < 4 ? static_cast<int>(rows) : 4; }
+
+  // In the columns of a fold.
+  template <class C, class X>
+  static BPLG_FN Equation<C, X, 9> equation_of(const Band<C, X, 2>& row) {
+    const C zero = as<C>(0);
+    const Window<C, 2>& a = row.of;
+    return {{entry<-2>(a), zero, zero, zero, zero, entry<-1>(a), entry<0>(a), entry<1>(a), entry<2>(a)}, row.rhs};
+  }
 
   template <class C, class X, int N>
   static BPLG_FN void move_column(Equation<C, X, N>& e, int from, int to) {
@@ -184,7 +195,7 @@ struct PentadiagonalQr : Refinement<WideCondensation, 2> {
   BPLG_FN RoundRow<C, X, 2> enter(const C& lower2, const C& lower, const C& diagonal, const C& upper, const C& upper2,
                                   const C& shift, const X& rhs, const Iterate<X, 2>& last, const Search<R>& search,
                                   const R& position) const {
-    return round_row(Band<C, X, 2>{{lower2, lower, diagonal + shift, upper, upper2}, rhs}, last, search, position);
+    return round_row(Band<C, X, 2>{window<C>(lower2, lower, diagonal + shift, upper, upper2), rhs}, last, search, position);
   }
 };
 

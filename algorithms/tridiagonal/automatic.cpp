@@ -12,7 +12,7 @@ void add_safe_methods(std::vector<Step>& steps, const Sweep& systems, bool perio
   if (!periodic) steps.push_back(two_sided_step(systems));
 }
 
-// Finding the pivots takes as long as solving this many systems, on one SIMD lane of a CPU.
+// Factoring takes as long as solving this many systems, on one SIMD lane of a CPU.
 constexpr Size least_shared_systems = 16;
 
 // On a GPU it takes a launch, which a smaller batch does not earn back.
@@ -24,25 +24,32 @@ Size systems_a_matrix(const Sweep& systems) {
   return checked_count(systems.outputs[0].shape) / std::max<Size>(checked_count(shape_of_matrices(systems)), 1);
 }
 
-void plan_substitution(Planner& planner, Sweep systems, const KeptPivots& pivots) {
-  Step step = substitution_step(pivots.kind, systems);
+Factors factor_in_run(Planner& planner, const Sweep& systems, bool periodic) {
+  Factors factors{factoring_for(planner, systems, periodic, false), {}};
+  if (factors.kind == Factoring::none) return factors;
+  const Step step = factors_step(factors.kind, coefficient_type(systems), rows_of(systems));
+  for (const ElementType type : step.output.arrays)
+    factors.arrays.push_back(planner.scratch(type, shape_of_matrices(systems), systems.outputs[0].strides));
+  plan_factors(planner, step, systems, factors.arrays);
+  return factors;
+}
+
+void plan_substitution(Planner& planner, Sweep systems, const Factors& factors) {
+  Step step = substitution_step(factors.kind, systems);
   step.tree.retried = true;
   step.tree.serial = !has_threads(planner) && systems_a_matrix(systems) >= least_shared_systems;
-  systems.inputs.insert(systems.inputs.end() - 1, broadcast(pivots.inverses, systems.outputs[0].shape));
+  for (auto array = factors.arrays.begin(); systems.inputs.size() < step.input.arrays.size(); ++array)
+    systems.inputs.insert(systems.inputs.end() - 1, broadcast(*array, systems.outputs[0].shape));
   try_in_turn(planner, {std::move(step)}, std::move(systems));
 }
 
-void plan_automatic(Planner& planner, const Sweep& systems, bool periodic, const std::optional<KeptPivots>& kept) {
+void plan_automatic(Planner& planner, const Sweep& systems, bool periodic, const std::optional<Factors>& kept) {
   const Operand& x = systems.outputs[0];
   const PolicyKey key = policy_key(x.type, rows_of(systems), is_strided(x, systems.chain.axis));
   const auto plan = [&](const std::string& method) {
-    KeptPivots pivots = kept.value_or(KeptPivots{factors_for(planner, systems, periodic, false), {}});
-    const bool substitutes = method == "hybrid" && pivots.kind != Factors::none;
-    if (substitutes && !kept) {
-      pivots.inverses = planner.scratch(coefficient_type(systems), shape_of_matrices(systems), x.strides);
-      plan_pivots(planner, pivots.kind, systems, pivots.inverses);
-    }
-    if (substitutes) plan_substitution(planner, systems, pivots);
+    const Factors factors = method != "hybrid" ? Factors{} : kept ? *kept : factor_in_run(planner, systems, periodic);
+    const bool substitutes = factors.kind != Factoring::none;
+    if (substitutes) plan_substitution(planner, systems, factors);
 
     // After a substitution, a GPU would pay a launch for a second try that is no more likely to succeed.
     std::vector<Step> steps;
@@ -105,32 +112,31 @@ Dims shape_of_matrices(const Sweep& systems) {
   return shape;
 }
 
-// Where each system has a matrix of its own, the pivots would be one more array to read.
-Factors factors_for(const Planner& planner, const Sweep& systems, bool periodic, bool kept) {
+// Where each system has a matrix of its own, the factors would be one more array to read.
+Factoring factoring_for(const Planner& planner, const Sweep& systems, bool periodic, bool kept) {
   const Operand& x = systems.outputs[0];
   const Size shared = systems_a_matrix(systems);
   const bool many = shared >= least_shared_systems;
   const bool pays = kept ? shared > 1 || checked_count(x.shape) == rows_of(systems)
                          : many && (!has_threads(planner) || checked_count(x.shape) * size_of(x.type) >= least_shared_bytes);
-  if (!pays) return Factors::none;
-  const bool provable = !periodic && !holds_complex(coefficient_type(systems));
-  return provable && many && !has_threads(planner) ? Factors::proven : Factors::checked;
+  if (!pays) return Factoring::none;
+  if (!many || has_threads(planner) || holds_complex(coefficient_type(systems))) return Factoring::in_pieces;
+  return !periodic ? Factoring::serial : rows_of(systems) > 1 ? Factoring::cyclic : Factoring::in_pieces;
 }
 
-void plan_pivots(Planner& planner, Factors kind, const Sweep& systems, const Operand& inverses) {
-  Sweep matrices{systems.chain, {systems.inputs.begin(), systems.inputs.begin() + 4}, {inverses}, {}};
+void plan_factors(Planner& planner, Step step, const Sweep& systems, const std::vector<Operand>& arrays) {
+  Sweep matrices{systems.chain, {systems.inputs.begin(), systems.inputs.begin() + 4}, arrays, {}};
   for (Operand& input : matrices.inputs) {
     const Size length = input.shape[systems.chain.axis];
-    input.shape = inverses.shape;
+    input.shape = arrays.front().shape;
     input.shape[systems.chain.axis] = length;
   }
-  Step step = pivots_step(kind, inverses.type, rows_of(matrices));
   step.takes_policy = false;  // that is made for the batch
   try_in_turn(planner, {std::move(step)}, std::move(matrices));
 }
 
 void plan_method(Planner& planner, TridiagonalMethod method, const Sweep& systems, bool periodic,
-                 const std::optional<KeptPivots>& kept) {
+                 const std::optional<Factors>& kept) {
   if (method == TridiagonalMethod::automatic) return plan_automatic(planner, systems, periodic, kept);
   std::vector<Step> steps;
   if (method == TridiagonalMethod::qr) {

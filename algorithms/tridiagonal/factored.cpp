@@ -1,4 +1,4 @@
-// A plan that keeps its matrix. The pivots are found on the host, and become a constant like the diagonals.
+// A plan that keeps its matrix. The factors are found on the host, and become constants like the diagonals.
 #include <bplg/algorithms/banded/call.hpp>
 #include <bplg/algorithms/convolve/pointwise.hpp>
 #include <bplg/algorithms/tridiagonal/methods.hpp>
@@ -44,6 +44,29 @@ class HostArrays {
   std::list<Bytes> memory_;
 };
 
+std::vector<OutputView> factors_of(const std::vector<InputView>& matrix, Factoring kind, const Sweep& systems,
+                                   bool periodic, HostArrays& host) {
+  const Step step = factors_step(kind, coefficient_type(systems), rows_of(systems));
+  const Dims shape = shape_of_matrices(systems);
+  std::vector<OutputView> factors;
+  for (const ElementType type : step.output.arrays) factors.push_back(host.add(type, shape));
+
+  Planner planner(Options{}, matrix, factors);
+  std::vector<Operand> inputs, outputs;
+  std::vector<const InputView*> views;
+  for (const InputView& coefficient : matrix) {
+    inputs.push_back(planner.input(static_cast<int>(inputs.size())));
+    views.push_back(&coefficient);
+  }
+  for (const OutputView& array : factors) {
+    outputs.push_back(planner.output(static_cast<int>(outputs.size())));
+    views.push_back(&array);
+  }
+  plan_factors(planner, step, describe_matrices(inputs, shape, systems.chain.axis, periodic), outputs);
+  planner.finish().execute(views.data(), static_cast<int>(views.size()));
+  return factors;
+}
+
 FactoredPlan plan_with(const TridiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                        const OutputView* status, const TridiagonalOptions& options) {
   const Coefficients given(matrix);
@@ -60,17 +83,11 @@ FactoredPlan plan_with(const TridiagonalMatrix& matrix, const InputView& rhs, co
   const Sweep systems = describe_systems(constants, planner.input(), planner.output(0), planner.output(1),
                                          call.axis(), options.periodic);
 
-  KeptPivots kept{Factors::none, {}};
-  if (options.method == TridiagonalMethod::automatic) kept.kind = factors_for(planner, systems, options.periodic, true);
-  if (kept.kind != Factors::none) {
-    const OutputView inverses = host.add(coefficient_type(systems), shape_of_matrices(systems));
-    Planner factorer(Options{}, copies, {inverses});
-    const Sweep matrices = describe_matrices({factorer.input(0), factorer.input(1), factorer.input(2), factorer.input(3)},
-                                             inverses.shape(), call.axis(), options.periodic);
-    plan_pivots(factorer, kept.kind, matrices, factorer.output());
-    const InputView* const arrays[] = {&copies[0], &copies[1], &copies[2], &copies[3], &inverses};
-    factorer.finish().execute(arrays, 5, {nullptr, {}, run.threads});
-    kept.inverses = planner.constant(inverses);
+  Factors kept{};
+  if (options.method == TridiagonalMethod::automatic) kept.kind = factoring_for(planner, systems, options.periodic, true);
+  if (kept.kind != Factoring::none) {
+    for (const OutputView& array : factors_of(copies, kept.kind, systems, options.periodic, host))
+      kept.arrays.push_back(planner.constant(array));
   }
   plan_method(planner, options.method, systems, options.periodic, kept);
   return call.wrapped<FactoredPlan>(planner.finish());

@@ -12,28 +12,34 @@ Step two_sided_step(const Sweep& systems);
 Step thomas_step(const Sweep& systems, bool periodic);
 Step classic_step(TridiagonalMethod method, const Sweep& systems, bool periodic);
 
-// How systems that share a matrix use its pivots: not at all, or as proven.hpp or substitution.hpp says.
-enum class Factors { none, proven, checked };
+// How systems that share a matrix use its factors.
+enum class Factoring {
+  none,
+  serial,     // as serial_substitution.hpp says, without corners
+  cyclic,     // and with them
+  in_pieces,  // as substitution.hpp says
+};
 
-Step pivots_step(Factors kind, ElementType type, Size rows);
-Step substitution_step(Factors kind, const Sweep& systems);  // its fifth input is the pivots' reciprocals
+// Each output of the first is an array of factors. The second takes the leading ones, before the right-hand side.
+Step factors_step(Factoring kind, ElementType type, Size rows);
+Step substitution_step(Factoring kind, const Sweep& systems);
 
-// The kind that is fastest, if the pivots are `kept` from one run to the next or if they are not.
-Factors factors_for(const Planner& planner, const Sweep& systems, bool periodic, bool kept);
+// The fastest kind, if the factors are `kept` from one run to the next or if they are not.
+Factoring factoring_for(const Planner& planner, const Sweep& systems, bool periodic, bool kept);
 
 // The systems' shape, with 1 on each axis along which they share their matrix.
 Dims shape_of_matrices(const Sweep& systems);
 
-// Writes the pivots' reciprocals to an array of that shape. Only the first four inputs of `systems` are read.
-void plan_pivots(Planner& planner, Factors kind, const Sweep& systems, const Operand& inverses);
+// Writes the step's outputs to arrays of that shape. Only the first four inputs of `systems` are read.
+void plan_factors(Planner& planner, Step step, const Sweep& systems, const std::vector<Operand>& arrays);
 
-struct KeptPivots {
-  Factors kind;
-  Operand inverses;
+struct Factors {
+  Factoring kind;
+  std::vector<Operand> arrays;
 };
 
 void plan_method(Planner& planner, TridiagonalMethod method, const Sweep& systems, bool periodic,
-                 const std::optional<KeptPivots>& kept = {});
+                 const std::optional<Factors>& kept = {});
 
 template <class Op>
 Step tree_step(const Op& op, const Sweep& systems) {

@@ -14,7 +14,7 @@ struct TridiagonalQr : Refinement<Condensation, 1> {
   BPLG_FN RoundRow<C, X, 1> enter(const C& lower, const C& diagonal, const C& upper, const C& shift,
                                   const X& rhs, const Iterate<X, 1>& last, const Search<R>& search,
                                   const R& position) const {
-    return round_row(Band<C, X, 1>{{lower, diagonal + shift, upper}, rhs}, last, search, position);
+    return round_row(Band<C, X, 1>{window<C>(lower, diagonal + shift, upper), rhs}, last, search, position);
   }
 };
 

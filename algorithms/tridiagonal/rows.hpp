@@ -47,16 +47,16 @@ BPLG_FN Edges<X> around(const X& before, const X& own, const X& after) {
 // A row and its edges, as the measures of backward_error.hpp take them.
 template <class C, class X>
 BPLG_FN Band<C, X, 1> band_of(const Row<C, X>& row) {
-  return {{row.lower, row.diagonal, row.upper}, row.rhs};
+  return {window(row.lower, row.diagonal, row.upper), row.rhs};
 }
 template <class X>
 BPLG_FN Window<X, 1> window_of(const Edges<X>& x) {
-  return {{x.before, x.last, x.after}};
+  return window(x.before, x.last, x.after);
 }
 
 template <class C, class X>
 BPLG_FN Row<C, X> row_of(const Band<C, X, 1>& band) {
-  return {band.of[0], band.of[1], band.of[2], band.rhs};
+  return {band.of.before, entry<0>(band.of), band.of.after, band.rhs};
 }
 
 template <class C, class X>
@@ -69,7 +69,7 @@ struct EquilibratedRows {
   template <class C, class X>
   BPLG_FN EquilibratedRow<C, X> enter(const C& lower, const C& diagonal, const C& upper, const C& shift,
                                       const X& rhs) const {
-    const Equilibrated<C, X, 1> given = equilibrated(Band<C, X, 1>{{lower, diagonal + shift, upper}, rhs});
+    const Equilibrated<C, X, 1> given = equilibrated(Band<C, X, 1>{window<C>(lower, diagonal + shift, upper), rhs});
     return {row_of(given.row), given.factor};
   }
 };

@@ -14,7 +14,7 @@ namespace bplg::detail::banded {
 
 // The reciprocals of those pivots, or NaN for a matrix that may be singular. A block's context is the ratio
 // −upper / pivot of the row before it.
-struct Pivots : Blanks {
+struct Pivots {
   using Network = Tree;
   static constexpr const char* name = "pivots";
   static constexpr bool flush_to_zero = true;
@@ -44,7 +44,7 @@ struct Pivots : Blanks {
   template <class C>
   BPLG_FN C root(EliminatedBlock<C, C>& all, Size length) const {
     Elimination{}.root(all, length);
-    return as<C>(0);
+    return as<C>(bplg::select(bplg::is_finite(all.errors.coupling), LaneOf<C>{0}, not_a_number<LaneOf<C>>()));
   }
 
   // before = ratio · first, and first = p · before + q · last.
@@ -57,11 +57,6 @@ struct Pivots : Blanks {
   template <class C>
   BPLG_FN C leave(const Row<C, C>& row, const C& ratio) const {
     return reciprocal(C(row.diagonal + row.lower * ratio));
-  }
-
-  template <class C>
-  BPLG_FN Verdict verdict(const EliminatedBlock<C, C>& all, Size /*length*/) const {
-    return all.errors.are_small() ? Verdict::keep(0) : Verdict::blank(TridiagonalStatus::not_finite);
   }
 };
 

@@ -31,7 +31,9 @@
 //   Verdict     verdict(Summary, Accumulator, Size length)   on scalars, with the summary as `root` left it
 //   V           blank<V>(int code)                           on scalars: what fills a line that is not kept
 //
-// If the up-sweep alone decides, it has no `check` or `combine`, and its verdict takes no Accumulator.
+// If the up-sweep alone decides between keep(0) and retry(), it has in place of the first three:
+//
+//   Condition   accepts(Summary, Size length)
 //
 // A scan says `static constexpr bool causal = true`: a range's context depends on nothing after its first
 // element. The CPU then reads a long line once, and may give `root` the summary of only its start.

@@ -28,7 +28,9 @@ using SequentialFoldCall = decltype(some<const Op&>().fold(some<Summary&>(), som
 template <class Op, class Element, class Context>
 using CheckCall = decltype(some<const Op&>().check(some<Element>(), some<Context>()));
 template <class Op, class Summary>
-using EarlyVerdictCall = decltype(some<const Op&>().verdict(some<Summary>(), Size{}));
+using AcceptsCall = decltype(some<const Op&>().accepts(some<Summary>(), Size{}));
+template <class Op>
+using DeclaredLastTry = decltype(Op::is_last_try);
 template <class Op, class V>
 using BlankCall = decltype(some<const Op&>().template blank<V>(0));
 template <class Op>
@@ -83,7 +85,7 @@ struct TreeOf {
                               ResultOr<MergeFactors, FoldCall, Op, Summary, Element>>>;
 
   static constexpr bool checks = valid<CheckCall, Op, Element, Context>;
-  static constexpr bool judges = checks || (!reduces && valid<EarlyVerdictCall, Op, Summary>);
+  static constexpr bool judges = checks || (!reduces && valid<AcceptsCall, Op, Summary>);
   using Accumulator = ResultOr<Nothing, CheckCall, Op, Element, Context>;
 
   static BPLG_FN Summary start(const Op& op, const Item& item) { return op.start(enter_tree(op, item)); }
@@ -141,7 +143,8 @@ struct TreeOf {
     if constexpr (checks) {
       return op.verdict(summary, total, length);
     } else if constexpr (judges) {
-      return op.verdict(summary, length);
+      if (op.accepts(summary, length)) return Verdict::keep(0);
+      return valid<DeclaredLastTry, Op> ? Verdict::blank(Verdict::abandoned) : Verdict::retry();
     } else {
       return Verdict::keep(0);
     }

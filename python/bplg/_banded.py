@@ -73,7 +73,7 @@ def _solve(
     home = kind if factors is None else NUMPY
     rhs = adopt_numbers(kind, rhs)
     axis = one_axis(rhs.ndim, axis)
-    matrix = [0.0 if value is None else _number_or_array(home, value) for value in given]
+    matrix = [_number_or_array(home, value) for value in given]
     arrays = [value for value in matrix if not isinstance(value, (int, float, complex))]
 
     real = min(common_precision(kind, [rhs, *arrays]), kind.widest_float)
@@ -148,7 +148,7 @@ def solve_tridiagonal(
     Without `return_status`, status 1 warns with `IllConditionedWarning`, and status 2 or 3 raises
     `numpy.linalg.LinAlgError`. Shapes that do not fit together raise `ArgumentError`.
     """
-    matrix = lower, diagonal, upper, shift
+    matrix = lower, diagonal, upper, 0.0 if shift is None else shift
     return _solve(matrix, rhs, axis=axis, periodic=periodic, method=method, return_status=return_status, device=device, out=out)
 
 
@@ -177,7 +177,7 @@ def solve_pentadiagonal(
 
     The other arguments, the result, the statuses and the errors are those of `solve_tridiagonal`.
     """
-    matrix = lower2, lower, diagonal, upper, upper2, shift
+    matrix = lower2, lower, diagonal, upper, upper2, 0.0 if shift is None else shift
     return _solve(matrix, rhs, axis=axis, periodic=periodic, method=method, return_status=return_status, device=device, out=out)
 
 

@@ -50,7 +50,8 @@ def along(matrix, u, axis):
 
 
 def check_box(random, kinds, cells, stretched, shift, dtype, device="cpu"):
-    spacing = [random.uniform(0.5, 2, n if axis == stretched else None) / 7 for axis, n in enumerate(cells)]
+    # Their sums are exact, so the stencil is.
+    spacing = [random.integers(70, 300, n if axis == stretched else None) / 1024 for axis, n in enumerate(cells)]
     axes = [second_difference(np.full(n, h), *kind) for n, h, kind in zip(cells, spacing, kinds)]
     f = noise([len(volumes) for _, volumes in axes], dtype, random.integers(99)) + 1
     boundary, grid = zip(*kinds)

@@ -2,13 +2,19 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
+#include <cstdlib>
 
 namespace bplg::detail::cpu {
 namespace {
 
 // Short lines share a block until each lane has this many elements, to spread the cost of a call.
 constexpr Size least_block_rows = 64;
+
+// Interleaved lines share one until its factors take this much. Its rows are then long enough for the
+// processor's own prefetching, as long as it reads only so many at a time.
+const Size block_bytes = std::getenv("BB") ? std::atoi(std::getenv("BB")) << 10 : 256 << 10;
+const Size rows_at_a_time = std::getenv("RR") ? std::atoi(std::getenv("RR")) : 4;
+const Size ahead_rows = std::getenv("AA") ? std::atoi(std::getenv("AA")) : 4;
 
 // Longer lines are better cut into chunks that fit the cache.
 constexpr Size most_scratch_bytes = 8 << 20;
@@ -31,112 +37,145 @@ std::optional<TreePanelBlocks> TreePanelBlocks::of(const TreeSchedule& s) {
 }
 
 TreePanelBlocks::TreePanelBlocks(const TreeSchedule& schedule)
-    : s_(schedule),
-      panels_(std::clamp<Size>(least_block_rows / (s_.length * s_.loops.panel_packs), 1,
-                               divide_up(s_.batch.axes.front().count, Size{s_.loops.panel_packs} * s_.loops.lanes))),
-      packs_(panels_ * s_.loops.panel_packs),
-      scratch_bytes_(s_.length * s_.loops.panel_packs * s_.loops.fold_bytes) {
-  for (int k = 0; k < static_cast<int>(s_.arrays.size()); ++k) {
+    : s_(schedule), shared_(s_.loops.shared_inputs), arrays_(s_.arrays.size()) {
+  const TreeBatch::Axis& inner = s_.batch.axes.front();
+  const Size panel_rows = s_.length * s_.loops.panel_packs;
+  const bool is_direct = s_.batch.interleaved && s_.arrays.back().parts == 1 &&
+                         inner.strides[arrays_.size() - 1] == s_.arrays.back().bytes;
+  const Size wanted = is_direct ? block_bytes / (panel_rows * s_.loops.fold_bytes) : least_block_rows / panel_rows;
+  panels_ = std::clamp<Size>(wanted, 1, std::min<Size>(divide_up(inner.count, panel_lines()), most_panels));
+  const Size packs = panels_ * s_.loops.panel_packs;
+
+  const auto reserve = [&](Size bytes) {
+    const Size offset = scratch_bytes_;
+    scratch_bytes_ += round_up(bytes, cache_line_bytes) + cache_line_bytes;  // equal arrays then use other cache sets
+    return offset;
+  };
+  reserve(packs * (s_.loops.panel_state_bytes + s_.length * s_.loops.fold_bytes));
+  for (int k = 0; k < shared_; ++k) shared_row_bytes_ += s_.arrays[k].bytes;
+  shared_staged_ = reserve(s_.length * shared_row_bytes_);
+  for (std::size_t k = shared_; k < arrays_.size(); ++k) {
     const TreeArray& given = s_.arrays[k];
-    const bool shared = k < s_.loops.shared_inputs;
-    Array& array = arrays_.emplace_back();
-    array.next = s_.batch.axes.front().strides[k];
-    array.direct = !shared && s_.batch.interleaved && given.parts == 1 && array.next == given.bytes;
+    Array& array = arrays_[k];
+    array.next = inner.strides[k];
+    array.direct = s_.batch.interleaved && given.parts == 1 && array.next == given.bytes;
     array.rows = given.staged_step == 0 ? 1 : s_.length;
     array.dense = given.step == given.bytes && array.next == array.rows * given.bytes;
-    array.pack_bytes = given.bytes * (shared ? 1 : s_.loops.lanes);
-    // The gap puts equal arrays in different cache sets.
-    array.staged = round_up(scratch_bytes_, cache_line_bytes) + cache_line_bytes;
-    scratch_bytes_ = array.staged + array.rows * array.pack_bytes * (shared ? 1 : packs_);
+    array.pack_bytes = given.bytes * s_.loops.lanes;
+    array.staged = reserve(array.rows * array.pack_bytes * packs);
   }
 }
 
-// A shared input waits as scalars, with zeros for a lead and a trail.
-void TreePanelBlocks::hold(int k, const std::byte* line, std::byte* scratch) const {
-  const TreeArray& given = s_.arrays[k];
-  std::byte* const staged = scratch + arrays_[k].staged;
-  std::memset(staged, 0, arrays_[k].rows * given.bytes);
-  for (Size i = given.lead; i < std::min(given.limit, arrays_[k].rows); ++i)
-    std::memcpy(staged + i * given.bytes, line + (i - given.lead) * given.step, given.bytes);
+// With zeros for a lead and a trail.
+void TreePanelBlocks::hold_shared(Worker& worker, const TreeLine& line) const {
+  if (std::equal(line.arrays, line.arrays + shared_, worker.held)) return;
+  std::copy_n(line.arrays, shared_, worker.held);
+  std::byte* column = worker.scratch + shared_staged_;
+  std::memset(column, 0, s_.length * shared_row_bytes_);
+  for (int k = 0; k < shared_; column += s_.arrays[k++].bytes) {
+    const TreeArray& given = s_.arrays[k];
+    for (Size i = given.lead; i < given.limit; ++i) {
+      for (Size word = 0; word < given.bytes; word += 4)
+        std::memcpy(column + i * shared_row_bytes_ + word, line.arrays[k] + (i - given.lead) * given.step + word, 4);
+    }
+  }
 }
 
-// Gathers an input, or scatters an output. A pack holds neighbouring lines if they are interleaved. Else
-// a lane does, so that dense lines move as one long one. Spare lanes repeat the last line.
+// Gathers an input, or scatters an output, pack after pack. A pack holds neighbouring lines if they are
+// interleaved. Else a lane does, so that dense lines move as one long one. Spare lanes repeat the last line.
 void TreePanelBlocks::move(int k, std::byte* line, Size count, std::byte* scratch) const {
   const TreeArray& given = s_.arrays[k];
   const Array& array = arrays_[k];
   const int lanes = s_.loops.lanes;
   const bool by_packs = s_.batch.interleaved;
-  const bool is_full = count == lines();
-  const Size together = !by_packs && array.dense && is_full ? packs_ : 1;
+  const Size packs = round_up(count, panel_lines()) / lanes;
+  const Size together = !by_packs && array.dense && count == packs * lanes ? packs : 1;
   const auto mover = k < s_.inputs ? given.movers.gather : given.movers.scatter;
   LaneAddresses addresses;
   addresses.step = given.step;
   addresses.lanes = lanes;
   addresses.parts = given.parts;
   addresses.shared = array.next == 0;
-  for (Size p = 0; p < packs_; p += together) {
+  for (Size p = 0; p < packs; p += together) {
     for (int l = 0; l < lanes; ++l)
-      addresses.first[l] = line + std::min(by_packs ? p * lanes + l : l * packs_ + p, count - 1) * array.next;
+      addresses.first[l] = line + std::min(by_packs ? p * lanes + l : l * packs + p, count - 1) * array.next;
     addresses.adjacent = by_packs && array.next == given.bytes && (p + 1) * lanes <= count;
     mover(&addresses, 0, together * array.rows, scratch + array.staged + p * array.rows * array.pack_bytes);
   }
 }
 
-void TreePanelBlocks::set_codes(const TreeLine& first, Size count, int code) const {
-  if (!s_.has_codes) return;
-  std::byte* const codes = first.arrays[arrays_.size()];
-  const Size next = s_.batch.axes.front().strides[arrays_.size()];
-  if (code == 0 && next == sizeof code) return void(std::memset(codes, 0, count * next));
-  for (Size line = 0; line < count; ++line) std::memcpy(codes + line * next, &code, sizeof code);
+// Stores some lines of an output that has waited row after row.
+void TreePanelBlocks::copy_rows(int k, std::byte* line, Size begin, Size end, const std::byte* scratch) const {
+  const Size bytes = s_.arrays[k].bytes;
+  for (Size i = 0; i < s_.length; ++i) {
+    std::memcpy(line + i * s_.arrays[k].step + begin * bytes, scratch + arrays_[k].staged + (i * lines() + begin) * bytes,
+                (end - begin) * bytes);
+  }
 }
 
-Size TreePanelBlocks::run(const TreeLine& first, Size count, const TreeLine& next, bool in_place,
-                          std::byte* scratch, Held& held) const {
-  const int lanes = s_.loops.lanes;
-  const int arrays = static_cast<int>(arrays_.size());
-  const bool is_full = count == lines();
-  // A verdict that follows the down-sweep would come too late for inputs that have been overwritten.
-  const bool stores_directly =
-      is_full && !(in_place && s_.loops.combine != nullptr) &&
-      std::all_of(arrays_.begin() + s_.inputs, arrays_.end(), [](const Array& array) { return array.direct; });
+void TreePanelBlocks::set_codes(const TreeLine& first, Size begin, Size end, int code) const {
+  if (!s_.has_codes) return;
+  const Size next = s_.batch.axes.front().strides[arrays_.size()];
+  std::byte* const codes = first.arrays[arrays_.size()];
+  if (code == 0 && next == sizeof code) {
+    std::memset(codes + begin * next, 0, (end - begin) * next);
+  } else {
+    for (Size line = begin; line < end; ++line) std::memcpy(codes + line * next, &code, sizeof code);
+  }
+}
 
+unsigned long long TreePanelBlocks::run(Worker& worker, const TreeLine& first, Size count, const TreeLine& next) const {
+  const int arrays = static_cast<int>(arrays_.size());
+  const auto is_direct = [](const Array& array) { return array.direct; };
+  const bool is_full = count >= panel_lines();
+  const bool by_rows = is_full && std::all_of(arrays_.begin() + s_.inputs, arrays_.end(), is_direct);
+  // A verdict that follows the down-sweep would come too late for inputs that have been overwritten.
+  const bool waits = worker.in_place && s_.loops.combine != nullptr;
+
+  hold_shared(worker, first);
+  PanelVerdict verdicts[most_panels];
   TreePanels job;
+  job.shared = worker.scratch + shared_staged_;
   job.length = s_.length;
-  job.count = panels_;
-  job.factors = scratch;
-  for (int k = 0; k < arrays; ++k) {
+  job.count = divide_up(count, panel_lines());
+  job.rows = by_rows && job.count > 1 ? rows_at_a_time : s_.length;
+  job.scratch = worker.scratch;
+  job.verdicts = verdicts;
+  for (int k = shared_; k < arrays; ++k) {
     const Array& array = arrays_[k];
     const Size step = s_.arrays[k].step;
-    TreePanels::Array& to = job.arrays[k];
-    to = {scratch + array.staged, array.rows == 1 ? 0 : array.pack_bytes, array.rows * array.pack_bytes,
-          next.arrays[k], s_.batch.interleaved ? step : step * s_.loops.panel_packs * lanes};
-    if (k < s_.loops.shared_inputs) {
-      to.pitch = 0;
-      if (std::exchange(held.arrays[k], first.arrays[k]) != first.arrays[k] || first.arrays[k] == nullptr)
-        hold(k, first.arrays[k], scratch);
-    } else if (k < s_.inputs ? array.direct && is_full : stores_directly) {
-      to.first = first.arrays[k];
-      to.step = step;
-      to.pitch = array.pack_bytes;
-    } else if (k < s_.inputs) {
-      move(k, first.arrays[k], count, scratch);
+    const bool is_input = k < s_.inputs;
+    TreePanels::Array& to = job.arrays[k - shared_];
+    if (is_input ? is_full && array.direct : by_rows) {
+      to = {first.arrays[k], step, array.pack_bytes, first.arrays[k] + (is_input ? ahead_rows : -ahead_rows) * step, step};
+      if (!is_input && waits) to.first = worker.scratch + array.staged, to.step = lines() * s_.arrays[k].bytes;
+      continue;
     }
+    to = {worker.scratch + array.staged, array.rows == 1 ? 0 : array.pack_bytes, array.rows * array.pack_bytes,
+          next.arrays[k], s_.batch.interleaved ? step : step * panel_lines()};
+    if (is_input) move(k, first.arrays[k], count, worker.scratch);
   }
   s_.loops.panels(s_.step.object.data(), &job);
 
-  if (job.done == panels_) {
-    for (int k = s_.inputs; !stores_directly && k < arrays; ++k) move(k, first.arrays[k], count, scratch);
-    set_codes(first, count, 0);
-    return count;
+  // Staged lines are stored all together or not at all.
+  const auto differs = [&](PanelVerdict verdict) { return verdict != verdicts[0]; };
+  if (!by_rows && std::any_of(verdicts, verdicts + job.count, differs)) std::fill_n(verdicts, job.count, PanelVerdict::other);
+  unsigned long long undone = 0;
+  for (Size panel = 0, end = 0; panel < job.count; panel = end) {
+    while (end < job.count && verdicts[end] == verdicts[panel]) ++end;
+    const Size from = panel * panel_lines(), to = std::min(end * panel_lines(), count);
+    if (verdicts[panel] == PanelVerdict::other) {
+      for (Size each = panel; each < end; ++each) undone |= 1ULL << each;
+      continue;
+    }
+    const bool kept = verdicts[panel] == PanelVerdict::all_kept_with_0;
+    set_codes(first, from, to, kept ? 0 : Verdict::pending);
+    for (int k = s_.inputs; kept && k < arrays; ++k) {
+      if (!by_rows) move(k, first.arrays[k], count, worker.scratch);
+      if (by_rows && waits) copy_rows(k, first.arrays[k], from, to, worker.scratch);
+    }
   }
-  if (panels_ == 1 && job.all_pending) {
-    set_codes(first, count, Verdict::pending);
-    return count;
-  }
-  const Size done = stores_directly ? job.done * s_.loops.panel_packs * lanes : 0;
-  set_codes(first, done, 0);
-  return done;
+  return undone;
 }
 
 }  // namespace bplg::detail::cpu

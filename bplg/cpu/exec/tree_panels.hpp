@@ -1,8 +1,8 @@
 // Takes many lines through a Tree in sequence, by the loop of kernels/tree_panel_loop.hpp.
 //
 // A block is the lines of one call of that loop: neighbours along the first axis of the batch, which share the
-// operator's first inputs. An array whose lines are not side by side is staged in packs. A block that holds a
-// line with a verdict other than keep(0) is left to the general loops, which do the same arithmetic.
+// operator's first inputs. An array whose lines are not side by side is staged in packs. Lines whose verdicts are
+// mixed are left to the general loops, which do the same arithmetic.
 #pragma once
 
 #include <bplg/cpu/exec/tree_group.hpp>
@@ -13,25 +13,30 @@ namespace bplg::detail::cpu {
 
 class TreePanelBlocks {
  public:
+  static constexpr int most_panels = 64;
+
   // Nothing, unless the schedule suits panels. It must outlive the result.
   static std::optional<TreePanelBlocks> of(const TreeSchedule& schedule);
 
-  Size lines() const { return packs_ * s_.loops.lanes; }  // in a full block
+  Size panel_lines() const { return Size{s_.loops.panel_packs} * s_.loops.lanes; }
+  Size lines() const { return panels_ * panel_lines(); }  // in a full block
   Size scratch_bytes() const { return scratch_bytes_; }
 
-  // What a thread knows of its scratch memory from one block to the next: the shared inputs that it holds.
-  struct Held {
-    const std::byte* arrays[max_slots] = {};
+  // What a thread keeps from one block to the next.
+  struct Worker {
+    std::byte* scratch;
+    bool in_place;
+    const std::byte* held[max_slots] = {};  // the shared inputs that are in its scratch memory
   };
 
-  // Takes `count` lines from `first`, and prefetches those from `next`. Returns how many are done, from the
-  // first on. The inputs of the others are intact.
-  Size run(const TreeLine& first, Size count, const TreeLine& next, bool in_place, std::byte* scratch,
-           Held& held) const;
+  // Takes `count` lines from `first`: whole panels, or less than one. It may prefetch those from `next`. Returns a
+  // bit for each panel's worth of lines that it has left undone, with their inputs intact.
+  unsigned long long run(Worker& worker, const TreeLine& first, Size count, const TreeLine& next) const;
 
  private:
   explicit TreePanelBlocks(const TreeSchedule& schedule);
 
+  // One that is not shared.
   struct Array {
     Size next;    // from line to line
     bool direct;  // a pack of its lines is one vector in memory
@@ -41,14 +46,17 @@ class TreePanelBlocks {
     Size pack_bytes;
   };
 
-  void hold(int k, const std::byte* line, std::byte* scratch) const;
+  void hold_shared(Worker& worker, const TreeLine& line) const;
   void move(int k, std::byte* line, Size count, std::byte* scratch) const;
-  void set_codes(const TreeLine& first, Size count, int code) const;
+  void copy_rows(int k, std::byte* line, Size begin, Size end, const std::byte* scratch) const;
+  void set_codes(const TreeLine& first, Size begin, Size end, int code) const;
 
   const TreeSchedule& s_;
-  std::vector<Array> arrays_;
-  Size panels_, packs_;  // in a block
-  Size scratch_bytes_;
+  int shared_;
+  std::vector<Array> arrays_;  // by the schedule's numbers
+  Size panels_;                // in a block
+  Size shared_row_bytes_ = 0, shared_staged_ = 0;
+  Size scratch_bytes_ = 0;
 };
 
 }  // namespace bplg::detail::cpu

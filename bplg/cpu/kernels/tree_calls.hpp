@@ -31,23 +31,24 @@ struct TreeStrip {
   Size ahead_mask;  // an element whose index has one of these bits shares its cache line with an earlier one
 };
 
-// Some panels in a row: see tree_panel_loop.hpp. The arrays are the inputs, then the outputs.
+// What became of a panel's lines. If its operator checks, they have been stored whatever the verdicts.
+enum class PanelVerdict : char { all_kept_with_0, all_pending, other };
+
+// Some panels side by side: see tree_panel_loop.hpp.
 struct TreePanels {
   struct Array {
-    std::byte* first;  // element i of pack p is at first + i · step + p · pitch; a shared input has no pitch
+    std::byte* first;  // element i of pack p is at first + i · step + p · pitch
     Size step, pitch;
-    const std::byte* ahead;  // what the next call will want: a row of a panel at every `ahead_step`
+    const std::byte* ahead;  // what to prefetch with each row of a panel, at steps of `ahead_step` and that pitch
     Size ahead_step;
   };
 
-  Array arrays[max_slots];
+  const std::byte* shared;  // row by row, a scalar of each shared input
+  Array arrays[max_slots];  // the other inputs, then the outputs
   Size length, count;
-  std::byte* factors;  // for one panel
-
-  // The loop stops at a panel whose lines are not all kept with the code 0. If the operator checks, that one
-  // has been stored too.
-  Size done;
-  bool all_pending;  // in that panel
+  Size rows;           // that one panel takes before the next has its turn
+  std::byte* scratch;  // for each pack: a summary, a context, an accumulator and the factors
+  PanelVerdict* verdicts;
 };
 
 // The first argument of each loop is the operator, and those that it has no use for are null. An unfold
@@ -59,6 +60,7 @@ struct TreeLoops {
   Size summary_bytes, merge_bytes, fold_bytes, context_bytes, accumulator_bytes, state_bytes;
   Size progress_bytes, progress_field_bytes;
   int shared_inputs, panel_packs;
+  Size panel_state_bytes;  // a pack
 
   void (*fold)(const void*, const TreeStrip*, std::byte* summary);
   void (*merge)(const void*, std::byte* left, const std::byte* right, Cut, std::byte* factors);
@@ -67,7 +69,7 @@ struct TreeLoops {
   void (*unfold)(const void*, const TreeStrip*, std::byte* context, std::byte* accumulator);
   void (*combine)(const void*, std::byte* accumulator, const std::byte* other);
   void (*conclude)(const void*, const TreeStrip*);
-  void (*panels)(const void*, TreePanels*);
+  void (*panels)(const void*, const TreePanels*);
 };
 
 struct TreeKernels {

@@ -170,8 +170,11 @@ class TreeCode {
       typename T::Summary summary = T::start(op, read<Bytes>(strip, 0));
       if (strip.earlier > 0) summary = at<typename T::Summary>(result);
       for (Size i = is_sequential<Op> || strip.earlier > 0 ? 0 : 1; i < strip.count; ++i) {
-        [[maybe_unused]] const auto saved = T::fold(op, summary, read<Bytes>(strip, i), strip.earlier + i);
-        if constexpr (!has_circuit<Op>) factors[i] = saved;
+        if constexpr (has_circuit<Op>) {
+          T::fold(op, summary, read<Bytes>(strip, i), strip.earlier + i);
+        } else {
+          factors[i] = T::fold(op, summary, read<Bytes>(strip, i), strip.earlier + i);
+        }
         if (((i - 1) & ahead_mask) != 0) continue;
         BPLG_UNROLL
         for (int k = 0; k < inputs + outputs; ++k) __builtin_prefetch(given->ahead[k] + i * ahead_step, 0, 2);
@@ -276,7 +279,7 @@ class TreeCode {
 
   struct Panels {
     template <int Bytes>
-    static BPLG_FN void run(const void* object, TreePanels* job) {
+    static BPLG_FN void run(const void* object, const TreePanels* job) {
       const Op op = op_at(object);
       PanelsOf<Bytes>::run(op, *job);
     }
@@ -354,6 +357,7 @@ class TreeCode {
     if constexpr (has_panels) {
       all.shared_inputs = Op::shared_inputs;
       all.panel_packs = PanelsOf<register_bytes(Set)>::packs;
+      all.panel_state_bytes = sizeof(typename PanelsOf<register_bytes(Set)>::State);
       pick<Set, Panels>(all.panels);
     }
     if constexpr (iterates || T::reduces) pick<Set, Conclude>(all.conclude);

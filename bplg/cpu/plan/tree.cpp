@@ -159,19 +159,21 @@ class TreeTask final : public Task {
 
     parallel_for(threads, blocks, [&](Size begin, Size end, int share) {
       const FlushToZero flush(schedule_.step.tree.flush_to_zero);
-      TreePanelBlocks::Held held;
-      TreeLine ends[2];  // the first line of this block and of the next, in turn
-      Size problem = begin / in_a_row * along + begin % in_a_row * panels.lines();
-      LineCursor cursor(schedule_, slots, problem);
-      cursor.copy_to(ends[begin % 2]);
-      for (Size block = begin; block < end; ++block) {
-        const Size count = std::min(panels.lines(), cursor.run_length());
+      TreePanelBlocks::Worker worker{scratch.of(share), in_place};
+      const auto start_of = [&](Size block) { return block / in_a_row * along + block % in_a_row * panels.lines(); };
+      const Size panel = panels.panel_lines();
+      LineCursor cursor(schedule_, slots, start_of(begin));
+      TreeLine ends[2];
+      TreeLine *first = ends, *next = ends + 1;
+      cursor.copy_to(*first);
+      for (Size problem = start_of(begin), last = start_of(end); problem < last; std::swap(first, next)) {
+        Size count = std::min({panels.lines(), cursor.run_length(), last - problem});
+        if (count > panel) count -= count % panel;
         cursor.advance(count);
-        cursor.copy_to(ends[1 - block % 2]);
-        const Size done = panels.run(ends[block % 2], count, ends[1 - block % 2], in_place, scratch.of(share), held);
-        if (done < count) {
-          run_in_packs(slots, problem + done, count - done, scratch, share);
-          held = {};
+        cursor.copy_to(*next);
+        for (auto undone = panels.run(worker, *first, count, *next); undone != 0; undone &= undone - 1) {
+          run_in_packs(slots, problem + __builtin_ctzll(undone) * panel, std::min(count, panel), scratch, share);
+          worker = {worker.scratch, in_place};
         }
         problem += count;
       }
