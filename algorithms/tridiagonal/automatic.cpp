@@ -24,30 +24,11 @@ Size systems_a_matrix(const Sweep& systems) {
   return checked_count(systems.outputs[0].shape) / std::max<Size>(checked_count(shape_of_matrices(systems)), 1);
 }
 
-Factors factor_in_run(Planner& planner, const Sweep& systems, bool periodic) {
-  Factors factors{factoring_for(planner, systems, periodic, false), {}};
-  if (factors.kind == Factoring::none) return factors;
-  const Step step = factors_step(factors.kind, coefficient_type(systems), rows_of(systems));
-  for (const ElementType type : step.output.arrays)
-    factors.arrays.push_back(planner.scratch(type, shape_of_matrices(systems), systems.outputs[0].strides));
-  plan_factors(planner, step, systems, factors.arrays);
-  return factors;
-}
-
-void plan_substitution(Planner& planner, Sweep systems, const Factors& factors) {
-  Step step = substitution_step(factors.kind, systems);
-  step.tree.retried = true;
-  step.tree.serial = !has_threads(planner) && systems_a_matrix(systems) >= least_shared_systems;
-  for (auto array = factors.arrays.begin(); systems.inputs.size() < step.input.arrays.size(); ++array)
-    systems.inputs.insert(systems.inputs.end() - 1, broadcast(*array, systems.outputs[0].shape));
-  try_in_turn(planner, {std::move(step)}, std::move(systems));
-}
-
 void plan_automatic(Planner& planner, const Sweep& systems, bool periodic, const std::optional<Factors>& kept) {
   const Operand& x = systems.outputs[0];
   const PolicyKey key = policy_key(x.type, rows_of(systems), is_strided(x, systems.chain.axis));
   const auto plan = [&](const std::string& method) {
-    const Factors factors = method != "hybrid" ? Factors{} : kept ? *kept : factor_in_run(planner, systems, periodic);
+    const Factors factors = method != "hybrid" ? Factors{} : kept ? *kept : factor_in_run(planner, systems, factoring_for(planner, systems, periodic, false));
     const bool substitutes = factors.kind != Factoring::none;
     if (substitutes) plan_substitution(planner, systems, factors);
 
@@ -133,6 +114,25 @@ void plan_factors(Planner& planner, Step step, const Sweep& systems, const std::
   }
   step.takes_policy = false;  // that is made for the batch
   try_in_turn(planner, {std::move(step)}, std::move(matrices));
+}
+
+Factors factor_in_run(Planner& planner, const Sweep& systems, Factoring kind) {
+  Factors factors{kind, {}};
+  if (factors.kind == Factoring::none) return factors;
+  const Step step = factors_step(factors.kind, coefficient_type(systems), rows_of(systems));
+  for (const ElementType type : step.output.arrays)
+    factors.arrays.push_back(planner.scratch(type, shape_of_matrices(systems), systems.outputs[0].strides));
+  plan_factors(planner, step, systems, factors.arrays);
+  return factors;
+}
+
+void plan_substitution(Planner& planner, Sweep systems, const Factors& factors) {
+  Step step = substitution_step(factors.kind, systems);
+  step.tree.retried = true;
+  step.tree.serial = !has_threads(planner) && systems_a_matrix(systems) >= least_shared_systems;
+  for (auto array = factors.arrays.begin(); systems.inputs.size() < step.input.arrays.size(); ++array)
+    systems.inputs.insert(systems.inputs.end() - 1, broadcast(*array, systems.outputs[0].shape));
+  try_in_turn(planner, {std::move(step)}, std::move(systems));
 }
 
 void plan_method(Planner& planner, TridiagonalMethod method, const Sweep& systems, bool periodic,

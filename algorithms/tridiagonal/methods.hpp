@@ -38,6 +38,11 @@ struct Factors {
   std::vector<Operand> arrays;
 };
 
+Factors factor_in_run(Planner& planner, const Sweep& systems, Factoring kind);
+
+// It leaves pending the systems whose x it cannot vouch for.
+void plan_substitution(Planner& planner, Sweep systems, const Factors& factors);
+
 void plan_method(Planner& planner, TridiagonalMethod method, const Sweep& systems, bool periodic,
                  const std::optional<Factors>& kept = {});
 

@@ -40,7 +40,13 @@ struct alignas(sizeof(T) * W) Pack {
   // Not the default one, so that a call that is not inlined passes packs in memory, whichever instruction
   // sets its two sides were compiled for.
   BPLG_FN Pack(const Pack& other) : v(other.v) {}  // NOLINT(modernize-use-equals-default)
-  Pack& operator=(const Pack&) = default;
+
+  // With that constructor and a trivial assignment, GCC would build `s = {f(s), g(s)}` in place, so that g saw
+  // what f had written.
+  BPLG_FN Pack& operator=(const Pack& other) {  // NOLINT(modernize-use-equals-default,bugprone-unhandled-self-assignment)
+    v = other.v;
+    return *this;
+  }
   ~Pack() = default;
 
   // Conversions are implicit, as they are between scalars.

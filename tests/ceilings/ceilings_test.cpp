@@ -98,6 +98,24 @@ std::vector<Guard> solver_guards() {
           {interleaved(4096, 8193), 2, 0.38}};
 }
 
+// 512 rows of floats, interleaved and contiguous.
+std::vector<Guard> family_guards() {
+  using Method = TridiagonalMethod;
+  std::vector<Guard> all;
+  for (const int axis : {0, 1}) {
+    const Dims shape = axis == 0 ? Dims{512, 65536} : Dims{65536, 512};
+    const auto classic = [&](Method method) { return solve_job(float32, shape, axis, 0, method); };
+    all.insert(all.end(), {{classic(Method::cr), 1, 0.8},
+                           {classic(Method::wang_mou), 1, 0.6, axis == 0},
+                           {classic(Method::ladner_fischer), 1, 0.6, axis == 1},
+                           {classic(Method::pcr), 1, 0.3, axis == 1},
+                           {one_matrix_job(shape, axis, false), 3, 0.85, axis == 0},
+                           {one_matrix_job(shape, axis, true), 2, 0.85, axis == 1},
+                           {pentadiagonal_job(shape, axis), 2, 0.6, axis == 1}});
+  }
+  return all;
+}
+
 class OnAnH100 : public testing::TestWithParam<Guard> {
  protected:
   void SetUp() override {
@@ -109,8 +127,11 @@ class OnAnH100 : public testing::TestWithParam<Guard> {
 
 using ATransform = OnAnH100;
 using ASolve = OnAnH100;
+using AnotherSolver = OnAnH100;
 
 TEST_P(ATransform, KeepsItsCeiling) { expect_within(GetParam()); }
+
+TEST_P(AnotherSolver, KeepsItsCeiling) { expect_within(GetParam()); }
 
 TEST_P(ASolve, KeepsItsCeilingAndItsIdleFallbackCostsUnderThreePercent) {
   const Modelled modelled = expect_within(GetParam());
@@ -120,6 +141,7 @@ TEST_P(ASolve, KeepsItsCeilingAndItsIdleFallbackCostsUnderThreePercent) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, ATransform, testing::ValuesIn(transform_guards()));
+INSTANTIATE_TEST_SUITE_P(, AnotherSolver, testing::ValuesIn(family_guards()));
 INSTANTIATE_TEST_SUITE_P(, ASolve, testing::ValuesIn(solver_guards()));
 
 TEST(OnAnH100AtEveryLength, SolvesOfAnOddBatchOrInAHaloKeepFourFifthsOfACopysSpeed) {

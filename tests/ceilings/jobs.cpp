@@ -2,6 +2,8 @@
 
 #include <bplg/runtime/buffer.hpp>
 
+#include "tests/support/calls.hpp"
+
 namespace bplg::test {
 namespace {
 
@@ -77,9 +79,39 @@ Job solve_job(ElementType type, const Dims& shape, int axis, Size halo, const Tr
     return model(
         {x, x, x, x, x}, [&] { plan(matrix, rhs, x, status); }, most_blocks);
   };
-  return {text("solve ", name_of(type), ' ', shape, " along ", axis,
+  return {text(name_of(options.method), ' ', name_of(type), ' ', shape, " along ", axis,
                halo > 0 ? text(" in a halo of ", halo) : ""),
           run};
+}
+
+Job one_matrix_job(const Dims& shape, int axis, bool prepared) {
+  return {text(prepared ? "factored " : "one matrix ", shape, " along ", axis), [=] {
+            Unwritten memory;
+            const Array side = random_array(float32, {shape[axis]}, 1, Device::cuda());
+            const TridiagonalMatrix matrix{side, side, side, 4};
+            const OutputView rhs = memory.array(float32, shape);
+            const OutputView x = memory.array(float32, shape);
+            const OutputView status = memory.array(ElementType::int32, {shape[1 - axis]});
+            if (prepared) {
+              const FactoredPlan plan = plan_solve_tridiagonal_with(matrix, rhs, x, status, along({axis}));
+              return model({x, x}, [&] { plan(rhs, x, status); });
+            }
+            const TridiagonalPlan plan = plan_solve_tridiagonal(matrix, rhs, x, status, along({axis}));
+            return model({x, x}, [&] { plan(matrix, rhs, x, status); });
+          }};
+}
+
+Job pentadiagonal_job(const Dims& shape, int axis) {
+  return {text("pentadiagonal ", shape, " along ", axis), [=] {
+            Unwritten memory;
+            const auto array = [&] { return memory.array(float32, shape); };
+            const PentadiagonalMatrix matrix{array(), array(), array(), array(), array(), 4};
+            const OutputView rhs = array();
+            const OutputView x = array();
+            const OutputView status = memory.array(ElementType::int32, {shape[1 - axis]});
+            const PentadiagonalPlan plan = plan_solve_pentadiagonal(matrix, rhs, x, status, along({axis}));
+            return model({x, x, x, x, x, x, x}, [&] { plan(matrix, rhs, x, status); });
+          }};
 }
 
 }  // namespace bplg::test

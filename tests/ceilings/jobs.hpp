@@ -30,4 +30,9 @@ Job builtin_job(const std::string& name, const std::function<Plan(const InputVie
 Job solve_job(ElementType type, const Dims& shape, int axis, Size halo = 0,
               const TridiagonalOptions& options = {});
 
+// The same with one matrix of floats. Its ceiling is against a copy of the right-hand sides alone.
+Job one_matrix_job(const Dims& shape, int axis, bool prepared);
+
+Job pentadiagonal_job(const Dims& shape, int axis);
+
 }  // namespace bplg::test

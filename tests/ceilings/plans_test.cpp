@@ -84,7 +84,8 @@ std::vector<Call> all_calls() {
           solve_call(float32, TridiagonalMethod::thomas),
           solve_call(float32, TridiagonalMethod::cr),
           solve_call(float32, TridiagonalMethod::pcr),
-          solve_call(float32, TridiagonalMethod::wang_mou)};
+          solve_call(float32, TridiagonalMethod::wang_mou),
+ solve_call(float32, TridiagonalMethod::ladner_fischer)};
 }
 
 class GpuPlans : public testing::Test {
@@ -107,8 +108,6 @@ TEST_F(GpuPlans, AMillionPointsInTwoThousandLinesOrMoreGiveEachMultiprocessorABl
         const Batch batch{detail::divide_up(Size{1} << 20, length) + uniform(0, 1), length, interleaved,
                           uniform(0, 2)};
         for (const PassInfo& pass : call.dry_run(batch).passes) {
-          if (pass.blocks == 1 && pass.steps == "copy")
-            continue;  // of a butterfly solver's shift, which is one number
           EXPECT_GE(pass.blocks, wanted) << call.name << ' ' << batch.name() << ": " << pass.steps;
         }
       }

@@ -119,6 +119,20 @@ TEST(Packs, DoWideIntegerArithmetic) {
       make, [](uint32_t a, uint32_t b, int i) { return (a / 8 ^ b << i % 8) + (40 - 2 * i) % 3; });
 }
 
+// An operator's `s = {f(s), g(s)}`.
+struct Reassigned {
+  template <class V, class I>
+  static BPLG_FN V of(const V& a, const V& b, const I& /*i*/) {
+    Complex<V> s{a, b};
+    s = {s.re + s.im, s.re - s.im};
+    return s.im;
+  }
+};
+
+TEST(Packs, InAStructAreAllReadBeforeAnyIsAssigned) {
+  expect_lanes<Reassigned, float>([](int i) { return static_cast<float>(i); }, [](float a, float b, int) { return a - b; });
+}
+
 TEST(Ramps, RepeatTheirLastLane) {
   const Pack<Size, 4> lanes = Ramp<4>{10, 3, 1};
   EXPECT_EQ(lanes[1], 13);

@@ -48,11 +48,12 @@ std::vector<Family> families(const Options& common = {}) {
                              {"sort", float32, [=](X x) { return plan_sort(x, x, common); }},
                              {"ntt", ElementType::uint64, [=](X x) { return plan_ntt(x, x, modular); }},
                              {"convolve", float32, [=](X x) { return plan_convolve(x, x, x, circular); }}};
-  for (const char* name : {"auto", "qr", "thomas", "cr", "pcr", "wang_mou"}) {
+  for (const char* name : {"auto", "qr", "thomas", "cr", "pcr", "wang_mou", "ladner_fischer"}) {
     TridiagonalOptions options(common);
     options.method = tridiagonal_method(name);
     all.push_back({name, float32, [=](X x) { return plan_solve_tridiagonal({1, 4, 1}, x, x, options); }});
   }
+  all.push_back({"pentadiagonal", float32, [=](X x) { return plan_solve_pentadiagonal({1, 1, 8, 1, 1}, x, x, common); }});
   return all;
 }
 

@@ -83,6 +83,44 @@ TEST_P(TreeStep, MayBeSequential) {
     expect_as_defined(Reservoir{}, GetParam(), shape, axis, shape[axis]);
 }
 
+TEST_P(TreeStep, MayHaveACircuit) {
+  for (const auto& [shape, axis] : cases) {
+    // Whole numbers, which sum exactly in any order.
+    const Array x(random_array(ElementType::int32, shape, 1), float64, GetParam());
+    const Array y(float64, shape, GetParam());
+    const Array expected(float64, shape);
+    butterfly(SklanskySum{}, x.as<double>(), y.as<double>(), along({axis}));
+    reference::butterfly(SklanskySum{}, x.host().as<double>(), expected.as<double>(), along({axis}));
+    EXPECT_TRUE(is_equal(y, expected)) << shape;
+  }
+}
+
+// The hint must change nothing, whether or not it is true.
+TEST_P(TreeStep, MayShareInputsAndJudgeALineByItsSummary) {
+  const Dims shape{45, 70};
+  for (int variant = 0; variant < (GetParam().is_cpu() ? 4 : 2); ++variant) {
+    const int axis = variant % 2;
+    Dims strides{70, 1};
+    if (variant < 2) strides[1 - axis] = 0;
+    const Array decay = random_array(float64, shape, 1, GetParam()).alias(float64, shape, strides);
+    Values values = random_array(float64, shape, 2).values();
+    values.back() = 1e9;
+    const Array x = array_of(float64, values, shape, GetParam());
+    Dims lines = shape;
+    lines[axis] = 1;
+    const Array codes(ElementType::int32, lines, GetParam());
+    const Array expected(float64, shape);
+    const Array expected_codes(ElementType::int32, lines);
+    reference::butterfly(SharedDecay{}, zip(decay.host().as<double>(), x.host().as<double>()),
+                         zip(expected.as<double>(), expected_codes.as<int>()), along({axis}));
+    butterfly(SharedDecay{}, zip(decay.as<double>(), x.as<double>()), zip(x.as<double>(), codes.as<int>()), along({axis}));
+    EXPECT_TRUE(is_close(x, expected)) << variant;
+    EXPECT_TRUE(is_equal(codes, expected_codes));
+    EXPECT_EQ(codes.values().front().real(), 0);
+    EXPECT_EQ(codes.values().back().real(), Verdict::abandoned);
+  }
+}
+
 TEST_P(TreeStep, RunsTheMapsAtEitherEndInItsOwnPass) {
   const Array x = array_of(float32, {1, 2, 3, 4, 5, 6}, {2, 3}, GetParam());
   const Array along_line = array_of(float32, {1, 10, 100}, {}, GetParam());

@@ -53,7 +53,7 @@ TEST_P(EachMethod, TakesEveryCombinationOfTypes) {
                        ElementType::complex128, {ElementType::float64, ElementType::complex128},
                        ElementType::float64,    ElementType::float32};
   for (int k = 0; k < 6; ++k) {
-    if (everything() || k == static_cast<int>(method()))
+    if (everything() || k == static_cast<int>(method()) % 6)
       expect_solves(13, 11, all[k], true, k % 2 == 0, true);
     if (device().is_cpu()) expect_solves(301, 1 + k % 2 * 16, all[k], false, k == 3, false);
   }
@@ -107,7 +107,7 @@ TEST_P(EachMethod, BroadcastsItsCoefficientsAsTheReferenceDoes) {
 
 INSTANTIATE_TEST_SUITE_P(Tridiagonal, EachMethod,
                          testing::Combine(testing::Values(Method::automatic, Method::qr, Method::thomas,
-                                                          Method::cr, Method::pcr, Method::wang_mou),
+                                                          Method::cr, Method::pcr, Method::wang_mou, Method::ladner_fischer),
                                           testing::ValuesIn(devices())),
                          [](const testing::TestParamInfo<MethodOnDevice>& each) {
                            return name_of(std::get<0>(each.param)) +

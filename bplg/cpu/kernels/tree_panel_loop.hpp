@@ -46,7 +46,7 @@ class PanelLoop {
         for (Size i = std::max(begin, first_folded); i < end; ++i) {
           Values row = at.row(i);
           each_pack([&](int p) BPLG_INLINE { factors[i * packs + p] = T::fold(op, summaries[p], at.read(i, p, row), i); });
-          at.template fetch_ahead<0, varying + outputs>(i);
+          at.template fetch_ahead<0, varying>(i);
         }
         each_pack([&](int p) BPLG_INLINE { own[p].summary = summaries[p]; });
       }

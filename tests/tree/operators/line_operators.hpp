@@ -178,6 +178,83 @@ struct Reservoir {
   }
 };
 
+// y[i] = max(y[i − 1] · decay[i] + x[i], 0), where all lines have one `decay`. It gives up a line that ends over 1e6.
+struct SharedDecay {
+  using Network = bplg::Tree;
+  static constexpr bool sequential = true;
+  static constexpr int shared_inputs = 1;
+
+  template <class V>
+  BPLG_FN V start(const bplg::Tuple<V, V>& /*first*/) const {
+    return V(0);
+  }
+  template <class V>
+  BPLG_FN V fold(V& level, const bplg::Tuple<V, V>& step) const {
+    return level = bplg::max(level * bplg::element<0>(step) + bplg::element<1>(step), 0);
+  }
+  template <class V>
+  BPLG_FN auto accepts(const V& level, bplg::Size /*length*/) const {
+    return level <= 1e6;
+  }
+  template <class V>
+  BPLG_FN V root(V& level, bplg::Size /*length*/) const {
+    return level;
+  }
+  template <class V>
+  BPLG_FN void unfold(V& level, const V& saved, const bplg::Tuple<V, V>& /*step*/) const {
+    level = saved;
+  }
+  template <class V>
+  BPLG_FN V leave(const bplg::Tuple<V, V>& /*step*/, const V& level) const {
+    return level;
+  }
+};
+
+// An inclusive sum whose ranges go through Sklansky's circuit. A context is the sum of all before a range.
+struct SklanskySum {
+  using Network = bplg::Tree;
+
+  struct AddLeft {
+    using Network = bplg::Fan;
+    template <class V>
+    BPLG_FN V in_right(const V& self, const V& left_last, const V& /*right_first*/) const {
+      return left_last + self;
+    }
+  };
+  using Circuit = bplg::Circuit<AddLeft>;
+
+  template <class V>
+  BPLG_FN V start(const V& x) const {
+    return x;
+  }
+  template <class V>
+  BPLG_FN V merge(V& left, const V& right, bplg::Cut /*cut*/) const {
+    const V saved = left;
+    left += right;
+    return saved;
+  }
+  template <class V>
+  BPLG_FN V root(V& /*total*/, bplg::Size /*length*/) const {
+    return V(0);
+  }
+  template <class V>
+  BPLG_FN V split(V& before, const V& left, bplg::Cut /*cut*/) const {
+    return before + left;
+  }
+  template <class V>
+  BPLG_FN V open(const V& x, const V& before, bool is_first, bool /*is_last*/) const {
+    return is_first ? V(before + x) : x;
+  }
+  template <class V>
+  BPLG_FN V close(const V& left, const V& /*self*/, const V& /*right*/, const V& before, bool is_first, bool /*is_last*/) const {
+    return is_first ? before : left;
+  }
+  template <class V>
+  BPLG_FN V leave(const V& x, const V& before) const {
+    return before + x;
+  }
+};
+
 struct Multiply {
   using Network = bplg::Map;
   template <class V>
