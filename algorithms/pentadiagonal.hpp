@@ -12,8 +12,8 @@ namespace bplg {
 
 /// The five diagonals and a shift, each as in a `TridiagonalMatrix`.
 struct PentadiagonalMatrix {
-  /// `lower2` and `upper2` have n − 2 entries, and lower2[0] then belongs to row 2. Or they have n: the two that
-  /// lie outside the matrix then wrap round if the system is periodic, and are otherwise ignored.
+  /// `lower2` and `upper2` have n − 2 entries, and lower2[0] then belongs to row 2. Or they have n: the two
+  /// that lie outside the matrix then wrap round if the system is periodic, and are otherwise ignored.
   ArrayOrScalar lower2 = 0;
   ArrayOrScalar lower = 0;
   ArrayOrScalar diagonal = 0;
@@ -31,7 +31,8 @@ int solve_pentadiagonal(const PentadiagonalMatrix& matrix, const InputView& rhs,
 void solve_pentadiagonal(const PentadiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
                          const OutputView& status, const PentadiagonalOptions& options = {});
 
-/// A `SolverPlan` that takes the matrix in each run. It fixes which coefficients are scalars, but not their values.
+/// A `SolverPlan` that takes the matrix in each run. It fixes which coefficients are scalars, but not their
+/// values.
 class PentadiagonalPlan : public SolverPlan {
  public:
   /// As `solve_pentadiagonal`.

@@ -2,8 +2,8 @@
 ///
 ///   (∇² + shift) u = f
 ///
-/// Hartley, cosine or sine transforms along all the axes but one leave a tridiagonal system along that one for
-/// each mode. The result is exact for the 3-, 5- or 7-point stencil, but for rounding.
+/// Hartley, cosine or sine transforms along all the axes but one leave a tridiagonal system along that one
+/// for each mode. The result is exact for the 3-, 5- or 7-point stencil, but for rounding.
 #pragma once
 
 #include <bplg/plan/plan.hpp>
@@ -35,12 +35,14 @@ struct PoissonAxis {
   Boundary low = Boundary::dirichlet;   ///< before index 0
   Boundary high = Boundary::dirichlet;  ///< after the last index
   Grid grid = Grid::cell;               ///< where the points lie
-  /// In place of `spacing`, the width of each cell. Only one axis may be stretched so. With n points on vertices,
-  /// there are n + 1 cells between Dirichlet boundaries, n − 1 between Neumann boundaries, and otherwise n.
+  /// In place of `spacing`, the width of each cell. Only one axis may be stretched so. With n points on
+  /// vertices, there are n + 1 cells between Dirichlet boundaries, n − 1 between Neumann boundaries, and
+  /// otherwise n.
   std::vector<double> widths = {};
 };
 
-/// The options of `solve_poisson`. By default `axes` are the last, as many as `box` has. Any others are a batch.
+/// The options of `solve_poisson`. By default `axes` are the last, as many as `box` has. Any others are a
+/// batch.
 struct PoissonOptions : Options {
   std::vector<PoissonAxis> box;  ///< one for each of `axes`
   double shift = 0;              ///< negative for implicit diffusion or screening, positive for waves
@@ -51,9 +53,9 @@ struct PoissonOptions : Options {
   PoissonOptions(const Other& of_another_family) = delete;
 };
 
-/// `u` has the shape and type of `f`, which is real or complex, and may be the same view. With no shift and no
-/// Dirichlet boundary the problem is singular: the mean of `f` is then ignored, and that of `u` is zero. Both
-/// are weighted by the volume round each point. A positive shift that makes it singular is refused.
+/// `u` has the shape and type of `f`, which is real or complex, and may be the same view. With no shift and
+/// no Dirichlet boundary the problem is singular: the mean of `f` is then ignored, and that of `u` is zero.
+/// Both are weighted by the volume round each point. A positive shift that makes it singular is refused.
 void solve_poisson(const InputView& f, const OutputView& u, const PoissonOptions& options);
 Plan plan_solve_poisson(const InputView& f, const OutputView& u, const PoissonOptions& options);
 

@@ -67,10 +67,10 @@ enum class TridiagonalMethod {
   automatic,  // fast elimination, checked; a stable method for the systems that fail the check
   qr,         // Givens rotations and iterative refinement
   // These do not pivot, and make no second try. An x that fails their check gets status 2.
-  thomas,    // the Thomas algorithm
-  cr,        // cyclic reduction
-  pcr,       // parallel cyclic reduction
-  wang_mou,  // Wang and Mou's divide and conquer
+  thomas,          // the Thomas algorithm
+  cr,              // cyclic reduction
+  pcr,             // parallel cyclic reduction
+  wang_mou,        // Wang and Mou's divide and conquer
   ladner_fischer,  // Ladner and Fischer's prefix scan
 };
 
@@ -143,7 +143,8 @@ class SolverPlan {
   bool takes_status_ = false;
 };
 
-/// A `SolverPlan` that takes the matrix in each run. It fixes which coefficients are scalars, but not their values.
+/// A `SolverPlan` that takes the matrix in each run. It fixes which coefficients are scalars, but not their
+/// values.
 class TridiagonalPlan : public SolverPlan {
  public:
   /// As `solve_tridiagonal`.
@@ -168,7 +169,8 @@ class FactoredPlan : public SolverPlan {
  public:
   /// As `solve_tridiagonal`.
   int operator()(const InputView& rhs, const OutputView& x, const Run& run = {}) const;
-  void operator()(const InputView& rhs, const OutputView& x, const OutputView& status, const Run& run = {}) const;
+  void operator()(const InputView& rhs, const OutputView& x, const OutputView& status,
+                  const Run& run = {}) const;
 };
 
 template <>

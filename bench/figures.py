@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from runs import OURS, Ratio, Run, Times, ratios, shape_of, table
-from targets import FAMILIES, PRECISIONS, SEVERAL, rows_of
+from targets import CONTIGUOUS, FAMILIES, PRECISIONS, SEVERAL, STRIDED, rows_of
 
 OTHERS = f"(?!{OURS}|copy).*"
 TIE = 0.95  # a smaller loss is within the spread between runs
@@ -63,9 +63,22 @@ SUMMARY = {
         Task("Tridiagonal solve", "tridiagonal|tridiagonal_interleaved"),
         Task("Batch needing pivots", "tridiagonal_pivots", SEVERAL),
         Task("One system needing pivots", "tridiagonal_pivots", ONE),
+        Task("Pentadiagonal solve", "pentadiagonal.*"),
     ],
     "From C++, against a plain loop": [Task("Running sum and recurrence", "scan|recurrence|leaky")],
 }
+
+# These are measured in double alone.
+GRIDS = [
+    Task("One matrix, along a strided axis", "one_matrix(-in_place)?", STRIDED),
+    Task("One matrix, along the contiguous axis", "one_matrix(-in_place)?", CONTIGUOUS),
+    Task("One periodic matrix, along a strided axis", "one_matrix_periodic.*", STRIDED),
+    Task("One periodic matrix, along the contiguous axis", "one_matrix_periodic.*", CONTIGUOUS),
+    Task("One matrix of 2 to 16 rows", "one_matrix_few_rows"),
+    Task("Poisson, walls all round", "poisson_walls"),
+    Task("Poisson, one periodic axis", "poisson_duct"),
+    Task("Poisson, two periodic axes", "poisson_channel"),
+]
 
 PYTHON_CALLS = {
     "fft": "`fft.fft`",
@@ -88,6 +101,10 @@ GPU_FAMILIES = FAMILIES | {
     "convolve": "Convolution",
     "tridiagonal": "Tridiagonal solve",
     "tridiagonal_interleaved": "Solve, interleaved",
+    "tridiagonal_shared": "Solve with one matrix",
+    "tridiagonal_shared_interleaved": "The same, interleaved",
+    "pentadiagonal": "Pentadiagonal solve",
+    "pentadiagonal_interleaved": "Pentadiagonal, interleaved",
     "scan": "Running sum",
     "sort": "Sort",
 }
@@ -181,6 +198,11 @@ def solvers(times: Times) -> str:
     return by_length(times, tasks, [64, 256, 4096], "Rows")
 
 
+def grids(times: Times) -> str:
+    rows = [[task.title, marked(task.mean(times, "float64"))] for task in GRIDS]
+    return table(["Task", "double"], rows)
+
+
 def losses(times: Times) -> str:
     """Every loss is in some row: one that no task of the summary covers is listed under its family."""
     named = [
@@ -188,6 +210,7 @@ def losses(times: Times) -> str:
         for heading, tasks in SUMMARY.items()
         for task in tasks
     ]
+    named += [(f"C++: {task.title}", task.ratios(times)) for task in GRIDS]
     covered = {ratio.problem for _, found in named for ratio in found}
     rest: dict[str, list[Ratio]] = defaultdict(list)
     for ratio in ratios(times, ".*", OTHERS):

@@ -63,6 +63,7 @@ def all_blocks(results: Path) -> tuple[dict[str, str], Times]:
         "python": figures.python_calls(times),
         "transforms": figures.transforms(times),
         "solvers": figures.solvers(times),
+        "grids": figures.grids(times),
         "threads": figures.two_threads(times),
         "losses": figures.losses(times),
         "gpu modelled": figures.modelled(model),

@@ -117,6 +117,19 @@ SOLVERS: list[Target] = [
     *both("Tridiagonal, 64 to 4096", "tridiagonal", SEVERAL, (6.0, 4.0), "lapack"),
     Speed("Tridiagonal, one system", r"tridiagonal/\w+/1x\d+", 0.7, "lapack"),
     Speed("Tridiagonal, a batch that needs pivots", rf"tridiagonal_pivots/\w+/{SEVERAL}", 0.7, "lapack"),
+    Speed("One matrix of 2 to 16 rows", "one_matrix_few_rows/.*", 1.0, "lapack", True),
+    Speed("Pentadiagonal batches", "pentadiagonal.*", 5.0, "lapack", True),
+]
+
+STRIDED, CONTIGUOUS = r"\d+x\d+x\d\d+", r"\d+x\d+x1"
+
+GRIDS: list[Target] = [
+    Speed("One matrix, a strided axis", rf"one_matrix(-in_place)?/\w+/{STRIDED}", 0.9, "loop"),
+    Speed("The same, periodic", rf"one_matrix_periodic(-in_place)?/\w+/{STRIDED}", 0.9, "loop"),
+    Speed("One matrix, the contiguous axis", rf"one_matrix(-in_place)?/\w+/{CONTIGUOUS}", 3.0, "loop"),
+    Speed("Poisson, walls all round", "poisson_walls/.*", 2.0, "fftw"),
+    Speed("Poisson, one periodic axis", "poisson_duct/.*", 2.0, "fftw"),
+    Speed("Poisson, two periodic axes", "poisson_channel/.*", 2.0, "fftw"),
 ]
 
 PLANNING: list[Target] = [
@@ -156,6 +169,8 @@ GPU: list[Target] = [
     ),
     Speed("The same where it takes one pass, against a copy", ONE_PASS_SOLVE, 0.7, "copy", True),
     Speed("With 65,537 interleaved systems or a halo, likewise", UNALIGNED_SOLVE, 0.8, "copy", True),
+    Speed("One matrix, against a copy of the right-hand sides", "tridiagonal_shared.*x512", 0.85, "copy", True),
+    Speed("Pentadiagonal, against a copy", "pentadiagonal.*x512", 0.6, "copy", True),
 ]
 
 GROUPS: dict[str, list[Target]] = {
@@ -164,6 +179,7 @@ GROUPS: dict[str, list[Target]] = {
     "Other algorithms on a CPU": ALGORITHMS,
     "Scans on a CPU": SCANS,
     "Solvers on a CPU, against LAPACK": SOLVERS,
+    "Grids of 128³ on a CPU, against a prefactored loop or FFTW": GRIDS,
     "From Python": PYTHON,
     "Planning for a GPU": PLANNING,
     "On a GPU; the targets are for an H100": GPU,

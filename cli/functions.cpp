@@ -113,11 +113,12 @@ void reference_recurrence(const Inputs& in, const OutputView& out, const Setting
   reference::recurrence(in[0], in[1], out, narrow<RecurrenceOptions>(settings));
 }
 
-// Whole diagonals, or one line of each if the systems share them; then the right-hand sides. With a status array,
-// a solve does not wait for the device.
+// Whole diagonals, or one line of each if the systems share them; then the right-hand sides. With a status
+// array, a solve does not wait for the device.
 template <int Diagonals>
 Arrays systems(const InputView& in, const Settings& settings) {
-  const Dims line = with_lengths(std::vector<Size>(in.rank(), 1), settings.axes, {in.shape()[settings.axes[0]]});
+  const Dims line =
+      with_lengths(std::vector<Size>(in.rank(), 1), settings.axes, {in.shape()[settings.axes[0]]});
   Arrays arrays{Inputs(Diagonals, settings.shared ? InputView(nullptr, in.type(), line) : in),
                 {OutputView(nullptr, in.type(), in.shape()),
                  OutputView(nullptr, ElementType::int32, with_lengths(in.shape(), settings.axes, {1}))},
@@ -141,7 +142,8 @@ Workload call_solve(const Arrays& arrays, const Settings& settings) {
   const auto options = narrow<TridiagonalOptions>(settings);
   const auto prepared = [=] { return plan_solve_tridiagonal_with(matrix, in[3], out[0], out[1], options); };
   const auto whole = [=] { return plan_solve_tridiagonal(matrix, in[3], out[0], out[1], options); };
-  return settings.prepared ? workload("", prepared, in[3], out[0], out[1]) : solver_workload(arrays, matrix, whole);
+  return settings.prepared ? workload("", prepared, in[3], out[0], out[1])
+                           : solver_workload(arrays, matrix, whole);
 }
 
 void reference_solve(const Inputs& in, const OutputView& out, const Settings& settings) {
@@ -157,10 +159,13 @@ Workload call_pentadiagonal(const Arrays& arrays, const Settings& settings) {
 }
 
 void reference_pentadiagonal(const Inputs& in, const OutputView& out, const Settings& settings) {
-  reference::solve_pentadiagonal({in[0], in[1], in[2], in[3], in[4]}, in[5], out, narrow<PentadiagonalOptions>(settings));
+  reference::solve_pentadiagonal({in[0], in[1], in[2], in[3], in[4]}, in[5], out,
+                                 narrow<PentadiagonalOptions>(settings));
 }
 
-Arrays same_shape(const InputView& in, const Settings& /*settings*/) { return one_input(in, in.type(), in.shape()); }
+Arrays same_shape(const InputView& in, const Settings& /*settings*/) {
+  return one_input(in, in.type(), in.shape());
+}
 
 // A row for a function of one input.
 template <class Family, Plan (*plan_of)(const InputView&, const OutputView&, const Family&),
@@ -216,9 +221,22 @@ std::vector<Function> table() {
                                                          reduced),
       {"recurrence", Axes::one, floating, {"--reverse"}, recurring, call_recurrence, reference_recurrence},
       row<Options, plan_sort, reference::sort>("sort", Axes::one, real + halves + integers, {}, same_type),
-      {"solve", Axes::one, real + complex, {"--periodic", "--method", "--shared", "--prepared"}, systems<3>, call_solve, reference_solve},
-      {"pentadiagonal", Axes::one, real + complex, {"--periodic", "--method", "--shared"}, systems<5>, call_pentadiagonal, reference_pentadiagonal},
-      row<PoissonOptions, plan_solve_poisson, reference::solve_poisson>("poisson", Axes::box, real + complex, {"--boundary", "--grid"}, same_shape)};
+      {"solve",
+       Axes::one,
+       real + complex,
+       {"--periodic", "--method", "--shared", "--prepared"},
+       systems<3>,
+       call_solve,
+       reference_solve},
+      {"pentadiagonal",
+       Axes::one,
+       real + complex,
+       {"--periodic", "--method", "--shared"},
+       systems<5>,
+       call_pentadiagonal,
+       reference_pentadiagonal},
+      row<PoissonOptions, plan_solve_poisson, reference::solve_poisson>(
+          "poisson", Axes::box, real + complex, {"--boundary", "--grid"}, same_shape)};
 }
 
 }  // namespace

@@ -10,11 +10,11 @@ namespace bplg::cli {
 
 // The random data that suits an input: results stay finite, and rounding errors do not pile up.
 enum class Values {
-  uniform,   // from −1 to 1, or any integer
-  addends,   // the same with so few digits that their sums are exact
-  factors,   // ±1 and ±i, or odd integers, whose products neither overflow nor fall to 0
-  decays,    // a little under 1 in size
-  dominant,  // larger than two uniform values together
+  uniform,        // from −1 to 1, or any integer
+  addends,        // the same with so few digits that their sums are exact
+  factors,        // ±1 and ±i, or odd integers, whose products neither overflow nor fall to 0
+  decays,         // a little under 1 in size
+  dominant,       // larger than two uniform values together
   very_dominant,  // than four
 };
 

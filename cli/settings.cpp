@@ -42,7 +42,8 @@ std::vector<Parameter> setting_parameters() {
        "auto (the default) or qr; with three diagonals also thomas, cr, pcr, wang_mou or ladner_fischer"},
       {"--shared", Kind::flag, "", "All the systems have one matrix"},
       {"--boundary", Kind::optional, "NAME,...",
-       "For each axis or for all: periodic, dirichlet (the default), neumann, or a pair such as neumann-dirichlet"},
+       "For each axis or for all: periodic, dirichlet (the default), neumann, or a pair such as "
+       "neumann-dirichlet"},
       {"--grid", Kind::optional, "NAME,...", "For each axis or for all: cell (the default) or vertex"}};
 }
 
@@ -92,13 +93,15 @@ std::vector<PoissonAxis> box_of(const Settings& settings) {
   const std::size_t count = settings.axes.size();
   const auto entry = [&](const char* option, const auto& given, std::size_t i, auto otherwise) {
     if (given.size() > 1 && given.size() != count)
-      detail::fail(option, " needs one entry for all the axes, or one for each, which makes ", count, ", but got ", given.size());
+      detail::fail(option, " needs one entry for all the axes, or one for each, which makes ", count,
+                   ", but got ", given.size());
     return given.empty() ? otherwise : given[i % given.size()];
   };
   std::vector<PoissonAxis> box;
   for (std::size_t i = 0; i < count; ++i) {
     PoissonAxis& axis = box.emplace_back(entry("--spacing", settings.cells, i, PoissonAxis{}));
-    std::tie(axis.low, axis.high) = entry("--boundary", settings.boundaries, i, std::pair(axis.low, axis.high));
+    std::tie(axis.low, axis.high) =
+        entry("--boundary", settings.boundaries, i, std::pair(axis.low, axis.high));
     axis.grid = entry("--grid", settings.grids, i, axis.grid);
   }
   return box;

@@ -29,7 +29,8 @@ void refuse_rounding(const std::string& word, double number, bool wide) {
 // The files, brought to types that go together: single precision only if all are, and complex where needed.
 class Inputs {
  public:
-  explicit Inputs(const Arguments& arguments) : rhs_(read_npy(arguments.text("RHS"))), five_(arguments.has("LOWER2")) {
+  explicit Inputs(const Arguments& arguments)
+      : rhs_(read_npy(arguments.text("RHS"))), five_(arguments.has("LOWER2")) {
     constexpr const char* coefficient_names[] = {"LOWER2", "LOWER", "DIAGONAL", "UPPER", "UPPER2", "--shift"};
     bool wide = is_wide(rhs_.type());
     bool complex = false;
@@ -138,9 +139,10 @@ std::vector<Parameter> parameters_of(bool five) {
       {"--status", Kind::optional, "FILE", "Write each system's status there, instead of failing for one"},
       {"--check", Kind::flag, "", "Print the error against the reference"}};
   if (five) {
-    parameters.insert(parameters.begin() + 3, {"UPPER2", Kind::required, "FILE|NUMBER", "Those two above it"});
-    parameters.insert(parameters.begin(),
-                      {"LOWER2", Kind::required, "FILE|NUMBER", "The entries two below the diagonal: n - 2 of them, or n"});
+    parameters.insert(parameters.begin() + 3,
+                      {"UPPER2", Kind::required, "FILE|NUMBER", "Those two above it"});
+    parameters.insert(parameters.begin(), {"LOWER2", Kind::required, "FILE|NUMBER",
+                                           "The entries two below the diagonal: n - 2 of them, or n"});
   }
   append(parameters, setting_parameters({"--periodic", "--method"}));
   append(parameters, common_parameters());
@@ -155,8 +157,8 @@ Command solve_command() {
 }
 
 Command pentadiagonal_command() {
-  return {"pentadiagonal", "Solve pentadiagonal systems", "bplg pentadiagonal 1 -4 diagonal.npy -4 1 b.npy x.npy",
-          parameters_of(true), run};
+  return {"pentadiagonal", "Solve pentadiagonal systems",
+          "bplg pentadiagonal 1 -4 diagonal.npy -4 1 b.npy x.npy", parameters_of(true), run};
 }
 
 }  // namespace bplg::cli

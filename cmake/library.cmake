@@ -20,34 +20,42 @@ endif()
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include/bplg")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/algorithms" "${PROJECT_BINARY_DIR}/include/bplg/algorithms" SYMBOLIC)
 
-add_library(bplg ${library_type} ${sources})
-add_library(bplg::bplg ALIAS bplg)
-set_target_properties(bplg PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_features(bplg PUBLIC cxx_std_17)
-# Packs are passed by value between inlined functions only, so the notes on their ABI do not apply.
-target_compile_options(bplg PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
-target_compile_options(bplg PRIVATE -fno-semantic-interposition)
-target_include_directories(bplg PUBLIC
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
-  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
-  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_compile_definitions(bplg PRIVATE BPLG_VERSION="${PROJECT_VERSION}")
-if(NOT BPLG_AVX512)
-  target_compile_definitions(bplg PUBLIC BPLG_WITHOUT_AVX512)
-endif()
-target_link_libraries(bplg PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
-
 # Only their headers are taken, so that users of a static bplg need not have them.
 bplg_require(nlohmann_json)
 bplg_require(xxHash)
-target_include_directories(bplg SYSTEM PRIVATE
-  "$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>"
-  "$<TARGET_PROPERTY:bplg_xxhash,INTERFACE_INCLUDE_DIRECTORIES>")
 
-if(BPLG_HAS_CUDA)
-  target_include_directories(bplg SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${BPLG_NVRTC_INCLUDE_DIR}")
-  target_compile_definitions(bplg PRIVATE BPLG_TOOLKIT_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
-endif()
+# The engine and the Fourier family are objects of their own, so that the demo need not wait for the rest.
+set(later_sources ${sources})
+set(later "^algorithms/(banded|tridiagonal|pentadiagonal|poisson|ntt|scan|sort)/")
+list(FILTER later_sources INCLUDE REGEX "${later}")
+list(FILTER sources EXCLUDE REGEX "${later}")
+add_library(bplg_fourier OBJECT ${sources})
+add_library(bplg ${library_type} ${later_sources} $<TARGET_OBJECTS:bplg_fourier>)
+add_library(bplg::bplg ALIAS bplg)
+
+foreach(part bplg bplg_fourier)
+  set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_features(${part} PUBLIC cxx_std_17)
+  # Packs are passed by value between inlined functions only, so the notes on their ABI do not apply.
+  target_compile_options(${part} PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
+  target_compile_options(${part} PRIVATE -fno-semantic-interposition)
+  target_include_directories(${part} PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
+    "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  target_compile_definitions(${part} PRIVATE BPLG_VERSION="${PROJECT_VERSION}")
+  if(NOT BPLG_AVX512)
+    target_compile_definitions(${part} PUBLIC BPLG_WITHOUT_AVX512)
+  endif()
+  target_link_libraries(${part} PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
+  target_include_directories(${part} SYSTEM PRIVATE
+    "$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>"
+    "$<TARGET_PROPERTY:bplg_xxhash,INTERFACE_INCLUDE_DIRECTORIES>")
+  if(BPLG_HAS_CUDA)
+    target_include_directories(${part} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${BPLG_NVRTC_INCLUDE_DIR}")
+    target_compile_definitions(${part} PRIVATE BPLG_TOOLKIT_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+  endif()
+endforeach()
 
 file(GLOB top_headers CONFIGURE_DEPENDS bplg/*.hpp bplg/gpu/*.hpp)
 file(GLOB_RECURSE paths CONFIGURE_DEPENDS bplg/core/*.hpp bplg/network/*.hpp bplg/gpu/kernels/*.hpp algorithms/*.hpp)
@@ -60,12 +68,12 @@ foreach(path IN LISTS paths)
   endif()
   list(APPEND names "${name}")
 endforeach()
-bplg_embed(bplg builtin_headers "" "${names}" "${paths}")
+bplg_embed(bplg_fourier builtin_headers "" "${names}" "${paths}")
 
 file(GLOB names CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" configs/*.json)
 list(REMOVE_ITEM names configs/schema.json)
 list(TRANSFORM names PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE paths)
-bplg_embed(bplg builtin_configs "" "${names}" "${paths}")
+bplg_embed(bplg_fourier builtin_configs "" "${names}" "${paths}")
 
 if(BPLG_BUILD_REFERENCE AND reference_sources)
   bplg_require(Eigen3)

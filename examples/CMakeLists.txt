@@ -27,3 +27,10 @@ foreach(source IN LISTS examples)
     endif()
   endif()
 endforeach()
+
+# For scripts/demo: the same program as example_spectrum, on no more of the library than it needs.
+add_executable(demo spectrum.cpp)
+target_link_libraries(demo PRIVATE bplg_fourier)
+if(BPLG_BUILD_TESTS)
+  add_test(NAME example.demo COMMAND demo)
+endif()

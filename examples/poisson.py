@@ -1,8 +1,7 @@
 """Solves Poisson's equation, laplace(u) = f, in a box with walls.
 
 The box is one unit high and its cells are cubes; the axes are z, y, x. Nothing flows through the four side
-walls, and u is 0 on the floor and the lid. Cosine transforms across y and x leave one tridiagonal system
-along z for each pair of wave numbers.
+walls, and u is 0 on the floor and the lid.
 """
 
 import common
@@ -10,24 +9,6 @@ import numpy as np
 from common import Floats
 
 import bplg
-
-
-def solve_poisson(f: Floats, device: str) -> Floats:
-    """Exact for the seven-point stencil on cell centres."""
-    nz, ny, nx = f.shape
-    modes = bplg.fft.dctn(f / nz**2, axes=(1, 2), overwrite_x=True, device=device)
-
-    # Between walls, each cosine is an eigenvector of the second difference.
-    eigen_y, eigen_x = (-4 * np.sin(np.pi * np.arange(n) / (2 * n)) ** 2 for n in (ny, nx))
-    # The cell beyond the floor or the lid holds minus its neighbour, which puts 0 on the face between.
-    diagonal = np.full(nz, -2.0)
-    diagonal[0] -= 1
-    diagonal[-1] -= 1
-    shift = eigen_y[:, None] + eigen_x
-    bplg.solve_tridiagonal(1, diagonal, 1, modes, axis=0, shift=shift, out=modes, device=device)
-
-    u: Floats = bplg.fft.idctn(modes, axes=(1, 2), overwrite_x=True, device=device)
-    return u
 
 
 def laplacian(u: Floats) -> Floats:
@@ -56,7 +37,7 @@ def main() -> None:
     else:
         f, exact = known_problem(int(np.ceil(arguments.cells)))
 
-    u = solve_poisson(f, arguments.device)
+    u = bplg.solve_poisson(f, 1 / len(f), ["dirichlet", "neumann", "neumann"], device=arguments.device)
 
     print(
         f"largest residual: {np.abs(laplacian(u) - f).max():.2e}, for a source of up to {np.abs(f).max():.3g}"

@@ -1,5 +1,5 @@
-// Arithmetic that the solvers share. C is the type of a coefficient and X that of an unknown; either may be real
-// or complex, scalar or pack.
+// Arithmetic that the solvers share. C is the type of a coefficient and X that of an unknown; either may be
+// real or complex, scalar or pack.
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/status.hpp>

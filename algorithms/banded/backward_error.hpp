@@ -26,7 +26,8 @@ struct Band {
 
 template <class C, class X, int Reach>
 BPLG_FN X residual_of(const Band<C, X, Reach>& row, const Window<X, Reach>& x) {
-  return folded(row.rhs, row.of, x, [](const X& rest, const C& a, const X& v) BPLG_INLINE { return X(rest - a * v); });
+  return folded(row.rhs, row.of, x,
+                [](const X& rest, const C& a, const X& v) BPLG_INLINE { return X(rest - a * v); });
 }
 
 template <class X>
@@ -38,15 +39,17 @@ BPLG_FN Real<X> counted(const X& unknown) {
 template <class C, class X, int Reach>
 BPLG_FN Real<X> terms_of(const Band<C, X, Reach>& row, const Window<X, Reach>& x) {
   using R = Real<X>;
-  return folded(R(-LaneOf<X>{0}), row.of, x,
-                [](const R& sum, const C& a, const X& v) BPLG_INLINE { return R(sum + at_least(a) * counted(v)); });
+  return folded(R(-LaneOf<X>{0}), row.of, x, [](const R& sum, const C& a, const X& v) BPLG_INLINE {
+    return R(sum + at_least(a) * counted(v));
+  });
 }
 
 template <class C, class X, int Reach>
 BPLG_FN Real<C> row_sum(const Band<C, X, Reach>& row) {
   using R = Real<C>;
   return folded(R(-LaneOf<C>{0}), row.of, row.of,
-                [](const R& sum, const C& a, const C& /*the same*/) BPLG_INLINE { return R(sum + at_least(a)); });
+                [](const R& sum, const C& a, const C& /*the same*/)
+                    BPLG_INLINE { return R(sum + at_least(a)); });
 }
 
 template <class C, class X, int Reach>
@@ -71,8 +74,10 @@ struct Equilibrated {
 template <class C, class X, int Reach>
 BPLG_FN Equilibrated<C, X, Reach> equilibrated(const Band<C, X, Reach>& row) {
   using R = Real<C>;
-  const auto more = [](const R& most, const C& a, const C& /*the same*/) BPLG_INLINE { return larger(most, at_least(a)); };
-  const R factor = equilibration(larger(folded(at_least(row.of.before), row.of.inner, row.of.inner, more), at_least(row.of.after)));
+  const auto more = [](const R& most, const C& a, const C& /*the same*/)
+                        BPLG_INLINE { return larger(most, at_least(a)); };
+  const R factor = equilibration(
+      larger(folded(at_least(row.of.before), row.of.inner, row.of.inner, more), at_least(row.of.after)));
   return {scaled(row, factor), factor};
 }
 

@@ -26,7 +26,8 @@ std::string system_name(Size system, const Dims& batch) {
   return text("system ", index);
 }
 
-[[noreturn]] void raise_first_failure(const int* status, Size count, const Dims& batch, TridiagonalMethod method) {
+[[noreturn]] void raise_first_failure(const int* status, Size count, const Dims& batch,
+                                      TridiagonalMethod method) {
   const auto failed = [](int code) { return code >= TridiagonalStatus::singular; };
   const int* const first = std::find_if(status, status + count, failed);
   const bool stable = method == TridiagonalMethod::automatic || method == TridiagonalMethod::qr;
@@ -73,7 +74,8 @@ Call::Call(const Coefficients& matrix, const InputView& rhs, const OutputView& x
       function_(matrix.function()),
       takes_status_(status != nullptr),
       axis_(check_shapes(matrix, rhs, x, options)),
-      status_(status != nullptr ? *status : OutputView(nullptr, ElementType::int32, without_axis(x.shape(), axis_))),
+      status_(status != nullptr ? *status
+                                : OutputView(nullptr, ElementType::int32, without_axis(x.shape(), axis_))),
       x_(x),
       views_(matrix, coefficient_type(matrix, rhs, x), rhs, x, status_) {
   check_status(status_, rhs.shape(), axis_);
@@ -100,8 +102,9 @@ int Call::run(const SolverPlan& plan, const Coefficients* matrix, const InputVie
   // Without an array it is on the host, so the run copies it back.
   const InputView& layout = plan.plan_.layout(matrix != nullptr ? matrix->count() + 2 : 2);
   if (plan.takes_status_ != (status != nullptr)) {
-    fail(plan.takes_status_ ? "the plan was made with a status array; pass one, or plan without it"
-                            : "the plan was made without a status array; plan with one, or leave it out here");
+    fail(plan.takes_status_
+             ? "the plan was made with a status array; pass one, or plan without it"
+             : "the plan was made without a status array; plan with one, or leave it out here");
   }
   if (status != nullptr) {
     execute(plan.plan_, matrix, rhs, x, *status, run);
@@ -114,7 +117,8 @@ int Call::run(const SolverPlan& plan, const Coefficients* matrix, const InputVie
   const std::unique_ptr<int[]> on_heap(count > few ? new (std::nothrow) int[count] : nullptr);
   int* const own = count > few ? on_heap.get() : on_stack;
   if (own == nullptr)
-    fail<MemoryError>("the host has too little memory for the status of ", count, " systems; divide the batch");
+    fail<MemoryError>("the host has too little memory for the status of ", count,
+                      " systems; divide the batch");
   execute(plan.plan_, matrix, rhs, x, OutputView(own, layout.type(), layout.shape()), run);
   const int worst = worst_of(own, count);
   if (worst >= TridiagonalStatus::singular) raise_first_failure(own, count, layout.shape(), plan.method_);

@@ -5,7 +5,8 @@
 
 namespace bplg::detail::banded {
 
-// A call whose arguments have been checked. They must outlive it. Without a `status`, it plans for one on the host.
+// A call whose arguments have been checked. They must outlive it. Without a `status`, it plans for one on the
+// host.
 class Call {
  public:
   // Adds the sweeps of a method.
@@ -34,8 +35,8 @@ class Call {
 
   // Runs one of those, and returns the worst status if it has no array for them. `matrix` is null if the plan
   // has its own.
-  static int run(const SolverPlan& plan, const Coefficients* matrix, const InputView& rhs, const OutputView& x,
-                 const OutputView* status, const Run& run);
+  static int run(const SolverPlan& plan, const Coefficients* matrix, const InputView& rhs,
+                 const OutputView& x, const OutputView* status, const Run& run);
 
  private:
   const TridiagonalOptions& options_;

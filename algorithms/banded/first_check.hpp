@@ -40,8 +40,9 @@ BPLG_FN Evidence<Real<X>> evidence(const Band<C, X, Reach>& row, const Window<X,
   using R = Real<X>;
   const R residual = at_most(residual_of(row, x));
   const R rhs = at_least(row.rhs);
-  const R terms =
-      folded(rhs, row.of, x, [](const R& sum, const C& a, const X& v) BPLG_INLINE { return R(sum + at_least(a) * at_least(v)); });
+  const R terms = folded(rhs, row.of, x, [](const R& sum, const C& a, const X& v) BPLG_INLINE {
+    return R(sum + at_least(a) * at_least(v));
+  });
   const R counted = larger(terms, R(at_least(entry<0>(row.of)) * T{least_unknown<T> * lift<T>}));
   constexpr T flushed = 8 * Reach * least_normal<T>;  // at most, from the residual
   const auto accurate = residual <= counted * T{allowed_error * epsilon<T>} - flushed;

@@ -1,5 +1,5 @@
-#include <bplg/algorithms/butterfly/linewise.hpp>
 #include <bplg/algorithms/banded/systems.hpp>
+#include <bplg/algorithms/butterfly/linewise.hpp>
 
 #include <new>
 
@@ -39,8 +39,8 @@ void check_coefficient(const Coefficients& matrix, int position, const Dims& sha
     if (is_shift)
       fail("shift has shape ", own, ", but holds one value a system; make its axis ", axis, " 1 long");
     if (own[i] == n || own[i] == within) continue;
-    fail(name, " has length ", own[i], ", but a ", periodic ? "periodic " : "", "system of ", n, " rows needs ",
-         n, within < n ? text(" or ", within) : "");
+    fail(name, " has length ", own[i], ", but a ", periodic ? "periodic " : "", "system of ", n,
+         " rows needs ", n, within < n ? text(" or ", within) : "");
   }
 }
 
@@ -61,7 +61,8 @@ Operand spread(const Operand& given, const Dims& shape, int axis, bool one_a_sys
 
 const char* const* Coefficients::names() const {
   static constexpr const char* three[] = {"lower", "diagonal", "upper", "shift", "rhs", "x", "status"};
-  static constexpr const char* five[] = {"lower2", "lower", "diagonal", "upper", "upper2", "shift", "rhs", "x", "status"};
+  static constexpr const char* five[] = {"lower2", "lower", "diagonal", "upper", "upper2",
+                                         "shift",  "rhs",   "x",        "status"};
   return reach_ == 1 ? three : five;
 }
 
@@ -82,8 +83,8 @@ ElementType coefficient_type(const Coefficients& matrix, const InputView& rhs, c
       fail(matrix.names()[i], " is a complex number, but rhs is ", name_of(real), "; make rhs and x complex");
     const ElementType own = given.is_array() ? given.array().type() : rhs.type();
     if (own != rhs.type() && own != real) {
-      fail(matrix.names()[i], " is ", name_of(own), ", but with an rhs of ", name_of(rhs.type()), " it must be ",
-           name_of(real), real == rhs.type() ? "" : text(" or ", name_of(rhs.type())));
+      fail(matrix.names()[i], " is ", name_of(own), ", but with an rhs of ", name_of(rhs.type()),
+           " it must be ", name_of(real), real == rhs.type() ? "" : text(" or ", name_of(rhs.type())));
     }
     if (typed >= 0 && own != type) {
       fail(matrix.names()[typed], " is ", name_of(type), " and ", matrix.names()[i], " is ", name_of(own),
@@ -117,8 +118,9 @@ void check_status(const InputView& status, const Dims& shape, int axis) {
   }
 }
 
-Views::Views(const Coefficients& matrix, ElementType coefficients, const InputView& rhs,
-             const InputView& x, const InputView& status) : coefficients_(matrix.count()) {
+Views::Views(const Coefficients& matrix, ElementType coefficients, const InputView& rhs, const InputView& x,
+             const InputView& status)
+    : coefficients_(matrix.count()) {
   for (int i = 0; i < matrix.count(); ++i) {
     const ArrayOrScalar& given = matrix[i];
     if (given.is_array()) {
@@ -145,7 +147,8 @@ Views::Views(const Coefficients& matrix, ElementType coefficients, const InputVi
   all_[coefficients_ + 2] = &status;
 }
 
-Sweep describe_matrices(const std::vector<Operand>& coefficients, const Dims& shape, int axis, bool periodic) {
+Sweep describe_matrices(const std::vector<Operand>& coefficients, const Dims& shape, int axis,
+                        bool periodic) {
   const Size n = shape[axis];
   const int count = static_cast<int>(coefficients.size());
   Sweep sweep;
@@ -176,8 +179,8 @@ Sweep describe_systems(Planner& planner, const Views& views, int axis, bool peri
     if (views.is_scalar(i)) planner.pass_by_value(i);
     coefficients.push_back(planner.input(i));
   }
-  return describe_systems(coefficients, planner.input(views.coefficients()), planner.output(0), planner.output(1),
-                          axis, periodic);
+  return describe_systems(coefficients, planner.input(views.coefficients()), planner.output(0),
+                          planner.output(1), axis, periodic);
 }
 
 }  // namespace bplg::detail::banded

@@ -49,7 +49,9 @@ class Views {
   int size() const { return coefficients_ + 3; }
   int coefficients() const { return coefficients_; }
   const InputView& operator[](int position) const { return *all_[position]; }
-  bool is_scalar(int position) const { return position < coefficients_ && all_[position] == &scalars_[position].view; }
+  bool is_scalar(int position) const {
+    return position < coefficients_ && all_[position] == &scalars_[position].view;
+  }
 
  private:
   union Value {
@@ -70,8 +72,9 @@ class Views {
   const InputView* all_[most_coefficients + 3];
 };
 
-// The coefficients as a Tree sees them: each has the rank and the batch of `shape`, and the corners of a system
-// that is not periodic are zeros that no memory holds. They are the inputs of the result, which has no more yet.
+// The coefficients as a Tree sees them: each has the rank and the batch of `shape`, and the corners of a
+// system that is not periodic are zeros that no memory holds. They are the inputs of the result, which has no
+// more yet.
 Sweep describe_matrices(const std::vector<Operand>& coefficients, const Dims& shape, int axis, bool periodic);
 
 // The same, with rhs as the last input, and x and the status as the outputs.

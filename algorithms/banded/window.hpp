@@ -23,7 +23,8 @@ BPLG_FN Window<V, 1> window(const V& before, const V& own, const V& after) {
   return {before, {own}, after};
 }
 template <class V>
-BPLG_FN Window<V, 2> window(const V& before2, const V& before, const V& own, const V& after, const V& after2) {
+BPLG_FN Window<V, 2> window(const V& before2, const V& before, const V& own, const V& after,
+                            const V& after2) {
   return {before2, {before, {own}, after}, after2};
 }
 

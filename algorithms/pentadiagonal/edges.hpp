@@ -1,11 +1,11 @@
-// The unknowns at the edges of a block of pentadiagonal rows s…e. A row reaches two places either way, so each
-// is a pair:
+// The unknowns at the edges of a block of pentadiagonal rows s…e. A row reaches two places either way, so
+// each is a pair:
 //
 //   before   x[s − 2]  x[s − 1] │ x[s]      x[s + 1]   first
 //   last     x[e − 1]  x[e]     │ x[e + 1]  x[e + 2]   after
 //
-// Indices wrap round, as in every system here. In a block of fewer than 4 rows the two edges overlap, and must
-// hold the same bits where they do.
+// Indices wrap round, as in every system here. In a block of fewer than 4 rows the two edges overlap, and
+// must hold the same bits where they do.
 #pragma once
 
 #include <bplg/algorithms/banded/backward_error.hpp>

@@ -48,8 +48,8 @@ struct PairElimination : GathersEvidence {
   static constexpr bool flush_to_zero = true;
 
   template <class C, class X>
-  BPLG_FN Band<C, X, 2> enter(const C& lower2, const C& lower, const C& diagonal, const C& upper, const C& upper2,
-                              const C& shift, const X& rhs) const {
+  BPLG_FN Band<C, X, 2> enter(const C& lower2, const C& lower, const C& diagonal, const C& upper,
+                              const C& upper2, const C& shift, const X& rhs) const {
     return {window<C>(lower2, lower, diagonal + shift, upper, upper2), lifted(rhs)};
   }
 
@@ -64,13 +64,20 @@ struct PairElimination : GathersEvidence {
                              {{zero, -one}, {entry<-2>(row.of), entry<-1>(row.of)}},
                              {{one, zero}, {zero, diagonal}}};
     };
-    return {matrices(entry<0>(row.of)), matrices(changed(entry<0>(row.of))), {entry<1>(row.of), entry<2>(row.of)}, zero,
-            {as<X>(0), as<X>(0)}, {as<X>(0), row.rhs}, as<Real<C>>(0), as<Real<C>>(0)};
+    return {matrices(entry<0>(row.of)),
+            matrices(changed(entry<0>(row.of))),
+            {entry<1>(row.of), entry<2>(row.of)},
+            zero,
+            {as<X>(0), as<X>(0)},
+            {as<X>(0), row.rhs},
+            as<Real<C>>(0),
+            as<Real<C>>(0)};
   }
 
   // Removes the first unknown of `last`.
   template <class C, class X>
-  BPLG_FN PairSubstitution<Two<C>, X> fold(PairBlock<C, X>& block, const Band<C, X, 2>& next, Size left) const {
+  BPLG_FN PairSubstitution<Two<C>, X> fold(PairBlock<C, X>& block, const Band<C, X, 2>& next,
+                                           Size left) const {
     const C inverse = reciprocal(block.given.diagonal.a.a);
     note_pivot(block, block.changed.diagonal.a.a, inverse);
     const X t = block.rhs.a * inverse;
@@ -103,7 +110,8 @@ struct PairElimination : GathersEvidence {
     PairSeam<C, X> seam{{}, {right.given.p, right.given.q, right.t}};
     if (cut.right == 1) {
       const PairMatrices<C>& m = right.given;
-      const Band<C, X, 2> row{window(m.lower.b.a, m.lower.b.b, m.diagonal.b.b, right.upper.a, right.upper.b), right.rhs.b};
+      const Band<C, X, 2> row{window(m.lower.b.a, m.lower.b.b, m.diagonal.b.b, right.upper.a, right.upper.b),
+                              right.rhs.b};
       const PairSubstitution<Two<C>, X> gone = fold(left, row, cut.left);
       seam.left_last.p.a = gone.p;
       seam.left_last.q.a = gone.q;
@@ -120,10 +128,12 @@ struct PairElimination : GathersEvidence {
     const Two<X> t = seam.left_last.t = pivot.solve(plus_product(left.rhs, upper, -right.t));
     left.t = plus_product(left.t, left.given.q, t);
     left.rhs = plus_product(right.rhs, right.given.lower, -t);
-    const auto step = [&](PairMatrices<C>& m, const PairMatrices<C>& r, const SquareFactors<C>& by) BPLG_INLINE {
+    const auto step = [&](PairMatrices<C>& m, const PairMatrices<C>& r,
+                          const SquareFactors<C>& by) BPLG_INLINE {
       const Square<C> p = by.solve(-m.lower);
       const Square<C> q = by.solve(-product(upper, r.q));
-      m = {plus_product(m.p, m.q, p), product(m.q, q), product(r.lower, p), plus_product(r.diagonal, r.lower, q)};
+      m = {plus_product(m.p, m.q, p), product(m.q, q), product(r.lower, p),
+           plus_product(r.diagonal, r.lower, q)};
       if (cut.left == 1) {  // the second unknown of the whole is the right block's first
         m.p.b = product(r.p, p).a;
         m.q.b = plus_product(r.q, r.p, q).a;
@@ -148,11 +158,20 @@ struct PairElimination : GathersEvidence {
       return SquareFactors<C>(plus_product(m.lower + m.diagonal, upper, m.p + m.q));
     };
     const SquareFactors<C> pivot = closed(all.given);
-    note_pivots(all, closed(all.changed), pivot);
+    const SquareFactors<C> other = closed(all.changed);
+    note_pivots(all, other, pivot);
+    // A last pivot of a few units of rounding may come out the same twice. So it counts as moved by what its
+    // own diagonal adds, and as shrunk if it grew by less than half of that.
+    const Real<C> share =
+        modulus(C(all.given.diagonal.b.b * pivot.inverses.b)) * LaneOf<C>{change<LaneOf<C>>};
+    all.moved = larger(all.moved, share);
+    note_pivot(all, C(other.pivots.b - pivot.pivots.b * (share * LaneOf<C>{0.5})), pivot.inverses.b);
     const Two<X> last = pivot.solve(plus_product(all.rhs, upper, -all.t));
     const Two<X> first = plus_product(all.t, all.given.p + all.given.q, last);
     const auto is_free = at_most(all.upper.a) + at_most(all.upper.b) + at_most(all.upper2) == LaneOf<C>{0};
-    const auto early = [&](const X& x) BPLG_INLINE { return X(bplg::select(is_free, as<X>(not_a_number<LaneOf<X>>()), x)); };
+    const auto early = [&](const X& x) BPLG_INLINE {
+      return X(bplg::select(is_free, as<X>(not_a_number<LaneOf<X>>()), x));
+    };
     return {last, {early(first.a), early(first.b)}, last, first};
   }
 
@@ -185,7 +204,8 @@ struct PairElimination : GathersEvidence {
   }
 
   // In a definite matrix or an M-matrix, every pivot grows with the diagonal, and by more than its rounding
-  // error. In others the two eliminations of a singular matrix agree only by chance, which must then be small.
+  // error. In others the two eliminations of a singular matrix agree only by chance, which must then be
+  // small.
   template <class C, class X, class T>
   BPLG_FN Verdict verdict(const PairBlock<C, X>& all, const Evidence<T>& seen, Size length) const {
     constexpr T chance = sizeof(T) == 4 ? 0x1p-11 : 0x1p-26;
@@ -194,9 +214,12 @@ struct PairElimination : GathersEvidence {
 
  private:
   // By more than rounding does, so that the pivot of a singular matrix, which is all rounding, surely moves.
+  template <class T>
+  static constexpr T change = 8 * epsilon<T>;
+
   template <class C>
   static BPLG_FN C changed(const C& diagonal) {
-    return diagonal * LaneOf<C>{1 + 8 * epsilon<LaneOf<C>>};
+    return diagonal * LaneOf<C>{1 + change<LaneOf<C>>};
   }
 
   template <class C, class X>
@@ -210,7 +233,8 @@ struct PairElimination : GathersEvidence {
     }
   }
   template <class C, class X>
-  static BPLG_FN void note_pivots(PairBlock<C, X>& block, const SquareFactors<C>& other, const SquareFactors<C>& own) {
+  static BPLG_FN void note_pivots(PairBlock<C, X>& block, const SquareFactors<C>& other,
+                                  const SquareFactors<C>& own) {
     note_pivot(block, other.pivots.a, own.inverses.a);
     note_pivot(block, other.pivots.b, own.inverses.b);
   }

@@ -48,7 +48,8 @@ BPLG_FN Two<V> plus_product(const Two<V>& y, const Square<C>& m, const Two<V>& x
   return {plus(plus(y.a, m.a.a, x.a), m.a.b, x.b), plus(plus(y.b, m.b.a, x.a), m.b.b, x.b)};
 }
 
-// The LU factors of a matrix, without pivoting. Its inverse would leave residuals that grow with its condition.
+// The LU factors of a matrix, without pivoting. Its inverse would leave residuals that grow with its
+// condition.
 template <class C>
 struct SquareFactors {
   Two<C> pivots, inverses;

@@ -1,5 +1,5 @@
-#include <bplg/algorithms/pentadiagonal/qr.hpp>
 #include <bplg/algorithms/pentadiagonal/methods.hpp>
+#include <bplg/algorithms/pentadiagonal/qr.hpp>
 
 namespace bplg::detail::banded {
 

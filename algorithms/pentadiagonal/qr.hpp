@@ -1,9 +1,9 @@
 // The method `qr` for five diagonals: a QR factorisation by Givens rotations, as a Tree, under Refinement.
 //
-// A block of m rows keeps min(m, 4) equations in its eight edges: `before` and `first` on the left, `last` and
-// `after` on the right. A merge stacks those of two blocks. Each of
-// the four unknowns at the seam is either an edge of the whole too, or is rotated out into one equation, which
-// is kept for the split. The loops are not unrolled: this method seldom runs, but every plan compiles it.
+// A block of m rows keeps min(m, 4) equations in its eight edges: `before` and `first` on the left, `last`
+// and `after` on the right. A merge stacks those of two blocks. Each of the four unknowns at the seam is
+// either an edge of the whole too, or is rotated out into one equation, which is kept for the split. The
+// loops are not unrolled: this method seldom runs, but every plan compiles it.
 #pragma once
 
 #include <bplg/algorithms/banded/refinement.hpp>
@@ -17,7 +17,8 @@ struct WideBlock {
   Real<C> floor;
 };
 
-// For each unknown of the seam that was rotated out, its equation over its pivot: in the seam, then the edges.
+// For each unknown of the seam that was rotated out, its equation over its pivot: in the seam, then the
+// edges.
 template <class C, class X>
 struct WideTriangle {
   Equation<C, X, 12> of_unknown[4];
@@ -135,7 +136,8 @@ struct WideCondensation {
   static BPLG_FN Equation<C, X, 9> equation_of(const Band<C, X, 2>& row) {
     const C zero = as<C>(0);
     const Window<C, 2>& a = row.of;
-    return {{entry<-2>(a), zero, zero, zero, zero, entry<-1>(a), entry<0>(a), entry<1>(a), entry<2>(a)}, row.rhs};
+    return {{entry<-2>(a), zero, zero, zero, zero, entry<-1>(a), entry<0>(a), entry<1>(a), entry<2>(a)},
+            row.rhs};
   }
 
   template <class C, class X, int N>
@@ -166,7 +168,8 @@ struct WideCondensation {
   // Leaves column 0 in equation `first` alone, and returns that over its pivot. The last equation of all is
   // rotated with one of zeros, which makes its pivot real.
   template <class C, class X, int N>
-  static BPLG_FN Equation<C, X, N - 1> rotated_out(Equation<C, X, N>* e, int first, int count, const Real<C>& floor) {
+  static BPLG_FN Equation<C, X, N - 1> rotated_out(Equation<C, X, N>* e, int first, int count,
+                                                   const Real<C>& floor) {
     Equation<C, X, N> pivot = e[first];
     if (first + 1 == count) e[first] = {};
     for (int j = first + 1 < count ? first + 1 : first; j < count; ++j) {
@@ -192,10 +195,11 @@ struct PentadiagonalQr : Refinement<WideCondensation, 2> {
   using State = Iterate<X, 2>;
 
   template <class C, class X, class R>
-  BPLG_FN RoundRow<C, X, 2> enter(const C& lower2, const C& lower, const C& diagonal, const C& upper, const C& upper2,
-                                  const C& shift, const X& rhs, const Iterate<X, 2>& last, const Search<R>& search,
-                                  const R& position) const {
-    return round_row(Band<C, X, 2>{window<C>(lower2, lower, diagonal + shift, upper, upper2), rhs}, last, search, position);
+  BPLG_FN RoundRow<C, X, 2> enter(const C& lower2, const C& lower, const C& diagonal, const C& upper,
+                                  const C& upper2, const C& shift, const X& rhs, const Iterate<X, 2>& last,
+                                  const Search<R>& search, const R& position) const {
+    return round_row(Band<C, X, 2>{window<C>(lower2, lower, diagonal + shift, upper, upper2), rhs}, last,
+                     search, position);
   }
 };
 

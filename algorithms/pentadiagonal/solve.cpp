@@ -7,7 +7,8 @@ namespace {
 using namespace detail;
 using namespace detail::banded;
 
-// With this many systems a CPU's lanes take one each, and need not merge: merges lose digits on stiff matrices.
+// With this many systems a CPU's lanes take one each, and need not merge: merges lose digits on stiff
+// matrices.
 constexpr Size least_serial_systems = 8;
 
 void plan_five(Planner& planner, const Sweep& systems, const TridiagonalOptions& options) {
@@ -25,39 +26,39 @@ void plan_five(Planner& planner, const Sweep& systems, const TridiagonalOptions&
 
 }  // namespace
 
-void PentadiagonalPlan::operator()(const PentadiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                                 const OutputView& status, const Run& run) const {
+void PentadiagonalPlan::operator()(const PentadiagonalMatrix& matrix, const InputView& rhs,
+                                   const OutputView& x, const OutputView& status, const Run& run) const {
   const Coefficients given(matrix);
   Call::run(*this, &given, rhs, x, &status, run);
 }
 
-int PentadiagonalPlan::operator()(const PentadiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                                const Run& run) const {
+int PentadiagonalPlan::operator()(const PentadiagonalMatrix& matrix, const InputView& rhs,
+                                  const OutputView& x, const Run& run) const {
   const Coefficients given(matrix);
   return Call::run(*this, &given, rhs, x, nullptr, run);
 }
 
 PentadiagonalPlan plan_solve_pentadiagonal(const PentadiagonalMatrix& matrix, const InputView& rhs,
-                                       const OutputView& x, const PentadiagonalOptions& options) {
+                                           const OutputView& x, const PentadiagonalOptions& options) {
   const Call call(matrix, rhs, x, nullptr, options);
   return call.wrapped<PentadiagonalPlan>(call.plan(plan_five));
 }
 
 PentadiagonalPlan plan_solve_pentadiagonal(const PentadiagonalMatrix& matrix, const InputView& rhs,
-                                       const OutputView& x, const OutputView& status,
-                                       const PentadiagonalOptions& options) {
+                                           const OutputView& x, const OutputView& status,
+                                           const PentadiagonalOptions& options) {
   const Call call(matrix, rhs, x, &status, options);
   return call.wrapped<PentadiagonalPlan>(call.plan(plan_five));
 }
 
 int solve_pentadiagonal(const PentadiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                      const PentadiagonalOptions& options) {
+                        const PentadiagonalOptions& options) {
   const Call call(matrix, rhs, x, nullptr, options);
   return call.wrapped<PentadiagonalPlan>(call.cached(plan_five))(matrix, rhs, x, options.run);
 }
 
 void solve_pentadiagonal(const PentadiagonalMatrix& matrix, const InputView& rhs, const OutputView& x,
-                       const OutputView& status, const PentadiagonalOptions& options) {
+                         const OutputView& status, const PentadiagonalOptions& options) {
   const Call call(matrix, rhs, x, &status, options);
   call.wrapped<PentadiagonalPlan>(call.cached(plan_five))(matrix, rhs, x, status, options.run);
 }

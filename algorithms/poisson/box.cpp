@@ -37,7 +37,8 @@ void check_axis(const PoissonAxis& axis, int number, Size points) {
     fail("axis ", number, " is periodic at one end only; make both ends periodic, or neither");
   const Size cells = cells_of(axis, points);
   if (points < 1 || cells < 1)
-    fail("axis ", number, " has ", points, " points, but needs at least ", std::max<Size>(points - cells + 1, 1));
+    fail("axis ", number, " has ", points, " points, but needs at least ",
+         std::max<Size>(points - cells + 1, 1));
   if (!axis.widths.empty() && static_cast<Size>(axis.widths.size()) != cells) {
     fail("axis ", number, " has ", axis.widths.size(), " widths, but with these boundaries its ", points,
          axis.grid == Grid::cell ? " centres" : " vertices", " need ", cells);
@@ -68,7 +69,8 @@ std::vector<int> check_box(const InputView& f, const InputView& u, const Poisson
     check_axis(options.box[i], axes[i], f.shape()[axes[i]]);
     if (options.box[i].widths.empty()) continue;
     if (stretched >= 0)
-      fail("axes ", stretched, " and ", axes[i], " both have widths, but only one may be stretched; give the other one spacing");
+      fail("axes ", stretched, " and ", axes[i],
+           " both have widths, but only one may be stretched; give the other one spacing");
     stretched = axes[i];
   }
   return axes;

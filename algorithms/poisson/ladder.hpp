@@ -1,11 +1,12 @@
-// One mode of Poisson's equation, as a ladder of resistors. Point i is tied to point i − 1 by a conductance, and
-// leaks to the ground:
+// One mode of Poisson's equation, as a ladder of resistors. Point i is tied to point i − 1 by a conductance,
+// and leaks to the ground:
 //
 //   link[i] · (u[i] − u[i − 1]) + link[i + 1] · (u[i] − u[i + 1]) + leak[i] · u[i] = source[i]
 //
-// Indices wrap round, so link[0] is zero unless the axis is periodic. A general solver would add the leak to the
-// diagonal, and lose the long waves' in the rounding. The star–delta transform keeps it apart, and only ever adds
-// and divides positive numbers. So it needs no pivots and no check, however fine or stretched the grid.
+// Indices wrap round, so link[0] is zero unless the axis is periodic. A general solver would add the leak to
+// the diagonal, and lose the long waves' in the rounding. The star–delta transform keeps it apart, and only
+// ever adds and divides positive numbers. So it needs no pivots and no check, however fine or stretched the
+// grid.
 #pragma once
 
 #include <bplg/operator.hpp>
@@ -40,9 +41,11 @@ struct Ladder {
 
   T scale;  // of f
 
-  // `wall` is the point's link to a Dirichlet boundary, and `damping` the mode's leak for each unit of volume.
+  // `wall` is the point's link to a Dirichlet boundary, and `damping` the mode's leak for each unit of
+  // volume.
   template <class V>
-  BPLG_FN Section<V> enter(const V& link, const V& wall, const V& volume, const V& damping, const V& f) const {
+  BPLG_FN Section<V> enter(const V& link, const V& wall, const V& volume, const V& damping,
+                           const V& f) const {
     return {link, V(0), wall + damping * volume, V(0), volume * scale * f};
   }
 
@@ -53,7 +56,8 @@ struct Ladder {
 
   template <class V>
   BPLG_FN Divider<V> merge(Section<V>& left, const Section<V>& right, Cut /*cut*/) const {
-    return joined(left, right, V(left.leak_last + right.leak_before), V(left.source_last + right.source_before));
+    return joined(left, right, V(left.leak_last + right.leak_before),
+                  V(left.source_last + right.source_before));
   }
 
   template <class V>
@@ -89,7 +93,8 @@ struct Ladder {
  private:
   // Removes the last point of `left`, which has this leak and source.
   template <class V>
-  static BPLG_FN Divider<V> joined(Section<V>& left, const Section<V>& right, const V& leak, const V& source) {
+  static BPLG_FN Divider<V> joined(Section<V>& left, const Section<V>& right, const V& leak,
+                                   const V& source) {
     const V inverse = T{1} / (left.link + right.link + leak);
     const V to_before = left.link * inverse;
     const V to_last = right.link * inverse;

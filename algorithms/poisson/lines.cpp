@@ -22,13 +22,20 @@ struct Differences {
   Differences(const PoissonAxis& axis, Size n) : link(n), wall(n), volume(n) {
     Numbers widths = widths_of(axis, n);
     const auto cells = static_cast<Size>(widths.size());
-    unit = axis.widths.empty() ? axis.spacing : std::accumulate(widths.begin(), widths.end(), 0.0) / static_cast<double>(cells);
+    unit = axis.widths.empty()
+               ? axis.spacing
+               : std::accumulate(widths.begin(), widths.end(), 0.0) / static_cast<double>(cells);
     for (double& width : widths) width /= unit;
     const bool periodic = axis.low == Boundary::periodic;
-    const auto cell = [&](Size i) { return periodic ? widths[(i + n) % n] : i >= 0 && i < cells ? widths[i] : 0; };
+    const auto cell = [&](Size i) {
+      return periodic ? widths[(i + n) % n] : i >= 0 && i < cells ? widths[i] : 0;
+    };
     const bool centred = axis.grid == Grid::cell;
-    const Size first = !centred && axis.low == Boundary::dirichlet ? 1 : 0;  // the cell that starts at vertex 0
-    const auto distance = [&](Size i) { return centred ? (cell(i - 1) + cell(i)) / 2 : cell(first + i - 1); };  // from point i − 1
+    const Size first =
+        !centred && axis.low == Boundary::dirichlet ? 1 : 0;  // the cell that starts at vertex 0
+    const auto distance = [&](Size i) {
+      return centred ? (cell(i - 1) + cell(i)) / 2 : cell(first + i - 1);
+    };  // from point i − 1
     for (Size i = 0; i < n; ++i) {
       link[i] = i > 0 || periodic ? 1 / distance(i) : 0;
       volume[i] = centred ? cell(i) : (distance(i) + distance(i + 1)) / 2;
@@ -47,8 +54,8 @@ std::vector<T> rounded(const Numbers& values, double factor = 1) {
     // Products of two must stay in range.
     const double most = std::sqrt(std::numeric_limits<T>::max());
     if (!(size <= most) || (value != 0 && size < 1 / most / most * 0x1p32)) {
-      fail("the spacings and the shift are too far from 1, or from one another, for ", name_of(element_type_of<T>),
-           "; choose other units");
+      fail("the spacings and the shift are too far from 1, or from one another, for ",
+           name_of(element_type_of<T>), "; choose other units");
     }
     result.push_back(static_cast<T>(value * factor));
   }
@@ -72,7 +79,9 @@ class LinePlanner {
     step.tree.serial = planner_.limits().threads_per_block == 1 && n_ <= longest_serial_system &&
                        checked_count(to_.shape) >= least_serial_systems * n_;
     sweep(std::move(step),
-          {along_line(differences_.link), along_line(differences_.wall), volume, constant(lines_.damping, lines_.modes, area), from}, to_);
+          {along_line(differences_.link), along_line(differences_.wall), volume,
+           constant(lines_.damping, lines_.modes, area), from},
+          to_);
     if (lines_.is_singular) remove_mean(volume, to_);
   }
 
@@ -133,7 +142,8 @@ class LinePlanner {
 
   // A run cannot report a status, so the plan tries each indefinite system now, in the precision R.
   template <class R>
-  void refuse_resonance(const Numbers& lower, const Numbers& diagonal, const Numbers& upper, int refused) const {
+  void refuse_resonance(const Numbers& lower, const Numbers& diagonal, const Numbers& upper,
+                        int refused) const {
     const std::vector<R> matrix[] = {rounded<R>(lower), rounded<R>(diagonal), rounded<R>(upper)};
     std::vector<R> shifts = rounded<R>(lines_.damping, -1);
     const auto is_definite = [&](R shift) { return shift < -lines_.shift / 1024; };
@@ -147,13 +157,15 @@ class LinePlanner {
       const Size count = std::min(most, static_cast<Size>(shifts.size()) - first);
       std::vector<R> x(count * n_);
       std::vector<int> status(count);
-      const TridiagonalMatrix some{view(matrix[0]), view(matrix[1]), view(matrix[2]), view(shifts.data() + first, {count})};
+      const TridiagonalMatrix some{view(matrix[0]), view(matrix[1]), view(matrix[2]),
+                                   view(shifts.data() + first, {count})};
       const InputView repeated = view(rhs.data(), {count, n_}, Dims(0, 1));
       const OutputView solutions = view(x, {count, n_});
-      plan_solve_tridiagonal(some, repeated, solutions, view(status), options)(some, repeated, solutions, view(status));
+      plan_solve_tridiagonal(some, repeated, solutions, view(status), options)(some, repeated, solutions,
+                                                                               view(status));
       if (*std::max_element(status.begin(), status.end()) >= refused) {
-        fail("the shift is an eigenvalue of −∇² on this grid, to the precision of ", name_of(element_type_of<R>),
-             ", so the problem is singular; change the shift or the grid");
+        fail("the shift is an eigenvalue of −∇² on this grid, to the precision of ",
+             name_of(element_type_of<R>), ", so the problem is singular; change the shift or the grid");
       }
     }
   }

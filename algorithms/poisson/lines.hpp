@@ -9,10 +9,10 @@ namespace bplg::detail::poisson {
 struct Lines {
   int axis;
   const PoissonAxis& along;
-  Dims modes;  // the lengths of the transformed axes, and 1 for the others
+  Dims modes;                   // the lengths of the transformed axes, and 1 for the others
   std::vector<double> damping;  // of each mode, row-major: −(its eigenvalue + the shift)
   double shift;
-  bool is_singular;             // the first mode's system is
+  bool is_singular;  // the first mode's system is
 };
 
 // `from` may be `to`. Both are real.

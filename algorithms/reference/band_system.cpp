@@ -86,7 +86,8 @@ template <class Vector>
 Vector times(const std::vector<Vector>& diagonals, const Vector& x) {
   Vector sum = Vector::Zero(x.size());
   for (std::size_t k = 0; k < diagonals.size(); ++k) {
-    for (Size i = 0; i < x.size(); ++i) sum(i) += diagonals[k](i) * x(column_of(i, k, diagonals.size(), x.size()));
+    for (Size i = 0; i < x.size(); ++i)
+      sum(i) += diagonals[k](i) * x(column_of(i, k, diagonals.size(), x.size()));
   }
   return sum;
 }
@@ -123,9 +124,7 @@ class Solver {
 
  private:
   // |A||x|. No type holds an x as small as this least one.
-  Sizes terms(const WideVector& x) const {
-    return times(sizes_, Sizes(sizes(x).max(0x1p-1100L)));
-  }
+  Sizes terms(const WideVector& x) const { return times(sizes_, Sizes(sizes(x).max(0x1p-1100L))); }
 
   Sizes residual(const WideVector& rhs, const WideVector& x) const {
     return sizes(rhs - times(system_.diagonals, x));

@@ -1,7 +1,7 @@
+#include <bplg/algorithms/banded/systems.hpp>
+#include <bplg/algorithms/reference/band_system.hpp>
 #include <bplg/algorithms/reference/elements.hpp>
 #include <bplg/algorithms/reference/pentadiagonal.hpp>
-#include <bplg/algorithms/reference/band_system.hpp>
-#include <bplg/algorithms/banded/systems.hpp>
 
 #include <limits>
 
@@ -52,7 +52,8 @@ WideVector solve_all(const Coefficients& matrix, const InputView& rhs, const Out
   const Size step = detail::row_major_strides(shape)[axis];
   const int reach = matrix.reach();
   std::vector<Field> fields;
-  for (int k = 0; k < matrix.count(); ++k) fields.emplace_back(matrix[k], rank, axis, k == matrix.count() - 1);
+  for (int k = 0; k < matrix.count(); ++k)
+    fields.emplace_back(matrix[k], rank, axis, k == matrix.count() - 1);
   const bool wide = detail::facts(rhs.type()).alignment == 8;
   const long double epsilon =
       wide ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();
@@ -91,15 +92,14 @@ WideVector solve_all(const Coefficients& matrix, const InputView& rhs, const Out
   return statuses;
 }
 
-void solve(const Coefficients& matrix, const Input& rhs, const Output& x,
-                       const Output& status, const TridiagonalOptions& options) {
+void solve(const Coefficients& matrix, const Input& rhs, const Output& x, const Output& status,
+           const TridiagonalOptions& options) {
   const int axis = detail::banded::check_shapes(matrix, rhs, x, options);
   detail::banded::check_status(status, rhs.shape(), axis);
   detail::write_elements(solve_all(matrix, rhs, x, axis, options.periodic).data(), status);
 }
 
-int solve(const Coefficients& matrix, const Input& rhs, const Output& x,
-                      const TridiagonalOptions& options) {
+int solve(const Coefficients& matrix, const Input& rhs, const Output& x, const TridiagonalOptions& options) {
   const int axis = detail::banded::check_shapes(matrix, rhs, x, options);
   const WideVector statuses = solve_all(matrix, rhs, x, axis, options.periodic);
   int worst = TridiagonalStatus::solved;
@@ -118,19 +118,23 @@ int solve(const Coefficients& matrix, const Input& rhs, const Output& x,
 
 }  // namespace
 
-void solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x, const Output& status, const TridiagonalOptions& options) {
+void solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x,
+                       const Output& status, const TridiagonalOptions& options) {
   solve(matrix, rhs, x, status, options);
 }
 
-int solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x, const TridiagonalOptions& options) {
+int solve_tridiagonal(const TridiagonalInput& matrix, const Input& rhs, const Output& x,
+                      const TridiagonalOptions& options) {
   return solve(matrix, rhs, x, options);
 }
 
-void solve_pentadiagonal(const PentadiagonalInput& matrix, const Input& rhs, const Output& x, const Output& status, const PentadiagonalOptions& options) {
+void solve_pentadiagonal(const PentadiagonalInput& matrix, const Input& rhs, const Output& x,
+                         const Output& status, const PentadiagonalOptions& options) {
   solve(matrix, rhs, x, status, options);
 }
 
-int solve_pentadiagonal(const PentadiagonalInput& matrix, const Input& rhs, const Output& x, const PentadiagonalOptions& options) {
+int solve_pentadiagonal(const PentadiagonalInput& matrix, const Input& rhs, const Output& x,
+                        const PentadiagonalOptions& options) {
   return solve(matrix, rhs, x, options);
 }
 

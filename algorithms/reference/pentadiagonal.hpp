@@ -13,8 +13,8 @@ class PentadiagonalInput : public PentadiagonalMatrix {
       : PentadiagonalMatrix(matrix) {}
   PentadiagonalInput(const Coefficient& below2, const Coefficient& below, const Coefficient& main,
                      const Coefficient& above, const Coefficient& above2, const Coefficient& added = 0)
-      : PentadiagonalMatrix{below2, below, main, above, above2, added},
-        kept_{below2, below, main, above, above2, added} {}
+      : PentadiagonalMatrix{below2, below, main, above, above2, added}, kept_{below2, below,  main,
+                                                                              above,  above2, added} {}
 
  private:
   std::vector<Coefficient> kept_;

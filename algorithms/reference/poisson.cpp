@@ -92,7 +92,8 @@ void solve_poisson(const Input& f, const Output& u, const PoissonOptions& option
   const std::vector<int> numbers = detail::poisson::check_box(f, u, options);
   if (f.size() == 0) return;
   std::vector<Axis> axes;
-  for (std::size_t i = 0; i < numbers.size(); ++i) axes.emplace_back(options.box[i], numbers[i], f.shape()[numbers[i]]);
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    axes.emplace_back(options.box[i], numbers[i], f.shape()[numbers[i]]);
   std::sort(axes.begin(), axes.end(), [](const Axis& a, const Axis& b) { return a.n < b.n; });
   const bool singular = detail::poisson::is_singular(options);
   WideArray values(f);
@@ -106,8 +107,10 @@ void solve_poisson(const Input& f, const Output& u, const PoissonOptions& option
     const Eigen::SelfAdjointEigenSolver<Matrix> solver(axis->symmetric());
     Reals own = solver.eigenvalues();
     if (singular) own(axis->n - 1) = 0;
-    eigenvalues.map_lines(axis->number, axis->n, [&](const detail::WideLine& line) { return (line + own).eval(); });
-    multiply(values, axis->number, solver.eigenvectors().transpose() * axis->volume.sqrt().matrix().asDiagonal());
+    eigenvalues.map_lines(axis->number, axis->n,
+                          [&](const detail::WideLine& line) { return (line + own).eval(); });
+    multiply(values, axis->number,
+             solver.eigenvectors().transpose() * axis->volume.sqrt().matrix().asDiagonal());
     inverses.emplace_back(axis->volume.rsqrt().matrix().asDiagonal() * solver.eigenvectors());
   }
 
@@ -116,12 +119,14 @@ void solve_poisson(const Input& f, const Output& u, const PoissonOptions& option
   Size line = 0;
   values.map_lines(last.number, last.n, [&](const detail::WideLine& rhs) {
     const Wide eigenvalue = eigenvalues.values()(line++);
-    WideSystem system{{last.lower.cast<Wide>(), last.diagonal.cast<Wide>() + eigenvalue, last.upper.cast<Wide>()}, rhs};
+    WideSystem system{
+        {last.lower.cast<Wide>(), last.diagonal.cast<Wide>() + eigenvalue, last.upper.cast<Wide>()}, rhs};
     // This picks the solution that starts with zero.
     if (singular && eigenvalue == Wide{}) system.diagonals[1](0) -= 1 / (last.volume(0) * last.volume(0));
     WideVector x(last.n);
     const int status = solve_system(system, std::numeric_limits<long double>::epsilon(), x);
-    if (status == TridiagonalStatus::singular) detail::fail("the shift is an eigenvalue, so the problem is singular");
+    if (status == TridiagonalStatus::singular)
+      detail::fail("the shift is an eigenvalue, so the problem is singular");
     if (status == TridiagonalStatus::not_finite) x.setConstant(std::numeric_limits<long double>::quiet_NaN());
     return x;
   });

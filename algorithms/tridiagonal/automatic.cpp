@@ -1,4 +1,5 @@
-// The plan of each method. In `auto` and `qr`, each step takes the systems that the one before has left pending.
+// The plan of each method. In `auto` and `qr`, each step takes the systems that the one before has left
+// pending.
 #include <bplg/algorithms/fft/axes.hpp>
 #include <bplg/algorithms/tridiagonal/methods.hpp>
 #include <bplg/algorithms/tridiagonal/tuning.hpp>
@@ -21,14 +22,19 @@ constexpr Size least_shared_bytes = 16 << 20;
 bool has_threads(const Planner& planner) { return planner.limits().threads_per_block > 1; }
 
 Size systems_a_matrix(const Sweep& systems) {
-  return checked_count(systems.outputs[0].shape) / std::max<Size>(checked_count(shape_of_matrices(systems)), 1);
+  return checked_count(systems.outputs[0].shape) /
+         std::max<Size>(checked_count(shape_of_matrices(systems)), 1);
 }
 
-void plan_automatic(Planner& planner, const Sweep& systems, bool periodic, const std::optional<Factors>& kept) {
+void plan_automatic(Planner& planner, const Sweep& systems, bool periodic,
+                    const std::optional<Factors>& kept) {
   const Operand& x = systems.outputs[0];
   const PolicyKey key = policy_key(x.type, rows_of(systems), is_strided(x, systems.chain.axis));
   const auto plan = [&](const std::string& method) {
-    const Factors factors = method != "hybrid" ? Factors{} : kept ? *kept : factor_in_run(planner, systems, factoring_for(planner, systems, periodic, false));
+    const Factors factors =
+        method != "hybrid" ? Factors{}
+        : kept             ? *kept
+               : factor_in_run(planner, systems, factoring_for(planner, systems, periodic, false));
     const bool substitutes = factors.kind != Factoring::none;
     if (substitutes) plan_substitution(planner, systems, factors);
 
@@ -87,7 +93,8 @@ Dims shape_of_matrices(const Sweep& systems) {
   Dims shape = systems.outputs[0].shape;
   for (int axis = 0; axis < shape.size(); ++axis) {
     const auto varies = [&](const Operand& input) { return input.strides[axis] != 0; };
-    if (axis != systems.chain.axis && std::none_of(systems.inputs.begin(), systems.inputs.begin() + 4, varies))
+    if (axis != systems.chain.axis &&
+        std::none_of(systems.inputs.begin(), systems.inputs.begin() + 4, varies))
       shape[axis] = std::min<Size>(shape[axis], 1);
   }
   return shape;
@@ -99,7 +106,8 @@ Factoring factoring_for(const Planner& planner, const Sweep& systems, bool perio
   const Size shared = systems_a_matrix(systems);
   const bool many = shared >= least_shared_systems;
   const bool pays = kept ? shared > 1 || checked_count(x.shape) == rows_of(systems)
-                         : many && (!has_threads(planner) || checked_count(x.shape) * size_of(x.type) >= least_shared_bytes);
+                         : many && (!has_threads(planner) ||
+                                    checked_count(x.shape) * size_of(x.type) >= least_shared_bytes);
   if (!pays) return Factoring::none;
   if (!many || has_threads(planner) || holds_complex(coefficient_type(systems))) return Factoring::in_pieces;
   return !periodic ? Factoring::serial : rows_of(systems) > 1 ? Factoring::cyclic : Factoring::in_pieces;

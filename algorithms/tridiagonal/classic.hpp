@@ -3,9 +3,9 @@
 //
 //   lower · x[somewhere before] + x[i] + upper · x[somewhere after] = rhs
 //
-// A circuit keeps no pivots and knows no corners. So the Tree's up-sweep eliminates the system as `thomas` does,
-// to learn whether it is singular. That also gives x[0] and x[n − 1] of a periodic system, and the ends of each
-// tile of one that does not fit on chip. The circuit takes those as known.
+// A circuit keeps no pivots and knows no corners. So the Tree's up-sweep eliminates the system as `thomas`
+// does, to learn whether it is singular. That also gives x[0] and x[n − 1] of a periodic system, and the ends
+// of each tile of one that does not fit on chip. The circuit takes those as known.
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/thomas.hpp>
@@ -17,6 +17,16 @@ struct UnitRow {
   C lower, upper;
   X rhs;
 };
+
+// Of a diagonal that was 1 before its row took in others.
+template <class C>
+BPLG_FN C inverse_of_unit(const C& diagonal) {
+  if constexpr (is_complex<C>) {
+    return reciprocal(diagonal);
+  } else {
+    return rough_inverse(diagonal);
+  }
+}
 
 struct LeavesRhs {
   template <class Solved>
@@ -32,7 +42,7 @@ struct Reduction {
                                    const UnitRow<C, X>& right) const {
     const C a = self.lower;
     const C c = self.upper;
-    const C inverse = reciprocal(C(as<C>(1) - a * left.upper - c * right.lower));
+    const C inverse = inverse_of_unit(C(as<C>(1) - a * left.upper - c * right.lower));
     return {-(a * left.lower) * inverse, -(c * right.upper) * inverse,
             (self.rhs - a * left.rhs - c * right.rhs) * inverse};
   }
@@ -59,33 +69,28 @@ struct SubstituteBack : LeavesRhs {
   }
 };
 
-// Where two stretches of rows join, each row is in the two unknowns just outside its stretch. These put such a
-// row of the left stretch, or of the right, in those outside both. `l` and `r` are the two rows at the seam.
-template <class C, class X>
-BPLG_FN UnitRow<C, X> joined_on_left(const UnitRow<C, X>& row, const UnitRow<C, X>& l, const UnitRow<C, X>& r) {
-  const C inverse = reciprocal(C(as<C>(1) - l.upper * r.lower));
-  const UnitRow<C, X> after{-(r.lower * l.lower) * inverse, r.upper * inverse, (r.rhs - r.lower * l.rhs) * inverse};
-  return {row.lower - row.upper * after.lower, -(row.upper * after.upper), row.rhs - row.upper * after.rhs};
-}
-template <class C, class X>
-BPLG_FN UnitRow<C, X> joined_on_right(const UnitRow<C, X>& row, const UnitRow<C, X>& l, const UnitRow<C, X>& r) {
-  const C inverse = reciprocal(C(as<C>(1) - l.upper * r.lower));
-  const UnitRow<C, X> before{l.lower * inverse, -(l.upper * r.upper) * inverse, (l.rhs - l.upper * r.rhs) * inverse};
-  return {-(row.lower * before.lower), row.upper - row.lower * before.upper, row.rhs - row.lower * before.rhs};
-}
-
-// Wang and Mou's butterfly: every row follows every join. Outside the whole system the unknowns are zero, so
-// nothing remains to substitute back.
+// Wang and Mou's butterfly. Each row is in the two unknowns just outside its stretch of rows. Where two
+// stretches join, `l` and `r` are the rows at the seam, and every row is put in the unknowns outside both.
+// Outside the whole system those are zero, so nothing remains to substitute back.
 struct JoinAll : LeavesRhs {
   using Network = Fan;
 
-  template <class E>
-  BPLG_FN E in_left(const E& self, const E& left_last, const E& right_first) const {
-    return joined_on_left(self, left_last, right_first);
+  template <class C, class X>
+  BPLG_FN UnitRow<C, X> in_left(const UnitRow<C, X>& row, const UnitRow<C, X>& l,
+                                const UnitRow<C, X>& r) const {
+    const C inverse = inverse_of_unit(C(as<C>(1) - l.upper * r.lower));
+    const UnitRow<C, X> after{-(r.lower * l.lower) * inverse, r.upper * inverse,
+                              (r.rhs - r.lower * l.rhs) * inverse};
+    return {row.lower - row.upper * after.lower, -(row.upper * after.upper), row.rhs - row.upper * after.rhs};
   }
-  template <class E>
-  BPLG_FN E in_right(const E& self, const E& left_last, const E& right_first) const {
-    return joined_on_right(self, left_last, right_first);
+  template <class C, class X>
+  BPLG_FN UnitRow<C, X> in_right(const UnitRow<C, X>& row, const UnitRow<C, X>& l,
+                                 const UnitRow<C, X>& r) const {
+    const C inverse = inverse_of_unit(C(as<C>(1) - l.upper * r.lower));
+    const UnitRow<C, X> before{l.lower * inverse, -(l.upper * r.upper) * inverse,
+                               (l.rhs - l.upper * r.rhs) * inverse};
+    return {-(row.lower * before.lower), row.upper - row.lower * before.upper,
+            row.rhs - row.lower * before.rhs};
   }
 };
 
@@ -102,14 +107,25 @@ struct UpperRow {
   X rhs;
 };
 
-// Ladner and Fischer's scan leaves each row i with the stretch 0…i, whose last equation ties x[i] to x[i + 1].
+// Ladner and Fischer's scan leaves each row i with the stretch 0…i, whose last equation ties x[i] to x[i +
+// 1].
 struct ScanStretches {
   using Network = Fan;
 
   template <class C, class X>
   BPLG_FN Stretch<C, X> in_right(const Stretch<C, X>& self, const Stretch<C, X>& left,
                                  const Stretch<C, X>& /*right_first*/) const {
-    return {joined_on_left(left.first, left.last, self.first), joined_on_right(self.last, left.last, self.first)};
+    // JoinAll's two steps, on the outer rows alone. Each element has a seam of its own, so it pays to divide
+    // first.
+    const UnitRow<C, X>& l = left.last;
+    const UnitRow<C, X>& r = self.first;
+    const C inverse = inverse_of_unit(C(as<C>(1) - l.upper * r.lower));
+    const C up = left.first.upper * inverse;
+    const C down = self.last.lower * inverse;
+    return {{left.first.lower + up * (r.lower * l.lower), -(up * r.upper),
+             left.first.rhs - up * (r.rhs - r.lower * l.rhs)},
+            {-(down * l.lower), self.last.upper + down * (l.upper * r.upper),
+             self.last.rhs - down * (l.rhs - l.upper * r.rhs)}};
   }
 
   template <class C, class X>
@@ -163,7 +179,8 @@ struct Classic : Thomas {
 
   // An end that is not shared is an end of a system without corners, whose outer coefficient is zero already.
   template <class C, class X>
-  BPLG_FN UnitRow<C, X> open(const Row<C, X>& row, const SharedEdges<X>& x, bool is_first, bool is_last) const {
+  BPLG_FN UnitRow<C, X> open(const Row<C, X>& row, const SharedEdges<X>& x, bool is_first,
+                             bool is_last) const {
     const C inverse = reciprocal(row.diagonal);
     UnitRow<C, X> unit{row.lower * inverse, row.upper * inverse, row.rhs * inverse};
     const auto fix = [&](const Real<X>& shares, const X& value) BPLG_INLINE {
@@ -179,7 +196,8 @@ struct Classic : Thomas {
   template <class X>
   BPLG_FN SharedEdges<X> close(const X& left, const X& self, const X& right, const SharedEdges<X>& x,
                                bool is_first, bool is_last) const {
-    return {around(is_first ? x.before : left, self, is_last ? x.after : right), x.shares_first, x.shares_last};
+    return {around(is_first ? x.before : left, self, is_last ? x.after : right), x.shares_first,
+            x.shares_last};
   }
 };
 
@@ -203,7 +221,8 @@ struct LadnerFischer : Classic {
   using Circuit = bplg::Circuit<ScanStretches, ScanBack>;
 
   template <class C, class X>
-  BPLG_FN Stretch<C, X> open(const Row<C, X>& row, const SharedEdges<X>& x, bool is_first, bool is_last) const {
+  BPLG_FN Stretch<C, X> open(const Row<C, X>& row, const SharedEdges<X>& x, bool is_first,
+                             bool is_last) const {
     const UnitRow<C, X> alone = Classic::open(row, x, is_first, is_last);
     return {alone, alone};
   }

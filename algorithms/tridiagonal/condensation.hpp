@@ -84,7 +84,9 @@ struct Condensation : HandsDownEdges {
     if (cut.right == 1) {
       const Equation<C, X, 4>& e = right.upper;
       return {
-          fold(left, WeightedRow<C, X, 1>{{window(e.of[0], e.of[1], e.of[3]), e.rhs}, right.floor}, cut.left), {}, zero};
+          fold(left, WeightedRow<C, X, 1>{{window(e.of[0], e.of[1], e.of[3]), e.rhs}, right.floor}, cut.left),
+          {},
+          zero};
     }
     const auto from_left = [&](const Equation<C, X, 4>& e) BPLG_INLINE {
       return Equation<C, X, 6>{{e.of[2], e.of[3], e.of[0], e.of[1], zero, zero}, e.rhs};

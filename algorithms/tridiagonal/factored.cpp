@@ -18,7 +18,8 @@ class HostArrays {
     try {
       return {memory_.emplace_back(checked_count(shape) * size_of(type)).data(), type, shape};
     } catch (const std::bad_alloc&) {
-      fail<MemoryError>("the host has too little memory for a matrix of shape ", shape, "; keep fewer at a time");
+      fail<MemoryError>("the host has too little memory for a matrix of shape ", shape,
+                        "; keep fewer at a time");
     }
   }
 
@@ -84,7 +85,8 @@ FactoredPlan plan_with(const TridiagonalMatrix& matrix, const InputView& rhs, co
                                          call.axis(), options.periodic);
 
   Factors kept{};
-  if (options.method == TridiagonalMethod::automatic) kept.kind = factoring_for(planner, systems, options.periodic, true);
+  if (options.method == TridiagonalMethod::automatic)
+    kept.kind = factoring_for(planner, systems, options.periodic, true);
   if (kept.kind != Factoring::none) {
     for (const OutputView& array : factors_of(copies, kept.kind, systems, options.periodic, host))
       kept.arrays.push_back(planner.constant(array));

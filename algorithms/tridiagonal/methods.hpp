@@ -20,7 +20,8 @@ enum class Factoring {
   in_pieces,  // as substitution.hpp says
 };
 
-// Each output of the first is an array of factors. The second takes the leading ones, before the right-hand side.
+// Each output of the first is an array of factors. The second takes the leading ones, before the right-hand
+// side.
 Step factors_step(Factoring kind, ElementType type, Size rows);
 Step substitution_step(Factoring kind, const Sweep& systems);
 

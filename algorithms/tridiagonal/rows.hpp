@@ -69,7 +69,8 @@ struct EquilibratedRows {
   template <class C, class X>
   BPLG_FN EquilibratedRow<C, X> enter(const C& lower, const C& diagonal, const C& upper, const C& shift,
                                       const X& rhs) const {
-    const Equilibrated<C, X, 1> given = equilibrated(Band<C, X, 1>{window<C>(lower, diagonal + shift, upper), rhs});
+    const Equilibrated<C, X, 1> given =
+        equilibrated(Band<C, X, 1>{window<C>(lower, diagonal + shift, upper), rhs});
     return {row_of(given.row), given.factor};
   }
 };

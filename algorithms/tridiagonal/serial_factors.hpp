@@ -14,8 +14,8 @@
 
 namespace bplg::detail::banded {
 
-// The entries and pivots of a sound matrix, and the right-hand sides that it takes, lie within these factors of 1.
-// Then nothing overflows, and what underflows does not count.
+// The entries and pivots of a sound matrix, and the right-hand sides that it takes, lie within these factors
+// of 1. Then nothing overflows, and what underflows does not count.
 template <class T>
 inline constexpr T matrix_range = static_cast<T>(sizeof(T) == 4 ? 0x1p40 : 0x1p300);
 template <class T>
@@ -33,8 +33,8 @@ struct SerialFactors : Blanks {
     R lower, diagonal, upper;
   };
 
-  // The bounds solve the same recurrences in absolute values, for the rows' sums. So the largest is no less than
-  // Skeel's condition number, ‖|A⁻¹||A|‖.
+  // The bounds solve the same recurrences in absolute values, for the rows' sums. So the largest is no less
+  // than Skeel's condition number, ‖|A⁻¹||A|‖.
   template <class R>
   struct Front {
     R rows, ratio, spike, bound;
@@ -79,7 +79,12 @@ struct SerialFactors : Blanks {
     const R spike = -(row.lower * inverse) * old.spike;
     const R sum = bplg::abs(row.lower) + bplg::abs(row.diagonal) + bplg::abs(row.upper);
     const R bound = (sum + bplg::abs(row.lower) * old.bound) * bplg::abs(inverse);
-    front = {old.rows + 1, ratio, spike, bound, old.reach * ratio, old.first_spike + old.reach * spike,
+    front = {old.rows + 1,
+             ratio,
+             spike,
+             bound,
+             old.reach * ratio,
+             old.first_spike + old.reach * spike,
              old.first_bound + bplg::abs(old.reach) * bound};
     return {old, inverse, bplg::abs(taken) + bplg::abs(pivot), spike, bound};
   }
@@ -93,7 +98,8 @@ struct SerialFactors : Blanks {
     back.last_by_reach = all.ratio * inverse;
     back.first_by_end = all.first_spike * inverse;
     back.last_by_end = (1 - all.reach) * inverse;
-    back.last_bound = bplg::abs(back.last_by_reach) * all.first_bound + bplg::abs(back.last_by_end) * all.bound;
+    back.last_bound =
+        bplg::abs(back.last_by_reach) * all.first_bound + bplg::abs(back.last_by_end) * all.bound;
     back.bound = bplg::abs(back.first_by_reach) * all.first_bound + bplg::abs(back.first_by_end) * all.bound;
     return back;
   }
@@ -103,7 +109,8 @@ struct SerialFactors : Blanks {
     back.to_first = back.first_by_reach * own.before.reach + back.first_by_end;
     back.to_last = back.last_by_reach * own.before.reach + back.last_by_end;
     back.first_by_end = back.last_by_end = R(0);
-    back.bound = own.bound + bplg::abs(own.spike) * back.last_bound + bplg::abs(row.upper * own.inverse) * back.bound;
+    back.bound =
+        own.bound + bplg::abs(own.spike) * back.last_bound + bplg::abs(row.upper * own.inverse) * back.bound;
     back.own = own;
   }
 
@@ -123,8 +130,9 @@ struct SerialFactors : Blanks {
     const auto in_range = [](const R& x) BPLG_INLINE {
       return bplg::abs(x) <= T{matrix_range<T>} && (bplg::abs(x) >= T{1 / matrix_range<T>} || x == T{0});
     };
-    const auto sound = back.own.growth <= T{3} * bplg::abs(row.diagonal) && back.bound <= T{1 / (8 * epsilon<T>)} &&
-                       in_range(row.lower) && in_range(row.diagonal) && in_range(row.upper) && in_range(back.own.inverse);
+    const auto sound = back.own.growth <= T{3} * bplg::abs(row.diagonal) &&
+                       back.bound <= T{1 / (8 * epsilon<T>)} && in_range(row.lower) &&
+                       in_range(row.diagonal) && in_range(row.upper) && in_range(back.own.inverse);
     return {bplg::select(sound, T{0}, T{1})};
   }
 

@@ -24,8 +24,8 @@ struct TakesRhsInRange {
   }
 };
 
-// Without corners, x needs no check. It solves a system whose entries differ from A's by a few ε |L||U|. So with
-// a growth of at most 3, every right-hand side has ω ≤ 10 ε.
+// Without corners, x needs no check. It solves a system whose entries differ from A's by a few ε |L||U|. So
+// with a growth of at most 3, every right-hand side has ω ≤ 10 ε.
 struct ProvenSubstitution : TakesRhsInRange {
   static constexpr const char* name = "substitution";
   static constexpr int shared_inputs = 5;
@@ -79,7 +79,8 @@ struct ProvenSubstitution : TakesRhsInRange {
   }
 };
 
-// With corners, h may cancel against the spike's term, so each row's residual is checked. It has 2 rows or more.
+// With corners, h may cancel against the spike's term, so each row's residual is checked. It has 2 rows or
+// more.
 struct CyclicSubstitution : TakesRhsInRange {
   static constexpr const char* name = "cyclic substitution";
   static constexpr int shared_inputs = 4 + SerialFactors::outputs;
@@ -106,10 +107,16 @@ struct CyclicSubstitution : TakesRhsInRange {
   };
 
   template <class R, class X>
-  BPLG_FN Step<R, X> enter(const R& lower, const R& diagonal, const R& upper, const R& shift, const R& inverse,
-                           const R& to_first, const R& to_last, const R& spike, const R& ratio, const X& rhs) const {
-    return {window<R>(lower * inverse, (diagonal + shift) * inverse, upper * inverse), inverse, to_first, to_last, spike,
-            ratio, rhs};
+  BPLG_FN Step<R, X> enter(const R& lower, const R& diagonal, const R& upper, const R& shift,
+                           const R& inverse, const R& to_first, const R& to_last, const R& spike,
+                           const R& ratio, const X& rhs) const {
+    return {window<R>(lower * inverse, (diagonal + shift) * inverse, upper * inverse),
+            inverse,
+            to_first,
+            to_last,
+            spike,
+            ratio,
+            rhs};
   }
 
   template <class R, class X>
@@ -150,7 +157,8 @@ struct CyclicSubstitution : TakesRhsInRange {
     const Band<R, X, 1> over_pivot{row.of, row.inverse * row.rhs};
     const R least = bplg::abs(entry<0>(row.of)) * T{least_unknown<T>};
     const R terms = folded(R(least + at_least(over_pivot.rhs)), row.of, back.x,
-                           [](const R& sum, const R& a, const X& v) BPLG_INLINE { return R(sum + bplg::abs(a) * at_least(v)); });
+                           [](const R& sum, const R& a, const X& v)
+                               BPLG_INLINE { return R(sum + bplg::abs(a) * at_least(v)); });
     return {bplg::select(at_most(residual_of(over_pivot, back.x)) <= terms * T{8 * epsilon<T>}, T{0}, T{1})};
   }
 
@@ -161,7 +169,8 @@ struct CyclicSubstitution : TakesRhsInRange {
 
   template <class X, class T>
   BPLG_FN Verdict verdict(const Front<X>& all, const Faults<T>& faults, Size length) const {
-    return faults.count == 0 && in_range(all.size, all.h, length) ? Verdict::keep(TridiagonalStatus::solved) : Verdict::retry();
+    return faults.count == 0 && in_range(all.size, all.h, length) ? Verdict::keep(TridiagonalStatus::solved)
+                                                                  : Verdict::retry();
   }
 };
 

@@ -21,7 +21,8 @@ Step substitution_step(Factoring kind, const Sweep& systems) {
     const Size n = rows_of(systems);
     if constexpr (!is_complex<C>) {
       if (kind == Factoring::serial) return make_step<Tuple<C, C, C, C, C, X>>(ProvenSubstitution{}, n);
-      if (kind == Factoring::cyclic) return make_step<Tuple<C, C, C, C, C, C, C, C, C, X>>(CyclicSubstitution{}, n);
+      if (kind == Factoring::cyclic)
+        return make_step<Tuple<C, C, C, C, C, C, C, C, C, X>>(CyclicSubstitution{}, n);
     }
     return make_step<Tuple<C, C, C, C, C, X>>(CheckedSubstitution{}, n);
   });

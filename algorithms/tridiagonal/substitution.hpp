@@ -3,8 +3,8 @@
 //
 //   y[i] = (b[i] − lower[i] · y[i − 1]) / pivot[i],      x[i] = y[i] − upper[i] / pivot[i] · x[i + 1]
 //
-// With y[−1] = x[n − 1] and x[n] = x[0], these close the corners. Pieces that are joined afterwards may cancel
-// where x is small, so no property of the matrix proves the bound, and each x is checked.
+// With y[−1] = x[n − 1] and x[n] = x[0], these close the corners. Pieces that are joined afterwards may
+// cancel where x is small, so no property of the matrix proves the bound, and each x is checked.
 #pragma once
 
 #include <bplg/algorithms/banded/first_check.hpp>
@@ -36,7 +36,8 @@ struct Pivots {
 
   template <class C>
   BPLG_FN LeftBlock<C> merge(EliminatedBlock<C, C>& left, const EliminatedBlock<C, C>& right, Cut cut) const {
-    const LeftBlock<C> saved{left.first.p, left.first.q, left.last.lower, left.last.diagonal, left.last.upper};
+    const LeftBlock<C> saved{left.first.p, left.first.q, left.last.lower, left.last.diagonal,
+                             left.last.upper};
     Elimination{}.merge(left, right, cut);
     return saved;
   }
@@ -96,14 +97,16 @@ struct CheckedSubstitution : GathersEvidence {
   }
 
   template <class C, class X>
-  BPLG_FN Substitution<C, X> fold(SubstitutedBlock<C, X>& block, const FactoredRow<C, X>& next, Size /*left*/) const {
+  BPLG_FN Substitution<C, X> fold(SubstitutedBlock<C, X>& block, const FactoredRow<C, X>& next,
+                                  Size /*left*/) const {
     const Substitution<C, X> gone = block.last;
     block = {composed(block.first, gone), continued(gone, start(next).last)};
     return gone;
   }
 
   template <class C, class X>
-  BPLG_FN Seam<C, X> merge(SubstitutedBlock<C, X>& left, const SubstitutedBlock<C, X>& right, Cut /*cut*/) const {
+  BPLG_FN Seam<C, X> merge(SubstitutedBlock<C, X>& left, const SubstitutedBlock<C, X>& right,
+                           Cut /*cut*/) const {
     const Seam<C, X> seam{left.last, right.first};
     const Substitution<C, X> left_last = composed(left.last, continued(left.last, right.first));
     left = {composed(left.first, left_last), continued(left.last, right.last)};
@@ -114,7 +117,8 @@ struct CheckedSubstitution : GathersEvidence {
   template <class C, class X>
   BPLG_FN Entered<X> root(SubstitutedBlock<C, X>& all, Size /*length*/) const {
     const C slope = all.first.p + all.first.q;
-    const X last = (all.last.t + all.last.q * all.first.t) * reciprocal(C(as<C>(1) - all.last.p - all.last.q * slope));
+    const X last =
+        (all.last.t + all.last.q * all.first.t) * reciprocal(C(as<C>(1) - all.last.p - all.last.q * slope));
     const X first = all.first.t + slope * last;
     const auto is_free = at_least(all.last.q) == LaneOf<C>{0};
     return {{last, bplg::select(is_free, as<X>(not_a_number<LaneOf<X>>()), first), last, first}, last};
@@ -153,17 +157,20 @@ struct CheckedSubstitution : GathersEvidence {
  private:
   // `outer`, whose second unknown is `inner`, in the unknowns of that.
   template <class C, class X>
-  static BPLG_FN Substitution<C, X> composed(const Substitution<C, X>& outer, const Substitution<C, X>& inner) {
+  static BPLG_FN Substitution<C, X> composed(const Substitution<C, X>& outer,
+                                             const Substitution<C, X>& inner) {
     return {outer.p + outer.q * inner.p, outer.q * inner.q, outer.t + outer.q * inner.t};
   }
 
   // `later`, whose y is the last of the block that `earlier` ends, in the y before that block.
   template <class C, class X>
-  static BPLG_FN Substitution<C, X> continued(const Substitution<C, X>& earlier, const Substitution<C, X>& later) {
+  static BPLG_FN Substitution<C, X> continued(const Substitution<C, X>& earlier,
+                                              const Substitution<C, X>& later) {
     return {later.p * earlier.p, later.q, later.t + later.p * earlier.t};
   }
 
-  // The last unknown of a block's first `rows`. The block before checks against x.first, so that is what is stored.
+  // The last unknown of a block's first `rows`. The block before checks against x.first, so that is what is
+  // stored.
   template <class X>
   static BPLG_FN X stored(const Entered<X>& x, const X& computed, Size rows) {
     return rows == 1 ? X(bplg::select(bplg::is_nan(x.first), computed, x.first)) : computed;

@@ -1,4 +1,5 @@
-// The method `thomas`, with the statuses of every unpivoted method that is called by name. It makes no second try.
+// The method `thomas`, with the statuses of every unpivoted method that is called by name. It makes no second
+// try.
 #pragma once
 
 #include <bplg/algorithms/tridiagonal/elimination.hpp>
@@ -40,7 +41,8 @@ struct Thomas : Elimination {
     using T = LaneOf<X>;
     using R = Real<X>;
     const R residual = at_most(residual_of(band_of(row), window_of(x)));
-    const R allowed = (terms_of(band_of(row), window_of(x)) + at_least(row.rhs)) * T{allowed_unpivoted_error * epsilon<T>};
+    const R allowed =
+        (terms_of(band_of(row), window_of(x)) + at_least(row.rhs)) * T{allowed_unpivoted_error * epsilon<T>};
     const R inputs = at_most(row.lower) + at_most(row.diagonal) + at_most(row.upper) + at_most(row.rhs);
     R fault = bplg::select(residual <= allowed, T{none}, T{large_error});
     fault = bplg::select(bplg::is_finite(residual), fault, T{solution_not_finite});

@@ -39,7 +39,8 @@ struct Modes {
 }  // namespace
 
 struct PrefactoredLoop::Kernel {
-  static BPLG_FN void solve(const PrefactoredLoop& loop, const double* rhs, double* x, Size inner, double* weights) {
+  static BPLG_FN void solve(const PrefactoredLoop& loop, const double* rhs, double* x, Size inner,
+                            double* weights) {
     const auto n = static_cast<Size>(loop.inverse_.size());
     for (Size j = 0; j < inner; ++j) x[j] = rhs[j] * loop.inverse_[0];
     for (Size i = 1; i < n; ++i) {
@@ -51,7 +52,8 @@ struct PrefactoredLoop::Kernel {
       for (Size j = i * inner; j < (i + 1) * inner; ++j) x[j] -= ratio * x[j + inner];
     }
     if (loop.spike_.empty()) return;
-    for (Size j = 0; j < inner; ++j) weights[j] = loop.first_weight_ * x[j] + loop.last_weight_ * x[(n - 1) * inner + j];
+    for (Size j = 0; j < inner; ++j)
+      weights[j] = loop.first_weight_ * x[j] + loop.last_weight_ * x[(n - 1) * inner + j];
     for (Size i = 0; i < n; ++i) {
       const double spike = loop.spike_[i];
       for (Size j = 0; j < inner; ++j) x[i * inner + j] -= spike * weights[j];
@@ -98,11 +100,13 @@ PrefactoredLoop::PrefactoredLoop(double side, double diagonal, Size rows, bool p
 }
 
 void PrefactoredLoop::operator()(const double* rhs, double* x, Size outer, Size inner) const {
-  compiled_for<Kernel, const PrefactoredLoop*, const double*, double*, Size, Size>(chosen_isa())(this, rhs, x, outer, inner);
+  compiled_for<Kernel, const PrefactoredLoop*, const double*, double*, Size, Size>(chosen_isa())(
+      this, rhs, x, outer, inner);
 }
 
 void solve_modes(double* x, Size rows, Size modes, const double* shifts, double scale) {
-  compiled_for<Modes, double*, Size, Size, const double*, double>(chosen_isa())(x, rows, modes, shifts, scale);
+  compiled_for<Modes, double*, Size, Size, const double*, double>(chosen_isa())(x, rows, modes, shifts,
+                                                                                scale);
 }
 
 }  // namespace bplg::bench

@@ -23,8 +23,9 @@ class PrefactoredLoop {
   double first_weight_ = 0, last_weight_ = 0;
 };
 
-// Solves (1, shifts[j] − 2, 1) x = scale · x along the first axis of an array of shape (rows, modes), with −3 for
-// the −2 at either end. It is the Thomas algorithm, on as many modes at a time as keep its factors in the cache.
+// Solves (1, shifts[j] − 2, 1) x = scale · x along the first axis of an array of shape (rows, modes), with −3
+// for the −2 at either end. It is the Thomas algorithm, on as many modes at a time as keep its factors in the
+// cache.
 void solve_modes(double* x, Size rows, Size modes, const double* shifts, double scale);
 
 }  // namespace bplg::bench

@@ -1,5 +1,6 @@
-// One tridiagonal matrix and many right-hand sides, in double: a grid beside a prefactored loop, and a few rows
-// beside one call of dgtsv. A shape is (outer, rows, inner), or (systems, rows). bplg factors in every call.
+// One tridiagonal matrix and many right-hand sides, in double: a grid beside a prefactored loop, and a few
+// rows beside one call of dgtsv. A shape is (outer, rows, inner), or (systems, rows). bplg factors in every
+// call.
 #include <bplg/algorithms/tridiagonal.hpp>
 
 #include <cmath>
@@ -27,7 +28,9 @@ double* doubles(const Data& data) { return static_cast<double*>(data.data()); }
 double residual(const Job& job, const Data& rhs, const Data& x) {
   const auto at = [&](const Data& data, Size i) {
     const bool exists = job.periodic || (i >= 0 && i < job.rows);
-    return exists ? doubles(data)[((job.outer - 1) * job.rows + (i + job.rows) % job.rows + 1) * job.inner - 1] : 0;
+    return exists
+               ? doubles(data)[((job.outer - 1) * job.rows + (i + job.rows) % job.rows + 1) * job.inner - 1]
+               : 0;
   };
   double sum = 0, largest = 0;
   for (Size i = 0; i < job.rows; ++i) {
@@ -90,8 +93,8 @@ const Cases one_matrix_cases([] {
     for (const bool in_place : {false, true}) {
       for (const Size inner : {n * n, n, Size{1}}) {
         const Job job{n * n / inner, n, inner, -0.5, periodic, in_place};
-        const Name name{detail::text("one_matrix", periodic ? "_periodic" : "", in_place ? "-in_place" : ""), "float64",
-                        shape_name({job.outer, n, inner}), ""};
+        const Name name{detail::text("one_matrix", periodic ? "_periodic" : "", in_place ? "-in_place" : ""),
+                        "float64", shape_name({job.outer, n, inner}), ""};
         add_solver(name, job, "bplg", with_bplg);
         add_solver(name, job, "loop", with_loop);
       }

@@ -26,14 +26,18 @@ std::function<void()> with_fftw(const Cube& cube, const Data& f, const Data& u) 
   const bool duct = cube.periodic == 1;
   using Owner = std::shared_ptr<std::remove_pointer_t<fftw_plan>>;
   const Owner there(halves ? fftw_plan_dft_r2c_2d(n, n, doubles(f), bins(doubles(modes)), flags)
-                           : fftw_plan_r2r_2d(n, n, doubles(f), doubles(u), FFTW_REDFT10, duct ? FFTW_R2HC : FFTW_REDFT10, flags),
+                           : fftw_plan_r2r_2d(n, n, doubles(f), doubles(u), FFTW_REDFT10,
+                                              duct ? FFTW_R2HC : FFTW_REDFT10, flags),
                     fftw_destroy_plan);
   const Owner back(halves ? fftw_plan_dft_c2r_2d(n, n, bins(doubles(modes)), doubles(u), flags)
-                          : fftw_plan_r2r_2d(n, n, doubles(u), doubles(u), FFTW_REDFT01, duct ? FFTW_HC2R : FFTW_REDFT01, flags),
+                          : fftw_plan_r2r_2d(n, n, doubles(u), doubles(u), FFTW_REDFT01,
+                                             duct ? FFTW_HC2R : FFTW_REDFT01, flags),
                    fftw_destroy_plan);
 
   const double periods[] = {halves ? 1.0 * n : 2.0 * n, cube.periodic > 0 ? 1.0 * n : 2.0 * n};
-  const auto eigenvalue = [&](Size k, int axis) { return -4 * std::pow(std::sin(M_PI * static_cast<double>(k) / periods[axis]), 2); };
+  const auto eigenvalue = [&](Size k, int axis) {
+    return -4 * std::pow(std::sin(M_PI * static_cast<double>(k) / periods[axis]), 2);
+  };
   std::vector<double> shifts;
   for (Size y = 0; y < n; ++y) {
     for (Size x = 0; x < width; ++x) shifts.push_back(eigenvalue(y, 0) + eigenvalue(halves ? x / 2 : x, 1));

@@ -50,9 +50,11 @@ std::function<void()> with_gtsv(void* function, const Systems& systems, const Sy
 // Each system is copied to LAPACK's band storage, which has two more rows for the fill-in.
 template <class T>
 std::function<void()> with_gbsv(void* function, const Systems& systems, const SystemArrays& a) {
-  using Gbsv = void (*)(const int*, const int*, const int*, const int*, T*, const int*, int*, T*, const int*, int*);
+  using Gbsv =
+      void (*)(const int*, const int*, const int*, const int*, T*, const int*, int*, T*, const int*, int*);
   const auto gbsv = reinterpret_cast<Gbsv>(function);
-  return [gbsv, systems, a, band = std::vector<T>(7 * systems.rows), pivots = std::vector<int>(systems.rows)]() mutable {
+  return [gbsv, systems, a, band = std::vector<T>(7 * systems.rows),
+          pivots = std::vector<int>(systems.rows)]() mutable {
     const auto n = static_cast<int>(systems.rows);
     const int one = 1, reach = 2, height = 7;
     for (Size first = 0; first < systems.batch * n; first += n) {

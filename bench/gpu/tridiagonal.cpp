@@ -75,7 +75,8 @@ void add_cusparse(const Systems& systems) {
     add_solver(systems, Device::cuda(), name, solver, true);
   };
   if (systems.five) {
-    if (systems.kind == Kind::interleaved) add_routine("cusparse_gpsvInterleavedBatch", Routine::five_diagonals);
+    if (systems.kind == Kind::interleaved)
+      add_routine("cusparse_gpsvInterleavedBatch", Routine::five_diagonals);
   } else if (systems.batch == 1) {
     add_routine("cusparse_gtsv2", Routine::one_system);
   } else if (systems.kind == Kind::dominant) {

@@ -6,7 +6,8 @@
 
 namespace bplg::bench {
 
-// u is zero on the faces across axis 0. Of the other two axes, the last `periodic` are so, and the rest have walls.
+// u is zero on the faces across axis 0. Of the other two axes, the last `periodic` are so, and the rest have
+// walls.
 struct Cube {
   Size n;
   int periodic;
@@ -18,6 +19,7 @@ struct Cube {
 using PoissonSolver = std::function<std::function<void()>(const Cube&, const Data& f, const Data& u)>;
 
 // By default the solver is bplg's.
-void add_poisson(const Cube& cube, Device device, const std::string& library = "bplg", const PoissonSolver& solver = {});
+void add_poisson(const Cube& cube, Device device, const std::string& library = "bplg",
+                 const PoissonSolver& solver = {});
 
 }  // namespace bplg::bench

@@ -44,7 +44,8 @@ SystemEntries entries_of(const Systems& systems, const SystemArrays& a) {
           systems.kind == Kind::pivots,
           systems.shared,
           systems.five ? 7 : 5,
-          {a.lower.data(), a.diagonal.data(), a.upper.data(), a.rhs.data(), a.x.data(), a.lower2.data(), a.upper2.data()}};
+          {a.lower.data(), a.diagonal.data(), a.upper.data(), a.rhs.data(), a.x.data(), a.lower2.data(),
+           a.upper2.data()}};
 }
 
 // Returns what writes the entries. On a GPU that only queues a kernel.
@@ -73,7 +74,9 @@ double backward_error(const SystemEntries& entries, const Data& solution, Size s
   };
   long double norms[4] = {};  // of the residual, A, x and b
   for (Size i = 0; i < entries.rows; ++i) {
-    const auto entry = [&](int array) -> long double { return static_cast<T>(entries.entry(array, system, i)); };
+    const auto entry = [&](int array) -> long double {
+      return static_cast<T>(entries.entry(array, system, i));
+    };
     long double parts[] = {-entry(3), 0, x(i), entry(3)};
     for (const int array : {0, 1, 2, 5, 6}) {
       parts[0] += entry(array) * x(i + SystemEntries::distance(array));
@@ -90,7 +93,13 @@ Trial trial_of(const Systems& systems, Device device, const Solver& solver, bool
   const auto array = [&] { return Data(systems.type(), shape_of(systems), device); };
   const Data lower = array();
   const Data upper = array();
-  const SystemArrays arrays{lower, array(), upper, array(), array(), systems.five ? array() : lower, systems.five ? array() : upper};
+  const SystemArrays arrays{lower,
+                            array(),
+                            upper,
+                            array(),
+                            array(),
+                            systems.five ? array() : lower,
+                            systems.five ? array() : upper};
   const SystemEntries entries = entries_of(systems, arrays);
   Trial trial;
   if (modelling()) {
@@ -132,7 +141,8 @@ std::function<void()> with_bplg(TridiagonalMethod method, const Systems& systems
     return [plan, matrix, rhs, x, status, run, a, lines, workspace] { plan(matrix, rhs, x, status, run); };
   };
   if (systems.five) {
-    const PentadiagonalMatrix matrix{diagonal(a.lower2), diagonal(a.lower), diagonal(a.diagonal), diagonal(a.upper), diagonal(a.upper2)};
+    const PentadiagonalMatrix matrix{diagonal(a.lower2), diagonal(a.lower), diagonal(a.diagonal),
+                                     diagonal(a.upper), diagonal(a.upper2)};
     return bound(matrix, plan_solve_pentadiagonal(matrix, rhs, x, status, options));
   }
   const TridiagonalMatrix matrix{diagonal(a.lower), diagonal(a.diagonal), diagonal(a.upper)};
@@ -143,8 +153,8 @@ std::function<void()> with_bplg(TridiagonalMethod method, const Systems& systems
 
 Name Systems::name(const std::string& library) const {
   constexpr const char* kinds[] = {"", "_interleaved", "_halo", "_pivots"};
-  return {detail::text(five ? "penta" : "tri", "diagonal", shared ? "_shared" : "", kinds[static_cast<int>(kind)],
-                       series.empty() ? "" : '-' + series),
+  return {detail::text(five ? "penta" : "tri", "diagonal", shared ? "_shared" : "",
+                       kinds[static_cast<int>(kind)], series.empty() ? "" : '-' + series),
           name_of(type()), shape_name({batch, rows}), library};
 }
 
@@ -157,7 +167,8 @@ void add_solver(const Systems& systems, Device device, const std::string& librar
 
 void add_methods(const Systems& systems, Device device, bool auto_alone) {
   for (const std::string name : {"auto", "qr", "thomas", "cr", "pcr", "wang_mou", "ladner_fischer"}) {
-    if (name != "auto" && (auto_alone || (name != "qr" && (systems.five || systems.kind == Kind::pivots)))) continue;
+    if (name != "auto" && (auto_alone || (name != "qr" && (systems.five || systems.kind == Kind::pivots))))
+      continue;
     if (name == "thomas" && device.is_cuda() && systems.batch == 1)
       continue;  // one thread would take seconds
     // The fallback's work depends on the first try's results, which a sampled launch does not produce. Nor

@@ -78,4 +78,13 @@ BPLG_FN V rough_root(const V& x) {
   return bplg::sqrt(x);
 }
 
+// 1 / x within 2 ε, likewise. It is 0 where that would be subnormal.
+template <class V>
+BPLG_FN V rough_inverse(const V& x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(V) == 4) return ::__fdividef(1.0F, x);
+#endif
+  return LaneOf<V>{1} / x;
+}
+
 }  // namespace bplg::detail

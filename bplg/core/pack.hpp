@@ -41,9 +41,10 @@ struct alignas(sizeof(T) * W) Pack {
   // sets its two sides were compiled for.
   BPLG_FN Pack(const Pack& other) : v(other.v) {}  // NOLINT(modernize-use-equals-default)
 
-  // With that constructor and a trivial assignment, GCC would build `s = {f(s), g(s)}` in place, so that g saw
-  // what f had written.
-  BPLG_FN Pack& operator=(const Pack& other) {  // NOLINT(modernize-use-equals-default,bugprone-unhandled-self-assignment)
+  // With that constructor and a trivial assignment, GCC would build `s = {f(s), g(s)}` in place, so that g
+  // saw what f had written.
+  BPLG_FN Pack& operator=(
+      const Pack& other) {  // NOLINT(modernize-use-equals-default,bugprone-unhandled-self-assignment)
     v = other.v;
     return *this;
   }

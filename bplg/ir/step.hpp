@@ -72,7 +72,7 @@ struct TreeFacts {
   int summary_bytes = 0, merge_bytes = 0, fold_bytes = 0, context_bytes = 0, accumulator_bytes = 0;
   int state_bytes = 0, progress_bytes = 0;
   bool reduces = false, judges = false, sequential = false, causal = false;
-  bool takes_at = false, flush_to_zero = false;
+  bool takes_at = false, flush_to_zero = false, shares_inputs = false;
   bool has_circuit = false, dense_circuit = false;  // its largest state then stands for the fold's factors
   const cpu::TreeKernels* cpu = nullptr;
 
@@ -85,8 +85,8 @@ struct TreeFacts {
   bool in_sequence() const { return sequential || serial; }
 };
 
-/// An operator at a given length, with its C++ types erased. `make_step` makes one. Three members of its `tree`
-/// are also yours to set:
+/// An operator at a given length, with its C++ types erased. `make_step` makes one. Three members of its
+/// `tree` are also yours to set:
 ///
 ///   tree.retries    this Tree takes only the lines that the one before marked for a retry
 ///   tree.retried    this Tree ends its chain, and one in a later sweep retries its lines

@@ -13,7 +13,8 @@
 //   Stencil<…>    State operator()(State left, State self, State right)
 //   Fan           State in_left(State self, State left_last, State right_first), or `in_right`, or both
 //
-// Past the ends of a range the states are all zeros. A GPU pads a range with such, and runs the stages on them.
+// Past the ends of a range the states are all zeros. A GPU pads a range with such, and runs the stages on
+// them.
 #pragma once
 
 #include <bplg/network/operator_traits.hpp>

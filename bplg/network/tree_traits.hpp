@@ -21,6 +21,8 @@ template <class Op, class Summary>
 using MergeCall = decltype(some<const Op&>().merge(some<Summary&>(), some<Summary>(), Cut{}));
 template <class Op, class Summary>
 using RootCall = decltype(some<const Op&>().root(some<Summary&>(), Size{}));
+template <class Op>
+using DeclaredSharedInputs = decltype(Op::shared_inputs);
 template <class Op, class Summary, class Element>
 using FoldCall = decltype(some<const Op&>().fold(some<Summary&>(), some<Element>(), Size{}));
 template <class Op, class Summary, class Element>

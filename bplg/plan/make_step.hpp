@@ -116,6 +116,7 @@ TreeFacts tree_facts() {
   facts.reduces = T::reduces;
   facts.judges = T::judges;
   facts.sequential = is_sequential<Op>;
+  facts.shares_inputs = valid<DeclaredSharedInputs, Op>;
   facts.takes_at = true;
   if constexpr (!is_hooked<Op>) {
     facts.takes_at =

@@ -23,8 +23,8 @@ template <class Op, class Summary, class Accumulator>
 using VerdictCall = decltype(some<const Op&>().verdict(some<Summary>(), some<Accumulator>(), Size{}));
 
 template <class Op, class State, class Context>
-using CloseCall = decltype(some<Context&>() = some<const Op&>().close(some<State>(), some<State>(), some<State>(),
-                                                                      some<Context>(), true, true));
+using CloseCall = decltype(some<Context&>() = some<const Op&>().close(
+                               some<State>(), some<State>(), some<State>(), some<Context>(), true, true));
 
 template <class Op, class Element, class Context>
 constexpr bool has_sound_circuit() {
@@ -83,10 +83,11 @@ constexpr bool check_down_sweep() {
                   "bplg: a Tree with a check needs `Accumulator combine(Accumulator, Accumulator) const` and "
                   "`bplg::Verdict verdict(Summary, Accumulator, Size length) const`");
   } else if constexpr (!has_sound_circuit<Op, Element, Context>()) {
-    static_assert(never<Op>,
-                  "bplg: a Tree with a Circuit is not sequential, and needs `State open(Element, Context, bool "
-                  "is_first, bool is_last) const` and `Context close(State left, State self, State right, "
-                  "Context, bool is_first, bool is_last) const`");
+    static_assert(
+        never<Op>,
+        "bplg: a Tree with a Circuit is not sequential, and needs `State open(Element, Context, bool "
+        "is_first, bool is_last) const` and `Context close(State left, State self, State right, "
+        "Context, bool is_first, bool is_last) const`");
   } else {
     return true;
   }

@@ -21,7 +21,8 @@ class Matrix {
       if (PyFloat_Check(object)) {
         values_.emplace_back(PyFloat_AsDouble(object));
       } else if (PyComplex_Check(object)) {
-        values_.emplace_back(std::complex<double>(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object)));
+        values_.emplace_back(
+            std::complex<double>(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object)));
       } else {
         values_.emplace_back(held.emplace(source).input());
       }
@@ -30,7 +31,9 @@ class Matrix {
 
   bool has_five_diagonals() const { return values_.size() == held_.size(); }
   TridiagonalMatrix three() const { return {values_.at(0), values_.at(1), values_.at(2), values_.at(3)}; }
-  PentadiagonalMatrix five() const { return {values_[0], values_[1], values_[2], values_[3], values_[4], values_[5]}; }
+  PentadiagonalMatrix five() const {
+    return {values_[0], values_[1], values_[2], values_[3], values_[4], values_[5]};
+  }
 
   Arrays after(std::vector<const InputView*> views) const {
     for (const ArrayOrScalar& value : values_) views.push_back(value.is_array() ? &value.array() : nullptr);
@@ -45,7 +48,8 @@ class Matrix {
       if (value.is_array()) views.push_back(&value.array());
       forms.push_back(value.is_array() ? 0 : value.is_complex_scalar() ? 1 : 2);
     }
-    return detail::PlanKey("solve", options, views) << forms << in_place << options.periodic << options.method;
+    return detail::PlanKey("solve", options, views)
+           << forms << in_place << options.periodic << options.method;
   }
 
  private:
@@ -58,7 +62,8 @@ class Factors {
  public:
   template <class Make>
   FactoredPlan plan_for(const detail::PlanKey& key, const Make& make) {
-    const auto found = std::find_if(plans_.begin(), plans_.end(), [&](const auto& each) { return each.first == key.bytes(); });
+    const auto found = std::find_if(plans_.begin(), plans_.end(),
+                                    [&](const auto& each) { return each.first == key.bytes(); });
     if (found != plans_.end()) return found->second;
     FactoredPlan plan;
     {
@@ -93,13 +98,15 @@ void solve(const nb::list& coefficients, nb::handle right, nb::handle solution, 
     const PentadiagonalMatrix matrix = given.five();
     const auto make = [&] { return plan_solve_pentadiagonal(matrix, rhs, x, status, options); };
     const auto execute = [&](const PentadiagonalPlan& kept) { kept(matrix, rhs, x, status, options.run); };
-    return run(context, options, key, list, make, execute, [&] { solve_pentadiagonal(matrix, rhs, x, status, options); });
+    return run(context, options, key, list, make, execute,
+               [&] { solve_pentadiagonal(matrix, rhs, x, status, options); });
   }
   const TridiagonalMatrix matrix = given.three();
   if (factors.is_none()) {
     const auto make = [&] { return plan_solve_tridiagonal(matrix, rhs, x, status, options); };
     const auto execute = [&](const TridiagonalPlan& kept) { kept(matrix, rhs, x, status, options.run); };
-    return run(context, options, key, list, make, execute, [&] { solve_tridiagonal(matrix, rhs, x, status, options); });
+    return run(context, options, key, list, make, execute,
+               [&] { solve_tridiagonal(matrix, rhs, x, status, options); });
   }
   const FactoredPlan plan = nb::cast<Factors&>(factors).plan_for(
       key(), [&] { return plan_solve_tridiagonal_with(matrix, rhs, x, status, options); });
@@ -109,10 +116,11 @@ void solve(const nb::list& coefficients, nb::handle right, nb::handle solution, 
 }
 
 // The spacing, the two boundaries, the grid and the widths.
-using AxisOfBox = std::tuple<double, std::string_view, std::string_view, std::string_view, std::vector<double>>;
+using AxisOfBox =
+    std::tuple<double, std::string_view, std::string_view, std::string_view, std::vector<double>>;
 
-void poisson(nb::handle source, nb::handle solution, Axes axes, const Context& context, const std::vector<AxisOfBox>& box,
-             double shift) {
+void poisson(nb::handle source, nb::handle solution, Axes axes, const Context& context,
+             const std::vector<AxisOfBox>& box, double shift) {
   auto options = options_for<PoissonOptions>(std::move(axes), context);
   options.shift = shift;
   std::vector<double> settings{shift};
@@ -130,8 +138,8 @@ void poisson(nb::handle source, nb::handle solution, Axes axes, const Context& c
 
 void bind_solvers(nb::module_& module) {
   nb::class_<Factors>(module, "Factors").def(nb::init<>());
-  module.def("solve_banded", solve, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none());
+  module.def("solve_banded", solve, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg(), nb::arg(), nb::arg().none());
   module.def("solve_poisson", poisson);
 }
 

@@ -149,7 +149,16 @@ def solve_tridiagonal(
     `numpy.linalg.LinAlgError`. Shapes that do not fit together raise `ArgumentError`.
     """
     matrix = lower, diagonal, upper, 0.0 if shift is None else shift
-    return _solve(matrix, rhs, axis=axis, periodic=periodic, method=method, return_status=return_status, device=device, out=out)
+    return _solve(
+        matrix,
+        rhs,
+        axis=axis,
+        periodic=periodic,
+        method=method,
+        return_status=return_status,
+        device=device,
+        out=out,
+    )
 
 
 def solve_pentadiagonal(
@@ -178,7 +187,16 @@ def solve_pentadiagonal(
     The other arguments, the result, the statuses and the errors are those of `solve_tridiagonal`.
     """
     matrix = lower2, lower, diagonal, upper, upper2, 0.0 if shift is None else shift
-    return _solve(matrix, rhs, axis=axis, periodic=periodic, method=method, return_status=return_status, device=device, out=out)
+    return _solve(
+        matrix,
+        rhs,
+        axis=axis,
+        periodic=periodic,
+        method=method,
+        return_status=return_status,
+        device=device,
+        out=out,
+    )
 
 
 class TridiagonalFactors:
@@ -213,7 +231,17 @@ class TridiagonalFactors:
 
         `rhs` may belong to any array library, whichever the matrix came from.
         """
-        return _solve(self._matrix, rhs, axis=axis, periodic=self._periodic, method="auto", return_status=return_status, device=device, out=out, factors=self._factors)
+        return _solve(
+            self._matrix,
+            rhs,
+            axis=axis,
+            periodic=self._periodic,
+            method="auto",
+            return_status=return_status,
+            device=device,
+            out=out,
+            factors=self._factors,
+        )
 
     def __getstate__(self) -> dict[str, object]:
         return {"_matrix": self._matrix, "_periodic": self._periodic}
@@ -227,7 +255,11 @@ def _check_lengths(diagonals: Sequence[Array], periodic: bool) -> None:
     lower, n, upper = (len(each) if np.ndim(each) == 1 else 1 for each in diagonals)
     for name, length in ("lower", lower), ("upper", upper):
         if n != 1 and length not in (1, n, n if periodic else n - 1):
-            needed = f"a periodic system of {n} rows needs {n}" if periodic else f"a system of {n} rows needs {n} or {n - 1}"
+            needed = (
+                f"a periodic system of {n} rows needs {n}"
+                if periodic
+                else f"a system of {n} rows needs {n} or {n - 1}"
+            )
             raise ArgumentError(f"{name} has length {length}, but {needed}")
 
 

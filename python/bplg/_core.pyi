@@ -9,7 +9,6 @@ max_rank: int
 
 class Planned(Exception): ...  # noqa: N818
 class Mismatch(Exception): ...  # noqa: N818
-
 class Factors: ...
 
 class KeptPlans:

@@ -125,7 +125,11 @@ def plan(function: Callable[..., Any], /, *example_arguments: object, **options:
 
 
 def _signature_of(function: Callable[..., Any]) -> inspect.Signature:
-    if inspect.isfunction(function) and function.__module__.startswith("bplg.") and "." not in function.__qualname__:
+    if (
+        inspect.isfunction(function)
+        and function.__module__.startswith("bplg.")
+        and "." not in function.__qualname__
+    ):
         signature = inspect.signature(function)
         if "out" in signature.parameters:
             return signature

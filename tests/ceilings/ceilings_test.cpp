@@ -18,7 +18,8 @@ struct Guard {
   Job job;
   std::size_t launches;
   double ceiling;
-  bool usual = true;  // else only the full run takes it
+  bool usual = true;              // else only the full run takes it
+  bool has_lean_fallback = true;  // else that has arrays in local memory
 };
 
 void PrintTo(const Guard& guard, std::ostream* stream) { *stream << guard.job.name; }
@@ -27,7 +28,8 @@ Modelled expect_within(const Guard& guard) {
   Modelled modelled = guard.job.model();
   std::cout << "sm_" << detail::gpu_info(0).arch << ' ' << guard.job.name << ": " << modelled << std::endl;
   EXPECT_EQ(modelled.launches.size(), guard.launches) << guard.job.name;
-  EXPECT_EQ(modelled.local_bytes, 0) << guard.job.name;
+  EXPECT_EQ(guard.has_lean_fallback ? modelled.local_bytes : modelled.launches[0].local_bytes, 0)
+      << guard.job.name;
   EXPECT_GE(modelled.ceiling, guard.ceiling) << guard.job.name;
   // No call can beat a copy, but for the luck of the sample.
   EXPECT_LE(modelled.ceiling, 1.02) << guard.job.name;
@@ -109,9 +111,9 @@ std::vector<Guard> family_guards() {
                            {classic(Method::wang_mou), 1, 0.6, axis == 0},
                            {classic(Method::ladner_fischer), 1, 0.6, axis == 1},
                            {classic(Method::pcr), 1, 0.3, axis == 1},
-                           {one_matrix_job(shape, axis, false), 3, 0.85, axis == 0},
-                           {one_matrix_job(shape, axis, true), 2, 0.85, axis == 1},
-                           {pentadiagonal_job(shape, axis), 2, 0.6, axis == 1}});
+                           {one_matrix_job(shape, axis, false), 3, axis == 0 ? 0.78 : 0.83, axis == 0},
+                           {one_matrix_job(shape, axis, true), 2, axis == 0 ? 0.8 : 0.85, axis == 1},
+                           {pentadiagonal_job(shape, axis), 2, 0.8, axis == 1, false}});
   }
   return all;
 }

@@ -85,7 +85,7 @@ std::vector<Call> all_calls() {
           solve_call(float32, TridiagonalMethod::cr),
           solve_call(float32, TridiagonalMethod::pcr),
           solve_call(float32, TridiagonalMethod::wang_mou),
- solve_call(float32, TridiagonalMethod::ladner_fischer)};
+          solve_call(float32, TridiagonalMethod::ladner_fischer)};
 }
 
 class GpuPlans : public testing::Test {

@@ -57,7 +57,8 @@ TEST_F(Cli, SolveFailsForASingularSystemUnlessAskedForTheStatus) {
 
 TEST_F(Cli, SolvesFiveDiagonals) {
   save("b.npy", array_of(ElementType::float64, {11, 18, 21, 20}));
-  EXPECT_TRUE(mentions(succeed("bplg pentadiagonal 1 0 4 2 0 b.npy x.npy --periodic --check --device cpu"), {"relative L2 error"}));
+  EXPECT_TRUE(mentions(succeed("bplg pentadiagonal 1 0 4 2 0 b.npy x.npy --periodic --check --device cpu"),
+                       {"relative L2 error"}));
   EXPECT_TRUE(is_close(load("x.npy"), array_of(ElementType::float64, {1, 2, 3, 4})));
   save("short.npy", array_of(ElementType::float64, {1, 1, 1}));
   EXPECT_TRUE(fails("bplg pentadiagonal short.npy 0 4 2 0 b.npy out.npy", {"lower2 has length 3", "4 or 2"}));
@@ -67,9 +68,12 @@ TEST_F(Cli, SolvesPoissonsEquation) {
   save("f.npy", array_of(ElementType::float64, {-2, -2, -2, -2, -2, -2}, {3, 2}));
   save("widths.npy", array_of(ElementType::float64, {0.5, 0.5, 0.5, 0.5}));
   for (const std::string spacing : {"0.5", "widths.npy,7"}) {
-    EXPECT_TRUE(mentions(succeed("bplg poisson f.npy u.npy --boundary dirichlet,periodic --grid vertex --check --device cpu --spacing " + spacing),
+    EXPECT_TRUE(mentions(succeed("bplg poisson f.npy u.npy --boundary dirichlet,periodic --grid vertex "
+                                 "--check --device cpu --spacing " +
+                                 spacing),
                          {"relative L2 error"}));
-    EXPECT_TRUE(is_close(load("u.npy"), array_of(ElementType::float64, {0.75, 0.75, 1, 1, 0.75, 0.75}, {3, 2})));
+    EXPECT_TRUE(
+        is_close(load("u.npy"), array_of(ElementType::float64, {0.75, 0.75, 1, 1, 0.75, 0.75}, {3, 2})));
   }
   EXPECT_TRUE(fails("bplg poisson f.npy out.npy --boundary robin", {"robin", "neumann"}));
   EXPECT_TRUE(fails("bplg poisson f.npy out.npy --spacing 1,2,3", {"--spacing", "2", "3"}));

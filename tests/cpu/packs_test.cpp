@@ -130,7 +130,8 @@ struct Reassigned {
 };
 
 TEST(Packs, InAStructAreAllReadBeforeAnyIsAssigned) {
-  expect_lanes<Reassigned, float>([](int i) { return static_cast<float>(i); }, [](float a, float b, int) { return a - b; });
+  expect_lanes<Reassigned, float>([](int i) { return static_cast<float>(i); },
+                                  [](float a, float b, int) { return a - b; });
 }
 
 TEST(Ramps, RepeatTheirLastLane) {

@@ -58,7 +58,7 @@ TEST_F(OtherNvrtc, CompilesSolvers) {
       {Method::automatic, float32, {2, 300}, false}, {Method::automatic, float32, {20000}, true},
       {Method::qr, complex64, {2, 40}, false},       {Method::thomas, float64, {40, 8}, false},
       {Method::cr, float32, {2, 31}, false},         {Method::pcr, float32, {2, 32}, false},
-      {Method::wang_mou, float32, {2, 32}, false}, {Method::ladner_fischer, float32, {2, 33}, true}};
+      {Method::wang_mou, float32, {2, 32}, false},   {Method::ladner_fischer, float32, {2, 33}, true}};
   for (const auto& [method, type, shape, periodic] : cases) {
     TridiagonalOptions options;
     options.method = method;

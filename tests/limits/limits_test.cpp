@@ -53,7 +53,9 @@ std::vector<Family> families(const Options& common = {}) {
     options.method = tridiagonal_method(name);
     all.push_back({name, float32, [=](X x) { return plan_solve_tridiagonal({1, 4, 1}, x, x, options); }});
   }
-  all.push_back({"pentadiagonal", float32, [=](X x) { return plan_solve_pentadiagonal({1, 1, 8, 1, 1}, x, x, common); }});
+  all.push_back({"pentadiagonal", float32, [=](X x) {
+                   return plan_solve_pentadiagonal({1, 1, 8, 1, 1}, x, x, common);
+                 }});
   return all;
 }
 

@@ -139,12 +139,15 @@ bplg.scan, numpy.cumsum, time.perf_counter = lasting(3e-4), lasting(1e-5), lambd
 
 # One case or more for each row of the page.
 PAGE_CASES = {
-    "fftw": "fft 4x256, fft 4x1024, fft-memory 4x64, fft-single 1x16, fft-single 1x4096, convolve 4x128",
+    "fftw": "fft 4x256, fft 4x1024, fft-memory 4x64, fft-single 1x16, fft-single 1x4096, convolve 4x128"
+    ", poisson_walls 8x8x8, poisson_duct 8x8x8, poisson_channel 8x8x8",
     "mkl": "fft 4x256, rfft 4x256",
     "ducc0": "dct2 4x256",
-    "lapack": "tridiagonal 4x64, tridiagonal_pivots 4x64, tridiagonal_pivots 1x64",
+    "lapack": "tridiagonal 4x64, tridiagonal_pivots 4x64, tridiagonal_pivots 1x64, pentadiagonal 4x64"
+    ", one_matrix_few_rows 64x2",
     "mkl_dtsvb": "tridiagonal 4x64",
-    "loop": "recurrence 4x64",
+    "loop": "recurrence 4x64, one_matrix 1x16x16, one_matrix 16x16x1, one_matrix_periodic 1x16x16"
+    ", one_matrix_periodic 16x16x1",
     "bplg_two_threads": "fft-threads 4x64",
 }
 

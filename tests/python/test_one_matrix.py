@@ -5,7 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from hard_systems import assert_none, assert_statuses_are_true, batch, errors, hard, singular, well_conditioned
+from hard_systems import (
+    assert_none,
+    assert_statuses_are_true,
+    batch,
+    errors,
+    hard,
+    singular,
+    well_conditioned,
+)
 from support import assert_close, noise
 
 import bplg
@@ -65,13 +73,21 @@ def test_every_right_hand_side_of_any_matrix_keeps_the_contract(dtype, periodic)
 def test_kept_factors_solve_a_regular_matrix_and_know_a_singular_one(device, periodic):
     random = np.random.default_rng(2)
     for n in (16,) if device != "cpu" else (3, 16, 300):
-        options = {"kept": True, "axis": periodic * 1, "in_place": periodic, "periodic": periodic, "device": device}
+        options = {
+            "kept": True,
+            "axis": periodic * 1,
+            "in_place": periodic,
+            "periodic": periodic,
+            "device": device,
+        }
         rhs = noise((COUNT, n), np.float32)
         for name, matrix in matrices(well_conditioned(n, random), n, random, "f", periodic=periodic):
             x, status = solve_all(matrix, rhs, **options)
             assert not status.any(), name
             assert errors((*matrix, rhs), x)[0].max() <= 32, name
-        for name, matrix in matrices(singular(n, random, periodic), n, random, "f", periodic=periodic, exact=True):
+        for name, matrix in matrices(
+            singular(n, random, periodic), n, random, "f", periodic=periodic, exact=True
+        ):
             consistent = matrix[0] * np.roll(rhs, 1, 1) + matrix[1] * rhs + matrix[2] * np.roll(rhs, -1, 1)
             assert solve_all(matrix, consistent, **options)[1].all(), name
 
@@ -85,7 +101,9 @@ def test_a_right_hand_side_that_fails_changes_no_bit_of_the_others(shape, period
     lines, expected = np.moveaxis(rhs, axis, -1), np.moveaxis(expected, axis, -1)
     spoilt = np.random.default_rng(3).random(lines.shape[:-1]) < 0.01
     lines[spoilt, 1] = np.nan
-    status = bplg.solve_tridiagonal(-1, 2.5, -1, rhs, axis=axis, periodic=periodic, out=rhs, return_status=True)[1]
+    status = bplg.solve_tridiagonal(
+        -1, 2.5, -1, rhs, axis=axis, periodic=periodic, out=rhs, return_status=True
+    )[1]
     np.testing.assert_array_equal(status, 3 * spoilt)
     np.testing.assert_array_equal(lines[~spoilt], expected[~spoilt])
     assert np.isnan(lines[spoilt]).all()
@@ -118,7 +136,9 @@ def test_factors_own_their_matrix_and_take_any_type_axis_and_thread():
     assert_close(factors.solve(1j * rhs), 1j * x)
     assert_close(pickle.loads(pickle.dumps(factors)).solve(rhs), x)
     with ThreadPoolExecutor(4) as pool:
-        for k, result in enumerate(pool.map(lambda k: factors.solve(np.outer(rhs, np.ones(k)), 0), range(40))):
+        for k, result in enumerate(
+            pool.map(lambda k: factors.solve(np.outer(rhs, np.ones(k)), 0), range(40))
+        ):
             assert_close(result, np.outer(x, np.ones(k)))
     assert bplg.factor_tridiagonal(1, np.full(3, 4, "f"), 1).solve(rhs.astype("f")).dtype == np.float32
 

@@ -50,7 +50,9 @@ def singular(n, random, periodic):
     }
     for name, sides in shapes.items():
         diagonals = within(sides, n, periodic)
-        null = {"indefinite": random.choice([-2, -1, 1, 2], n), "filter": (-1) ** np.arange(n)}.get(name, np.ones(n))
+        null = {"indefinite": random.choice([-2, -1, 1, 2], n), "filter": (-1) ** np.arange(n)}.get(
+            name, np.ones(n)
+        )
         diagonals[2] = 0
         diagonals[2] = -times(diagonals, null) / null
         yield name, *diagonals
@@ -107,7 +109,9 @@ def test_statuses_are_true_and_most_hard_systems_are_solved(device, periodic):
 def test_a_singular_matrix_never_gets_status_0(device, periodic):
     random = np.random.default_rng(2)
     for n, dtype, span in problems(device, (5, 6, 16, 65, 300, 2000)):
-        names, system = batch(singular(n, random, periodic), n, random, dtype, periodic=periodic, span=span, exact=True)
+        names, system = batch(
+            singular(n, random, periodic), n, random, dtype, periodic=periodic, span=span, exact=True
+        )
         system[5, ::3] = times(system[:5, ::3], noise(n, dtype))
         assert_none(names, solve(system, device=device, periodic=periodic)[1] == 0, n, dtype, span)
         if device == "cpu":  # one system at a time is cut into pieces
@@ -139,7 +143,9 @@ def test_a_stiff_smoother_keeps_a_straight_line(count):
 
 def test_it_takes_an_axis_a_shift_and_real_coefficients_in_place():
     rhs, shift = noise((9, 4), np.complex64), np.arange(4, dtype=np.float32)
-    expected = [np.linalg.solve(dense(within([1, 2, 9 + s, 3, 1], 9, False), 9), b) for s, b in zip(shift, rhs.T)]
+    expected = [
+        np.linalg.solve(dense(within([1, 2, 9 + s, 3, 1], 9, False), 9), b) for s, b in zip(shift, rhs.T)
+    ]
     assert bplg.solve_pentadiagonal(1, 2, 9, 3, 1, rhs, axis=0, shift=shift, out=rhs) is rhs
     assert_close(rhs, np.transpose(expected).astype(np.complex64))
 
@@ -147,9 +153,19 @@ def test_it_takes_an_axis_a_shift_and_real_coefficients_in_place():
 @pytest.mark.parametrize(
     ("system", "options", "error", "words"),
     [
-        ((np.ones(5), 1, 9, 1, 1), {}, ValueError, "lower2 has length 5, but a system of 6 rows needs 6 or 4"),
+        (
+            (np.ones(5), 1, 9, 1, 1),
+            {},
+            ValueError,
+            "lower2 has length 5, but a system of 6 rows needs 6 or 4",
+        ),
         ((1, 1, 9, np.ones(4), 1), {}, ValueError, "upper has length 4, but a system of 6 rows needs 6 or 5"),
-        ((1, 1, 9, 1, np.ones(4)), {"periodic": True}, ValueError, "upper2 .* periodic system of 6 rows needs 6$"),
+        (
+            (1, 1, 9, 1, np.ones(4)),
+            {"periodic": True},
+            ValueError,
+            "upper2 .* periodic system of 6 rows needs 6$",
+        ),
         ((1, 1, 9, 1, 1), {"method": "pcr"}, ValueError, "no method pcr; use auto or qr"),
         ((0, 0, 0, 0, 0), {}, np.linalg.LinAlgError, "singular"),
         ((1, 1, np.nan, 1, 1), {}, np.linalg.LinAlgError, "not finite"),

@@ -32,6 +32,8 @@ OTHERS = [
     (bplg.recurrence, [0.5, np.float32], {"initial": 2.0}),
     (bplg.sort, [np.int16], {}),
     (bplg.solve_tridiagonal, [1, 9, np.float32, np.float32], {"periodic": True, "shift": 0.5}),
+    (bplg.solve_pentadiagonal, [1, -1, 19, np.float32, 2, np.float32], {"periodic": True}),
+    (bplg.solve_poisson, [np.float32], {"spacing": 0.5, "boundary": ["neumann", "periodic"]}),
 ]
 CASES = [(getattr(bplg.fft, name), [np.float32], {}) for name in TRANSFORMS] + OTHERS
 

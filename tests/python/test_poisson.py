@@ -17,7 +17,11 @@ def points_of(widths, boundary, grid):
     faces = np.r_[0, np.cumsum(widths)]
     if grid == "cell":
         return (faces[1:] + faces[:-1]) / 2
-    return faces[:-1] if boundary == "periodic" else faces[(boundary[0] == D) * 1 : len(faces) - (boundary[1] == D)]
+    return (
+        faces[:-1]
+        if boundary == "periodic"
+        else faces[(boundary[0] == D) * 1 : len(faces) - (boundary[1] == D)]
+    )
 
 
 def second_difference(widths, boundary, grid):
@@ -51,7 +55,9 @@ def along(matrix, u, axis):
 
 def check_box(random, kinds, cells, stretched, shift, dtype, device="cpu"):
     # Their sums are exact, so the stencil is.
-    spacing = [random.integers(70, 300, n if axis == stretched else None) / 1024 for axis, n in enumerate(cells)]
+    spacing = [
+        random.integers(70, 300, n if axis == stretched else None) / 1024 for axis, n in enumerate(cells)
+    ]
     axes = [second_difference(np.full(n, h), *kind) for n, h, kind in zip(cells, spacing, kinds)]
     f = noise([len(volumes) for _, volumes in axes], dtype, random.integers(99)) + 1
     boundary, grid = zip(*kinds)
@@ -79,10 +85,24 @@ def test_it_inverts_the_stencil_for_every_boundary_grid_and_stretched_axis(shift
         if (kind, n) != (((D, D), "vertex"), 1):  # which has no points
             check_box(random, [kind], [n], stretched, shift, "d")
     for kinds in itertools.product(KINDS, repeat=2):
-        check_box(random, kinds, random.integers(2, 40, 2), random.choice([None, 0, 1]), shift, "fd"[random.integers(2)])
+        check_box(
+            random,
+            kinds,
+            random.integers(2, 40, 2),
+            random.choice([None, 0, 1]),
+            shift,
+            "fd"[random.integers(2)],
+        )
     for _ in range(60):
         kinds = [KINDS[k] for k in random.integers(6 if random.random() < 0.5 else 10, size=3)]
-        check_box(random, kinds, random.integers(2, 20, 3), random.choice([None, 0, 1, 2]), shift, "fdFD"[random.integers(4)])
+        check_box(
+            random,
+            kinds,
+            random.integers(2, 20, 3),
+            random.choice([None, 0, 1, 2]),
+            shift,
+            "fdFD"[random.integers(4)],
+        )
 
 
 def test_it_inverts_the_stencil_on_a_gpu(gpu):
@@ -101,7 +121,9 @@ def test_it_converges_at_second_order(boundary, grid, stretched):
         widths = np.diff(faces + stretched * np.sin(2 * np.pi * faces) / 12)
         x, y = points_of(widths, boundary, grid), points_of(np.full(n, 1 / n), boundary, grid)
         exact = np.outer(np.cos(k * x - phase), np.cos(k * y - phase))
-        u = bplg.solve_poisson(-2 * k**2 * exact, [widths if stretched else 1 / n, 1 / n], [boundary] * 2, grid=grid)
+        u = bplg.solve_poisson(
+            -2 * k**2 * exact, [widths if stretched else 1 / n, 1 / n], [boundary] * 2, grid=grid
+        )
         return abs(u - exact).max()
 
     assert error(64) / error(128) == pytest.approx(4, rel=0.03)

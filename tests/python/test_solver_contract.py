@@ -4,7 +4,17 @@ import os
 
 import numpy as np
 import pytest
-from hard_systems import assert_none, assert_statuses_are_true, batch, errors, exact_solution, hard, lapack_error, singular, well_conditioned
+from hard_systems import (
+    assert_none,
+    assert_statuses_are_true,
+    batch,
+    errors,
+    exact_solution,
+    hard,
+    lapack_error,
+    singular,
+    well_conditioned,
+)
 
 import bplg
 

@@ -71,8 +71,8 @@ void check_scans_and_solvers(int count) {
     expect_within_limits(plan_recurrence(x, x, x, DryRun()(along({1}))).passes());
     expect_within_limits(
         plan_reduce(x, unallocated(type, {shape[0], shape[2]}), DryRun()(along({1}))).passes());
-    for (const Method method :
-         {Method::automatic, Method::qr, Method::thomas, Method::cr, Method::pcr, Method::wang_mou, Method::ladner_fischer}) {
+    for (const Method method : {Method::automatic, Method::qr, Method::thomas, Method::cr, Method::pcr,
+                                Method::wang_mou, Method::ladner_fischer}) {
       SCOPED_TRACE(detail::text(name_of(method), ' ', name_of(type)));
       TridiagonalOptions options = method;
       options.axes = {1};

@@ -133,7 +133,8 @@ TEST_F(SmallDevice, TheDefaultSolverIsRight) {
 
 TEST_F(SmallDevice, TheNamedSolversAreRight) {
   using Method = TridiagonalMethod;
-  for (const Method method : {Method::qr, Method::thomas, Method::cr, Method::pcr, Method::wang_mou, Method::ladner_fischer}) {
+  for (const Method method :
+       {Method::qr, Method::thomas, Method::cr, Method::pcr, Method::wang_mou, Method::ladner_fischer}) {
     for (const Dims& shape : shapes({{2, 1000}}, {33, 4096})) check_solve(method, float32, shape);
   }
 }

@@ -113,7 +113,8 @@ TEST_P(TreeStep, MayShareInputsAndJudgeALineByItsSummary) {
     const Array expected_codes(ElementType::int32, lines);
     reference::butterfly(SharedDecay{}, zip(decay.host().as<double>(), x.host().as<double>()),
                          zip(expected.as<double>(), expected_codes.as<int>()), along({axis}));
-    butterfly(SharedDecay{}, zip(decay.as<double>(), x.as<double>()), zip(x.as<double>(), codes.as<int>()), along({axis}));
+    butterfly(SharedDecay{}, zip(decay.as<double>(), x.as<double>()), zip(x.as<double>(), codes.as<int>()),
+              along({axis}));
     EXPECT_TRUE(is_close(x, expected)) << variant;
     EXPECT_TRUE(is_equal(codes, expected_codes));
     EXPECT_EQ(codes.values().front().real(), 0);

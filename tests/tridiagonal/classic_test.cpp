@@ -24,7 +24,8 @@ class ClassicMethod : public testing::TestWithParam<std::tuple<Method, Device>> 
   static void expect_solves(Size n, bool periodic, bool interleaved, std::optional<Policy> policy = {}) {
     std::vector<System> systems;
     for (Size p = 0; p < (n > 2000 ? 2 : 11); ++p) systems.push_back(dominant_system(n, p));
-    expect_solves(systems, {device(), float32, method(), periodic, interleaved, n % 3 == 0, std::move(policy)});
+    expect_solves(systems,
+                  {device(), float32, method(), periodic, interleaved, n % 3 == 0, std::move(policy)});
   }
 };
 
@@ -32,9 +33,11 @@ class ClassicMethod : public testing::TestWithParam<std::tuple<Method, Device>> 
 // default run takes every twelfth.
 TEST_P(ClassicMethod, SolvesAtEveryAwkwardLength) {
   std::vector<Size> lengths{1, 2, 3, 6, 12, 100, 1000, 3000};
-  for (Size power = 8; power <= 8192; power *= 2) lengths.insert(lengths.end(), {power - 1, power, power + 1});
+  for (Size power = 8; power <= 8192; power *= 2)
+    lengths.insert(lengths.end(), {power - 1, power, power + 1});
   const bool everything = device().is_cpu() || full();
-  for (std::size_t i = everything ? 0 : 2 * static_cast<int>(method()) - 5; i < lengths.size(); i += everything ? 1 : 12) {
+  for (std::size_t i = everything ? 0 : 2 * static_cast<int>(method()) - 5; i < lengths.size();
+       i += everything ? 1 : 12) {
     const std::size_t variant = i + i / 4;
     expect_solves(lengths[i], variant % 2 == 0, variant / 2 % 2 == 0);
     if (device().is_cpu()) expect_solves(lengths[i], variant % 2 != 0, variant / 2 % 2 != 0);
@@ -59,7 +62,8 @@ TEST_P(ClassicMethod, TakesOnePassAndNoWorkspaceWhereASystemFitsOnChip) {
       shape[axis] = variant / 2 == 0 ? n - 1 : n;
       const InputView side(nullptr, float32, shape, device());
       const OutputView status(nullptr, ElementType::int32, {5000}, device());
-      const TridiagonalPlan plan = plan_solve_tridiagonal({side, x, side, variant / 2}, x, x, status, DryRun()(options));
+      const TridiagonalPlan plan =
+          plan_solve_tridiagonal({side, x, side, variant / 2}, x, x, status, DryRun()(options));
       EXPECT_EQ(plan.passes().size(), 1U) << plan.explain();
       EXPECT_EQ(plan.workspace_bytes(), 0U) << plan.explain();
     }
@@ -75,10 +79,12 @@ TEST_P(ClassicMethod, RunsUnderAPolicyOfRadicesOrPasses) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Tridiagonal, ClassicMethod,
-                         testing::Combine(testing::Values(Method::cr, Method::pcr, Method::wang_mou, Method::ladner_fischer),
+                         testing::Combine(testing::Values(Method::cr, Method::pcr, Method::wang_mou,
+                                                          Method::ladner_fischer),
                                           testing::ValuesIn(devices())),
                          [](const auto& each) {
-                           return name_of(std::get<0>(each.param)) + std::string(std::get<1>(each.param).is_cpu() ? "_cpu" : "_cuda");
+                           return name_of(std::get<0>(each.param)) +
+                                  std::string(std::get<1>(each.param).is_cpu() ? "_cpu" : "_cuda");
                          });
 
 }  // namespace

@@ -31,8 +31,8 @@ std::complex<double> rhs_at(Size system, Size i, Size n, std::mt19937_64& random
 
 // How many systems along axis 1 a part of a solver's plan leaves pending. It overwrites the right-hand sides.
 template <class AddToPlan>
-Size left_pending(const solver::Coefficients& matrix, ElementType coefficients, const OutputView& x, bool periodic,
-                  const AddToPlan& add_to_plan) {
+Size left_pending(const solver::Coefficients& matrix, ElementType coefficients, const OutputView& x,
+                  bool periodic, const AddToPlan& add_to_plan) {
   const Array status(ElementType::int32, {x.shape()[0]}, x.device());
   const OutputView& outcome = status;
   const solver::Views views(matrix, coefficients, x, x, outcome);
@@ -74,10 +74,13 @@ Size pending(const Matrix& given, Size count, Size n, Types types, bool periodic
   };
   const Array arrays[] = {array(0), array(1), array(2), array(3)};
   const TridiagonalMatrix matrix{arrays[0], arrays[1], arrays[2]};
-  return left_pending(matrix, types.coefficients, arrays[3], periodic, [&](detail::Planner& planner, const detail::Sweep& systems) {
-    if (shared) return solver::plan_substitution(planner, systems, solver::factor_in_run(planner, systems, kind));
-    solver::try_in_turn(planner, {solver::first_try_step(systems)}, systems);
-  });
+  return left_pending(matrix, types.coefficients, arrays[3], periodic,
+                      [&](detail::Planner& planner, const detail::Sweep& systems) {
+                        if (shared)
+                          return solver::plan_substitution(planner, systems,
+                                                           solver::factor_in_run(planner, systems, kind));
+                        solver::try_in_turn(planner, {solver::first_try_step(systems)}, systems);
+                      });
 }
 
 const Matrix usual_matrices[] = {{"spline", 1, 4, 0, true},
@@ -117,8 +120,10 @@ TEST_P(TheFirstTry, KeepsNoNeumannSystem) {
 TEST_P(TheFirstTry, WithOneMatrixKeepsAsMany) {
   using solver::Factoring;
   const bool is_cpu = GetParam().is_cpu();
-  const std::pair<Factoring, bool> tries[] = {
-      {Factoring::in_pieces, true}, {Factoring::in_pieces, false}, {Factoring::serial, false}, {Factoring::cyclic, true}};
+  const std::pair<Factoring, bool> tries[] = {{Factoring::in_pieces, true},
+                                              {Factoring::in_pieces, false},
+                                              {Factoring::serial, false},
+                                              {Factoring::cyclic, true}};
   for (int k = 0; k < (is_cpu ? 4 : full() ? 2 : 1); ++k) {
     const auto [kind, periodic] = tries[k];
     for (const ElementType type : {ElementType::float32, ElementType::float64}) {
@@ -149,7 +154,8 @@ TEST_P(TheFirstTry, OfFiveDiagonalsKeepsCompactSchemesAndSmoothers) {
         const auto eliminate = [](detail::Planner& planner, const detail::Sweep& systems) {
           solver::try_in_turn(planner, {solver::pair_elimination_step(systems)}, systems);
         };
-        EXPECT_LT(100 * left_pending(matrix, x.type(), x, periodic, eliminate), count) << near << ' ' << n << ' ' << periodic;
+        EXPECT_LT(100 * left_pending(matrix, x.type(), x, periodic, eliminate), count)
+            << near << ' ' << n << ' ' << periodic;
       }
     }
   }

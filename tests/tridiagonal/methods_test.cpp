@@ -107,7 +107,8 @@ TEST_P(EachMethod, BroadcastsItsCoefficientsAsTheReferenceDoes) {
 
 INSTANTIATE_TEST_SUITE_P(Tridiagonal, EachMethod,
                          testing::Combine(testing::Values(Method::automatic, Method::qr, Method::thomas,
-                                                          Method::cr, Method::pcr, Method::wang_mou, Method::ladner_fischer),
+                                                          Method::cr, Method::pcr, Method::wang_mou,
+                                                          Method::ladner_fischer),
                                           testing::ValuesIn(devices())),
                          [](const testing::TestParamInfo<MethodOnDevice>& each) {
                            return name_of(std::get<0>(each.param)) +

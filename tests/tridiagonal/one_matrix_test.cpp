@@ -61,19 +61,27 @@ TEST_P(OneMatrix, APlanPivotsIfItMustAndReportsEachSystem) {
   plan_solve_tridiagonal_with({1, 0, 1}, x, x, status)(x, x, status);
   const Numbers solved = x.values();
   for (Size system = 0; system < 32; ++system) {
-    EXPECT_EQ(status.values()[system].real(), system == 7 ? TridiagonalStatus::not_finite : TridiagonalStatus::solved);
+    EXPECT_EQ(status.values()[system].real(),
+              system == 7 ? TridiagonalStatus::not_finite : TridiagonalStatus::solved);
     if (system == 7) continue;
-    EXPECT_LT(distance({solved.begin() + 4 * system, solved.begin() + 4 * system + 4}, {0, 1, 1, 0}), 1e-6) << system;
+    EXPECT_LT(distance({solved.begin() + 4 * system, solved.begin() + 4 * system + 4}, {0, 1, 1, 0}), 1e-6)
+        << system;
   }
 }
 
 TEST(OneMatrixErrors, NameTheirCause) {
   const Array x(float32, {3, 8});
   const Array diagonal = random_array(float32, {7}, 1);
-  EXPECT_TRUE(fails_with<ArgumentError>([&] { plan_solve_tridiagonal_with({1, diagonal, 1}, x, x); },
-                                        {"diagonal has length 7", "8 rows needs 8"}));
-  EXPECT_TRUE(fails_with<ArgumentError>([&] { plan_solve_tridiagonal_with({1, InputView(nullptr, float32, {8}), 1}, x, x); },
-                                        {"reads diagonal", "null"}));
+  EXPECT_TRUE(fails_with<ArgumentError>(
+      [&] {
+        plan_solve_tridiagonal_with({1, diagonal, 1}, x, x);
+      },
+      {"diagonal has length 7", "8 rows needs 8"}));
+  EXPECT_TRUE(fails_with<ArgumentError>(
+      [&] {
+        plan_solve_tridiagonal_with({1, InputView(nullptr, float32, {8}), 1}, x, x);
+      },
+      {"reads diagonal", "null"}));
 }
 
 }  // namespace

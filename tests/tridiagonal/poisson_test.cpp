@@ -75,7 +75,8 @@ TEST(PoissonErrors, SayWhatWasExpected) {
   EXPECT_TRUE(refused({stretched(3), stretched(4)}, {"stretched", "one"}));
   EXPECT_TRUE(refused({{}, stretched(5)}, {"5", "4"}));
   EXPECT_TRUE(refused({{1, Boundary::periodic, Boundary::neumann}}, {"periodic"}));
-  EXPECT_TRUE(fails_with<ArgumentError>([] { poisson_boundary("robin"); }, {"robin", "periodic", "dirichlet", "neumann"}));
+  EXPECT_TRUE(fails_with<ArgumentError>([] { poisson_boundary("robin"); },
+                                        {"robin", "periodic", "dirichlet", "neumann"}));
 }
 
 }  // namespace

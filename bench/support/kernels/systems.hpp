@@ -14,7 +14,9 @@ struct SystemEntries {
   void* arrays[7];  // lower, diagonal, upper, rhs; x, which starts as a copy of rhs; lower2, upper2
 
   // From the main diagonal.
-  static BPLG_FN int distance(int array) { return array < 3 ? array - 1 : array < 5 ? 0 : array == 5 ? -2 : 2; }
+  static BPLG_FN int distance(int array) {
+    return array < 3 ? array - 1 : array < 5 ? 0 : array == 5 ? -2 : 2;
+  }
 
   BPLG_FN long long offset(long long system, long long row) const {
     return first + system * system_stride + row * row_stride;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <cstdlib>
 
 namespace bplg::detail::cpu {
 namespace {
@@ -12,9 +11,8 @@ constexpr Size least_block_rows = 64;
 
 // Interleaved lines share one until its factors take this much. Its rows are then long enough for the
 // processor's own prefetching, as long as it reads only so many at a time.
-const Size block_bytes = std::getenv("BB") ? std::atoi(std::getenv("BB")) << 10 : 256 << 10;
-const Size rows_at_a_time = std::getenv("RR") ? std::atoi(std::getenv("RR")) : 4;
-const Size ahead_rows = std::getenv("AA") ? std::atoi(std::getenv("AA")) : 4;
+constexpr Size block_bytes = 256 << 10;
+constexpr Size rows_at_a_time = 4, ahead_rows = 4;
 
 // Longer lines are better cut into chunks that fit the cache.
 constexpr Size most_scratch_bytes = 8 << 20;
@@ -24,7 +22,8 @@ constexpr Size most_scratch_bytes = 8 << 20;
 std::optional<TreePanelBlocks> TreePanelBlocks::of(const TreeSchedule& s) {
   const TreeBatch::Axis& inner = s.batch.axes.front();
   const TreeFacts& tree = s.step.tree;
-  if (s.loops.panels == nullptr || !s.in_sequence || tree.retries || tree.takes_at || inner.count < s.loops.lanes)
+  if (s.loops.panels == nullptr || !s.in_sequence || tree.retries || tree.takes_at ||
+      inner.count < s.loops.lanes)
     return {};
   for (int k = 0; k < static_cast<int>(s.arrays.size()); ++k) {
     const TreeArray& array = s.arrays[k];
@@ -42,13 +41,15 @@ TreePanelBlocks::TreePanelBlocks(const TreeSchedule& schedule)
   const Size panel_rows = s_.length * s_.loops.panel_packs;
   const bool is_direct = s_.batch.interleaved && s_.arrays.back().parts == 1 &&
                          inner.strides[arrays_.size() - 1] == s_.arrays.back().bytes;
-  const Size wanted = is_direct ? block_bytes / (panel_rows * s_.loops.fold_bytes) : least_block_rows / panel_rows;
+  const Size wanted =
+      is_direct ? block_bytes / (panel_rows * s_.loops.fold_bytes) : least_block_rows / panel_rows;
   panels_ = std::clamp<Size>(wanted, 1, std::min<Size>(divide_up(inner.count, panel_lines()), most_panels));
   const Size packs = panels_ * s_.loops.panel_packs;
 
   const auto reserve = [&](Size bytes) {
     const Size offset = scratch_bytes_;
-    scratch_bytes_ += round_up(bytes, cache_line_bytes) + cache_line_bytes;  // equal arrays then use other cache sets
+    scratch_bytes_ +=
+        round_up(bytes, cache_line_bytes) + cache_line_bytes;  // equal arrays then use other cache sets
     return offset;
   };
   reserve(packs * (s_.loops.panel_state_bytes + s_.length * s_.loops.fold_bytes));
@@ -76,7 +77,8 @@ void TreePanelBlocks::hold_shared(Worker& worker, const TreeLine& line) const {
     const TreeArray& given = s_.arrays[k];
     for (Size i = given.lead; i < given.limit; ++i) {
       for (Size word = 0; word < given.bytes; word += 4)
-        std::memcpy(column + i * shared_row_bytes_ + word, line.arrays[k] + (i - given.lead) * given.step + word, 4);
+        std::memcpy(column + i * shared_row_bytes_ + word,
+                    line.arrays[k] + (i - given.lead) * given.step + word, 4);
     }
   }
 }
@@ -105,11 +107,12 @@ void TreePanelBlocks::move(int k, std::byte* line, Size count, std::byte* scratc
 }
 
 // Stores some lines of an output that has waited row after row.
-void TreePanelBlocks::copy_rows(int k, std::byte* line, Size begin, Size end, const std::byte* scratch) const {
+void TreePanelBlocks::copy_rows(int k, std::byte* line, Size begin, Size end,
+                                const std::byte* scratch) const {
   const Size bytes = s_.arrays[k].bytes;
   for (Size i = 0; i < s_.length; ++i) {
-    std::memcpy(line + i * s_.arrays[k].step + begin * bytes, scratch + arrays_[k].staged + (i * lines() + begin) * bytes,
-                (end - begin) * bytes);
+    std::memcpy(line + i * s_.arrays[k].step + begin * bytes,
+                scratch + arrays_[k].staged + (i * lines() + begin) * bytes, (end - begin) * bytes);
   }
 }
 
@@ -124,7 +127,8 @@ void TreePanelBlocks::set_codes(const TreeLine& first, Size begin, Size end, int
   }
 }
 
-unsigned long long TreePanelBlocks::run(Worker& worker, const TreeLine& first, Size count, const TreeLine& next) const {
+unsigned long long TreePanelBlocks::run(Worker& worker, const TreeLine& first, Size count,
+                                        const TreeLine& next) const {
   const int arrays = static_cast<int>(arrays_.size());
   const auto is_direct = [](const Array& array) { return array.direct; };
   const bool is_full = count >= panel_lines();
@@ -147,19 +151,22 @@ unsigned long long TreePanelBlocks::run(Worker& worker, const TreeLine& first, S
     const bool is_input = k < s_.inputs;
     TreePanels::Array& to = job.arrays[k - shared_];
     if (is_input ? is_full && array.direct : by_rows) {
-      to = {first.arrays[k], step, array.pack_bytes, first.arrays[k] + (is_input ? ahead_rows : -ahead_rows) * step, step};
-      if (!is_input && waits) to.first = worker.scratch + array.staged, to.step = lines() * s_.arrays[k].bytes;
+      to = {first.arrays[k], step, array.pack_bytes,
+            first.arrays[k] + (is_input ? ahead_rows : -ahead_rows) * step, step};
+      if (!is_input && waits)
+        to.first = worker.scratch + array.staged, to.step = lines() * s_.arrays[k].bytes;
       continue;
     }
-    to = {worker.scratch + array.staged, array.rows == 1 ? 0 : array.pack_bytes, array.rows * array.pack_bytes,
-          next.arrays[k], s_.batch.interleaved ? step : step * panel_lines()};
+    to = {worker.scratch + array.staged, array.rows == 1 ? 0 : array.pack_bytes,
+          array.rows * array.pack_bytes, next.arrays[k], s_.batch.interleaved ? step : step * panel_lines()};
     if (is_input) move(k, first.arrays[k], count, worker.scratch);
   }
   s_.loops.panels(s_.step.object.data(), &job);
 
   // Staged lines are stored all together or not at all.
   const auto differs = [&](PanelVerdict verdict) { return verdict != verdicts[0]; };
-  if (!by_rows && std::any_of(verdicts, verdicts + job.count, differs)) std::fill_n(verdicts, job.count, PanelVerdict::other);
+  if (!by_rows && std::any_of(verdicts, verdicts + job.count, differs))
+    std::fill_n(verdicts, job.count, PanelVerdict::other);
   unsigned long long undone = 0;
   for (Size panel = 0, end = 0; panel < job.count; panel = end) {
     while (end < job.count && verdicts[end] == verdicts[panel]) ++end;

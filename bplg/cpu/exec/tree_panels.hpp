@@ -1,8 +1,8 @@
 // Takes many lines through a Tree in sequence, by the loop of kernels/tree_panel_loop.hpp.
 //
-// A block is the lines of one call of that loop: neighbours along the first axis of the batch, which share the
-// operator's first inputs. An array whose lines are not side by side is staged in packs. Lines whose verdicts are
-// mixed are left to the general loops, which do the same arithmetic.
+// A block is the lines of one call of that loop: neighbours along the first axis of the batch, which share
+// the operator's first inputs. An array whose lines are not side by side is staged in packs. Lines whose
+// verdicts are mixed are left to the general loops, which do the same arithmetic.
 #pragma once
 
 #include <bplg/cpu/exec/tree_group.hpp>
@@ -29,8 +29,8 @@ class TreePanelBlocks {
     const std::byte* held[max_slots] = {};  // the shared inputs that are in its scratch memory
   };
 
-  // Takes `count` lines from `first`: whole panels, or less than one. It may prefetch those from `next`. Returns a
-  // bit for each panel's worth of lines that it has left undone, with their inputs intact.
+  // Takes `count` lines from `first`: whole panels, or less than one. It may prefetch those from `next`.
+  // Returns a bit for each panel's worth of lines that it has left undone, with their inputs intact.
   unsigned long long run(Worker& worker, const TreeLine& first, Size count, const TreeLine& next) const;
 
  private:

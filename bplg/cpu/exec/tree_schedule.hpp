@@ -45,9 +45,9 @@ struct TreeSchedule {
   bool has_codes;                 // the sweep's array after those
 
   bool along_line;
-  bool in_sequence;           // each strip goes on from the one before, and nothing merges
-  Size lane_length, tail;     // the first is of all its chunks together
-  Size chunk_length, chunks;  // in a lane; the tail is not counted
+  bool in_sequence;                        // each strip goes on from the one before, and nothing merges
+  Size lane_length, tail;                  // the first is of all its chunks together
+  Size chunk_length, chunks;               // in a lane; the tail is not counted
   Size strip_length = usual_strip_length;  // a circuit takes a whole chunk
 
   Size chunk_elements() const { return chunk_length * (along_line ? loops.lanes : 1); }

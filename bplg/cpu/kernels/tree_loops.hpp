@@ -59,7 +59,7 @@ class TreeCode {
       return verdict;
     } else {
       return Scalar::verdict(op_at(op), lane_of<typename Scalar::Summary>(summary, lanes, lane),
-                               lane_of<typename Scalar::Accumulator>(accumulator, lanes, lane), length);
+                             lane_of<typename Scalar::Accumulator>(accumulator, lanes, lane), length);
     }
   }
 
@@ -91,10 +91,11 @@ class TreeCode {
     using T = RoundOf<Op, Item>;
   };
 
-  static constexpr bool has_panels = valid<DeclaredSharedInputs, Op> && !iterates && !Scalar::reduces &&
-                                     !has_circuit<Op> && !is_hooked<Op>;
+  static constexpr bool has_panels =
+      valid<DeclaredSharedInputs, Op> && !iterates && !Scalar::reduces && !has_circuit<Op> && !is_hooked<Op>;
   template <int Bytes, class P = Packs<Bytes> >
-  using PanelsOf = PanelLoop<Op, In, typename P::T, typename P::Item, Scalar, P::lanes, Bytes == 64 ? 32 : 16>;
+  using PanelsOf =
+      PanelLoop<Op, In, typename P::T, typename P::Item, Scalar, P::lanes, Bytes == 64 ? 32 : 16>;
 
   static BPLG_FN const Op& op_at(const void* object) { return *static_cast<const Op*>(object); }
 
@@ -264,8 +265,9 @@ class TreeCode {
       auto* const opened = reinterpret_cast<OpenedState<Op, T>*>(strip.factors);
       for (Size i = 0; i <= last; ++i)
         opened[i] = op.open(enter_tree(op, read<Bytes>(strip, i)), range, i == 0, i == last);
-      const auto* const states = run_circuit(opened, strip.factors + strip.count * CircuitOf<Op, T>::state_bytes,
-                                             strip.count, typename Op::Circuit{});
+      const auto* const states =
+          run_circuit(opened, strip.factors + strip.count * CircuitOf<Op, T>::state_bytes, strip.count,
+                      typename Op::Circuit{});
       const typename CircuitOf<Op, T>::Last zeros{};
       typename T::Accumulator accumulator = at<typename T::Accumulator>(total);
       for (Size i = 0; i <= last; ++i) {

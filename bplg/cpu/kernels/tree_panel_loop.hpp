@@ -1,8 +1,8 @@
 // One loop that takes whole lines up and down a Tree in sequence, for an operator with shared inputs.
 //
 // A panel is a few packs of lines side by side. Their summaries stay in registers, so that their chains of
-// dependent steps overlap. Several panels take turns, some rows each. So interleaved lines are read and written
-// where they lie, in long runs of memory. A shared input is read as a scalar.
+// dependent steps overlap. Several panels take turns, some rows each. So interleaved lines are read and
+// written where they lie, in long runs of memory. A shared input is read as a scalar.
 #pragma once
 
 #include <bplg/cpu/kernels/tree_calls.hpp>
@@ -14,9 +14,6 @@
 
 namespace bplg::detail::cpu {
 
-template <class Op>
-using DeclaredSharedInputs = decltype(Op::shared_inputs);
-
 // `T` is the operator's TreeOf for packs of W lanes, and `Scalar` that for scalars.
 template <class Op, class In, class T, class Item, class Scalar, int W, int Registers>
 class PanelLoop {
@@ -24,11 +21,14 @@ class PanelLoop {
   using Summary = typename T::Summary;
   using Context = typename T::Context;
   using Accumulator = typename T::Accumulator;
-  static constexpr int live_values = std::max(sizeof(Summary), sizeof(Context) + sizeof(Accumulator)) / alignof(Summary);
+  static constexpr int live_values =
+      std::max(sizeof(Summary), sizeof(Context) + sizeof(Accumulator)) / alignof(Summary);
 
  public:
   // They leave a quarter of the registers for the rest.
-  static constexpr int packs = 16 * live_values <= 3 * Registers ? 4 : 8 * live_values <= 3 * Registers ? 2 : 1;
+  static constexpr int packs = 16 * live_values <= 3 * Registers  ? 4
+                               : 8 * live_values <= 3 * Registers ? 2
+                                                                  : 1;
 
   static BPLG_FN void run(const Op& op, const TreePanels& job) {
     const Size length = job.length, count = job.count, rows = job.rows;
@@ -42,10 +42,14 @@ class PanelLoop {
         State* const own = states + panel * packs;
         auto* const factors = all_factors + (begin * count + panel * (end - begin) - begin) * packs;
         Summary summaries[packs];
-        each_pack([&](int p) BPLG_INLINE { summaries[p] = begin == 0 ? T::start(op, at.read(0, p, at.row(0))) : own[p].summary; });
+        each_pack([&](int p) BPLG_INLINE {
+          summaries[p] = begin == 0 ? T::start(op, at.read(0, p, at.row(0))) : own[p].summary;
+        });
         for (Size i = std::max(begin, first_folded); i < end; ++i) {
           Values row = at.row(i);
-          each_pack([&](int p) BPLG_INLINE { factors[i * packs + p] = T::fold(op, summaries[p], at.read(i, p, row), i); });
+          each_pack([&](int p) BPLG_INLINE {
+            factors[i * packs + p] = T::fold(op, summaries[p], at.read(i, p, row), i);
+          });
           at.template fetch_ahead<0, varying>(i);
         }
         each_pack([&](int p) BPLG_INLINE { own[p].summary = summaries[p]; });
@@ -67,18 +71,21 @@ class PanelLoop {
         const auto* const factors = all_factors + (begin * count + panel * (end - begin) - begin) * packs;
         Context contexts[packs];
         Accumulator accumulators[packs];
-        each_pack([&](int p) BPLG_INLINE { contexts[p] = own[p].context, accumulators[p] = own[p].accumulator; });
+        each_pack([&](int p)
+                      BPLG_INLINE { contexts[p] = own[p].context, accumulators[p] = own[p].accumulator; });
         for (Size i = end - 1; i >= begin; --i) {
           Values row = at.row(i);
           each_pack([&](int p) BPLG_INLINE {
             Item item = at.read(i, p, row);
-            Context context =
-                is_sequential<Op> || i > 0 ? T::unfold(op, contexts[p], factors[i * packs + p], item, i) : contexts[p];
+            Context context = is_sequential<Op> || i > 0
+                                  ? T::unfold(op, contexts[p], factors[i * packs + p], item, i)
+                                  : contexts[p];
             at.write(i, p, T::leave(op, item, context, accumulators[p]));
           });
           at.template fetch_ahead<varying, varying + outputs>(i);
         }
-        each_pack([&](int p) BPLG_INLINE { own[p].context = contexts[p], own[p].accumulator = accumulators[p]; });
+        each_pack([&](int p)
+                      BPLG_INLINE { own[p].context = contexts[p], own[p].accumulator = accumulators[p]; });
       }
     }
     if constexpr (T::checks) judge(op, job, states);
@@ -101,7 +108,8 @@ class PanelLoop {
     static_for<packs>([&](auto p) BPLG_INLINE { f(p.value); });
   }
 
-  // The addresses of one panel. They are copies, since a compiler must assume that every store changes the job.
+  // The addresses of one panel. They are copies, since a compiler must assume that every store changes the
+  // job.
   class Cursor {
    public:
     BPLG_FN Cursor(const TreePanels& job, Size panel) : shared_(job.shared) {
@@ -113,7 +121,9 @@ class PanelLoop {
     }
 
     // The shared inputs, read before any store, so that the packs share all that follows from them too.
-    BPLG_FN Values row(Size i) const { return row(i, typename Members<In>::Types{}, IndicesTo<shared + varying>{}); }
+    BPLG_FN Values row(Size i) const {
+      return row(i, typename Members<In>::Types{}, IndicesTo<shared + varying>{});
+    }
 
     BPLG_FN Item read(Size i, int p, const Values& row) const {
       return read(i, p, row, typename Members<In>::Types{}, IndicesTo<shared + varying>{});
@@ -153,7 +163,8 @@ class PanelLoop {
     static BPLG_FN Wide<V, W> value_at(const std::byte* place) {
       if constexpr (is_complex<V>) {
         using Part = decltype(V::re);
-        return {value_at<Part, Shared>(place), value_at<Part, Shared>(place + sizeof(Part) * (Shared ? 1 : W))};
+        return {value_at<Part, Shared>(place),
+                value_at<Part, Shared>(place + sizeof(Part) * (Shared ? 1 : W))};
       } else if constexpr (Shared) {
         return reinterpret<Pack<V, W>>(load_repeated<Bits<V>, W>(place));
       } else {
@@ -165,11 +176,13 @@ class PanelLoop {
     BPLG_FN Values row(Size i, List<V...> /*types*/, Indices<K...> /*inputs*/) const {
       constexpr Size bytes = ((K < shared ? sizeof(V) : 0) + ...);
       const auto offset = [](int k) BPLG_INLINE { return ((K < k ? sizeof(V) : 0) + ...); };
-      return as_one_value((K < shared ? value_at<V, true>(shared_ + i * bytes + offset(K)) : Wide<V, W>{})...);
+      return as_one_value(
+          (K < shared ? value_at<V, true>(shared_ + i * bytes + offset(K)) : Wide<V, W>{})...);
     }
 
     template <class... V, int... K>
-    BPLG_FN Item read(Size i, int p, const Values& row, List<V...> /*types*/, Indices<K...> /*inputs*/) const {
+    BPLG_FN Item read(Size i, int p, const Values& row, List<V...> /*types*/,
+                      Indices<K...> /*inputs*/) const {
       return {as_one_value((K < shared ? Members<Values>::template get<K>(row)
                                        : value_at<V, false>(address(std::max(K - shared, 0), i, p)))...),
               {}};
@@ -185,9 +198,9 @@ class PanelLoop {
       if constexpr (T::checks) {
         for (int line = 0; line < packs * W; ++line) {
           const State& state = states[line / W];
-          const Verdict verdict =
-              Scalar::verdict(op, lane_of<typename Scalar::Summary>(bytes_at(state.summary), W, line % W),
-                              lane_of<typename Scalar::Accumulator>(bytes_at(state.accumulator), W, line % W), job.length);
+          const Verdict verdict = Scalar::verdict(
+              op, lane_of<typename Scalar::Summary>(bytes_at(state.summary), W, line % W),
+              lane_of<typename Scalar::Accumulator>(bytes_at(state.accumulator), W, line % W), job.length);
           all_kept &= verdict.kept && verdict.code == 0;
           all_pending &= verdict.code == Verdict::pending;
         }
@@ -202,7 +215,9 @@ class PanelLoop {
         all_kept = detail::all(in_every);
         all_pending = !all_kept && !valid<DeclaredLastTry, Op> && !detail::any(in_some);
       }
-      job.verdicts[panel] = all_kept ? PanelVerdict::all_kept_with_0 : all_pending ? PanelVerdict::all_pending : PanelVerdict::other;
+      job.verdicts[panel] = all_kept      ? PanelVerdict::all_kept_with_0
+                            : all_pending ? PanelVerdict::all_pending
+                                          : PanelVerdict::other;
     }
   }
 };

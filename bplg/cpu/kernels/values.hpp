@@ -90,8 +90,9 @@ template <class T>
 BPLG_FN T lane_of(const std::byte* packs, int lanes, int lane) {
   T value{};
   if constexpr (!__is_empty(T)) {
-    for_fields(value, lanes, lane,
-               [&](std::byte* field, Size at, Size bytes) BPLG_INLINE { __builtin_memcpy(field, packs + at, bytes); });
+    for_fields(value, lanes, lane, [&](std::byte* field, Size at, Size bytes) BPLG_INLINE {
+      __builtin_memcpy(field, packs + at, bytes);
+    });
   }
   return value;
 }

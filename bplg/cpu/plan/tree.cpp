@@ -118,14 +118,14 @@ class TreeTask final : public Task {
     pass.steps = s.step.name + (s.step.tree.retries ? ", on the lines left pending" : "");
     set_source(pass, s.step.policy);
     if (panels_) {
-      pass.schedule = text("a sequence on panels of ", s.loops.panel_packs, " × ", s.loops.lanes, ' ', name_of(s.isa),
-                           " lanes across the batch");
+      pass.schedule = text("a sequence on panels of ", s.loops.panel_packs, " × ", s.loops.lanes, ' ',
+                           name_of(s.isa), " lanes across the batch");
       return {pass};
     }
-    pass.schedule = text(s.in_sequence            ? "a sequence"
+    pass.schedule = text(s.in_sequence             ? "a sequence"
                          : s.step.tree.has_circuit ? "a circuit"
-                         : s.step.tree.iterates() ? "rounds of a tree"
-                                                  : "a tree",
+                         : s.step.tree.iterates()  ? "rounds of a tree"
+                                                   : "a tree",
                          " on ", s.loops.lanes, ' ', name_of(s.isa), " lanes ",
                          s.along_line ? "along the line" : "across the batch", ", in strips of ",
                          std::min(s.strip_length, s.chunk_length));
@@ -141,7 +141,8 @@ class TreeTask final : public Task {
  private:
   int threads_for(const Run& run, Size most) const {
     const TreeSchedule& s = schedule_;
-    const Size bytes = s.batch.problems * s.length * s.arrays.back().bytes * (s.inputs - s.loops.shared_inputs);
+    const Size bytes =
+        s.batch.problems * s.length * s.arrays.back().bytes * (s.inputs - s.loops.shared_inputs);
     return static_cast<int>(std::min<Size>(useful_threads(run.threads, bytes), most));
   }
 
@@ -160,7 +161,9 @@ class TreeTask final : public Task {
     parallel_for(threads, blocks, [&](Size begin, Size end, int share) {
       const FlushToZero flush(schedule_.step.tree.flush_to_zero);
       TreePanelBlocks::Worker worker{scratch.of(share), in_place};
-      const auto start_of = [&](Size block) { return block / in_a_row * along + block % in_a_row * panels.lines(); };
+      const auto start_of = [&](Size block) {
+        return block / in_a_row * along + block % in_a_row * panels.lines();
+      };
       const Size panel = panels.panel_lines();
       LineCursor cursor(schedule_, slots, start_of(begin));
       TreeLine ends[2];
@@ -172,7 +175,8 @@ class TreeTask final : public Task {
         cursor.advance(count);
         cursor.copy_to(*next);
         for (auto undone = panels.run(worker, *first, count, *next); undone != 0; undone &= undone - 1) {
-          run_in_packs(slots, problem + __builtin_ctzll(undone) * panel, std::min(count, panel), scratch, share);
+          run_in_packs(slots, problem + __builtin_ctzll(undone) * panel, std::min(count, panel), scratch,
+                       share);
           worker = {worker.scratch, in_place};
         }
         problem += count;
@@ -180,7 +184,8 @@ class TreeTask final : public Task {
     });
   }
 
-  void run_in_packs(std::byte* const* slots, Size first, Size count, const ThreadScratch& scratch, int share) const {
+  void run_in_packs(std::byte* const* slots, Size first, Size count, const ThreadScratch& scratch,
+                    int share) const {
     LineCursor cursor(schedule_, slots, first);
     for (TreeLine lines[max_lanes]; count > 0; count -= schedule_.loops.lanes) {
       const auto taken = static_cast<int>(std::min<Size>(count, schedule_.loops.lanes));

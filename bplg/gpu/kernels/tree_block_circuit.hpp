@@ -59,9 +59,9 @@ class BlockCircuit : public BlockTree<Op, Item, Shape> {
     BPLG_UNROLL
     for (int i = 0; i < items; ++i) {
       if (!holds(i, length)) continue;
-      const Context own = op_.close(i > 0 ? states.item[i - 1] : before, states.item[i],
-                                    i + 1 < items ? states.item[i + 1] : after, range, is_first(i),
-                                    is_last(i, length));
+      const Context own =
+          op_.close(i > 0 ? states.item[i - 1] : before, states.item[i],
+                    i + 1 < items ? states.item[i + 1] : after, range, is_first(i), is_last(i, length));
       write(i, Types::leave(op_, read(i), own, accumulator));
     }
   }
@@ -85,8 +85,8 @@ class BlockCircuit : public BlockTree<Op, Item, Shape> {
 
   static BPLG_DEVICE void wait_for_line() { Base::wait_for_partner(Shape::ranks > 1 ? Base::top_span() : 1); }
 
-  // Field by field, the threads' cells lie side by side. With fields of one size, a thread's own memory is the
-  // same in every stage, and no line need wait for another.
+  // Field by field, the threads' cells lie side by side. With fields of one size, a thread's own memory is
+  // the same in every stage, and no line need wait for another.
   static constexpr int word = alignof(OpenedState<Op, Types>);
   template <class S>
   BPLG_DEVICE char* cell_of(int rank, int cell) const {
@@ -165,7 +165,8 @@ class BlockCircuit : public BlockTree<Op, Item, Shape> {
       };
       BPLG_UNROLL
       for (int i = 0; i < items; ++i) {
-        if (updates<Stage>(i, Distance)) states.item[i] = Stage{}(at(i - Distance), old.item[i], at(i + Distance));
+        if (updates<Stage>(i, Distance))
+          states.item[i] = Stage{}(at(i - Distance), old.item[i], at(i + Distance));
       }
       wait_for_line();
     }

@@ -74,7 +74,7 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   static constexpr int width = Shape::across ? Shape::lines : 1;  // the elements of a staged row
 
   template <class Source>
-  static constexpr bool is_shared = Source::staged && Source::known_next == 0;
+  static constexpr bool is_shared = Source::staged&& Source::known_next == 0;
 
   template <class Source>
   static BPLG_DEVICE constexpr StagedLayout layout() {
@@ -189,7 +189,8 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
           [&](int turn, int row) { store<sizeof(T)>(shared_row<Source>(offset, row), values.item[turn]); });
     } else if constexpr (Source::staged) {
       BPLG_UNROLL
-      for (int turn = 0; turn < items; ++turn) store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
+      for (int turn = 0; turn < items; ++turn)
+        store<sizeof(T)>(staged<Source>(offset, turn), values.item[turn]);
     }
   }
 
@@ -201,7 +202,8 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
   template <class Source, int K>
   BPLG_DEVICE auto read_one(int item) const {
     constexpr int offset = array_offset(K);
-    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0), (is_shared<Source> ? 1 : width) * Source::bytes,
+    return item_of_tile<Shape, Source>(own_item<Source>(offset, 0),
+                                       (is_shared<Source> ? 1 : width) * Source::bytes,
                                        bplg::element<K>(constants_), item, start_ == 0, rest_);
   }
 

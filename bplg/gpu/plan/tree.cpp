@@ -62,7 +62,10 @@ class TreeLaunches final : public Task {
  public:
   TreeLaunches(const Turns& turns, const Sweep& sweep, const TreeBatch& batch, TreeBlock block,
                const GpuInfo& gpu, TableStore& tables)
-      : sweep_(sweep), retried_(turns.operators.back()->tree.retried), block_(std::move(block)), parameters_(tables) {
+      : sweep_(sweep),
+        retried_(turns.operators.back()->tree.retried),
+        block_(std::move(block)),
+        parameters_(tables) {
     const Step& step = turns.step;
     sweep_.chain.steps.clear();
     write_parameters(turns, batch);
@@ -174,7 +177,9 @@ class TreeLaunches final : public Task {
       return;
     }
     if (head_.tiles == 1) {
-      launches_ = {{0, 0, 1, text(tree.has_circuit ? "a circuit" : "a tree", " of ", block_.ranks, " threads", mapping)}};
+      launches_ = {
+          {0, 0, 1,
+           text(tree.has_circuit ? "a circuit" : "a tree", " of ", block_.ranks, " threads", mapping)}};
       return;
     }
     const std::string tiles = text(head_.tiles, " tiles of ", block_.tile(), mapping);

@@ -23,7 +23,8 @@ StagedLayout TreeRoom::layout_of(const TreeBlock& block, const BlockArray& a) co
   if (!a.staged) return {a.bytes, 0};
   if (block.copy == TreeCopy::contiguous)
     return span_layout(block.lines, block.ranks, block.items, length, a.bytes, known_next(block, a));
-  return strided_layout(block.lines, block.ranks, block.items, block.across, a.bytes, known_next(block, a) == 0);
+  return strided_layout(block.lines, block.ranks, block.items, block.across, a.bytes,
+                        known_next(block, a) == 0);
 }
 
 // The held inputs pass through it, before the slots and the other arrays take their place.

@@ -21,12 +21,6 @@ struct BlockArray {
   }
 };
 
-// Whether a merge fits 128 registers. That of elimination in complex double is the largest known to. The
-// states of a step that iterates leave no room for any.
-inline bool has_small_merges(const TreeFacts& tree) {
-  return tree.summary_bytes + tree.merge_bytes <= 240 && !tree.iterates();
-}
-
 class TreeRoom {
  public:
   // `arrays` are the `inputs`, then the outputs unless it reduces. The arguments must outlive this.

@@ -9,8 +9,8 @@
 namespace bplg::detail::gpu {
 namespace {
 
-// More than 16 items save few instructions.
-constexpr int most_items = 16;
+// More than 16 items save few instructions, unless most inputs are shared.
+int most_items(const TreeFacts& tree) { return tree.shares_inputs ? 32 : 16; }
 
 // Small blocks wait less at barriers, and several fit a multiprocessor, to hide one another's loads.
 constexpr int usual_threads = 128;
@@ -19,7 +19,7 @@ constexpr int usual_threads = 128;
 constexpr int enough_warps = 12;
 
 // 512 threads have 128 registers each, which hold the factors and a small merge.
-int most_threads(const TreeFacts& tree) { return has_small_merges(tree) ? 512 : 256; }
+constexpr int most_threads = 512;
 
 // A line that needs several tiles anyway takes smaller ones.
 constexpr int tiled_threads = 256;
@@ -44,7 +44,7 @@ int power_of_two(Size n, int most) {
 }
 
 int default_items(const TreeFacts& tree, Size length) {
-  int items = most_items;
+  int items = most_items(tree);
   while (items > 2 && (items * kept_bytes(tree) > most_kept_bytes(tree) || items / 2 >= length)) items /= 2;
   return items;
 }
@@ -70,7 +70,8 @@ class BlockChooser {
       const bool staged = k >= inputs_ || access == TreeAccess::dense || access == TreeAccess::strided;
       const Size next = batch.axes.front().strides[k];
       arrays_.push_back({staged, access == TreeAccess::dense, size_of(array.type),
-                         static_cast<int>(length_ - array.shape[sweep.chain.axis]), next, next == 0 && count_ > 1});
+                         static_cast<int>(length_ - array.shape[sweep.chain.axis]), next,
+                         next == 0 && count_ > 1});
       in_sector_ = std::max(in_sector_, tree_sector_bytes / arrays_.back().bytes);
     }
     if (policy_.problems_per_block > gpu.max_threads_per_block) {
@@ -146,7 +147,7 @@ class BlockChooser {
   std::vector<int> tiled_item_counts() const {
     std::vector<int> all = item_counts();
     const auto is_long = [&](int items) {
-      return items > 2 && items * kept_bytes(tree_) > most_kept_bytes(tree_) / 2;
+      return items > 2 && items * kept_bytes(tree_) > lean_kept_bytes / 2;
     };
     if (has_small_merges(tree_) && policy_.items_per_thread == 0)
       all.erase(std::remove_if(all.begin(), all.end(), is_long), all.end());
@@ -186,7 +187,8 @@ class BlockChooser {
   }
 
   TreeBlock whole_block(TreeCopy copy, int items, int filled) const {
-    const int threads = most_threads(tree_);
+    const bool is_lean = policy_.items_per_thread != 0 || items * kept_bytes(tree_) <= lean_kept_bytes;
+    const int threads = has_small_merges(tree_) && is_lean ? most_threads : most_threads / 2;
     if (copy == TreeCopy::strided && (!across_ || in_powers_of_two_))
       return mapped(items, divide_up(length_, items), least_lines(), threads, filled);
 

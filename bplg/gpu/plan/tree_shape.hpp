@@ -7,8 +7,22 @@
 
 namespace bplg::detail::gpu {
 
-// Of factors and states. 48 registers leave a thread of 128 room for a merge; one that iterates has 255.
-inline int most_kept_bytes(const TreeFacts& tree) { return tree.iterates() ? 320 : 192; }
+// Whether a merge fits 128 registers. That of elimination in complex double is the largest known to. The
+// states of a step that iterates leave no room for any.
+inline bool has_small_merges(const TreeFacts& tree) {
+  return tree.summary_bytes + tree.merge_bytes <= 240 && !tree.iterates();
+}
+
+// Of factors and states: 48 registers leave a thread of 128 room for a small merge.
+inline constexpr int lean_kept_bytes = 192;
+
+// A thread with a large merge has 255. Stages between threads bound the speed where there is little to read,
+// and in a circuit, so those give up warps for items. A dense circuit holds its states twice.
+inline int most_kept_bytes(const TreeFacts& tree) {
+  if (!has_small_merges(tree)) return 320;
+  return tree.shares_inputs || (tree.has_circuit && !tree.dense_circuit) ? 2 * lean_kept_bytes
+                                                                         : lean_kept_bytes;
+}
 inline int kept_bytes(const TreeFacts& tree) { return tree.fold_bytes + tree.state_bytes; }  // an item
 
 // The run-time twin of TreeShape.

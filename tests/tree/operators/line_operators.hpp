@@ -178,7 +178,8 @@ struct Reservoir {
   }
 };
 
-// y[i] = max(y[i − 1] · decay[i] + x[i], 0), where all lines have one `decay`. It gives up a line that ends over 1e6.
+// y[i] = max(y[i − 1] · decay[i] + x[i], 0), where all lines have one `decay`. It gives up a line that ends
+// over 1e6.
 struct SharedDecay {
   using Network = bplg::Tree;
   static constexpr bool sequential = true;
@@ -246,7 +247,8 @@ struct SklanskySum {
     return is_first ? V(before + x) : x;
   }
   template <class V>
-  BPLG_FN V close(const V& left, const V& /*self*/, const V& /*right*/, const V& before, bool is_first, bool /*is_last*/) const {
+  BPLG_FN V close(const V& left, const V& /*self*/, const V& /*right*/, const V& before, bool is_first,
+                  bool /*is_last*/) const {
     return is_first ? before : left;
   }
   template <class V>
