@@ -169,7 +169,9 @@ GPU: list[Target] = [
     ),
     Speed("The same where it takes one pass, against a copy", ONE_PASS_SOLVE, 0.7, "copy", True),
     Speed("With 65,537 interleaved systems or a halo, likewise", UNALIGNED_SOLVE, 0.8, "copy", True),
-    Speed("One matrix, against a copy of the right-hand sides", "tridiagonal_shared.*x512", 0.85, "copy", True),
+    Speed(
+        "One matrix, against a copy of the right-hand sides", "tridiagonal_shared.*x512", 0.85, "copy", True
+    ),
     Speed("Pentadiagonal, against a copy", "pentadiagonal.*x512", 0.6, "copy", True),
 ]
 

@@ -31,11 +31,9 @@ struct Differences {
       return periodic ? widths[(i + n) % n] : i >= 0 && i < cells ? widths[i] : 0;
     };
     const bool centred = axis.grid == Grid::cell;
-    const Size first =
-        !centred && axis.low == Boundary::dirichlet ? 1 : 0;  // the cell that starts at vertex 0
-    const auto distance = [&](Size i) {
-      return centred ? (cell(i - 1) + cell(i)) / 2 : cell(first + i - 1);
-    };  // from point i − 1
+    // The cell that starts at vertex 0, and the distance from point i − 1.
+    const Size first = !centred && axis.low == Boundary::dirichlet ? 1 : 0;
+    const auto distance = [&](Size i) { return centred ? (cell(i - 1) + cell(i)) / 2 : cell(first + i - 1); };
     for (Size i = 0; i < n; ++i) {
       link[i] = i > 0 || periodic ? 1 / distance(i) : 0;
       volume[i] = centred ? cell(i) : (distance(i) + distance(i + 1)) / 2;

@@ -52,8 +52,8 @@ void add_poisson(const Cube& cube, Device device, const std::string& library, co
   add(cube.name(library), [=] {
     const Data f(cube.type, {cube.n, cube.n, cube.n}, device);
     const Data u(f.type(), f.shape(), device);
-    const std::function<void()> run =
-        solver ? solver(cube, f, u) : with_bplg(cube, f, u);  // planning may write both
+    // Planning may write both.
+    const std::function<void()> run = solver ? solver(cube, f, u) : with_bplg(cube, f, u);
     f.fill_random();
     u.poison();
     const auto error = cube.type == ElementType::float64 ? residual<double> : residual<float>;

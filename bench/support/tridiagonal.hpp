@@ -24,9 +24,8 @@ struct Systems {
   bool shared = false;      // all have one matrix
 
   ElementType type() const { return is_double ? ElementType::float64 : ElementType::float32; }
-  Size bytes() const {
-    return (shared ? 2 : five ? 7 : 5) * batch * rows * size_of(type());
-  }  // read and written
+  // Read and written.
+  Size bytes() const { return (shared ? 2 : five ? 7 : 5) * batch * rows * size_of(type()); }
   Name name(const std::string& library) const;
 };
 

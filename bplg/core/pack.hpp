@@ -43,8 +43,8 @@ struct alignas(sizeof(T) * W) Pack {
 
   // With that constructor and a trivial assignment, GCC would build `s = {f(s), g(s)}` in place, so that g
   // saw what f had written.
-  BPLG_FN Pack& operator=(
-      const Pack& other) {  // NOLINT(modernize-use-equals-default,bugprone-unhandled-self-assignment)
+  // NOLINTNEXTLINE(modernize-use-equals-default,bugprone-unhandled-self-assignment)
+  BPLG_FN Pack& operator=(const Pack& other) {
     v = other.v;
     return *this;
   }

@@ -200,7 +200,7 @@ TEST_F(Cli, ExplainAndTuneRefuseAlikeAndSayWhatAFunctionTakes) {
       {"ntt --modulus 65", "odd prime"},
       {"ntt --modulus 18446744069414584321", "does not fit uint32"},
       {"intt --modulus 193 --generator 4", "the generator 4"},
-      {"cumsum", "scan, reduce, recurrence, sort or solve"}};
+      {"cumsum", "scan, reduce, recurrence, sort, solve, pentadiagonal or poisson"}};
   for (const auto& [line, words] : lines) {
     EXPECT_TRUE(fails(text("bplg explain ", line, " --shape 8,64 --device cpu"), {words}));
     EXPECT_TRUE(fails(text("bplg tune ", line, " t.json --shape 8,64 --device cpu"), {words}));

@@ -74,7 +74,7 @@ TEST_F(Cli, ExplainShowsASolve) {
                         "network: solve_tridiagonal float64 500, strided"}));
   EXPECT_TRUE(fails("bplg explain solve --shape 8 --norm ortho", {"solve has no option --norm"}));
   EXPECT_TRUE(mentions(succeed("bplg explain solve --shape 8,500 --periodic --method pcr --device cpu"),
-                       {", periodic", "periodic_closure", "network: pcr float32 500"}));
+                       {", periodic", "a circuit", "network: pcr float32 500"}));
   EXPECT_TRUE(fails("bplg explain fft --shape 8 --periodic", {"fft has no option --periodic"}));
 }
 

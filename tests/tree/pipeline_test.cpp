@@ -106,19 +106,12 @@ TEST_P(TreeStep, MayShareInputsAndJudgeALineByItsSummary) {
     Values values = random_array(float64, shape, 2).values();
     values.back() = 1e9;
     const Array x = array_of(float64, values, shape, GetParam());
-    Dims lines = shape;
-    lines[axis] = 1;
-    const Array codes(ElementType::int32, lines, GetParam());
     const Array expected(float64, shape);
-    const Array expected_codes(ElementType::int32, lines);
     reference::butterfly(SharedDecay{}, zip(decay.host().as<double>(), x.host().as<double>()),
-                         zip(expected.as<double>(), expected_codes.as<int>()), along({axis}));
-    butterfly(SharedDecay{}, zip(decay.as<double>(), x.as<double>()), zip(x.as<double>(), codes.as<int>()),
-              along({axis}));
+                         expected.as<double>(), along({axis}));
+    butterfly(SharedDecay{}, zip(decay.as<double>(), x.as<double>()), x.as<double>(), along({axis}));
     EXPECT_TRUE(is_close(x, expected)) << variant;
-    EXPECT_TRUE(is_equal(codes, expected_codes));
-    EXPECT_EQ(codes.values().front().real(), 0);
-    EXPECT_EQ(codes.values().back().real(), Verdict::abandoned);
+    EXPECT_EQ(x.values().back().real(), 0) << "the last line is blanked";
   }
 }
 

@@ -52,7 +52,7 @@ TEST_P(ClassicMethod, IsAccurateOnAThousandRowsOfAConstantMatrix) {
 TEST_P(ClassicMethod, TakesOnePassAndNoWorkspaceWhereASystemFitsOnChip) {
   for (const Size n : {2, 100, 512, 1024}) {
     for (int variant = 0; variant < 8; ++variant) {
-      const int axis = variant % 2;
+      const int axis = n > 512 ? 1 : variant % 2;  // a block takes eight interleaved systems at a time
       TridiagonalOptions options = method();
       options.axes = {axis};
       options.periodic = variant / 2 == 3;

@@ -117,7 +117,8 @@ TEST_P(TheFirstTry, KeepsNoNeumannSystem) {
   EXPECT_EQ(pending({"Neumann", -1, 2, 3, false}, 16, 512, ElementType::float32, true, GetParam()), 16);
 }
 
-TEST_P(TheFirstTry, WithOneMatrixKeepsAsMany) {
+// What it leaves goes to the next try, and so costs only time.
+TEST_P(TheFirstTry, WithOneMatrixKeepsNineInTenAndAllThatAreWellConditioned) {
   using solver::Factoring;
   const bool is_cpu = GetParam().is_cpu();
   const std::pair<Factoring, bool> tries[] = {{Factoring::in_pieces, true},
@@ -131,7 +132,8 @@ TEST_P(TheFirstTry, WithOneMatrixKeepsAsMany) {
       for (const Matrix& matrix : usual_matrices) {
         if (periodic && !matrix.is_regular_with_corners) continue;
         const Size count = is_cpu ? 300 : 104;
-        EXPECT_LT(100 * pending(matrix, count, 512, type, periodic, GetParam(), kind), count)
+        const bool is_easy = std::abs(matrix.diagonal) >= 3 * std::abs(matrix.side);
+        EXPECT_LE(pending(matrix, count, 512, type, periodic, GetParam(), kind), is_easy ? 0 : count / 10)
             << matrix.name << ' ' << name_of(type) << ", try " << k;
       }
       if (periodic) {

@@ -1,7 +1,7 @@
 // The files of configs/: every entry suits its chip, and none can make a call fail.
 #include <bplg/algorithms/dct.hpp>
 #include <bplg/algorithms/fft.hpp>
-#include <bplg/algorithms/tridiagonal.hpp>
+#include <bplg/algorithms/reference/tridiagonal.hpp>
 #include <bplg/cpu/simd/isa.hpp>
 #include <bplg/runtime/config/config_file.hpp>
 
@@ -25,18 +25,28 @@ std::vector<ConfigEntry> shipped_for(const std::string& target) {
 }
 
 ElementType type_of(const ConfigEntry& entry) {
+  if (entry.name != "fft") return entry.type == "float32" ? float32 : float64;
   return entry.type == "complex64" ? ElementType::complex64 : ElementType::complex128;
+}
+
+TridiagonalOptions solver_of(const ConfigEntry& entry, const Options& given = {}) {
+  TridiagonalOptions options(given);
+  options.method = tridiagonal_method(entry.name == "solve_tridiagonal" ? "auto" : entry.name);
+  return options;
 }
 
 // The passes of a call that the entry is for, which must have taken it.
 std::vector<PassInfo> passes_under(const ConfigEntry& entry, const std::string& target, Device device,
-                                   FftOptions options = {}) {
-  EXPECT_EQ(text(entry.target, entry.device, ' ', entry.name), target + " fft");
+                                   Options options = {}) {
+  EXPECT_EQ(text(entry.target, entry.device), target);
   const bool strided = entry.strided.value();
   const OutputView data(nullptr, type_of(entry), strided ? Dims(entry.length, 96) : Dims(96, entry.length),
                         device);
   options.axes = {strided ? 0 : 1};
-  std::vector<PassInfo> passes = plan_fft(data, data, options).passes();
+  std::vector<PassInfo> passes =
+      entry.name == "fft"
+          ? plan_fft(data, data, options).passes()
+          : plan_solve_tridiagonal({data, data, data}, data, data, solver_of(entry, options)).passes();
   for (const PassInfo& pass : passes)
     EXPECT_EQ(pass.source, text("configs/", target, ".json, entry ", entry.number, " (", entry.origin,
                                 " for ", target, ')'));
@@ -80,8 +90,14 @@ TEST_P(ShippedForGpus, EveryEntryKeepsToTheChipsLimitsAndASampleRuns) {
       }
       const Array x = random_array(type_of(entry), {96, entry.length}, 1);
       const Array y = x.to(Device::cuda());
-      fft(y, y);
-      EXPECT_TRUE(is_close(y, Transform(Function::fft).expected(x, x.shape()))) << entry.number;
+      if (entry.name == "fft") {
+        fft(y, y);
+        EXPECT_TRUE(is_close(y, Transform(Function::fft).expected(x, x.shape()))) << entry.number;
+      } else {
+        solve_tridiagonal({-1, 4, -1}, y, y, solver_of(entry));
+        reference::solve_tridiagonal({-1, 4, -1}, x, x);
+        EXPECT_TRUE(is_close(y, x)) << entry.number;
+      }
     }
   });
 }

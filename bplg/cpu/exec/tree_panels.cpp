@@ -48,8 +48,7 @@ TreePanelBlocks::TreePanelBlocks(const TreeSchedule& schedule)
 
   const auto reserve = [&](Size bytes) {
     const Size offset = scratch_bytes_;
-    scratch_bytes_ +=
-        round_up(bytes, cache_line_bytes) + cache_line_bytes;  // equal arrays then use other cache sets
+    scratch_bytes_ += round_up(bytes, cache_line_bytes) + cache_line_bytes;  // as in TreeSchedule
     return offset;
   };
   reserve(packs * (s_.loops.panel_state_bytes + s_.length * s_.loops.fold_bytes));

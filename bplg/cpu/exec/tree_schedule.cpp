@@ -77,8 +77,8 @@ TreeSchedule::TreeSchedule(const Sweep& lines, std::size_t step_number, Isa set)
 
   const auto reserve = [&](Size bytes) {
     const Size offset = scratch_bytes;
-    scratch_bytes += round_up(bytes, cache_line_bytes) +
-                     cache_line_bytes;  // so that equal arrays use different cache sets
+    // A line more, so that equal arrays use different cache sets.
+    scratch_bytes += round_up(bytes, cache_line_bytes) + cache_line_bytes;
     return offset;
   };
   const auto reserve_level = [&](Size nodes) {

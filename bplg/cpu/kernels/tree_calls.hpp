@@ -39,8 +39,7 @@ struct TreePanels {
   struct Array {
     std::byte* first;  // element i of pack p is at first + i · step + p · pitch
     Size step, pitch;
-    const std::byte*
-        ahead;  // what to prefetch with each row of a panel, at steps of `ahead_step` and that pitch
+    const std::byte* ahead;  // what to prefetch with each row, at steps of `ahead_step` and that pitch
     Size ahead_step;
   };
 

@@ -30,10 +30,8 @@ BPLG_FN void run_stencil(S* states, Size count) {
   for (Size rising = 1; rising < count; rising *= 2) {
     const Size s = active == Active::filling ? top / rising : rising;
     const Size step = dense ? s : 2 * s;
-    for (Size first = dense                        ? 0
-                      : active == Active::thinning ? step - 1
-                                                   : s - 1;
-         first < step; first += dense ? 1 : step) {
+    const Size only = active == Active::thinning ? step - 1 : s - 1;  // the one chain, unless it is dense
+    for (Size first = dense ? 0 : only; first < (dense ? step : only + 1); ++first) {
       S left = zeros;
       for (Size i = first; i < count; i += step) {
         if (!dense && i >= s) left = states[i - s];

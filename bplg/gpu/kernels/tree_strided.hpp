@@ -28,7 +28,8 @@ class StridedCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
 
   // Stages it. The block must then wait.
   BPLG_DEVICE void load_tile() const {
-    if (is_idle()) return;
+    // A compiler may read a shared input's padding along with its rows, so that is staged too.
+    if (is_idle() && !(is_shared<Inputs> || ...)) return;
     if constexpr ((Inputs::widens || ...)) {
       if (!aligned_) return load_all<false>(Each{});
     }
