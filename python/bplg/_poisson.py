@@ -27,7 +27,8 @@ def _ends(boundary: Any) -> tuple[str, str]:  # noqa: ANN401
     ends = tuple(boundary) if _has_length(boundary) else (boundary, boundary)
     if len(ends) != 2 or not all(isinstance(end, str) for end in ends):
         raise ArgumentError(
-            f'a boundary is "periodic", "dirichlet", "neumann" or a pair of the last two, but one is {boundary!r}'
+            'a boundary is "periodic", "dirichlet", "neumann" or a pair of the last two, '
+            f"but one is {boundary!r}"
         )
     return ends[0], ends[1]
 
@@ -38,7 +39,8 @@ def _cells(spacing: Any) -> tuple[float, list[float]]:  # noqa: ANN401
     values = kind.host_copy(adopt_numbers(kind, spacing))
     if values.ndim > 1 or values.size == 0 or np.iscomplexobj(values):
         raise ArgumentError(
-            f"a spacing is a real number or a list of the cells' widths, but one is {values.dtype} of shape {values.shape}"
+            "a spacing is a real number or a list of the cells' widths, "
+            f"but one is {values.dtype} of shape {values.shape}"
         )
     return (float(values), []) if values.ndim == 0 else (1.0, values.astype(float).tolist())
 
