@@ -172,9 +172,11 @@ void add_methods(const Systems& systems, Device device, bool auto_alone) {
     if (name == "thomas" && device.is_cuda() && systems.batch == 1)
       continue;  // one thread would take seconds
     // The fallback's work depends on the first try's results, which a sampled launch does not produce. Nor
-    // does it solve a system that blocks share.
-    const bool shared = systems.batch == 1 && systems.rows > 8192;
-    if (name == "auto" && (systems.kind == Kind::pivots || shared) && modelling()) continue;
+    // does it solve a system that blocks share. qr gives that to one block, which is too long to simulate.
+    const bool is_long = systems.batch == 1 && systems.rows > 8192;
+    const bool has_no_model =
+        name == "auto" ? is_long || systems.kind == Kind::pivots : is_long && name == "qr";
+    if (has_no_model && modelling()) continue;
     add_solver(systems, device, name == "auto" ? "bplg" : "bplg_" + name,
                [name](const Systems& same, const SystemArrays& arrays) {
                  return with_bplg(tridiagonal_method(name), same, arrays);
