@@ -54,7 +54,8 @@ Verdict by_clock(const Backend& backend, const Candidate& challenger, const Cand
   return verdict;
 }
 
-// A policy is worth an entry only if the model gives it a tenth over the default heuristic.
+// A policy is worth an entry only if the model gives it a tenth over the default heuristic. The model does
+// not know how long a thread waits for a spilled register, so a challenger that spills more cannot win.
 Verdict by_simulator(const Backend& backend, Candidate& challenger, Candidate& holder, bool thorough) {
   const auto seconds = [&](Candidate& candidate) {
     if (candidate.modelled_seconds) return *candidate.modelled_seconds;
@@ -64,8 +65,10 @@ Verdict by_simulator(const Backend& backend, Candidate& challenger, Candidate& h
   };
   const double times[] = {seconds(challenger), seconds(holder)};
   const double ratio = times[0] / times[1];
-  return {ratio, ratio <= (thorough ? 1 / 1.1 : 0.98), ratio > 1.02,
-          text("a modelled ", duration_text(times[0]), " against ", duration_text(times[1]))};
+  const bool spills = challenger.local_bytes > holder.local_bytes;
+  return {ratio, !spills && ratio <= (thorough ? 1 / 1.1 : 0.98), ratio > 1.02,
+          text("a modelled ", duration_text(times[0]), " against ", duration_text(times[1]),
+               spills ? ", with spills" : "")};
 }
 
 // So crude a judge never calls a draw: the default heuristic keeps whatever it does not clearly lose.
@@ -101,7 +104,9 @@ Candidate::Candidate(const BoundPlan& bound, const PlanningContext::Policies& po
   PlanningContext context;
   context.policies = policies;
   if (copies_) context.around_launches = [watch = stopwatch_](const auto& launch) { watch->time(launch); };
-  call_ = bound.bind(replan(bound.plan, context));
+  const Plan plan = replan(bound.plan, context);
+  for (const PassInfo& pass : plan.passes()) local_bytes += pass.local_bytes;
+  call_ = bound.bind(plan);
 }
 
 double Candidate::seconds(long repeats) const {

@@ -17,6 +17,7 @@ class Candidate {
   double seconds(long repeats = 1) const;
 
   double estimate = 0;
+  std::size_t local_bytes = 0;             // over all its kernels
   std::optional<double> modelled_seconds;  // kept by the simulator's judge
 
  private:

@@ -335,6 +335,27 @@ TEST_F(Tuner, TheSimulatorLeavesAPolicyThatOnlyCountsWorse) {
   EXPECT_FALSE(tuned.written);
 }
 
+// The model gives this policy about 1.3 times the default's speed.
+TEST_F(Tuner, TheSimulatorLetsNoPolicyWinThatSpills) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  write_entry("sm_75", R"("operator": "ladner_fischer", "type": "float32", "length": 496)",
+              R"({"items_per_thread": 16, "problems_per_block": 16})");
+  const Array b = random_array(ElementType::float32, {496, 32}, 1, Device::cuda());
+  const Array diagonal = random_array(ElementType::float32, b.shape(), 2, Device::cuda());
+  const Array x(ElementType::float32, b.shape(), Device::cuda());
+  TridiagonalOptions solver;
+  solver.axes = {0};
+  solver.method = TridiagonalMethod::ladner_fischer;
+  const TridiagonalMatrix matrix{diagonal, diagonal, diagonal, 8};
+  const auto plan = [&] { return plan_solve_tridiagonal(matrix, b, x, solver); };
+  use_config(path);
+  if (plan().passes().front().local_bytes == 0) GTEST_SKIP() << "this NVRTC does not spill there";
+  options.candidates = 0;
+  const Tuned tuned = tune(path, {workload("solve", plan, matrix, b, x)}, options).at(0);
+  EXPECT_EQ(tuned.candidates, 1);
+  EXPECT_FALSE(tuned.written);
+}
+
 TEST_F(Tuner, TheSimulatorRanksByModelledTimeAndNeverSaysMeasured) {
   BPLG_SKIP_WITHOUT_SIMULATOR();
   write_entry("sm_75", R"("operator": "fft", "type": "complex64", "length": 1024)",
