@@ -54,7 +54,7 @@ TreePanelBlocks::TreePanelBlocks(const TreeSchedule& schedule)
   reserve(packs * (s_.loops.panel_state_bytes + s_.length * s_.loops.fold_bytes));
   for (int k = 0; k < shared_; ++k) shared_row_bytes_ += s_.arrays[k].bytes;
   shared_staged_ = reserve(s_.length * shared_row_bytes_);
-  for (std::size_t k = shared_; k < arrays_.size(); ++k) {
+  for (int k = shared_; k < static_cast<int>(arrays_.size()); ++k) {
     const TreeArray& given = s_.arrays[k];
     Array& array = arrays_[k];
     array.next = inner.strides[k];
@@ -62,7 +62,11 @@ TreePanelBlocks::TreePanelBlocks(const TreeSchedule& schedule)
     array.rows = given.staged_step == 0 ? 1 : s_.length;
     array.dense = given.step == given.bytes && array.next == array.rows * given.bytes;
     array.pack_bytes = given.bytes * s_.loops.lanes;
-    array.staged = reserve(array.rows * array.pack_bytes * packs);
+    // The first output takes the place of the last input, row by row, so that more stays in the first cache.
+    const Array& before = arrays_[std::max(k - 1, shared_)];
+    const bool replaces = k == s_.inputs && k > shared_ && !array.direct && !before.direct &&
+                          before.rows == array.rows && before.pack_bytes == array.pack_bytes;
+    array.staged = replaces ? before.staged : reserve(array.rows * array.pack_bytes * packs);
   }
 }
 
