@@ -55,7 +55,7 @@ def plot_summary(times: Times, path: Path) -> None:
         panel.tick_params(length=0)
         panel.axvline(1, color="black", linewidth=0.8)
         panel.spines[:].set_visible(False)
-    panels[0].set_xlim(min(means) / 2.4, max(means) * 2)
+    panels[0].set_xlim(min(means) / 3, max(means) * 2)
     drawing.suptitle("bplg's speed relative to other libraries, on one CPU core", fontsize=13, weight="bold")
     shades = [Patch(color=colour, label=name) for colour, name in zip(FASTER, PRECISIONS)]
     drawing.legend(handles=shades, loc="outside lower center", ncols=2, frameon=False)

@@ -36,7 +36,9 @@ int main(int argc, char** argv) {
                                      "g++ ",
 #endif
                                      __VERSION__);
+  // Loaded after MKL, LAPACK would call MKL's routines in place of its own, and its gbsv would be slower.
+  const std::optional<std::string> lapack = bench::lapack_version();
   for (const bench::Peer& peer : bench::peers()) machine += "; " + peer.version;
-  if (const auto lapack = bench::lapack_version()) machine += "; " + *lapack;
+  if (lapack) machine += "; " + *lapack;
   return bench::run_program(argc, argv, {machine, bench::host_clock, true});
 }

@@ -105,6 +105,8 @@ Trial trial_of(const Systems& systems, Device device, const Solver& solver, bool
   if (modelling()) {
     // The other arrays read as zeros. With these bytes the diagonal is about 3 in float and 32 in double.
     arrays.diagonal.fill_bytes(0x40);
+    // A shared matrix passes through the host, where what was never written arrives as NaN.
+    if (systems.shared) lower.fill_bytes(0), upper.fill_bytes(0);
   } else {
     const std::function<void()> write = writer<T>(entries, device);
     write();
