@@ -122,7 +122,7 @@ LIBRARIES = {
 
 
 def figure(ratio: float) -> str:
-    return f"{ratio:.2f}" if ratio < 1 else f"{ratio:.1f}"
+    return f"{ratio:.2f}" if ratio < 0.995 else f"{ratio:.1f}"
 
 
 def marked(ratio: float) -> str:
