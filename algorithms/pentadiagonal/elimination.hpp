@@ -7,7 +7,8 @@
 // In a block of one row, `last` starts with the unknown before it, and the first equation just says so.
 //
 // A running bound of the pivots' errors would grow without limit on a smoother's matrix. So the matrix is
-// eliminated twice, once with its diagonal changed by a few ε. It may be singular if that moves a pivot.
+// eliminated twice, once with its diagonal changed by a few ε. It may be singular if that moves the
+// determinant. The pivots' moves are summed, since a weak drift spreads that change over many rows.
 #pragma once
 
 #include <bplg/algorithms/banded/first_check.hpp>
@@ -26,7 +27,8 @@ struct PairBlock {
   Two<C> upper;  // of the last row
   C upper2;      // of the row before, whose other entry is zero
   Two<X> t, rhs;
-  Real<C> moved, shrunk;  // the most that a pivot has, relative to itself
+  Real<C> moved;   // the sum of the pivots' relative moves, as far as each exceeds `slight`
+  Real<C> shrunk;  // the most that a pivot has, relative to itself
 };
 
 // One unknown, or a pair of them, from a block's `before` and `last`.
@@ -122,7 +124,7 @@ struct PairElimination : GathersEvidence {
     const SquareFactors<C> pivot(plus_product(left.given.diagonal, upper, right.given.p));
     const SquareFactors<C> other(plus_product(left.changed.diagonal, upper, right.changed.p));
     note_pivots(left, other, pivot);
-    left.moved = larger(left.moved, right.moved);
+    left.moved += right.moved;
     left.shrunk = larger(left.shrunk, right.shrunk);
 
     const Two<X> t = seam.left_last.t = pivot.solve(plus_product(left.rhs, upper, -right.t));
@@ -164,8 +166,8 @@ struct PairElimination : GathersEvidence {
     // own diagonal adds, and as shrunk if it grew by less than half of that.
     const Real<C> share =
         modulus(C(all.given.diagonal.b.b * pivot.inverses.b)) * LaneOf<C>{change<LaneOf<C>>};
-    all.moved = larger(all.moved, share);
-    note_pivot(all, C(other.pivots.b - pivot.pivots.b * (share * LaneOf<C>{0.5})), pivot.inverses.b);
+    all.moved = larger(all.moved, Real<C>(share - LaneOf<C>{slight<LaneOf<C>>}));
+    note_fall(all, C(as<C>(1) - other.pivots.b * pivot.inverses.b + share * LaneOf<C>{0.5}));
     const Two<X> last = pivot.solve(plus_product(all.rhs, upper, -all.t));
     const Two<X> first = plus_product(all.t, all.given.p + all.given.q, last);
     const auto is_free = at_most(all.upper.a) + at_most(all.upper.b) + at_most(all.upper2) == LaneOf<C>{0};
@@ -204,18 +206,22 @@ struct PairElimination : GathersEvidence {
   }
 
   // In a definite matrix or an M-matrix, every pivot grows with the diagonal, and by more than its rounding
-  // error. In others the two eliminations of a singular matrix agree only by chance, which must then be
-  // small.
+  // error. In others the two eliminations of a singular matrix agree only by chance, so every move must be
+  // slight.
   template <class C, class X, class T>
   BPLG_FN Verdict verdict(const PairBlock<C, X>& all, const Evidence<T>& seen, Size length) const {
-    constexpr T chance = sizeof(T) == 4 ? 0x1p-11 : 0x1p-26;
-    return kept_if(seen.is_sound(length) && all.moved < (all.shrunk > 2 * epsilon<T> ? chance : T{0.125}));
+    return kept_if(seen.is_sound(length) && all.moved <= (all.shrunk > 2 * epsilon<T> ? T{0} : T{0.125}));
   }
 
  private:
   // By more than rounding does, so that the pivot of a singular matrix, which is all rounding, surely moves.
   template <class T>
   static constexpr T change = 8 * epsilon<T>;
+
+  // About √ε. Smaller moves are left out, since they would add up in any long system. A singular matrix has
+  // larger ones: even the pivots of (−1, 2, −1) move by √(2 · change).
+  template <class T>
+  static constexpr T slight = sizeof(T) == 4 ? 0x1p-11 : 0x1p-26;
 
   template <class C>
   static BPLG_FN C changed(const C& diagonal) {
@@ -225,7 +231,11 @@ struct PairElimination : GathersEvidence {
   template <class C, class X>
   static BPLG_FN void note_pivot(PairBlock<C, X>& block, const C& changed_pivot, const C& inverse) {
     const C fall = as<C>(1) - changed_pivot * inverse;
-    block.moved = larger(block.moved, at_most(fall));
+    block.moved += larger(Real<C>(at_most(fall) - LaneOf<C>{slight<LaneOf<C>>}), as<Real<C>>(0));
+    note_fall(block, fall);
+  }
+  template <class C, class X>
+  static BPLG_FN void note_fall(PairBlock<C, X>& block, const C& fall) {
     if constexpr (is_complex<C>) {
       block.shrunk = larger(block.shrunk, Real<C>(fall.re + bplg::abs(fall.im) * LaneOf<C>{0.5}));
     } else {

@@ -119,6 +119,25 @@ def test_a_singular_matrix_never_gets_status_0(device, periodic):
             assert_none(names[::3], np.array(alone) == 0, n, dtype, span)
 
 
+@pytest.mark.parametrize("dtype", "fd")
+@pytest.mark.parametrize("n, rate", [(2000, 10), (2000, 40), (20000, 100)])
+def test_a_weak_drift_does_not_hide_that_a_matrix_is_singular(n, rate, dtype):
+    random = np.random.default_rng(3)
+    systems = []
+    for turn in 0, n // 2, n:
+        for _ in range(8):
+            sides = -random.integers(0, 3, (5, n))
+            sides[1] -= rate + (np.arange(n) >= turn)
+            sides[3] -= rate + (np.arange(n) < turn)
+            diagonals = within(sides, n, False)
+            diagonals[2] -= diagonals.sum(0)
+            for each in diagonals, [np.roll(diagonals[4 - k], 2 - k) for k in range(5)]:
+                systems.append([*each, times(each, random.integers(-3, 4, n))])
+    systems = np.array(systems, dtype)
+    assert solve(np.swapaxes(systems, 0, 1))[1].all()
+    assert all(solve(one)[1] for one in systems)
+
+
 def test_a_zero_pivot_is_exchanged():
     x = bplg.solve_pentadiagonal([2, 1], [1, 1, 1], [0, 3, 4, 5], [1, 1, 1], [2, 1], [8, 14, 20, 25])
     assert_close(x, np.array([1.0, 2, 3, 4]))
