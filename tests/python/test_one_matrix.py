@@ -94,15 +94,16 @@ def test_kept_factors_solve_a_regular_matrix_and_know_a_singular_one(device, per
 
 @pytest.mark.parametrize("periodic", [False, True])
 @pytest.mark.parametrize("shape", [(3, 40, 200), (3, 200, 40, 1), (3, 2, 5000)])
-def test_a_right_hand_side_that_fails_changes_no_bit_of_the_others(shape, periodic):
+@pytest.mark.parametrize("dtype, diagonal", [("f", 2.5), ("d", 2.5), ("D", 2.5), ("D", 2.5 + 1j)])
+def test_a_right_hand_side_that_fails_changes_no_bit_of_the_others(shape, periodic, dtype, diagonal):
     axis = 2 if len(shape) == 4 else 1
-    rhs = noise(shape)
-    expected = bplg.solve_tridiagonal(-1, 2.5, -1, rhs, axis=axis, periodic=periodic)
+    rhs = noise(shape, dtype)
+    expected = bplg.solve_tridiagonal(-1, diagonal, -1, rhs, axis=axis, periodic=periodic)
     lines, expected = np.moveaxis(rhs, axis, -1), np.moveaxis(expected, axis, -1)
     spoilt = np.random.default_rng(3).random(lines.shape[:-1]) < 0.01
     lines[spoilt, 1] = np.nan
     status = bplg.solve_tridiagonal(
-        -1, 2.5, -1, rhs, axis=axis, periodic=periodic, out=rhs, return_status=True
+        -1, diagonal, -1, rhs, axis=axis, periodic=periodic, out=rhs, return_status=True
     )[1]
     np.testing.assert_array_equal(status, 3 * spoilt)
     np.testing.assert_array_equal(lines[~spoilt], expected[~spoilt])

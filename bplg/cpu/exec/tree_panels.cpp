@@ -86,15 +86,21 @@ void TreePanelBlocks::hold_shared(Worker& worker, const TreeLine& line) const {
   }
 }
 
-// Gathers an input, or scatters an output, pack after pack. A pack holds neighbouring lines if they are
-// interleaved. Else a lane does, so that dense lines move as one long one. Spare lanes repeat the last line.
-void TreePanelBlocks::move(int k, std::byte* line, Size count, std::byte* scratch) const {
+// A staged pack holds neighbouring lines if they are interleaved. Else a lane does, so that dense lines move
+// as one long one. Spare lanes repeat the last line.
+Size TreePanelBlocks::line_in(Size pack, int lane, Size packs, Size count) const {
+  return std::min(s_.batch.interleaved ? pack * s_.loops.lanes + lane : lane * packs + pack, count - 1);
+}
+
+// Gathers an input, or scatters an output, pack after pack. `kept` chooses lanes of each pack to scatter.
+void TreePanelBlocks::move(int k, std::byte* line, Size count, std::byte* scratch,
+                           const unsigned* kept) const {
   const TreeArray& given = s_.arrays[k];
   const Array& array = arrays_[k];
   const int lanes = s_.loops.lanes;
   const bool by_packs = s_.batch.interleaved;
   const Size packs = round_up(count, panel_lines()) / lanes;
-  const Size together = !by_packs && array.dense && count == packs * lanes ? packs : 1;
+  const Size together = kept == nullptr && !by_packs && array.dense && count == packs * lanes ? packs : 1;
   const auto mover = k < s_.inputs ? given.movers.gather : given.movers.scatter;
   LaneAddresses addresses;
   addresses.step = given.step;
@@ -102,10 +108,14 @@ void TreePanelBlocks::move(int k, std::byte* line, Size count, std::byte* scratc
   addresses.parts = given.parts;
   addresses.shared = array.next == 0;
   for (Size p = 0; p < packs; p += together) {
-    for (int l = 0; l < lanes; ++l)
-      addresses.first[l] = line + std::min(by_packs ? p * lanes + l : l * packs + p, count - 1) * array.next;
+    for (int l = 0; l < lanes; ++l) addresses.first[l] = line + line_in(p, l, packs, count) * array.next;
     addresses.adjacent = by_packs && array.next == given.bytes && (p + 1) * lanes <= count;
-    mover(&addresses, 0, together * array.rows, scratch + array.staged + p * array.rows * array.pack_bytes);
+    std::byte* const staged = scratch + array.staged + p * array.rows * array.pack_bytes;
+    if (kept == nullptr) {
+      mover(&addresses, 0, together * array.rows, staged);
+    } else {
+      given.movers.scatter_some(&addresses, 0, array.rows, staged, kept[p]);
+    }
   }
 }
 
@@ -130,24 +140,44 @@ void TreePanelBlocks::set_codes(const TreeLine& first, Size begin, Size end, int
   }
 }
 
+// Of a staged block in which some lines are pending.
+void TreePanelBlocks::store_kept(const TreePanels& job, const TreeLine& first, Size count) const {
+  const int lanes = s_.loops.lanes;
+  const Size packs = job.count * s_.loops.panel_packs;
+  for (Size p = 0; p < packs; ++p) {
+    if (job.verdicts[p / s_.loops.panel_packs] == PanelVerdict::all_kept_with_0)
+      job.kept[p] = ~0U >> (32 - lanes);
+    for (int l = 0; l < lanes; ++l) {
+      const Size line = line_in(p, l, packs, count);
+      set_codes(first, line, line + 1, (job.kept[p] >> l & 1) != 0 ? 0 : Verdict::pending);
+    }
+  }
+  for (int k = s_.inputs; k < static_cast<int>(arrays_.size()); ++k)
+    move(k, first.arrays[k], count, job.scratch, job.kept);
+}
+
 unsigned long long TreePanelBlocks::run(Worker& worker, const TreeLine& first, Size count,
-                                        const TreeLine& next) const {
+                                        const TreeLine& next, bool staged) const {
   const int arrays = static_cast<int>(arrays_.size());
   const auto is_direct = [](const Array& array) { return array.direct; };
   const bool is_full = count >= panel_lines();
-  const bool by_rows = is_full && std::all_of(arrays_.begin() + s_.inputs, arrays_.end(), is_direct);
+  const bool by_rows =
+      !staged && is_full && std::all_of(arrays_.begin() + s_.inputs, arrays_.end(), is_direct);
   // A verdict that follows the down-sweep would come too late for inputs that have been overwritten.
   const bool waits = worker.in_place && s_.loops.combine != nullptr;
 
   hold_shared(worker, first);
   PanelVerdict verdicts[most_panels];
+  unsigned kept_lanes[most_panels * most_panel_packs];
   TreePanels job;
   job.shared = worker.scratch + shared_staged_;
   job.length = s_.length;
   job.count = divide_up(count, panel_lines());
   job.rows = by_rows && job.count > 1 ? rows_at_a_time : s_.length;
   job.scratch = worker.scratch;
+  job.is_staged = !by_rows;
   job.verdicts = verdicts;
+  job.kept = kept_lanes;
   for (int k = shared_; k < arrays; ++k) {
     const Array& array = arrays_[k];
     const Size step = s_.arrays[k].step;
@@ -166,10 +196,13 @@ unsigned long long TreePanelBlocks::run(Worker& worker, const TreeLine& first, S
   }
   s_.loops.panels(s_.step.object.data(), &job);
 
-  // Staged lines are stored all together or not at all.
-  const auto differs = [&](PanelVerdict verdict) { return verdict != verdicts[0]; };
-  if (!by_rows && std::any_of(verdicts, verdicts + job.count, differs))
-    std::fill_n(verdicts, job.count, PanelVerdict::other);
+  // A staged panel's lines need not be neighbours, so its block is stored as a whole.
+  const auto have = [&](PanelVerdict verdict) { return std::count(verdicts, verdicts + job.count, verdict); };
+  if (!by_rows && have(PanelVerdict::other) > 0) return ~0ULL >> (most_panels - job.count);
+  if (!by_rows && (verdicts[0] == PanelVerdict::some_of_each || have(verdicts[0]) < job.count)) {
+    store_kept(job, first, count);
+    return 0;
+  }
   unsigned long long undone = 0;
   for (Size panel = 0, end = 0; panel < job.count; panel = end) {
     while (end < job.count && verdicts[end] == verdicts[panel]) ++end;
@@ -178,12 +211,21 @@ unsigned long long TreePanelBlocks::run(Worker& worker, const TreeLine& first, S
       for (Size each = panel; each < end; ++each) undone |= 1ULL << each;
       continue;
     }
+    if (verdicts[panel] == PanelVerdict::some_of_each) continue;
     const bool kept = verdicts[panel] == PanelVerdict::all_kept_with_0;
     set_codes(first, from, to, kept ? 0 : Verdict::pending);
     for (int k = s_.inputs; kept && k < arrays; ++k) {
       if (!by_rows) move(k, first.arrays[k], count, worker.scratch);
       if (by_rows && waits) copy_rows(k, first.arrays[k], from, to, worker.scratch);
     }
+  }
+  // The scratch memory is free again, to stage the panels of which only some lines may be stored.
+  for (Size panel = 0; panel < job.count; ++panel) {
+    if (verdicts[panel] != PanelVerdict::some_of_each) continue;
+    TreeLine line = first;
+    for (int k = shared_; k < arrays + int{s_.has_codes}; ++k)
+      line.arrays[k] += panel * panel_lines() * s_.batch.axes.front().strides[k];
+    undone |= run(worker, line, panel_lines(), next, true) << panel;
   }
   return undone;
 }

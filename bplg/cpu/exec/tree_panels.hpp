@@ -1,8 +1,9 @@
 // Takes many lines through a Tree in sequence, by the loop of kernels/tree_panel_loop.hpp.
 //
 // A block is the lines of one call of that loop: neighbours along the first axis of the batch, which share
-// the operator's first inputs. An array whose lines are not side by side is staged in packs. Lines whose
-// verdicts are mixed are left to the general loops, which do the same arithmetic.
+// the operator's first inputs. An array whose lines are not side by side is staged in packs. A panel with a
+// verdict other than "kept with 0" or "pending" is left to the general loops. A compiler may fuse other
+// products in those, so a pending line alone never sends its neighbours there.
 #pragma once
 
 #include <bplg/cpu/exec/tree_group.hpp>
@@ -30,8 +31,10 @@ class TreePanelBlocks {
   };
 
   // Takes `count` lines from `first`: whole panels, or less than one. It may prefetch those from `next`.
+  // `staged` keeps it from writing outputs where they lie.
   // Returns a bit for each panel's worth of lines that it has left undone, with their inputs intact.
-  unsigned long long run(Worker& worker, const TreeLine& first, Size count, const TreeLine& next) const;
+  unsigned long long run(Worker& worker, const TreeLine& first, Size count, const TreeLine& next,
+                         bool staged = false) const;
 
  private:
   explicit TreePanelBlocks(const TreeSchedule& schedule);
@@ -47,7 +50,9 @@ class TreePanelBlocks {
   };
 
   void hold_shared(Worker& worker, const TreeLine& line) const;
-  void move(int k, std::byte* line, Size count, std::byte* scratch) const;
+  Size line_in(Size pack, int lane, Size packs, Size count) const;
+  void move(int k, std::byte* line, Size count, std::byte* scratch, const unsigned* kept = nullptr) const;
+  void store_kept(const TreePanels& job, const TreeLine& first, Size count) const;
   void copy_rows(int k, std::byte* line, Size begin, Size end, const std::byte* scratch) const;
   void set_codes(const TreeLine& first, Size begin, Size end, int code) const;
 

@@ -32,7 +32,9 @@ struct TreeStrip {
 };
 
 // What became of a panel's lines. If its operator checks, they have been stored whatever the verdicts.
-enum class PanelVerdict : char { all_kept_with_0, all_pending, other };
+enum class PanelVerdict : char { all_kept_with_0, all_pending, some_of_each, other };
+
+inline constexpr int most_panel_packs = 4;
 
 // Some panels side by side: see tree_panel_loop.hpp.
 struct TreePanels {
@@ -48,7 +50,9 @@ struct TreePanels {
   Size length, count;
   Size rows;           // that one panel takes before the next has its turn
   std::byte* scratch;  // for each pack: a summary, a context, an accumulator and the factors
+  bool is_staged;      // the outputs are, so those of a panel may be stored though some lines are pending
   PanelVerdict* verdicts;
+  unsigned* kept;  // for each pack of a panel with some of each, a bit for each lane that is kept
 };
 
 // The first argument of each loop is the operator, and those that it has no use for are null. An unfold

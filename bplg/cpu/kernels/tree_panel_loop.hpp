@@ -26,7 +26,7 @@ class PanelLoop {
 
  public:
   // They leave a quarter of the registers for the rest.
-  static constexpr int packs = 16 * live_values <= 3 * Registers  ? 4
+  static constexpr int packs = 16 * live_values <= 3 * Registers  ? most_panel_packs
                                : 8 * live_values <= 3 * Registers ? 2
                                                                   : 1;
 
@@ -65,7 +65,7 @@ class PanelLoop {
     for (Size begin = (length - 1) / rows * rows; begin >= 0; begin -= rows) {
       const Size end = std::min(begin + rows, length);
       for (Size panel = 0; panel < count; ++panel) {
-        if (!T::checks && job.verdicts[panel] != PanelVerdict::all_kept_with_0) continue;
+        if (!T::checks && !is_stored(job, job.verdicts[panel])) continue;
         const Cursor at(job, panel);
         State* const own = states + panel * packs;
         const auto* const factors = all_factors + (begin * count + panel * (end - begin) - begin) * packs;
@@ -192,17 +192,27 @@ class PanelLoop {
     TreePanels::Array arrays_[varying + outputs];
   };
 
+  static BPLG_FN bool is_stored(const TreePanels& job, PanelVerdict verdict) {
+    return verdict == PanelVerdict::all_kept_with_0 ||
+           (job.is_staged && verdict == PanelVerdict::some_of_each);
+  }
+
   static BPLG_FN void judge(const Op& op, const TreePanels& job, const State* states) {
     for (Size panel = 0; panel < job.count; ++panel, states += packs) {
-      bool all_kept = true, all_pending = true;
+      bool all_kept = true, all_pending = true, each_is_either = true;
+      unsigned* const kept = job.kept + panel * packs;
+      std::fill_n(kept, packs, 0U);
       if constexpr (T::checks) {
         for (int line = 0; line < packs * W; ++line) {
           const State& state = states[line / W];
           const Verdict verdict = Scalar::verdict(
               op, lane_of<typename Scalar::Summary>(bytes_at(state.summary), W, line % W),
               lane_of<typename Scalar::Accumulator>(bytes_at(state.accumulator), W, line % W), job.length);
-          all_kept &= verdict.kept && verdict.code == 0;
+          const bool is_kept = verdict.kept && verdict.code == 0;
+          all_kept &= is_kept;
           all_pending &= verdict.code == Verdict::pending;
+          each_is_either &= is_kept || verdict.code == Verdict::pending;
+          kept[line / W] |= unsigned{is_kept} << line % W;
         }
       } else if constexpr (T::judges) {
         auto in_every = op.accepts(states[0].summary, job.length);
@@ -213,11 +223,17 @@ class PanelLoop {
           in_some = in_some || accepted;
         }
         all_kept = detail::all(in_every);
-        all_pending = !all_kept && !valid<DeclaredLastTry, Op> && !detail::any(in_some);
+        each_is_either = !valid<DeclaredLastTry, Op>;
+        all_pending = !all_kept && each_is_either && !detail::any(in_some);
+        for (int p = 0; p < packs && !all_kept && !all_pending; ++p) {
+          const Mask<4, W> accepted = op.accepts(states[p].summary, job.length);
+          for (int lane = 0; lane < W; ++lane) kept[p] |= unsigned{accepted[lane]} << lane;
+        }
       }
-      job.verdicts[panel] = all_kept      ? PanelVerdict::all_kept_with_0
-                            : all_pending ? PanelVerdict::all_pending
-                                          : PanelVerdict::other;
+      job.verdicts[panel] = all_kept         ? PanelVerdict::all_kept_with_0
+                            : all_pending    ? PanelVerdict::all_pending
+                            : each_is_either ? PanelVerdict::some_of_each
+                                             : PanelVerdict::other;
     }
   }
 };
