@@ -103,12 +103,13 @@ BPLG_FN Ramp<W, S> operator-(const Ramp<W, S>& a, const Ramp<W, S>& b) {
 // Against a scalar, a ramp compares its offsets with the lane where it reaches that scalar: in 32 bits,
 // since all lanes outside the pack are alike.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
-#define BPLG_RAMP_COMPARISON(op)                                                 \
-  template <int W, bool S, class I, class = If<is_integer<I>>>                   \
-  BPLG_FN Mask<4, W> operator op(const Ramp<W, S>& a, const I& b) {              \
-    if (a.step != 1) return Pack<Size, W>(a) op Pack<Size, W>(b);                \
-    const Size lane = static_cast<Size>(b) - a.base;                             \
-    return a.offsets() op static_cast<int>(lane < 0 ? -1 : lane > W ? W : lane); \
+#define BPLG_RAMP_COMPARISON(op)                                                                \
+  template <int W, bool S, class I, class = If<is_integer<I>>>                                  \
+  BPLG_FN Mask<4, W> operator op(const Ramp<W, S>& a, const I& b) {                             \
+    if (a.step != 1 && a.step != -1) return Pack<Size, W>(a) op Pack<Size, W>(b);               \
+    const Size gap = static_cast<Size>(b) - a.base;                                             \
+    if (a.step < 0) return -a.offsets() op static_cast<int>(gap > 0 ? 1 : gap < -W ? -W : gap); \
+    return a.offsets() op static_cast<int>(gap < 0 ? -1 : gap > W ? W : gap);                   \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -1,5 +1,6 @@
 // Operators that hash every value and position they see, against each network's definition. One wrong index,
 // weight or neighbour anywhere changes the result.
+#define BPLG_EMULATE_SOME_AVX512
 #include <bplg/operator.hpp>
 #include <bplg/plan/make_step.hpp>
 #include <bplg/plan/planner.hpp>

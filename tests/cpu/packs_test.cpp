@@ -1,4 +1,5 @@
 // Each lane of a pack must behave as the scalar does, in every instruction set.
+#define BPLG_EMULATE_SOME_AVX512
 #include <bplg/operator.hpp>
 #include "tests/cpu/sets.hpp"
 

@@ -1,4 +1,5 @@
 // The Tree network, through a pipeline that is built at run time.
+#define BPLG_EMULATE_SOME_AVX512
 #include <bplg/planner.hpp>
 
 #include <numeric>

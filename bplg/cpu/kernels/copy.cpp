@@ -71,7 +71,12 @@ struct Transposition {
     const std::byte* const from = copy.from.data + row * Each + line * copy.from.tile;
     std::byte* const to = copy.to.data + row * copy.to.row + line * Each;
     Pack<T, lanes> x[Side];
-    if constexpr (Each == 16) {
+    if constexpr (Each == 16 && Side == 4) {
+      BPLG_UNROLL
+      for (int i = 0; i < Side; i += 2)
+        load_chunk_pairs(x[i], x[i + 1],
+                         [&](int c) BPLG_INLINE { return from + i * Each + c * copy.from.tile; });
+    } else if constexpr (Each == 16) {
       BPLG_UNROLL
       for (int i = 0; i < Side; ++i) x[i] = load_chunks<T, lanes>(from + i * Each, copy.from.tile);
     } else {
@@ -89,7 +94,10 @@ void copy_sized(Isa isa, const Copy& copy) {
   const Size shorter_bytes = std::min(copy.rows, copy.lines) * Bytes;
   if ((!rows_to_lines && !lines_to_rows) || shorter_bytes < 16) return copy_singly<Bytes>(copy);
   const Copy oriented = rows_to_lines ? copy : copy.flipped();
-  // Memory bounds a transposition, so wider registers than AVX2's gain nothing.
+  if constexpr (builds_avx512) {
+    if (isa == Isa::avx512 && shorter_bytes >= 64)
+      return Target<Isa::avx512>::run<Transposition<Bytes>>(&oriented);
+  }
   if constexpr (has_wide_sets) {
     if (isa != Isa::baseline && shorter_bytes >= 32)
       return Target<Isa::avx2>::run<Transposition<Bytes>>(&oriented);

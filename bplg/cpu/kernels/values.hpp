@@ -6,7 +6,7 @@
 
 #include <bplg/core/lanes.hpp>
 #include <bplg/cpu/kernels/loops.hpp>
-#include <bplg/cpu/simd/transpose.hpp>
+#include <bplg/cpu/simd/records.hpp>
 
 namespace bplg::detail::cpu {
 
@@ -57,11 +57,18 @@ BPLG_FN const std::byte* bytes_at(const T& value) {
   return reinterpret_cast<const std::byte*>(&value);
 }
 
-// Hides where a pointer came from. A compiler would otherwise keep a counter for each address that a node
-// derives from it, and spill them all.
+// Hides where a pointer or an index came from. A compiler would otherwise keep a counter for each address
+// that a node derives from it, and spill them all.
 template <class T>
-BPLG_FN T* opaque(T* pointer) {
-  asm("" : "+r"(pointer));
+BPLG_FN T opaque(T value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
+// The same anew in each round of a loop, so that what it points to is loaded where it is used.
+template <class T>
+BPLG_FN T* unhoisted(T* pointer) {
+  asm volatile("" : "+r"(pointer));
   return pointer;
 }
 
@@ -203,6 +210,11 @@ class Rows {
   BPLG_FN void advance(Size rows) { first_ = opaque(first_ + rows * next_); }
   BPLG_FN void next_tile() { first_ = opaque(first_ + tile_); }
 
+  BPLG_FN const std::byte* address(Size row) const { return first_ + row * row_; }
+
+  // Moves on by so many of the rows that it keeps.
+  BPLG_FN void skip(Size rows) { first_ = opaque(first_ + rows * row_); }
+
  private:
   std::byte* first_;
   Size row_, next_, tile_;
@@ -214,6 +226,7 @@ struct NoRows {
   BPLG_FN void keep_every(Size /*step*/) {}
   BPLG_FN void advance(Size /*rows*/) {}
   BPLG_FN void next_tile() {}
+  BPLG_FN void skip(Size /*rows*/) {}
 };
 
 template <class First, class... Rest, int W, bool Dense>
@@ -275,6 +288,11 @@ class Rows<Tuple<First, Rest...>, W, Dense> {
   BPLG_FN void next_tile() {
     first_.next_tile();
     rest_.next_tile();
+  }
+
+  BPLG_FN void skip(Size rows) {
+    first_.skip(rows);
+    rest_.skip(rows);
   }
 
  private:

@@ -1,11 +1,7 @@
-// Between memory, where each lane's F scalars lie side by side, and F packs.
+// Transposes of packs, in registers and on their way to or from memory.
 //
-// Shuffles are cheap only within the 16-byte chunks of a register. So the chunks cross over on their way to
-// or from memory, where that is nearly free, and small transpositions within chunks do the rest:
-//
-//   memory   a0 b0 a1 b1 | a2 b2 a3 b3 | a4 b4 a5 b5 | a6 b6 a7 b7
-//   loaded   a0 b0 a1 b1 | a4 b4 a5 b5       a2 b2 a3 b3 | a6 b6 a7 b7
-//   packs    a0 a1 a2 a3 | a4 a5 a6 a7       b0 b1 b2 b3 | b4 b5 b6 b7
+// Shuffles are cheap only within the 16-byte chunks of a register. So the chunks cross over as they are
+// loaded or stored, and small transpositions within chunks do the rest.
 //
 // Only bits move, so float and double stand for every type of their size. No pack here may be wider than a
 // register of the loop that it is inlined into.
@@ -25,27 +21,44 @@ namespace bplg::detail::cpu {
 #define BPLG_AVX_BY_HAND 0
 #endif
 
+// A file that compiles AVX-512's packs for AVX2, as tests do, must define one of these two.
+#if BPLG_AVX_BY_HAND && !defined(BPLG_EMULATE_AVX512) && !defined(BPLG_EMULATE_SOME_AVX512)
+#define BPLG_AVX512_BY_HAND 1
+#else
+#define BPLG_AVX512_BY_HAND 0
+#endif
+
 struct __attribute__((may_alias)) Chunk {
   std::byte bytes[16];
 };
+struct __attribute__((may_alias)) TwoChunks {
+  std::byte bytes[32];
+};
 
-// Chunk c comes from from + c · step.
-template <class T, int W>
-BPLG_FN Pack<T, W> load_chunks(const std::byte* from, Size step) {
+// Chunk c comes from chunk(First + c).
+template <class T, int W, int First = 0, class Where>
+BPLG_FN Pack<T, W> load_chunks(const Where& chunk) {
   constexpr int chunks = sizeof(T) * W / 16;
   if constexpr (chunks == 1) {
-    return Pack<T, W>::load(from);
+    return Pack<T, W>::load(chunk(First));
 #if BPLG_AVX_BY_HAND
   } else if constexpr (chunks == 2) {
     typename Pack<T, W>::Vector both;
     asm("vmovups %1, %x0\n\tvinsertf128 $1, %2, %0, %0"
         : "=x"(both)
-        : "m"(*reinterpret_cast<const Chunk*>(from)), "m"(*reinterpret_cast<const Chunk*>(from + step)));
+        : "m"(*reinterpret_cast<const Chunk*>(chunk(First))),
+          "m"(*reinterpret_cast<const Chunk*>(chunk(First + 1))));
     return {FromVector{}, both};
 #endif
   } else {
-    return join(load_chunks<T, W / 2>(from, step), load_chunks<T, W / 2>(from + chunks / 2 * step, step));
+    return join(load_chunks<T, W / 2, First>(chunk), load_chunks<T, W / 2, First + chunks / 2>(chunk));
   }
+}
+
+// Chunk c comes from from + c · step.
+template <class T, int W>
+BPLG_FN Pack<T, W> load_chunks(const std::byte* from, Size step) {
+  return load_chunks<T, W>([&](int c) BPLG_INLINE { return from + c * step; });
 }
 
 template <class T, int W>
@@ -65,18 +78,73 @@ BPLG_FN void store_chunks(const Pack<T, W>& x, std::byte* to, Size step) {
   }
 }
 
+// The even or the odd chunks of two packs, whose chunks have `Width` lanes.
+template <int Width, int Parity>
+struct EveryOtherChunk {
+  static constexpr int lane(int l) { return (l / Width * 2 + Parity) * Width + l % Width; }
+};
+
+// The inverse, for packs of four chunks: one half of the chunks.
+template <int W, int Half>
+struct ChunksInTurn {
+  static constexpr int lane(int l) {
+    const int chunk = l / (W / 4);
+    return chunk % 2 * W + (2 * Half + chunk / 2) * (W / 4) + l % (W / 4);
+  }
+};
+
+template <class T, int W>
+BPLG_FN Pack<T, W> load_halves(const std::byte* low, const std::byte* high) {
+#if BPLG_AVX512_BY_HAND
+  typename Pack<T, W>::Vector both;
+  asm("vmovups %1, %t0\n\tvinsertf64x4 $1, %2, %0, %0"
+      : "=v"(both)
+      : "m"(*reinterpret_cast<const TwoChunks*>(low)), "m"(*reinterpret_cast<const TwoChunks*>(high)));
+  return {FromVector{}, both};
+#else
+  return join(Pack<T, W / 2>::load(low), Pack<T, W / 2>::load(high));
+#endif
+}
+
+template <class T, int W>
+BPLG_FN void store_halves(const Pack<T, W>& x, std::byte* low, std::byte* high) {
+#if BPLG_AVX512_BY_HAND
+  asm("vmovups %t2, %0\n\tvextractf64x4 $1, %2, %1"
+      : "=m"(*reinterpret_cast<TwoChunks*>(low)), "=m"(*reinterpret_cast<TwoChunks*>(high))
+      : "v"(x.v));
+#else
+  half_of<0>(x).store(low);
+  half_of<1>(x).store(high);
+#endif
+}
+
+// Each chunk and the one after it. Packs of 64 bytes then need half as many loads.
+template <class T, int W, class Where>
+BPLG_FN void load_chunk_pairs(Pack<T, W>& first, Pack<T, W>& second, const Where& chunk) {
+  const Pack<T, W> a = load_halves<T, W>(chunk(0), chunk(1));
+  const Pack<T, W> b = load_halves<T, W>(chunk(2), chunk(3));
+  first = shuffle<EveryOtherChunk<W / 4, 0>>(a, b, IndicesTo<W>{});
+  second = shuffle<EveryOtherChunk<W / 4, 1>>(a, b, IndicesTo<W>{});
+}
+
+template <class T, int W>
+BPLG_FN void store_chunk_pairs(const Pack<T, W>& first, const Pack<T, W>& second, std::byte* to, Size step) {
+  store_halves(shuffle<ChunksInTurn<W, 0>>(first, second, IndicesTo<W>{}), to, to + step);
+  store_halves(shuffle<ChunksInTurn<W, 1>>(first, second, IndicesTo<W>{}), to + 2 * step, to + 3 * step);
+}
+
 // One scalar from memory, in every lane.
 template <class T, int W>
 BPLG_FN Pack<T, W> load_repeated(const std::byte* from) {
   typedef T Scalar __attribute__((may_alias));  // NOLINT(modernize-use-using)
   const Scalar& scalar = *reinterpret_cast<const Scalar*>(from);
 #if BPLG_AVX_BY_HAND
-  if constexpr (sizeof(T) * W == 32) {
+  if constexpr (sizeof(T) * W == 32 || (sizeof(T) * W == 64 && BPLG_AVX512_BY_HAND)) {
     typename Pack<T, W>::Vector all;
     if constexpr (sizeof(T) == 4) {
-      asm("vbroadcastss %1, %0" : "=x"(all) : "m"(scalar));
+      asm("vbroadcastss %1, %0" : "=v"(all) : "m"(scalar));
     } else {
-      asm("vbroadcastsd %1, %0" : "=x"(all) : "m"(scalar));
+      asm("vbroadcastsd %1, %0" : "=v"(all) : "m"(scalar));
     }
     return {FromVector{}, all};
   }
@@ -118,20 +186,61 @@ BPLG_FN void transpose_chunks(Pack<T, W> (&x)[4]) {
   x[3] = in_chunks<2, 3, 6, 7>(high01, high23);
 }
 
-// Lane l of x[f] is scalar f at from + lane_order(l) · step.
-template <bool Swapped = false, class T, int W, int F>
-BPLG_FN void load_transposed(Pack<T, W> (&x)[F], const std::byte* from, Size step) {
+// Lane l of x[f] trades places with lane f of x[l].
+template <class T, int W>
+BPLG_FN void transpose(Pack<T, W> (&x)[W]) {
+  constexpr int width = 16 / sizeof(T);
+  BPLG_UNROLL
+  for (int first = 0; first < W; first += width) {
+    Pack<T, W> square[width];
+    BPLG_UNROLL
+    for (int l = 0; l < width; ++l) square[l] = x[first + l];
+    transpose_chunks(square);
+    BPLG_UNROLL
+    for (int l = 0; l < width; ++l) x[first + l] = square[l];
+  }
+  BPLG_UNROLL
+  for (int done = width; done < W; done *= 2) {
+    Pack<T, W> next[W];
+    BPLG_UNROLL
+    for (int i = 0; i < W / 2; ++i) {
+      const int a = i / width * 2 * width + i % width;
+      next[i] = shuffle<EveryOtherChunk<width, 0>>(x[a], x[a + width], IndicesTo<W>{});
+      next[i + W / 2] = shuffle<EveryOtherChunk<width, 1>>(x[a], x[a + width], IndicesTo<W>{});
+    }
+    BPLG_UNROLL
+    for (int i = 0; i < W; ++i) x[i] = next[i];
+  }
+}
+
+// Lane l of x[f] is scalar f at row(lane_order(l)).
+template <bool Swapped = false, class T, int W, int F, class Where>
+BPLG_FN void load_transposed(Pack<T, W> (&x)[F], const Where& row) {
   using Order = LaneOrder<W, Swapped>;
   constexpr int width = 16 / sizeof(T);
+  [[maybe_unused]] const auto chunks = [&](int l, int f) BPLG_INLINE {
+    return [&row, l, f](int c) BPLG_INLINE { return row(Order::lane(l + c * width)) + f * sizeof(T); };
+  };
   if constexpr (F >= width && W % width == 0) {
+    constexpr int paired = sizeof(T) * W == 64 ? F / (2 * width) * (2 * width) : 0;
+    if constexpr (paired > 0) {
+      BPLG_UNROLL
+      for (int f = 0; f < paired; f += 2 * width) {
+        Pack<T, W> squares[2][width];
+        BPLG_UNROLL
+        for (int l = 0; l < width; ++l) load_chunk_pairs(squares[0][l], squares[1][l], chunks(l, f));
+        transpose_chunks(squares[0]);
+        transpose_chunks(squares[1]);
+        BPLG_UNROLL
+        for (int l = 0; l < 2 * width; ++l) x[f + l] = squares[l / width][l % width];
+      }
+    }
     BPLG_UNROLL
-    for (int next = 0; next < F; next += width) {
+    for (int next = paired; next < F; next += width) {
       const int f = next < F - width ? next : F - width;
       Pack<T, W> square[width];
       BPLG_UNROLL
-      for (int l = 0; l < width; ++l)
-        square[l] =
-            load_chunks<T, W>(from + Order::lane(l) * step + f * sizeof(T), Order::lane(width) * step);
+      for (int l = 0; l < width; ++l) square[l] = load_chunks<T, W>(chunks(l, f));
       transpose_chunks(square);
       BPLG_UNROLL
       for (int l = 0; l < width; ++l) x[f + l] = square[l];
@@ -141,11 +250,17 @@ BPLG_FN void load_transposed(Pack<T, W> (&x)[F], const std::byte* from, Size ste
     for (int l = 0; l < W; ++l) {
       BPLG_UNROLL
       for (int f = 0; f < F; ++f)
-        __builtin_memcpy(&scalars[f][l], from + Order::lane(l) * step + f * sizeof(T), sizeof(T));
+        __builtin_memcpy(&scalars[f][l], row(Order::lane(l)) + f * sizeof(T), sizeof(T));
     }
     BPLG_UNROLL
     for (int f = 0; f < F; ++f) x[f] = Pack<T, W>::load(scalars[f]);
   }
+}
+
+// The rows are `step` apart.
+template <bool Swapped = false, class T, int W, int F>
+BPLG_FN void load_transposed(Pack<T, W> (&x)[F], const std::byte* from, Size step) {
+  load_transposed<Swapped>(x, [&](int l) BPLG_INLINE { return from + l * step; });
 }
 
 template <bool Swapped = false, class T, int W, int F>
@@ -153,8 +268,22 @@ BPLG_FN void store_transposed(const Pack<T, W> (&x)[F], std::byte* to, Size step
   using Order = LaneOrder<W, Swapped>;
   constexpr int width = 16 / sizeof(T);
   if constexpr (F >= width && W % width == 0) {
+    constexpr int paired = sizeof(T) * W == 64 ? F / (2 * width) * (2 * width) : 0;
+    if constexpr (paired > 0) {
+      BPLG_UNROLL
+      for (int f = 0; f < paired; f += 2 * width) {
+        Pack<T, W> squares[2][width];
+        BPLG_UNROLL
+        for (int l = 0; l < 2 * width; ++l) squares[l / width][l % width] = x[f + l];
+        transpose_chunks(squares[0]);
+        transpose_chunks(squares[1]);
+        BPLG_UNROLL
+        for (int l = 0; l < width; ++l)
+          store_chunk_pairs(squares[0][l], squares[1][l], to + l * step + f * sizeof(T), width * step);
+      }
+    }
     BPLG_UNROLL
-    for (int next = 0; next < F; next += width) {
+    for (int next = paired; next < F; next += width) {
       const int f = next < F - width ? next : F - width;
       Pack<T, W> square[width];
       BPLG_UNROLL
@@ -173,123 +302,6 @@ BPLG_FN void store_transposed(const Pack<T, W> (&x)[F], std::byte* to, Size step
       for (int f = 0; f < F; ++f)
         __builtin_memcpy(to + Order::lane(l) * step + f * sizeof(T), &scalars[f][l], sizeof(T));
     }
-  }
-}
-
-// How the lanes of packs follow W adjacent records: upwards from the first or downwards, and in order or
-// swapped. With swapped lanes, pairs in 32-byte packs need no chunk to cross.
-template <int Direction, bool Swapped>
-struct Walk {
-  static constexpr int direction = Direction;
-  static constexpr bool swapped = Swapped;
-
-  // A lane's record, counting from the lowest in memory. It is its own inverse.
-  static constexpr int record(int lane, int lanes) {
-    const int position = lane_order(lane, lanes, Swapped);
-    return Direction > 0 ? position : lanes - 1 - position;
-  }
-};
-
-// Field `Field` of W records of F fields.
-template <int W, int F, int Field, class Way>
-struct Unzipping {
-  static constexpr int lane(int l) { return Way::record(l, W) * F + Field; }
-};
-
-// The inverse for two fields: one half of the records.
-template <int W, int Half, class Way>
-struct Zipping {
-  static constexpr int lane(int l) { return l % 2 * W + Way::record(Half * W / 2 + l / 2, W); }
-};
-
-template <int W>
-struct ReversingPairs {
-  static constexpr int lane(int l) { return W - 2 - l / 2 * 2 + l % 2; }
-};
-
-template <class Way, class T, int W>
-BPLG_FN Pack<T, W> pairs_in_order(const Pack<T, W>& x) {
-  if constexpr (Way::direction > 0) {
-    return x;
-  } else if constexpr (sizeof(T) == 4) {
-    const auto pairs = reinterpret<Pack<double, W / 2>>(x);
-    return reinterpret<Pack<T, W>>(
-        shuffle<Unzipping<W / 2, 1, 0, Walk<-1, false>>>(pairs, pairs, IndicesTo<W / 2>{}));
-  } else {
-    return shuffle<ReversingPairs<W>>(x, x, IndicesTo<W>{});
-  }
-}
-
-// Lane l of x has the record of F scalars at first + direction · lane_order(l) · F · sizeof(T).
-template <class Way, class T, int W, int F>
-BPLG_FN void load_records(Pack<T, W> (&x)[F], const std::byte* first) {
-  using P = Pack<T, W>;
-  constexpr int direction = Way::direction;
-  constexpr Size record = F * sizeof(T);
-  [[maybe_unused]] const std::byte* const lowest = direction > 0 ? first : first - (W - 1) * record;
-  if constexpr (F == 1) {
-    x[0] = P::load(lowest);
-    x[0] = shuffle<Unzipping<W, 1, 0, Way>>(x[0], x[0], IndicesTo<W>{});
-  } else if constexpr (F == 2 && sizeof(P) != 32) {
-    // Only AVX2 lacks a shuffle of any lanes from two registers.
-    const P low = P::load(lowest);
-    const P high = P::load(lowest + sizeof(P));
-    x[0] = shuffle<Unzipping<W, 2, 0, Way>>(low, high, IndicesTo<W>{});
-    x[1] = shuffle<Unzipping<W, 2, 1, Way>>(low, high, IndicesTo<W>{});
-  } else if constexpr (F == 2 && Way::swapped) {
-    const P near = pairs_in_order<Way>(P::load(lowest + (direction > 0 ? 0 : sizeof(P))));
-    const P far = pairs_in_order<Way>(P::load(lowest + (direction > 0 ? sizeof(P) : 0)));
-    if constexpr (W == 8) {
-      x[0] = in_chunks<0, 2, 4, 6>(near, far);
-      x[1] = in_chunks<1, 3, 5, 7>(near, far);
-    } else {
-      x[0] = in_chunks<0, 2>(near, far);
-      x[1] = in_chunks<1, 3>(near, far);
-    }
-  } else if constexpr (record == 8) {
-    constexpr int near = direction > 0 ? 0 : 2;  // the lane of a chunk's first record
-    constexpr int far = 2 - near;
-    const std::byte* const chunk = first - near * sizeof(T);
-    const P a = load_chunks<T, W>(chunk, direction * 32);
-    const P b = load_chunks<T, W>(chunk + direction * 16, direction * 32);
-    x[0] = in_chunks<near, far, near + 4, far + 4>(a, b);
-    x[1] = in_chunks<near + 1, far + 1, near + 5, far + 5>(a, b);
-  } else {
-    load_transposed<Way::swapped>(x, first, direction * record);
-  }
-}
-
-template <class Way, class T, int W, int F>
-BPLG_FN void store_records(const Pack<T, W> (&x)[F], std::byte* first) {
-  using P = Pack<T, W>;
-  constexpr int direction = Way::direction;
-  constexpr Size record = F * sizeof(T);
-  [[maybe_unused]] std::byte* const lowest = direction > 0 ? first : first - (W - 1) * record;
-  if constexpr (F == 1) {
-    shuffle<Unzipping<W, 1, 0, Way>>(x[0], x[0], IndicesTo<W>{}).store(lowest);
-  } else if constexpr (F == 2 && sizeof(P) != 32) {
-    shuffle<Zipping<W, 0, Way>>(x[0], x[1], IndicesTo<W>{}).store(lowest);
-    shuffle<Zipping<W, 1, Way>>(x[0], x[1], IndicesTo<W>{}).store(lowest + sizeof(P));
-  } else if constexpr (F == 2 && Way::swapped) {
-    std::byte* const near = lowest + (direction > 0 ? 0 : sizeof(P));
-    std::byte* const far = lowest + (direction > 0 ? sizeof(P) : 0);
-    if constexpr (W == 8) {
-      pairs_in_order<Way>(in_chunks<0, 4, 1, 5>(x[0], x[1])).store(near);
-      pairs_in_order<Way>(in_chunks<2, 6, 3, 7>(x[0], x[1])).store(far);
-    } else {
-      pairs_in_order<Way>(in_chunks<0, 2>(x[0], x[1])).store(near);
-      pairs_in_order<Way>(in_chunks<1, 3>(x[0], x[1])).store(far);
-    }
-  } else if constexpr (record == 8 && direction > 0) {
-    store_chunks(in_chunks<0, 4, 1, 5>(x[0], x[1]), first, 32);
-    store_chunks(in_chunks<2, 6, 3, 7>(x[0], x[1]), first + 16, 32);
-  } else if constexpr (record == 8) {
-    const P a = in_chunks<0, 4, 1, 5>(x[0], x[1]);
-    const P b = in_chunks<2, 6, 3, 7>(x[0], x[1]);
-    store_chunks(in_chunks<2, 3, 0, 1>(a, a), lowest + 48, -32);
-    store_chunks(in_chunks<2, 3, 0, 1>(b, b), lowest + 32, -32);
-  } else {
-    store_transposed<Way::swapped>(x, first, direction * record);
   }
 }
 
