@@ -1,17 +1,18 @@
-// Roots of unity, e^(−2πi k / n), correct to the last bit of a double or very nearly.
+// Roots of unity, e^(−2πi k / n), within 6e-17 in each part: half the last bit of a number near 1, or very
+// nearly.
 #pragma once
 
 #include <bplg/operator.hpp>
 
 namespace bplg::detail {
 
-// On the host, in extended precision, for any k and 0 < n < 2^60.
-Complex<double> root_of_unity(Size k, Size n);
+// On the host, for any k and 0 < n < 2^60.
+Complex<double> root_of_unity(Size k, Size n, double scale = 1);
 
 template <class T>
 Complex<T> root(Size k, Size n, double scale = 1) {
-  const Complex<double> w = root_of_unity(k, n);
-  return {static_cast<T>(w.re * scale), static_cast<T>(w.im * scale)};
+  const auto [re, im] = root_of_unity(k, n, scale);
+  return {static_cast<T>(re), static_cast<T>(im)};
 }
 
 // An angle of k / n turns, as a whole number of quarter turns and a rest of part / (4 n) turns, at most an
@@ -21,7 +22,8 @@ struct ReducedAngle {
   Size part;
 
   BPLG_FN constexpr ReducedAngle(Size k, Size n)
-      : quarters(static_cast<int>((8 * k + n) / (2 * n))), part(4 * k - quarters * n) {}
+      : quarters(int{8 * k >= n} + int{8 * k >= 3 * n} + int{8 * k >= 5 * n} + int{8 * k >= 7 * n}),
+        part(4 * k - quarters * n) {}
 
   // The root, from the cosine and sine of the rest.
   BPLG_FN constexpr Complex<double> root(double c, double s) const {

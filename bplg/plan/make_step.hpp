@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bplg/core/error.hpp>
+#include <bplg/core/immortal.hpp>
 #include <bplg/cpu/kernels/kernels.hpp>
 #include <bplg/cpu/kernels/tree_loops.hpp>
 #include <bplg/ir/step.hpp>
@@ -15,6 +16,15 @@
 namespace bplg::detail {
 
 std::string demangle(const std::type_info& type);
+
+// Demangling is slow, and would be much of the time to plan a short transform.
+template <class T>
+const std::string& spelling_of() {
+  struct Spelling {
+    std::string text = demangle(typeid(T));
+  };
+  return immortal<Spelling>().text;
+}
 
 // "a::b::Name<float>" gives "Name".
 std::string unqualified(const std::string& spelling);
@@ -33,7 +43,7 @@ std::vector<ElementType> arrays_for(List<T...> /*members*/) {
 template <class T>
 ValueType value_type() {
   static_assert(std::is_trivially_copyable_v<T>, "bplg: states and values must be trivially copyable");
-  return {demangle(typeid(T)), static_cast<int>(sizeof(T)), arrays_for(typename Members<T>::Types{})};
+  return {spelling_of<T>(), static_cast<int>(sizeof(T)), arrays_for(typename Members<T>::Types{})};
 }
 
 /// The bytes of a value, for `Chain::fill`.
@@ -52,7 +62,7 @@ std::string name_of_operator() {
   if constexpr (valid<DeclaredName, Op>)
     return Op::name;
   else
-    return unqualified(demangle(typeid(Op)));
+    return unqualified(spelling_of<Op>());
 }
 
 template <class Op>
@@ -141,7 +151,7 @@ Step make_step(const Op& op, Size length) {
   step.kind = Network::kind;
   step.interleaved = Network::interleaved;
   step.active = Network::active;
-  step.spelling = demangle(typeid(Op));
+  step.spelling = spelling_of<Op>();
   step.name = name_of_operator<Op>();
   step.input = value_type<In>();
   step.state = step.output = value_type<Out>();
