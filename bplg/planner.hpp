@@ -6,6 +6,7 @@
 #include <bplg/ir/policy.hpp>
 #include <bplg/ir/step.hpp>
 #include <bplg/ir/sweep.hpp>
+#include <bplg/plan/fuse.hpp>
 #include <bplg/plan/limits.hpp>
 #include <bplg/plan/make_step.hpp>
 #include <bplg/plan/overlap.hpp>
@@ -23,6 +24,14 @@ using detail::make_route;
 using detail::make_step;
 using detail::RouteShape;
 using detail::Step;
+
+// Steps that the CPU may run as one.
+using detail::ChainEnd;
+using detail::fused_after;
+using detail::fused_before;
+using detail::Neighbour;
+using detail::Pairing;
+using detail::with_straight_line_kernels;
 
 // The steps that a line goes through, and the arrays whose lines do.
 using detail::broadcast;

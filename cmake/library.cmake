@@ -24,11 +24,11 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/algorithms" "${PROJECT_BINARY_DIR}/inclu
 bplg_require(nlohmann_json)
 bplg_require(xxHash)
 
-# The engine and the Fourier family are objects of their own, so that the demo need not wait for the rest.
+# The engine and the FFTs are objects of their own, so that the demo need not wait for the rest.
 set(later_sources ${sources})
-set(later "^algorithms/(banded|tridiagonal|pentadiagonal|poisson|ntt|scan|sort)/")
-list(FILTER later_sources INCLUDE REGEX "${later}")
-list(FILTER sources EXCLUDE REGEX "${later}")
+list(FILTER later_sources INCLUDE REGEX "^algorithms/")
+list(FILTER later_sources EXCLUDE REGEX "^algorithms/(fft|rfft)/")
+list(REMOVE_ITEM sources ${later_sources})
 add_library(bplg_fourier OBJECT ${sources})
 add_library(bplg ${library_type} ${later_sources} $<TARGET_OBJECTS:bplg_fourier>)
 add_library(bplg::bplg ALIAS bplg)

@@ -1,6 +1,7 @@
 // From the types of a call's views, through its stages, to a chain.
 #pragma once
 
+#include <bplg/algorithms/butterfly/fusing.hpp>
 #include <bplg/algorithms/butterfly/hooks.hpp>
 
 #include <tuple>
@@ -70,7 +71,16 @@ auto value_after() {
   }
 }
 
-template <class In, std::size_t I, class... Stages>
+template <class In, std::size_t I, class Stages>
+auto stage_taking() {
+  if constexpr (I < std::tuple_size_v<Stages>) {
+    return Taking<std::tuple_element_t<I, Stages>, In>{};
+  } else {
+    return Taking<void, void>{};
+  }
+}
+
+template <class In, std::size_t I, class Earlier = Taking<void, void>, class... Stages>
 void append_stages(const std::tuple<Stages...>& stages, Line& line) {
   using All = std::tuple<Stages...>;
   constexpr std::size_t count = sizeof...(Stages);
@@ -81,12 +91,18 @@ void append_stages(const std::tuple<Stages...>& stages, Line& line) {
     constexpr bool hooked = takes_hooks(static_cast<const Stage*>(nullptr), List<Entering>{});
     constexpr bool stores = hooked && at + 1 + hooks_from<Stages...>(at + 1) == count && !reduces<Stage>;
     constexpr std::size_t end = stores ? count : hooked ? at + 1 : I + 1;
+    using Out = decltype(value_after<In, I, end, All>());
     if constexpr (end > I + 1) {
       append_hooked<In, I, at, end>(stages, line);
     } else {
       std::get<I>(stages).template append<In, I == 0, end == count>(line);
+      if constexpr (is_map_stage<std::tuple_element_t<I, All>>)
+        fuse_map<Earlier, In, decltype(stage_taking<Out, end, All>())>(std::get<I>(stages),
+                                                                       line.chain.steps.back());
     }
-    append_stages<decltype(value_after<In, I, end, All>()), end>(stages, line);
+    append_stages<Out, end,
+                  Conditional<end == I + 1, decltype(stage_taking<In, I, All>()), Taking<void, void>>>(stages,
+                                                                                                       line);
   }
 }
 

@@ -2,9 +2,9 @@
 #include <bplg/algorithms/convolve/product.hpp>
 #include <bplg/algorithms/convolve/sweeps.hpp>
 #include <bplg/algorithms/fft/axes.hpp>
+#include <bplg/algorithms/fft/fusing.hpp>
 #include <bplg/algorithms/fft/steps.hpp>
 #include <bplg/algorithms/rfft/steps.hpp>
-#include <bplg/plan/make_step.hpp>
 
 namespace bplg::detail {
 namespace {
@@ -25,7 +25,8 @@ Chain typed_chain(const Convolution& job, std::size_t i, Parts parts, ElementTyp
     append_fft<T>(chain.steps, extent.transform, primes);
   }
   if (parts == round_trip) {
-    chain.steps.push_back(make_step<Complex<T>, Complex<T>>(Product{}, job.bins(i)));
+    using After = Neighbour<Product, Complex<T>, Pairing::none, Complex<T>>;
+    chain.steps.push_back(after_fft<T, After>(make_step<Complex<T>, Complex<T>>(Product{}, job.bins(i))));
     chain.steps.back().beside = {0};
   }
   if ((parts & back) != 0) {

@@ -2,7 +2,7 @@
 #include <bplg/algorithms/dct/odd.hpp>
 #include <bplg/algorithms/dct/steps.hpp>
 #include <bplg/algorithms/dct/type1.hpp>
-#include <bplg/plan/make_step.hpp>
+#include <bplg/algorithms/fft/fusing.hpp>
 
 #include <cmath>
 
@@ -43,6 +43,17 @@ void append_type1(std::vector<Step>& steps, Size length, Primes primes, Cosine c
       make_route<Complex<T>>(bins, {n, length, n / 2 + 1, {0, n}, {shift, n + shift}, Edge::wrap}));
 }
 
+// An FFT between two Routes, each of which pairs its elements as named.
+template <class T, Pairing Entering, Pairing Leaving, class In, class Out>
+void append_around(std::vector<Step>& steps, Primes primes, const In& in, const RouteShape& in_shape,
+                   const Out& out, const RouteShape& out_shape) {
+  using Before = Neighbour<In, T, Entering>;
+  using After = Neighbour<Out, Complex<T>, Leaving>;
+  steps.push_back(around_short_fft<T, Before, After>(before_fft<T, Before>(make_route<T>(in, in_shape))));
+  append_fft<T>(steps, in_shape.output_length, primes);
+  steps.push_back(after_fft<T, After>(make_route<Complex<T>>(out, out_shape)));
+}
+
 template <class T>
 void append_even(std::vector<Step>& steps, Size length, Primes primes, const Cosine& cosine) {
   const Size n = length / 2;
@@ -56,24 +67,29 @@ void append_even(std::vector<Step>& steps, Size length, Primes primes, const Cos
   if (cosine.type == 2) {
     const CosineBins<T> bins{
         {{}, {mirror_phase(length, 1), c, from_end(c, n)}}, end_factor<T>(cosine, 0.5), cosine.sine};
-    steps.push_back(make_route<T>(Fold<T>{odd}, {length, n, folds, {}, {0, n - 1}}));
-    append_fft<T>(steps, n, primes);
-    steps.push_back(make_route<Complex<T>>(bins, {n, length, n / 2 + 1, {0, n}, quarters, Edge::wrap}));
+    append_around<T, Pairing::reflection, Pairing::mirror>(
+        steps, primes, Fold<T>{odd}, {length, n, folds, {}, {0, n - 1}}, bins,
+        {n, length, n / 2 + 1, {0, n}, quarters, Edge::wrap});
   } else if (cosine.type == 3) {
     const auto scale = static_cast<T>(cosine.scale);
     const CosineSpectrum<T> spectrum{
         {{}, {mirror_phase(length, 1, true), c, from_end(c, n)}}, end_factor<T>(cosine, 2), cosine.sine};
-    steps.push_back(make_route<T>(spectrum, {length, n, n / 2 + 1, quarters, {0, n}}));
-    append_fft<T>(steps, n, primes);
-    steps.push_back(
-        make_route<Complex<T>>(Unfold<T>{scale, scale * odd}, {n, length, folds, {0, n - 1}, {}}));
+    append_around<T, Pairing::mirror, Pairing::reflection>(
+        steps, primes, spectrum, {length, n, n / 2 + 1, quarters, {0, n}}, Unfold<T>{scale, scale * odd},
+        {n, length, folds, {0, n - 1}, {}});
   } else {
     const QuarterTurnIn<T> in{at_both_ends<T>({4, 1, 8 * length}, n - 1), cosine.sine};
     const QuarterTurnOut<T> out{at_both_ends<T>({1, 0, 2 * length, 2 * cosine.scale}, n - 1), -odd};
-    steps.push_back(make_route<T>(in, {length, n, folds, {0, length - 2}, {0, n - 1}}));
-    append_fft<T>(steps, n, primes);
-    steps.push_back(make_route<Complex<T>>(out, {n, length, folds, {0, n - 1}, {0, length - 2}}));
+    append_around<T, Pairing::reflection, Pairing::reflection>(
+        steps, primes, in, {length, n, folds, {0, length - 2}, {0, n - 1}}, out,
+        {n, length, folds, {0, n - 1}, {0, length - 2}});
   }
+}
+
+template <class T, class From, class To>
+Step with_odd_kernels(Step step) {
+  return around_odd_fft<T, Neighbour<WeighReals<T, From>, T, Pairing::reflection>,
+                        Neighbour<WeighedParts<T, To>, Complex<T>, Pairing::reflection>>(std::move(step));
 }
 
 template <class T>
@@ -89,15 +105,16 @@ void append_odd(std::vector<Step>& steps, Size length, Primes primes, const Cosi
 
   if (cosine.type == 3) {
     const WeighReals<T, BothEnds> in{outer, end_factor<T>(cosine, 2) / 2, cosine.sine};
-    steps.push_back(make_route<T>(in, {length, length, nodes, {0, last}, {0, last}}));
+    steps.push_back(with_odd_kernels<T, BothEnds, Pairs>(
+        make_route<T>(in, {length, length, nodes, {0, last}, {0, last}})));
     append_fft<T>(steps, length, primes);
     steps.push_back(make_route<Complex<T>>(WeighedParts<T, Pairs>{inner, 1, false},
                                            {length, length, nodes, {0, last}, {}}));
   } else {
     const WeighedParts<T, BothEnds> out{outer, cosine.type == 2 ? end_factor<T>(cosine, 0.5) : 1,
                                         cosine.sine};
-    steps.push_back(
-        make_route<T>(WeighReals<T, Pairs>{inner, 1, false}, {length, length, nodes, {}, {0, last}}));
+    steps.push_back(with_odd_kernels<T, Pairs, BothEnds>(
+        make_route<T>(WeighReals<T, Pairs>{inner, 1, false}, {length, length, nodes, {}, {0, last}})));
     append_fft<T>(steps, length, primes);
     steps.push_back(make_route<Complex<T>>(out, {length, length, nodes, {0, last}, {0, last}}));
   }

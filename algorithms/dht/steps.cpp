@@ -1,7 +1,7 @@
 #include <bplg/algorithms/dht/operators.hpp>
 #include <bplg/algorithms/dht/steps.hpp>
+#include <bplg/algorithms/fft/fusing.hpp>
 #include <bplg/algorithms/rfft/steps.hpp>
-#include <bplg/plan/make_step.hpp>
 
 namespace bplg::detail {
 
@@ -20,14 +20,17 @@ void append_dht(std::vector<Step>& steps, Size length, Primes primes, double sca
   if (length % 2 == 1) {
     steps.push_back(widening_step<T>(length));
     append_fft<T>(steps, length, primes, false, scale);
-    steps.push_back(hartley_part_step<T>(length));
+    steps.push_back(around_odd_fft<T, Neighbour<Widen<T>, T>, Neighbour<HartleyPart, Complex<T>>>(
+        hartley_part_step<T>(length)));
     return;
   }
   const Size n = length / 2;
   append_fft_of_pairs<T>(steps, length, primes);
   const HartleyMirror<T> hartley{{{}, {mirror_phase(length, scale / 2)}}, static_cast<T>(scale / 2)};
-  steps.push_back(
-      make_route<Complex<T>>(hartley, {n, length, n / 2 + 1, {0, n}, {0, length, n, n}, Edge::wrap}));
+  using After = Neighbour<HartleyMirror<T>, Complex<T>, Pairing::mirror>;
+  const Step step =
+      make_route<Complex<T>>(hartley, {n, length, n / 2 + 1, {0, n}, {0, length, n, n}, Edge::wrap});
+  steps.push_back(around_short_fft<T, FftEnd<T>, After>(after_fft<T, After>(step)));
 }
 
 template void append_dht<float>(std::vector<Step>&, Size, Primes, double);

@@ -1,6 +1,7 @@
 #include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/fft/chirp.hpp>
 #include <bplg/algorithms/fft/fourier.hpp>
+#include <bplg/algorithms/fft/short.hpp>
 #include <bplg/algorithms/fft/steps.hpp>
 #include <bplg/plan/make_step.hpp>
 #include <bplg/runtime/system.hpp>
@@ -40,7 +41,10 @@ void append_bluestein(std::vector<Step>& steps, Size n, bool inverse, double sca
     chirp[j] = root_of_unity(inverse ? -square : square, 2 * n);
     spectrum[j] = spectrum[(m - j) % m] = conj(chirp[j]);
   }
-  plan_fft(view(spectrum), view(spectrum))(view(spectrum), view(spectrum));
+  // Nearby lengths share this plan. A long one's tables are not worth keeping.
+  constexpr Size longest_kept = 1 << 13;
+  const View<Complex<double>> lags = view(spectrum);
+  m <= longest_kept ? fft(lags, lags) : plan_fft(lags, lags)(lags, lags);
   for (Complex<double>& z : spectrum) z = conj(z) / static_cast<double>(m);
 
   steps.push_back(modulation<T>(chirp, 1, false, n, m));
@@ -62,7 +66,8 @@ bool is_smooth(Size length, Primes primes) {
 template <class T>
 void append_fft(std::vector<Step>& steps, Size length, Primes primes, bool inverse, double scale) {
   if (is_smooth(length, primes)) {
-    steps.push_back(make_step<Complex<T>>(Fourier<T>(inverse, static_cast<T>(scale)), length));
+    steps.push_back(
+        with_short_ffts<T>(make_step<Complex<T>>(Fourier<T>(inverse, static_cast<T>(scale)), length)));
     return;
   }
   try {

@@ -1,6 +1,6 @@
+#include <bplg/algorithms/fft/fusing.hpp>
 #include <bplg/algorithms/rfft/operators.hpp>
 #include <bplg/algorithms/rfft/steps.hpp>
-#include <bplg/plan/make_step.hpp>
 
 namespace bplg::detail {
 namespace {
@@ -26,7 +26,7 @@ bool see_as_pairs(std::vector<Operand>& operands, int axis, Size& first, Size le
 template <class T>
 void append_fft_of_pairs(std::vector<Step>& steps, Size length, Primes primes) {
   const Size n = length / 2;
-  steps.push_back(make_route<T>(Pair{}, {length, n, n, {}, {}}));
+  steps.push_back(before_fft<T, Neighbour<Pair, T>>(make_route<T>(Pair{}, {length, n, n, {}, {}})));
   append_fft<T>(steps, n, primes);
 }
 
@@ -36,12 +36,15 @@ void append_rfft(std::vector<Step>& steps, Size length, Primes primes, double sc
   if (length % 2 == 1) {
     steps.push_back(widening_step<T>(length));
     append_fft<T>(steps, length, primes, false, scale);
-    steps.push_back(make_map<Complex<T>>(LowerBins{}, length, n + 1));
+    steps.push_back(around_odd_fft<T, Neighbour<Widen<T>, T>, Neighbour<LowerBins, Complex<T>>>(
+        make_map<Complex<T>>(LowerBins{}, length, n + 1)));
     return;
   }
   append_fft_of_pairs<T>(steps, length, primes);
   const Untangle<T> untangle{{{}, {mirror_phase(length, scale / 2)}}, static_cast<T>(scale / 2)};
-  steps.push_back(make_route<Complex<T>>(untangle, {n, n + 1, n / 2 + 1, {0, n}, {0, n}, Edge::wrap}));
+  using After = Neighbour<Untangle<T>, Complex<T>, Pairing::mirror>;
+  const Step step = make_route<Complex<T>>(untangle, {n, n + 1, n / 2 + 1, {0, n}, {0, n}, Edge::wrap});
+  steps.push_back(around_short_fft<T, FftEnd<T>, After>(after_fft<T, After>(step)));
 }
 
 template <class T>
@@ -56,8 +59,8 @@ void append_fft_of_reals(std::vector<Step>& steps, Size length, Primes primes, b
   }
   append_fft_of_pairs<T>(steps, length, primes);
   const UntangleAll<T> untangle{{{}, {mirror_phase(length, scale / 2)}}, static_cast<T>(scale / 2), sign};
-  steps.push_back(
-      make_route<Complex<T>>(untangle, {n, length, n / 2 + 1, {0, n}, {0, length, n, n}, Edge::wrap}));
+  steps.push_back(after_fft<T, Neighbour<UntangleAll<T>, Complex<T>, Pairing::mirror>>(
+      make_route<Complex<T>>(untangle, {n, length, n / 2 + 1, {0, n}, {0, length, n, n}, Edge::wrap})));
 }
 
 template <class T>
@@ -76,13 +79,18 @@ void append_irfft(std::vector<Step>& steps, Size length, Primes primes, double s
   if (length % 2 == 1) {
     steps.push_back(make_route<Complex<T>>(AllBins<T>{-1}, {n + 1, length, n + 1, {}, {0, length}}));
     append_fft<T>(steps, length, primes, false, scale);
-    steps.push_back(make_step<Complex<T>>(RealPart{}, length));
+    using Before = Neighbour<AllBins<T>, Complex<T>, Pairing::mirror>;
+    steps.push_back(around_odd_fft<T, Before, Neighbour<RealPart, Complex<T>>>(
+        make_step<Complex<T>>(RealPart{}, length)));
     return;
   }
   const Tangle<T> tangle{{{}, {mirror_phase(length, 1, true)}}};
-  steps.push_back(make_route<Complex<T>>(tangle, {n + 1, n, n / 2 + 1, {0, n}, {0, n}}));
+  using Before = Neighbour<Tangle<T>, Complex<T>, Pairing::mirror>;
+  const Step step = make_route<Complex<T>>(tangle, {n + 1, n, n / 2 + 1, {0, n}, {0, n}});
+  steps.push_back(around_short_fft<T, Before, FftEnd<T>>(before_fft<T, Before>(step)));
   append_fft<T>(steps, n, primes, false, scale);
-  steps.push_back(make_route<Complex<T>>(Unpair{}, {n, length, n, {}, {}}));
+  steps.push_back(
+      after_fft<T, Neighbour<Unpair, Complex<T>>>(make_route<Complex<T>>(Unpair{}, {n, length, n, {}, {}})));
 }
 
 Sweep without_pairing(Sweep sweep) {

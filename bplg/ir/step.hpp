@@ -17,6 +17,7 @@
 namespace bplg::detail {
 
 namespace cpu {
+struct Fusion;
 struct Kernels;
 struct TreeKernels;
 }  // namespace cpu
@@ -122,6 +123,7 @@ struct Step {
   std::vector<TableCopy> tables;
   WeightSource weights;
   const cpu::Kernels* cpu = nullptr;
+  std::vector<const cpu::Fusion*> fusions;  // with the steps after it
 
   SourcedPolicy policy;      // filled in by the planner, and valid for this step
   bool takes_policy = true;  ///< if false it keeps the default heuristic, whatever the caller or a file says

@@ -16,6 +16,7 @@ class StageWeights {
 
   int slots() const { return static_cast<int>(slots_.size()); }  // 0 for an operator without weights
   Size nodes() const { return nodes_; }
+  int weight_bytes() const { return step_->weights.type.bytes; }
 
   // Each writes one Weight.
   void weight(int slot, Size node, void* out) const;

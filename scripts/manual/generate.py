@@ -63,6 +63,7 @@ CPP_PAGES = {
         {
             "Planning": "bplg/plan/planner bplg/ir/backend bplg/plan/overlap",
             "Steps and chains": "bplg/plan/make_step bplg/ir/step",
+            "Fused steps": "bplg/plan/fuse bplg/ir/neighbour",
             "Operands and sweeps": "bplg/ir/sweep bplg/ir/operands",
             "Caching": "bplg/plan/plan_cache",
         },

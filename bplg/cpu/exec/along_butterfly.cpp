@@ -6,8 +6,7 @@
 //
 // With W parts, the second pass is one stage that transposes in registers: the transposed last stage. A
 // segment too short to split is itself a lane.
-#include <bplg/cpu/exec/stage_sequence.hpp>
-#include <bplg/cpu/exec/step_executor.hpp>
+#include <bplg/cpu/exec/fused_stages.hpp>
 #include <bplg/cpu/exec/threads.hpp>
 #include <bplg/cpu/kernels/copy.hpp>
 
@@ -111,34 +110,41 @@ class Along : public StepExecutor {
   }
 };
 
-// W sub-problems. A tile is a whole segment.
+// W sub-problems, or somewhat fewer with the other lanes idle. A tile is a whole segment.
 //
 // The states of a long line are in the workspace or the output, so they take no more room than its values:
 // they have no gaps, and lie however that memory does.
 class TransposedLastStage final : public Along {
  public:
-  TransposedLastStage(const Step& step, const Loops& loops, LineSplit split)
+  TransposedLastStage(const Step& step, const Loops& loops, LineSplit split, const Neighbours& neighbours)
       : Along(step, loops),
         split_(std::move(split)),
         is_long_(step.interleaved && split_.nodes * loops_.state_bytes >= long_bytes),
         stages_(step, loops_, {first_pass, split_.first_radices, split_.nodes, split_.parts, 1, !is_long_}),
-        last_(stage_at(step, split_.nodes, lanes_)),
-        last_nodes_(step, loops_, StageWeights(step, split_.nodes, lanes_), {0, split_.nodes}),
-        last_loop_(loops_.stage(Role::transposed_last, lanes_)),
+        radix_(static_cast<int>(split_.parts)),
+        last_(stage_at(step, split_.nodes, radix_)),
+        last_loop_(loops_.stage(Role::transposed_last, radix_)),
         tile_bytes_(round_up(stages_.tile_bytes(), is_long_ ? 1 : alignment)) {
     last_.rows = split_.nodes;
     last_.padding = stages_.padding();
     last_.part_groups = 1;
+    fuse(neighbours);
+    if (!fused_last_)
+      last_nodes_ = PackedNodes(step, loops_, StageWeights(step, split_.nodes, radix_), {0, split_.nodes});
     needs.states = tile_bytes_ + (step.interleaved ? 0 : staging_bytes(split_.nodes));
     needs.scratch = last_nodes_.scratch_bytes();
-    needs.tables = stages_.table_bytes() + last_nodes_.table_bytes();
+    needs.tables += stages_.table_bytes() + last_nodes_.table_bytes();
     needs.reads_first = segments_ == 1;
     needs.one_line = is_long_;
+    needs.idle_lanes = lanes_ - radix_;
     needs.multithreaded = step.interleaved && tile_bytes_ >= shared_bytes;
     passes = {{split_.first_radices,
-               text(split_.nodes, " × ", lanes_, " with a transposed ", merges_ ? "last" : "first", " stage",
+               text(split_.nodes, " × ", radix_, " with a transposed ", merges_ ? "last" : "first", " stage",
                     last_nodes_.is_factored() ? ", factored weights" : "")}};
-    passes[0].radices.push_back(lanes_);
+    passes[0].radices.push_back(radix_);
+    for (const Step* end : {front, back}) {
+      if (end != &step) passes[0].detail += text(", ", end->name, " fused");
+    }
   }
 
   void run(const Block& block) const override {
@@ -146,11 +152,13 @@ class TransposedLastStage final : public Along {
         needs.multithreaded && block.lines == 1 ? useful_threads(block.team.threads, tile_bytes_) : 1;
     Call call(step_);
     call.tiles = block.lines;
+    call.tile_lanes = radix_;
     call.problem = {0, 0, block.problem_step};
     call.states = block.states;
     call.state_tile = tile_bytes_;
     for (Size segment = 0; segment < segments_; ++segment) {
       if (!merges_) run_last_stage(call, block, segment, threads);
+      if (fused_first_) fused_first_->run(block, *block.from, beside_of(*front, block), tile_bytes_, threads);
       hold_parts(call, split_, segment, 0, 0);
       run_stages(stages_, call, block, std::nullopt,
                  staging_of_parts(block.states + block.lines * tile_bytes_), 0, {}, threads);
@@ -162,8 +170,29 @@ class TransposedLastStage final : public Along {
   static constexpr Size long_bytes = 1 << 20;
   static constexpr Size shared_bytes = 256 << 10;  // each stage then takes much longer than handing it over
 
+  void fuse(const Neighbours& neighbours) {
+    if (neighbours.before != nullptr && radix_ == lanes_ &&
+        neighbours.before->loops[split_.first_radices.front()] != nullptr) {
+      fused_first_ = FusedStage::first(*neighbours.before, step_, loops_, stages_);
+      stages_.skip_first_stage();
+      front = neighbours.before->step;
+      needs.tables += fused_first_->table_bytes();
+    }
+    if (neighbours.after != nullptr) fused_last_ = FusedStage::last(*neighbours.after, step_, loops_, last_);
+    if (fused_last_) {
+      back = neighbours.after->step;
+      needs.tables += fused_last_->table_bytes();
+    }
+  }
+
+  const Place* beside_of(const Step& end, const Block& block) const {
+    return end.beside.empty() ? nullptr : block.beside + (&end == front ? 0 : front->beside.size());
+  }
+
   void run_last_stage(Call call, const Block& block, Size segment, int threads) const {
+    if (fused_last_) return fused_last_->run(block, *block.to, beside_of(*back, block), tile_bytes_, threads);
     call.stage = &last_;
+    call.tile_lanes = lanes_;
     call.part = {segment, 0, 0};
     call.element = {segment * step_.segment, 1, 0};
     call.element_row = 1;
@@ -181,10 +210,12 @@ class TransposedLastStage final : public Along {
   LineSplit split_;
   bool is_long_;
   StageSequence stages_;
+  int radix_;  // of the last stage
   Stage last_;
   PackedNodes last_nodes_;
   Loop last_loop_;
   Size tile_bytes_;
+  std::optional<FusedStage> fused_first_, fused_last_;
 };
 
 // Any number of sub-problems. The first pass's tiles hold the whole segment, and the second's go through
@@ -342,8 +373,10 @@ class Segments final : public Along {
 
 }  // namespace
 
-std::unique_ptr<StepExecutor> make_split_line(const Step& step, const Loops& loops, LineSplit split) {
-  if (split.transposed_last) return std::make_unique<TransposedLastStage>(step, loops, std::move(split));
+std::unique_ptr<StepExecutor> make_split_line(const Step& step, const Loops& loops, LineSplit split,
+                                              const Neighbours& neighbours) {
+  if (split.transposed_last)
+    return std::make_unique<TransposedLastStage>(step, loops, std::move(split), neighbours);
   return std::make_unique<FourStep>(step, loops, std::move(split));
 }
 

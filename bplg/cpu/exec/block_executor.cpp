@@ -58,14 +58,17 @@ void BlockExecutor::issue_calls(const Caller& caller, const ThreadTeam& team, bo
   Places beside;
   block.to = ends.each;
   block.beside = beside.each;
-  for (std::size_t i = 0; i < chain_.steps.size(); ++i) {
+  for (std::size_t i = 0; i < schedule_.executors.size(); ++i) {
     const Buffers::AroundStep& around = buffers_.steps[i];
+    const StepExecutor& executor = *schedule_.executors[i];
     block.from = block.to;
     block.to = around.outputs.empty() ? ends.each + inputs_ : around.outputs.data();
-    for (std::size_t m = 0; m < chain_.steps[i].beside.size(); ++m)
-      beside.each[m] = ends.each[results_end_ + chain_.steps[i].beside[m]];
+    Place* next = beside.each;
+    for (const Step* step = executor.front; step <= executor.back; ++step) {
+      for (const int number : step->beside) *next++ = ends.each[results_end_ + number];
+    }
     block.states = around.states;
-    schedule_.executors[i]->run(block);
+    executor.run(block);
   }
 
   for (std::size_t i = inputs_; i < results_end_; ++i) {

@@ -69,7 +69,7 @@ std::vector<Buffers::Array> describe_arrays(const Sweep& sweep, const Lines& lin
 }  // namespace
 
 Buffers::Buffers(const Sweep& sweep, const Lines& lines, const Schedule& schedule)
-    : arrays(describe_arrays(sweep, lines, schedule.across)), steps(sweep.chain.steps.size()) {
+    : arrays(describe_arrays(sweep, lines, schedule.across)), steps(schedule.executors.size()) {
   const std::vector<Step>& chain = sweep.chain.steps;
   const std::size_t inputs = sweep.inputs.size();
   const std::size_t outputs = sweep.outputs.size();
@@ -87,12 +87,13 @@ Buffers::Buffers(const Sweep& sweep, const Lines& lines, const Schedule& schedul
   regions.reuse(here);
   stage(inputs, inputs + outputs, chain.back().output_length, false);
   bool states_are_loose = true;  // whether those in region 1 need no alignment
-  for (std::size_t i = chain.size(); i-- > 0;) {
+  for (std::size_t i = steps.size(); i-- > 0;) {
     const StepExecutor::Needs& needs = schedule.executors[i]->needs;
-    if (i + 1 < chain.size()) {
+    if (i + 1 < steps.size()) {
+      const Step& last = *schedule.executors[i]->back;
       regions.reuse(here);
-      for (const Member& member : chain[i].cpu->outputs)
-        steps[i].outputs.push_back(regions.take_plane(chain[i].output_length, member.bytes));
+      for (const Member& member : last.cpu->outputs)
+        steps[i].outputs.push_back(regions.take_plane(last.output_length, member.bytes));
     }
     regions.reuse(needs.reads_first ? 1 - here : 2);
     steps[i].states = regions.take(needs.states * schedule.block_lines);
@@ -108,7 +109,7 @@ Buffers::Buffers(const Sweep& sweep, const Lines& lines, const Schedule& schedul
     regions.reuse(here);
     stage(0, inputs, chain.front().input_length, always);
   };
-  writes_early = chain.size() == 1 && here == 0;
+  writes_early = steps.size() == 1 && here == 0;
   stage_inputs(writes_early);
 
   const Size* const sizes = regions.sizes;

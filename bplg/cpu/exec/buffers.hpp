@@ -32,7 +32,7 @@ struct Buffers {
   Buffers(const Sweep& sweep, const Lines& lines, const Schedule& schedule);
 
   std::vector<Array> arrays;
-  std::vector<AroundStep> steps;
+  std::vector<AroundStep> steps;  // by executor
 
   Size bytes = 0;  // of all regions, from the frame's buffer_base
   bool in_workspace = false;

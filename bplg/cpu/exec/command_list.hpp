@@ -38,7 +38,14 @@ class Caller {
     loop(&call, frame_);
   }
 
-  // Any other work: action(frame). It must hold copies of what it uses, or things that the plan owns.
+  // The argument must hold copies of what it uses, or things that the plan owns.
+  template <class Argument, class = std::enable_if_t<!std::is_base_of_v<Call, Argument>>>
+  void operator()(Loop loop, const Argument& argument) const {
+    if (list_ == nullptr) return loop(&argument, frame_);
+    list_->commands_.push_back({loop, std::make_shared<Argument>(argument)});
+  }
+
+  // Any other work: action(frame), under the same rule.
   template <class Action>
   void operator()(const Action& action) const {
     if (list_ == nullptr) return action(*frame_);

@@ -10,25 +10,13 @@ namespace {
 
 Size divide_down(Size n, Size divisor) { return n >= 0 ? n / divisor : -divide_up(-n, divisor); }
 
-// Narrows `nodes` to those whose ports lie in [0, length).
-void keep_inside(Range& nodes, const std::vector<PortAt>& ports, Size length) {
-  for (const PortAt& port : ports) {
-    // How many of its own widths the port can move down, and up, from node 0.
-    const Size down = divide_down(port.offset, port.width);
-    const Size up = divide_down(length - port.width - port.offset, port.width);
-    nodes.begin = std::max(nodes.begin, -(port.direction > 0 ? down : up));
-    nodes.end = std::min(nodes.end, (port.direction > 0 ? up : down) + 1);
-  }
-}
-
 class Nodes final : public StepExecutor {
  public:
   Nodes(const Step& step, const Loops& loops, bool across)
       : StepExecutor(step, loops), tile_lines_(across ? lanes_ : 1) {
     const StageWeights weights(step);
-    Range inner{0, weights.nodes()};
-    keep_inside(inner, step.routing.from, step.input_length);
-    keep_inside(inner, step.routing.to, step.output_length);
+    Range inner = nodes_inside({0, weights.nodes()}, step.routing.from, step.input_length);
+    inner = nodes_inside(inner, step.routing.to, step.output_length);
     if (inner.size() <= 0) inner = {0, 0};
 
     // An array beside may be the output, so a Map's last pack must not step back and take an element twice.
@@ -94,6 +82,17 @@ class Nodes final : public StepExecutor {
 };
 
 }  // namespace
+
+Range nodes_inside(Range nodes, const std::vector<PortAt>& ports, Size length) {
+  for (const PortAt& port : ports) {
+    // How many of its own widths the port can move down, and up, from node 0.
+    const Size down = divide_down(port.offset, port.width);
+    const Size up = divide_down(length - port.width - port.offset, port.width);
+    nodes.begin = std::max(nodes.begin, -(port.direction > 0 ? down : up));
+    nodes.end = std::min(nodes.end, (port.direction > 0 ? up : down) + 1);
+  }
+  return nodes;
+}
 
 std::unique_ptr<StepExecutor> make_nodes(const Step& step, const Loops& loops, bool across) {
   return std::make_unique<Nodes>(step, loops, across);

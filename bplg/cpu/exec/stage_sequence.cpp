@@ -159,7 +159,7 @@ void StageSequence::run_on_threads(const Caller& caller, const Call& call, int t
   while (low < stages && middle_[low].arguments.blocks >= Size{4} * threads) ++low;
   const auto take_phase = [&](int phase) {
     const PlannedStage& stage = phase < 0 ? first_ : middle_[phase];
-    if (phase >= 0 && phase + 1 < low) return;
+    if (stage.loop == nullptr || (phase >= 0 && phase + 1 < low)) return;
     parallel_for(threads, phase < low ? stage.arguments.blocks : stage.arguments.rows,
                  [&](Size begin, Size end, int) {
                    if (phase < 0) return take(stage, {begin, end}, {0, 1});

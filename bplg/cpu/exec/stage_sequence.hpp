@@ -41,7 +41,11 @@ class StageSequence {
   // The same for one tile of a first pass, with each stage divided among threads.
   void run_on_threads(const Caller& caller, const Call& call, int threads) const;
 
-  bool enters() const { return merges_ ? shape_.roles.has_first : shape_.roles.has_last; }
+  // For a caller that runs a Merge's first stage itself. It then leaves that out.
+  const Stage& first_stage() const { return first_.arguments; }
+  void skip_first_stage() { first_.loop = nullptr; }
+
+  bool enters() const { return merges_ ? first_.loop != nullptr : shape_.roles.has_last; }
   bool leaves() const { return merges_ ? shape_.roles.has_last : shape_.roles.has_first; }
   Size rows() const { return shape_.rows; }
   Padding padding() const { return padding_; }

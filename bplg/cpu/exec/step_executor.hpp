@@ -1,4 +1,4 @@
-// A step executor takes a block of lines through one step of a chain.
+// A step executor takes a block of lines through one step of a chain, and any neighbours fused with it.
 //
 // Across lines (Policy::Lanes::batch) a lane is a line: the block's planes are contiguous from line to line,
 // and filled up to whole packs with copies of the last line. Along lines (Policy::Lanes::line) lanes share
@@ -22,8 +22,8 @@ struct Block {
   Caller call;
   ThreadTeam team;
   Size lines, padded_lines;
-  Size problem_step;  // from line to line
-  const Place *from = nullptr, *to = nullptr, *beside = nullptr;
+  Size problem_step;                                              // from line to line
+  const Place *from = nullptr, *to = nullptr, *beside = nullptr;  // those beside, step after step
   Address states = {};  // aligned, unless the executor takes one line at a time
 };
 
@@ -33,6 +33,7 @@ class StepExecutor {
     Size states = 0;               // bytes per line
     Size scratch = 0;              // bytes per thread
     Size tables = 0;               // bytes that it holds
+    int idle_lanes = 0;            // in all stages but the last
     bool reads_first = false;      // it reads all of its input before it writes any output
     bool one_line = false;         // a block must have no more
     bool multithreaded = false;    // it can use several threads on a line
@@ -46,18 +47,21 @@ class StepExecutor {
     std::string detail;
   };
 
-  StepExecutor(const Step& step, const Loops& loops) : step_(step), loops_(loops), lanes_(loops.lanes) {}
+  StepExecutor(const Step& step, const Loops& loops)
+      : front(&step), back(&step), step_(step), loops_(loops), lanes_(loops.lanes) {}
   StepExecutor(const StepExecutor&) = delete;
   StepExecutor& operator=(const StepExecutor&) = delete;
   virtual ~StepExecutor() = default;
 
   virtual void run(const Block& block) const = 0;
 
+  const Step& step() const { return step_; }
   Isa isa() const { return loops_.isa; }
 
   // The lanes of its widest loop that runs on a block of so many lines.
   virtual int lanes_used(Size /*lines*/) const { return lanes_; }
 
+  const Step *front, *back;  // the first and the last of the steps that it runs
   Needs needs;
   std::vector<Pass> passes = {{}};  // from the shortest span up
 
@@ -67,7 +71,7 @@ class StepExecutor {
   const int lanes_;
 };
 
-// How a chain runs: the instruction set, what lanes hold, and an executor for each step.
+// How a chain runs: the instruction set, what lanes hold, and the executors of its steps.
 struct Schedule {
   Isa isa = Isa::baseline;
   bool across = false;  // whether lanes hold lines
@@ -86,6 +90,12 @@ struct LineSplit {
   bool transposed_last;  // the second pass is one stage of Role::transposed_last
 };
 
+// The steps next to a butterfly that could run inside it, or null.
+struct FusableStep;
+struct Neighbours {
+  const FusableStep *before = nullptr, *after = nullptr;
+};
+
 // The executors. The step must outlive them. `adjacent_tiles` says that the lines of a block are neighbours
 // in memory.
 std::unique_ptr<StepExecutor> make_nodes(const Step& step, const Loops& loops, bool across);
@@ -93,9 +103,13 @@ std::unique_ptr<StepExecutor> make_stencil(const Step& step, const Loops& loops)
 std::unique_ptr<StepExecutor> make_butterfly_across(const Step& step, const Loops& loops,
                                                     const std::vector<int>& radices, bool adjacent_tiles);
 std::unique_ptr<StepExecutor> make_whole_lines(const Step& step, const Loops& loops);
-std::unique_ptr<StepExecutor> make_split_line(const Step& step, const Loops& loops, LineSplit split);
+std::unique_ptr<StepExecutor> make_split_line(const Step& step, const Loops& loops, LineSplit split,
+                                              const Neighbours& neighbours);
 std::unique_ptr<StepExecutor> make_segments(const Step& step, const Loops& loops,
                                             const std::vector<int>& radices);
+
+// Those of the nodes whose ports lie in [0, length).
+Range nodes_inside(Range nodes, const std::vector<PortAt>& ports, Size length);
 
 // Two remarks for `explain`, of which either may be empty.
 inline std::string listed(const std::string& a, const std::string& b) {

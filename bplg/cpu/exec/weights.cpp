@@ -2,8 +2,50 @@
 #include <bplg/cpu/exec/weights.hpp>
 
 #include <cstring>
+#include <utility>
 
 namespace bplg::detail::cpu {
+
+namespace {
+
+// From `lanes` structs of `bytes` each to a pack for each field.
+template <int FieldBytes>
+void into_packs(const std::byte* structs, std::byte* packs, int lanes, Size bytes) {
+  for (Size field = 0; field < bytes; field += FieldBytes) {
+    for (int lane = 0; lane < lanes; ++lane, packs += FieldBytes)
+      std::memcpy(packs, structs + lane * bytes + field, FieldBytes);
+  }
+}
+
+}  // namespace
+
+std::byte* WeightTable::extend(Size bytes) {
+  if (bytes_.size() < used_ + bytes) bytes_.resize(used_ + bytes);
+  return bytes_.data() + std::exchange(used_, used_ + bytes);
+}
+
+void WeightTable::add_scalars(const StageWeights& weights, Size node) {
+  for (int slot = 0; slot < weights.slots(); ++slot)
+    weights.weight(slot, node, extend(weights.weight_bytes()));
+}
+
+void WeightTable::add_packs(const StageWeights& weights, PackLayout layout, Size first, Size step,
+                            int period) {
+  if (weights.slots() == 0) return;
+  const Size bytes = weights.weight_bytes();
+  const Size pack_bytes = bytes * layout.lanes;
+  // The room after the packs holds each one's scalars first.
+  std::byte* pack = extend((weights.slots() + 1) * pack_bytes);
+  used_ -= pack_bytes;
+  std::byte* const scalars = bytes_.data() + used_;
+  for (int slot = 0; slot < weights.slots(); ++slot, pack += pack_bytes) {
+    for (int lane = 0; lane < layout.lanes; ++lane) {
+      const int position = lane_order(lane, layout.lanes, layout.swapped) & (period - 1);
+      weights.weight(slot, first + step * position, scalars + lane * bytes);
+    }
+    (layout.lane_bytes == 8 ? into_packs<8> : into_packs<4>)(scalars, pack, layout.lanes, bytes);
+  }
+}
 
 AlignedBytes scalar_weights(const Step& step, const StageWeights& weights, Range nodes) {
   const Size bytes = step.weights.type.bytes;
@@ -37,23 +79,11 @@ PackedWeights::PackedWeights(const Step& step, const Loops& loops, const StageWe
       slots_(weights.slots()),
       weight_bytes_(step.weights.type.bytes),
       entry_bytes_(Size{slots_} * weight_bytes_ * loops.lanes),
-      columns_(factored ? 1 : columns),
-      packs_(static_cast<Size>(starts.size()) * columns_ * entry_bytes_) {
+      columns_(factored ? 1 : columns) {
   if (slots_ == 0) return;
-  const Size scalar = loops.weight_lane_bytes;
-  Bytes weight(weight_bytes_);
-  std::byte* pack = packs_.data();
+  packs_.reserve((static_cast<Size>(starts.size()) * columns_ + 1) * entry_bytes_);
   for (const Size start : starts) {
-    for (Size j = 0; j < columns_; ++j) {
-      for (int slot = 0; slot < slots_; ++slot, pack += Size{weight_bytes_} * loops.lanes) {
-        for (int lane = 0; lane < loops.lanes; ++lane) {
-          weights.weight(slot, start + j * stride + lane_order(lane, loops.lanes, loops.swapped),
-                         weight.data());
-          for (Size field = 0; field < weight_bytes_; field += scalar)
-            std::memcpy(pack + field * loops.lanes + lane * scalar, &weight[field], scalar);
-        }
-      }
-    }
+    for (Size j = 0; j < columns_; ++j) packs_.add_packs(weights, loops.layout(), start + j * stride, 1);
   }
   if (!factored) return;
 

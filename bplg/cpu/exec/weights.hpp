@@ -16,12 +16,33 @@ class AlignedBytes {
   std::byte* data() { return reinterpret_cast<std::byte*>(blocks_.data()); }
   const std::byte* data() const { return reinterpret_cast<const std::byte*>(blocks_.data()); }
   Size size() const { return static_cast<Size>(blocks_.size()) * alignment; }
+  void resize(Size size) { blocks_.resize(divide_up(size, alignment)); }
 
  private:
   struct alignas(alignment) Block {
     std::byte bytes[alignment];
   };
   std::vector<Block> blocks_;
+};
+
+// Weights in the order in which they are added. Each addition has all the slots of its nodes.
+class WeightTable {
+ public:
+  void add_scalars(const StageWeights& weights, Size node);
+  // Position p of the pack is for node first + step · (p mod period), where `period` is a power of two.
+  void add_packs(const StageWeights& weights, PackLayout layout, Size first, Size step, int period = 64);
+
+  // Before any addition. add_packs needs room for one pack more than it adds.
+  void reserve(Size bytes) { bytes_.resize(bytes); }
+
+  const std::byte* data() const { return bytes_.data(); }
+  Size size() const { return used_; }
+
+ private:
+  std::byte* extend(Size bytes);
+
+  AlignedBytes bytes_;
+  Size used_ = 0;
 };
 
 // Scalars, by node and slot.
@@ -49,7 +70,8 @@ class PackedWeights {
   ComposeLoop compose_ = nullptr;
   int slots_ = 0, weight_bytes_ = 0;
   Size entry_bytes_ = 0, columns_ = 0;
-  AlignedBytes packs_, advances_;
+  WeightTable packs_;
+  AlignedBytes advances_;
 };
 
 // A range of at least W nodes, taken W at a time, with their weights. The last pack steps back to end with

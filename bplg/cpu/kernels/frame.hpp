@@ -54,6 +54,9 @@ struct Lookahead {
   }
 };
 
+// Arrays of more than this are taken to come from main memory.
+inline constexpr Size uncached_bytes = 4 << 20;
+
 // How often a node of this many rows ticks. A tick fetches a cache line at most, and two stages must cover
 // rows of two registers each.
 constexpr int ticks_of(int rows, int register_bytes) {

@@ -38,10 +38,14 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
 
   // Beyond two registers' worth of states a node mostly spills.
   const int registers = register_count(isa);
-  if (role == Role::transposed_last) return radix == lanes && radix * fields <= 2 * registers;
+  const bool is_rare = radix == 11 || radix == 13 || radix == 14;
+  if (role == Role::transposed_last) {
+    const bool fills_most =
+        is_native && 2 * radix > lanes && radix < lanes && !is_rare && !is_last_resort(isa);
+    return (radix == lanes || fills_most) && radix * fields <= 2 * registers;
+  }
   if (role == Role::whole_line || role == Role::scalar_line) {
     const bool has_set = isa == set_for_scalars(isa) && !is_last_resort(isa);
-    const bool is_rare = radix == 11 || radix == 13 || radix == 14;
     return has_set && radix * fields <= 2 * registers && radix <= 16 &&
            (is_native || radix == 4 || radix == 8) && (role == Role::scalar_line || !is_rare);
   }
@@ -56,7 +60,8 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
   if (is_last_resort(isa)) return false;
 
   // A first stage has no weights to hold, so it has room for a larger radix.
-  return is_native && role == Role::first && radix <= 16 && radix != 14;
+  return is_native && radix != 14 &&
+         (role == Role::first ? radix <= 16 : registers >= 32 && (radix == 16 || radix <= 10));
 }
 
 template <class Loop>
@@ -82,7 +87,8 @@ void add_stage(Loops& loops) {
     using Stage = StageOf<Op, In, Where, R>;
     constexpr bool has_one_array = !is_tuple<In> && !is_tuple<typename Types::Out>;
     if constexpr (compiled && (Types::can_transpose || !(Stage::lanewise || Stage::transposes_values)) &&
-                  (!Stage::is_whole || (has_one_array && !Scalars))) {
+                  (Where != Role::transposed_last || R == Types::lanes ||
+                   may_leave_lanes_idle<Op, In>)&&(!Stage::is_whole || (has_one_array && !Scalars))) {
       loops.stages[static_cast<int>(Where)][R] =
           Target<Set>::template run<Conditional<Scalars, OnScalars<Stage>, Stage> >;
     }

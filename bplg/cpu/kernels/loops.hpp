@@ -62,7 +62,7 @@ enum class Role {
   last,             // likewise
   lanewise_middle,  // lanes hold consecutive k, so each lane has its own weights
   lanewise_last,    // likewise
-  transposed_last,  // of radix W, with sub-problems in the lanes of its states and k in its values'
+  transposed_last,  // of radix up to W, with sub-problems in the lanes of its states and k in its values'
   whole_line,       // the only stage, of one node: a lane is a line, and a place's `row` is the line stride
   scalar_line,      // the same on scalars, one line per tile
 };
@@ -83,6 +83,8 @@ struct Call {
 
   Size tiles = 1;
   Size lanes = std::numeric_limits<Size>::max();  // through all tiles; any further ones repeat the last
+  int tile_lanes =
+      std::numeric_limits<int>::max();  // the same in each tile, but those hold the next row's values
 
   Count problem;  // from the frame's
   Count part;     // which sub-problem or segment
@@ -141,6 +143,13 @@ struct Transposes {
 };
 using TransposeLoop = void (*)(const Transposes*);
 
+// How packs of weights lie.
+struct PackLayout {
+  int lanes = 1;
+  bool swapped = false;  // see lane_order
+  int lane_bytes = 0;
+};
+
 // An operator's loops for one instruction set. Those that it cannot have are null.
 struct Loops {
   Isa isa = Isa::baseline;
@@ -158,6 +167,8 @@ struct Loops {
   Loop along = nullptr;                             // lanes hold nodes, none of which may
   Loop single_checked = nullptr, single = nullptr;  // the first two, on scalars
   ComposeLoop compose = nullptr;
+
+  PackLayout layout() const { return {lanes, swapped, weight_lane_bytes}; }
 
   Loop stage(Role role, Size radix) const {
     return radix <= max_radix ? stages[static_cast<int>(role)][radix] : nullptr;

@@ -15,7 +15,8 @@ BPLG_FN auto in_lanes(const Count& count, const Call& call, Size tile, Size orig
   } else {
     const Size last = call.lanes - 1 - tile * W;
     if (last < 0) return Ramp<W, Swapped>{first + last * count.lane, count.lane, 0};
-    return Ramp<W, Swapped>{first, count.lane, last < W ? static_cast<int>(last) : W - 1};
+    const int most = call.tile_lanes < W ? call.tile_lanes : W;
+    return Ramp<W, Swapped>{first, count.lane, last < most ? static_cast<int>(last) : most - 1};
   }
 }
 

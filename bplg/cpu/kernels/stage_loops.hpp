@@ -7,16 +7,16 @@
 
 namespace bplg::detail::cpu {
 
-// W rows of states, transposed.
-template <class Scalar, bool Swapped, class State, int W>
-BPLG_FN void load_transposed_states(State (&x)[W], const std::byte* rows) {
+// The rows of states at row(0) … row(W − 1), transposed, as far as their first R lanes.
+template <class Scalar, int W, bool Swapped, class State, int R, class Where>
+BPLG_FN void load_transposed_states(State (&x)[R], const Where& row) {
   using P = Pack<Bits<Scalar>, W>;
   BPLG_UNROLL
   for (int f = 0; f < field_count<Scalar>; ++f) {
     P field[W];
-    load_transposed<Swapped>(field, rows + f * sizeof(P), sizeof(State));
+    load_transposed<Swapped>(field, [&](int l) BPLG_INLINE { return row(l) + f * sizeof(P); });
     BPLG_UNROLL
-    for (int q = 0; q < W; ++q) field[q].store(bytes_at(x[lane_order(q, W, Swapped)]) + f * sizeof(P));
+    for (int q = 0; q < R; ++q) field[lane_order(q, W, Swapped)].store(bytes_at(x[q]) + f * sizeof(P));
   }
 }
 
@@ -35,6 +35,10 @@ BPLG_FN void store_transposed_states(const State (&x)[W], std::byte* rows) {
 // An operator whose enter and leave keep the type may say when they do nothing at all.
 template <class Op>
 using DeclaredPlain = decltype(some<const Op&>().has_plain_ends());
+
+// Whether a line may have fewer sub-problems than lanes.
+template <class Op, class In>
+inline constexpr bool may_leave_lanes_idle = same<typename Op::Network, Merge<Interleaved>> && !is_tuple<In>;
 
 template <class Op, class In, Role Where, int R>
 struct StageOf {
@@ -74,11 +78,14 @@ struct StageOf {
     using Way = Walk<1, swapped>;
     static constexpr bool dense = transposes_states || Where == Role::scalar_line;
 
+    static constexpr bool may_idle = Where == Role::first && R > 1 && W != 0 && may_leave_lanes_idle<Op, In>;
+
     // The values of a node: element `row` + q · `value_leg_` is in row q.
     struct Values {
       Conditional<enters, Rows<In, W, dense>, NoRows> from;
       Conditional<leaves, Rows<Out, W, dense>, NoRows> to;
       Size row;
+      const std::byte* last_leg = nullptr;  // if lanes may be idle
 
       BPLG_FN void advance(Size rows) {
         from.advance(rows);
@@ -149,7 +156,24 @@ struct StageOf {
       const std::uint32_t* const rows = stage_.order;
       Size group = call_.blocks.begin;
       Values values = values_;
+      // With idle lanes, a load of the line's last row would pass its end. That row is copied instead.
+      [[maybe_unused]] In last_row[may_idle ? W : 1];
+      Size short_group = -1;
+      if constexpr (may_idle) {
+        if (call_.tile_lanes < W) {
+          short_group = stage_.blocks - 1;
+          auto from = values.from;
+          from.advance(short_group - group);
+          for (int lane = 0; lane < W; ++lane) {
+            const Size used = lane < call_.tile_lanes ? lane : 0;
+            __builtin_memcpy(static_cast<void*>(last_row + lane), from.address(R - 1) + used * sizeof(In),
+                             sizeof(In));
+          }
+        }
+      }
       do {
+        if constexpr (may_idle)
+          values.last_leg = group == short_group ? bytes_at(last_row[0]) : values.from.address(R - 1);
         node(opaque(states_ + (interleaved && R > 1 ? rows[group] : stage_.padding(group * R)) * state_bytes),
              values, 0, group, weights_);
         values.advance(step);
@@ -232,9 +256,14 @@ struct StageOf {
                       "bplg: has_plain_ends is for an operator whose enter and leave keep the type");
         Wide<In, W> in[R];
         if constexpr (transposes_values) values.from.template load_lines<swapped, R>(in);
+        auto from = values.from;
         BPLG_UNROLL
-        for (int q = 0; q < R; ++q) {
-          if constexpr (!transposes_values) values.from.template load<Way>(in + q, q);
+        for (int q = 0; q < R; ++q, from.skip(1)) {
+          if constexpr (may_idle) {
+            load_values<In, W, Way>(in + q, q == R - 1 ? values.last_leg : from.address(0));
+          } else if constexpr (!transposes_values) {
+            from.template load<Way>(in + q, 0);
+          }
           if constexpr (Plain) {
             x[q] = in[q];
           } else {
@@ -242,10 +271,11 @@ struct StageOf {
           }
         }
       } else if constexpr (transposes_states) {
-        load_transposed_states<typename Types::Scalar, swapped>(x, legs);
+        load_transposed_states<typename Types::Scalar, W, swapped>(
+            x, [&](int l) BPLG_INLINE { return legs + l * state_bytes; });
       } else {
         BPLG_UNROLL
-        for (int q = 0; q < R; ++q) move_state(bytes_at(x[q]), legs + q * state_leg_);
+        for (int q = 0; q < R; ++q, legs = opaque(legs + state_leg_)) move_state(bytes_at(x[q]), legs);
       }
     }
 
@@ -262,11 +292,14 @@ struct StageOf {
     }
 
     // The last level of a node yields q with q + R/2. Storing them together frees their registers soonest.
-    static constexpr int stored(int i) { return R % 2 == 0 ? i / 2 + i % 2 * (R / 2) : i; }
+    static constexpr int halves = R % 2 == 0 ? 2 : 1;
+    static constexpr int stored(int i) { return i / halves + i % halves * (R / 2); }
 
     BPLG_FN void store(const State (&x)[R], std::byte* legs, const Values& values) const {
       if constexpr (leaves) {
         Wide<Out, W> out[R];
+        decltype(values.to) to[] = {values.to, values.to};
+        to[1].skip(R / 2);
         BPLG_UNROLL
         for (int i = 0; i < R; ++i) {
           const int q = stored(i);
@@ -275,14 +308,19 @@ struct StageOf {
           } else {
             out[q] = spread<Wide<Out, W>>(detail::leave(op_, x[q], element_at(values, q)));
           }
-          if constexpr (!transposes_values) values.to.template store<Way>(out + q, q);
+          if constexpr (!transposes_values) to[i % halves].template store<Way>(out + q, 0);
+          to[i % halves].skip(1);
         }
         if constexpr (transposes_values) values.to.template store_lines<swapped, R>(out);
       } else if constexpr (transposes_states) {
         store_transposed_states<typename Types::Scalar, swapped>(x, legs);
       } else {
+        std::byte* to[] = {opaque(legs), opaque(legs + R / 2 * state_leg_)};
         BPLG_UNROLL
-        for (int i = 0; i < R; ++i) move_state(legs + stored(i) * state_leg_, bytes_at(x[stored(i)]));
+        for (int i = 0; i < R; ++i) {
+          move_state(to[i % halves], bytes_at(x[stored(i)]));
+          to[i % halves] = opaque(to[i % halves] + state_leg_);
+        }
       }
     }
 

@@ -3,8 +3,8 @@
 #include <bplg/cpu/exec/block_executor.hpp>
 #include <bplg/cpu/exec/threads.hpp>
 #include <bplg/cpu/plan/lower.hpp>
-#include <bplg/cpu/plan/matrix.hpp>
 #include <bplg/cpu/plan/schedule.hpp>
+#include <bplg/cpu/plan/short_lines.hpp>
 
 namespace bplg::detail::cpu {
 namespace {
@@ -127,7 +127,6 @@ class SweepTask final : public Task {
   // It halves the time on data from main memory, and costs a tenth on data that is in any cache. Blocks must
   // be contiguous, and fit the caches.
   void plan_lookahead() {
-    constexpr Size uncached_bytes = 4 << 20;
     constexpr Size largest_block_bytes = 1 << 20;
     const Size ticks = schedule_.block_ticks;
     if (blocks_ == 1 || data_bytes_ <= uncached_bytes || ticks == 0) return;
@@ -215,16 +214,17 @@ class SweepTask final : public Task {
 
 std::vector<PassInfo> SweepTask::passes() const {
   std::vector<PassInfo> all;
-  for (std::size_t i = 0; i < schedule_.executors.size(); ++i) {
-    const Step& step = sweep_.chain.steps[i];
-    std::vector<StepExecutor::Pass> own = schedule_.executors[i]->passes;
+  for (const auto& executor : schedule_.executors) {
+    const Step& step = executor->step();
+    std::vector<StepExecutor::Pass> own = executor->passes;
     if (step.kind == Kind::split) std::reverse(own.begin(), own.end());
     for (StepExecutor::Pass& pass : own) {
       if (all.empty() || &pass != own.data())
         all.push_back({"", {}, step.policy.source, schedule_.description});
       PassInfo& info = all.back();
       if (step.kind == Kind::split) std::reverse(pass.radices.begin(), pass.radices.end());
-      info.steps += (info.steps.empty() ? "" : ", ") + step.name;
+      for (const Step* each = executor->front; each <= executor->back; ++each)
+        info.steps += (info.steps.empty() ? "" : ", ") + each->name;
       info.radices.insert(info.radices.end(), pass.radices.begin(), pass.radices.end());
       if (!pass.detail.empty() && (info.schedule + ";").find("; " + pass.detail + ";") == std::string::npos)
         info.schedule += "; " + pass.detail;
@@ -239,13 +239,10 @@ std::vector<PassInfo> SweepTask::passes() const {
 
 std::vector<std::unique_ptr<const Task>> lower(const std::vector<Sweep>& sweeps, Isa isa) {
   std::vector<std::unique_ptr<const Task>> tasks;
-  const LowerSteps lower_steps = [](const Sweep& sweep, Isa set) -> std::unique_ptr<const Task> {
-    return std::make_unique<SweepTask>(sweep, set);
-  };
   Demand most;
   for (const Sweep& sweep : sweeps) {
-    if (auto product = lower_to_matrix(sweep, isa, lower_steps)) {
-      tasks.push_back(std::move(product));
+    if (auto kernel = lower_short_lines(sweep, isa)) {
+      tasks.push_back(std::move(kernel));
       continue;
     }
     auto task = std::make_unique<SweepTask>(sweep, isa);

@@ -7,33 +7,43 @@
 namespace bplg::detail::cpu {
 namespace {
 
-// A stage's time, as measured with AVX2 in the first-level cache: a pass, the arithmetic, and the spills of a
+// A stage's time, as measured in the first-level cache: a pass, the arithmetic, and the spills of a
 // node that outgrows the registers.
 double cost_of(const Loops& loops, int radix) {
-  return radix == 1 ? 0 : 0.7 + 0.075 * radix + 0.012 * std::max(radix - loops.register_radix, 0);
+  const double arithmetic = register_bytes(loops.isa) == 64 ? 0.06 : 0.075;
+  return radix == 1 ? 0 : 0.7 + arithmetic * radix + 0.012 * std::max(radix - loops.register_radix, 0);
 }
 
 // Where no last stage has a loop, one more pass copies the states out.
 constexpr double copy_stage_cost = 0.6;
 
+// Of a Map or a Route that has a pass of its own.
+constexpr double neighbour_cost = 1.2;
+
+// Idle lanes take room too, so the states must be few enough to stay in the second-level cache.
+constexpr Size most_idle_bytes = 256 << 10;
+
 class Factorer {
  public:
   Factorer(const Loops& loops, Roles roles) : loops_(loops), roles_(roles) {}
 
-  std::optional<Factoring> best(Size length) {
+  std::optional<Factoring> best(Size length, const Loop* fused_first = nullptr) {
     std::optional<Factoring> best;
     for (int first = 1; first <= max_radix; ++first) {
       if (!can_start(first, length)) continue;
       for (int last = 1; last <= max_radix; ++last) {
         if (!can_end(last, length / first)) continue;
-        std::optional<Factoring> found = middle(length / first / last);
-        if (!found) continue;
-        if (first > 1) found->radices.insert(found->radices.begin(), first);
-        if (last > 1) found->radices.push_back(last);
+        const std::optional<Factoring>& between = middle(length / first / last);
+        if (!between) continue;
         // The first stage has no weights, so the more it does the better.
-        found->cost += cost_of(loops_, first) - std::log2(first) / 16 + cost_of(loops_, last);
-        if (last == 1 && roles_.has_last) found->cost += copy_stage_cost;
-        if (!best || found->cost < best->cost) best = std::move(found);
+        double cost =
+            between->cost + (cost_of(loops_, first) - std::log2(first) / 16 + cost_of(loops_, last));
+        if (last == 1 && roles_.has_last) cost += copy_stage_cost;
+        if (fused_first != nullptr && fused_first[first] == nullptr) cost += neighbour_cost;
+        if (best && best->cost <= cost) continue;
+        best = Factoring{between->radices, cost};
+        if (first > 1) best->radices.insert(best->radices.begin(), first);
+        if (last > 1) best->radices.push_back(last);
       }
     }
     return best;
@@ -68,7 +78,7 @@ class Factorer {
     std::optional<Factoring> best;
     if (length == 1) best.emplace();
     for (int radix = 2; radix <= max_radix; ++radix) {
-      if (length % radix != 0 || !has(roles_.middle(), radix)) continue;
+      if (!has(roles_.middle(), radix) || length % radix != 0) continue;
       const std::optional<Factoring>& rest = middle(length / radix);
       if (!rest || (best && best->cost <= rest->cost + cost_of(loops_, radix))) continue;
       best = Factoring{rest->radices, rest->cost + cost_of(loops_, radix)};
@@ -100,13 +110,20 @@ std::vector<Size> divisors_of(Size n) {
 
 class Splitter {
  public:
-  Splitter(const Step& step, const Loops& loops)
-      : step_(step), loops_(loops), first_(loops, first_pass), second_(loops, second_pass) {}
+  Splitter(const Step& step, const Loops& loops, const Loop* fused_first)
+      : step_(step),
+        loops_(loops),
+        first_(loops, first_pass),
+        second_(loops, second_pass),
+        fused_first_(fused_first) {}
 
   void consider(Size nodes) {
     const Policy& policy = step_.policy.policy;
     const Size parts = step_.segment / nodes;
-    if (nodes < loops_.lanes || parts < loops_.lanes) return;
+    const bool transposes = loops_.stage(Role::transposed_last, parts) != nullptr;
+    const bool idles = parts < loops_.lanes;
+    if (nodes < loops_.lanes || (idles && (!transposes || nodes * loops_.state_bytes > most_idle_bytes)))
+      return;
     if (policy.passes.size() > 1 && policy.passes != std::vector<Size>{nodes, parts}) return;
 
     auto cut = policy.radices.begin();
@@ -117,17 +134,19 @@ class Splitter {
     const std::vector<int> later(cut, policy.radices.end());
 
     const std::optional<Factoring> first =
-        given ? first_.keeping({policy.radices.begin(), cut}) : first_.best(nodes);
+        given ? first_.keeping({policy.radices.begin(), cut})
+              : first_.best(nodes, parts == loops_.lanes ? fused_first_ : nullptr);
     if (!first) return;
-    if (loops_.stage(Role::transposed_last, parts) != nullptr && later.size() <= 1 &&
-        policy.passes.size() <= 1) {
+    if (transposes && later.size() <= 1 && policy.passes.size() <= 1) {
       // A transposed last stage is the fastest at any size, since it streams. But its tables grow with the
       // length, and the parts of Halves must be staged.
       const Size most_transposed_bytes = step_.interleaved ? 16 << 20 : 1 << 20;
-      const double cost = nodes * loops_.state_bytes <= most_transposed_bytes ? 0 : 1e6;
-      offer({nodes, parts, first->radices, {loops_.lanes}, true}, cost);
+      const double cost = idles ? -1 / ((first->cost + 1) * waste(parts))
+                          : nodes * loops_.state_bytes <= most_transposed_bytes ? -1
+                                                                                : 1e6;
+      offer({nodes, parts, first->radices, {static_cast<int>(parts)}, true}, cost);
     }
-    if (policy.passes.size() == 1) return;
+    if (policy.passes.size() == 1 || idles) return;
     const std::optional<Factoring> second = given ? second_.keeping(later) : second_.best(parts);
     if (!second) return;
     // Both passes should stay in cache, so a square is best, other things being equal.
@@ -135,6 +154,9 @@ class Splitter {
     offer({nodes, parts, first->radices, second->radices, false},
           (first->cost + 1) * waste(parts) + (second->cost + 1) * waste(nodes) + skew * skew / 16);
   }
+
+  // Only a transposed last stage costs less than nothing.
+  bool is_settled() const { return least_cost_ < 0; }
 
   std::optional<LineSplit> best;
 
@@ -153,6 +175,7 @@ class Splitter {
   const Step& step_;
   const Loops& loops_;
   Factorer first_, second_;
+  const Loop* fused_first_;
   double least_cost_ = 0;
 };
 
@@ -163,9 +186,13 @@ std::optional<Factoring> factor(const Loops& loops, Roles roles, Size length, co
   return given.empty() ? factorer.best(length) : factorer.keeping(given);
 }
 
-std::optional<LineSplit> split_line(const Step& step, const Loops& loops) {
+std::optional<LineSplit> split_line(const Step& step, const Loops& loops, const Loop* fused_first) {
   if (loops.transpose == nullptr) return std::nullopt;
-  Splitter splitter(step, loops);
+  Splitter splitter(step, loops, fused_first);
+  for (Size parts = loops.lanes; 2 * parts > loops.lanes; --parts) {
+    if (step.segment % parts == 0) splitter.consider(step.segment / parts);
+  }
+  if (splitter.is_settled()) return splitter.best;
   for (const Size nodes : divisors_of(step.segment)) splitter.consider(nodes);
   return splitter.best;
 }

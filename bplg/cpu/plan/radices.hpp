@@ -17,7 +17,8 @@ struct Factoring {
 // its factors.
 std::optional<Factoring> factor(const Loops& loops, Roles roles, Size length, const std::vector<int>& given);
 
-// The best split that the step's policy allows, if there is any.
-std::optional<LineSplit> split_line(const Step& step, const Loops& loops);
+// The best split that the step's policy allows, if there is any. `fused_first` is null, or has by radix the
+// loops of a first stage that spare the step before it a pass.
+std::optional<LineSplit> split_line(const Step& step, const Loops& loops, const Loop* fused_first = nullptr);
 
 }  // namespace bplg::detail::cpu

@@ -1,3 +1,4 @@
+#include <bplg/cpu/exec/fused_stages.hpp>
 #include <bplg/cpu/plan/radices.hpp>
 #include <bplg/cpu/plan/schedule.hpp>
 
@@ -28,6 +29,9 @@ constexpr double inefficiency = 1.8;
 // The least cost across a batch that does not fill one pack even of a narrower set. It must be staged: 5
 // columns in AVX2's 8 lanes take up to twice as long as lanes along each.
 constexpr double partial_pack_cost = 2;
+
+// Fused stages keep whole tables of weights, so their lines must be short enough for that.
+constexpr Size most_fused_bytes = 512 << 10;
 
 Isa narrower(Isa isa) { return register_bytes(isa) == 64 ? Isa::avx2 : Isa::baseline; }
 
@@ -108,22 +112,24 @@ std::unique_ptr<StepExecutor> step_across(const Step& step, const Loops& loops, 
   return make_butterfly_across(step, loops, stages->radices, adjacent_tiles);
 }
 
-// Null if the step, or its policy, cannot run along a line with this set. With `scalars`, a Map or a Route
-// needs no loop on packs.
-std::unique_ptr<StepExecutor> step_along(const Step& step, Isa isa, bool scalars) {
-  if (step.kind == Kind::stencil) return nullptr;
+// Null if the step, or its policy, cannot run along a line with this set. It may take in the steps `before`
+// and `after` it, unless those are null.
+std::unique_ptr<StepExecutor> butterfly_along(const Step& step, const Step* before, const Step* after,
+                                              Isa isa) {
   const Loops& loops = step.cpu->of(isa);
-  if (!step.is_butterfly())
-    return scalars || loops.along != nullptr ? make_nodes(step, loops, false) : nullptr;
-
   const Policy& policy = step.policy.policy;
   const Loops& narrow = step.cpu->of(set_for_scalars(isa));
   if (policy.lanes == Policy::Lanes::automatic && policy.radices.size() <= 1 && policy.passes.size() <= 1 &&
       step.segment == step.input_length && narrow.stage(Role::scalar_line, step.segment) != nullptr)
     return make_whole_lines(step, narrow);
 
-  if (std::optional<LineSplit> split = split_line(step, loops))
-    return make_split_line(step, loops, std::move(*split));
+  const bool fuses =
+      step.segment * step.state.bytes <= most_fused_bytes && policy.weights != Policy::Weights::factored;
+  const auto first = fuses && before != nullptr ? fusable(*before, Side::before, step, isa) : std::nullopt;
+  const auto last = fuses && after != nullptr ? fusable(*after, Side::after, step, isa) : std::nullopt;
+  if (std::optional<LineSplit> split = split_line(step, loops, first ? first->loops : nullptr))
+    return make_split_line(step, loops, std::move(*split),
+                           {first ? &*first : nullptr, last ? &*last : nullptr});
 
   // Longer segments would outgrow a thread's scratch.
   constexpr Size longest_lane = 1024;
@@ -136,6 +142,14 @@ std::unique_ptr<StepExecutor> step_along(const Step& step, Isa isa, bool scalars
 bool any_needs(const Schedule& plan, bool StepExecutor::Needs::*need) {
   return std::any_of(plan.executors.begin(), plan.executors.end(),
                      [&](const auto& executor) { return executor->needs.*need; });
+}
+
+// A stage with idle lanes takes as long as a full one, and such stages are over half of the time.
+double slowdown(const Schedule& plan) {
+  if (any_needs(plan, &StepExecutor::Needs::inefficient)) return inefficiency;
+  int idle = 0;
+  for (const auto& executor : plan.executors) idle = std::max(idle, executor->needs.idle_lanes);
+  return 1 + 0.6 * idle / (plan.lanes - idle);
 }
 
 Schedule across_lines(const Chain& chain, const Lines& lines, Isa isa) {
@@ -154,15 +168,33 @@ Schedule across_lines(const Chain& chain, const Lines& lines, Isa isa) {
   return plan;
 }
 
-// If a step cannot, the executors end before it.
+// The first step that the schedule has no executor for, or the end of the chain.
+const Step* next_step(const Schedule& plan, const Chain& chain) {
+  return plan.executors.empty() ? chain.steps.data() : plan.executors.back()->back + 1;
+}
+
+// If a step cannot, the executors end before it. With `scalars`, a step needs no loops on packs.
 Schedule along_lines(const Chain& chain, const Lines& lines, Isa isa, bool scalars) {
   Schedule plan{isa, false, lanes_of(chain, isa)};
-  for (const Step& step : chain.steps) {
-    std::unique_ptr<StepExecutor> executor = step_along(step, isa, scalars);
+  const Step* const end = chain.steps.data() + chain.steps.size();
+  const auto add = [&](const Step& step, std::unique_ptr<StepExecutor> executor) {
+    const Loops& loops = step.cpu->of(isa);
+    if (!step.is_butterfly() && step.kind != Kind::stencil && (scalars || loops.along != nullptr))
+      executor = make_nodes(step, loops, false);
     if (!executor && scalars && step.cpu->scalars.lanes != 0)
       executor = step_across(step, step.cpu->scalars, false);
-    if (!executor) return plan;
-    plan.executors.push_back(std::move(executor));
+    if (executor) plan.executors.push_back(std::move(executor));
+    return next_step(plan, chain) > &step;
+  };
+  for (const Step* step = chain.steps.data(); step != end; step = next_step(plan, chain)) {
+    // A step before a butterfly gets an executor only if the butterfly's does not take it in.
+    const Step* const before =
+        !step->is_butterfly() && step + 1 != end && step[1].is_butterfly() ? step++ : nullptr;
+    std::unique_ptr<StepExecutor> executor;
+    if (step->is_butterfly())
+      executor = butterfly_along(*step, before, step + 1 != end ? step + 1 : nullptr, isa);
+    if (before != nullptr && (!executor || executor->front != before) && !add(*before, nullptr)) return plan;
+    if (!add(*step, std::move(executor))) return plan;
   }
   if (any_needs(plan, &StepExecutor::Needs::one_line)) return plan;
   Size together = short_block_bytes / line_bytes(chain);
@@ -175,24 +207,23 @@ Schedule along_lines(const Chain& chain, const Lines& lines, Isa isa, bool scala
   return plan;
 }
 
-Size block_ticks(const Schedule& plan, const Chain& chain) {
+Size block_ticks(const Schedule& plan) {
   Size ticks = 0;  // of a line, were there one lane
-  for (std::size_t i = 0; i < plan.executors.size(); ++i) {
-    const Step& step = chain.steps[i];
+  for (const auto& executor : plan.executors) {
+    const Step& step = executor->step();
     if (step.kind == Kind::route) ticks += step.routing.nodes;
     if (step.kind == Kind::map) ticks += std::min(step.input_length, step.output_length);
-    for (const StepExecutor::Pass& pass : plan.executors[i]->passes) {
+    for (const StepExecutor::Pass& pass : executor->passes) {
       for (const int radix : pass.radices)
-        ticks +=
-            step.input_length / radix *
-            (plan.executors[i]->needs.lanes_are_lines ? radix : ticks_of(radix, register_bytes(plan.isa)));
+        ticks += step.input_length / radix *
+                 (executor->needs.lanes_are_lines ? radix : ticks_of(radix, register_bytes(plan.isa)));
     }
   }
   return ticks * plan.block_lines / plan.lanes;
 }
 
 // Names the widest loops that run, and each step whose own differ from those.
-void describe(Schedule& plan, const Chain& chain) {
+void describe(Schedule& plan) {
   const auto lanes = [&](const auto& executor) { return executor->lanes_used(plan.block_lines); };
   const auto name = [&](const auto& executor) {
     if (lanes(executor) == 1) return std::string("scalars");
@@ -202,11 +233,10 @@ void describe(Schedule& plan, const Chain& chain) {
   const auto& widest = *std::max_element(plan.executors.begin(), plan.executors.end(),
                                          [&](const auto& a, const auto& b) { return lanes(a) < lanes(b); });
   plan.description = text(name_of(widest->isa()), ", ", name(widest));
-  for (std::size_t i = 0; i < chain.steps.size(); ++i) {
-    const auto& executor = plan.executors[i];
+  for (const auto& executor : plan.executors) {
     if (name(executor) == name(widest)) continue;
     for (StepExecutor::Pass& pass : executor->passes)
-      pass.detail = listed(text(chain.steps[i].name, " on ", name(executor)), pass.detail);
+      pass.detail = listed(text(executor->step().name, " on ", name(executor)), pass.detail);
   }
 }
 
@@ -237,12 +267,11 @@ Schedule schedule(const Chain& chain, const Lines& lines, Isa widest) {
     if (candidate.cost >= least_cost) break;
     Schedule plan = candidate.across ? across_lines(chain, lines, candidate.isa)
                                      : along_lines(chain, lines, candidate.isa, scalars);
-    if (plan.executors.size() < chain.steps.size()) {
-      obstacle = &chain.steps[plan.executors.size()];
+    if (const Step* const next = next_step(plan, chain); next <= &chain.steps.back()) {
+      obstacle = next;
       continue;
     }
-    const double cost =
-        candidate.cost * (any_needs(plan, &StepExecutor::Needs::inefficient) ? inefficiency : 1);
+    const double cost = candidate.cost * slowdown(plan);
     if (cost >= least_cost) continue;
     least_cost = cost;
     best = std::move(plan);
@@ -254,8 +283,8 @@ Schedule schedule(const Chain& chain, const Lines& lines, Isa widest) {
                                     lanes_of(chain, Isa::baseline),
                                     ", and fields of one width; leave out \"lanes\" and \"passes\""));
   }
-  best.block_ticks = block_ticks(best, chain);
-  describe(best, chain);
+  best.block_ticks = block_ticks(best);
+  describe(best);
   return best;
 }
 
