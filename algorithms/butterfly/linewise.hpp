@@ -20,14 +20,9 @@ inline Operand as_type(Operand operand, ElementType type) {
   return operand;
 }
 
-constexpr bool holds_integers(ElementType type) {
-  return type == ElementType::int32 || type == ElementType::int64 || type == ElementType::uint32 ||
-         type == ElementType::uint64;
-}
 constexpr bool holds_signed_integers(ElementType type) {
   return type == ElementType::int32 || type == ElementType::int64;
 }
-constexpr bool holds_halves(ElementType type) { return size_of(type) == 2; }
 
 constexpr ElementType unsigned_like(ElementType type) {
   return size_of(type) == 8 ? ElementType::uint64 : ElementType::uint32;
@@ -39,8 +34,7 @@ constexpr Size next_power_of_two(Size least) {
   return power;
 }
 
-// Sends `in` to `out` along each axis, through the steps that complete(sweep) adds. Between axes, sixteen-bit
-// values wait in float, so that they are rounded once.
+// Sends `in` to `out` along each axis, through the steps that complete(sweep) adds.
 void sweep_linewise(Planner& planner, const Operand& in, const Operand& out, const std::vector<int>& axes,
                     const std::function<void(Sweep&)>& complete);
 

@@ -6,7 +6,7 @@ namespace {
 template <class T>
 Wide widen(const T& value) {
   if constexpr (is_complex<T>) {
-    return {value.re, value.im};
+    return {widen(value.re).real(), widen(value.im).real()};
   } else {
     return static_cast<long double>(static_cast<Computed<T>>(value));
   }
@@ -15,7 +15,7 @@ Wide widen(const T& value) {
 template <class T>
 T narrow(const Wide& value) {
   if constexpr (is_complex<T>) {
-    return {static_cast<decltype(T::re)>(value.real()), static_cast<decltype(T::im)>(value.imag())};
+    return {narrow<decltype(T::re)>(value.real()), narrow<decltype(T::im)>(value.imag())};
   } else {
     return static_cast<T>(static_cast<Computed<T>>(value.real()));
   }

@@ -15,8 +15,4 @@ void read_elements(const InputView& view, Wide* values);
 // Rounds each value once. A view that is not complex takes the real parts.
 void write_elements(const Wide* values, const OutputView& view);
 
-constexpr bool is_complex_type(ElementType type) {
-  return type == ElementType::complex64 || type == ElementType::complex128;
-}
-
 }  // namespace bplg::detail

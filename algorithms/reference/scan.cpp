@@ -51,7 +51,7 @@ Wide identity(Operation op, ElementType type) {
 
 void check_operation(const char* function, Operation op, const Input& in) {
   const char* const name = name_of(op);
-  if ((op == Operation::min || op == Operation::max) && detail::is_complex_type(in.type()))
+  if ((op == Operation::min || op == Operation::max) && detail::holds_complex(in.type()))
     fail(function, " cannot take the ", name, " of complex numbers");
 }
 

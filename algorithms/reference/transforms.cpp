@@ -15,7 +15,7 @@ using detail::WideLine;
 enum class Holds { real, complex, either };
 
 void check_type(const char* function, const char* role, ElementType type, Holds holds) {
-  if (holds == Holds::either || detail::is_complex_type(type) == (holds == Holds::complex)) return;
+  if (holds == Holds::either || detail::holds_complex(type) == (holds == Holds::complex)) return;
   fail("reference::", function, " needs a ", holds == Holds::real ? "real " : "complex ", role, ", but got ",
        name_of(type));
 }

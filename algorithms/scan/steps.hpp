@@ -10,10 +10,6 @@ namespace bplg::detail {
 // alone may wrap around. Refuses an operation that the elements lack.
 ElementType working_type(const char* function, Operation op, ElementType elements);
 
-constexpr ElementType computed_type(ElementType type) {
-  return holds_halves(type) ? ElementType::float32 : type;
-}
-
 // f(T{}) for the T, among those given, that an array of `type` is computed in.
 template <class First, class... Rest, class F>
 auto for_type(ElementType type, const F& f) {

@@ -12,6 +12,12 @@ namespace bplg {
 template <class T>
 struct Complex {
   T re, im;  ///< the real and imaginary parts
+
+  /// Converts each part, as from `Complex<Half>` to `Complex<float>`.
+  template <class U>
+  BPLG_FN explicit operator Complex<U>() const {
+    return {static_cast<U>(re), static_cast<U>(im)};
+  }
 };
 
 /// Whether `T` is a `Complex`.

@@ -10,7 +10,8 @@
 
 namespace bplg {
 
-/// The types that an array may hold, by NumPy's names.
+/// The types that an array may hold, by NumPy's names. The last two, which NumPy lacks, are `Complex<Half>`
+/// and `Complex<BFloat16>`.
 enum class ElementType {
   float16,
   bfloat16,
@@ -21,7 +22,9 @@ enum class ElementType {
   int32,
   int64,
   uint32,
-  uint64
+  uint64,
+  complex32,
+  bcomplex32
 };
 
 /// Maps a C++ type to bplg's own type with the same layout. To view another library's complex or 16-bit type,
@@ -55,7 +58,7 @@ using Element = typename ElementOf<std::remove_cv_t<T>>::Type;
 
 // In the order of ElementType.
 using ElementTypes = List<Half, BFloat16, float, double, Complex<float>, Complex<double>, std::int32_t,
-                          std::int64_t, std::uint32_t, std::uint64_t>;
+                          std::int64_t, std::uint32_t, std::uint64_t, Complex<Half>, Complex<BFloat16>>;
 
 template <class T, class... Types>
 constexpr int position_in(List<Types...> /*types*/) {
@@ -82,9 +85,41 @@ inline constexpr ElementFacts element_facts[] = {
     {"int64", "long", 8, 8},
     {"uint32", "unsigned int", 4, 4},
     {"uint64", "unsigned long", 8, 8},
+    {"complex32", "bplg::Complex<bplg::Half>", 4, 2},
+    {"bcomplex32", "bplg::Complex<bplg::BFloat16>", 4, 2},
 };
 
 constexpr const ElementFacts& facts(ElementType type) { return element_facts[static_cast<int>(type)]; }
+
+// The type of a complex number's parts. Any other type stays.
+constexpr ElementType part_type(ElementType type) {
+  using T = ElementType;
+  return type == T::complex32    ? T::float16
+         : type == T::bcomplex32 ? T::bfloat16
+         : type == T::complex64  ? T::float32
+         : type == T::complex128 ? T::float64
+                                 : type;
+}
+
+// The complex type with these parts. Any other type stays.
+constexpr ElementType with_parts(ElementType type) {
+  using T = ElementType;
+  return type == T::float16    ? T::complex32
+         : type == T::bfloat16 ? T::bcomplex32
+         : type == T::float32  ? T::complex64
+         : type == T::float64  ? T::complex128
+                               : type;
+}
+
+constexpr bool holds_complex(ElementType type) { return part_type(type) != type; }
+constexpr bool holds_integers(ElementType type) { return part_type(type) == with_parts(type); }
+constexpr bool holds_halves(ElementType type) { return facts(part_type(type)).bytes == 2; }
+constexpr bool is_double(ElementType type) { return part_type(type) == ElementType::float64; }
+
+// What an operator sees of an array of this type.
+constexpr ElementType computed_type(ElementType type) {
+  return !holds_halves(type) ? type : holds_complex(type) ? ElementType::complex64 : ElementType::float32;
+}
 
 }  // namespace detail
 

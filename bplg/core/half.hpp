@@ -1,8 +1,8 @@
-// Sixteen-bit floats. They exist in memory only: the engine widens them on load and rounds on store, to
-// nearest even, so an operator sees float.
+// Sixteen-bit floats, alone or as the parts of a Complex. They exist in memory only: the engine widens them
+// on load and rounds on store, to nearest even, so an operator sees float.
 #pragma once
 
-#include <bplg/core/traits.hpp>
+#include <bplg/core/complex.hpp>
 
 namespace bplg {
 namespace detail {
@@ -88,7 +88,9 @@ namespace detail {
 
 // What an operator sees of an element stored as T.
 template <class T>
-using Computed = Conditional<same<T, Half> || same<T, BFloat16>, float, T>;
+using Computed =
+    Conditional<same<T, Half> || same<T, BFloat16>, float,
+                Conditional<same<T, Complex<Half>> || same<T, Complex<BFloat16>>, Complex<float>, T>>;
 
 }  // namespace detail
 }  // namespace bplg

@@ -1,6 +1,7 @@
 /// With this header, arrays may hold the element types of CUDA programs: `thrust::complex`, `float2` and
-/// `double2` (which are `cuComplex` and `cuDoubleComplex`), `__half` and `__nv_bfloat16`. A
-/// `thrust::device_vector` of them is viewed like any other container.
+/// `double2` (which are `cuComplex` and `cuDoubleComplex`), `__half` and `__nv_bfloat16`, and as their
+/// complex numbers `__half2` and `__nv_bfloat162`. A `thrust::device_vector` of them is viewed like any other
+/// container.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -32,6 +33,14 @@ struct ElementOf<__half> {
 template <>
 struct ElementOf<__nv_bfloat16> {
   using Type = BFloat16;
+};
+template <>
+struct ElementOf<__half2> {
+  using Type = Complex<Half>;
+};
+template <>
+struct ElementOf<__nv_bfloat162> {
+  using Type = Complex<BFloat16>;
 };
 
 /// Views of a Thrust pointer. Work goes to whichever GPU holds the memory.

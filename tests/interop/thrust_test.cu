@@ -88,6 +88,12 @@ TEST(CudaRuntime, SixteenBitTypesAreReadAsTheirValues) {
   const std::vector<__nv_bfloat16> brains(values.begin(), values.end());
   EXPECT_EQ(bplg::compare(view(halves), view(values)).largest_error, 0);
   EXPECT_EQ(bplg::compare(view(brains), view(values)).largest_error, 0);
+
+  const std::vector<float2> number = {{1.5F, -0.375F}};
+  const std::vector<__half2> half_pair = {__half2(halves[0], halves[1])};
+  const std::vector<__nv_bfloat162> brain_pair = {__nv_bfloat162(brains[0], brains[1])};
+  EXPECT_EQ(bplg::compare(view(half_pair), view(number)).largest_error, 0);
+  EXPECT_EQ(bplg::compare(view(brain_pair), view(number)).largest_error, 0);
 }
 
 }  // namespace
