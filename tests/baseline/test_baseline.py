@@ -17,8 +17,8 @@ WIDE = re.compile(
     r"\t(v[a-z]|k[a-z]+ |(sh[lr]x|sarx|rorx|mulx|bzhi|pdep|pext|popcnt|pshufb|palignr|pmulld|ptest) "
     r"|p?blend|pmov[sz]x|round[sp]|pinsr[bdq]|pextr[bdq]|insertps|extractps)"
 )
-# bplg::detail::cpu::Target<a set other than the baseline>::run, which only the choice of that set reaches.
-ENTRY = re.compile(r"_ZN4bplg6detail3cpu6TargetILNS1_3IsaE[1-9]EE3run")
+# cpu::Target<a wide set>::run and cpu::Binary16<a wide set>::run, which only the choice of that set reaches.
+ENTRY = re.compile(r"_ZN4bplg6detail3cpu(6Target|8Binary16)ILNS1_3IsaE[1-9]EE3run")
 HEADING = re.compile(r"[0-9a-f]+ <(.*)>:$")
 
 

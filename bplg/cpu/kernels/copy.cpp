@@ -1,4 +1,5 @@
 #include <bplg/cpu/kernels/copy.hpp>
+#include <bplg/cpu/simd/casts.hpp>
 #include <bplg/cpu/simd/transpose.hpp>
 
 #include <algorithm>
@@ -97,11 +98,50 @@ void copy_sized(Isa isa, const Copy& copy) {
   Target<Isa::baseline>::run<Transposition<Bytes>>(&oriented);
 }
 
-template <class From, class To>
-void convert_values(const Copy& copy) {
-  in_best_order(copy).each([](const std::byte* from, std::byte* to) {
-    *reinterpret_cast<To*>(to) = To(*reinterpret_cast<const From*>(from));
-  });
+// Between 16-bit floats and floats, either way.
+struct Cast {
+  CastLoop loop;
+  int parts;     // of a value
+  int from, to;  // the bytes of a value
+
+  // Both planes are contiguous along their rows.
+  void operator()(Copy copy) const {
+    if (copy.from.tile == copy.rows * from && copy.to.tile == copy.rows * to)
+      copy.rows *= std::exchange(copy.lines, 1);
+    for (Size line = 0; line < copy.lines; ++line)
+      loop(copy.from.moved(0, line).data, copy.to.moved(0, line).data, copy.rows * parts);
+  }
+};
+
+// Casts take contiguous values. A side that has other strides goes through a tile on the stack.
+void cast_values(Isa isa, const Cast& cast, Copy copy) {
+  constexpr Size tile_bytes = 4 << 10, tile_lines = 16;  // as many lines as a transpose takes at once
+  if (copy.rows <= 0 || copy.lines <= 0) return;
+  const Plane halves = cast.from < cast.to ? copy.from : copy.to;
+  if (copy.rows == 1 || (copy.lines > 1 && std::abs(halves.tile) < std::abs(halves.row) && halves.tile != 0))
+    copy = copy.flipped();
+  // Short rows are better cast as one.
+  const auto suits = [&](const Plane& plane, int bytes) {
+    return plane.row == bytes && (copy.rows * cast.parts >= widest_cast || plane.tile == copy.rows * bytes);
+  };
+  const bool gathers = !suits(copy.from, cast.from), scatters = !suits(copy.to, cast.to);
+  if (!gathers && !scatters) return cast(copy);
+
+  alignas(cache_line_bytes) std::byte before[tile_bytes], after[tile_bytes];
+  const Size values = tile_bytes / std::max(cast.from, cast.to);
+  const Size most_rows = std::min(copy.rows, values / std::min(copy.lines, tile_lines));
+  const Size most_lines = values / most_rows;
+  for (Size line = 0; line < copy.lines; line += most_lines) {
+    for (Size row = 0; row < copy.rows; row += most_rows) {
+      const Size rows = std::min(most_rows, copy.rows - row), lines = std::min(most_lines, copy.lines - line);
+      const Plane from = copy.from.moved(row, line), to = copy.to.moved(row, line);
+      const Copy tile{gathers ? Plane{before, cast.from, rows * cast.from} : from,
+                      scatters ? Plane{after, cast.to, rows * cast.to} : to, rows, lines};
+      if (gathers) copy_values(isa, from, tile.from, rows, lines, cast.from);
+      cast(tile);
+      if (scatters) copy_values(isa, tile.to, to, rows, lines, cast.to);
+    }
+  }
 }
 
 }  // namespace
@@ -114,6 +154,8 @@ void copy_values(Isa isa, Plane from, Plane to, Size rows, Size lines, int bytes
     for (Size line = 0; line < copy.lines; ++line)
       std::memmove(copy.to.data + line * copy.to.tile, copy.from.data + line * copy.from.tile,
                    copy.rows * bytes);
+  } else if (bytes == 2) {
+    copy_singly<2>(copy);
   } else if (bytes == 4) {
     copy_sized<4>(isa, copy);
   } else if (bytes == 8) {
@@ -144,14 +186,18 @@ void repeat_last_line(const Plane& plane, Size rows, Size lines, Size padded, in
   copy_values(Isa::baseline, last, plane.moved(0, lines), rows, padded - lines, bytes);
 }
 
-void widen_values(ElementType type, const Plane& from, const Plane& to, Size rows, Size lines) {
-  (type == ElementType::float16 ? convert_values<Half, float>
-                                : convert_values<BFloat16, float>)({from, to, rows, lines});
+void load_values(Isa isa, ElementType type, const Plane& from, const Plane& to, Size rows, Size lines) {
+  const int bytes = size_of(type);
+  if (!holds_halves(type)) return copy_values(isa, from, to, rows, lines, bytes);
+  cast_values(isa, {widening_loop(isa, part_type(type)), bytes / 2, bytes, 2 * bytes},
+              {from, to, rows, lines});
 }
 
-void narrow_values(ElementType type, const Plane& from, const Plane& to, Size rows, Size lines) {
-  (type == ElementType::float16 ? convert_values<float, Half>
-                                : convert_values<float, BFloat16>)({from, to, rows, lines});
+void store_values(Isa isa, ElementType type, const Plane& from, const Plane& to, Size rows, Size lines) {
+  const int bytes = size_of(type);
+  if (!holds_halves(type)) return copy_values(isa, from, to, rows, lines, bytes);
+  cast_values(isa, {rounding_loop(isa, part_type(type)), bytes / 2, 2 * bytes, bytes},
+              {from, to, rows, lines});
 }
 
 }  // namespace bplg::detail::cpu

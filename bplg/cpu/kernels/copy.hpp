@@ -16,10 +16,8 @@ void fill_values(const std::byte* value, Plane to, Size rows, Size lines, int by
 // Makes lines `lines` to `padded` − 1 copies of the one before them.
 void repeat_last_line(const Plane& plane, Size rows, Size lines, Size padded, int bytes);
 
-constexpr bool is_narrow(ElementType type) { return size_of(type) == 2; }
-
-// Between floats and a 16-bit type.
-void widen_values(ElementType type, const Plane& from, const Plane& to, Size rows, Size lines);
-void narrow_values(ElementType type, const Plane& from, const Plane& to, Size rows, Size lines);
+// From an array of `type` to values as an operator sees them, and back. These widen and round 16-bit floats.
+void load_values(Isa isa, ElementType type, const Plane& from, const Plane& to, Size rows, Size lines);
+void store_values(Isa isa, ElementType type, const Plane& from, const Plane& to, Size rows, Size lines);
 
 }  // namespace bplg::detail::cpu
