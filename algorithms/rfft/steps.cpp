@@ -8,13 +8,12 @@ namespace {
 // The reals stand for indices from `first` on, of a line of `length`. No pair may straddle an end of them.
 bool see_as_pairs(std::vector<Operand>& operands, int axis, Size& first, Size length) {
   Operand& reals = operands.front();
-  const bool single = reals.type == ElementType::float32;
   const Size used = std::min(reals.shape[axis], length - first);
-  if (operands.size() != 1 || (!single && reals.type != ElementType::float64) || first % 2 != 0 ||
-      used % 2 != 0 || used <= 0 || reals.strides[axis] != size_of(reals.type)) {
+  if (operands.size() != 1 || with_parts(reals.type) == reals.type || first % 2 != 0 || used % 2 != 0 ||
+      used <= 0 || reals.strides[axis] != size_of(reals.type)) {
     return false;
   }
-  reals.type = single ? ElementType::complex64 : ElementType::complex128;
+  reals.type = with_parts(reals.type);
   reals.shape[axis] = used / 2;
   reals.strides[axis] *= 2;
   first /= 2;

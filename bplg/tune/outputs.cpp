@@ -65,17 +65,16 @@ double read_as(const std::byte* at) {
 Numbers numbers_of(ElementType type) {
   // Two results within the library's own bound, about 17 roundings, differ by 34 at most. Sixteen-bit
   // floats are computed in float and rounded once.
-  switch (type) {
+  const int parts = holds_complex(type) ? 2 : 1;
+  switch (part_type(type)) {
     case ElementType::float16:
-      return {1, read_as<Half>, 4 * 0x1p-11};
+      return {parts, read_as<Half>, 4 * 0x1p-11};
     case ElementType::bfloat16:
-      return {1, read_as<BFloat16>, 4 * 0x1p-8};
+      return {parts, read_as<BFloat16>, 4 * 0x1p-8};
     case ElementType::float32:
-    case ElementType::complex64:
-      return {size_of(type) / 4, read_as<float>, 50 * 0x1p-24};
+      return {parts, read_as<float>, 50 * 0x1p-24};
     case ElementType::float64:
-    case ElementType::complex128:
-      return {size_of(type) / 8, read_as<double>, 50 * 0x1p-53};
+      return {parts, read_as<double>, 50 * 0x1p-53};
     default:
       return {1, size_of(type) == 4 ? read_as<std::int32_t> : read_as<std::int64_t>, 0};
   }

@@ -86,11 +86,7 @@ void BlockExecutor::gather(std::size_t number, const Place& from, const Block& b
   if (begin < end) {
     block.call([&array, isa = schedule_.isa, source = from.moved(begin - lead),
                 target = array.staged.moved(begin), rows = end - begin, lines, padded](const Frame& frame) {
-      if (is_narrow(array.operand.type)) {
-        widen_values(array.operand.type, frame(source), frame(target), rows, lines);
-      } else {
-        copy_values(isa, frame(source), frame(target), rows, lines, array.bytes);
-      }
+      load_values(isa, array.operand.type, frame(source), frame(target), rows, lines);
       if (lines < padded) repeat_last_line(frame(target), rows, lines, padded, array.bytes);
     });
   }
@@ -107,9 +103,7 @@ void BlockExecutor::scatter(std::size_t number, const Place& to, const Block& bl
   const Buffers::Array& array = buffers_.arrays[number];
   block.call([&array, isa = schedule_.isa, from = array.staged.moved(chain_.skip), to,
               lines = block.lines](const Frame& frame) {
-    if (is_narrow(array.operand.type))
-      return narrow_values(array.operand.type, frame(from), frame(to), array.length, lines);
-    copy_values(isa, frame(from), frame(to), array.length, lines, array.bytes);
+    store_values(isa, array.operand.type, frame(from), frame(to), array.length, lines);
   });
 }
 

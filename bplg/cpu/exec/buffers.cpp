@@ -1,5 +1,4 @@
 #include <bplg/cpu/exec/buffers.hpp>
-#include <bplg/cpu/kernels/copy.hpp>
 
 namespace bplg::detail::cpu {
 namespace {
@@ -50,7 +49,7 @@ std::vector<Buffers::Array> describe_arrays(const Sweep& sweep, const Lines& lin
   std::vector<Buffers::Array> arrays;
   for (const Operand& operand : arrays_of(sweep)) {
     const std::size_t number = arrays.size();
-    const int bytes = is_narrow(operand.type) ? 4 : size_of(operand.type);
+    const int bytes = size_of(computed_type(operand.type));
     const Size length = operand.shape[chain.axis];
     const Size stride = length == 1 ? size_of(operand.type) : operand.strides[chain.axis];
     const Size line_stride = lines.inner().strides[number];
@@ -60,7 +59,7 @@ std::vector<Buffers::Array> describe_arrays(const Sweep& sweep, const Lines& lin
     } else if (number < sweep.inputs.size() + sweep.outputs.size()) {
       whole = chain.skip == 0 && length == chain.steps.back().output_length;
     }
-    const bool direct = whole && !is_narrow(operand.type) && (across ? line_stride : stride) == bytes;
+    const bool direct = whole && !holds_halves(operand.type) && (across ? line_stride : stride) == bytes;
     arrays.push_back({operand, stride, line_stride, length, bytes, direct, {}});
   }
   return arrays;
@@ -115,7 +114,7 @@ Buffers::Buffers(const Sweep& sweep, const Lines& lines, const Schedule& schedul
   const Array& output = arrays[inputs];
   borrows_output = sizes[0] + sizes[1] + sizes[2] > most_thread_bytes && schedule.block_lines == 1 &&
                    inputs == 1 && outputs == 1 && arrays.size() == 2 && output.direct && states_are_loose &&
-                   !is_narrow(arrays[0].operand.type) && sizes[1] <= output.length * output.bytes;
+                   !holds_halves(arrays[0].operand.type) && sizes[1] <= output.length * output.bytes;
   if (borrows_output && here == 0) {
     writes_early = true;
     stage_inputs(true);

@@ -28,7 +28,9 @@ std::optional<TreePanelBlocks> TreePanelBlocks::of(const TreeSchedule& s) {
   for (int k = 0; k < static_cast<int>(s.arrays.size()); ++k) {
     const TreeArray& array = s.arrays[k];
     const bool is_whole = array.lead == 0 && array.limit == s.length;
-    if (array.bytes < 4 || (k < s.loops.shared_inputs ? inner.strides[k] != 0 : !is_whole)) return {};
+    if (array.bytes < Size{4} * array.parts ||
+        (k < s.loops.shared_inputs ? inner.strides[k] != 0 : !is_whole))
+      return {};
   }
   TreePanelBlocks blocks(s);
   if (blocks.scratch_bytes_ > most_scratch_bytes) return {};

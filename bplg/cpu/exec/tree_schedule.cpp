@@ -53,7 +53,7 @@ TreeSchedule::TreeSchedule(const Sweep& lines, std::size_t step_number, Isa set)
   std::vector<Operand> operands = arrays_of(sweep);
   if (has_codes) operands.pop_back();
   const auto pack_bytes = [&](std::size_t k) {
-    return Size{std::max(size_of(operands[k].type), 4)} * loops.lanes;
+    return Size{size_of(computed_type(operands[k].type))} * loops.lanes;
   };
   Size element_bytes = loops.fold_bytes;
   for (std::size_t k = 0; k < operands.size(); ++k) {

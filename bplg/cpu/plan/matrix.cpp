@@ -73,6 +73,7 @@ bool can_multiply(const Sweep& sweep) {
   };
   if (!chain.linear || std::any_of(chain.steps.begin(), chain.steps.end(), has_policy)) return false;
   const Operand& output = sweep.outputs.front();
+  if (holds_halves(sweep.inputs.front().type) || holds_halves(output.type)) return false;
   const Size line_bytes = output.shape[chain.axis] * size_of(output.type);
   const Size inputs = parts_of(sweep.inputs.front(), chain.axis);
   return output.strides[chain.axis] == size_of(output.type) && line_bytes >= 16 && inputs > 0 &&

@@ -215,8 +215,8 @@ inline constexpr bool emulates_avx512<Move<T, LaneBytes, Gathers>> = true;
 
 // Only bits are moved, so floats serve for integers too.
 LaneMovers lane_movers(Isa isa, ElementType type, int lane_bytes) {
-  if (type == ElementType::float16) return converting_movers<Half>();
-  if (type == ElementType::bfloat16) return converting_movers<BFloat16>();
+  if (part_type(type) == ElementType::float16) return converting_movers<Half>();
+  if (part_type(type) == ElementType::bfloat16) return converting_movers<BFloat16>();
   if (facts(type).alignment == 8) return movers<double, 8>(isa);
   return lane_bytes == 4 ? movers<float, 4>(isa) : movers<float, 8>(isa);
 }

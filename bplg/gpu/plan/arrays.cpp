@@ -36,7 +36,7 @@ std::vector<ArrayPlan> in_output(const Sweep& sweep, const Result& result) {
   const int axis = sweep.chain.axis;
   ArrayPlan array = array_of(sweep.outputs.front(), axis);
   const int pieces = result.type.bytes / array.stored.bytes;
-  if (sweep.outputs.size() > 1 || !sweep.beside.empty() || array.stored.bytes < 4 ||
+  if (sweep.outputs.size() > 1 || !sweep.beside.empty() || holds_halves(array.operand.type) ||
       result.type.bytes % array.stored.bytes != 0 || result.length * pieces > array.length) {
     return {};
   }
