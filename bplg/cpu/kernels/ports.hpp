@@ -118,8 +118,50 @@ class CheckedPorts {
   Size elements_[values] = {};  // negative past an end
 };
 
+// Ports that each go forwards by one element, taken in a loop. Many ports have no registers for their
+// addresses, and unrolled they take four times as long to compile.
+template <class T, int W, Form Lanes, bool Swapped, int Count>
+class ManyPorts {
+ public:
+  BPLG_FN ManyPorts(const Rows<T, W, Lanes == Form::along>& rows, const PortAt* ports, Size k, Size length,
+                    Edge edge)
+      : rows_(rows), ports_(ports), k_(k), length_(length), wraps_(edge == Edge::wrap) {}
+
+  BPLG_FN void advance(Size nodes) { k_ += nodes; }
+  BPLG_FN void next_tile() { rows_.next_tile(); }
+
+  BPLG_FN void read(Wide<T, W>* x) const {
+    for (int port = 0; port < Count; ++port) {
+      Size i = ports_[port].offset + k_;
+      if (is_outside(i) && wraps_) i = (i % length_ + length_) % length_;
+      if (is_outside(i)) {
+        x[port] = Wide<T, W>{};
+      } else {
+        rows_.template load<Walk<1, Swapped>>(x + port, i);
+      }
+    }
+  }
+
+  BPLG_FN void write(const Wide<T, W>* y) const {
+    for (int port = Count - 1; port >= 0; --port) {
+      const Size i = ports_[port].offset + k_;
+      if (!is_outside(i)) rows_.template store<Walk<1, Swapped>>(y + port, i);
+    }
+  }
+
+ private:
+  BPLG_FN bool is_outside(Size i) const { return Lanes == Form::checked && (i < 0 || i >= length_); }
+
+  Rows<T, W, Lanes == Form::along> rows_;
+  const PortAt* ports_;
+  Size k_, length_;
+  bool wraps_;
+};
+
 template <class T, int W, Form Lanes, bool Swapped, class... Each>
-using PortRows = Conditional<Lanes == Form::checked, CheckedPorts<T, W, Swapped, Each...>,
-                             InnerPorts<T, W, Lanes == Form::along, Swapped, Each...>>;
+using PortRows = Conditional<(sizeof...(Each) > 8) && (same<Each, Port<1>> && ...),
+                             ManyPorts<T, W, Lanes, Swapped, sizeof...(Each)>,
+                             Conditional<Lanes == Form::checked, CheckedPorts<T, W, Swapped, Each...>,
+                                         InnerPorts<T, W, Lanes == Form::along, Swapped, Each...>>>;
 
 }  // namespace bplg::detail::cpu
