@@ -17,6 +17,9 @@ namespace detail {
 template <class V>
 using Plain = Like<V, LaneOf<V>>;
 
+template <class A, class B>
+inline constexpr bool are_integer_packs = is_pack<A>&& is_integer<LaneOf<A>>&& same<A, Plain<A>>&& same<A, B>;
+
 // x as a `To`: scalars spread over the lanes, and reals become complex.
 template <class To, class From>
 BPLG_FN To as(const From& x) {
@@ -58,11 +61,19 @@ BPLG_FN auto select(const Condition& condition, const A& yes, const B& no) {
 /// The smaller and the larger of two values. If either is NaN, both give `a`, unlike fminf and fmaxf.
 template <class A, class B>
 BPLG_FN auto min(const A& a, const B& b) {
-  return bplg::select(b < a, b, a);
+  if constexpr (detail::are_integer_packs<A, B>) {
+    return lesser(a, b);
+  } else {
+    return bplg::select(b < a, b, a);
+  }
 }
 template <class A, class B>
 BPLG_FN auto max(const A& a, const B& b) {
-  return bplg::select(a < b, b, a);
+  if constexpr (detail::are_integer_packs<A, B>) {
+    return greater(a, b);
+  } else {
+    return bplg::select(a < b, b, a);
+  }
 }
 
 /// Converts each lane to a `T`, as `static_cast` does. It takes indices, conditions and complex numbers too.

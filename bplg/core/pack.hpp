@@ -300,6 +300,19 @@ BPLG_FN Pack<T, W> blend(const Mask<Bytes, W>& condition, const Pack<T, W>& yes,
   }
 }
 
+// For integers. A compiler sees a minimum or a maximum in these, and so makes no mask, which would go by
+// halves.
+template <class T, int W>
+BPLG_FN Pack<T, W> lesser(const Pack<T, W>& a, const Pack<T, W>& b) {
+  const auto x = a.v, y = b.v;
+  return {FromVector{}, x < y ? x : y};
+}
+template <class T, int W>
+BPLG_FN Pack<T, W> greater(const Pack<T, W>& a, const Pack<T, W>& b) {
+  const auto x = a.v, y = b.v;
+  return {FromVector{}, x > y ? x : y};
+}
+
 template <class T, int W>
 BPLG_FN Pack<T, W> without_sign(const Pack<T, W>& x) {
   using Bits = typename Mask<sizeof(T), W>::Bits;
