@@ -7,6 +7,7 @@
 #include <bplg/ir/step.hpp>
 #include <bplg/ir/sweep.hpp>
 #include <bplg/plan/limits.hpp>
+#include <bplg/plan/make_line_step.hpp>
 #include <bplg/plan/make_step.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/plan.hpp>
@@ -18,6 +19,7 @@ namespace bplg {
 
 // An operator at a length, with its types erased.
 using detail::Edge;
+using detail::make_line_step;
 using detail::make_map;
 using detail::make_route;
 using detail::make_step;

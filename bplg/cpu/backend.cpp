@@ -1,4 +1,5 @@
 #include <bplg/cpu/backend.hpp>
+#include <bplg/cpu/plan/line.hpp>
 #include <bplg/cpu/plan/lower.hpp>
 #include <bplg/cpu/plan/tree.hpp>
 
@@ -20,6 +21,7 @@ class CpuBackend final : public Backend {
   DeviceLimits limits() const override { return {}; }
 
   Tasks lower(const std::vector<Sweep>& sweeps, std::string* /*dry_run*/) const override {
+    if (sweeps.front().chain.steps.front().kind == Kind::line) return lower_line(sweeps.front(), isa_);
     return is_tree(sweeps.front()) ? lower_tree(sweeps.front(), isa_) : cpu::lower(sweeps, isa_);
   }
 

@@ -18,6 +18,7 @@ namespace bplg::detail {
 
 namespace cpu {
 struct Kernels;
+struct LineKernels;
 struct TreeKernels;
 }  // namespace cpu
 
@@ -122,6 +123,7 @@ struct Step {
   std::vector<TableCopy> tables;
   WeightSource weights;
   const cpu::Kernels* cpu = nullptr;
+  const cpu::LineKernels* line = nullptr;  // of Kind::line, in place of those
 
   SourcedPolicy policy;      // filled in by the planner, and valid for this step
   bool takes_policy = true;  ///< if false it keeps the default heuristic, whatever the caller or a file says

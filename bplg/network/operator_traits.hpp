@@ -8,7 +8,7 @@
 
 namespace bplg::detail {
 
-enum class Kind { merge, split, stencil, route, map, tree };
+enum class Kind { merge, split, stencil, route, map, tree, line };
 enum class Active { everywhere, thinning, filling };
 
 template <Kind K, bool IsInterleaved = false, Active A = Active::everywhere>

@@ -178,6 +178,7 @@ void Planner::prepare(std::vector<Sweep>& sweeps, bool on_chip) const {
       if (!on_chip || i + 1 == sweeps.size()) check_memory(output, true);
     }
   }
+  check_line_functions(sweeps, limits_);
 }
 
 void Planner::note_accesses(const Request& request) {

@@ -57,10 +57,7 @@ void check_step(const Step& step) {
     fail(step.name, " cannot take length ", step.segment, ", which is not a product of its radices");
 }
 
-// Sixteen-bit floats are computed in float.
-bool holds(const Operand& operand, ElementType value) {
-  return value == (size_of(operand.type) == 2 ? ElementType::float32 : operand.type);
-}
+bool holds(const Operand& operand, ElementType value) { return value == computed_type(operand.type); }
 
 // The operands at one end of a chain, which hold a member each of the step's value.
 void check_end(const std::vector<Operand>& operands, int axis, const Step& step, const char* verb,
@@ -163,6 +160,24 @@ void check_sweep(const Sweep& sweep) {
   if (!chain.fill.empty() && static_cast<int>(chain.fill.size()) != first.input.bytes)
     fail("a chain's fill must be bytes_of a ", first.input.spelling, ", but has ", chain.fill.size(),
          " bytes");
+}
+
+void check_line_functions(const std::vector<Sweep>& sweeps, const DeviceLimits& limits) {
+  for (const Sweep& sweep : sweeps) {
+    for (const Step& step : sweep.chain.steps) {
+      if (step.kind != Kind::line) continue;
+      if (limits.threads_per_block > 1)
+        fail<DeviceError>(step.name, " is a function of whole lines, which only a CPU can run");
+      if (sweeps.size() > 1 || sweep.chain.steps.size() > 1 || !sweep.beside.empty())
+        fail(step.name,
+             " is a function of whole lines, so it needs a sweep of its own, with nothing beside it");
+      const int axis = sweep.chain.axis;
+      if (sweep.chain.lead != 0 || sweep.inputs.front().shape[axis] < step.input_length ||
+          sweep.outputs.front().shape[axis] != step.output_length)
+        fail(step.name, " is a function of whole lines of ", step.input_length,
+             ", so it cannot pad or crop them");
+    }
+  }
 }
 
 void check_succession(const Sweep& before, const Sweep& next) {

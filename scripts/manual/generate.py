@@ -62,7 +62,7 @@ CPP_PAGES = {
         "[`resolve_axes`](types.md#resolve_axes-resolve_axis).",
         {
             "Planning": "bplg/plan/planner bplg/ir/backend bplg/plan/overlap",
-            "Steps and chains": "bplg/plan/make_step bplg/ir/step",
+            "Steps and chains": "bplg/plan/make_step bplg/plan/make_line_step bplg/ir/step",
             "Operands and sweeps": "bplg/ir/sweep bplg/ir/operands",
             "Caching": "bplg/plan/plan_cache",
         },
