@@ -1,5 +1,5 @@
-/// Sorting, by Batcher's bitonic network, at any length. The work is N log² N, so it suits many short rows
-/// rather than one huge array.
+/// Sorting, at any length. A CPU merges runs in SIMD registers, with work N log N. A GPU runs Batcher's
+/// bitonic network, whose work is N log² N, so there it suits many short rows rather than one huge array.
 #pragma once
 
 #include <bplg/plan/plan.hpp>

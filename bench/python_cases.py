@@ -143,5 +143,5 @@ CASES: dict[str, tuple[Callable[[Array], Calls], list[Shape]]] = {
     "recurrence": (recurrence, [SQUARE, LONG]),
     "sum": (total, [SQUARE]),
     "max": (greatest, [SQUARE]),
-    "sort": (sort, [SQUARE, LONG]),
+    "sort": (sort, [(2048, 512), (2048, 513), SQUARE, LONG]),
 }

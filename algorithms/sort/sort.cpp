@@ -1,7 +1,8 @@
 #include <bplg/algorithms/butterfly/linewise.hpp>
 #include <bplg/algorithms/sort.hpp>
 #include <bplg/algorithms/sort/bitonic.hpp>
-#include <bplg/plan/make_step.hpp>
+#include <bplg/algorithms/sort/merge_sort.hpp>
+#include <bplg/plan/make_line_step.hpp>
 
 #include <limits>
 
@@ -9,8 +10,11 @@ namespace bplg {
 namespace detail {
 namespace {
 
+// Up to this length the network is the faster on a CPU too, with a line in each SIMD lane.
+constexpr Size longest_for_network = 64;
+
 template <class Key, class Float>
-Chain sort_chain(ElementType type, Size length) {
+Chain sort_chain(ElementType type, Size length, bool merges) {
   using Unsigned = std::make_unsigned_t<Key>;
   constexpr Key greatest = std::numeric_limits<Key>::max();
   constexpr Unsigned negative_nans = (Unsigned{1} << (std::numeric_limits<Float>::digits - 1)) - 1;
@@ -20,10 +24,14 @@ Chain sort_chain(ElementType type, Size length) {
   const Key flip = holds_integers(type) ? 0 : greatest;
   const Rekey<Key, Unsigned> to_key{0, 0 - turn, flip};
   const Rekey<Key, Unsigned> from_key{turn, 0, flip};
+  Chain chain;
+  if (merges) {
+    chain.steps = {make_line_step(MergeSort<Key, Unsigned>{to_key, from_key}, computed_type(type), length)};
+    return chain;
+  }
 
   // The padding has the greatest key, so it ends where it began, and any element that ties has its bits.
   const Size padded = next_power_of_two(length);
-  Chain chain;
   if (padded != length) chain.fill = bytes_of(from_key(greatest));
   chain.steps.push_back(make_step<Key>(to_key, padded));
   for (int level = 1; Size{1} << level <= padded; ++level) {
@@ -49,10 +57,11 @@ Plan plan_sort(const InputView& in, const OutputView& out, const Options& option
 
   const bool wide = size_of(in.type()) == 8;
   const auto make = wide ? sort_chain<std::int64_t, double> : sort_chain<std::int32_t, float>;
-  Chain chain = make(in.type(), out.shape()[axis]);
+  const bool merges = planner.limits().threads_per_block == 1 && out.shape()[axis] > longest_for_network;
+  Chain chain = make(in.type(), out.shape()[axis], merges);
   chain.axis = axis;
-  ElementType stored = wide ? ElementType::int64 : ElementType::int32;
-  if (holds_halves(in.type())) {
+  ElementType stored = merges ? in.type() : wide ? ElementType::int64 : ElementType::int32;
+  if (!merges && holds_halves(in.type())) {
     const Size padded = chain.steps.front().input_length;
     chain.steps.insert(chain.steps.begin(), make_step<float>(SameBits<std::int32_t>{}, padded));
     chain.steps.push_back(make_step<std::int32_t>(SameBits<float>{}, padded));

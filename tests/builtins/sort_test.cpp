@@ -1,7 +1,9 @@
 #include <bplg/algorithms/reference/sort.hpp>
 
 #include <cmath>
+#include <cstring>
 #include <limits>
+#include <random>
 
 #include "../support/calls.hpp"
 
@@ -93,6 +95,56 @@ TEST(SortOnTheCpu, AgreesUnderEveryInstructionSet) {
     EXPECT_TRUE(sorts(ElementType::float32, {20, 100}, Device::cpu()));
     EXPECT_TRUE(sorts(ElementType::uint64, {1, 3000}, Device::cpu()));
   });
+}
+
+// Any bits at all, or a few values that include the extremes. Both runs of a merge then hold many ties, and
+// some elements tie with the padding.
+template <class T, class Bits>
+void expect_sorted_permutations(std::mt19937_64& random) {
+  const auto bits_of = [](const std::vector<T>& values) {
+    std::vector<Bits> bits(values.size());
+    std::memcpy(bits.data(), values.data(), values.size() * sizeof(T));
+    std::sort(bits.begin(), bits.end());
+    return bits;
+  };
+  const auto before = [](T a, T b) {
+    if (std::isnan(a) || std::isnan(b)) return !std::isnan(a);
+    return a == b ? std::signbit(a) && !std::signbit(b) : a < b;
+  };
+  constexpr Bits top = ~(~Bits{0} >> 1);
+  const Bits minus_infinity = detail::bit_cast<Bits>(std::numeric_limits<T>::infinity()) | top;
+  const Bits few[] = {0, 1, top, top - 1, ~Bits{0}, minus_infinity, minus_infinity + 1};
+  for (int trial = 0; trial < 60; ++trial) {
+    std::vector<T> x(trial < 12 ? (64 << trial / 3) + trial % 3 - 1 : 1 + random() % 5000);
+    const auto kind = random() % 4;
+    for (T& value : x)
+      value = detail::bit_cast<T>(kind == 0 ? few[random() % 7] : static_cast<Bits>(random()));
+    if (kind == 1) std::sort(x.begin(), x.end(), before);
+    if (kind == 2) std::sort(x.rbegin(), x.rend(), before);
+    const std::vector<T> y = sorted(x, Device::cpu());
+    ASSERT_TRUE(std::is_sorted(y.begin(), y.end(), before) && bits_of(y) == bits_of(x))
+        << name_of(element_type_of<T>) << ", trial " << trial;
+  }
+}
+
+TEST(SortOnTheCpu, GivesTheSameBitsInOrderForRandomLinesOfEveryType) {
+  std::mt19937_64 random(19);
+  for_each_isa([&] {
+    expect_sorted_permutations<float, std::uint32_t>(random);
+    expect_sorted_permutations<double, std::uint64_t>(random);
+    expect_sorted_permutations<std::int32_t, std::uint32_t>(random);
+    expect_sorted_permutations<std::uint32_t, std::uint32_t>(random);
+    expect_sorted_permutations<std::int64_t, std::uint64_t>(random);
+    expect_sorted_permutations<std::uint64_t, std::uint64_t>(random);
+  });
+}
+
+TEST(SortOnTheCpu, MergesColumnsAndLinesThatNeedTheWorkspaceOnSeveralThreads) {
+  Options options = along({1});
+  options.run.threads = 3;
+  EXPECT_TRUE(sorts(ElementType::float32, {3, 300, 37}, Device::cpu(), options));
+  EXPECT_TRUE(sorts(ElementType::bfloat16, {2, 513, 20}, Device::cpu(), options));
+  EXPECT_TRUE(sorts(ElementType::float64, {5, 140001}, Device::cpu(), options));
 }
 
 TEST(BadSort, NamesItsCause) {
