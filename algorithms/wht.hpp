@@ -2,8 +2,9 @@
 ///
 ///   y = scale · H x,      H[k][j] = (−1)^popcount(j & k)
 ///
-/// Along each axis N is the output's length, a power of two: a shorter input is padded with zeros and a
-/// longer one truncated.
+/// Along each axis N is the output's length: a shorter input is padded with zeros and a longer one truncated.
+/// N is a power of two, or m = 12, 20 or 28 times one. Then H is the Kronecker product of the symmetric
+/// matrix of order m from Paley's second construction, and the matrix above of order N / m.
 #pragma once
 
 #include <bplg/plan/plan.hpp>

@@ -26,7 +26,7 @@ bplg_require(xxHash)
 
 # The engine and the Fourier family are objects of their own, so that the demo need not wait for the rest.
 set(later_sources ${sources})
-set(later "^algorithms/(banded|tridiagonal|pentadiagonal|poisson|ntt|scan|sort)/")
+set(later "^algorithms/((banded|tridiagonal|pentadiagonal|poisson|ntt|scan|sort|wht)/|butterfly/transforms)")
 list(FILTER later_sources INCLUDE REGEX "${later}")
 list(FILTER sources EXCLUDE REGEX "${later}")
 add_library(bplg_fourier OBJECT ${sources})

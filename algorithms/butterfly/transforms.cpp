@@ -36,7 +36,7 @@ void append_transform(Line& line, Transform which, const TransformSettings& sett
       (real_input ? append_fft_of_reals<T> : append_fft<T>)(steps, n, primes, settings.inverse, scale);
       break;
     case Transform::wht:
-      steps.push_back(wht_step<T>(n, settings.scale));
+      append_wht<T>(steps, n, settings.scale);
       break;
     case Transform::rfft:
       append_rfft<T>(steps, n, primes, scale);

@@ -34,14 +34,43 @@ WideArray along_axes(const char* function, const Input& in, const Output& out, c
 }
 
 // Sylvester's recursion.
-WideLine hadamard(const WideLine& x) {
+WideLine sylvester(const WideLine& x) {
   if (x.size() == 1) return x;
-  if (x.size() % 2 != 0) fail("wht needs a power of two for a length");
+  if (x.size() % 2 != 0) fail("wht needs a power of two for a length, or 12, 20 or 28 times one");
   const Size half = x.size() / 2;
   WideLine y(x.size());
-  y.head(half) = hadamard(x.head(half) + x.tail(half));
-  y.tail(half) = hadamard(x.head(half) - x.tail(half));
+  y.head(half) = sylvester(x.head(half) + x.tail(half));
+  y.tail(half) = sylvester(x.head(half) - x.tail(half));
   return y;
+}
+
+// An entry of the matrix of Paley's second construction. Element a of the field of q is a % p + (a / p) √−1,
+// modulo the prime p.
+int paley_entry(int order, int row, int column) {
+  const int q = order / 2 - 1, p = q == 9 ? 3 : q;
+  const int a = row / 2 - 1, b = column / 2 - 1;
+  if (a == b) return row % 2 + column % 2 == 0 ? 1 : -1;
+  bool square = a < 0 || b < 0;
+  for (int root = 1; root < q; ++root) {
+    const int re = root % p, im = root / p;
+    square = square || ((a - b - re * re + im * im) % p == 0 && (a / p - b / p - 2 * re * im) % p == 0);
+  }
+  return square == (row % 2 + column % 2 < 2) ? 1 : -1;
+}
+
+WideLine hadamard(const WideLine& x) {
+  for (const int order : {12, 20, 28}) {
+    if (x.size() % order != 0) continue;
+    const Size part = x.size() / order;
+    WideLine y = WideLine::Zero(x.size());
+    for (int column = 0; column < order; ++column) {
+      const WideLine each = sylvester(x.segment(column * part, part));
+      for (int row = 0; row < order; ++row)
+        y.segment(row * part, part) += each * static_cast<long double>(paley_entry(order, row, column));
+    }
+    return y;
+  }
+  return sylvester(x);
 }
 
 Big power(Big base, Big exponent, Big p) {
@@ -111,7 +140,7 @@ void intt(const Input& in, const Output& out, const NttOptions& options) {
 }
 
 void sort(const Input& in, const Output& out, const Options& options) {
-  if (detail::is_complex_type(in.type()))
+  if (detail::holds_complex(in.type()))
     fail("sort needs real or integer elements, but got ", name_of(in.type()));
   detail::resolve_axis(options, in.rank(), "sort");
   along_axes("sort", in, out, options, false, [](WideLine line) {

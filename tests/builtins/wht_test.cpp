@@ -47,6 +47,62 @@ TEST_P(Wht, AgreesWithTheReferenceAtEveryLengthAndType) {
   }
 }
 
+// Of order 12, from the squares 1 and 4 modulo 5.
+TEST_P(Wht, AtTwelvePointsIsTheMatrixOfPaleysSecondConstruction) {
+  const std::string signs =
+      "+-++++++++++"
+      "--+-+-+-+-+-"
+      "+++-++----++"
+      "+---+--+-++-"
+      "+++++-++----"
+      "+-+---+--+-+"
+      "++--+++-++--"
+      "+--++---+--+"
+      "++----+++-++"
+      "+--+-++---+-"
+      "++++----+++-"
+      "+-+--+-++---";
+  Values identity(144), matrix(144);
+  for (int i = 0; i < 144; ++i) {
+    identity[i] = i / 12 == i % 12 ? 1 : 0;
+    matrix[i] = signs[i] == '+' ? 1 : -1;
+  }
+  const Array x = array_of(ElementType::float32, identity, {12, 12}, GetParam());
+  wht(x, x);
+  EXPECT_EQ(x.values(), matrix);
+}
+
+TEST_P(Wht, PaleysMatricesHoldOnlySignsAndAreTheirOwnInverses) {
+  for (const Size n : {24, 20, 56}) {
+    Values identity(n * n);
+    for (Size i = 0; i < n; ++i) identity[i * n + i] = 1;
+    const Array x = array_of(ElementType::float32, identity, {n, n}, GetParam());
+    wht(x, x);
+    for (const std::complex<double>& entry : x.values()) ASSERT_EQ(std::abs(entry), 1) << n;
+    wht(x, x);
+    for (std::complex<double>& entry : identity) entry *= n;
+    EXPECT_EQ(x.values(), identity) << n;
+  }
+}
+
+TEST_P(Wht, AgreesWithTheReferenceAtTwelveTwentyAndTwentyEightTimesAPowerOfTwo) {
+  WhtOptions options;
+  options.scale = 0.3;
+  EXPECT_TRUE(agrees(ElementType::float32, {3, 14336}, {3, 14336}, GetParam(), options));
+  EXPECT_TRUE(agrees(ElementType::float64, {2, 80000}, {2, 81920}, GetParam()));
+  EXPECT_TRUE(agrees(ElementType::complex64, {11, 45}, {12, 40}, GetParam(), along({0, 1})));
+  if (GetParam().is_cuda() && !full()) return;
+  for (const ElementType type : {ElementType::float32, ElementType::float64}) {
+    for (const Size order : {12, 20, 28}) {
+      for (Size n = order; n <= 32768; n *= GetParam().is_cuda() ? 8 : 2) {
+        EXPECT_TRUE(agrees(type, {1, n}, {1, n}, GetParam()));
+        const Dims batch(n < 1000 ? 21 : 3, n);
+        EXPECT_TRUE(agrees(type, batch, batch, GetParam()));
+      }
+    }
+  }
+}
+
 TEST_P(Wht, PadsAndTruncatesAlongSeveralAxesAndScalesOnce) {
   WhtOptions options = along({0, 2});
   options.scale = 3;
@@ -71,12 +127,12 @@ TEST_P(Wht, SixteenBitFloatsAreComputedInFloatAndRoundedOnce) {
 }
 
 TEST(BadWht, NamesItsCause) {
-  const Array x(ElementType::float32, {12});
+  const Array x(ElementType::float32, {36});
   const Array integers(ElementType::int32, {16});
-  EXPECT_TRUE(fails_with<ArgumentError>([&] { wht(x, x); }, {"power of two", "12", "16"}));
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { wht(x, x); }, {"power of two", "got 36", "pad to 40"}));
   EXPECT_TRUE(fails_with<ArgumentError>([&] { wht(integers, integers); }, {"int32"}));
   EXPECT_TRUE(fails_with<ArgumentError>([&] { wht(x, Array(ElementType::float64, {16})); }, {"one type"}));
-  EXPECT_TRUE(fails_with<ArgumentError>([&] { wht(x, Array(x.type(), {2, 16})); }, {"(12)", "(2, 16)"}));
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { wht(x, Array(x.type(), {2, 16})); }, {"(36)", "(2, 16)"}));
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ TEST_F(Cli, TuneRefusesBadOptionsAndTargetsBeforeItSearches) {
   EXPECT_TRUE(fails(tune + "fft t.json --length 64 --axes 0", {"--axes goes with --shape"}));
   EXPECT_TRUE(fails(tune + "fft t.json --shape 8,64 --batch 2", {"--batch goes with --length"}));
   EXPECT_TRUE(fails(tune + "fft t.json --length 1099511627776", {"more memory"}));
-  EXPECT_TRUE(fails(tune + "fft,wht t.json --length 96", {"power of two"}));
+  EXPECT_TRUE(fails(tune + "fft,wht t.json --length 100", {"power of two"}));
   EXPECT_TRUE(fails(tune + "fft absent/t.json --length 64", {"cannot write absent/t.json"}));
   EXPECT_TRUE(fails(tune + "fft out.npy --length 64", {"out.npy", "not JSON"}));
 }

@@ -169,7 +169,7 @@ TEST(BadPipelines, NameTheirCause) {
     return fails_with<ArgumentError>([&] { butterfly(steps, in, out); }, parts);
   };
   EXPECT_TRUE(refused(pipeline().rfft(), view(x), view(z), {"lines of 7", "(12)"}));
-  EXPECT_TRUE(refused(pipeline().wht(), view(x), view(x), {"power of two", "12"}));
+  EXPECT_TRUE(refused(pipeline().resize(11).wht(), view(x), view(x), {"power of two", "11"}));
   EXPECT_TRUE(refused(pipeline().dct(5), view(x), view(x), {"type", "5"}));
   EXPECT_TRUE(refused(pipeline().irfft(0), view(z), view(x), {"irfft", "at least 1"}));
   EXPECT_TRUE(refused(pipeline().resize(0), view(words), view(words), {"resize", "at least 1"}));

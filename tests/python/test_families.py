@@ -82,6 +82,17 @@ def test_wht_is_the_hadamard_matrix_times_the_scale(device):
     assert_close(bplg.wht(x, scale=0.25, device=device), expected)
 
 
+def test_wht_of_a_models_width_is_paleys_matrix_beside_sylvesters(device):
+    squares = {root * root % 13 for root in range(1, 13)}
+    conference = np.ones((14, 14))
+    conference[1:, 1:] = [[1 if (a - b) % 13 in squares else -1 for b in range(13)] for a in range(13)]
+    np.fill_diagonal(conference, 0)
+    paley = np.kron(conference, [[1, 1], [1, -1]]) + np.kron(np.eye(14), [[1, -1], [-1, -1]])
+    x = noise((3, 14336), np.float32)
+    expected = paley @ x.reshape(3, 28, 512).astype(np.float64) @ scipy.linalg.hadamard(512)
+    assert_close(bplg.wht(x, device=device), expected.reshape(x.shape).astype(np.float32))
+
+
 def test_wht_pads_promotes_and_takes_several_axes():
     assert bplg.wht([1, 2, 3], 4).tolist() == [6, 2, 0, -4]
     assert bplg.wht([[1, 2], [3, 4]], axis=(0, 1)).tolist() == [[10, -2], [-4, 0]]
