@@ -3,7 +3,8 @@
 ///   y[k] = Σ a[j] b[k − j]
 ///
 /// The other axes broadcast as in NumPy, so a filter of shape (m) serves a batch of shape (rows, n). All
-/// three arrays have the same precision, and the output is complex if either input is.
+/// three arrays have the same precision, and the output is complex if either input is. Any of them may have
+/// 16-bit floats in place of single precision. Those are computed in float, and rounded once.
 ///
 /// A long signal with a short filter is cut into overlapping blocks (overlap-save), which cannot be done in
 /// place. So to run a plan in place, make it with the same view as the input and the output.

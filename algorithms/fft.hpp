@@ -3,7 +3,8 @@
 ///   X[k] = Σ x[j] e^(−2πi jk / N)
 ///
 /// Definitions and norms are SciPy's. Along each axis N is the output's length: a shorter input is padded
-/// with zeros and a longer one truncated. Input and output have the same precision.
+/// with zeros and a longer one truncated. Input and output have the same precision, except that either may
+/// have 16-bit floats in place of single precision. Those are computed in float, and rounded once.
 #pragma once
 
 #include <bplg/plan/plan.hpp>

@@ -16,7 +16,7 @@ std::vector<int> check_linewise(const char* function, const InputView& in, const
 
 Operand as_parts(Operand operand) {
   if (!holds_complex(operand.type)) return operand;
-  operand.type = is_double(operand.type) ? ElementType::float64 : ElementType::float32;
+  operand.type = part_type(operand.type);
   operand.shape.push_back(2);
   operand.strides.push_back(size_of(operand.type));
   return operand;
@@ -24,17 +24,12 @@ Operand as_parts(Operand operand) {
 
 void sweep_linewise(Planner& planner, const Operand& in, const Operand& out, const std::vector<int>& axes,
                     const std::function<void(Sweep&)>& complete) {
-  const bool waits = holds_halves(out.type) && axes.size() > 1;
-  const Operand between = waits ? planner.scratch(ElementType::float32, out.shape, out.strides) : out;
-  std::vector<Sweep> sweeps =
-      sweeps_along(in, between, axes, [&](const Operand& from, const Operand& to, int axis) {
-        Sweep sweep{{}, {from}, {to}, {}};
-        sweep.chain.axis = axis;
-        return sweep;
-      });
-  sweeps.back().outputs = {out};
-  for (Sweep& sweep : sweeps) complete(sweep);
-  planner.sweep_axes(std::move(sweeps));
+  sweep_into(planner, in, out, axes, [&](const Operand& from, const Operand& to, int axis) {
+    Sweep sweep{{}, {from}, {to}, {}};
+    sweep.chain.axis = axis;
+    complete(sweep);
+    return sweep;
+  });
 }
 
 Dims without_axis(const Dims& shape, int axis) {

@@ -9,15 +9,17 @@ namespace {
 
 void check_types(const InputView& a, const InputView& b, const OutputView& out) {
   for (const InputView* view : {&a, &b}) {
-    if (holds_integers(view->type()) || holds_halves(view->type()))
-      fail("convolve needs float32, float64, complex64 or complex128, but got ", name_of(view->type()));
+    if (holds_integers(view->type()))
+      fail("convolve needs real or complex floating point, but got ", name_of(view->type()));
   }
   if (is_double(a.type()) != is_double(b.type()))
     fail("convolve needs inputs of one precision, but got ", name_of(a.type()), " and ", name_of(b.type()));
-  const ElementType result = holds_complex(a.type()) ? a.type() : b.type();
-  if (out.type() != result) {
+  const ElementType result = computed_type(holds_complex(a.type()) ? a.type() : b.type());
+  if (computed_type(out.type()) != result) {
+    const char* const narrower =
+        holds_complex(result) ? ", complex32 or bcomplex32" : ", float16 or bfloat16";
     fail("convolve of ", name_of(a.type()), " and ", name_of(b.type()), " needs an output of ",
-         name_of(result), ", but got ", name_of(out.type()));
+         name_of(result), is_double(result) ? "" : narrower, ", but got ", name_of(out.type()));
   }
 }
 

@@ -29,18 +29,18 @@ Plan plan_cosine(Variant variant, const InputView& in, const OutputView& out, co
 
   Planner planner(options, {in}, {out});
   const auto append = is_double(out.type()) ? append_dct<double> : append_dct<float>;
-  planner.sweep_axes(sweeps_along(planner.input(), planner.output(), by_stride(axes, planner.output()),
-                                  [&](const Operand& from, const Operand& to, int axis) {
-                                    const Size length = to.shape[axis];
-                                    check_cosine(cosine, length);
-                                    cosine.scale = norm_scale(options.norm, variant.inverse,
-                                                              static_cast<double>(cosine.gain(length)));
-                                    Sweep sweep{{}, {from}, {to}, {}};
-                                    sweep.chain.axis = axis;
-                                    sweep.chain.linear = true;
-                                    append(sweep.chain.steps, length, primes_for(planner), cosine);
-                                    return sweep;
-                                  }));
+  sweep_into(planner, planner.input(), planner.output(), by_stride(axes, planner.output()),
+             [&](const Operand& from, const Operand& to, int axis) {
+               const Size length = to.shape[axis];
+               check_cosine(cosine, length);
+               cosine.scale =
+                   norm_scale(options.norm, variant.inverse, static_cast<double>(cosine.gain(length)));
+               Sweep sweep{{}, {from}, {to}, {}};
+               sweep.chain.axis = axis;
+               sweep.chain.linear = true;
+               append(sweep.chain.steps, length, primes_for(planner), cosine);
+               return sweep;
+             });
   return planner.finish();
 }
 

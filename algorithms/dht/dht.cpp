@@ -1,3 +1,4 @@
+#include <bplg/algorithms/convolve/pointwise.hpp>
 #include <bplg/algorithms/dht.hpp>
 #include <bplg/algorithms/dht/steps.hpp>
 #include <bplg/algorithms/fft/axes.hpp>
@@ -36,7 +37,7 @@ bool plan_on_chip(Planner& planner, const std::vector<int>& axes, bool inverse, 
   Operand bins = out;
   bins.type = wide ? ElementType::complex128 : ElementType::complex64;
   std::vector<Sweep> sweeps =
-      sweeps_along(planner.input(), bins, axes, [&](const Operand& from, const Operand& to, int axis) {
+      sweeps_along(planner.input(), bins, bins, axes, [&](const Operand& from, const Operand& to, int axis) {
         return fft_sweep(from, to, axis, primes_for(planner), false, inverse ? swapped : norm);
       });
   sweeps.back().outputs = {out};
@@ -55,16 +56,21 @@ Plan plan_hartley(const char* function, bool inverse, const InputView& in, const
     return planner.finish();
 
   const auto append = is_double(out.type()) ? append_dht<double> : append_dht<float>;
-  planner.sweep_axes(sweeps_along(
-      planner.input(), planner.output(), axes, [&](const Operand& from, const Operand& to, int axis) {
-        Sweep sweep{{}, {from}, {to}, {}};
-        sweep.chain.axis = axis;
-        sweep.chain.linear = true;
-        append(sweep.chain.steps, to.shape[axis], primes_for(planner),
-               norm_scale(options.norm, inverse, static_cast<double>(to.shape[axis])));
-        return without_pairing(std::move(sweep));
-      }));
-  if (joins) join_axes(planner, planner.output(), axes);
+  // The joins go on from the separable transform, which must not be rounded to 16 bits before them.
+  const bool waits = joins && holds_halves(out.type());
+  const Operand separable =
+      waits ? planner.scratch(ElementType::float32, out.shape(), out.strides()) : planner.output();
+  sweep_into(planner, planner.input(), separable, axes,
+             [&](const Operand& from, const Operand& to, int axis) {
+               Sweep sweep{{}, {from}, {to}, {}};
+               sweep.chain.axis = axis;
+               sweep.chain.linear = true;
+               append(sweep.chain.steps, to.shape[axis], primes_for(planner),
+                      norm_scale(options.norm, inverse, static_cast<double>(to.shape[axis])));
+               return without_pairing(std::move(sweep));
+             });
+  if (joins) join_axes(planner, separable, axes);
+  if (waits) copy_elements(planner, separable, planner.output());
   return planner.finish();
 }
 

@@ -6,12 +6,11 @@ namespace bplg::detail {
 namespace {
 
 void check_type(const char* function, const char* role, ElementType type, Domain domain) {
-  const bool real = type == ElementType::float32 || type == ElementType::float64;
-  if ((real && domain != Domain::complex) || (holds_complex(type) && domain != Domain::real)) return;
+  if (!holds_integers(type) && domain != (holds_complex(type) ? Domain::real : Domain::complex)) return;
   fail(function, " needs an ", role, " of ",
-       domain == Domain::real      ? "float32 or float64"
-       : domain == Domain::complex ? "complex64 or complex128"
-                                   : "float32, float64, complex64 or complex128",
+       domain == Domain::real      ? "float16, bfloat16, float32 or float64"
+       : domain == Domain::complex ? "complex32, bcomplex32, complex64 or complex128"
+                                   : "real or complex floating point",
        ", but got ", name_of(type));
 }
 
@@ -33,7 +32,8 @@ std::vector<int> check_transform(const char* function, const InputView& in, Doma
   check_type(function, "output", out.type(), to);
   if (is_double(in.type()) != is_double(out.type())) {
     fail(function, " needs an input and an output of one precision, but got ", name_of(in.type()), " and ",
-         name_of(out.type()));
+         name_of(out.type()),
+         holds_halves(in.type()) || holds_halves(out.type()) ? "; 16 bits go with single precision" : "");
   }
   return check_shapes(function, in, out, options);
 }
@@ -77,18 +77,36 @@ Operand crop(Operand in, const std::vector<int>& axes, const Dims& shape) {
   return in;
 }
 
-std::vector<Sweep> sweeps_along(const Operand& in, const Operand& out, const std::vector<int>& axes,
-                                const std::function<Sweep(const Operand&, const Operand&, int)>& make) {
+std::vector<Sweep> sweeps_along(const Operand& in, const Operand& between, const Operand& out,
+                                const std::vector<int>& axes, const MakeSweep& make) {
   std::vector<Sweep> sweeps;
   Operand from = crop(in, axes, out.shape);
   for (const int axis : axes) {
-    Operand to = out;
+    Operand to = axis == axes.back() ? out : between;
     to.shape = from.shape;
     to.shape[axis] = out.shape[axis];
     sweeps.push_back(make(from, to, axis));
     from = to;
   }
   return sweeps;
+}
+
+void sweep_through_scratch(Planner& planner, ElementType type, const Dims& shape, const Operand& out,
+                           const MakeSweeps& make) {
+  const Operand on_chip{workspace_slot, 0, type, shape, out.strides};
+  if (planner.limits().shared_bytes == 0 || !planner.try_on_chip(make(on_chip)))
+    planner.sweep_axes(make(planner.scratch(type, shape, out.strides)));
+}
+
+void sweep_into(Planner& planner, const Operand& out, std::size_t axes, const MakeSweeps& make) {
+  if (axes == 1 || !holds_halves(out.type)) return planner.sweep_axes(make(out));
+  sweep_through_scratch(planner, computed_type(out.type), out.shape, out, make);
+}
+
+void sweep_into(Planner& planner, const Operand& in, const Operand& out, const std::vector<int>& axes,
+                const MakeSweep& make) {
+  sweep_into(planner, out, axes.size(),
+             [&](const Operand& between) { return sweeps_along(in, between, out, axes, make); });
 }
 
 // Where a device has the registers for it, a node of 17 or more is several times as fast as a convolution,
@@ -107,11 +125,12 @@ Sweep fft_sweep(const Operand& from, const Operand& to, int axis, Primes primes,
   return {make(axis, length, primes, !holds_complex(from.type), inverse, scale), {from}, {to}, {}};
 }
 
-std::vector<Sweep> complex_sweeps(const Operand& in, const Operand& out, const std::vector<int>& axes,
-                                  Primes primes, bool inverse, Norm norm) {
-  return sweeps_along(in, out, by_stride(axes, out), [&](const Operand& from, const Operand& to, int axis) {
-    return fft_sweep(from, to, axis, primes, inverse, norm);
-  });
+std::vector<Sweep> complex_sweeps(const Operand& in, const Operand& between, const Operand& out,
+                                  const std::vector<int>& axes, Primes primes, bool inverse, Norm norm) {
+  return sweeps_along(in, between, out, by_stride(axes, out),
+                      [&](const Operand& from, const Operand& to, int axis) {
+                        return fft_sweep(from, to, axis, primes, inverse, norm);
+                      });
 }
 
 }  // namespace bplg::detail

@@ -18,13 +18,6 @@ std::vector<int> check_transform(const char* function, const InputView& in, Doma
 std::vector<int> check_shapes(const char* function, const InputView& in, const OutputView& out,
                               const Options& options);
 
-constexpr bool is_double(ElementType type) {
-  return type == ElementType::float64 || type == ElementType::complex128;
-}
-constexpr bool holds_complex(ElementType type) {
-  return type == ElementType::complex64 || type == ElementType::complex128;
-}
-
 // The factor of a transform that, unscaled and followed by its inverse, would multiply by `gain`.
 double norm_scale(Norm norm, bool inverse, double gain);
 
@@ -34,10 +27,28 @@ std::vector<int> by_stride(std::vector<int> axes, const Operand& operand);
 // `in` cut down to what is needed of it, given the lengths of `shape` along `axes`.
 Operand crop(Operand in, const std::vector<int>& axes, const Dims& shape);
 
-// The sweeps that take `in` to `out` along each of `axes`, the first out of place and the rest within `out`.
-// Lines that are all padding are not transformed. make(from, to, axis) gives each sweep.
-std::vector<Sweep> sweeps_along(const Operand& in, const Operand& out, const std::vector<int>& axes,
-                                const std::function<Sweep(const Operand&, const Operand&, int)>& make);
+// Gives the sweep from one operand to another along an axis.
+using MakeSweep = std::function<Sweep(const Operand& from, const Operand& to, int axis)>;
+
+// The sweeps that take `in` to `out` along each of `axes`. Between axes the values lie in `between`, which
+// has the shape of `out` and may be it. Lines that are all padding are not transformed.
+std::vector<Sweep> sweeps_along(const Operand& in, const Operand& between, const Operand& out,
+                                const std::vector<int>& axes, const MakeSweep& make);
+
+// Gives the sweeps along several axes, whose values lie in `between` from one to the next.
+using MakeSweeps = std::function<std::vector<Sweep>(const Operand& between)>;
+
+// Plans them with an array of their own in between, laid out like the output. It stays on chip if it can.
+void sweep_through_scratch(Planner& planner, ElementType type, const Dims& shape, const Operand& out,
+                           const MakeSweeps& make);
+
+// Plans them with `out` itself in between, unless it has 16 bits. The values then wait in float, so that they
+// are rounded once and cannot overflow on the way.
+void sweep_into(Planner& planner, const Operand& out, std::size_t axes, const MakeSweeps& make);
+
+// The same, for sweeps_along.
+void sweep_into(Planner& planner, const Operand& in, const Operand& out, const std::vector<int>& axes,
+                const MakeSweep& make);
 
 // For the transforms of a plan.
 Primes primes_for(const Planner& planner);
@@ -46,8 +57,8 @@ Primes primes_for(const Planner& planner);
 Sweep fft_sweep(const Operand& from, const Operand& to, int axis, Primes primes, bool inverse, Norm norm);
 
 // The same along each of `axes`.
-std::vector<Sweep> complex_sweeps(const Operand& in, const Operand& out, const std::vector<int>& axes,
-                                  Primes primes, bool inverse, Norm norm);
+std::vector<Sweep> complex_sweeps(const Operand& in, const Operand& between, const Operand& out,
+                                  const std::vector<int>& axes, Primes primes, bool inverse, Norm norm);
 
 inline PlanKey transform_key(const char* function, const InputView& in, const OutputView& out,
                              const FftOptions& options) {

@@ -11,8 +11,10 @@ Plan plan_complex(const char* function, bool inverse, const InputView& in, const
   const std::vector<int> axes = check_transform(function, in, Domain::either, out, Domain::complex, options);
   Planner planner(options, {in}, {out});
   if (holds_complex(in.type())) {
-    planner.sweep_axes(
-        complex_sweeps(planner.input(), planner.output(), axes, primes_for(planner), inverse, options.norm));
+    sweep_into(planner, planner.output(), axes.size(), [&](const Operand& between) {
+      return complex_sweeps(planner.input(), between, planner.output(), axes, primes_for(planner), inverse,
+                            options.norm);
+    });
   } else {
     plan_fft_of_reals(planner, axes, inverse, options.norm);
   }

@@ -50,10 +50,12 @@ void plan_in(Planner& planner, const std::vector<int>& axes, bool inverse, Norm 
 
   const Operand reals = crop(planner.input(), axes, out.shape);
   const Operand bins = others.empty() ? out : slice(out, first, 0, length / 2 + 1);
-  const Operand rows = crop(bins, others, reals.shape);
-  std::vector<Sweep> sweeps = complex_sweeps(rows, bins, others, primes, inverse, norm);
-  sweeps.insert(sweeps.begin(), first_sweep<T>(reals, rows, first, length, primes, inverse, norm));
-  planner.sweep_axes(std::move(sweeps));
+  sweep_into(planner, bins, axes.size(), [&](const Operand& between) {
+    const Operand rows = crop(between, others, reals.shape);
+    std::vector<Sweep> sweeps = complex_sweeps(rows, between, bins, others, primes, inverse, norm);
+    sweeps.insert(sweeps.begin(), first_sweep<T>(reals, rows, first, length, primes, inverse, norm));
+    return sweeps;
+  });
   if (others.empty()) return;
 
   // Bins 0 and N/2 of the first axis hold their own images, which differ by rounding, so those are copied

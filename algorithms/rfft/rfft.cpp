@@ -49,12 +49,14 @@ Plan plan_rfft(const InputView& in, const OutputView& out, const RfftOptions& op
   planner.set_aliasing({false, last});
   const Operand reals = crop(planner.input(), axes, shape);
   axes.pop_back();
-  const Operand rows = crop(planner.output(), axes, reals.shape);
-  std::vector<Sweep> sweeps =
-      complex_sweeps(rows, planner.output(), axes, primes_for(planner), false, options.norm);
-  sweeps.insert(sweeps.begin(),
-                real_sweep(reals, rows, last, shape[last], primes_for(planner), false, options.norm));
-  planner.sweep_axes(std::move(sweeps));
+  sweep_into(planner, planner.output(), axes.size() + 1, [&](const Operand& between) {
+    const Operand rows = crop(between, axes, reals.shape);
+    std::vector<Sweep> sweeps =
+        complex_sweeps(rows, between, planner.output(), axes, primes_for(planner), false, options.norm);
+    sweeps.insert(sweeps.begin(),
+                  real_sweep(reals, rows, last, shape[last], primes_for(planner), false, options.norm));
+    return sweeps;
+  });
   return planner.finish();
 }
 
@@ -71,17 +73,17 @@ Plan plan_irfft(const InputView& in, const OutputView& out, const FftOptions& op
   shape[last] = std::min(in.shape()[last], length / 2 + 1);
   const Operand bins = crop(planner.input(), {last}, shape);
   const auto through = [&](const Operand& rows) {
-    std::vector<Sweep> sweeps = complex_sweeps(bins, rows, axes, primes_for(planner), true, options.norm);
+    std::vector<Sweep> sweeps =
+        complex_sweeps(bins, rows, rows, axes, primes_for(planner), true, options.norm);
     sweeps.push_back(
         real_sweep(rows, planner.output(), last, length, primes_for(planner), true, options.norm));
     return sweeps;
   };
-  // The other axes come first, and the input must not change: their result stays on chip, or takes scratch.
-  const Operand on_chip{workspace_slot, 0, in.type(), shape, planner.output().strides};
+  // The other axes come first, and the input must not change.
   if (axes.empty()) {
     planner.sweep_axes(through(bins));
-  } else if (planner.limits().shared_bytes == 0 || !planner.try_on_chip(through(on_chip))) {
-    planner.sweep_axes(through(planner.scratch(in.type(), shape, out.strides())));
+  } else {
+    sweep_through_scratch(planner, computed_type(in.type()), shape, planner.output(), through);
   }
   return planner.finish();
 }

@@ -168,6 +168,12 @@ const Cases builtin_cases([] {
     for (const ElementType type : {ElementType::uint32, ElementType::uint64})
       add_rows("ntt", type, shape, cpu, "bplg", rows_with_bplg("ntt"));
   }
+  for (const ElementType type : {ElementType::float16, ElementType::bfloat16}) {
+    for (const Size n : {64, 4096, 14336}) {
+      add_rows("wht", type, {rows_of(n), n}, cpu, "bplg", rows_with_bplg("wht"));
+      add_rows("wht", ElementType::float32, {rows_of(n), n}, cpu, "in_float", rows_with_bplg("wht"), type);
+    }
+  }
   const Size long_line = checking() ? 1 << 12 : 1 << 20;
   add_rows("scan", ElementType::float64, {1, long_line + 1}, cpu, "bplg", rows_with_bplg("scan"));
   add_rows("scan", ElementType::float64, {1, long_line + 1}, cpu, "std", [](const Data& in, const Data& out) {

@@ -16,7 +16,12 @@ namespace {
 
 constexpr std::uint64_t prime = 998244353;
 
-double limit_of(ElementType type) { return type == ElementType::float64 ? 2e-15 : 1e-6; }
+double limit_of(ElementType type) {
+  // The result and the reference's are each rounded, and may fall to either side.
+  if (type == ElementType::float16) return 0x1p-11;
+  if (type == ElementType::bfloat16) return 0x1p-8;
+  return type == ElementType::float64 ? 2e-15 : 1e-6;
+}
 
 // Checks the first row and the last.
 Trial trial_of(Name problem, std::function<void()> run, const Data& in, const Data& out, double limit,
@@ -62,14 +67,14 @@ FilterLibrary convolve_with_bplg(ConvolveMode mode) {
 }
 
 void add_rows(const std::string& family, ElementType type, const Dims& shape, Device device,
-              const std::string& name, const RowLibrary& library) {
+              const std::string& name, const RowLibrary& library, std::optional<ElementType> listed_as) {
   const Name full{family, name_of(type), shape_name(shape), name};
-  add(full, [=] {
+  add({family, name_of(listed_as.value_or(type)), full.shape, name}, [=] {
     const Data in(type, shape, device);
     const Data out(type, shape, device);
     // A running sum of N floats, taken one after another, is off by about √N roundings.
     const double limit = limit_of(type) * (family == "scan" && name != "bplg" ? 100 : 1);
-    const bool exact = family == "sort" || type >= ElementType::int32;
+    const bool exact = family == "sort" || detail::holds_integers(type);
     return trial_of(full, library(in, out), in, out, exact ? 0 : limit,
                     [family](const Data& x, const Data& y) {
                       if (family == "scan") reference::scan(x, y);

@@ -22,8 +22,9 @@ void add_convolution(ElementType type, const Dims& shape, ConvolveMode mode, Dev
 FilterLibrary convolve_with_bplg(ConvolveMode mode);
 
 // `family` is "scan", "sort", "wht", "ntt", or "operator" for a user's wht. The NTT's prime is 998244353.
+// A case that is `listed_as` another type is a peer of that type's cases.
 void add_rows(const std::string& family, ElementType type, const Dims& shape, Device device,
-              const std::string& name, const RowLibrary& library);
+              const std::string& name, const RowLibrary& library, std::optional<ElementType> listed_as = {});
 RowLibrary rows_with_bplg(const std::string& family);
 
 // `family` is "recurrence", or "leaky" for a user's operator that does the same.
