@@ -85,7 +85,7 @@ double error_limit(ElementType type) {
 }
 
 ElementType reference_type(ElementType type) {
-  return detail::holds_integers(type) ? type : floating_type(is_complex_type(type), true);
+  return detail::holds_integers(type) ? type : floating_type(holds_complex(type), true);
 }
 
 Accuracy accuracy_of(const Function& function, const std::vector<InputView>& inputs, const InputView& actual,

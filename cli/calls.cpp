@@ -117,7 +117,7 @@ InputView read_convolution(const Arguments& arguments, const InputView& a, const
   }
   const auto converted = [&](const InputView& file) -> InputView {
     const ElementType common =
-        floating_type(is_complex_type(file.type()), is_wide(a.type()) || is_wide(b.type()));
+        floating_type(holds_complex(file.type()), is_wide(a.type()) || is_wide(b.type()));
     return {nullptr, read_type(function_named("convolve"), arguments, common), file.shape(), file.strides()};
   };
   settings.filter = converted(b);

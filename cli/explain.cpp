@@ -38,10 +38,12 @@ InputView layout_of(const NpyHeader& header, ElementType type) {
   return {nullptr, type, header.shape, dense_strides(header.shape, header.column_major)};
 }
 
-// The file's own type if the function has it, and else the one that the commands read it as.
+// The file's own type if the function has it, and else the one that the commands read it as. The transforms
+// and convolve are commands, which read float16 only when asked.
 ElementType type_in_file(const Function& function, const Arguments& arguments, const NpyHeader& header) {
+  const bool is_command = function.is_transform() || function.name == "convolve";
   for (const ElementType type : function.types) {
-    if (!arguments.has("--dtype") && header.type_name() == name_of(type)) return type;
+    if (!is_command && !arguments.has("--dtype") && header.type_name() == name_of(type)) return type;
   }
   if (!arguments.has("--dtype") && !function.takes(header.type()))
     refuse_type(function, arguments.text("IN") + " holds " + header.type_name());

@@ -36,11 +36,10 @@ Arrays to_bins(const InputView& in, const Settings& settings) {
   return one_input(in, floating_type(true, is_wide(in.type())), shape);
 }
 
-// As in SciPy, real bins are complex ones with no imaginary part.
+// As in SciPy, real bins are complex ones with no imaginary part. They give a result of their own type.
 Arrays from_bins(const InputView& in, const Settings& settings) {
-  const bool wide = is_wide(in.type());
-  return one_input({nullptr, floating_type(true, wide), in.shape(), in.strides()}, floating_type(false, wide),
-                   with_lengths(in.shape(), settings.axes, settings.lengths));
+  return one_input({nullptr, floating_type(true, is_wide(in.type())), in.shape(), in.strides()},
+                   detail::part_type(in.type()), with_lengths(in.shape(), settings.axes, settings.lengths));
 }
 
 Arrays modular(const InputView& in, const Settings& settings) {
@@ -51,7 +50,7 @@ Arrays modular(const InputView& in, const Settings& settings) {
 Arrays combined(const InputView& in, const Dims& shape, Operation op) {
   if (op == Operation::sum) return one_input(in, in.type(), shape, Values::addends);
   if (op == Operation::prod) return one_input(in, in.type(), shape, Values::factors);
-  if (is_complex_type(in.type()))
+  if (holds_complex(in.type()))
     fail("--op must be sum or prod for ", name_of(in.type()), ", since complex numbers have no order");
   return one_input(in, in.type(), shape);
 }
@@ -77,7 +76,7 @@ InputView filter_for(const InputView& in, const Settings& settings) {
 
 Arrays convolved(const InputView& in, const Settings& settings) {
   const InputView filter = settings.filter ? *settings.filter : filter_for(in, settings);
-  const OutputView out(nullptr, is_complex_type(in.type()) ? in.type() : filter.type(),
+  const OutputView out(nullptr, holds_complex(in.type()) ? in.type() : filter.type(),
                        convolved_shape(in.shape(), filter.shape(), narrow<ConvolveOptions>(settings)));
   return {{in, filter}, {out}, {Values::uniform, Values::uniform}};
 }
@@ -200,18 +199,20 @@ std::vector<Function> table() {
   const std::vector<std::string> prime = {"--modulus", "--generator"};
   const std::vector<std::string> filtered = {"--mode", "--filter-length", "--prepared"};
   return {
-      row<FftOptions, plan_fft, reference::fft>("fft", Axes::resized, complex + real, norm, to_complex),
-      row<FftOptions, plan_ifft, reference::ifft>("ifft", Axes::resized, complex + real, norm, to_complex),
-      row<RfftOptions, plan_rfft, reference::rfft>("rfft", Axes::resized, real, norm, to_bins),
-      row<FftOptions, plan_irfft, reference::irfft>("irfft", Axes::from_bins, complex + real, norm,
+      row<FftOptions, plan_fft, reference::fft>("fft", Axes::resized, complex + real + halves, norm,
+                                                to_complex),
+      row<FftOptions, plan_ifft, reference::ifft>("ifft", Axes::resized, complex + real + halves, norm,
+                                                  to_complex),
+      row<RfftOptions, plan_rfft, reference::rfft>("rfft", Axes::resized, real + halves, norm, to_bins),
+      row<FftOptions, plan_irfft, reference::irfft>("irfft", Axes::from_bins, complex + real + halves, norm,
                                                     from_bins),
-      row<DhtOptions, plan_dht, reference::dht>("dht", Axes::resized, real, hartley, same_type),
-      row<DhtOptions, plan_idht, reference::idht>("idht", Axes::resized, real, hartley, same_type),
-      row<DctOptions, plan_dct, reference::dct>("dct", Axes::resized, real, typed, same_type),
-      row<DctOptions, plan_idct, reference::idct>("idct", Axes::resized, real, typed, same_type),
-      row<DstOptions, plan_dst, reference::dst>("dst", Axes::resized, real, typed, same_type),
-      row<DstOptions, plan_idst, reference::idst>("idst", Axes::resized, real, typed, same_type),
-      {"convolve", Axes::several, real + complex, filtered, convolved, call_convolve, reference_convolve},
+      row<DhtOptions, plan_dht, reference::dht>("dht", Axes::resized, real + halves, hartley, same_type),
+      row<DhtOptions, plan_idht, reference::idht>("idht", Axes::resized, real + halves, hartley, same_type),
+      row<DctOptions, plan_dct, reference::dct>("dct", Axes::resized, real + halves, typed, same_type),
+      row<DctOptions, plan_idct, reference::idct>("idct", Axes::resized, real + halves, typed, same_type),
+      row<DstOptions, plan_dst, reference::dst>("dst", Axes::resized, real + halves, typed, same_type),
+      row<DstOptions, plan_idst, reference::idst>("idst", Axes::resized, real + halves, typed, same_type),
+      {"convolve", Axes::several, floating, filtered, convolved, call_convolve, reference_convolve},
       row<WhtOptions, plan_wht, reference::wht>("wht", Axes::resized, floating, {"--scale"}, same_type),
       row<NttOptions, plan_ntt, reference::ntt>("ntt", Axes::resized, integers, prime, modular),
       row<NttOptions, plan_intt, reference::intt>("intt", Axes::resized, integers, prime, modular),

@@ -40,7 +40,7 @@ HostArray::HostArray(ElementType type, const Dims& shape, bool column_major)
 
 HostArray HostArray::converted(ElementType to) const {
   if (to == type()) return *this;
-  if (detail::is_complex_type(type()) && !detail::is_complex_type(to)) {
+  if (detail::holds_complex(type()) && !detail::holds_complex(to)) {
     detail::fail("cannot convert ", name_of(type()), " to ", name_of(to),
                  " without losing the imaginary parts");
   }

@@ -184,7 +184,8 @@ NpyHeader read_npy_header(std::istream& stream) {
 }
 
 std::string npy_header_bytes(ElementType type, const Dims& shape, bool column_major) {
-  if (type == ElementType::bfloat16) fail("a .npy file cannot hold bfloat16");
+  if (detail::holds_halves(type) && type != ElementType::float16)
+    fail("a .npy file cannot hold ", name_of(type));
   // NumPy's code for a type is the first letter of its name, and its size.
   std::string text =
       detail::text("{'descr': '", native_order, name_of(type)[0], size_of(type),

@@ -23,7 +23,7 @@ PoissonAxis read_cells(const std::string& word) {
     return axis;
   }
   const HostArray file = read_npy(word);
-  if (file.rank() != 1 || file.size() == 0 || is_complex_type(file.type()))
+  if (file.rank() != 1 || file.size() == 0 || holds_complex(file.type()))
     detail::fail(word, " holds ", described(file), ", but the cells' widths are one axis of real numbers");
   const HostArray widths = file.converted(ElementType::float64);
   const auto* const first = static_cast<const double*>(widths.data());
@@ -43,7 +43,7 @@ void run(const Arguments& arguments) {
   solve_poisson(f, u, options);
   // The error of u grows with the condition number, so it is shown and has no limit.
   if (arguments.has("--check")) {
-    const HostArray expected(floating_type(is_complex_type(f.type()), true), f.shape());
+    const HostArray expected(floating_type(holds_complex(f.type()), true), f.shape());
     reference::solve_poisson(f, expected, options);
     std::cout << "poisson on " << options.device.value_or(Device()).name() << ": " << described(u)
               << "\nagainst the reference: " << compare(u, expected) << '\n';

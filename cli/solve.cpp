@@ -41,7 +41,7 @@ class Inputs {
       if (!word.empty() && *end == '\0') continue;
       const ElementType type = arrays_[i].emplace(read_npy(word)).type();
       wide = wide || is_wide(type);
-      complex = complex || is_complex_type(type);
+      complex = complex || holds_complex(type);
     }
     for (int i = 0; i < 6; ++i) {
       if (std::optional<HostArray>& array = arrays_[i]) {
@@ -50,7 +50,7 @@ class Inputs {
         refuse_rounding(arguments.text(coefficient_names[i], "0"), numbers_[i], wide);
       }
     }
-    rhs_ = rhs_.converted(floating_type(complex || is_complex_type(rhs_.type()), wide));
+    rhs_ = rhs_.converted(floating_type(complex || holds_complex(rhs_.type()), wide));
   }
 
   const HostArray& rhs() const { return rhs_; }
@@ -75,7 +75,7 @@ class Inputs {
 // The error of x grows with the condition number, so it is shown and has no limit.
 void check(const Inputs& inputs, const HostArray& x, const HostArray& status,
            const TridiagonalOptions& options) {
-  const HostArray expected(floating_type(is_complex_type(x.type()), true), x.shape());
+  const HostArray expected(floating_type(holds_complex(x.type()), true), x.shape());
   const HostArray codes(ElementType::int32, status.shape());
   if (inputs.has_five_diagonals()) {
     reference::solve_pentadiagonal(inputs.five(), inputs.rhs(), expected, codes, options);

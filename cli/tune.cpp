@@ -79,7 +79,7 @@ std::vector<ElementType> read_types(const Function& function, const Arguments& a
   if (types.empty()) types.push_back(function.types.front());
   if (!function.is_transform()) return types;
   const bool complex =
-      is_complex_type(function.types.front()) && !(has_real_input(function) && arguments.has("--real"));
+      holds_complex(function.types.front()) && !(has_real_input(function) && arguments.has("--real"));
   for (ElementType& type : types) type = floating_type(complex, is_wide(type));
   return types;
 }
@@ -140,7 +140,7 @@ std::vector<Problem> relatives_of(const Problem& problem, Device device) {
     sine.settings.axes = {axis};
     sine.settings.type = 3;
     // Two real points make one complex point.
-    if (is_complex_type(problem.type)) sine.shape[axis] *= 2;
+    if (holds_complex(problem.type)) sine.shape[axis] *= 2;
   }
   return all;
 }

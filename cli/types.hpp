@@ -5,10 +5,10 @@
 
 namespace bplg::cli {
 
-using detail::is_complex_type;
+using detail::holds_complex;
 
 // Whether its numbers, or the parts of its complex numbers, have 64 bits.
-constexpr bool is_wide(ElementType type) { return size_of(type) == (is_complex_type(type) ? 16 : 8); }
+constexpr bool is_wide(ElementType type) { return size_of(type) == (holds_complex(type) ? 16 : 8); }
 
 constexpr ElementType floating_type(bool complex, bool wide) {
   if (complex) return wide ? ElementType::complex128 : ElementType::complex64;

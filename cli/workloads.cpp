@@ -48,7 +48,7 @@ void fill(T* data, Size count, Values values, int seed) {
       data[i] = static_cast<T>(random() | (values == Values::factors ? 1 : 0));
     } else if constexpr (is_complex<T>) {
       const std::complex<double> value = random_float(values, true, i == 0, random);
-      data[i] = {static_cast<decltype(T::re)>(value.real()), static_cast<decltype(T::im)>(value.imag())};
+      data[i] = T(detail::Computed<T>(complex(value.real(), value.imag())));
     } else {
       data[i] = T(static_cast<detail::Computed<T>>(random_float(values, false, i == 0, random).real()));
     }

@@ -11,9 +11,11 @@ namespace {
 using Code = nb::dlpack::dtype_code;
 using detail::fail;
 
+constexpr auto bcomplex = static_cast<Code>(18);  // kDLBcomplex, which is newer than nanobind
+
 // In the order of ElementType.
-constexpr Code codes[] = {Code::Float,   Code::Bfloat, Code::Float, Code::Float, Code::Complex,
-                          Code::Complex, Code::Int,    Code::Int,   Code::UInt,  Code::UInt};
+constexpr Code codes[] = {Code::Float, Code::Bfloat, Code::Float, Code::Float, Code::Complex, Code::Complex,
+                          Code::Int,   Code::Int,    Code::UInt,  Code::UInt,  Code::Complex, bcomplex};
 static_assert(std::size(codes) == std::size(detail::element_facts));
 
 nb::dlpack::dtype dlpack_type(ElementType type) {

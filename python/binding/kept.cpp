@@ -7,14 +7,16 @@
 namespace bplg::python {
 namespace {
 
-bool same_but_for_strides(const InputView* view, const std::optional<InputView>& planned) {
+bool same_but_for_storage(const InputView* view, const std::optional<InputView>& planned) {
   if (view == nullptr || !planned) return view == nullptr && !planned;
-  return view->type() == planned->type() && view->shape() == planned->shape() &&
-         view->device() == planned->device();
+  return detail::computed_type(view->type()) == detail::computed_type(planned->type()) &&
+         view->shape() == planned->shape() && view->device() == planned->device();
 }
 
-bool same_strides(const InputView* view, const std::optional<InputView>& planned) {
-  if (view == nullptr || !planned || view->size() == 0) return true;
+bool same_storage(const InputView* view, const std::optional<InputView>& planned) {
+  if (view == nullptr || !planned) return true;
+  if (view->type() != planned->type()) return false;
+  if (view->size() == 0) return true;
   for (int axis = 0; axis < view->rank(); ++axis) {
     if (view->shape()[axis] > 1 && view->strides()[axis] != planned->strides()[axis]) return false;
   }
@@ -39,8 +41,8 @@ const KeptPlans::Entry* KeptPlans::find(const Arrays& arrays, const Options& opt
       return std::equal(arrays.views.begin(), arrays.views.end(), entry.layouts.begin(), entry.layouts.end(),
                         same);
     };
-    if (options.axes != entry.axes || !all(same_but_for_strides)) continue;
-    return all(same_strides) && (entry.runs_in_place || !arrays.needs_in_place_plan) ? &entry : nullptr;
+    if (options.axes != entry.axes || !all(same_but_for_storage)) continue;
+    return all(same_storage) && (entry.runs_in_place || !arrays.needs_in_place_plan) ? &entry : nullptr;
   }
   throw Mismatch();
 }

@@ -17,15 +17,13 @@ FamilyOptions transform_options(Axes axes, int norm, const Context& context) {
 
 // A complex array as a real one with a last axis of 2, which a real transform takes for more of the batch.
 OutputView as_real(const InputView& view) {
-  ElementType type = view.type();
   Dims shape = view.shape(), strides = view.strides();
-  if (type == ElementType::complex64 || type == ElementType::complex128) {
-    type = type == ElementType::complex64 ? ElementType::float32 : ElementType::float64;
+  if (detail::holds_complex(view.type())) {
     for (int axis = 0; axis < view.rank(); ++axis) strides[axis] *= 2;
     shape.push_back(2);
     strides.push_back(1);
   }
-  return {const_cast<void*>(view.data()), type, shape, strides, view.device()};
+  return {const_cast<void*>(view.data()), detail::part_type(view.type()), shape, strides, view.device()};
 }
 
 void bind_plain(nb::module_& module, Function<FftOptions> function) {

@@ -17,7 +17,7 @@ COMPLEX_OF = {
     "complex128": "complex128",
 }
 REAL_OF = {"float32": "float32", "float64": "float64", "complex64": "float32", "complex128": "float64"}
-_WIDENED = {"float16": "float32", "bfloat16": "float32", "complex32": "complex64"}
+_WIDENED = {"float16": "float32", "bfloat16": "float32", "complex32": "complex64", "bcomplex32": "complex64"}
 
 
 def adopt_numbers(kind: Kind, x: object) -> Array:
@@ -42,6 +42,20 @@ def floating_type(kind: Kind, name: str) -> str:
     if is_integral(name):
         return kind.widest_float
     raise NotOfferedError(f"{name} is not offered; convert the array to float32 or float64")
+
+
+def readable_as(kind: Kind, x: Array, name: str) -> Array:
+    """`kind.cast` to a floating type, but 16-bit floats stay where the library can widen them itself."""
+    return x if _WIDENED.get(kind.type_of(x)) == name else kind.cast(x, name)
+
+
+def written_type(kind: Kind, out: Array, name: str) -> str:
+    """The type of a result that is computed in `name`. An `out` may ask for 16 bits in place of 32."""
+    if out is None or not kind.owns(out):
+        return name
+    asked = kind.type_of(out)
+    # NumPy cannot export the types that other packages add to it.
+    return asked if _WIDENED.get(asked) == name and (kind is not NUMPY or asked == "float16") else name
 
 
 def common_precision(kind: Kind, arrays: Iterable[Array]) -> str:

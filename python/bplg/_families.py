@@ -17,8 +17,10 @@ from ._arguments import (
     is_complex,
     is_integral,
     one_axis,
+    readable_as,
     several_axes,
     with_lengths,
+    written_type,
 )
 from ._errors import ArgumentError
 from ._host import refuse_mask
@@ -48,8 +50,9 @@ def convolve(
       serves a 64 × 64 × 3 image with `axes=(0, 1)`.
     - `device`, `out`: as in `bplg.fft.fft`.
 
-    Returns an array in the wider precision of the two, which is complex if either is. Integers give floats.
-    As with any FFT method, the error is relative to the inputs as a whole, not to each value of the result.
+    Returns an array in the wider precision of the two, which is complex if either is. Integers give floats,
+    and 16-bit floats give single precision unless `out` has 16 bits. As with any FFT method, the error is
+    relative to the inputs as a whole, not to each value of the result.
 
     Raises `ArgumentError` if the shapes do not fit together.
     """
@@ -64,9 +67,10 @@ def convolve(
 
     real = common_precision(kind, (a, b))
     types = [COMPLEX_OF[real] if is_complex(kind, x) else real for x in (a, b)]
-    a, b = kind.cast(a, types[0]), kind.cast(b, types[1])
+    a, b = readable_as(kind, a, types[0]), readable_as(kind, b, types[1])
     shape = _core.convolved_shape(a.shape, b.shape, chosen, _MODES.index(mode))
-    y = kind.output(out, tuple(shape), real if types == [real, real] else COMPLEX_OF[real])
+    result = real if types == [real, real] else COMPLEX_OF[real]
+    y = kind.output(out, tuple(shape), written_type(kind, out, result))
     context = kind.context(device)
     _core.convolve(kind.export(a), kind.export(b), kind.export(y), chosen, context, _MODES.index(mode))
     return y[()] if rank == 0 and kind is NUMPY and out is None else kind.finish(y)
@@ -83,7 +87,9 @@ def wht(
 ) -> Array:
     """Computes the Walsh–Hadamard transform, in natural order.
 
-    Along an axis of length n, the result is `scale * scipy.linalg.hadamard(n) @ x`.
+    Along an axis of length n, the result is `scale * scipy.linalg.hadamard(n) @ x`. If n is m = 12, 20 or 28
+    times a power of two, the matrix is `numpy.kron(P, scipy.linalg.hadamard(n // m))`, where P is the
+    symmetric matrix of order m from Paley's second construction.
 
     - `x`: a real or complex array. Floating-point types are kept, and integers give floats.
     - `n`: the length of the transform, or one for each axis. `x` is truncated or padded with zeros to it.
@@ -92,7 +98,7 @@ def wht(
       the inverse.
     - `device`, `out`: as in `bplg.fft.fft`.
 
-    Raises `ArgumentError` if a length is not a power of two.
+    Raises `ArgumentError` if a length is not 1, 12, 20 or 28 times a power of two.
     """
     kind = kind_of((x, out))
     x = adopt_numbers(kind, x)
@@ -183,8 +189,9 @@ def intt(
 def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Array = None) -> Array:
     """Returns a copy of `x` sorted into ascending order along one axis, with NaNs last.
 
-    It uses a bitonic network, whose work grows as n log² n, so it suits many short rows and not one huge one.
-    The result has the type of `x`. `device` and `out` are as in `bplg.fft.fft`; `out=x` sorts in place.
+    On a GPU it uses a bitonic network, whose work grows as n log² n, so there it suits many short rows and
+    not one huge one. The result has the type of `x`. `device` and `out` are as in `bplg.fft.fft`; `out=x`
+    sorts in place.
 
     Raises `TypeError` for complex input.
     """

@@ -32,7 +32,9 @@ def fft(
     - `device`: where to compute. The default is where `x` lives. `"cuda"` or `"cuda:N"` copies a host array
       to that GPU, and the result back.
     - `out`: an array to write the result to, with the result's library, shape and type, in any memory layout.
-      It may be `x` itself. JAX's arrays cannot be written, so they take no `out`.
+      It may be `x` itself. JAX's arrays cannot be written, so they take no `out`. In place of single
+      precision it may have 16-bit floats, such as float16 or `torch.complex32`, to which the result is
+      rounded once.
 
     Returns a complex array of the same library as `x`, on the same device. Input in single or half precision
     gives complex64. Input in double precision and integers give complex128, or complex64 in JAX without its

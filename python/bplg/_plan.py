@@ -52,8 +52,9 @@ class Plan:
         value if you leave it out.
 
         Raises `ArgumentError` if an array's shape or device differs from its example's, or if its type would
-        make the function compute in another type. An array that differs only in its memory layout gives the
-        right result, but not by this plan: that call is an ordinary one, which uses the plan cache.
+        make the function compute in another type. An array that differs only in its memory layout, or in 16
+        bits for 32, gives the right result, but not by this plan: that call is an ordinary one, which uses
+        the plan cache.
         """
         given = dict(zip(self._positional, arrays), **named_arrays)
         if len(given) < len(arrays) + len(named_arrays) or not self._required <= given.keys() <= self._arrays:

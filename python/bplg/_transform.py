@@ -13,8 +13,10 @@ from ._arguments import (
     axes_and_lengths,
     floating_type,
     one_axis,
+    readable_as,
     too_few_points,
     with_lengths,
+    written_type,
 )
 from ._errors import ArgumentError
 from ._kinds import Array, Context, Kind, kind_of
@@ -118,7 +120,8 @@ def _run(
         options = (lengths,)
         lengths = [*lengths[:-1], lengths[-1] // 2 + 1]
     if source != given:
-        x = kind.cast(x, source)
+        x = readable_as(kind, x, source)
+        source = kind.type_of(x)
     if transform.conjugates:
         scaling = 2 - scaling
         if transform.halves_input:
@@ -128,7 +131,7 @@ def _run(
     if overwrite_x and out is None and target == source and shape == x.shape and kind.can_overwrite(x):
         out = x
     else:
-        out = kind.output(out, shape, target)
+        out = kind.output(out, shape, target if out is None else written_type(kind, out, target))
     transform.run(kind.export(x), kind.export(out), axes, scaling, context, *options)
     out = kind.finish(out)
     return kind.conjugate_in_place(out) if transform.conjugates and transform.halves_output else out

@@ -44,6 +44,28 @@ TEST_F(Cli, ConvolveTakesAllAxesUnlessToldOtherwise) {
   }
 }
 
+TEST_F(Cli, DtypeFloat16RoundsTheRealArraysOfAConvolutionOrATransform) {
+  const auto halves = [](const std::vector<std::uint16_t>& bits) { return bytes_of(bits); };
+  const auto holds = [&](const std::string& data) {
+    const std::string file = read_file(folder / "out.npy");
+    return file.find("'<f2'") != file.npos && file.substr(file.size() - data.size()) == data;
+  };
+  write("a.npy", npy_file("<f2", "(2,)", halves({0x3c00, 0x4000})));  // 1 and 2
+  save("b.npy", array_of(float64, {1, 3}));
+  succeed(convolve + "--dtype float16 --check");
+  EXPECT_TRUE(holds(halves({0x3c00, 0x4500, 0x4600})));  // 1, 5 and 6
+  succeed("bplg dht a.npy out.npy --device cpu --dtype float16 --check");
+  EXPECT_TRUE(holds(halves({0x4200, 0xbc00})));  // 3 and −1
+  succeed("bplg dht a.npy out.npy --device cpu");
+  EXPECT_EQ(load("out.npy").type(), float32);
+
+  succeed("bplg rfft a.npy bins.npy --device cpu --dtype float16 --check");
+  EXPECT_EQ(load("bins.npy").type(), complex64);
+  succeed("bplg irfft bins.npy out.npy --device cpu --dtype float16 --check");
+  EXPECT_TRUE(holds(halves({0x3c00, 0x4000})));
+  EXPECT_TRUE(fails(convolve + "--dtype bfloat16", {".npy", "cannot hold bfloat16"}));
+}
+
 TEST_F(Cli, ConvolveAsksForTheAxesOfAFilterOfLowerRank) {
   save("a.npy", array_of(float32, {1, 2, 3, 4}, {2, 2}));
   save("b.npy", array_of(float32, {1, -1}));
@@ -124,7 +146,8 @@ TEST_F(Cli, ConvolveRefusesInOneLineAndWritesNothing) {
   EXPECT_TRUE(fails(convolve + "--mode valid", {"at least as long", "(3, 8) and (4, 5)"}));
   EXPECT_TRUE(fails(convolve + "--axes 1", {"do not broadcast along axis 0"}));
   EXPECT_TRUE(fails(convolve + "--axes 2", {"from -2 to 1"}));
-  EXPECT_TRUE(fails(convolve + "--dtype int32", {"float32, float64, complex64 or complex128", "int32"}));
+  EXPECT_TRUE(fails(convolve + "--dtype int32",
+                    {"float32, float64, float16, bfloat16, complex64 or complex128", "int32"}));
   EXPECT_TRUE(fails(convolve + "--config absent.json", {"absent.json"}));
   EXPECT_TRUE(fails("bplg convolve a.npy out.npy", {"OUT"}));
   EXPECT_TRUE(fails("bplg convolve a.npy cut.npy out.npy", {"cut.npy", "truncated"}));

@@ -29,7 +29,10 @@ Networks operator+(Networks first, const Networks& second) {
 }
 
 std::vector<Listed> every_function() {
-  const Networks half_length = {{"float32", "complex64 32"}, {"float64", "complex128 32"}};
+  const Networks half_length = {{"float16", "complex64 32"},
+                                {"bfloat16", "complex64 32"},
+                                {"float32", "complex64 32"},
+                                {"float64", "complex128 32"}};
   const Networks real = {{"float32", "float32 64"}, {"float64", "float64 64"}};
   const Networks complex = {{"complex64", "complex64 64"}, {"complex128", "complex128 64"}};
   const Networks halves = {{"float16", "float32 64"}, {"bfloat16", "float32 64"}};
@@ -38,10 +41,9 @@ std::vector<Listed> every_function() {
       {"int32", "uint32 64"}, {"uint32", "uint32 64"}, {"int64", "uint64 64"}, {"uint64", "uint64 64"}};
   const Networks parts = {{"complex64", "float32 64"}, {"complex128", "float64 64"}};
   // 64 + 9 − 1 points are padded to 128.
-  const Networks padded = {{"float32", "complex64 64"},
-                           {"float64", "complex128 64"},
-                           {"complex64", "complex64 128"},
-                           {"complex128", "complex128 128"}};
+  const Networks padded = {{"float16", "complex64 64"},    {"bfloat16", "complex64 64"},
+                           {"float32", "complex64 64"},    {"float64", "complex128 64"},
+                           {"complex64", "complex64 128"}, {"complex128", "complex128 128"}};
   const Networks from_bins =
       half_length + Networks{{"complex64", "complex64 32"}, {"complex128", "complex128 32"}};
   Networks keys;
@@ -107,7 +109,7 @@ TEST_F(Cli, WhatTuneWritesForAFunctionAndTypeIsWhatExplainLooksUp) {
   for (const Listed& function : every_function()) {
     for (const auto& [type, network] : function.by_type) {
       write("t.json", entry_to_fix(detail::cpu::isa_name(), function.network, network));
-      const bool real_fft = (function.name == "fft" || function.name == "ifft") && type[0] == 'f';
+      const bool real_fft = (function.name == "fft" || function.name == "ifft") && type[0] != 'c';
       const std::string tune = text("bplg tune ", function.name, " t.json --length 64 --batch 8 --dtype ",
                                     type, function.options, real_fft ? " --real" : "");
       const std::string out = succeed(tune + " --candidates 1 --device cpu --quiet");
@@ -188,7 +190,7 @@ TEST_F(Cli, ExplainAndTuneRefuseAlikeAndSayWhatAFunctionTakes) {
       {"sort --reverse", "sort has no option --reverse; it takes only"},
       {"scan --op mean", "sum, prod, min or max"},
       {"scan --op max --dtype complex64", "sum or prod"},
-      {"fft --dtype float16", "fft takes complex64, complex128, float32 or float64, but"},
+      {"fft --dtype int32", "fft takes complex64, complex128, float32, float64, float16 or bfloat16, but"},
       {"recurrence --dtype double", "recurrence takes float32, "},
       {"sort --axes 0,1", "one axis"},
       {"convolve", "needs --filter-length"},
@@ -207,7 +209,7 @@ TEST_F(Cli, ExplainAndTuneRefuseAlikeAndSayWhatAFunctionTakes) {
   }
   const std::string tune = " t.json --length 64 --device cpu";
   EXPECT_TRUE(fails("bplg tune fft,wht --op max" + tune, {"fft and wht have no", "take --norm and --scale"}));
-  EXPECT_TRUE(fails("bplg tune scan,dct --dtype int32" + tune, {"dct takes float32 or float64"}));
+  EXPECT_TRUE(fails("bplg tune scan,dct --dtype int32" + tune, {"dct takes float32, float64, "}));
   EXPECT_TRUE(fails("bplg tune dct --real" + tune, {"fft or ifft"}));
 }
 
