@@ -38,7 +38,11 @@ DRIVER_HEADERS = ("bplg/runtime/buffer.hpp", "bplg/runtime/context.hpp", "bplg/r
 PUBLIC_PLANNER = "bplg/planner.hpp"
 PICKS_A_BACK_END = ("bplg/plan/devices.hpp", "bplg/plan/devices.cpp")
 # The CPU's loops are compiled with each operator, so whatever erases its type must see them.
-COMPILES_CPU_LOOPS = ("bplg/plan/make_step.hpp", "bplg/plan/make_line_step.hpp", "bplg/plan/operator_checks.hpp")
+COMPILES_CPU_LOOPS = (
+    "bplg/plan/make_step.hpp",
+    "bplg/plan/make_line_step.hpp",
+    "bplg/plan/operator_checks.hpp",
+)
 # These run inside a user's kernel.
 BLOCK_HEADER = re.compile(r"algorithms/(block_\w+|\w+/block)\.hpp")
 
