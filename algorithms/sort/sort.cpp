@@ -10,7 +10,7 @@ namespace bplg {
 namespace detail {
 namespace {
 
-// Up to this length the network is the faster on a CPU too, with a line in each SIMD lane.
+// Up to this length a CPU takes the network too. With AVX-512, most of a merge sort's block would be padding.
 constexpr Size longest_for_network = 64;
 
 template <class Key, class Float>
