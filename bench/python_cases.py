@@ -32,6 +32,20 @@ def transform(name: str, x: Array) -> Calls:
     }
 
 
+def first_calls(x: Array) -> Calls:
+    """An FFT at each of the 100 lengths up to that of `x`. SciPy keeps far fewer plans, so all are new."""
+    x = x + 1j * x[::-1]
+
+    def each_length(fft: Callable[[Array], Array]) -> Array:
+        return np.concatenate([fft(x[cut:]) for cut in range(100)])
+
+    def afresh() -> Array:
+        bplg.clear_caches()
+        return each_length(bplg.fft.fft)
+
+    return {"bplg": afresh, "scipy.fft": lambda: each_length(scipy.fft.fft)}
+
+
 def convolve(x: Array) -> Calls:
     taps = np.hanning(TAPS).astype(np.float32).astype(x.dtype)
     row = taps.reshape((1,) * (x.ndim - 1) + (TAPS,))
@@ -132,6 +146,7 @@ CASES: dict[str, tuple[Callable[[Array], Calls], list[Shape]]] = {
     "rfft-small": (partial(transform, "rfft"), [(64,)]),
     "dct-small": (partial(transform, "dct"), [(16,)]),
     "fft2-small": (partial(transform, "fft2"), [(8, 8)]),
+    "fft_first": (first_calls, [(750,)]),
     "convolve": (convolve, [(256, 4096), LONG]),
     "solve": (solve, [(4096, 256), LONG]),
     "solve-small": (solve, [(64,)]),
@@ -143,5 +158,5 @@ CASES: dict[str, tuple[Callable[[Array], Calls], list[Shape]]] = {
     "recurrence": (recurrence, [SQUARE, LONG]),
     "sum": (total, [SQUARE]),
     "max": (greatest, [SQUARE]),
-    "sort": (sort, [SQUARE, LONG]),
+    "sort": (sort, [(2048, 512), (2048, 513), SQUARE, LONG]),
 }

@@ -47,7 +47,6 @@ struct Basis {
   Chain chain(bool inverse, Primes primes) const {
     Chain result;
     result.axis = axis;
-    result.linear = true;
     if (is_periodic()) {
       append_dht<T>(result.steps, n, primes, inverse ? 1 / static_cast<double>(n) : 1);
     } else {

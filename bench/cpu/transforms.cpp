@@ -37,15 +37,16 @@ constexpr Size usual_points = 1 << 18;
 void add_batches(bool is_double) {
   for (const Family family : families) {
     for (Size n = 4; n <= 65536; n *= 2) add_batch(family, is_double, n, usual_points);
-    for (const Size n : {17, 1000, 1009, 1080, 3000}) add_batch(family, is_double, n, usual_points);
+    for (const Size n : {7, 12, 17, 1000, 1009, 1080, 3000}) add_batch(family, is_double, n, usual_points);
   }
   const Size element = is_double ? 16 : 8;
   for (Size n = 64; n <= 65536; n *= 2) {
     add_batch(Family::fft, is_double, n, (Size{128} << 10) / element, "cache");
     add_batch(Family::fft, is_double, n, (Size{128} << 20) / element, "memory");
   }
+  // Each call then takes a millisecond or more.
   for (const Family family : {Family::fft, Family::dct2}) {
-    for (const Size n : {64, 1024, 16384}) add_batch(family, is_double, n, usual_points, "threads");
+    for (const Size n : {64, 1024, 16384}) add_batch(family, is_double, n, 1 << 22, "threads");
   }
 }
 

@@ -19,6 +19,7 @@ namespace bplg::detail {
 namespace cpu {
 struct Fusion;
 struct Kernels;
+struct LineKernels;
 struct TreeKernels;
 }  // namespace cpu
 
@@ -123,7 +124,8 @@ struct Step {
   std::vector<TableCopy> tables;
   WeightSource weights;
   const cpu::Kernels* cpu = nullptr;
-  std::vector<const cpu::Fusion*> fusions;  // with the steps after it
+  const cpu::LineKernels* line = nullptr;   // of Kind::line, in place of those
+  std::vector<const cpu::Fusion*> fusions;  // with the steps next to it
 
   SourcedPolicy policy;      // filled in by the planner, and valid for this step
   bool takes_policy = true;  ///< if false it keeps the default heuristic, whatever the caller or a file says
@@ -145,10 +147,6 @@ struct Chain {
   /// output starts `skip` elements into the last step's result, and must end within it.
   Size lead = 0, skip = 0;
   Bytes fill;  ///< bytes_of(a value of the first step's input type); empty for zero
-
-  /// Your promise that the chain is one linear map over the reals, the same on every line, from one array of
-  /// floats or doubles to another. The CPU may then run a short chain as a matrix product.
-  bool linear = false;
 };
 
 // One stage of a Stencil: it updates `count` elements, first + j · step.

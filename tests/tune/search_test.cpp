@@ -303,11 +303,11 @@ TEST_F(Tuner, ACheckThatCouldNotFailOrThatTheDefaultFailsIsAnError) {
       fails_with<Error>([&] { tune(path, {fft_of(x, Array(x.type(), x.shape()))}); }, {"typical data"}));
 }
 
-TEST_F(Tuner, StagesGetTheirTurnWhereTheDefaultIsAMatrix) {
+TEST_F(Tuner, StagesGetTheirTurnWhereTheDefaultIsAStraightLineKernel) {
   const Array x = random_array(ElementType::float32, {1, 16}, 1);
   const Array y(x.type(), x.shape());
   const auto plan = [&] { return plan_dct(x, y); };
-  ASSERT_TRUE(mentions(schedule_of(plan()), {"a matrix"}));
+  ASSERT_TRUE(mentions(schedule_of(plan()), {"a straight-line kernel"}));
   const Tuned tuned = tune(path, {workload("dct", plan, x, y)}, options).at(0);
   EXPECT_EQ(tuned.candidates, options.candidates);
   EXPECT_EQ(tuned.wrong, 0);
