@@ -43,6 +43,7 @@ SUMMARY = {
     "From Python, against NumPy and SciPy": [
         Task("FFT and DCT, large arrays", "python-(fft|rfft|dct|fft2)"),
         Task("FFT and DCT, small arrays", "python-(fft|rfft|dct|fft2)-small"),
+        Task("First FFT at a new length", "python-fft_first"),
         Task("Convolution", "python-convolve"),
         Task("Tridiagonal solve", "python-solve"),
         Task("Solve with a shared matrix", "python-solve_shared.*"),
@@ -85,6 +86,7 @@ PYTHON_CALLS = {
     "rfft": "`fft.rfft`",
     "dct": "`fft.dct`",
     "fft2": "`fft.fft2`",
+    "fft_first": "`fft.fft`, 100 new lengths",
     "convolve": "`convolve`, 129 taps",
     "solve": "`solve_tridiagonal`",
     "solve_pivots": "… needing pivots",

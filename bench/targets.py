@@ -80,14 +80,20 @@ BATCHED = rows_of(powers(64, 65536))
 SEVERAL = r"(?!1x)\d+x\d+"
 
 CPU: list[Target] = [
-    *both("FFT in cache", "fft-cache", BATCHED, (1.0, 1.0), CPU_PEERS),
+    *both("FFT in cache", "fft-cache", BATCHED, (1.3, 1.3), CPU_PEERS),
+    Speed("The same, at every length", rf"fft-cache/\w+/{BATCHED}", 1.0, CPU_PEERS, True),
     *both("FFT out of cache", "fft-memory", BATCHED, (1.4, 1.4), CPU_PEERS),
-    *both("Real FFT", "rfft", BATCHED, (1.3, 1.3), CPU_PEERS),
+    *both("Real FFT", "rfft", BATCHED, (1.3, 1.5), CPU_PEERS),
     *both("DCT-II", "dct2", BATCHED, (2.0, 2.0), CPU_PEERS),
     *both("DCT-IV", "dct4", BATCHED, (2.0, 2.0), CPU_PEERS),
     *both("Hartley", "dht", BATCHED, (2.0, 2.0), CPU_PEERS),
+    Speed("Those three in double, at every length", f"(dct2|dct4|dht)/float64/{BATCHED}", 1.2, CPU_PEERS, True),
+    Speed("Real FFT and DCT at 1000, 1080 and 3000, double", f"(rfft|dct2|dct4)/float64/{rows_of([1000, 1080, 3000])}", 1.3, CPU_PEERS, True),
+    Speed("One FFT of 64 to 512", rf"fft-single/\w+/{rows_of(powers(64, 512))}", 0.9, CPU_PEERS, True),
+    Speed("One FFT of 4 to 32, with 10 ns allowed", rf"fft-single/\w+/{rows_of(powers(4, 32))}", 1.0, CPU_PEERS, True, 10e-9),
+    Speed("FFT of 1024 × 1024, double", "fft-2d/complex128/1x1024x1024", 1.4, CPU_PEERS),
     Speed("The worst case, with 30 ns a call allowed", TRANSFORMS, 0.7, CPU_PEERS, True, 30e-9),
-    Speed("Two threads against one", r"\w+-threads/.*", 1.6, OURS, ours="bplg_two_threads"),
+    Speed("Two threads against one", r"\w+-threads/.*", 1.7, OURS, ours="bplg_two_threads"),
 ]
 
 FFTW: list[Target] = [
@@ -103,8 +109,9 @@ FFTW: list[Target] = [
 
 ALGORITHMS: list[Target] = [
     Speed("Convolution up to 4096, real, against FFTW", "convolve/float32/.*", 1.3, "fftw"),
-    Speed("Convolution up to 4096, complex, against FFTW", "convolve/complex64/.*", 1.3, "fftw"),
+    Speed("Convolution up to 4096, complex, against FFTW", "convolve/complex64/.*", 1.5, "fftw"),
     Speed("A user's Walsh–Hadamard of 4096, against the loop", r"operator/float32/\d+x4096", 4.0, "loop"),
+    Speed("Walsh–Hadamard in float16, against float", "wht/float16/.*", 0.7, "in_float", True),
 ]
 
 SCANS: list[Target] = [
@@ -138,7 +145,11 @@ PLANNING: list[Target] = [
 ]
 
 PYTHON: list[Target] = [
-    Speed("A small transform, against SciPy", r"python-\w+-small/.*", 1.0, r"scipy\.fft", True)
+    Speed("A small transform, against SciPy", r"python-\w+-small/.*", 1.0, r"scipy\.fft", True),
+    Speed("The first call at a new length, against SciPy", "python-fft_first/.*", 0.5, r"scipy\.fft"),
+    Speed("Sort, rows of 512", r"python-sort/\w+/2048x512", 0.8, r"numpy\.sort", True),
+    Speed("Sort, rows of 513", r"python-sort/\w+/2048x513", 0.6, r"numpy\.sort", True),
+    Speed("Sort, one long line", r"python-sort/\w+/1048576", 0.5, r"numpy\.sort", True),
 ]
 
 # What takes one pass over memory on sm_90.

@@ -56,8 +56,8 @@ GPU = {
 
 def test_each_length_is_judged_against_its_own_fastest_peer(tool):
     output = tool("tables", run_of(CPU), "--targets")
-    assert row(output, "FFT in cache, float") == ["2", "2.00×", "≥ 1.0×", "met"]
-    assert row(output, "Two threads") == ["1", "1.50×", "≥ 1.6×", "**missed**"]
+    assert row(output, "FFT in cache, float") == ["2", "2.00×", "≥ 1.3×", "met"]
+    assert row(output, "Two threads") == ["1", "1.50×", "≥ 1.7×", "**missed**"]
     assert row(output, "The worst")[1::2] == ["0.50×, at fft-cache/complex64/2x128", "**missed**"]
 
 
