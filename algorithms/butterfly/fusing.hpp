@@ -1,6 +1,7 @@
 // Finds the Maps of a pipeline that the CPU can run inside the FFT, or other Merge, next to them.
 #pragma once
 
+#include <bplg/algorithms/butterfly/stages.hpp>
 #include <bplg/algorithms/butterfly/transforms.hpp>
 #include <bplg/algorithms/fft/fourier.hpp>
 #include <bplg/plan/fuse.hpp>

@@ -139,12 +139,16 @@ TEST(CpuSchedules, TheCheapestCandidateIsTaken) {
     return plan_fft(x, x).passes().front().schedule;
   };
   EXPECT_TRUE(test::mentions(schedule(100, 1024, false), {"avx2, 8 lanes along", "transposed last stage"}));
-  EXPECT_TRUE(test::mentions(schedule(100, 8, false), {"avx2, 8 lanes across", "one butterfly per line"}));
-  EXPECT_TRUE(test::mentions(schedule(1, 8, false), {"avx2, scalars"}));
+  EXPECT_TRUE(test::mentions(schedule(100, 12, false), {"avx2, 8 lanes across", "one butterfly per line"}));
+  EXPECT_TRUE(test::mentions(schedule(1, 12, false), {"avx2, scalars"}));
 
   // A unit batch stride needs no transposition, unless the buffers would then outgrow the data.
   EXPECT_TRUE(test::mentions(schedule(100, 1024, true), {"avx2, 8 lanes across"}));
   EXPECT_TRUE(test::mentions(schedule(8, 65536, true), {"avx2, 8 lanes along"}));
+
+  // 3 · 250 has no factor of 8.
+  EXPECT_TRUE(
+      test::mentions(schedule(100, 750, false), {"avx2, 8 lanes along", "125 × 6 with a transposed"}));
 
   // Four-step gives way to a batch that fills the lanes, while that stays in cache.
   EXPECT_TRUE(test::mentions(schedule(100, 729, false), {"avx2, 8 lanes across"}));
@@ -156,15 +160,16 @@ TEST(CpuSchedules, TheCheapestCandidateIsTaken) {
   EXPECT_TRUE(test::mentions(schedule(1, 25, false), {"sse2, 4 lanes along"}));
 }
 
-// Only a first stage has a loop of radix 9, and only where registers are wider than SSE2's.
+// SSE2 has no loop of radix 9, and AVX2 has one only for a first stage.
 TEST(CpuSchedules, ExplainShowsARadixAsTheFactorsThatItRunsAs) {
   Policy policy;
   policy.lanes = Policy::Lanes::batch;
   policy.radices = {9, 9, 9};
   test::for_each_set(false, [&](detail::cpu::Isa isa) {
-    const bool is_sse2 = std::string(name_of(isa)) == "sse2";
-    EXPECT_TRUE(test::mentions(plan_for({64, 729}, policy).explain(),
-                               {is_sse2 ? "radices: 3 3 3 3 3 3\n" : "radices: 9 3 3 3 3\n"}));
+    const std::string name = name_of(isa);
+    const char* const radices = name == "sse2" ? "3 3 3 3 3 3" : name == "avx512" ? "9 9 9" : "9 3 3 3 3";
+    EXPECT_TRUE(
+        test::mentions(plan_for({64, 729}, policy).explain(), {detail::text("radices: ", radices, '\n')}));
   });
 }
 

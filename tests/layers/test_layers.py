@@ -40,6 +40,7 @@ PICKS_A_BACK_END = ("bplg/plan/devices.hpp", "bplg/plan/devices.cpp")
 # The CPU's loops are compiled with each operator, so whatever erases its type must see them.
 COMPILES_CPU_LOOPS = (
     "bplg/plan/make_step.hpp",
+    "bplg/plan/fuse.hpp",
     "bplg/plan/make_line_step.hpp",
     "bplg/plan/operator_checks.hpp",
 )

@@ -9,6 +9,11 @@ namespace {
 // Threads take whole blocks. The lanes of any pack divide this, so a line always meets the same instructions.
 constexpr Size block_lines = 16;
 
+// On data from main memory a kernel prefetches this far ahead, in one burst for each line or pack of lines. A
+// longer burst would stall it, and so would half of this in a kernel that transposes. The steps' own loops
+// spread theirs.
+constexpr Size prefetch_bytes = 2 << 10;
+
 bool has_policy(const Step& step) {
   const Policy& policy = step.policy.policy;
   return !policy.radices.empty() || !policy.passes.empty() || policy.lanes != Policy::Lanes::automatic ||
@@ -44,6 +49,8 @@ const Step& butterfly_of(const Fusion& fusion, const std::vector<Step>& steps) {
   return steps[fusion.before != nullptr ? 1 : 0];
 }
 
+Size line_bytes(const Step& butterfly) { return butterfly.input_length * butterfly.state.bytes; }
+
 // Empty unless the steps are those of the fusion. It still lacks weights and strides.
 std::optional<StraightCall> call_for(const Fusion& fusion, const std::vector<Step>& steps) {
   if (fusion.straight.empty() || !is_for(fusion, steps)) return std::nullopt;
@@ -75,14 +82,25 @@ bool can_transpose(const StraightKernel& kernel, const std::vector<Step>& steps)
 // The kernels for whole packs of lines, and for the rest. Either may be null.
 struct Choice {
   const StraightKernel *packed = nullptr, *single = nullptr;
+  bool prefetches;
 
-  Choice(const Fusion& fusion, const std::vector<Step>& steps, Size lines, Isa widest) {
+  Choice(const Fusion& fusion, const std::vector<Step>& steps, const Lines& lines, Isa widest) {
     const Isa last = widest == Isa::avx512_emulated ? Isa::avx2 : widest;
+    const Step& butterfly = butterfly_of(fusion, steps);
+    const Size bytes = line_bytes(butterfly);
+    const std::vector<Size>& strides = lines.inner().strides;
+    const auto is_dense = [&](Size stride) { return stride > 0 && stride <= 2 * bytes; };
+    prefetches =
+        lines.count() * bytes > uncached_bytes && std::all_of(strides.begin(), strides.end(), is_dense);
+
     for (const StraightKernel& kernel : fusion.straight) {
-      if (kernel.length != butterfly_of(fusion, steps).input_length || kernel.isa > last) continue;
-      if (kernel.lanes != StraightKernel::Lanes::across) {
+      if (kernel.length != butterfly.input_length || kernel.isa > last) continue;
+      const int lanes = kernel.layout.lanes;
+      const bool across = kernel.lanes == StraightKernel::Lanes::across;
+      if (prefetches && (across ? 2 * lanes : 1) * bytes > prefetch_bytes) continue;
+      if (!across) {
         single = &kernel;
-      } else if (lines >= kernel.layout.lanes && can_transpose(kernel, steps)) {
+      } else if (lines.inner().count >= lanes && can_transpose(kernel, steps)) {
         packed = &kernel;
       }
     }
@@ -170,7 +188,7 @@ class ShortLines final : public Task {
         steps_(sweep.chain.steps),
         butterfly_(butterfly_of(fusion, steps_)),
         is_one_call_(choice.packed == nullptr && lines_.runs() == 1 && lines_.count() <= block_lines) {
-    const Size ahead = lines_ahead();
+    const Size ahead = choice.prefetches ? divide_up(prefetch_bytes, line_bytes(butterfly_)) : 0;
     if (choice.packed != nullptr) packed_.emplace(*choice.packed, fusion, steps_, lines_.inner(), ahead);
     if (packed_lines(lines_.inner().count) < lines_.inner().count)
       single_.emplace(*choice.single, fusion, steps_, lines_.inner(), ahead);
@@ -203,24 +221,12 @@ class ShortLines final : public Task {
   }
 
  private:
-  Size line_bytes() const { return butterfly_.segment * butterfly_.state.bytes; }
-
-  // As for a Lookahead, prefetching pays only on data from main memory.
-  Size lines_ahead() const {
-    const Size distance = getenv("DIST") ? atoi(getenv("DIST")) : 4096;
-    const std::vector<Size>& strides = lines_.inner().strides;
-    const auto is_dense = [&](Size stride) { return stride > 0 && stride <= 2 * line_bytes(); };
-    const bool pays = lines_.count() * line_bytes() > uncached_bytes &&
-                      std::all_of(strides.begin(), strides.end(), is_dense);
-    return pays ? divide_up(distance, line_bytes()) : 0;
-  }
-
   Size packed_lines(Size lines) const { return packed_ ? lines & -packed_->kernel().layout.lanes : 0; }
 
   [[gnu::noinline]] void run_blocks(const std::byte* from, std::byte* to, int most_threads) const {
     const Size count = lines_.inner().count;
     const Size in_run = divide_up(count, block_lines);
-    const int threads = useful_threads(most_threads, lines_.count() * line_bytes());
+    const int threads = useful_threads(most_threads, lines_.count() * line_bytes(butterfly_));
     if (threads == 1 && lines_.runs() == 1) return run_lines(from, to, 0, 0, count);
     parallel_for(threads, in_run * lines_.runs(), [&](Size block, Size end, int /*share*/) {
       while (block < end) {
@@ -264,7 +270,7 @@ std::unique_ptr<const Task> lower_short_lines(const Sweep& sweep, Isa isa) {
     for (const Fusion* fusion : step.fusions) {
       if (!call_for(*fusion, steps)) continue;
       Lines lines(sweep, block_lines);
-      const Choice choice(*fusion, steps, lines.inner().count, isa);
+      const Choice choice(*fusion, steps, lines, isa);
       if (choice.single != nullptr)
         return std::make_unique<ShortLines>(sweep, std::move(lines), *fusion, choice);
     }
