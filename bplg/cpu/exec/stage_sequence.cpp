@@ -13,8 +13,11 @@ constexpr Size cached_bytes = 16 << 10;
 constexpr Size cache_way_bytes = 4096;
 
 // On adjacent tiles, a first or last stage takes about this many rows of one before it goes on to the next,
-// so that it uses whole cache lines and pages while it has them.
-constexpr Size rows_per_visit = 32;
+// so that it uses whole cache lines and pages while it has them. Rows a power of two apart share their sets
+// of the first-level cache, so with twice as many, columns of 1024 doubles take half as long again.
+constexpr Size rows_per_visit = 16;
+
+Size nodes_per_visit(int radix) { return std::max<Size>(rows_per_visit / radix, 1); }
 
 // The digits of `number` in these radices, lowest first, read highest first.
 template <class Iterator>
@@ -24,9 +27,9 @@ Size reverse_digits(Size number, Iterator radix, Iterator end) {
   return reversed;
 }
 
-// No prefetcher follows rows that lie pages apart.
+// No prefetcher follows rows that lie pages apart. It takes about two visits of `rows` for them to arrive.
 void prefetch_rows(Call& call, bool entering, Size rows) {
-  call.ahead = rows * (entering ? call.from : call.to)->row;
+  call.ahead = 2 * rows * (entering ? call.from : call.to)->row;
 }
 
 Padding padding_for(const std::vector<int>& radices, Size rows, Size row_bytes) {
@@ -186,7 +189,7 @@ void StageSequence::run_first(const Caller& caller, Call call) const {
   const PlannedStage& stage = first_;
   if (stage.loop == nullptr) return;
   const Size blocks = stage.arguments.blocks;
-  const Size together = shape_.adjacent_tiles && call.tiles > 1 ? rows_per_visit / stage.radix : blocks;
+  const Size together = shape_.adjacent_tiles && call.tiles > 1 ? nodes_per_visit(stage.radix) : blocks;
   if (together < blocks) prefetch_rows(call, merges_, interleaved_ ? together : together * stage.radix);
   call.stage = &stage.arguments;
   call.weights = Address::of(stage.scalars.data());
@@ -229,7 +232,7 @@ void StageSequence::run_last(const Caller& caller, Call call, Size first_tile, A
   if (stage.loop == nullptr) return;
   const Size nodes = stage.arguments.rows;
   const Size together =
-      factored_ || (shape_.adjacent_tiles && call.tiles > 1) ? rows_per_visit / stage.radix : nodes;
+      factored_ || (shape_.adjacent_tiles && call.tiles > 1) ? nodes_per_visit(stage.radix) : nodes;
   if (together < nodes && shape_.adjacent_tiles) prefetch_rows(call, !merges_, together);
   call.stage = &stage.arguments;
   call.blocks = {0, stage.arguments.blocks};
@@ -256,7 +259,7 @@ Size StageSequence::place_of(Size j) const {
 
 Size StageSequence::scratch_bytes(Size tiles) const {
   if (!factored_) return 0;
-  return std::max(middle_scratch_, tiles * (rows_per_visit / last_.radix) * last_.packs.entry_bytes());
+  return std::max(middle_scratch_, tiles * nodes_per_visit(last_.radix) * last_.packs.entry_bytes());
 }
 
 Size StageSequence::table_bytes() const {

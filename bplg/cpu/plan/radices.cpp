@@ -17,6 +17,9 @@ double cost_of(const Loops& loops, int radix) {
 // Where no last stage has a loop, one more pass copies the states out.
 constexpr double copy_stage_cost = 0.6;
 
+// Of 16 legs in a strided array, which are more than a set of the first-level cache holds.
+constexpr double conflict_cost = 0.5;
+
 // Of a Map or a Route that has a pass of its own.
 constexpr double neighbour_cost = 1.2;
 
@@ -25,7 +28,8 @@ constexpr Size most_idle_bytes = 256 << 10;
 
 class Factorer {
  public:
-  Factorer(const Loops& loops, Roles roles) : loops_(loops), roles_(roles) {}
+  Factorer(const Loops& loops, Roles roles, bool strided = false)
+      : loops_(loops), roles_(roles), strided_(strided) {}
 
   std::optional<Factoring> best(Size length, const Loop* fused_first = nullptr) {
     std::optional<Factoring> best;
@@ -40,6 +44,7 @@ class Factorer {
             between->cost + (cost_of(loops_, first) - std::log2(first) / 16 + cost_of(loops_, last));
         if (last == 1 && roles_.has_last) cost += copy_stage_cost;
         if (fused_first != nullptr && fused_first[first] == nullptr) cost += neighbour_cost;
+        if (strided_ && first == 16) cost += conflict_cost;
         if (best && best->cost <= cost) continue;
         best = Factoring{between->radices, cost};
         if (first > 1) best->radices.insert(best->radices.begin(), first);
@@ -93,6 +98,7 @@ class Factorer {
 
   const Loops& loops_;
   Roles roles_;
+  bool strided_;
   std::map<Size, std::optional<Factoring>> middles_;
 };
 
@@ -181,8 +187,9 @@ class Splitter {
 
 }  // namespace
 
-std::optional<Factoring> factor(const Loops& loops, Roles roles, Size length, const std::vector<int>& given) {
-  Factorer factorer(loops, roles);
+std::optional<Factoring> factor(const Loops& loops, Roles roles, Size length, const std::vector<int>& given,
+                                bool strided) {
+  Factorer factorer(loops, roles, strided);
   return given.empty() ? factorer.best(length) : factorer.keeping(given);
 }
 

@@ -14,8 +14,9 @@ struct Factoring {
 };
 
 // The cheapest stages for `length`. If radices are `given`, it keeps them, but runs one that has no loop as
-// its factors.
-std::optional<Factoring> factor(const Loops& loops, Roles roles, Size length, const std::vector<int>& given);
+// its factors. `strided` says that the rows of values lie far apart.
+std::optional<Factoring> factor(const Loops& loops, Roles roles, Size length, const std::vector<int>& given,
+                                bool strided = false);
 
 // The best split that the step's policy allows, if there is any. `fused_first` is null, or has by radix the
 // loops of a first stage that spare the step before it a pass.

@@ -107,7 +107,8 @@ std::vector<Candidate> list_candidates(const Chain& chain, const Lines& lines, c
 std::unique_ptr<StepExecutor> step_across(const Step& step, const Loops& loops, bool adjacent_tiles) {
   if (step.kind == Kind::stencil) return make_stencil(step, loops);
   if (!step.is_butterfly()) return make_nodes(step, loops, true);
-  const std::optional<Factoring> stages = factor(loops, all_stages, step.segment, step.policy.policy.radices);
+  const std::optional<Factoring> stages =
+      factor(loops, all_stages, step.segment, step.policy.policy.radices, adjacent_tiles);
   if (!stages) fail("the length ", step.segment, " is not a product of the radices of ", step.name);
   return make_butterfly_across(step, loops, stages->radices, adjacent_tiles);
 }
