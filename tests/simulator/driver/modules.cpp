@@ -285,7 +285,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                       path = environment("BPLG_SIM_REPORT")](Footprint* footprint) {
       require(kernel->module->loaded, "freed while in use: a graph's kernel was unloaded",
               CUDA_ERROR_ILLEGAL_ADDRESS);
-      const Counts counts = run_launch(launch, d.heap, footprint);
+      const Counts counts = d.kept_in_l2[launch.device].spare(run_launch(launch, d.heap, footprint),
+                                                              launch.l2_bytes, d.queue.waits());
       const Timing timing = model_launch(d.architecture, grid, counts);
       ++d.launches;
       modelled_seconds += timing.seconds;

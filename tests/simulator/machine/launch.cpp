@@ -203,6 +203,8 @@ class Scheduler {
         require_set(warp, instruction.predicate, lanes, "decides a branch");
         lanes &= warp.where(instruction.predicate) ^ (instruction.guard == Guard::if_true ? 0 : kAllLanes);
       }
+      if (instruction.flow == Flow::branch && instruction.guard != Guard::none && warp.has_stored)
+        warp.awaits_dram = false;
       if (instruction.flow == Flow::next || lanes == 0) {
         if (lanes != 0) tracker_.run(warp, instruction, lanes);
         ++pc_;
@@ -353,11 +355,26 @@ void extrapolate(Counts& counts, const Launch& launch) {
   const auto scale = [&](uint64_t& count) { count = count * launch.blocks() / kSampledBlocks; };
   for (const auto& [name, count] : kCounts) scale(counts.*count);
   for (auto& [address, traffic] : counts.allocations) {
-    for (uint64_t* bytes : {&traffic.read_bytes, &traffic.written_bytes, &traffic.dram_bytes}) scale(*bytes);
+    for (uint64_t* bytes :
+         {&traffic.read_bytes, &traffic.written_bytes, &traffic.reads.dram_bytes, &traffic.writes.dram_bytes})
+      scale(*bytes);
     // Blocks far apart share a table, which a sample cannot see.
     if (traffic.written_bytes == 0 && traffic.size <= launch.l2_bytes / 2)
-      traffic.dram_bytes = std::min(traffic.dram_bytes, round_up(traffic.size, kSectorBytes));
+      traffic.reads.dram_bytes = std::min(traffic.reads.dram_bytes, round_up(traffic.size, kSectorBytes));
   }
+}
+
+// The next launch may find in L2 what this one touched. The ends of the grid show how far that reaches.
+void find_spans(Scheduler& scheduler, Counts& counts, const Launch& launch) {
+  Counts sample = counts;
+  scheduler.run_blocks(0, 1);
+  scheduler.run_blocks(launch.blocks() - 1, 1);
+  for (auto& [address, traffic] : sample.allocations) {
+    const Traffic& all = counts.allocations[address];
+    traffic.reads.cover(all.reads.begin, all.reads.end);
+    traffic.writes.cover(all.writes.begin, all.writes.end);
+  }
+  counts = sample;
 }
 
 }  // namespace
@@ -375,6 +392,7 @@ Counts run_launch(const Launch& launch, const Heap& heap, Footprint* footprint) 
     counts = {};
     scheduler.run_blocks(blocks / 2, kSampledBlocks);
     extrapolate(counts, launch);
+    if (counts.dram_bytes() <= 2 * launch.l2_bytes) find_spans(scheduler, counts, launch);
   }
   if (footprint != nullptr) *footprint = scheduler.footprint();
   return counts;

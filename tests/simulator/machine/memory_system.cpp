@@ -160,12 +160,16 @@ void MemorySystem::count_sectors(const Request& request, uint32_t lanes, const A
   count = keep_distinct(sectors, count);
   const bool writes = request.access != Access::read;
   (writes ? traffic.written_bytes : traffic.read_bytes) += uint64_t{count} * kSectorBytes;
+  Span& span = writes ? traffic.writes : traffic.reads;
+  span.cover(sectors[0] * kSectorBytes, (sectors[count - 1] + 1) * kSectorBytes);
   for (uint32_t index = 0; index < count; ++index) {
     if (index == 0 || sectors[index] / kSectorsInLine != sectors[index - 1] / kSectorsInLine)
       ++counts_.global_lines;
     if (!l2_.misses(sectors[index], writes)) continue;
-    traffic.dram_bytes += kSectorBytes;
-    if (!writes && !std::exchange(request.warp.awaits_dram, true)) ++request.warp.load_rounds;
+    span.dram_bytes += kSectorBytes;
+    if (writes || std::exchange(request.warp.awaits_dram, true)) continue;
+    ++request.warp.load_rounds;
+    request.warp.has_stored = false;
   }
 }
 
@@ -311,6 +315,7 @@ const Places& MemorySystem::locate(Warp& warp, const Instruction& instruction, u
   }
   for (uint64_t& address : addresses_) address += offset;
   const Request request{warp, instruction.access_bytes, access, instruction.ordering};
+  if (access != Access::read && instruction.space != Space::local) warp.has_stored = true;
   if (instruction.space == Space::parameter && base.bank == Bank::constants) {
     locate_parameter(request, 1);
     places_.fill(places_[0]);

@@ -54,8 +54,10 @@ struct Warp {
   std::vector<uint32_t> unset;  // By register number: the lanes in which it holds an unset value.
   uint32_t index = 0;           // In its block.
   uint32_t live = 0;            // The lanes that exist and have not exited.
-  // A round of loads lasts until a barrier or the end of a loop's turn, which no load can be moved above.
+  // A round of loads lasts until a barrier or the end of a loop's turn, which no load can be moved above. Nor
+  // can one pass any other branch, so that ends the round too once the warp has had to store a result.
   bool awaits_dram = false;
+  bool has_stored = false;   // In this round.
   uint64_t load_rounds = 0;  // In this block.
   Counts* counts = nullptr;
   MemorySystem* memory = nullptr;

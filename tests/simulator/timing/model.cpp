@@ -1,6 +1,7 @@
 #include "timing/model.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace sim {
 namespace {
@@ -10,6 +11,9 @@ constexpr double kLaunchSeconds = 2e-6;
 
 // Of DRAM under load. By Little's law an H100's multiprocessor then needs 17 KB in flight.
 constexpr double kLatencySeconds = 750e-9;
+
+// The rate of L2 over that of DRAM. It is assumed, and bounds only a launch that finds its data there.
+constexpr double kL2Speed = 2;
 
 // Each of the four schedulers issues one instruction a clock, if it has two warps to choose from.
 constexpr double kSlotsAClock = 4;
@@ -34,8 +38,10 @@ Term running(const Architecture& gpu, const Grid& grid, const Counts& counts, do
   const double slots =
       kSlotsAClock * std::min(together * static_cast<double>(grid.warps) / kWarpsToFillSlots, 1.0);
   const double clock = gpu.megahertz * 1e6;
+  const double dram_rate = gpu.dram_bytes_a_second() * memory_share;
   const Term units[] = {
-      {"dram", static_cast<double>(counts.dram_bytes()) / (gpu.dram_bytes_a_second() * memory_share)},
+      {"dram", static_cast<double>(counts.dram_bytes()) / dram_rate},
+      {"l2", static_cast<double>(counts.dram_bytes() + counts.kept_bytes) / (kL2Speed * dram_rate)},
       {"l1", own(counts.shared_wavefronts + counts.shuffles + counts.global_lines + spills) / clock},
       {"issue", own(counts.issue_slots + spills) / slots / clock},
       {"fp64", own(counts.fp64_instructions) * 32 / gpu.fp64_lanes / clock}};
@@ -59,7 +65,10 @@ Timing model_launch(const Architecture& gpu, const Grid& grid, const Counts& cou
       running(gpu, grid, counts, most, timing.waves, std::min(most, resident), std::min(mean, 1.0));
   timing.bound = term.seconds < kLaunchSeconds ? "launch" : term.name;
   timing.seconds = kLaunchSeconds + term.seconds;
-  timing.saturated_seconds = running(gpu, grid, counts, mean, mean / resident, resident, 1).seconds;
+  // A far larger grid would find nothing left in L2.
+  Counts cold = counts;
+  cold.allocations[0].reads.dram_bytes = std::exchange(cold.kept_bytes, 0);
+  timing.saturated_seconds = running(gpu, grid, cold, mean, mean / resident, resident, 1).seconds;
   return timing;
 }
 

@@ -1,8 +1,8 @@
 // The model of a launch's time:
 //
-//   launch + max(max(DRAM, L1, issue slots, FP64) + waves · wave, latency)
+//   launch + max(max(DRAM, L2, L1, issue slots, FP64) + waves · wave, latency)
 //
-// The four units' terms are each a count over that unit's rate, on the share of the machine that the grid
+// The five units' terms are each a count over that unit's rate, on the share of the machine that the grid
 // fills. The latency bound is what the resident blocks spend waiting for DRAM. ../README.md gives each
 // term.
 #pragma once
