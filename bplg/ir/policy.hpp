@@ -30,6 +30,9 @@ struct Policy {
   Weights weights = Weights::automatic;
   Lanes lanes = Lanes::automatic;  // CPU
   std::string method;              // of a function that has several, such as a solver
+  /// On a GPU, where a line takes several passes: how many lines go through all of them before the next
+  /// start. A chunk that fits L2 saves trips to DRAM, and the workspace holds only one chunk.
+  int problems_per_chunk = 0;
 };
 
 namespace detail {

@@ -64,6 +64,7 @@ void validate_policy(const Step& step) {
   const Policy& policy = step.policy.policy;
   if (policy.items_per_thread < 0) reject(step, "items_per_thread must not be negative");
   if (policy.problems_per_block < 0) reject(step, "problems_per_block must not be negative");
+  if (policy.problems_per_chunk < 0) reject(step, "problems_per_chunk must not be negative");
   if (!step.is_butterfly()) {
     if (!policy.radices.empty() || !policy.passes.empty())
       reject(step, "only Merge and Split have radices and passes");

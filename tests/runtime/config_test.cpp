@@ -90,13 +90,14 @@ TEST_F(Config, NamesMatchWhateverTheirCaseAndSpacing) {
 TEST_F(Config, EveryFieldOfAPolicyIsReadAndWritten) {
   const std::string json =
       R"({"radices": [4, 16], "passes": [8589934592], "items_per_thread": 16, "problems_per_block": 3, )"
-      R"("shared_layout": "dense", "exchange": "shuffle", "weights": "table", "lanes": "line", )"
-      R"("method": "thomas"})";
+      R"("problems_per_chunk": 5, "shared_layout": "dense", "exchange": "shuffle", "weights": "table", )"
+      R"("lanes": "line", "method": "thomas"})";
   const Policy policy = parse_config(file_json({entry_json(on_sm_90, json)}), "file").at(0).policy;
   EXPECT_EQ(policy.radices, (std::vector<int>{4, 16}));
   EXPECT_EQ(policy.passes, std::vector<long long>{1LL << 33});
   EXPECT_EQ(policy.items_per_thread, 16);
   EXPECT_EQ(policy.problems_per_block, 3);
+  EXPECT_EQ(policy.problems_per_chunk, 5);
   EXPECT_EQ(policy.shared_layout, Policy::SharedLayout::dense);
   EXPECT_EQ(policy.exchange, Policy::Exchange::shuffle);
   EXPECT_EQ(policy.weights, Policy::Weights::table);

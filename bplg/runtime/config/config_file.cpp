@@ -40,6 +40,7 @@ void for_each_field(AnyPolicy& policy, Visit visit) {
   visit("passes", policy.passes);
   visit("items_per_thread", policy.items_per_thread);
   visit("problems_per_block", policy.problems_per_block);
+  visit("problems_per_chunk", policy.problems_per_chunk);
   visit("shared_layout", policy.shared_layout);
   visit("exchange", policy.exchange);
   visit("weights", policy.weights);
