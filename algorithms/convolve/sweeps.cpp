@@ -46,7 +46,14 @@ Chain chain_along(const Convolution& job, std::size_t i, Parts parts, ElementTyp
 
 void sweep(Planner& planner, Chain chain, const Operand& from, const Operand& to,
            std::vector<Operand> beside = {}) {
-  planner.sweep_axes({without_pairing({std::move(chain), {from}, {to}, std::move(beside)})});
+  const bool pads_reals =
+      (!holds_complex(from.type) && from.shape[chain.axis] != chain.steps.front().input_length) ||
+      (!holds_complex(to.type) && to.shape[chain.axis] != chain.steps.back().output_length);
+  Sweep whole{std::move(chain), {from}, {to}, std::move(beside)};
+  // On chip, pairing costs nothing. With it, one kernel serves every length that pads to this one, odd or
+  // even.
+  if (pads_reals && planner.limits().shared_bytes > 0 && planner.try_on_chip({whole})) return;
+  planner.sweep_axes({without_pairing(std::move(whole))});
 }
 
 // What lies beyond the transforms' lengths reaches no element of the output.

@@ -20,7 +20,12 @@ struct Bitonic {
   // ~x reverses the order, so odd segments sort downwards with the same nodes.
   template <class V, class At>
   BPLG_FN V enter(const V& x, const At& at) const {
-    return x ^ -(bplg::convert<Key>(at.index >> level) & 1);
+    if constexpr (is_pack<V>) {
+      return x ^ -(bplg::convert<Key>(at.index >> level) & 1);
+    } else {
+      // A GPU's compiler knows the segment's length, and so computes one mask for all of a node.
+      return x ^ -Key{(at.index & at.length) != 0};
+    }
   }
 
   template <class V, class At>

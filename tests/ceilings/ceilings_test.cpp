@@ -40,6 +40,14 @@ Job rows(const Transform& transform, Size length, ElementType precision = float3
   return transform_job(transform, precision, batch_of(length));
 }
 
+Job unchunked(Size length) {
+  Transform transform(Function::fft);
+  transform.policy.emplace().problems_per_chunk = 1 << 30;
+  Job job = rows(transform, length);
+  job.name += " in one chunk";
+  return job;
+}
+
 Job along(Function function, const Dims& shape, const std::vector<int>& axes) {
   return transform_job(Transform(function).along(axes), float32, shape);
 }
@@ -58,7 +66,13 @@ std::vector<Guard> transform_guards() {
           {rows(Function::fft, 1009), 1, 0.62},
           {rows(Function::fft, 1024, float64), 1, 0.95},
           {rows(Function::fft, 1080, float64), 1, 0.95, false},
-          {rows(Function::fft, 1 << 20), 2, 0.46},
+          {rows(Function::fft, 1 << 15), 32, 0.7},
+          {rows(Function::fft, 1 << 16), 32, 0.68, false},
+          {rows(Function::fft, 1 << 18), 32, 0.67, false},
+          {rows(Function::fft, 1 << 20), 32, 0.67},
+          {rows(Function::fft, 1 << 16, float64), 64, 0.66, false},
+          {rows(Function::rfft, 1 << 17), 24, 0.37, false},
+          {unchunked(1 << 20), 2, 0.46},
           {along(Function::fft, {32, 1024, 1024}, {1, 2}), 2, 0.46},
           {along(Function::fft, {256, 256, 256}, {0, 1, 2}), 3, 0.31, false},
           {along(Function::fft, {8192, 64, 64}, {1, 2}), 1, 0.95},
@@ -72,10 +86,15 @@ std::vector<Guard> transform_guards() {
           {along(Function::dct, {8, 2048, 2048}, {1, 2}), 2, 0.46},
           {along(Function::dct, {512, 8, 1024, 8}, {1, 3}), 1, 0.76, false},
           {convolution_job(float32, batch_of(4096)), 1, 0.9},
+          {convolution_job(float32, batch_of(4000)), 1, 0.89, false},
+          {convolution_job(float32, batch_of(3999)), 1, 0.7, false},
           {convolution_job(complex64, batch_of(1024)), 1, 0.95, false},
           {builtin_job("scan", scan, batch_of(4096)), 1, 0.95},
           {builtin_job("scan", scan, {1, 1 << 25}), 3, 0.52},
-          {builtin_job("sort", sort, batch_of(1024)), 1, 0.27, false}};
+          {builtin_job("sort", sort, batch_of(64)), 1, 0.95},
+          {builtin_job("sort", sort, batch_of(1024)), 1, 0.41, false},
+          {builtin_job("sort", sort, batch_of(32768)), 1, 0.24, false},
+          {builtin_job("sort", sort, batch_of(65536)), 9, 0.085, false}};
 }
 
 Job contiguous(Size length, ElementType type = float32) { return solve_job(type, batch_of(length), 1); }
@@ -145,6 +164,13 @@ TEST_P(ASolve, KeepsItsCeilingAndItsIdleFallbackCostsUnderThreePercent) {
 INSTANTIATE_TEST_SUITE_P(, ATransform, testing::ValuesIn(transform_guards()));
 INSTANTIATE_TEST_SUITE_P(, AnotherSolver, testing::ValuesIn(family_guards()));
 INSTANTIATE_TEST_SUITE_P(, ASolve, testing::ValuesIn(solver_guards()));
+
+// A filter for each line has to come from DRAM, so the model sees every wait for it.
+TEST(ARealConvolution, WaitsOnceForItsSignalAndOnceForItsFilter) {
+  BPLG_SKIP_WITHOUT_SIMULATOR();
+  const ModelledLaunch launch = filter_bank_job(batch_of(4096)).model().launches.back();
+  EXPECT_EQ(launch.load_rounds, 2 * launch.blocks);
+}
 
 TEST(OnAnH100AtEveryLength, SolvesOfAnOddBatchOrInAHaloKeepFourFifthsOfACopysSpeed) {
   BPLG_SKIP_WITHOUT_SIMULATOR();

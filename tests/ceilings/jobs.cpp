@@ -51,6 +51,17 @@ Job convolution_job(ElementType type, const Dims& shape) {
           }};
 }
 
+Job filter_bank_job(const Dims& shape) {
+  return {text("convolve with a filter for each of ", shape), [=] {
+            Unwritten memory;
+            const OutputView in = memory.array(float32, {shape[0], shape[1] - 128});
+            const OutputView filters = memory.array(float32, {shape[0], 129});
+            const OutputView out = memory.array(float32, shape);
+            const Plan plan = plan_convolve(in, filters, out, along({1}));
+            return model({in, filters, out}, [&] { plan(in, filters, out); });
+          }};
+}
+
 Job builtin_job(const std::string& name, const std::function<Plan(const InputView&, const OutputView&)>& plan,
                 const Dims& shape) {
   return {text(name, " float32 ", shape), [=] {

@@ -21,6 +21,9 @@ Job transform_job(const Transform& transform, ElementType precision, const Dims&
 // Of signals that a prepared filter of 129 taps extends to the rows of `shape`.
 Job convolution_job(ElementType type, const Dims& shape);
 
+// The same in float, with a filter for each row. Its last launch is the convolution itself.
+Job filter_bank_job(const Dims& shape);
+
 // Of a function such as plan_scan.
 Job builtin_job(const std::string& name, const std::function<Plan(const InputView&, const OutputView&)>& plan,
                 const Dims& shape);

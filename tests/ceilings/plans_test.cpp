@@ -4,6 +4,7 @@
 
 #include <random>
 #include <set>
+#include <sstream>
 
 #include "tests/support/dry_run.hpp"
 #include "tests/support/environment.hpp"
@@ -168,6 +169,78 @@ TEST_F(GpuPlans, LongLinesTakeFewPasses) {
   EXPECT_EQ(fft.dry_run({1, Size{1} << 30, false, 0}).passes.size(), 3U);
   EXPECT_EQ(solve_call(float32).dry_run({1, Size{1} << 20, false, 0}).passes.size(), 5U);
   EXPECT_EQ(solve_call(float32).dry_run({50'000'000, 64, false, 0}).passes.size(), 2U);
+}
+
+TEST_F(GpuPlans, ABatchOfLongLinesNeedsWorkspaceForOneChunkAlone) {
+  if (detail::gpu_info(0).arch != 90) GTEST_SKIP() << "the figures are for sm_90";
+  for (const ElementType type : {complex64, complex128}) {
+    for (Size length = 1 << 15; length <= 1 << 20; length *= 2) {
+      for (const Size lines : {Size{1}, Size{3}, uniform(4, 70), uniform(100, 5000)}) {
+        const OutputView x = Batch{lines, length, false, uniform(0, 2)}.array(type, length);
+        DryRun dry;
+        EXPECT_LE(plan_fft(x, x, dry()).workspace_bytes(), 17U << 20) << lines << " x " << length;
+      }
+    }
+  }
+}
+
+// Between their passes these use the output, one scratch array in two orders, or two of them.
+TEST_F(GpuPlans, TransformsInChunksAreRight) {
+  for (const auto& [function, length] : {std::pair{Function::fft, 128},
+                                         {Function::fft, 61},
+                                         {Function::rfft, 256},
+                                         {Function::irfft, 256},
+                                         {Function::dct, 256}}) {
+    Transform transform(function);
+    transform.policy.emplace().passes = {8, 16};
+    transform.policy->problems_per_chunk = 3;
+    const Dims shape{8, length};
+    const Array in =
+        random_array(transform.input_type(float32), transform.input_shape(shape), 1, Device::cuda());
+    const Outcome run = transform_call(transform, float32).dry_run({8, length, false, 0});
+    EXPECT_NE(run.passes.at(0).schedule.find("3 chunks"), std::string::npos) << transform;
+    EXPECT_TRUE(is_close(transform.result(in, shape), transform.expected(in, shape))) << transform;
+  }
+}
+
+TEST_F(GpuPlans, ChunksChangeNoKernel) {
+  Transform transform(Function::fft);
+  std::set<std::string> kernels;
+  for (const int lines : {0, 7, 1000}) {
+    transform.policy.emplace().problems_per_chunk = lines;
+    kernels.insert(transform_call(transform, float32).dry_run({1000, 65536, false, 0}).kernels);
+  }
+  EXPECT_EQ(kernels.size(), 1U);
+}
+
+TEST_F(GpuPlans, NearbyLengthsOfAConvolutionShareTheirKernels) {
+  // The filter's transform and the convolution; for overlap-save, one more for the blocks that meet an end.
+  for (const auto& [length, most] : {std::pair{2900, 2U}, {100'000, 3U}}) {
+    std::set<std::string> kernels;
+    for (int trial = 0; trial < 24; ++trial) {
+      const Size signal = length + uniform(0, 20);
+      const Size taps = uniform(100, 120);
+      const auto rows = [](Size lines, Size each) {
+        return Batch{lines, each, false, 0}.array(float32, each);
+      };
+      DryRun dry;
+      ConvolveOptions options =
+          dry(ConvolveOptions(trial % 3 == 0 ? ConvolveMode::same : ConvolveMode::full));
+      options.axes = {1};
+      plan_convolve(rows(64, signal), rows(1, taps), rows(64, trial % 3 == 0 ? signal : signal + taps - 1),
+                    options);
+      std::istringstream lines(dry.kernels);
+      for (std::string kernel; std::getline(lines, kernel);) kernels.insert(kernel);
+    }
+    EXPECT_EQ(kernels.size(), most) << length;
+  }
+}
+
+TEST_F(GpuPlans, TheShortLevelsOfALongSortShareOnePass) {
+  const OutputView x = Batch{2, 65536, false, 0}.array(float32, 65536);
+  DryRun dry;
+  // One for the levels up to 4096, and two for each of the other four.
+  EXPECT_EQ(plan_sort(x, x, dry()).passes().size(), 9U);
 }
 
 TEST_F(GpuPlans, AnInverseRealFftThatStaysOnChipNeedsNoWorkspace) {

@@ -45,9 +45,10 @@ Modelled model(const std::vector<InputView>& arrays, const std::function<void()>
   std::istringstream lines(read_file(path));
   for (std::string line; std::getline(lines, line);) {
     const auto report = nlohmann::json::parse(line);
-    const ModelledLaunch launch{report.at("blocks"),      report.at("local_bytes"),
-                                report.at("issue_slots"), report.at("resident_warps"),
-                                report.at("seconds"),     report.at("bound")};
+    const ModelledLaunch launch{report.at("blocks"),         report.at("local_bytes"),
+                                report.at("issue_slots"),    report.at("load_rounds"),
+                                report.at("resident_warps"), report.at("seconds"),
+                                report.at("bound")};
     modelled.launches.push_back(launch);
     modelled.seconds += launch.seconds;
     modelled.issue_slots += launch.issue_slots;
@@ -60,7 +61,11 @@ Modelled model(const std::vector<InputView>& arrays, const std::function<void()>
 
 std::ostream& operator<<(std::ostream& stream, const Modelled& modelled) {
   stream << detail::text(std::fixed, std::setprecision(2), "ceiling ", modelled.ceiling);
-  for (const ModelledLaunch& launch : modelled.launches) {
+  constexpr std::size_t most_shown = 10;
+  const std::size_t hidden = modelled.launches.size() > most_shown ? modelled.launches.size() - 4 : 0;
+  if (hidden > 0) stream << "; " << hidden << " launches, then";
+  for (std::size_t i = hidden; i < modelled.launches.size(); ++i) {
+    const ModelledLaunch& launch = modelled.launches[i];
     stream << detail::text(
         std::fixed, std::setprecision(1), "; ", launch.seconds * 1e6, " us modelled, by ", launch.bound, " (",
         launch.blocks, " blocks, ", launch.resident_warps, " warps",

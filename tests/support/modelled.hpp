@@ -10,7 +10,7 @@ namespace bplg::test {
 
 // From its line of the simulator's report.
 struct ModelledLaunch {
-  Size blocks, local_bytes, issue_slots;
+  Size blocks, local_bytes, issue_slots, load_rounds;
   int resident_warps;
   double seconds;
   std::string bound;

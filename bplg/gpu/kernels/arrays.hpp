@@ -8,7 +8,8 @@
 // The arguments are not a struct, since NVRTC 13.0 then shares less of the arithmetic on addresses.
 //
 // Those that allow vector accesses also give the `address` of an element, which holds a `Raw`, and turn that
-// into a value and back by `loaded` and `stored`.
+// into a value and back by `loaded` and `stored`. Global memory also has `read_run` and `write_run`, which
+// move consecutive elements in one access, if the launch found such runs aligned and whole.
 #pragma once
 
 #include <bplg/core/tuple.hpp>
@@ -93,6 +94,21 @@ struct Global : Plain<Stored> {
                                 const Value& value) {
     store<word<Alignment>>(address(parameters, line, base, offset), static_cast<Stored>(value));
   }
+
+  template <class Line, class T, int N>
+  static BPLG_DEVICE void read_run(Parameters parameters, const Line& line, Size base, Size offset,
+                                   T (&x)[N]) {
+    const auto run = load<Values<Stored, N>, N * sizeof(Stored)>(address(parameters, line, base, offset));
+    static_for<N>([&](auto i) { x[i.value] = static_cast<T>(run.item[i.value]); });
+  }
+
+  template <class Line, class T, int N>
+  static BPLG_DEVICE void write_run(Parameters parameters, const Line& line, Size base, Size offset,
+                                    const T (&y)[N]) {
+    Values<Stored, N> run;
+    static_for<N>([&](auto i) { run.item[i.value] = static_cast<Stored>(y[i.value]); });
+    store<sizeof(run)>(address(parameters, line, base, offset), run);
+  }
 };
 
 // Several arrays, each holding one member of T.
@@ -124,15 +140,18 @@ struct Zipped {
 };
 
 // An array that does not cover the line. From `Word`: the index of its first element, its length, and the
-// value that is read elsewhere. Writes elsewhere are dropped.
-template <class Inner, int Word>
+// value that is read elsewhere. Writes elsewhere are dropped. If `Short`, every index and length is below
+// 2^31.
+template <class Inner, int Word, bool Short>
 struct BoundsChecked {
   using Raw = void;
   static constexpr bool needs_alignment = Inner::needs_alignment;
   static constexpr int contiguous_bytes = 0;
 
   static BPLG_DEVICE bool covers(Parameters parameters, Size i) {
-    return static_cast<unsigned long long>(i - parameters.number(Word)) < parameters.word[Word + 1];
+    using Index = Conditional<Short, unsigned, unsigned long long>;
+    return static_cast<Index>(i) - static_cast<Index>(parameters.word[Word]) <
+           static_cast<Index>(parameters.word[Word + 1]);
   }
 
   template <int Alignment, class Line>
@@ -147,6 +166,21 @@ struct BoundsChecked {
                                 const T& value) {
     if (!covers(parameters, base + offset)) return;
     Inner::template write<Alignment>(parameters, line, base - parameters.number(Word), offset, value);
+  }
+
+  template <class Line, class T, int N>
+  static BPLG_DEVICE void read_run(Parameters parameters, const Line& line, Size base, Size offset,
+                                   T (&x)[N]) {
+    static_for<N>([&](auto i) { x[i.value] = parameters.object<T>(Word + 2); });
+    if (covers(parameters, base + offset))
+      Inner::read_run(parameters, line, base - parameters.number(Word), offset, x);
+  }
+
+  template <class Line, class T, int N>
+  static BPLG_DEVICE void write_run(Parameters parameters, const Line& line, Size base, Size offset,
+                                    const T (&y)[N]) {
+    if (covers(parameters, base + offset))
+      Inner::write_run(parameters, line, base - parameters.number(Word), offset, y);
   }
 };
 

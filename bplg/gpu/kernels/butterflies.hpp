@@ -97,6 +97,27 @@ struct Joined : First {
   }
 };
 
+// A stage whose nodes take consecutive elements, after a `Short` one whose nodes do too, and so lie within
+// them.
+template <class Short, class Link, class Long>
+struct Preceded : Long {
+  template <class Line>
+  static BPLG_DEVICE auto compute(Parameters parameters, const Line& line, unsigned node,
+                                  const typename Long::In& x, unsigned lanes) {
+    constexpr int count = Long::radix / Short::radix;
+    typename Long::In y;
+    BPLG_UNROLL
+    for (int m = 0; m < count; ++m) {
+      typename Short::In part;
+      static_for<Short::radix>([&](auto q) { part.item[q.value] = x.item[m * Short::radix + q.value]; });
+      part = Short::compute(parameters, line, node * count + m, part, lanes);
+      static_for<Short::radix>([&](auto q) { y.item[m * Short::radix + q.value] = part.item[q.value]; });
+    }
+    return Long::compute(parameters, line, node,
+                         Link::template pass<Long, Long>(parameters, line, node, y, lanes), lanes);
+  }
+};
+
 // The link where node t reads just what node t wrote, as when one network ends and the next begins.
 template <class... Functions>
 struct InRegisters {

@@ -92,4 +92,15 @@ struct Apply {
   }
 };
 
+// A function that counts the whole line, applied to a part of `Length` consecutive elements.
+template <class Function, Size Length>
+struct InPart {
+  static constexpr bool needs_alignment = Function::needs_alignment;
+
+  template <int Alignment, class Line, class T>
+  static BPLG_DEVICE auto apply(Parameters parameters, const Line& line, Size base, Size offset, const T& x) {
+    return Function::template apply<Alignment>(parameters, line, line.part * Length + base, offset, x);
+  }
+};
+
 }  // namespace bplg::detail::gpu

@@ -52,12 +52,13 @@ struct Batch {
 };
 
 // The lines along one axis. `Tile` are the extents of the kernel's other axes, whose coordinates follow the
-// batch's. Consecutive lines are of one problem, unless `ProblemsFirst`.
-template <class TheBatch, class ProblemStrides, bool ProblemsFirst, int... Tile>
+// batch's. Consecutive lines are of one problem, unless `ProblemsFirst`. A launch may take only a chunk of
+// the batch, so `FirstWord` has the number of its first problem.
+template <class TheBatch, class ProblemStrides, int FirstWord, bool ProblemsFirst, int... Tile>
 struct Lines;
 
-template <class TheBatch, class... ProblemStrides, bool ProblemsFirst, int... Tile>
-struct Lines<TheBatch, List<ProblemStrides...>, ProblemsFirst, Tile...> {
+template <class TheBatch, class... ProblemStrides, int FirstWord, bool ProblemsFirst, int... Tile>
+struct Lines<TheBatch, List<ProblemStrides...>, FirstWord, ProblemsFirst, Tile...> {
   static constexpr unsigned in_problem = (1U * ... * Tile);
   static constexpr unsigned count = TheBatch::problems * in_problem;
 
@@ -74,7 +75,7 @@ struct Lines<TheBatch, List<ProblemStrides...>, ProblemsFirst, Tile...> {
     [[maybe_unused]] unsigned rest = problems_first ? local / TheBatch::problems : local;
     [[maybe_unused]] int d = TheBatch::rank;
     ((line.coordinate[d++] = rest % Tile, rest /= Tile), ...);
-    line.problem = offset_of<ProblemStrides...>(parameters, line);
+    line.problem = parameters.number(FirstWord) + offset_of<ProblemStrides...>(parameters, line);
     return line;
   }
 };

@@ -35,7 +35,8 @@ struct ThreadMap {
   template <unsigned Threads>
   static BPLG_DEVICE Place place(unsigned t, int iteration) {
     if (iteration >= listed_iterations<Threads>) {
-      const unsigned line = (iteration - listed_iterations<Threads>)*Threads + t;
+      // From the last thread down: that one has just read the node's neighbours, which share its sectors.
+      const unsigned line = (iteration - listed_iterations<Threads>)*Threads + (Threads - 1 - t);
       return {line, Listed, line < Lines::count};
     }
     // Where the counts divide, say so: a thread then keeps its node or its line in every iteration.
@@ -127,12 +128,25 @@ struct Stage {
         y[i] = result(i, line, node, lanes);
       });
       block_barrier();
-      each_node<Threads>(parameters, t, [&](int i, const auto& line, unsigned node, unsigned /*lanes*/) {
-        write(parameters, line, node, y[i]);
-      });
+      // No load moves across a branch. With one for each node, a Map's further inputs would arrive node by
+      // node.
+      with_alignment<Destination::needs_alignment, VectorsOf<Destination>::global>(
+          parameters, [&](auto alignment) {
+            each_node<Threads>(
+                parameters, t, [&](int i, const auto& line, unsigned node, unsigned /*lanes*/) {
+                  Work::template write<Destination, decltype(alignment)::value>(parameters, line, node, y[i]);
+                });
+          });
     }
   }
 };
+
+// Always true, which no compiler can tell. NVRTC's time grows with the square of a basic block, and ptxas
+// moves so much within one that it spills. A test of this between stages costs two instructions, and prevents
+// both.
+BPLG_DEVICE bool ends_basic_block(Parameters parameters) {
+  return in_register(static_cast<int>(parameters.word[aligned_word])) <= aligned_for_vectors;
+}
 
 // `Blocks` should fit a multiprocessor at once, which caps the registers.
 template <int WordCount, int Threads, int Blocks, class First, class... Rest>
@@ -140,7 +154,9 @@ BPLG_KERNEL(Threads, Blocks)
 void pass_kernel(const Words<WordCount> words) {
   const Parameters parameters{words.item};
   First::template run<Threads, true>(parameters);
-  (Rest::template run<Threads, false>(parameters), ...);
+  // Up to here, it pays more that a stage's twiddles can be loaded during the one before.
+  constexpr bool is_short = sizeof...(Rest) < 12;
+  ((is_short || ends_basic_block(parameters) ? Rest::template run<Threads, false>(parameters) : void()), ...);
 }
 
 }  // namespace bplg::detail::gpu

@@ -188,4 +188,44 @@ struct Routes<Op, T, Nodes, Length, List<From...>, List<To...>> : Nodes {
   }
 };
 
+// An array seen through a Route from T whose node i turns the array's run i of `Run` elements into element i,
+// or the reverse. Such a Route needs no stage of its own.
+template <class Inner, class Op, class T, Size Length, int Run, bool InOneAccess>
+struct InRuns {
+  using Raw = void;
+  using Result = Routed<typename Op::Type, T>;
+  static constexpr bool needs_alignment = Inner::needs_alignment;
+  static constexpr int contiguous_bytes = 0;
+
+  template <int Alignment, class Line>
+  static BPLG_DEVICE Result read(Parameters parameters, const Line& line, Size base, Size offset) {
+    T x[Run];
+    if constexpr (InOneAccess && Alignment != 0) {
+      Inner::read_run(parameters, line, base * Run, offset * Run, x);
+    } else {
+      static_for<Run>([&](auto i) {
+        x[i.value] = Inner::template read<Alignment>(parameters, line, base * Run, offset * Run + i.value);
+      });
+    }
+    Result y[1];
+    apply_route(Op::get(parameters), x, y, Op::at(parameters, line, Length, base + offset));
+    return y[0];
+  }
+
+  template <int Alignment, class Line>
+  static BPLG_DEVICE void write(Parameters parameters, const Line& line, Size base, Size offset,
+                                const T& value) {
+    const T x[1] = {value};
+    Result y[Run];
+    apply_route(Op::get(parameters), x, y, Op::at(parameters, line, Length, base + offset));
+    if constexpr (InOneAccess && Alignment != 0) {
+      Inner::write_run(parameters, line, base * Run, offset * Run, y);
+    } else {
+      static_for<Run>([&](auto i) {
+        Inner::template write<Alignment>(parameters, line, base * Run, offset * Run + i.value, y[i.value]);
+      });
+    }
+  }
+};
+
 }  // namespace bplg::detail::gpu

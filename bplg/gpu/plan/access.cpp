@@ -57,6 +57,8 @@ double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
   const std::vector<ArrayPlan>& arrays = pass.arrays(side);
   const bool plain = arrays.size() == 1 && stage.functions(side).empty() && !needs_bounds_check(pass, side);
 
+  const int run = stage.run_length(side);
+
   Size requested = 0;
   Size useful = 0;
   for (const ArrayPlan& array : arrays) {
@@ -72,7 +74,7 @@ double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
         start.emplace(std::inner_product(at.begin(), at.end(), strides.begin(), Size{0}),
                       part ? value_of(part->start, p) : p * stage.chunk * stage.values());
       }
-      const Size element = start->second + lane.element * (part ? part->step : 1);
+      const Size element = start->second + lane.element * (part ? part->step : run);
       return start->first + (array.order.empty() ? element : value_of(array.order, element)) * stride;
     };
 
@@ -83,7 +85,8 @@ double waste(const PassPlan& pass, const BatchPlan& batch, Side side) {
       for (const Request::Lane& lane : request.lanes) {
         if (lane.line < 0) continue;
         const Size address = address_of(lane);
-        const Size bytes = Size{request.width} * array.stored.bytes;
+        const Size bytes =
+            Size{request.width} * (stride == array.stored.bytes ? run : 1) * array.stored.bytes;
         for (Size sector = address & -sector_bytes; sector < address + bytes; sector += sector_bytes)
           sectors.push_back(sector);
         useful += bytes;

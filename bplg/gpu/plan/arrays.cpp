@@ -59,7 +59,7 @@ ArrayPlan in_scratch(const Sweep& sweep, const Result& result, Size offset) {
   operand.shape[sweep.chain.axis] = result.length;
   operand.strides = dense_strides(operand.shape, operand.strides);
   for (int axis = 0; axis < operand.shape.size(); ++axis) operand.strides[axis] *= result.type.bytes;
-  return {operand, result.type, 16, result.length};
+  return {operand, result.type, 16, result.length, {}, true};
 }
 
 class Placer {

@@ -1,3 +1,4 @@
+#include <bplg/gpu/plan/access.hpp>
 #include <bplg/gpu/plan/block.hpp>
 
 #include <algorithm>
@@ -286,6 +287,9 @@ int ample_registers(const PassPlan& pass) {
     if (stage.work == StagePlan::Work::copy)
       addresses = std::max(addresses, 2 * pass.items / stage.vector_width);
   }
+  // Runs that may straddle an end of the array have a predicate in flight for each element.
+  if (pass.stages.front().run_length(Side::read) > 1 && needs_bounds_check(pass, Side::read))
+    addresses += pass.items / 2;
   return std::clamp((pass.items * pass.value_bytes() / 4 + addresses) * 3 / 2 + address_registers, 64, 128);
 }
 

@@ -1,5 +1,4 @@
 // From chains to stages, and from stages to passes.
-#include <bplg/gpu/kernels/thread.hpp>
 #include <bplg/gpu/plan/phases.hpp>
 #include <bplg/network/node.hpp>
 
@@ -106,7 +105,7 @@ std::vector<StagePlan> stages_of(const Sweep& sweep, const Radices& radices) {
 // What the choice of radices depends on, beside the network itself.
 struct Setting {
   Size thread_bytes;
-  Size lines;  // that a block must hold
+  Size lines;  // that a block must hold; each segment of a line counts as one
   bool alone;  // whether it is the only network of its chain
 };
 
@@ -118,13 +117,13 @@ Setting setting_of(const Sweep& sweep, Size thread_bytes, Size lines) {
 
 // Large radices where they save an exchange. A chain of several networks would take seconds to compile with
 // them, and so would an operator that has to nest them; these get them only in a large block of no power of
-// two.
+// two, or in one so large that a thread holds that many values anyway.
 std::vector<int> default_radices(const Step& step, Size length, const Setting& setting) {
   std::vector<int> usual = radices_for(step, length, usual_items(step.state.bytes, setting.thread_bytes));
   const Size in_block = length * setting.lines;
-  const bool large_and_uneven = in_block >= 8192 && (in_block & (in_block - 1)) != 0;
+  const bool large_block = in_block > 16384 || (in_block >= 8192 && (in_block & (in_block - 1)) != 0);
   const int most = most_items(step.state.bytes, setting.thread_bytes);
-  if (most > 16 && !large_and_uneven && !(setting.alone && step.radices >> 17 != 0)) return usual;
+  if (most > 16 && !large_block && !(setting.alone && step.radices >> 17 != 0)) return usual;
   // With too few nodes to cover a cache line, a stage would need copies to coalesce.
   std::vector<int> large = radices_for(step, length, most);
   const bool coalesces = large.size() > 1 && (large.front() <= 16 ||
@@ -231,6 +230,9 @@ void divide(PassPlan& pass, const SpanRange& range) {
   for (StagePlan& stage : pass.stages) {
     stage.input_length = stage.output_length = length;
     stage.nodes = stage.chunk = length / stage.radix;
+    for (Pointwise& function : stage.before)
+      function.part_length = &stage == &pass.stages.front() ? 0 : length;
+    for (Pointwise& function : stage.after) function.part_length = &stage == &pass.stages.back() ? 0 : length;
   }
 }
 
@@ -238,7 +240,7 @@ void divide(PassPlan& pass, const SpanRange& range) {
 bool extends(const PassPlan& pass, const SpanRange& range, const StagePlan& stage, const SpanRange& next) {
   const StagePlan& last = pass.stages.back();
   return range.base == 1 && next.base == 1 && !last.step->interleaved && !stage.step->interleaved &&
-         last.after.empty() && stage.before.empty() && next.length % range.length == 0;
+         keep_length(last.after) && keep_length(stage.before) && next.length % range.length == 0;
 }
 
 }  // namespace
@@ -257,7 +259,8 @@ std::optional<PassPlan> whole_pass(const Sweep* sweeps, std::size_t count, const
   for (std::size_t i = 0; i < count; ++i) {
     const Size lines = problems * lines_in_problem(sweeps[i], axes);
     const auto choose = [&](const Step& step, const std::vector<StagePlan>& earlier) {
-      return whole_radices(step, earlier, setting_of(sweeps[i], thread_bytes, lines));
+      const Size segments = lines * step.input_length / step.segment;
+      return whole_radices(step, earlier, setting_of(sweeps[i], thread_bytes, segments));
     };
     const std::vector<StagePlan> stages = stages_of(sweeps[i], choose);
     for (const StagePlan& stage : stages) {
@@ -330,44 +333,6 @@ std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu, Size th
     }
   }
   return passes;
-}
-
-void join_stages(PassPlan& pass, const GpuInfo& gpu) {
-  const Policy::Exchange exchange = pass.policy().exchange;
-  if (exchange == Policy::Exchange::shuffle && gpu.warp_size != static_cast<int>(warp_size)) {
-    reject(*pass.leader(), text("shuffles need warps of ", warp_size, " threads, but those of ", gpu.name,
-                                " have ", gpu.warp_size, "; exchange through shared memory"));
-  }
-  bool shuffled = false;
-  for (std::size_t i = 0; i + 1 < pass.stages.size() && exchange != Policy::Exchange::shared; ++i) {
-    StagePlan& first = pass.stages[i];
-    StagePlan& second = pass.stages[i + 1];
-    if (first.work != Work::butterfly || second.work != Work::butterfly || first.sweep != second.sweep ||
-        first.radix != second.radix || first.input_length != second.input_length) {
-      continue;
-    }
-    const Size radix = first.radix;
-    const bool shuffles = exchange == Policy::Exchange::shuffle && first.step == second.step &&
-                          first.input_length == radix * radix && (radix & (radix - 1)) == 0 &&
-                          first.output.bytes % 4 == 0;
-    std::vector<Pointwise> between = first.after;
-    between.insert(between.end(), second.before.begin(), second.before.end());
-    const bool keeps_length = std::all_of(between.begin(), between.end(), [](const Pointwise& function) {
-      return function.input_length() == function.output_length();
-    });
-    const bool aligned = step_of(first, pass.cut, Side::write) == step_of(second, pass.cut, Side::read);
-    if (!shuffles && !(aligned && keeps_length)) continue;
-
-    shuffled = shuffled || shuffles;
-    first.shuffles = shuffles;
-    first.between = between;
-    first.after = second.after;
-    first.joined = {second};
-    pass.stages.erase(pass.stages.begin() + static_cast<std::ptrdiff_t>(i) + 1);
-  }
-  if (exchange == Policy::Exchange::shuffle && !shuffled) {
-    reject(*pass.leader(), "shuffles need a pass of two stages with one radix, a power of two");
-  }
 }
 
 }  // namespace bplg::detail::gpu

@@ -99,8 +99,9 @@ class SourceWriter {
   }
 
   std::string batch_type() {
-    const int word = parameters_.add(batch_.problems());
     const auto& dimensions = batch_.dimensions();
+    const Size indices = dimensions.back().extent;
+    const int word = parameters_.add_problems(batch_.problems() / indices, indices);
     for (std::size_t d = 0; d + 1 < dimensions.size(); ++d) {
       // The quotient by this reciprocal is exact while dividend · extent < 2^64.
       const auto extent = static_cast<unsigned long long>(dimensions[d].extent);
@@ -116,25 +117,35 @@ class SourceWriter {
 
   std::string given(Size number) { return instance("gpu::Given", parameters_.add(number)); }
 
+  // From one chunk to the next, a launch moves along the batch's last dimension.
+  Size pitch_of(const std::vector<Size>& strides) const { return strides[batch_.dimensions().size() - 1]; }
+
   std::string lines_type(const std::string& batch, const Sweep& sweep) {
     Names strides;
     Names tile;
-    for (const Size stride : batch_.problem_strides(sweep)) strides.push_back(given(stride));
+    const std::vector<Size> numbering = batch_.problem_strides(sweep);
+    for (const Size stride : numbering) strides.push_back(given(stride));
+    const int first = parameters_.add(0, pitch_of(numbering));
     for (const BatchPlan::Dimension& dimension : batch_.tile(sweep)) append(tile, dimension.extent);
-    return instance("gpu::Lines", batch, instance("List", strides), batch_.problems_first(), tile);
+    return instance("gpu::Lines", batch, instance("List", strides), first, batch_.problems_first(), tile);
   }
 
   // Strides that follow from the type and the length are compiled in; others would multiply the kernels.
-  std::string array_type(const Sweep& sweep, const ArrayPlan& array, bool whole, int width = 1) {
+  std::string array_type(const Sweep& sweep, const ArrayPlan& array, bool whole, int width = 1, int run = 1) {
     const int widest = widest_access(batch_, sweep, array);
     const int narrow = std::min(std::gcd(array.alignment, array.stored.bytes), widest);
     const bool has_ports = std::any_of(pass_.stages.begin(), pass_.stages.end(),
                                        [](const StagePlan& stage) { return stage.work == Work::route; });
-    const int wide = has_ports && array.stored.bytes <= 8 && array.stored.bytes == narrow
-                         ? widest
-                         : std::gcd(widest, array.stored.bytes);
+    int wide = has_ports && whole && array.stored.bytes <= 8 && array.stored.bytes == narrow
+                   ? widest
+                   : std::gcd(widest, array.stored.bytes);
+    // Whether runs are aligned is left to the launch, so that odd and even lengths share a kernel.
+    if (run > 1) wide = run * array.stored.bytes;
+    if (wide > widest) parameters_.misalign();
+    const std::vector<Size> line_strides = batch_.line_strides(sweep, array);
     const int word = parameters_.add_address(array.operand.slot, array.operand.offset, wide,
-                                             width > 1 ? width * array.stored.bytes : 1);
+                                             width > 1 ? width * array.stored.bytes : 1,
+                                             array.is_scratch ? 0 : pitch_of(line_strides));
 
     const Size element = array.stored.bytes;
     const Size line = whole && pass_.cut.parts == 1 ? element * array.length : element;
@@ -142,7 +153,7 @@ class SourceWriter {
     const Size stride = array.operand.strides[sweep.chain.axis];
     strides.push_back(stride == element ? instance("gpu::Known", stride) : given(stride));
     int dimension = 0;
-    for (const Size each : batch_.line_strides(sweep, array)) {
+    for (const Size each : line_strides) {
       const bool is_part = dimension++ == batch_.part_dimension();
       strides.push_back(is_part || each == element || each == line ? instance("gpu::Known", each)
                                                                    : given(each));
@@ -150,14 +161,23 @@ class SourceWriter {
     return instance("gpu::Global", named(array.stored.spelling), word, narrow, wide, strides);
   }
 
+  // Whether one access can move the run that a fused Route takes.
+  bool moves_runs(const StagePlan& stage, Side side) const {
+    const ArrayPlan& array = pass_.arrays(side).front();
+    const int run = stage.run_length(side);
+    return run > 1 && (run & (run - 1)) == 0 && pass_.arrays(side).size() == 1 &&
+           array.operand.strides[stage.sweep->chain.axis] == array.stored.bytes;
+  }
+
   std::string global_type(const StagePlan& stage, Side side) {
     const bool reads = side == Side::read;
     const std::vector<ArrayPlan>& arrays = pass_.arrays(side);
     const ValueType& type = stage.stored_type(side);
     const bool checked = needs_bounds_check(pass_, side);
+    const int run = moves_runs(stage, side) ? stage.run_length(side) : 1;
     Names each;
     for (const ArrayPlan& array : arrays)
-      each.push_back(array_type(*stage.sweep, array, !checked, stage.vector_width));
+      each.push_back(array_type(*stage.sweep, array, !checked, stage.vector_width, run));
     std::string result =
         each.size() == 1 ? each.front() : instance("gpu::Zipped", named(type.spelling), each);
     if (const DigitsPlan& order = arrays.front().order; !order.empty())
@@ -165,10 +185,14 @@ class SourceWriter {
     if (!checked) return result;
 
     const Chain& chain = stage.sweep->chain;
-    const int word = parameters_.add(reads ? chain.lead : chain.skip);
+    const Size first = reads ? chain.lead : chain.skip;
+    if (first % run != 0 || arrays.front().length % run != 0) parameters_.misalign();
+    const int word = parameters_.add(first);
     parameters_.add(arrays.front().length);
     if (reads) parameters_.add_bytes(chain.fill.empty() ? Bytes(type.bytes) : chain.fill);
-    return instance("gpu::BoundsChecked", result, word);
+    const Size line = reads ? chain.steps.front().input_length : chain.steps.back().output_length;
+    return instance("gpu::BoundsChecked", result, word,
+                    std::max({line, first, arrays.front().length}) < Size{1} << 31);
   }
 
   std::string side_type(const StagePlan& stage, Side side) {
@@ -181,6 +205,13 @@ class SourceWriter {
     std::vector<Pointwise> functions = stage.functions(side);
     if (side == Side::write) std::reverse(functions.begin(), functions.end());
     for (const Pointwise& function : functions) {
+      if (function.role == Pointwise::Role::route) {
+        const Step& step = *function.step;
+        result = instance("gpu::InRuns", result, operator_type(step, StageWeights(step)),
+                          named(step.input.spelling), step.input_length, stage.run_length(side),
+                          moves_runs(stage, side));
+        continue;
+      }
       result = instance("gpu::Mapped", result, function_type(*stage.sweep, function), function.input_length(),
                         function.output_length());
     }
@@ -206,6 +237,11 @@ class SourceWriter {
   }
 
   std::string function_type(const Sweep& sweep, const Pointwise& function) {
+    const std::string type = whole_function_type(sweep, function);
+    return function.part_length == 0 ? type : instance("gpu::InPart", type, function.part_length);
+  }
+
+  std::string whole_function_type(const Sweep& sweep, const Pointwise& function) {
     const Step& step = *function.step;
     if (function.role != Pointwise::Role::map) {
       return instance(function.role == Pointwise::Role::enter ? "gpu::Enter" : "gpu::Leave",
@@ -237,6 +273,22 @@ class SourceWriter {
                     named(stage.input.spelling), stage.radix, stage.input_length, span, place);
   }
 
+  std::string link_type(const Sweep& sweep, const std::vector<Pointwise>& functions) {
+    Names each;
+    for (const Pointwise& function : functions) each.push_back(function_type(sweep, function));
+    return instance("gpu::InRegisters", each);
+  }
+
+  // A butterfly, with those that precede it.
+  std::string nested_type(const StagePlan& stage) {
+    std::string type = butterfly_type(stage);
+    for (auto inner = stage.preceding.rbegin(); inner != stage.preceding.rend(); ++inner) {
+      const std::string link = link_type(*stage.sweep, inner->after);
+      type = instance("gpu::Preceded", butterfly_type(*inner), link, type);
+    }
+    return type;
+  }
+
   std::string work_type(const StagePlan& stage) {
     const std::string nodes = instance("gpu::Chunks", stage.nodes, stage.chunk);
     const std::string& type = named(stage.input.spelling);
@@ -251,13 +303,11 @@ class SourceWriter {
       return instance("gpu::Routes", operator_type(step, StageWeights(step)), type, nodes, stage.input_length,
                       ports_type(stage, Side::read), ports_type(stage, Side::write));
     }
-    std::string first = butterfly_type(stage);
+    std::string first = nested_type(stage);
     if (stage.joined.empty()) return first;
-    Names between;
-    for (const Pointwise& function : stage.between) between.push_back(function_type(*stage.sweep, function));
     const std::string link =
-        stage.shuffles ? "bplg::detail::gpu::ByShuffles" : instance("gpu::InRegisters", between);
-    return instance("gpu::Joined", first, link, butterfly_type(stage.last()));
+        stage.shuffles ? "bplg::detail::gpu::ByShuffles" : link_type(*stage.sweep, stage.between);
+    return instance("gpu::Joined", first, link, nested_type(stage.last()));
   }
 
   // Whether a thread may write what another has yet to read.

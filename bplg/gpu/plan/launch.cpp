@@ -1,4 +1,3 @@
-#include <bplg/gpu/kernels/parameters.hpp>
 #include <bplg/gpu/plan/launch.hpp>
 
 #include <algorithm>
@@ -16,13 +15,19 @@ std::shared_ptr<const DeviceBuffer> TableStore::upload(const std::shared_ptr<con
   return tables_.emplace_back(contents, std::move(buffer)).second;
 }
 
-int ParameterList::add(Size number) {
+int ParameterList::add(Size number, Size pitch) {
   if (size() == most_words) {
     fail("a kernel's operators and strides take more than ", most_words * 8,
          " bytes; keep arrays in a bplg::Table");
   }
+  if (pitch != 0) pitches_.emplace_back(size(), pitch);
   words_.push_back(static_cast<unsigned long long>(number));
   return size() - 1;
+}
+
+int ParameterList::add_problems(Size in_index, Size indices) {
+  problems_in_index_ = in_index;
+  return problems_word_ = add(problems_in(indices));
 }
 
 int ParameterList::add_bytes(const Bytes& bytes) {
@@ -32,8 +37,8 @@ int ParameterList::add_bytes(const Bytes& bytes) {
   return first;
 }
 
-int ParameterList::add_address(int slot, Size offset, int alignment, int vector_bytes) {
-  addresses_.push_back({add(offset), slot, alignment, vector_bytes});
+int ParameterList::add_address(int slot, Size offset, int alignment, int vector_bytes, Size pitch) {
+  addresses_.push_back({add(offset, pitch), slot, alignment, vector_bytes});
   return addresses_.back().word;
 }
 
@@ -61,9 +66,13 @@ std::size_t ParameterList::table_bytes() const {
   return bytes;
 }
 
-void ParameterList::fill(std::byte* const* slots, unsigned long long* words) const {
+void ParameterList::fill(std::byte* const* slots, unsigned long long* words, Size first, Size count) const {
   std::copy(words_.begin(), words_.end(), words);
-  int aligned = aligned_for_vectors;
+  if (count != 0) {
+    words[problems_word_] = problems_in(count);
+    for (const auto& [word, pitch] : pitches_) words[word] += first * pitch;
+  }
+  auto aligned = static_cast<int>(words[aligned_word]);
   for (const Address& address : addresses_) {
     words[address.word] += reinterpret_cast<std::uintptr_t>(slots[address.slot]);
     const auto misses = [&](int bytes) { return (words[address.word] & (bytes - 1U)) != 0; };
@@ -88,6 +97,16 @@ void Launch::run(std::byte* const* slots, const Run& run) const {
   unsigned long long words[ParameterList::most_words];
   parameters_.fill(slots, words);
   kernel_.launch(static_cast<unsigned>(info_.blocks), info_.threads, info_.shared_bytes, run.stream, words);
+}
+
+void Launch::run_chunk(std::byte* const* slots, Stream stream, Size first, Size count) const {
+  unsigned long long words[ParameterList::most_words];
+  parameters_.fill(slots, words, first, count);
+  kernel_.launch(static_cast<unsigned>(blocks_for(count)), info_.threads, info_.shared_bytes, stream, words);
+}
+
+Size Launch::blocks_for(Size count) const {
+  return divide_up(parameters_.problems_in(count), info_.problems_per_block);
 }
 
 }  // namespace bplg::detail::gpu

@@ -1,6 +1,7 @@
 // A kernel with its parameters, ready but for the addresses of the caller's arrays.
 #pragma once
 
+#include <bplg/gpu/kernels/parameters.hpp>
 #include <bplg/ir/sweep.hpp>
 #include <bplg/runtime/buffer.hpp>
 #include <bplg/runtime/jit/kernel.hpp>
@@ -33,20 +34,27 @@ class ParameterList {
 
   explicit ParameterList(TableStore& store) : store_(&store) {}
 
-  int add(Size number);
+  // `pitch` is what a word gains with each index of the batch's last dimension at which a launch starts.
+  int add(Size number, Size pitch = 0);
+  // The number of problems in a launch, of which each index has `in_index`.
+  int add_problems(Size in_index, Size indices);
   int add_bytes(const Bytes& bytes);
   // The kernel takes its wide path only if every address is a multiple of its `alignment`, and moves vectors
   // only if every one is also a multiple of its `vector_bytes`.
-  int add_address(int slot, Size offset, int alignment, int vector_bytes);
+  int add_address(int slot, Size offset, int alignment, int vector_bytes, Size pitch = 0);
+  // Whatever the pointers, the kernel takes its narrow path.
+  void misalign() { words_[aligned_word] = 0; }
   int add_table(const std::shared_ptr<const Bytes>& contents);
   // Once a step, with its tables pointing to the device.
   int add_operator(const Step& step);
 
   int size() const { return static_cast<int>(words_.size()); }
   std::size_t table_bytes() const;
+  Size problems_in(Size indices) const { return problems_in_index_ * indices; }
 
-  // Writes size() words. Unlike the above, it may be called after the store and the steps are gone.
-  void fill(std::byte* const* slots, unsigned long long* words) const;
+  // Writes size() words, for `count` indices from `first`, or for all if `count` is 0. Unlike the above, it
+  // may be called after the store and the steps are gone.
+  void fill(std::byte* const* slots, unsigned long long* words, Size first = 0, Size count = 0) const;
 
  private:
   struct Address {
@@ -56,8 +64,11 @@ class ParameterList {
   unsigned long long keep(const std::shared_ptr<const Bytes>& contents);
 
   TableStore* store_;
-  std::vector<unsigned long long> words_{0};
+  std::vector<unsigned long long> words_{aligned_for_vectors};
   std::vector<Address> addresses_;
+  std::vector<std::pair<int, Size>> pitches_;  // by word
+  int problems_word_ = 0;
+  Size problems_in_index_ = 0;
   std::vector<std::shared_ptr<const DeviceBuffer>> tables_;
   std::map<const Step*, int> operators_;
 };
@@ -72,11 +83,17 @@ class Launch final : public Task {
   std::size_t workspace_bytes() const override { return workspace_end_; }
   std::size_t table_bytes() const override { return parameters_.table_bytes(); }
 
+  // For `count` indices of the batch's last dimension.
+  void run_chunk(std::byte* const* slots, Stream stream, Size first, Size count) const;
+  Size blocks_for(Size count) const;
+
  private:
   Kernel kernel_;
   ParameterList parameters_;
   PassInfo info_;
   std::size_t workspace_end_;
 };
+
+using Launches = std::vector<std::unique_ptr<const Launch>>;
 
 }  // namespace bplg::detail::gpu

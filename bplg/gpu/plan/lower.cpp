@@ -1,5 +1,6 @@
 #include <bplg/gpu/plan/access.hpp>
 #include <bplg/gpu/plan/block.hpp>
+#include <bplg/gpu/plan/chunks.hpp>
 #include <bplg/gpu/plan/kernel_source.hpp>
 #include <bplg/gpu/plan/lower.hpp>
 #include <bplg/gpu/plan/phases.hpp>
@@ -17,6 +18,7 @@ struct Candidate {
   std::vector<PassPlan> passes;
   std::vector<BatchPlan> batches;  // of each pass
   Size workspace_end = 0;
+  Size chunk = 0;            // as choose_chunk gives it
   int warps = wanted_warps;  // resident at best in the pass with the fewest, up to those wanted
 };
 
@@ -30,6 +32,7 @@ Candidate candidate_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gp
     const BatchPlan& batch = candidate.batches.emplace_back(pass);
     pass.warp_size = gpu.warp_size;
     join_stages(pass, gpu);
+    fuse_routes(pass);
     choose_problems(pass, batch, gpu);
     coalesce(pass, batch, gpu);
     vectorise(pass, batch, gpu);
@@ -38,6 +41,9 @@ Candidate candidate_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gp
     candidate.warps = std::min(
         candidate.warps, resident_blocks(pass, least_registers(pass), gpu) * pass.threads / gpu.warp_size);
   }
+  candidate.chunk = choose_chunk(candidate.passes, candidate.batches, gpu);
+  if (candidate.chunk != 0)
+    candidate.workspace_end = shrink_scratch(candidate.passes, candidate.batches.front(), candidate.chunk);
   return candidate;
 }
 
@@ -56,22 +62,32 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
     info.schedule += (info.schedule.empty() ? "" : ", ") + part;
   };
 
+  const auto list = [&](const StagePlan& stage) {
+    for (const StagePlan& inner : stage.preceding) {
+      name(inner.step);
+      name_all(inner.after);
+      info.radices.push_back(inner.radix);
+    }
+    name(stage.step);
+    if (stage.work == StagePlan::Work::butterfly) info.radices.push_back(stage.radix);
+  };
+
   for (const StagePlan& stage : pass.stages) {
     name_all(stage.before);
-    name(stage.step);
+    list(stage);
     name_all(stage.between);
-    name(stage.last().step);
+    for (const StagePlan& second : stage.joined) list(second);
     name_all(stage.after);
     std::string work = stage.work == StagePlan::Work::copy    ? "copy"
                        : stage.work == StagePlan::Work::route ? "route"
                                                               : "stencil";
     if (stage.work == StagePlan::Work::butterfly) {
-      info.radices.insert(info.radices.end(), 1 + stage.joined.size(), stage.radix);
       work = text("radix ", stage.radix,
                   stage.joined.empty() ? ""
                   : stage.shuffles     ? " twice by shuffles"
                                        : " twice in registers");
     }
+    if (!stage.preceding.empty()) work += text(" after ", stage.preceding.size(), " smaller in registers");
     if (stage.vector_width > 1) work += text(" (vector width ", stage.vector_width, ")");
     note(work + (stage.across ? " across lines" : ""));
   }
@@ -87,12 +103,10 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
   return info;
 }
 
-using Tasks = std::vector<std::unique_ptr<const Task>>;
-
 // The planner only guesses at an operator's registers. A kernel that spills is recompiled for fewer resident
 // blocks: down to the wanted warps, and past them only as a `last_resort`. Null if that is not enough.
-std::unique_ptr<const Task> launch_of(const Candidate& candidate, std::size_t index, bool last_resort,
-                                      TableStore& tables, const GpuInfo& gpu) {
+std::unique_ptr<const Launch> launch_of(const Candidate& candidate, std::size_t index, bool last_resort,
+                                        TableStore& tables, const GpuInfo& gpu) {
   const PassPlan& pass = candidate.passes[index];
   ParameterList parameters(tables);
   const PassSource source = kernel_source(pass, candidate.batches[index], parameters);
@@ -121,11 +135,14 @@ std::unique_ptr<const Task> launch_of(const Candidate& candidate, std::size_t in
 
 // Empty if a kernel spills.
 Tasks launches_of(const Candidate& candidate, bool last_resort, TableStore& tables, const GpuInfo& gpu) {
-  Tasks tasks;
+  Launches launches;
   for (std::size_t i = 0; i < candidate.passes.size(); ++i) {
-    tasks.push_back(launch_of(candidate, i, last_resort, tables, gpu));
-    if (!tasks.back()) return {};
+    launches.push_back(launch_of(candidate, i, last_resort, tables, gpu));
+    if (!launches.back()) return {};
   }
+  if (candidate.chunk == 0) return {std::move_iterator(launches.begin()), std::move_iterator(launches.end())};
+  Tasks tasks;
+  tasks.push_back(in_chunks(std::move(launches), candidate.batches.front(), candidate.chunk));
   return tasks;
 }
 

@@ -36,6 +36,14 @@ int StagePlan::values() const {
   return work == Work::route ? std::max(values_of(step->routing.from), values_of(step->routing.to)) : radix;
 }
 
+int StagePlan::run_length(Side side) const {
+  if (functions(side).empty()) return 1;
+  const Pointwise& outermost = side == Side::read ? before.front() : after.back();
+  if (outermost.role != Pointwise::Role::route) return 1;
+  const Routing& routing = outermost.step->routing;
+  return values_of(side == Side::read ? routing.from : routing.to);
+}
+
 Size StagePlan::node_bytes() const {
   if (work != Work::route) return Size{radix} * value_bytes();
   return std::max(values_of(step->routing.from) * input.bytes, values_of(step->routing.to) * output.bytes);
@@ -63,7 +71,8 @@ bool StagePlan::works_in_place() const {
 
 const Step* PassPlan::leader() const {
   for (const StagePlan& stage : stages) {
-    if (stage.work == StagePlan::Work::butterfly || stage.work == StagePlan::Work::stencil) return stage.step;
+    if (stage.work == StagePlan::Work::butterfly || stage.work == StagePlan::Work::stencil)
+      return stage.preceding.empty() ? stage.step : stage.preceding.front().step;
   }
   return nullptr;
 }
@@ -110,8 +119,8 @@ StagePlan copy_stage(const Sweep& sweep, const ValueType& type, Size length) {
 
 void add_copy(PassPlan& pass, Side side) {
   // A copy that only moves data keeps all its loads in flight. But the functions of a pass in parts count the
-  // whole line, so they must stay on the side of global memory.
-  const bool takes_functions = pass.cut.read.has_value();
+  // whole line, so they must stay on the side of global memory, as must a Route.
+  const bool takes_functions = pass.cut.read || pass.end_stage(side).run_length(side) > 1;
   if (side == Side::read) {
     StagePlan& next = pass.stages.front();
     StagePlan copy = takes_functions ? copy_stage(*next.sweep, next.input, next.input_length)

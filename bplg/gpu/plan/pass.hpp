@@ -3,12 +3,14 @@
 //   cut.cpp            which stages, in which passes    arrays.cpp          the memory that each pass uses
 //   block.cpp          lines and threads a block        access.cpp          thread maps, and coalescing
 //   vector_access.cpp  accesses of 16 bytes             banks.cpp           layouts of shared memory
-//   lower.cpp          all of these in turn             kernel_source.cpp   the instantiation
+//   chunks.cpp         parts of the batch that fit L2   kernel_source.cpp   the instantiation
+//   join.cpp           stages with no exchange          lower.cpp           all of these in turn
 #pragma once
 
 #include <bplg/ir/sweep.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
+#include <algorithm>
 #include <optional>
 
 namespace bplg::detail::gpu {
@@ -27,16 +29,18 @@ inline Size value_of(const DigitsPlan& digits, Size x) {
   return sum;
 }
 
-// A function of one element, which costs no stage of its own.
+// A function of one element, which costs no stage of its own. At an end of a pass it may be a Route that
+// makes each element from a run of the array's, or the reverse.
 struct Pointwise {
-  enum class Role { map, enter, leave };
+  enum class Role { map, enter, leave, route };
   const Step* step;
   Role role;
+  Size part_length = 0;  // between two stages of a pass in parts, where it sees only a part of the line
 
   const ValueType& input() const { return role == Role::leave ? step->state : step->input; }
   const ValueType& output() const { return role == Role::enter ? step->state : step->output; }
-  Size input_length() const { return step->input_length; }
-  Size output_length() const { return step->output_length; }
+  Size input_length() const { return part_length != 0 ? part_length : step->input_length; }
+  Size output_length() const { return part_length != 0 ? part_length : step->output_length; }
 };
 
 // How many values one access moves: one from each of a thread's neighbouring nodes, or else consecutive
@@ -52,6 +56,12 @@ struct SharedPlan {
   Size plane = 0;
   VectorPlan vector;
 };
+
+inline bool keep_length(const std::vector<Pointwise>& functions) {
+  return std::all_of(functions.begin(), functions.end(), [](const Pointwise& function) {
+    return function.input_length() == function.output_length();
+  });
+}
 
 enum class Side { read, write };
 
@@ -69,6 +79,9 @@ struct StagePlan {
   Size span = 1;  // in the whole network
   StencilStage stencil{};
   std::vector<Pointwise> before, after;
+
+  // Butterflies of smaller radices that run first, within its nodes. Each is followed by its own `after`.
+  std::vector<StagePlan> preceding;
 
   // A second butterfly that follows in registers, after `between`, or by shuffles.
   std::vector<StagePlan> joined;
@@ -97,6 +110,9 @@ struct StagePlan {
   const std::vector<PortAt>& ports(Side side) const {
     return side == Side::read ? step->routing.from : step->routing.to;
   }
+
+  // How many of the array's elements stand for one of the stage's.
+  int run_length(Side side) const;
 
   // How many values a node holds, how large the largest is, and how large they are together.
   int values() const;
@@ -130,7 +146,8 @@ struct ArrayPlan {
   ValueType stored;
   int alignment = 0;  // that the pointer is sure to have
   Size length = 0;
-  DigitsPlan order = {};  // the place of each element; empty for its index
+  DigitsPlan order = {};    // the place of each element; empty for its index
+  bool is_scratch = false;  // between two passes, in the sweep's own part of the workspace
 };
 
 struct PassPlan {

@@ -15,6 +15,10 @@ std::vector<PassPlan> cut_passes(const Sweep& sweep, const GpuInfo& gpu, Size th
 // Joins the stages that need no shared memory between them.
 void join_stages(PassPlan& pass, const GpuInfo& gpu);
 
+// Makes a Route at either end of the pass a function of its neighbour, if it only takes the line in short
+// runs.
+void fuse_routes(PassPlan& pass);
+
 // Gives each pass its inputs and outputs, with as little workspace as will do. Returns where that ends.
 // It may add a pass, where the only one could not work in place.
 Size place_arrays(std::vector<PassPlan>& passes);

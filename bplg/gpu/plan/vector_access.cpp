@@ -14,11 +14,8 @@ using Work = StagePlan::Work;
 
 // Whether a side has a fixed number of elements, each of which reaches memory.
 bool is_regular(const StagePlan& stage, Side side) {
-  const std::vector<Pointwise>& functions = stage.functions(side);
   return (stage.work == Work::butterfly || stage.work == Work::copy) && stage.joined.empty() &&
-         std::all_of(functions.begin(), functions.end(), [](const Pointwise& function) {
-           return function.input_length() == function.output_length();
-         });
+         keep_length(stage.functions(side));
 }
 
 // A Map's further inputs are read a value at a time, so neighbouring nodes would request their sectors again.
