@@ -50,6 +50,16 @@ testing::AssertionResult agrees(ElementType type, const Dims& a, const Dims& b, 
 
 BPLG_ON_EACH_DEVICE(Convolve);
 
+// On a GPU these share one kernel, which moves pairs of reals only where none straddles an end.
+TEST_P(Convolve, OddAndEvenLengthsThatPadAlikeAgree) {
+  for (const Size n : {900, 901}) {
+    for (const Size taps : {33, 34, 35}) {
+      for (const Mode mode : {Mode::full, Mode::same})
+        EXPECT_TRUE(agrees(real, {3, n}, {taps}, GetParam(), over({1}, mode)));
+    }
+  }
+}
+
 TEST_P(Convolve, EachModeKeepsThePartThatSciPyKeeps) {
   const Array a = array_of(real, {1, 2, 3, 4, 5}, {}, GetParam());
   const Array b = array_of(real, {1, 10, 100, 1000}, {}, GetParam());

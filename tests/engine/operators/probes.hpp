@@ -135,6 +135,31 @@ struct SwapOddPairs {
   }
 };
 
+// Makes each pair of neighbours one element.
+struct Gathering {
+  using Network = bplg::Route<bplg::Ports<bplg::Port<1, 2>>, bplg::Ports<bplg::Port<1>>>;
+
+  bplg::Wiring wiring(bplg::Size n) const { return {n / 2, n / 2, {0}, {0}}; }
+
+  template <class V, class At>
+  BPLG_FN void operator()(const V (&x)[2], V (&y)[1], const At& at) const {
+    y[0] = mix_position<V>(x[0] * 3U + x[1], at);
+  }
+};
+
+// Makes each element a pair of neighbours.
+struct Scattering {
+  using Network = bplg::Route<bplg::Ports<bplg::Port<1>>, bplg::Ports<bplg::Port<1, 2>>>;
+
+  bplg::Wiring wiring(bplg::Size n) const { return {2 * n, n, {0}, {0}}; }
+
+  template <class V, class At>
+  BPLG_FN void operator()(const V (&x)[1], V (&y)[2], const At& at) const {
+    y[0] = x[0];
+    y[1] = mix_position<V>(x[0], at);
+  }
+};
+
 struct Quotient {
   using Network = bplg::Map;
 
