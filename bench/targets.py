@@ -134,6 +134,7 @@ GRIDS: list[Target] = [
 
 PLANNING: list[Target] = [
     Delay("Planning a new kernel, the slowest", "plan-new-.*", 1.0),
+    Delay("The same for the longest sort or convolution in one kernel", "plan-long-.*", 3.0),
     Delay("Planning from the disk cache, the slowest", "plan-cached-.*", 0.010),
 ]
 
@@ -145,6 +146,7 @@ PYTHON: list[Target] = [
 ONE_PASS_FFT = f"fft/(complex64/{rows_of(powers(8, 16384))}|complex128/{rows_of(powers(8, 8192))})"
 ONE_PASS_SOLVE = rf"tridiagonal/\w+/{SEVERAL}|tridiagonal_interleaved/\w+/{rows_of(powers(64, 1024))}"
 UNALIGNED_SOLVE = r"tridiagonal_(interleaved-odd|halo)/\w+/6553[67]x\d+"
+LONG_POWERS = f"fft/complex64/{rows_of(powers(2**16, 2**20))}"
 SHORT_POWERS = rf"fft/\w+/{rows_of(powers(8, 4096))}"
 
 GPU: list[Target] = [
@@ -156,10 +158,15 @@ GPU: list[Target] = [
         1.2,
         "cufft",
     ),
+    Speed("FFT of 1009, against a copy", f"fft/complex64/{rows_of([1009])}", 0.9, "copy"),
+    Speed("FFT of 32768, likewise", f"fft/complex64/{rows_of([32768])}", 0.7, "copy"),
+    Speed("FFT of 2^16 to 2^20, likewise", LONG_POWERS, 0.65, "copy", True),
+    Speed("The same in chunks, against whole passes", LONG_POWERS, 1.1, "bplg_unchunked", True),
     Speed("2-D and 3-D FFT, against cuFFT", "fft-[23]d/.*", 1.0, "cufft", True),
     Speed("DCT, against the same built on cuFFT", "dct[24]/.*", 2.2, "cufft", True),
     Speed("Hartley, likewise", "dht/.*", 1.6, "cufft", True),
     Speed("Fused convolution, likewise", "convolve/.*", 2.0, "cufft", True),
+    Speed("Real convolution of 4096, against a copy", f"convolve/float32/{rows_of([4096])}", 0.8, "copy"),
     Speed(
         "Batched tridiagonal, against cuSPARSE's fastest",
         rf"tridiagonal(_interleaved)?/\w+/{SEVERAL}",
