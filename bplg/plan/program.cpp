@@ -282,7 +282,8 @@ void Program::run(const InputView* const* views, int count, const Run& run, Name
   } else {
     check_arrays(*this, names, views, count, inputs, slots + 1);
   }
-  if (run.threads < 0 || run.threads > most_threads || run.workspace.data != nullptr)
+  if (run.threads < 0 || run.threads > most_threads ||
+      (workspace_bytes != 0 && run.workspace.data != nullptr))
     check_run(*this, names, views, count, run);
   if (tasks.empty()) return;
 
