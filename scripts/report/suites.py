@@ -12,6 +12,7 @@ from pathlib import Path
 from findings import CUT, FAILED, PASSED, SKIPPED, Findings
 from node import Node, Outcome
 
+FOUND_NO_GPU = 77  # the exit code of a program that nvcc built
 TESTS_A_PROCESS = 4  # starting the driver and NVRTC takes about as long as a test
 VERDICTS = {"OK": PASSED, "FAILED": FAILED, "SKIPPED": SKIPPED}
 
@@ -35,6 +36,9 @@ def programs_of(node: Node) -> list[Path]:
 def list_tests(node: Node, findings: Findings, check: str, program: Path, pattern: str = "*") -> list[str]:
     """Finding none is a failure, though GoogleTest takes it for success."""
     outcome = node.run(f"list-{program.name}", [program, "--gtest_list_tests", f"--gtest_filter={pattern}"])
+    if node.simulated and outcome.status == FOUND_NO_GPU:
+        findings.add(check, pattern, SKIPPED, "it needs a real GPU")
+        return []
     if outcome.status != 0:
         findings.add_outcome(check, f"listing {pattern}", outcome)
         return []
