@@ -43,6 +43,7 @@ class CpuBackend final : public Backend {
   }
 
   double pass_cost(const PassInfo& pass, int /*value_bytes*/) const override {
+    if (pass.vector_bytes == 0) return 0.5;  // as a pass without stages, which only a measurement can beat
     const Isa isa = pass.vector_bytes == 64   ? Isa::avx512
                     : pass.vector_bytes == 32 ? Isa::avx2
                                               : Isa::baseline;

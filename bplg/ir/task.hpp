@@ -28,7 +28,7 @@ struct PassInfo {
   std::size_t local_bytes = 0;
 
   // For the tuner:
-  int vector_bytes = 0;  // on the CPU, the width of the SIMD registers that it uses
+  int vector_bytes = 0;  // on the CPU, the width of its SIMD registers; 0 for a straight-line kernel
   int network = -1;      // which of the plan's networks its policy is for, if any
 };
 

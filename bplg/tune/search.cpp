@@ -151,9 +151,11 @@ class Search {
     const double most =
         main().estimate_of(leader()) * (shares ? margin_with_shared_memory : margin_with_caches);
     const std::vector<PassInfo> passes = main().dry_run(leader())->passes_of(network_.key);
-    // The model counts stages and resident warps. It sees nothing of what a method computes, or of a pass
-    // that has neither.
-    const auto is_opaque = [](const PassInfo& pass) { return pass.radices.empty() && pass.threads == 0; };
+    // The model counts stages and resident warps. It sees nothing of what a method computes, of a pass
+    // that has neither, or of a straight-line kernel.
+    const auto is_opaque = [](const PassInfo& pass) {
+      return pass.threads == 0 && (pass.radices.empty() || pass.vector_bytes == 0);
+    };
     const bool blind = knob == Knob::method || std::any_of(passes.begin(), passes.end(), is_opaque);
     std::multimap<double, Policy> hopeful;
     for (const Policy& policy : neighbours(network_, leader(), passes, knob, *setting_.backend)) {

@@ -209,7 +209,6 @@ class ShortLines final : public Task {
     const int lanes = kernel.layout.lanes;
     const bool along = kernel.lanes == StraightKernel::Lanes::along;
     info.radices = radices_of(kernel);
-    info.vector_bytes = register_bytes(kernel.isa);
     const std::string use = text(lanes, along ? " lanes along a line" : " lanes across lines");
     info.schedule = text(name_of(kernel.isa), ", ", lanes == 1 ? "scalars" : use, "; a straight-line kernel");
     return {info};
