@@ -87,10 +87,25 @@ CPU: list[Target] = [
     *both("DCT-II", "dct2", BATCHED, (2.0, 2.0), CPU_PEERS),
     *both("DCT-IV", "dct4", BATCHED, (2.0, 2.0), CPU_PEERS),
     *both("Hartley", "dht", BATCHED, (2.0, 2.0), CPU_PEERS),
-    Speed("Those three in double, at every length", f"(dct2|dct4|dht)/float64/{BATCHED}", 1.2, CPU_PEERS, True),
-    Speed("Real FFT and DCT at 1000, 1080 and 3000, double", f"(rfft|dct2|dct4)/float64/{rows_of([1000, 1080, 3000])}", 1.3, CPU_PEERS, True),
+    Speed(
+        "Those three in double, at every length", f"(dct2|dct4|dht)/float64/{BATCHED}", 1.2, CPU_PEERS, True
+    ),
+    Speed(
+        "Real FFT and DCT at 1000, 1080 and 3000, double",
+        f"(rfft|dct2|dct4)/float64/{rows_of([1000, 1080, 3000])}",
+        1.3,
+        CPU_PEERS,
+        True,
+    ),
     Speed("One FFT of 64 to 512", rf"fft-single/\w+/{rows_of(powers(64, 512))}", 0.9, CPU_PEERS, True),
-    Speed("One FFT of 4 to 32, with 10 ns allowed", rf"fft-single/\w+/{rows_of(powers(4, 32))}", 1.0, CPU_PEERS, True, 10e-9),
+    Speed(
+        "One FFT of 4 to 32, with 10 ns allowed",
+        rf"fft-single/\w+/{rows_of(powers(4, 32))}",
+        1.0,
+        CPU_PEERS,
+        True,
+        10e-9,
+    ),
     Speed("FFT of 1024 × 1024, double", "fft-2d/complex128/1x1024x1024", 1.4, CPU_PEERS),
     Speed("The worst case, with 30 ns a call allowed", TRANSFORMS, 0.7, CPU_PEERS, True, 30e-9),
     Speed("Two threads against one", r"\w+-threads/.*", 1.7, OURS, ours="bplg_two_threads"),

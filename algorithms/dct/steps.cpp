@@ -49,7 +49,9 @@ void append_around(std::vector<Step>& steps, Primes primes, const In& in, const 
                    const Out& out, const RouteShape& out_shape) {
   using Before = Neighbour<In, T, Entering>;
   using After = Neighbour<Out, Complex<T>, Leaving>;
-  steps.push_back(around_short_fft<T, Before, After>(before_fft<T, Before>(make_route<T>(in, in_shape))));
+  steps.push_back(around_short_fft<T, Before, After>(make_route<T>(in, in_shape)));
+  // A fused first stage computes a mirror's nodes twice, which with three weights costs more than a pass.
+  if constexpr (Entering != Pairing::mirror) steps.back() = before_fft<T, Before>(std::move(steps.back()));
   append_fft<T>(steps, in_shape.output_length, primes);
   steps.push_back(after_fft<T, After>(make_route<Complex<T>>(out, out_shape)));
 }

@@ -40,8 +40,9 @@ Complex<double> root_of_unity(Size k, Size n, double scale) {
   const ReducedAngle angle(k < 0 ? k + n : k, n);
   const auto part = static_cast<unsigned long long>(std::abs(angle.part));
   const double per_part = 1 / static_cast<double>(n);
-  const auto j = static_cast<int>(static_cast<double>(std::abs(angle.part)) * per_part * steps +
-                                  0.5);  // NOLINT(*-incorrect-roundings): either neighbour will do
+  // The nearest step, from the whole half steps.
+  const int j =
+      (static_cast<int>(static_cast<double>(std::abs(angle.part)) * per_part * (2 * steps)) + 1) / 2;
   // The products may wrap, but their difference is under n.
   const auto rest = static_cast<Size>(part * steps - static_cast<unsigned long long>(n) * j);
   const double d = static_cast<double>(rest) * per_part * static_cast<double>(quarter_turn / steps);

@@ -75,8 +75,10 @@ TEST(CpuFusedTransforms, APipelineRunsItsMapsInsideTheFftEvenIfAnExtraArrayIsThe
     const Array depths = random_array(float32, {n}, 2);
     const Array gains = random_array(complex64, shape, 3);
     std::vector<std::complex<double>> values = x.values();
-    for (Size i = 0; i < x.size(); ++i)
-      values[i].imag(depths.as<float>().data()[i % n] * static_cast<float>(i % n + i / n));
+    for (Size i = 0; i < x.size(); ++i) {
+      const Size place = i % n + i / n;
+      values[i].imag(depths.as<float>().data()[i % n] * static_cast<float>(place));
+    }
     values = Transform(Function::fft).expected(array_of(complex128, values, shape), shape).values();
     const std::vector<std::complex<double>> factors = gains.values();
     for (Size i = 0; i < x.size(); ++i) values[i] *= factors[i];

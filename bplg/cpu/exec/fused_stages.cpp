@@ -4,6 +4,9 @@
 namespace bplg::detail::cpu {
 namespace {
 
+// With fewer, a mirror's turn on scalars costs as much as fusing saves.
+constexpr Size least_mirrored_nodes = 64;
+
 bool is_port(const PortAt& port, int direction, Size offset) {
   return port.width == 1 && port.direction == direction && port.offset == offset;
 }
@@ -90,6 +93,7 @@ std::optional<FusedStage> FusedStage::last(const FusableStep& after, const Step&
   const Size nodes = stage.rows;
   const auto radix = static_cast<int>(stage.length / nodes);
   const Range leading = leading_nodes(after.pairing, nodes);
+  if (after.pairing == Pairing::mirror && nodes < least_mirrored_nodes) return std::nullopt;
   // A pack that steps back could meet a gap anywhere, and an array beside may be the output.
   const bool may_step_back = stage.padding.gap == 0 && after.step->beside.empty();
   if (after.loops[radix] == nullptr || leading.size() < lanes ||

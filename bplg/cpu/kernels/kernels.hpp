@@ -59,9 +59,10 @@ constexpr bool is_compiled(Role role, int radix, unsigned long long native, int 
   if (radix == 4) return best > 4;
   if (is_last_resort(isa)) return false;
 
-  // A first stage has no weights to hold, so it has room for a larger radix.
-  return is_native && radix != 14 &&
-         (role == Role::first ? radix <= 16 : registers >= 32 && (radix == 16 || radix <= 10));
+  // A first stage has no weights to hold, so it has room for a larger radix. With 32 registers, so have the
+  // others.
+  if (!is_native) return false;
+  return role == Role::first ? radix <= 16 && radix != 14 : registers >= 32 && (radix <= 10 || radix == 16);
 }
 
 template <class Loop>
@@ -86,9 +87,10 @@ void add_stage(Loops& loops) {
     }();
     using Stage = StageOf<Op, In, Where, R>;
     constexpr bool has_one_array = !is_tuple<In> && !is_tuple<typename Types::Out>;
+    constexpr bool idles = Where == Role::transposed_last && R != Types::lanes;
     if constexpr (compiled && (Types::can_transpose || !(Stage::lanewise || Stage::transposes_values)) &&
-                  (Where != Role::transposed_last || R == Types::lanes ||
-                   may_leave_lanes_idle<Op, In>)&&(!Stage::is_whole || (has_one_array && !Scalars))) {
+                  (may_leave_lanes_idle<Op, In> || !idles) &&
+                  (!Stage::is_whole || (has_one_array && !Scalars))) {
       loops.stages[static_cast<int>(Where)][R] =
           Target<Set>::template run<Conditional<Scalars, OnScalars<Stage>, Stage> >;
     }

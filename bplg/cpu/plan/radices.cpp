@@ -147,9 +147,8 @@ class Splitter {
       // A transposed last stage is the fastest at any size, since it streams. But its tables grow with the
       // length, and the parts of Halves must be staged.
       const Size most_transposed_bytes = step_.interleaved ? 16 << 20 : 1 << 20;
-      const double cost = idles ? -1 / ((first->cost + 1) * waste(parts))
-                          : nodes * loops_.state_bytes <= most_transposed_bytes ? -1
-                                                                                : 1e6;
+      double cost = nodes * loops_.state_bytes <= most_transposed_bytes ? -1 : 1e6;
+      if (idles) cost /= (first->cost + 1) * waste(parts);
       offer({nodes, parts, first->radices, {static_cast<int>(parts)}, true}, cost);
     }
     if (policy.passes.size() == 1 || idles) return;
