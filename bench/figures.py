@@ -9,7 +9,7 @@ from statistics import geometric_mean
 from runs import OURS, Ratio, Run, Times, ratios, shape_of, table
 from targets import CONTIGUOUS, FAMILIES, PRECISIONS, SEVERAL, STRIDED, rows_of
 
-OTHERS = f"(?!{OURS}|copy).*"
+OTHERS = f"(?!{OURS}|copy|in_float).*"
 TIE = 0.95  # a smaller loss is within the spread between runs
 
 

@@ -290,9 +290,11 @@ struct StraightAcrossOf {
                             const Index& problems, const std::byte* weights, Wide<In, W> (&in)[N]) {
     using From = typename Entering::From;
     using T = typename Entering::In;
+    if constexpr (W != 0 && Entering::is_absent)
+      return load_lines<In, W, swapped, N>(in, line, call.from_line);
     constexpr int nodes = nodes_of(Entry::pairing, N);
     Outside<T, nodes * From::values> outside(line);
-    if constexpr (W != 0) outside.gather(Entering::is_absent ? N : call.before.extent, call.from_line);
+    if constexpr (W != 0) outside.gather(call.before.extent, call.from_line);
     BPLG_UNROLL
     for (int k = 0; k < nodes; ++k) {
       Wide<T, W> x[From::values] = {};
@@ -315,6 +317,7 @@ struct StraightAcrossOf {
                             const Index& problems, const std::byte* weights, const Wide<Out, W> (&z)[N]) {
     using To = typename Leaving::To;
     using T = typename Leaving::Out;
+    if constexpr (W != 0 && Leaving::is_absent) return store_lines<Out, W, swapped, N>(z, line, call.to_line);
     constexpr int nodes = nodes_of(Exit::pairing, N);
     Outside<T, nodes * To::values> outside(line);
     BPLG_UNROLL
@@ -332,7 +335,7 @@ struct StraightAcrossOf {
         }
       });
     }
-    if constexpr (W != 0) outside.scatter(Leaving::is_absent ? N : call.after.extent, call.to_line);
+    if constexpr (W != 0) outside.scatter(call.after.extent, call.to_line);
   }
 };
 

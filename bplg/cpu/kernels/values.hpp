@@ -144,6 +144,23 @@ BPLG_FN void store_values(const Wide<T, W>* x, std::byte* first) {
   }
 }
 
+// Lane l of x[0 … R − 1] is the R values from first + l · step.
+template <class T, int W, bool Swapped, int R>
+BPLG_FN void load_lines(Wide<T, W>* x, const std::byte* first, Size step) {
+  Pack<Bits<T>, W> fields[R * field_count<T>];
+  load_transposed<Swapped>(fields, first, step);
+  BPLG_UNROLL
+  for (int i = 0; i < R; ++i) set_fields(x[i], fields + i * field_count<T>);
+}
+
+template <class T, int W, bool Swapped, int R>
+BPLG_FN void store_lines(const Wide<T, W>* x, std::byte* first, Size step) {
+  Pack<Bits<T>, W> fields[R * field_count<T>];
+  BPLG_UNROLL
+  for (int i = 0; i < R; ++i) get_fields(x[i], fields + i * field_count<T>);
+  store_transposed<Swapped>(fields, first, step);
+}
+
 // An operator may give a scalar where its result is the same in every lane.
 template <class To, class From>
 BPLG_FN To spread(const From& x) {
@@ -179,21 +196,14 @@ class Rows {
     store_values<T, W, Way, Width>(x, first_ + row * row_);
   }
 
-  // Lane l of x[0 … R − 1] is the R values from the start of row l.
+  // A lane is a row.
   template <bool Swapped, int R>
   BPLG_FN void load_lines(Wide<T, W>* x) const {
-    Pack<Bits<T>, W> fields[R * field_count<T>];
-    load_transposed<Swapped>(fields, first_, row_);
-    BPLG_UNROLL
-    for (int i = 0; i < R; ++i) set_fields(x[i], fields + i * field_count<T>);
+    cpu::load_lines<T, W, Swapped, R>(x, first_, row_);
   }
-
   template <bool Swapped, int R>
   BPLG_FN void store_lines(const Wide<T, W>* x) const {
-    Pack<Bits<T>, W> fields[R * field_count<T>];
-    BPLG_UNROLL
-    for (int i = 0; i < R; ++i) get_fields(x[i], fields + i * field_count<T>);
-    store_transposed<Swapped>(fields, first_, row_);
+    cpu::store_lines<T, W, Swapped, R>(x, first_, row_);
   }
 
   BPLG_FN void prefetch(Size row, Size ahead) const {
