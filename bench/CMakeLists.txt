@@ -1,4 +1,4 @@
-# Each of the folders cpu/, gpu/ and planning/ is the program bench_NAME, and support/ is their harness. A new
+# Each of the folders cpu/, gpu/, opencl/ and planning/ is the program bench_NAME, and support/ is their harness. A new
 # source in one needs no edit here. Headers in a folder kernels/ are embedded, for NVRTC.
 
 if(NOT TARGET bplg_reference)
@@ -107,6 +107,25 @@ if(BPLG_HAS_CUDA)
     target_sources(bench_gpu PRIVATE "${object}")
     target_compile_definitions(bench_gpu PRIVATE BPLG_HAS_CUB)
     target_link_libraries(bench_gpu PRIVATE CUDA::cudart_static)
+  endif()
+endif()
+
+# It is built only by name, since VkFFT's header takes long to compile.
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  bplg_add_benchmark(opencl)
+  set_target_properties(bench_opencl PROPERTIES EXCLUDE_FROM_ALL ON)
+  target_link_libraries(bench_opencl PRIVATE OpenCL::OpenCL)
+  target_compile_definitions(bench_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  find_path(vkfft_headers vkFFT.h NO_CACHE)
+  find_library(clfft_library clFFT NO_CACHE)
+  if(vkfft_headers)
+    target_compile_definitions(bench_opencl PRIVATE BPLG_HAS_VKFFT)
+    target_include_directories(bench_opencl SYSTEM PRIVATE "${vkfft_headers}")
+  endif()
+  if(clfft_library)
+    target_compile_definitions(bench_opencl PRIVATE BPLG_HAS_CLFFT)
+    target_link_libraries(bench_opencl PRIVATE "${clfft_library}")
   endif()
 endif()
 

@@ -208,6 +208,14 @@ GPU: list[Target] = [
     Speed("Pentadiagonal, against a copy", "pentadiagonal.*x512", 0.6, "copy", True),
 ]
 
+OPENCL_PEERS = "(vkfft|clfft)(_cbs)?"
+
+OPENCL: list[Target] = [
+    Speed("Batched FFT, against the faster of VkFFT and clFFT", "fft-opencl/.*", 1.2, OPENCL_PEERS),
+    Speed("FFT of 512 × 512, likewise", "fft-2d-opencl/.*", 1.0, OPENCL_PEERS),
+    Delay("Planning a new kernel, the slowest", "plan-fft-opencl/.*", 1.5),
+]
+
 GROUPS: dict[str, list[Target]] = {
     "On a CPU, against the fastest peer": CPU,
     "On a CPU, against FFTW": FFTW,
@@ -218,6 +226,7 @@ GROUPS: dict[str, list[Target]] = {
     "From Python": PYTHON,
     "Planning for a GPU": PLANNING,
     "On a GPU; the targets are for an H100": GPU,
+    "Through OpenCL; the targets are for PoCL 7": OPENCL,
 }
 
 

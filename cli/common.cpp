@@ -17,22 +17,25 @@ constexpr int most_threads = 1024;
 Device choose_device(const std::string& name) {
   if (name == "cpu") return Device::cpu();
   if (name == "cuda") return Device::cuda();
+  if (name == "opencl") return Device::opencl();
   if (name == "auto") {
     // The simulator is for checking kernels, and is far slower than the CPU.
     return gpu_count() > 0 && !detail::gpu_info(0).simulated ? Device::cuda() : Device::cpu();
   }
   for (int index = 0; index < 100; ++index) {
-    if (name == Device::cuda(index).name()) return Device::cuda(index);
+    for (const Device device : {Device::cuda(index), Device::opencl(index)}) {
+      if (name == device.name()) return device;
+    }
   }
-  detail::fail("--device must be auto, cpu, cuda or cuda:N, but is \"", name, "\"");
+  detail::fail("--device must be auto, cpu, cuda, cuda:N, opencl or opencl:N, but is \"", name, "\"");
 }
 
 }  // namespace
 
 std::vector<Parameter> common_parameters() {
   using Kind = Parameter::Kind;
-  return {{"--device", Kind::optional, "auto|cpu|cuda[:N]",
-           "Where to work; auto, the default, takes a GPU if there is one"},
+  return {{"--device", Kind::optional, "auto|cpu|cuda[:N]|opencl[:N]",
+           "Where to work; auto, the default, takes a CUDA GPU if there is one"},
           {"--config", Kind::optional, "FILE", "A tuning file, in place of BPLG_CONFIG"},
           {"--threads", Kind::optional, "N", "CPU threads; by default BPLG_THREADS, else every core"}};
 }

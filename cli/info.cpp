@@ -3,6 +3,8 @@
 #include <bplg/runtime/gpu_info.hpp>
 #include <bplg/runtime/jit/compiler.hpp>
 #include <bplg/runtime/jit/disk_cache.hpp>
+#include <bplg/runtime/opencl/clang.hpp>
+#include <bplg/runtime/opencl/devices.hpp>
 
 #include <iostream>
 
@@ -23,7 +25,18 @@ void run(const Arguments& /*arguments*/) {
               << (gpu.shared_per_block >> 10) << " KiB of shared memory a block"
               << (gpu.simulated ? " (simulated)" : "") << '\n';
   }
-  std::cout << "compiler: " << detail::describe_compiler()
+  std::cout << "compiler: " << detail::describe_compiler() << '\n';
+  if (opencl_count() == 0) std::cout << "opencl: none: " << why_no_opencl() << '\n';
+  for (int index = 0; index < opencl_count(); ++index) {
+    const detail::opencl::DeviceFacts device = detail::opencl::facts_of(index);
+    const detail::GpuInfo& gpu = device.gpu;
+    std::cout << Device::opencl(index).name() << ": " << gpu.name << ", " << device.platform << ", "
+              << gpu.multiprocessors << " compute units, " << (gpu.memory_bytes >> 20) << " MiB, "
+              << gpu.max_threads_per_block << " threads and " << (gpu.shared_per_block >> 10)
+              << " KiB of local memory a work-group" << (gpu.double_precision ? "" : ", no double precision")
+              << (device.is_gpu ? "" : " (not a GPU)") << '\n';
+  }
+  std::cout << "opencl compiler: " << detail::opencl::describe_clang()
             << "\nkernel cache: " << detail::describe_disk_cache() << '\n';
 }
 

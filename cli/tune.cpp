@@ -1,5 +1,6 @@
 // bplg tune NAMES FILE: makes a workload of each problem, and hands them to bplg::tune.
 #include <bplg/runtime/gpu_info.hpp>
+#include <bplg/runtime/opencl/devices.hpp>
 
 #include <chrono>
 #include <csignal>
@@ -41,13 +42,15 @@ void catch_signals() {
 bool has_real_input(const Function& function) { return function.name == "fft" || function.name == "ifft"; }
 
 // Lines enough for the device. A GPU needs far more data than its cache holds, since that is where it is
-// used. A CPU's data stays in its cache, where policies differ most. The simulator needs only whole blocks.
+// used. A CPU's data stays in its cache, where policies differ most. The simulator needs only whole blocks, and
+// OpenCL on a CPU enough to outweigh a launch.
 Size lines_for(Size length, ElementType type, Device device) {
-  const bool real_gpu = device.is_cuda() && !detail::gpu_info(device.index()).simulated;
-  const Size points = real_gpu ? Size{1} << (is_wide(type) ? 23 : 24) : Size{1} << 16;
+  const bool real_gpu = device.is_opencl() ? detail::opencl::facts_of(device.index()).is_gpu
+                                           : device.is_cuda() && !detail::gpu_info(device.index()).simulated;
+  const Size points = Size{1} << (real_gpu ? (is_wide(type) ? 23 : 24) : device.is_opencl() ? 19 : 16);
   const Size lines = std::max<Size>(points / length, 1);
   // The likely numbers of lines in a block or a pack divide these.
-  return lines >= 96 ? lines / 96 * 96 : lines >= 12 && device.is_cuda() ? lines / 12 * 12 : lines;
+  return lines >= 96 ? lines / 96 * 96 : lines >= 12 && !device.is_cpu() ? lines / 12 * 12 : lines;
 }
 
 // With several functions, an option goes to those that have it.

@@ -6,6 +6,7 @@
 #   CLI11          CLI11::CLI11
 #   Eigen3         Eigen3::Eigen
 #   GTest          GTest::gtest, GTest::gmock
+#   OpenCLHeaders  bplg_opencl_headers: Khronos's, without the loader
 #   benchmark      benchmark::benchmark
 #   nlohmann_json  nlohmann_json::nlohmann_json
 #   xxHash         bplg_xxhash, which has only its header
@@ -27,9 +28,9 @@ if(BPLG_CUDA)
   endif()
 endif()
 if(BPLG_HAS_CUDA)
-  message(STATUS "bplg: CUDA Toolkit ${CUDAToolkit_VERSION}; building the CPU and GPU back ends")
+  message(STATUS "bplg: CUDA Toolkit ${CUDAToolkit_VERSION}; building for the CPU, CUDA and OpenCL")
 elseif(BPLG_CUDA)
-  message(STATUS "bplg: no CUDA Toolkit 12 or newer with NVRTC; building the CPU back end only")
+  message(STATUS "bplg: no CUDA Toolkit 12 or newer with NVRTC; building for the CPU and OpenCL")
 endif()
 
 # A function, so that the options and flags of a fetched project stay out of ours and ours out of it.
@@ -47,7 +48,7 @@ function(bplg_fetch name repository tag)
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.25)
     list(APPEND extra SYSTEM)
   endif()
-  if(name MATCHES "^(Eigen3|xxHash)$")
+  if(name MATCHES "^(Eigen3|OpenCLHeaders|xxHash)$")
     # Their own projects add tests, docs and install rules; their headers are all that is needed.
     list(APPEND extra SOURCE_SUBDIR headers_only)
   endif()
@@ -76,6 +77,18 @@ function(bplg_find_or_fetch_xxhash)
   target_include_directories(bplg_xxhash INTERFACE "${folder}")
 endfunction()
 
+# Not every distribution gives them a CMake package, and FindOpenCL would want the loader too.
+function(bplg_find_or_fetch_opencl_headers)
+  find_path(BPLG_OPENCL_INCLUDE_DIR CL/cl_version.h)
+  set(folder "${BPLG_OPENCL_INCLUDE_DIR}")
+  if(NOT folder)
+    bplg_fetch(OpenCLHeaders https://github.com/KhronosGroup/OpenCL-Headers.git v2024.10.24)
+    FetchContent_GetProperties(OpenCLHeaders SOURCE_DIR folder)
+  endif()
+  add_library(bplg_opencl_headers INTERFACE IMPORTED GLOBAL)
+  target_include_directories(bplg_opencl_headers INTERFACE "${folder}")
+endfunction()
+
 macro(bplg_find_or_fetch name version target repository tag)
   if(NOT TARGET ${target})
     find_package(${name} ${version} CONFIG QUIET ${ARGN})
@@ -95,6 +108,10 @@ macro(bplg_require name)
     bplg_find_or_fetch(Eigen3 3.4 Eigen3::Eigen https://gitlab.com/libeigen/eigen.git 3.4.0)
   elseif("${name}" STREQUAL "GTest")
     bplg_find_or_fetch(GTest 1.11 GTest::gmock https://github.com/google/googletest.git v1.14.0)
+  elseif("${name}" STREQUAL "OpenCLHeaders")
+    if(NOT TARGET bplg_opencl_headers)
+      bplg_find_or_fetch_opencl_headers()
+    endif()
   elseif("${name}" STREQUAL "benchmark")
     bplg_find_or_fetch(benchmark 1.6 benchmark::benchmark https://github.com/google/benchmark.git v1.8.3)
   elseif("${name}" STREQUAL "nlohmann_json")

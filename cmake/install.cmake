@@ -14,7 +14,7 @@ if(TARGET bplg_reference)
 endif()
 
 install(DIRECTORY bplg DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" FILES_MATCHING PATTERN "*.hpp"
-        REGEX "/bplg/runtime/cuda$" EXCLUDE)
+        REGEX "/bplg/runtime/(cuda|opencl)$" EXCLUDE)
 install(DIRECTORY algorithms DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/bplg" OPTIONAL
         FILES_MATCHING PATTERN "*.hpp")
 install(FILES configs/schema.json LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/bplg")

@@ -22,6 +22,7 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/algorithms" "${PROJECT_BINARY_DIR}/inclu
 
 # Only their headers are taken, so that users of a static bplg need not have them.
 bplg_require(nlohmann_json)
+bplg_require(OpenCLHeaders)
 bplg_require(xxHash)
 
 # The engine and the FFTs are objects of their own, so that the demo need not wait for the rest.
@@ -50,6 +51,7 @@ foreach(part bplg bplg_fourier)
   target_link_libraries(${part} PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
   target_include_directories(${part} SYSTEM PRIVATE
     "$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>"
+    "$<TARGET_PROPERTY:bplg_opencl_headers,INTERFACE_INCLUDE_DIRECTORIES>"
     "$<TARGET_PROPERTY:bplg_xxhash,INTERFACE_INCLUDE_DIRECTORIES>")
   if(BPLG_HAS_CUDA)
     target_include_directories(${part} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${BPLG_NVRTC_INCLUDE_DIR}")

@@ -1,6 +1,6 @@
 // ducc0, through its Python package. The interpreter runs in this process, so that ducc0 works on the same
 // memory as the others and takes turns with them.
-#include <bplg/runtime/cuda/symbols.hpp>
+#include <bplg/runtime/symbols.hpp>
 
 #include <cstdlib>
 

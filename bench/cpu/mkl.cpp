@@ -6,7 +6,7 @@
 #include <mkl_dfti.h>
 #include <mkl_service.h>
 
-#include <bplg/runtime/cuda/symbols.hpp>
+#include <bplg/runtime/symbols.hpp>
 
 #undef DftiCreateDescriptor  // a macro that picks among functions which only linking would find
 

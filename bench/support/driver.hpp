@@ -4,7 +4,7 @@
 
 #include <cuda.h>
 
-#include <bplg/runtime/cuda/symbols.hpp>
+#include <bplg/runtime/symbols.hpp>
 
 // BPLG_CALL("cufft", cufftCreate, &handle) throws if the function is absent or returns anything but 0.
 #define BPLG_CALL(library, function, ...) \

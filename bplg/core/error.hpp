@@ -38,8 +38,8 @@ class MemoryError : public Error {
   using Error::Error;
 };
 
-/// NVRTC rejected a kernel, or the header of one of its operators was not embedded. The message goes on with
-/// the compiler's log.
+/// A compiler rejected a kernel, or the header of one of its operators was not embedded. The message goes on
+/// with the compiler's log.
 class CompileError : public Error {
  public:
   using Error::Error;

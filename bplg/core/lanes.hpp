@@ -6,7 +6,7 @@
 #include <bplg/core/lane_types.hpp>
 #include <bplg/core/tuple.hpp>
 
-#if !defined(__CUDACC__)
+#if !defined(__CUDACC__) && !defined(BPLG_OPENCL)
 #include <bplg/core/ramp.hpp>
 #endif
 
@@ -235,6 +235,8 @@ BPLG_FN auto mul_high(const A& a, const B& b) {
   } else {
 #if defined(__CUDA_ARCH__)
     return static_cast<T>(__umul64hi(a, b));
+#elif defined(BPLG_OPENCL)
+    return static_cast<T>(::opencl::mul_hi(a, b));
 #else
     return static_cast<T>(static_cast<__uint128_t>(T(a)) * T(b) >> 64);
 #endif
@@ -259,7 +261,7 @@ BPLG_FN bool all(const Condition& condition) {
   return !detail::any(!condition);
 }
 
-#if !defined(__CUDACC__)
+#if !defined(__CUDACC__) && !defined(BPLG_OPENCL)
 template <class Condition, class A, class B>
 BPLG_FN auto select_lanes(const Condition& condition, const A& yes, const B& no) {
   if constexpr (is_complex<A>) {

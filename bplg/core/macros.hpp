@@ -1,4 +1,5 @@
-// What lets one source serve the host, nvcc and NVRTC. Like every device header, it includes no standard one.
+// What lets one source serve the host, nvcc, NVRTC, and Clang when it compiles for OpenCL, which defines
+// BPLG_OPENCL. Like every device header, it includes no standard one.
 #pragma once
 
 // Clang's sanitizers check the same source without forced inlining and unrolling, in half the compile time.

@@ -58,6 +58,13 @@ class Backend {
   virtual void upload(void* to, const void* from, std::size_t bytes, Stream stream) const = 0;
   virtual void download(void* to, const void* from, std::size_t bytes, Stream stream) const = 0;
   virtual void synchronize(Stream stream) const = 0;
+  // The same memory, with a copy of host data. A back end whose copies wait for the caller's work has a way
+  // that does not.
+  virtual std::shared_ptr<std::byte> copy_of(const void* contents, std::size_t bytes) const {
+    std::shared_ptr<std::byte> memory = allocate(bytes);
+    upload(memory.get(), contents, bytes, nullptr);
+    return memory;
+  }
 
   // Without memory of its own, a back end runs tasks at once on host memory, and has no queue to open.
   virtual bool has_own_memory() const { return false; }

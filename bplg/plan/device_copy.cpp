@@ -34,6 +34,12 @@ void DeviceCopy::upload(std::byte* to) const {
   backend_.upload(to, packed.empty() ? view_.data() : packed.data(), bytes(), stream_);
 }
 
+std::shared_ptr<std::byte> DeviceCopy::keep() const {
+  Bytes packed = packing_buffer();
+  copy_elements(packed, false);
+  return backend_.copy_of(packed.empty() ? view_.data() : packed.data(), bytes());
+}
+
 void DeviceCopy::download(const std::byte* from) const {
   Bytes packed = packing_buffer();
   backend_.download(packed.empty() ? const_cast<void*>(view_.data()) : packed.data(), from, bytes(), stream_);

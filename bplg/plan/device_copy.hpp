@@ -9,7 +9,7 @@ namespace bplg::detail {
 // Strides without gaps, in the view's order. An axis that the view broadcasts keeps its stride of 0.
 Dims copy_strides(const InputView& view);
 
-// The arguments must outlive it. The memory on the device is the caller's.
+// The arguments must outlive it.
 class DeviceCopy {
  public:
   DeviceCopy(const InputView& view, const Dims& strides, const Backend& backend, Stream stream)
@@ -17,6 +17,7 @@ class DeviceCopy {
 
   std::size_t bytes() const;
   void upload(std::byte* to) const;
+  std::shared_ptr<std::byte> keep() const;  // uploads to new memory
   void download(const std::byte* from) const;  // writes only the view's own elements
 
  private:

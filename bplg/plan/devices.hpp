@@ -15,9 +15,6 @@ Device device_for(std::optional<Device> wanted, const std::vector<const InputVie
 // The same with the fewest questions to the driver. If the arrays disagree, planning or the run says so.
 Device likely_device(std::optional<Device> wanted, const std::vector<const InputView*>& views);
 
-// A number of its own for each device.
-inline long long device_code(Device device) { return 2LL * device.index() + (device.is_cuda() ? 1 : 0); }
-
 // The device whose memory holds `data`. Memory that a graph allocates while it is captured on `running` is
 // only an address, which the driver may not know.
 Device holder_of(const void* data, Device running, bool capturing);

@@ -66,9 +66,10 @@ std::string Plan::explain() const {
       out << "  threads: " << pass.threads << " in each of " << pass.blocks << " blocks\n"
           << "  problems a block: " << pass.problems_per_block
           << "\n  items a thread: " << pass.items_per_thread << "\n  shared memory: " << pass.shared_bytes
-          << " bytes\n  registers: " << pass.registers << "\n  local memory: " << pass.local_bytes
           << " bytes\n";
     }
+    if (pass.registers > 0)
+      out << "  registers: " << pass.registers << "\n  local memory: " << pass.local_bytes << " bytes\n";
     if (!pass.schedule.empty()) out << "  schedule: " << pass.schedule << '\n';
     out << "  policy: " << pass.source << '\n';
   }

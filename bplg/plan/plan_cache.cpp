@@ -11,7 +11,8 @@ PlanKey::PlanKey(std::string_view function, const Options& options,
   bytes_.reserve(256);
   const Device device = likely_device(options.device, views);
   (*this << function.size()).add_bytes(function.data(), function.size());
-  *this << config_generation() << device_code(device) << options.axes << views.size();
+  static_assert(std::has_unique_object_representations_v<Device>);
+  add_bytes(&device, sizeof device) << config_generation() << options.axes << views.size();
   for (const InputView* view : views) {
     *this << view->type() << is_on_host(*view) << view->rank();
     add_bytes(view->shape().begin(), view->rank() * sizeof(Size));

@@ -108,9 +108,7 @@ Operand Planner::constant(const InputView& values) {
   const Dims strides = copy_strides(values);
   const DeviceCopy copy(values, strides, *signature_.backend, nullptr);
   try {
-    Constant constant{signature_.backend->allocate(copy.bytes()), copy.bytes()};
-    copy.upload(constant.data.get());
-    signature_.constants.push_back(std::move(constant));
+    signature_.constants.push_back({copy.keep(), copy.bytes()});
   } catch (const std::bad_alloc&) {
     fail<MemoryError>("the host has too little memory for a constant of shape ", values.shape());
   }

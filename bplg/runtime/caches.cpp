@@ -4,6 +4,7 @@
 #include <bplg/runtime/buffer.hpp>
 #include <bplg/runtime/fork.hpp>
 #include <bplg/runtime/jit/kernel.hpp>
+#include <bplg/runtime/opencl/kernel.hpp>
 
 #include <atomic>
 #include <list>
@@ -87,6 +88,7 @@ void clear_caches() {
   }
   detail::Kernel::unload_unused();
   detail::release_idle_memory();
+  detail::opencl::release_unused();
 }
 
 void set_cache_limit(std::size_t bytes) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bplg/core/device.hpp>
+#include <bplg/core/error.hpp>
 #include <bplg/runtime/gpus.hpp>
 
 #include <cstddef>
@@ -24,10 +25,18 @@ struct GpuInfo {
   std::size_t shared_per_multiprocessor = 0;
   std::size_t l2_bytes = 0;
   std::size_t memory_bytes = 0;
+  bool shuffles = true;  // whether the threads of a warp can exchange registers
+  bool double_precision = true;
   bool simulated = false;
 };
 
-// Throws DeviceError if there is no such GPU.
+inline void check_shared_bytes(const GpuInfo& gpu, std::size_t bytes) {
+  if (bytes <= gpu.shared_per_block) return;
+  fail<PolicyError>("a kernel needs ", bytes, " bytes of shared memory and ", gpu.name, " has ",
+                    gpu.shared_per_block, "; choose fewer problems a block, or more passes");
+}
+
+// Of a CUDA device. Throws DeviceError if there is no such GPU.
 const GpuInfo& gpu_info(int index);
 
 // The simulator's modelled time for all the kernels that have run, or none on a real GPU. If `saturated`,

@@ -1,4 +1,5 @@
-// Whether there is a GPU to run on. Device::cuda(i) is usable for each i under gpu_count().
+// Which devices there are. Device::cuda(i) is usable for each i under gpu_count(), and Device::opencl(i) for
+// each under opencl_count().
 #pragma once
 
 #include <string>
@@ -14,5 +15,14 @@ std::string why_no_gpu();
 
 /// A GPU's name. Throws `DeviceError` if there is no such GPU.
 std::string gpu_name(int index = 0);
+
+/// How many OpenCL devices can be used, as `Device::opencl(i)`. GPUs come first. It is 0 without a platform.
+int opencl_count();
+
+/// The cause and the fix if `opencl_count()` is 0, and otherwise empty.
+std::string why_no_opencl();
+
+/// An OpenCL device's name. Throws `DeviceError` if there is no such device.
+std::string opencl_name(int index = 0);
 
 }  // namespace bplg

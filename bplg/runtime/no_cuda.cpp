@@ -34,7 +34,7 @@ void release_idle_memory() {}
 CompiledKernel compile_kernel(const KernelSource&, int, int) { refuse_gpu(); }
 std::string describe_compiler() { return why_no_gpu(); }
 
-Kernel Kernel::load(int, const KernelSource&, std::size_t, std::string*) { refuse_gpu(); }
+Kernel Kernel::load(int, const KernelSource&, std::size_t) { refuse_gpu(); }
 void Kernel::unload_unused() {}
 int Kernel::registers() const { refuse_gpu(); }
 std::size_t Kernel::local_bytes() const { refuse_gpu(); }

@@ -1,6 +1,11 @@
 #include "python/binding/array.hpp"
 
+#include <bplg/interop/opencl.hpp>
 #include <bplg/runtime/buffer.hpp>
+
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
 
 #include <cstdlib>
 #include <memory>
@@ -29,6 +34,10 @@ ElementType find_type(Predicate matches) {
     if (matches(static_cast<ElementType>(i))) return static_cast<ElementType>(i);
   }
   fail("an array must hold floats, complex numbers, or 32- or 64-bit integers, in the machine's byte order");
+}
+
+ElementType type_named(std::string_view name) {
+  return find_type([&](ElementType each) { return name == name_of(each); });
 }
 
 // `format` is in the notation of Python's struct module.
@@ -69,6 +78,8 @@ Size signed_stride(std::int64_t stride, Size item_bytes) {
 Array::Array(nb::handle source) {
   if (PyCapsule_CheckExact(source.ptr())) {
     read_capsule(source);
+  } else if (PyTuple_CheckExact(source.ptr()) && nb::len(source) > 1) {
+    read_opencl(source);
   } else if (PyTuple_CheckExact(source.ptr())) {
     read_capsule(nb::object(source[0]));
     fresh_.emplace(view_->data());
@@ -121,9 +132,22 @@ void Array::read_capsule(nb::handle source) {
   view_.emplace(const_cast<void*>(tensor_.data()), type, shape, strides, device_of_tensor(tensor_));
 }
 
+// The first member keeps the buffer. An empty array has none.
+void Array::read_opencl(nb::handle source) {
+  using Lengths = std::vector<Size>;
+  const auto [owner, queue, buffer, offset, name, shape, strides, writable] =
+      nb::cast<std::tuple<nb::handle, std::uintptr_t, std::uintptr_t, std::size_t, std::string_view, Lengths, Lengths, bool>>(source);
+  const InputView layout(nullptr, type_named(name), shape, strides, device_of_queue(queue));
+  void* const data = buffer == 0 ? nullptr : detail::opencl_address(reinterpret_cast<_cl_mem*>(buffer), offset, layout, false);
+  view_.emplace(data, layout.type(), layout.shape(), layout.strides(), layout.device());
+  writable_ = writable;
+}
+
+Device device_of_queue(std::uintptr_t queue) { return Device::opencl(reinterpret_cast<_cl_command_queue*>(queue)); }
+
 nb::ndarray<nb::array_api> allocate(const std::vector<Size>& shape, std::string_view type, Device device) {
   constexpr std::size_t alignment = 256;  // what DLPack promises; JAX copies what is aligned to less than 64
-  const ElementType element = find_type([&](ElementType each) { return type == name_of(each); });
+  const ElementType element = type_named(type);
   const std::size_t bytes = (detail::checked_count(shape) * size_of(element) / alignment + 1) * alignment;
 
   struct Memory {

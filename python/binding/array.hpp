@@ -1,5 +1,6 @@
-// Python's arrays as views: NumPy's through the buffer protocol, all others as DLPack capsules. A
-// capsule comes wrapped in a tuple if the package has allocated its memory for this call.
+// Python's arrays as views: NumPy's through the buffer protocol, PyOpenCL's as a tuple that describes them,
+// and all others as DLPack capsules. A capsule comes alone in a tuple if the package has allocated its memory
+// for this call.
 #pragma once
 
 #include <bplg/plan/program.hpp>
@@ -34,6 +35,7 @@ class Array {
 
   void read_buffer(nb::handle source);
   void read_capsule(nb::handle source);
+  void read_opencl(nb::handle source);
 
   Buffer buffer_;
   nb::ndarray<nb::ro> tensor_;
@@ -41,6 +43,9 @@ class Array {
   std::optional<detail::FreshMemory> fresh_;
   bool writable_ = false;
 };
+
+// From the address that PyOpenCL calls int_ptr.
+Device device_of_queue(std::uintptr_t queue);
 
 // Fresh row-major memory that exports itself through DLPack, for libraries that lend us no allocator.
 nb::ndarray<nb::array_api> allocate(const std::vector<Size>& shape, std::string_view type, Device device);

@@ -12,12 +12,14 @@
 
 namespace bplg::python {
 
-// Threads; the device (−1 is the CPU); the stream; None, or the KeptPlans to use; and None, or a function
+// Threads; the device, as _runtime.py numbers it; the stream; None, or the KeptPlans to use; and None, or a function
 // that takes a number of bytes and returns a capsule of at least that much memory, for use in that stream.
 using Context = std::tuple<int, int, std::uintptr_t, nb::handle, nb::handle>;
 using Axes = std::vector<int>;
 
-inline Device device_numbered(int index) { return index < 0 ? Device::cpu() : Device::cuda(index); }
+inline Device device_numbered(int index) {
+  return index == -1 ? Device::cpu() : index < 0 ? Device::opencl(-2 - index) : Device::cuda(index);
+}
 
 template <class FamilyOptions>
 FamilyOptions options_for(Axes axes, const Context& context) {

@@ -1,11 +1,11 @@
-"""Transforms, banded and Poisson solvers, convolution, scans and sorting, on the CPU or a CUDA GPU.
+"""Transforms, banded and Poisson solvers, convolution, scans and sorting, on the CPU, CUDA or OpenCL.
 
-The functions take the arrays of NumPy, CuPy, PyTorch and JAX, and return arrays of the same library. Work
-runs where the data lives; `device="cuda"` sends host data to a GPU and back. `bplg.fft` has the transforms of
-`scipy.fft`.
+The functions take the arrays of NumPy, CuPy, PyTorch, JAX and PyOpenCL, and return arrays of the same
+library. Work runs where the data lives; `device="cuda"` or `"opencl"` sends host data to a GPU and back.
+`bplg.fft` has the transforms of `scipy.fft`.
 """
 
-from . import fft
+from . import _pyopencl, fft  # noqa: F401
 from ._banded import TridiagonalFactors, factor_tridiagonal, solve_pentadiagonal, solve_tridiagonal
 from ._core import version as __version__
 from ._errors import ArgumentError, CompileError, DeviceError, Error, IllConditionedWarning, PolicyError
@@ -19,16 +19,20 @@ from ._process import (
     clear_disk_cache,
     gpu_count,
     gpu_name,
+    opencl_count,
+    opencl_name,
     set_cache_limit,
     use_config,
     why_no_gpu,
+    why_no_opencl,
 )
 from ._scans import recurrence, reduce, scan
 
 __all__ = [
     "fft", "solve_tridiagonal", "factor_tridiagonal", "TridiagonalFactors", "solve_pentadiagonal",
     "solve_poisson", "convolve", "wht", "ntt", "intt", "scan", "reduce", "recurrence", "sort",
-    "plan", "Plan", "gpu_count", "gpu_name", "why_no_gpu", "use_config",
+    "plan", "Plan", "gpu_count", "gpu_name", "why_no_gpu",
+    "opencl_count", "opencl_name", "why_no_opencl", "use_config",
     "cache_bytes", "cache_limit", "set_cache_limit", "clear_caches", "clear_disk_cache",
     "Error", "ArgumentError", "CompileError", "DeviceError", "PolicyError", "IllConditionedWarning",
     "__version__",

@@ -35,9 +35,10 @@ def _number_or_array(kind: Kind, value: Array) -> Array:
         value = adopt_numbers(kind, value)
         if value.ndim > 0:
             return value
+        number = kind.scalar(value)
         if is_integral(kind.type_of(value)):
-            return int(value)
-        return complex(value) if is_complex(kind, value) else float(value)
+            return int(number)
+        return complex(number) if is_complex(kind, value) else float(number)
     return value if isinstance(value, int) else complex(value) if isinstance(value, complex) else float(value)
 
 

@@ -145,7 +145,7 @@ def _modular(
         name = kind.widest_integer
         x = kind.cast(x, name)
     if modulus >= 2 ** (int(name[-2:]) - name.startswith("int")):
-        if modulus >= 2**63 and name.startswith("int") and kind.xp.any(x < 0):
+        if modulus >= 2**63 and name.startswith("int") and 0 not in x.shape and kind.xp.min(x) < 0:
             raise ArgumentError("a modulus over 2**63 needs uint64, so reduce the negative values first")
         x = kind.cast(x, "int64" if modulus < 2**63 else "uint64")
     axes, lengths = axes_and_lengths(x.shape, n, axis)

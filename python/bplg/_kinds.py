@@ -76,6 +76,10 @@ class Kind:
     def owns(self, x: object) -> bool:
         return isinstance(x, np.ndarray)
 
+    def holds(self, x: Array) -> bool:
+        """Whether an array that it owns is where the call's others are."""
+        return _device_of(x) == self.device
+
     def type_of(self, x: Array) -> str:
         return _NAMES.get(x.dtype) or str(x.dtype)
 
@@ -107,9 +111,17 @@ class Kind:
         """A copy in another type, which may round or wrap."""
         return x.astype(name)
 
+    def assign(self, to: Array, x: Array) -> None:
+        """Converts as `convert` does."""
+        to[...] = x
+
     def host_copy(self, x: Array) -> Array:
         """As a new array of NumPy's. It waits for a GPU."""
         return np.array(x)
+
+    def scalar(self, x: Array) -> Array:
+        """What `int`, `float` and `complex` take, of an array with no axes."""
+        return x
 
     def empty(self, shape: Shape, name: str) -> Array:
         """Memory to export and write. Only `finish` makes it an array of this kind."""
@@ -142,7 +154,7 @@ class Kind:
         if out is None:
             return self.empty(shape, name)
         if not self.mutable:
-            raise TypeError(f"out= takes arrays of NumPy, CuPy and PyTorch, not those of {self.xp.__name__}")
+            raise TypeError(f"out= takes arrays of NumPy, CuPy, PyTorch and PyOpenCL, not those of {self.xp.__name__}")
         if not self.owns(out):
             raise TypeError(f"out must be an array of {self.xp.__name__}, but is a {type(out).__name__}")
         refuse_mask(out)
@@ -341,6 +353,9 @@ class _Standard(_Foreign):
 
 NUMPY = Kind()
 
+# By the name of the library's namespace. _pyopencl adds its own.
+KINDS: dict[str, Callable[[object, Array], Kind]] = {"torch": _Torch, "cupy": _CuPy}
+
 
 def _device_of(x: Array) -> int:
     try:
@@ -357,7 +372,11 @@ def _device_of(x: Array) -> int:
 
 
 def _namespace_of(x: Array) -> object:
-    if isinstance(x, (np.ndarray, np.generic)) or not hasattr(x, "__dlpack__"):
+    if isinstance(x, (np.ndarray, np.generic)):
+        return np
+    if (pyopencl := sys.modules.get("pyopencl.array")) is not None and isinstance(x, pyopencl.Array):
+        return pyopencl
+    if not hasattr(x, "__dlpack__"):
         return np
     for name, class_name in (("torch", "Tensor"), ("cupy", "ndarray")):
         module = sys.modules.get(name)
@@ -383,12 +402,11 @@ def kind_of(arrays: Sequence[Array]) -> Kind:
                 "the tensor requires gradients, which bplg does not compute; pass tensor.detach()"
             )
         if kind is NUMPY:
-            made = {"torch": _Torch, "cupy": _CuPy}.get(getattr(xp, "__name__", ""), _Standard)
-            kind = made(xp, x)
-        elif xp is not kind.xp:
+            kind = KINDS.get(getattr(xp, "__name__", ""), _Standard)(xp, x)
+        elif not kind.owns(x):
             raise TypeError(
                 f"a {type(x).__name__} is mixed with arrays of {kind.xp.__name__}; use one library"
             )
-        elif _device_of(x) != kind.device:
+        elif not kind.holds(x):
             raise ArgumentError("the arrays are on different devices; move them to one")
     return kind

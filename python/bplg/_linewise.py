@@ -41,5 +41,5 @@ def call_in(name: str, call: Call, kind: Kind, x: Array, out: Array, *, in_place
     wide = call(kind.convert(x, "int32"), None)
     if out is None:
         return kind.convert(wide, name)
-    kind.output(out, tuple(wide.shape), name)[...] = wide
+    kind.assign(kind.output(out, tuple(wide.shape), name), wide)
     return out

@@ -11,7 +11,7 @@ import numpy as np
 from . import _core
 from ._errors import ArgumentError
 from ._kinds import NUMPY, Array, kind_of
-from ._runtime import CPU, Kept
+from ._runtime import OPENCL, Kept, device_name
 
 
 class Plan:
@@ -153,5 +153,7 @@ def _describe(x: Array) -> str:
         return "a complex number" if np.iscomplexobj(x) else "a number"
     kind = kind_of((x,))
     array = np.asarray(x) if kind is NUMPY else x
-    place = "cpu" if kind.device == CPU else f"cuda:{kind.device}"
+    place = device_name(kind.device)
+    if kind.device <= OPENCL:
+        place += f" (queue {x.queue.int_ptr:#x})"
     return f"{kind.type_of(array)} of shape {tuple(array.shape)} on {place}"

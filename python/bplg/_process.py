@@ -26,6 +26,21 @@ def why_no_gpu() -> str:
     return _core.why_no_gpu()
 
 
+def opencl_count() -> int:
+    """Returns the number of devices that `device="opencl:N"` can name. GPUs come first."""
+    return _core.opencl_count()
+
+
+def opencl_name(index: SupportsIndex = 0) -> str:
+    """Returns the name of the OpenCL device with this index. Raises `DeviceError` if there is none."""
+    return _core.opencl_name(operator.index(index))
+
+
+def why_no_opencl() -> str:
+    """Returns a message that says why `opencl_count()` is 0 and what to do, or `""` if there is a device."""
+    return _core.why_no_opencl()
+
+
 def use_config(path: str | os.PathLike[str] | None) -> None:
     """Reads a tuning file, such as the command `bplg tune` writes, and uses it for all later planning.
 

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import importlib.util
 import operator
 import os
 import re
@@ -15,7 +16,9 @@ from typing import NamedTuple
 from . import _core
 from ._errors import ArgumentError
 
-CPU = -1  # as a device's number; GPUs count from 0
+# As devices' numbers. CUDA's count up from 0, and OpenCL's down from here.
+CPU = -1
+OPENCL = -2
 _MOST_THREADS = 1024  # the library's limit
 
 
@@ -81,11 +84,27 @@ def device_number(device: object) -> int:
             'there is no device "auto"; leave device= out to work where the data lives, '
             'or pass "cuda" if bplg.gpu_count() else "cpu"'
         )
-    match = re.fullmatch(r"cuda(?::([0-9]{1,4}))?", name)
+    match = re.fullmatch(r"(cuda|opencl)(?::([0-9]{1,4}))?", name)
     if match is None:
-        raise ArgumentError(f'the device must be "cpu", "cuda" or "cuda:N", but is {device!r}')
+        raise ArgumentError(
+            f'the device must be "cpu", "cuda", "cuda:N", "opencl" or "opencl:N", but is {device!r}'
+        )
+    if match[1] == "opencl":
+        offer_zig()
+        return OPENCL - int(match[2] or 0)
     load_nvrtc_wheels()
-    return int(match[1] or 0)
+    return int(match[2] or 0)
+
+
+def device_name(number: int) -> str:
+    return "cpu" if number == CPU else f"cuda:{number}" if number > CPU else f"opencl:{OPENCL - number}"
+
+
+@functools.cache
+def offer_zig() -> None:
+    """The extra `opencl` installs Zig, which has Clang inside."""
+    if (package := importlib.util.find_spec("ziglang")) and package.origin:
+        _core.offer_clang(os.fsencode(Path(package.origin).with_name("zig")))
 
 
 @functools.cache

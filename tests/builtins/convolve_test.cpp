@@ -73,7 +73,7 @@ TEST_P(Convolve, EachModeKeepsThePartThatSciPyKeeps) {
     EXPECT_EQ(plain.values(), values);
   };
   gives(a, b, Mode::full, {1, 12, 123, 1234, 2345, 3450, 4500, 5000});
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   gives(a, b, Mode::same, {12, 123, 1234, 2345, 3450});
   gives(b, a, Mode::same, {123, 1234, 2345, 3450});
   gives(b, a, Mode::valid, {1234, 2345});
@@ -82,7 +82,7 @@ TEST_P(Convolve, EachModeKeepsThePartThatSciPyKeeps) {
 
 TEST_P(Convolve, OneFilterServesABatch) {
   EXPECT_TRUE(agrees(real, {5, 900}, {100}, GetParam(), Mode::same));
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   EXPECT_TRUE(agrees(ElementType::complex128, {5, 34}, {7}, GetParam(), Mode::circular));
   for (const ElementType type : {real, ElementType::float64, ElementType::complex64}) {
     for (const Mode mode : modes) {
@@ -104,7 +104,7 @@ TEST_P(Convolve, BroadcastsBothWaysAndMixesRealWithComplex) {
 
 TEST_P(Convolve, RunsAlongSeveralAxes) {
   EXPECT_TRUE(agrees(real, {2, 20, 27}, {5, 4}, GetParam(), over({1, 2}, Mode::same)));
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   for (const ElementType type : {ElementType::float64, ElementType::complex64}) {
     for (const Mode mode : modes) {
       EXPECT_TRUE(agrees(type, {9, 7, 11}, {3, 4, 2}, GetParam(), over({0, 1, 2}, mode)));
@@ -200,7 +200,7 @@ TEST_P(Convolve, ALongSignalIsCutIntoBlocks) {
   // A spectrum of the whole signal would be as large as the signal.
   EXPECT_LT(plan_convolve(a, b, Array(real, {2, 20055}, GetParam())).workspace_bytes(),
             20011 * sizeof(float));
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   for (const Mode mode : modes) {
     for (const Size n : {4097, 4 * 992 + 960, 5 * 992, 5 * 992 + 1, 5 * 992 + 32})
       EXPECT_TRUE(agrees(real, {n}, {33}, GetParam(), mode));
@@ -211,7 +211,7 @@ TEST_P(Convolve, ALongSignalIsCutIntoBlocks) {
 }
 
 TEST_P(Convolve, ALongFilterTakesOneLongTransform) {
-  if (GetParam().is_cuda() && !full())
+  if (!GetParam().is_cpu() && !full())
     GTEST_SKIP() << "its kernels are slow to compile; set BPLG_TEST_FULL=1";
   // Two impulses, so that the oracle is two shifted copies.
   const Size n = 40000;

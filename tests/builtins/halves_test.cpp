@@ -47,7 +47,7 @@ TEST_P(SixteenBits, AConvolutionIsRoundedOnce) {
   };
   expect_one_rounding(noise(float16, {3, 100}), noise(float32, {9}), float16, ConvolveMode::same);
   expect_one_rounding(noise(bfloat16, {3, 50}), noise(complex32, {1}), bcomplex32, {});
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   expect_one_rounding(noise(float16, {2, 20000}), noise(float16, {33}), float16, {});  // in blocks
   expect_one_rounding(noise(complex32, {3, 50}), noise(bcomplex32, {7}), complex64, {});
 }
@@ -91,7 +91,7 @@ TEST_P(SixteenBits, ComplexNumbersGoThroughWhtAndTheScans) {
     EXPECT_TRUE(y.halo_is_intact());
   };
   expect_in(complex32, {3, 256}, 1);
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   expect_in(bcomplex32, {64, 100}, 0);
   expect_in(complex32, {100, 8}, 1);
   expect_in(bcomplex32, {1, 65536}, 1);

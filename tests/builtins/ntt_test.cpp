@@ -68,7 +68,7 @@ TEST_P(Ntt, IsExactAtLongAndMixedLengths) {
   expect_exact(ElementType::uint32, widest32, {1, 131072}, GetParam());
   expect_exact(ElementType::uint32, widest32, {2, 360}, GetParam());
   expect_exact(ElementType::uint32, widest32, {12, 5}, GetParam(), along({0, 1}));
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   for (const Size n : {1, 2, 3, 4, 5, 8, 15, 16, 60, 64, 128, 512, 3840, 4096, 65536}) {
     expect_exact(ElementType::uint32, widest32, {n < 100 ? 19 : 2, n}, GetParam());
     expect_exact(ElementType::uint64, goldilocks, {n < 100 ? 19 : 2, n}, GetParam());

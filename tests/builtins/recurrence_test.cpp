@@ -32,7 +32,7 @@ TEST_P(Recurrence, AgreesWithItsReferenceInPlace) {
   for (const ElementType type :
        {float32, ElementType::float64, ElementType::complex64, ElementType::complex128}) {
     for (const Size n : {1, 100, 5000, 150'001}) {
-      if (++turn % 3 != 1 && GetParam().is_cuda() && !full()) continue;
+      if (++turn % 3 != 1 && !GetParam().is_cpu() && !full()) continue;
       const int axis = turn / 2 % 2;
       const Size lines = n > 1000 ? 2 : 19;
       const Dims shape = axis == 0 ? Dims{n, lines} : Dims{lines, n};

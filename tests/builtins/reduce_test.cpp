@@ -35,7 +35,7 @@ TEST_P(Reduce, AgreesWithItsReferenceAlongAnyAxis) {
     for (const ElementType type : {ElementType::float32, ElementType::uint32, ElementType::complex128}) {
       for (const Size n : {1, 19, 1000, 70'001}) {
         if (op > Operation::prod && type == ElementType::complex128) continue;
-        if (++turn % 3 != 0 && GetParam().is_cuda() && !full()) continue;
+        if (++turn % 3 != 0 && !GetParam().is_cpu() && !full()) continue;
         const int axis = turn % 2;
         const Array x = random_array(type, axis == 0 ? Dims{n, 5} : Dims{5, n}, turn, GetParam());
         const Array y(type, {5}, GetParam(), {{}, 64});

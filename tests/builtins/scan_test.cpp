@@ -41,7 +41,7 @@ TEST_P(Scan, SumsEveryTypeAtAnyLength) {
   EXPECT_TRUE(scans(ElementType::complex128, {4, 33}, GetParam()));
   EXPECT_TRUE(scans(ElementType::complex64, {3, 40, 5}, GetParam(), along({0, 1, 2})));
   EXPECT_TRUE(scans(ElementType::int64, {1, 70001}, GetParam()));
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   for (const ElementType type : {ElementType::float32, ElementType::float64, ElementType::complex64,
                                  ElementType::uint32, ElementType::uint64}) {
     for (const Size n : {1, 2, 17, 64, 65, 4096, 20000}) EXPECT_TRUE(scans(type, {3, n}, GetParam()));
@@ -80,7 +80,7 @@ TEST_P(Scan, AgreesWithItsReferenceWhateverTheOptions) {
   for (const Operation op : {Operation::sum, Operation::prod, Operation::min, Operation::max}) {
     for (const ElementType type : {ElementType::float64, ElementType::int32, ElementType::uint64}) {
       for (const Size n : {5, 300, 30'011}) {
-        if (++turn % 4 != 0 && GetParam().is_cuda() && !full()) continue;
+        if (++turn % 4 != 0 && !GetParam().is_cpu() && !full()) continue;
         const int axis = turn / 5 % 2;
         // An infinite identity has no relative error.
         const bool exclusive = turn / 2 % 2 == 0 && (op <= Operation::prod || type != ElementType::float64);

@@ -77,7 +77,7 @@ TEST_P(Sort, KeepsTheExtremesOfIntegersApartFromItsPadding) {
 TEST_P(Sort, AgreesWithTheReferenceAtAnyLength) {
   EXPECT_TRUE(sorts(ElementType::float32, {5, 1000}, GetParam()));
   EXPECT_TRUE(sorts(ElementType::float64, {40, 7}, GetParam(), along({0})));
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   for (const ElementType type : {ElementType::float16, ElementType::float32, ElementType::int64}) {
     for (const Size n : {1, 2, 3, 17, 64, 65, 512, 4096, 10000})
       EXPECT_TRUE(sorts(type, {n < 1000 ? 21 : 2, n}, GetParam()));
@@ -85,7 +85,7 @@ TEST_P(Sort, AgreesWithTheReferenceAtAnyLength) {
 }
 
 TEST_P(Sort, TakesALineLongerThanABlock) {
-  if (GetParam().is_cuda() && !full())
+  if (!GetParam().is_cpu() && !full())
     GTEST_SKIP() << "its kernels are slow to compile; set BPLG_TEST_FULL=1";
   EXPECT_TRUE(sorts(ElementType::float32, {1, 40000}, GetParam()));
 }

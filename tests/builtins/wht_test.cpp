@@ -41,7 +41,7 @@ TEST_P(Wht, AgreesWithTheReferenceAtEveryLengthAndType) {
   EXPECT_TRUE(agrees(ElementType::float32, {3, 1}, {3, 1}, GetParam()));
   EXPECT_TRUE(agrees(ElementType::float64, {3, 131072}, {3, 131072}, GetParam()));
   EXPECT_TRUE(agrees(ElementType::complex64, {5, 512}, {5, 512}, GetParam()));
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   for (const ElementType type : {ElementType::float32, ElementType::float64, ElementType::complex128}) {
     for (Size n = 1; n <= 32768; n *= 2) EXPECT_TRUE(agrees(type, {3, n}, {3, n}, GetParam()));
   }
@@ -91,10 +91,10 @@ TEST_P(Wht, AgreesWithTheReferenceAtTwelveTwentyAndTwentyEightTimesAPowerOfTwo) 
   EXPECT_TRUE(agrees(ElementType::float32, {3, 14336}, {3, 14336}, GetParam(), options));
   EXPECT_TRUE(agrees(ElementType::float64, {2, 80000}, {2, 81920}, GetParam()));
   EXPECT_TRUE(agrees(ElementType::complex64, {11, 45}, {12, 40}, GetParam(), along({0, 1})));
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   for (const ElementType type : {ElementType::float32, ElementType::float64}) {
     for (const Size order : {12, 20, 28}) {
-      for (Size n = order; n <= 32768; n *= GetParam().is_cuda() ? 8 : 2) {
+      for (Size n = order; n <= 32768; n *= GetParam().is_cpu() ? 2 : 8) {
         EXPECT_TRUE(agrees(type, {1, n}, {1, n}, GetParam()));
         const Dims batch(n < 1000 ? 21 : 3, n);
         EXPECT_TRUE(agrees(type, batch, batch, GetParam()));

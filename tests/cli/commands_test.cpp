@@ -141,7 +141,7 @@ TEST_F(Cli, ExplainShowsThePlanAndWhatATuningFileChanges) {
     const std::string usual = succeed("bplg explain fft --shape 19,256 --dtype complex64" + on(device));
     EXPECT_TRUE(mentions(usual, {"device: " + device.name(), "passes: 1", "radices: ", "policy: "}));
     EXPECT_FALSE(mentions(usual, {"radices: 4 8 8"}));
-    if (device.is_cuda()) {
+    if (!device.is_cpu()) {
       EXPECT_TRUE(mentions(usual, {"threads: ", "shared memory: "}));
     }
     EXPECT_EQ(succeed("bplg explain fft in.npy" + on(device)), usual);

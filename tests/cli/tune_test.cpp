@@ -1,5 +1,6 @@
 // bplg tune, and the tuning mode of the GPU report. What wins is tested in tests/tune.
 #include <bplg/cpu/simd/isa.hpp>
+#include <bplg/runtime/gpus.hpp>
 
 #include "tests/cli/shell.hpp"
 
@@ -25,6 +26,18 @@ TEST_F(Cli, TuneMergesIntoAFileThatExplainThenNames) {
   EXPECT_TRUE(mentions(outcome.out, {"fft complex64 770: ", "mine.json: 1 entry written"}));
   EXPECT_TRUE(mentions(read_file(folder / "mine.json"), {"// mine", R"({"radices": [3]})"}));
   EXPECT_TRUE(mentions(succeed(explain), {"mine.json, entry 2 (measured for "}));
+}
+
+TEST_F(Cli, TunesForAnOpenCLDeviceByItsName) {
+  BPLG_SKIP_WITHOUT_OPENCL();
+  const std::string info = succeed("bplg info");
+  EXPECT_TRUE(mentions(info, {"opencl:0: " + opencl_name(), "opencl compiler: Clang "}));
+  write("mine.json", file_to_fix("opencl"));
+  const std::string explain = "bplg explain fft --shape 2,770 --config mine.json --device ";
+  EXPECT_TRUE(fails(explain + "opencl", {"mine.json, entry 1", "multiply to 3"}));
+  succeed("bplg tune fft mine.json --length 770 --batch 2 --candidates 1 --quiet --device opencl");
+  EXPECT_TRUE(mentions(succeed(explain + "opencl"), {"mine.json, entry 2 (measured for " + opencl_name()}));
+  EXPECT_FALSE(mentions(succeed(explain + "cpu"), {"mine.json"}));
 }
 
 TEST_F(Cli, EachFunctionsCandidatesAgreeWithItsReference) {

@@ -40,9 +40,11 @@ TEST(Functions, AgreeWithCmathOnPacks) {
 }
 
 TEST(Functions, AgreeWithCmathOnAGpu) {
-  BPLG_SKIP_WITHOUT_CUDA();
-  expect_cmath_on<float>(Device::cuda());
-  expect_cmath_on<double>(Device::cuda());
+  if (gpus().empty()) GTEST_SKIP() << "there is neither a GPU nor the simulator";
+  for (const Device gpu : gpus()) {
+  expect_cmath_on<float>(gpu);
+  expect_cmath_on<double>(gpu);
+  }
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ void for_each_stencil(const Check& check) {
 
 // A new shape costs a GPU a compilation, so by default it takes the few that reach different kernels.
 std::vector<Dims> shapes(Device device, std::vector<Dims> few) {
-  if (device.is_cuda() && !full()) return few;
+  if (!device.is_cpu() && !full()) return few;
   for (const Size n : {1, 2, 3, 4, 7, 8, 16, 17, 32, 64, 65, 128, 256, 512, 1000, 2048, 4096, 8192}) {
     for (const Size rows : {1, 3, 37}) {
       if (device.is_cpu() || rows == 3) few.emplace_back(rows, n);

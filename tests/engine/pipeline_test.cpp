@@ -15,7 +15,7 @@ BPLG_ON_EACH_DEVICE(Pipelines);
 
 TEST_P(Pipelines, AWindowedPowerSpectrumIsOnePass) {
   for (const Size n : {512, 75}) {
-    if (n == 75 && GetParam().is_cuda() && !full()) break;  // its kernel is slow to compile
+    if (n == 75 && !GetParam().is_cpu() && !full()) break;  // its kernel is slow to compile
     std::vector<float> taper(n);
     for (Size i = 0; i < n; ++i) taper[i] = static_cast<float>(i * (n - i)) / static_cast<float>(n * n);
     const auto steps = pipeline().map(user::Window{taper}).rfft().map(user::Power{});
@@ -108,7 +108,7 @@ TEST_P(Pipelines, PadAnOperatorWithItsIdentityWhereverItStands) {
   const user::Probe<Merge<Halves>> probe;
   const auto steps = pipeline().then(probe).then(user::MirrorProbe{}).then(probe).roll(3);
   EXPECT_TRUE(follows_definition<Word>(steps, {5, 100}, GetParam()));
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   for (const Dims& shape : {Dims(5, 64), Dims(1, 70000)})
     EXPECT_TRUE(follows_definition<Word>(steps, shape, GetParam()));
 }
@@ -136,7 +136,7 @@ TEST_P(Pipelines, TransformsMeanWhatTheirFunctionsMean) {
   gives(pipeline().dct(), reference::dct, Norm::backward);
   gives(pipeline().rfft(Norm::ortho).irfft(32, Norm::ortho), copy, Norm::ortho);
   gives(pipeline().wht().wht(1.0 / 32), copy, Norm::backward);
-  if (GetParam().is_cuda() && !full()) return;
+  if (!GetParam().is_cpu() && !full()) return;
   for (const Norm norm : {Norm::backward, Norm::ortho, Norm::forward}) {
     gives(pipeline().dht(norm), reference::dht, norm);
     gives(pipeline().idht(norm), reference::idht, norm);

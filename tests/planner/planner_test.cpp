@@ -161,7 +161,7 @@ TEST_P(RunTimePlans, APolicyChoosesAMethodAndPaysForNoOthersScratch) {
     const Plan plan = plan_square(x, y, with(policy));
     plan(x, y);
     EXPECT_EQ(y.values(), expected) << method;
-    EXPECT_EQ(plan.passes().size(), policy.method.empty() && GetParam().is_cuda() ? 1U : 2U);
+    EXPECT_EQ(plan.passes().size(), policy.method.empty() && !GetParam().is_cpu() ? 1U : 2U);
     EXPECT_EQ(plan.workspace_bytes(), policy.method.empty() ? 0 : x.size() * sizeof(int));
   }
   policy.method = "whole";

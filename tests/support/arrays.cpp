@@ -2,7 +2,7 @@
 
 #include <bplg/algorithms/reference/compare.hpp>
 #include <bplg/algorithms/reference/elements.hpp>
-#include <bplg/runtime/buffer.hpp>
+#include <bplg/plan/devices.hpp>
 
 #include <cstring>
 #include <random>
@@ -12,40 +12,38 @@ namespace bplg::test {
 class Array::Memory {
  public:
   Memory(Device device, const std::string& contents) : device_(device), size_(contents.size()) {
-    if (device.is_cuda()) {
-      buffer_ = detail::DeviceBuffer(device.index(), size_);
+    if (device.is_cpu()) {
+      data_ = {new (alignment) std::byte[size_], [](std::byte* data) { operator delete[](data, alignment); }};
     } else {
-      host_.reset(new (alignment) char[size_]);
+      backend_ = detail::backend_for(device);
+      data_ = backend_->allocate(size_);
     }
     write(contents);
   }
 
-  char* data() const { return device_.is_cuda() ? static_cast<char*>(buffer_.data()) : host_.get(); }
+  char* data() const { return reinterpret_cast<char*>(data_.get()); }
   Device device() const { return device_; }
 
   std::string read() const {
     if (device_.is_cpu()) return {data(), size_};
     std::string contents(size_, '\0');
-    if (size_ > 0) detail::download(device_.index(), contents.data(), data(), size_, nullptr);
+    backend_->download(contents.data(), data(), size_, nullptr);
     return contents;
   }
 
   void write(const std::string& contents) const {
     if (size_ == 0) return;
-    if (device_.is_cuda()) return detail::upload(device_.index(), data(), contents.data(), size_, nullptr);
+    if (!device_.is_cpu()) return backend_->upload(data(), contents.data(), size_, nullptr);
     std::memcpy(data(), contents.data(), size_);
   }
 
  private:
   static constexpr std::align_val_t alignment{256};
-  struct Free {
-    void operator()(char* data) const { operator delete[](data, alignment); }
-  };
 
   Device device_;
   std::size_t size_;
-  detail::DeviceBuffer buffer_;
-  std::unique_ptr<char, Free> host_;
+  std::shared_ptr<const detail::Backend> backend_;
+  std::shared_ptr<std::byte> data_;
 };
 
 namespace {

@@ -17,7 +17,7 @@ class OnEachDevice : public testing::TestWithParam<Device> {};
 #define BPLG_ON_EACH_DEVICE(suite)                                            \
   using suite = bplg::test::OnEachDevice;                                     \
   INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(bplg::test::devices()), \
-                           [](const auto& each) { return each.param.is_cpu() ? "cpu" : "cuda"; })
+ bplg::test::device_label)
 
 inline Options along(std::vector<int> axes) {
   Options options;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <bplg/runtime/context.hpp>
-#include <bplg/runtime/cuda/symbols.hpp>
+#include <bplg/runtime/symbols.hpp>
 
 #include <cuda.h>
 #include <gtest/gtest.h>

@@ -66,10 +66,22 @@ void prepare_environment() {
 
 bool has_cuda() { return chosen_gpu() != Gpu::none; }
 
-std::vector<Device> devices() {
-  if (has_cuda()) return {Device::cpu(), Device::cuda()};
-  return {Device::cpu()};
+bool has_opencl() { return variable("BPLG_TEST_OPENCL") == "1"; }
+
+std::vector<Device> gpus() {
+  std::vector<Device> all;
+  if (has_cuda()) all.push_back(Device::cuda());
+  if (has_opencl()) all.push_back(Device::opencl());
+  return all;
 }
+
+std::vector<Device> devices() {
+  std::vector<Device> all = gpus();
+  all.insert(all.begin(), Device::cpu());
+  return all;
+}
+
+std::string kind_of(Device device) { return device.name().substr(0, device.name().find(':')); }
 
 bool simulated() { return chosen_gpu() == Gpu::simulator; }
 

@@ -2,6 +2,8 @@
 // Paths are found from the running program, so bin/ and lib/ may be moved together.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <bplg/core/device.hpp>
 
 #include <filesystem>
@@ -21,9 +23,15 @@ namespace test {
 // Chooses the driver and the kernel cache. The shared main calls it before any test.
 void prepare_environment();
 
-// The CPU, and cuda:0 if there is a GPU or the simulator.
+// cuda:0 if there is a GPU or the simulator, and opencl:0 if BPLG_TEST_OPENCL is 1. The CPU, then those.
+std::vector<Device> gpus();
 std::vector<Device> devices();
 bool has_cuda();
+bool has_opencl();
+
+// "cpu", "cuda" or "opencl", for the name of a test.
+std::string kind_of(Device device);
+inline std::string device_label(const testing::TestParamInfo<Device>& each) { return kind_of(each.param); }
 
 // Whether cuda:0 is the simulator.
 bool simulated();
@@ -77,6 +85,9 @@ class TemporaryFolder {
 
 #define BPLG_SKIP_WITHOUT_CUDA() \
   if (!bplg::test::has_cuda()) GTEST_SKIP() << "there is neither a GPU nor the simulator"
+
+#define BPLG_SKIP_WITHOUT_OPENCL() \
+  if (!bplg::test::has_opencl()) GTEST_SKIP() << "BPLG_TEST_OPENCL=1 runs it, on opencl:0"
 
 #define BPLG_SKIP_WITHOUT_SIMULATOR() \
   if (!bplg::test::simulated()) GTEST_SKIP() << "only the simulator can show this"

@@ -108,7 +108,7 @@ TEST_P(Transforms, APlanRefusesArraysUnlikeThoseItWasMadeFor) {
   EXPECT_TRUE(refuses(in.alias(complex64, c.shape, in.strides(), 2), {}, {"aligned"}));
   EXPECT_TRUE(refuses(in, {nullptr, {}, -1}, {"threads"}));
   EXPECT_TRUE(fails_with<ArgumentError>([&] { Plan()(in, out); }, {"empty"}));
-  if (device().is_cuda()) {
+  if (!device().is_cpu()) {
     const Array host = in.host();
     EXPECT_TRUE(refuses(host, {}, {"host", "device"}));
     EXPECT_TRUE(refuses(InputView(host.data(), complex64, c.shape, device()), {}, {"GPU memory"}));
@@ -124,7 +124,7 @@ TEST_P(Transforms, RefuseADeviceThatIsAbsentOrDoesNotHoldTheData) {
       fails_with<DeviceError>([&] { transform(c.input(Device::cpu()), c.output(Device::cpu())); }, {}));
   if (device().is_cpu()) return;
   transform.device = Device::cpu();
-  EXPECT_TRUE(is_refused(transform, c.input(device()), c.output(device()), {"cuda:0", "cpu"}));
+  EXPECT_TRUE(is_refused(transform, c.input(device()), c.output(device()), {device().name(), "cpu"}));
 }
 
 TEST_P(Transforms, ALengthThatNoMemoryHoldsFailsAtOnce) {

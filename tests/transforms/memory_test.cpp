@@ -1,7 +1,7 @@
 // What the transforms read and write: layouts, alignment, halos, working in place, and far-apart data.
 #include <sys/mman.h>
 
-#include <bplg/runtime/buffer.hpp>
+#include <bplg/plan/devices.hpp>
 
 #include <cmath>
 #include <cstring>
@@ -48,7 +48,7 @@ TEST_P(Transforms, TakeRowsAnOddDistanceApart) {
 TEST_P(Transforms, TakeColumnMajorOrder) {
   for_some_cases([](const Case& c) {
     expect_in_layouts(device(), c, column_major(c.input_shape()), column_major(c.output_shape()));
-    if (device().is_cuda() || c.is_long()) return;
+    if (!device().is_cpu() || c.is_long()) return;
     expect_in_layouts(device(), c, column_major(c.input_shape()), {});
     expect_in_layouts(device(), c, {}, column_major(c.output_shape()));
   });
@@ -218,9 +218,9 @@ TEST_P(Transforms, CopyHostDataToTheDeviceAndBack) {
 class SparseMemory {
  public:
   SparseMemory(Device device, Size bytes) : device_(device), bytes_(bytes) {
-    if (device.is_cuda()) {
-      buffer_ = detail::DeviceBuffer(device.index(), bytes);
-      data_ = buffer_.data();
+    if (!device.is_cpu()) {
+      buffer_ = detail::backend_for(device)->allocate(bytes);
+      data_ = buffer_.get();
       return;
     }
     data_ = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -243,9 +243,9 @@ class SparseMemory {
       if (device_.is_cpu()) {
         std::memcpy(to_here ? here : there, to_here ? there : here, bytes);
       } else if (to_here) {
-        detail::upload(device_.index(), here, there, bytes, nullptr);
+        detail::backend_for(device_)->upload(here, there, bytes, nullptr);
       } else {
-        detail::download(device_.index(), there, here, bytes, nullptr);
+        detail::backend_for(device_)->download(there, here, bytes, nullptr);
       }
     }
   }
@@ -253,7 +253,7 @@ class SparseMemory {
  private:
   Device device_;
   Size bytes_;
-  detail::DeviceBuffer buffer_;
+  std::shared_ptr<std::byte> buffer_;
   void* data_ = nullptr;
 };
 

@@ -155,7 +155,7 @@ TEST_P(Transforms, WorkspaceIsAtMostTheLargerOfInputAndOutput) {
     if (c.path != Path::prime && c.path != Path::long_prime)
       expect_bounded(c.transform, c.precision, c.shape);
   });
-  if (device().is_cuda()) return;
+  if (!device().is_cpu()) return;
   for (const Transform& transform : distinct_transforms()) {
     if (transform.has_types() && transform.type == 1) continue;
     expect_bounded(transform, float32, {Size{1} << 20});
@@ -280,7 +280,7 @@ TEST_P(Transforms, APolicyThatCannotRunIsRefusedWithItsReason) {
 #if BPLG_HAS_CUDA
 
 TEST_P(Transforms, OnePlanServesSeveralStreamsAtOnce) {
-  if (device().is_cpu()) GTEST_SKIP() << "only a GPU has streams";
+  if (!device().is_cuda()) GTEST_SKIP() << "only CUDA has streams";
   for_each_case([](const Case& c) {
     const Plan plan = plan_for(device(), c);
     const Array in = c.input(device());
@@ -295,7 +295,7 @@ TEST_P(Transforms, OnePlanServesSeveralStreamsAtOnce) {
 }
 
 TEST_P(Transforms, APlanCanBeCapturedInAGraph) {
-  if (device().is_cpu()) GTEST_SKIP() << "only a GPU has graphs";
+  if (!device().is_cuda()) GTEST_SKIP() << "only CUDA has graphs";
   for_each_case([](const Case& c) {
     const Plan plan = plan_for(device(), c);
     // The shifted arrays need the kernel for unaligned data, which must not be compiled on first use.
@@ -308,7 +308,7 @@ TEST_P(Transforms, APlanCanBeCapturedInAGraph) {
 }
 
 TEST_P(Transforms, RunningAPlanLoadsNothingAndWaitsForNothing) {
-  if (device().is_cpu() || !simulated()) GTEST_SKIP() << "only the simulator can show this";
+  if (!device().is_cuda() || !simulated()) GTEST_SKIP() << "only the simulator can show this";
   for_each_case([](const Case& c) {
     const Plan plan = plan_for(device(), c);
     const Array in = c.input(device());

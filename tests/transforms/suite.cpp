@@ -121,7 +121,7 @@ void Transforms::for_some_cases(const std::function<void(const Case&)>& test) {
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Transforms, testing::ValuesIn(devices()),
-                         [](const auto& info) { return info.param.is_cpu() ? "cpu" : "cuda"; });
+                         device_label);
 
 void attempt(const std::string& what, const std::function<void()>& test) {
   SCOPED_TRACE(what);

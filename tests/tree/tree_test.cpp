@@ -137,7 +137,7 @@ TEST_P(TreeNetwork, HonoursItsPolicyOrSaysWhyNot) {
   policy.lanes = Policy::Lanes::line;
   const PassInfo pass = expect_recurrence(GetParam(), {33, 100}, 1, options).passes().at(0);
   EXPECT_EQ(pass.source, "the caller");
-  if (GetParam().is_cuda()) {
+  if (!GetParam().is_cpu()) {
     EXPECT_EQ(pass.items_per_thread, 4);
     EXPECT_EQ(pass.problems_per_block, 2);
   } else {
@@ -161,7 +161,7 @@ TEST_P(TreeNetwork, RefusesToWorkInPlaceOnLinesThatItTakesInOppositeOrders) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Devices, TreeNetwork, testing::ValuesIn(devices()),
-                         [](const auto& device) { return device.param.is_cpu() ? "cpu" : "cuda"; });
+                         device_label);
 
 TEST(TreeNetworkOnTheCpu, RunsOnEachInstructionSet) {
   using detail::cpu::Isa;

@@ -84,7 +84,7 @@ INSTANTIATE_TEST_SUITE_P(Tridiagonal, ClassicMethod,
                                           testing::ValuesIn(devices())),
                          [](const auto& each) {
                            return name_of(std::get<0>(each.param)) +
-                                  std::string(std::get<1>(each.param).is_cpu() ? "_cpu" : "_cuda");
+                                  ('_' + kind_of(std::get<1>(each.param)));
                          });
 
 }  // namespace

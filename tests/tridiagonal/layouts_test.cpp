@@ -125,7 +125,7 @@ class SolverLayouts : public testing::TestWithParam<CaseOnDevice> {};
 TEST_P(SolverLayouts, KeepNeighboursApart) {
   const auto [index, device] = GetParam();
   const Case& given = cases[index];
-  if (device.is_cuda() && !given.has(usual) && !full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
+  if (!device.is_cpu() && !given.has(usual) && !full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
   const std::string explained = expect_neighbours_kept_apart(given, device);
   if (device.is_cuda() && detail::gpu_info(0).arch == 90) {
     EXPECT_TRUE(mentions(explained, {given.copy}));
@@ -149,8 +149,7 @@ INSTANTIATE_TEST_SUITE_P(Tridiagonal, SolverLayouts,
                          testing::Combine(testing::Range(std::size_t{0}, std::size(cases)),
                                           testing::ValuesIn(devices())),
                          [](const testing::TestParamInfo<CaseOnDevice>& each) {
-                           return cases[std::get<0>(each.param)].name +
-                                  std::string(std::get<1>(each.param).is_cpu() ? "_cpu" : "_cuda");
+                           return cases[std::get<0>(each.param)].name + ('_' + kind_of(std::get<1>(each.param)));
                          });
 
 }  // namespace

@@ -36,7 +36,7 @@ class EachMethod : public testing::TestWithParam<MethodOnDevice> {
 
 TEST_P(EachMethod, SolvesDominantSystemsOfAnyLength) {
   expect_solves(5, 9, ElementType::float32, false, false, false);
-  if (device().is_cuda() && !full()) return;
+  if (!device().is_cpu() && !full()) return;
   const std::vector<Size> lengths = device().is_cpu()
                                         ? std::vector<Size>{1, 2, 3, 4, 8, 17, 64, 65, 1000, 20'001}
                                         : std::vector<Size>{1, 2, 65, 20'001};
@@ -112,7 +112,7 @@ INSTANTIATE_TEST_SUITE_P(Tridiagonal, EachMethod,
                                           testing::ValuesIn(devices())),
                          [](const testing::TestParamInfo<MethodOnDevice>& each) {
                            return name_of(std::get<0>(each.param)) +
-                                  std::string(std::get<1>(each.param).is_cpu() ? "_cpu" : "_cuda");
+                                  ('_' + kind_of(std::get<1>(each.param)));
                          });
 
 TEST(TridiagonalReference, PivotsClosesCornersAndTakesEigenObjects) {

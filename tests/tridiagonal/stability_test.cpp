@@ -29,7 +29,7 @@ std::vector<Path> paths() {
   const auto add = [&](const char* name, const char* schedule, Size n, Device device, ElementType type,
                        bool periodic, bool interleaved, const std::optional<Policy>& policy) {
     all.push_back(
-        {detail::text(device.is_cpu() ? "cpu_" : "cuda_", name, '_', name_of(type), '_', n,
+        {detail::text(kind_of(device), '_', name, '_', name_of(type), '_', n,
                       periodic ? "_periodic" : ""),
          schedule, n,
          Conditions{device, type, TridiagonalMethod::automatic, periodic, interleaved, false, policy}});
@@ -65,9 +65,8 @@ std::vector<Path> paths() {
         false, first_try("thomas"));
     add("pivoting_first", "a sequence", 513, Device::cpu(), type, false, false, first_try("pivoting"));
   }
-  if (!has_cuda()) return all;
-  const Device gpu = Device::cuda();
-  for (const ElementType type : {narrow, wide}) {
+  for (const Device gpu : gpus()) {
+for (const ElementType type : {narrow, wide}) {
     const bool first = type == narrow;
     add("whole", "a tree of", 512, gpu, type, false, false, {});
     add("whole", "a tree of", 513, gpu, type, true, false, {});
@@ -78,7 +77,7 @@ std::vector<Path> paths() {
       add("pivoting_first", "pass 1: qr", 513, gpu, type, false, false, first_try("pivoting"));
     if (first || full())
       add("thomas_first", "a line a thread", 512, gpu, type, true, true, first_try("thomas"));
-  }
+  }}
   return all;
 }
 
@@ -258,7 +257,7 @@ TEST(ANearlySingularSystem, IsNotMistakenForASingularOne) {
       EXPECT_LE(outcome.backward_error, 16) << device.name();
     }
   };
-  if (has_cuda()) expect_solutions(Device::cuda());
+  for (const Device gpu : gpus()) expect_solutions(gpu);
   for_each_set(false, [&](auto /*isa*/) {
     clear_caches();
     expect_solutions(Device::cpu());

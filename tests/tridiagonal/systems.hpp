@@ -77,8 +77,4 @@ std::vector<System> hard_systems(Size n, std::uint64_t seed);
 double largest(const Numbers& x);  // NaN if any is
 double distance(const Numbers& a, const Numbers& b);
 
-inline std::string device_label(const testing::TestParamInfo<Device>& info) {
-  return info.param.is_cpu() ? "cpu" : "cuda";
-}
-
 }  // namespace bplg::test

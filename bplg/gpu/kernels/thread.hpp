@@ -1,5 +1,5 @@
-// The thread layer: the only place that names CUDA's built-ins. Outside a CUDA compiler they are declared and
-// never defined, so that tools can read the device headers as plain C++.
+// The thread layer: the only place that names CUDA's and OpenCL's built-ins. For any other compiler they are
+// declared and never defined, so that tools can read the device headers as plain C++.
 #pragma once
 
 #include <bplg/core/half.hpp>
@@ -10,12 +10,16 @@
 
 #define BPLG_KERNEL(threads, blocks) __global__ __launch_bounds__(threads, blocks)
 #define BPLG_GRID_CONSTANT __grid_constant__
-#define BPLG_PRAGMA(words) _Pragma(#words)
-#define BPLG_UNROLL_BY(times) BPLG_PRAGMA(unroll(times))
 #else
 #define BPLG_DEVICE inline
 #define BPLG_KERNEL(threads, blocks)
 #define BPLG_GRID_CONSTANT
+#endif
+
+#if defined(__CUDACC__) || defined(BPLG_OPENCL)
+#define BPLG_PRAGMA(words) _Pragma(#words)
+#define BPLG_UNROLL_BY(times) BPLG_PRAGMA(unroll(times))
+#else
 #define BPLG_UNROLL_BY(times)
 #endif
 
@@ -90,7 +94,47 @@ BPLG_DEVICE Word load_unchanging(const Word* word) {
 
 using Floats2 = float2;
 using Floats4 = float4;
-using Doubles2 = double2;
+using Bits64 = double;
+using Bits64x2 = double2;
+
+#elif defined(BPLG_OPENCL)
+
+BPLG_DEVICE unsigned thread_index() { return opencl::get_local_id(0); }
+BPLG_DEVICE unsigned fresh_thread_index() { return thread_index(); }
+BPLG_DEVICE unsigned block_index() { return opencl::get_group_id(0); }
+BPLG_DEVICE void assume_below(unsigned value, unsigned bound) { __builtin_assume(value < bound); }
+BPLG_DEVICE void block_barrier() { opencl::barrier(); }
+BPLG_DEVICE bool block_barrier_or(bool condition) {
+  block_barrier();  // the last vote has been read
+  if (thread_index() == 0) opencl::bplg_vote = 0;
+  block_barrier();
+  if (condition) opencl::atomic_or(&opencl::bplg_vote, 1);
+  block_barrier();
+  return opencl::bplg_vote != 0;
+}
+// OpenCL 1.2 has no warps. The whole block meets each warp's barrier, and no plan asks for a shuffle.
+BPLG_DEVICE void warp_barrier() { block_barrier(); }
+unsigned lanes_where(bool condition);
+unsigned shuffle_xor(unsigned lanes, unsigned word, int distance);
+BPLG_DEVICE unsigned long long high_product(unsigned long long a, unsigned long long b) {
+  return opencl::mul_hi(a, b);
+}
+
+BPLG_DEVICE char* global_pointer(unsigned long long address) { return reinterpret_cast<char*>(address); }
+BPLG_DEVICE char* shared_memory() { return opencl::bplg_shared; }
+BPLG_DEVICE int in_register(int value) { return value; }
+BPLG_DEVICE char* global_in_register(char* pointer) { return pointer; }
+BPLG_DEVICE char* shared_in_register(char* pointer) { return pointer; }
+template <class Word>
+BPLG_DEVICE Word load_unchanging(const Word* word) {
+  return *word;
+}
+
+// A device may have no doubles, and must still move 64-bit integers.
+using Floats2 = float __attribute__((ext_vector_type(2)));
+using Floats4 = float __attribute__((ext_vector_type(4)));
+using Bits64 = unsigned long long;
+using Bits64x2 = Bits64 __attribute__((ext_vector_type(2)));
 
 #else
 
@@ -114,7 +158,8 @@ Word load_unchanging(const Word* word);
 
 struct Floats2;
 struct Floats4;
-struct Doubles2;
+using Bits64 = double;
+struct Bits64x2;
 
 #endif
 
@@ -131,8 +176,8 @@ BPLG_FN constexpr int word_bytes(Size bytes) {
 // A type that one instruction moves, made of registers as wide as T's own so that nothing is repacked.
 template <class T, int Bytes>
 using WordOf = Conditional<
-    Bytes == 16, Conditional<alignof(T) == 8, Doubles2, Floats4>,
-    Conditional<Bytes == 8, Conditional<alignof(T) == 8, double, Floats2>,
+    Bytes == 16, Conditional<alignof(T) == 8, Bits64x2, Floats4>,
+    Conditional<Bytes == 8, Conditional<alignof(T) == 8, Bits64, Floats2>,
                 Conditional<Bytes == 4, float, Conditional<Bytes == 2, unsigned short, unsigned char>>>>;
 
 // Moves a T in words of `Bytes`, to which `address` is aligned; they lie `pitch` bytes apart.

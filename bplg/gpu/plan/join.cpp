@@ -70,6 +70,8 @@ bool can_fuse(const PassPlan& pass, Side side) {
 
 void join_stages(PassPlan& pass, const GpuInfo& gpu) {
   const Policy::Exchange exchange = pass.policy().exchange;
+  if (exchange == Policy::Exchange::shuffle && !gpu.shuffles)
+    reject(*pass.leader(), text(gpu.name, " has no shuffles through OpenCL; exchange through shared memory"));
   if (exchange == Policy::Exchange::shuffle && gpu.warp_size != static_cast<int>(warp_size)) {
     reject(*pass.leader(), text("shuffles need warps of ", warp_size, " threads, but those of ", gpu.name,
                                 " have ", gpu.warp_size, "; exchange through shared memory"));

@@ -5,14 +5,33 @@
 #include <cstring>
 
 namespace bplg::detail::gpu {
+namespace {
 
-std::shared_ptr<const DeviceBuffer> TableStore::upload(const std::shared_ptr<const Bytes>& contents) {
+struct DryKernel final : LoadedKernel {
+  void launch(unsigned /*blocks*/, Stream /*stream*/, const unsigned long long* /*words*/) const override {
+    fail<Error>("a plan from a dry run has no kernels to launch");
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const LoadedKernel> TableStore::load(const KernelSource& source, const KernelShape& shape) const {
+  const GpuInfo& gpu = backend_.info();
+  check_shared_bytes(gpu, shape.shared_bytes);
+  if (shape.threads > gpu.max_threads_per_block) {
+    fail<PolicyError>("a kernel needs ", shape.threads, " threads a block and ", gpu.name, " allows ",
+                      gpu.max_threads_per_block, "; choose fewer problems a block, or more items a thread");
+  }
+  if (dry_run_ == nullptr) return backend_.load(source, shape);
+  dry_run_->append(source.instantiation).push_back('\n');
+  return std::make_shared<DryKernel>();
+}
+
+std::shared_ptr<std::byte> TableStore::upload(const std::shared_ptr<const Bytes>& contents) {
   for (const auto& [known, buffer] : tables_) {
     if (known == contents || *known == *contents) return buffer;
   }
-  auto buffer = std::make_shared<const DeviceBuffer>(device_, contents->size());
-  detail::upload(device_, buffer->data(), contents->data(), contents->size(), nullptr);
-  return tables_.emplace_back(contents, std::move(buffer)).second;
+  return tables_.emplace_back(contents, backend_.copy_of(contents->data(), contents->size())).second;
 }
 
 int ParameterList::add(Size number, Size pitch) {
@@ -39,30 +58,34 @@ int ParameterList::add_bytes(const Bytes& bytes) {
 
 int ParameterList::add_address(int slot, Size offset, int alignment, int vector_bytes, Size pitch) {
   addresses_.push_back({add(offset, pitch), slot, alignment, vector_bytes});
-  return addresses_.back().word;
+  mark_address(size() - 1);
+  return size() - 1;
 }
 
-unsigned long long ParameterList::keep(const std::shared_ptr<const Bytes>& contents) {
-  const std::shared_ptr<const DeviceBuffer> table = store_->upload(contents);
-  if (std::find(tables_.begin(), tables_.end(), table) == tables_.end()) tables_.push_back(table);
-  return reinterpret_cast<std::uintptr_t>(table->data());
+void ParameterList::point_to(int word, const std::shared_ptr<const Bytes>& contents) {
+  const std::shared_ptr<std::byte> table = store_->upload(contents);
+  tables_[table] = contents->size();
+  words_[word] = reinterpret_cast<std::uintptr_t>(table.get());
+  mark_address(word);
 }
 
 int ParameterList::add_table(const std::shared_ptr<const Bytes>& contents) {
-  return add(static_cast<Size>(keep(contents)));
+  const int word = add(0);
+  point_to(word, contents);
+  return word;
 }
 
 int ParameterList::add_operator(const Step& step) {
   if (const auto known = operators_.find(&step); known != operators_.end()) return known->second;
   const int first = add_bytes(step.object);
   for (const TableCopy& table : step.tables)
-    words_[first + (table.offset + offsetof(TableHeader, data)) / 8] = keep(table.contents);
+    point_to(first + static_cast<int>(table.offset + offsetof(TableHeader, data)) / 8, table.contents);
   return operators_[&step] = first;
 }
 
 std::size_t ParameterList::table_bytes() const {
   std::size_t bytes = 0;
-  for (const auto& table : tables_) bytes += table->size();
+  for (const auto& [table, size] : tables_) bytes += size;
   return bytes;
 }
 
@@ -82,27 +105,27 @@ void ParameterList::fill(std::byte* const* slots, unsigned long long* words, Siz
   words[aligned_word] = aligned;
 }
 
-Launch::Launch(Kernel kernel, ParameterList parameters, PassInfo info, std::size_t workspace_end)
+Launch::Launch(std::shared_ptr<const LoadedKernel> kernel, ParameterList parameters, PassInfo info, std::size_t workspace_end)
     : kernel_(std::move(kernel)),
       parameters_(std::move(parameters)),
       info_(std::move(info)),
       workspace_end_(workspace_end) {
   if (info_.blocks > 0x7fffffff)
     fail("the batch needs ", info_.blocks, " blocks, more than a launch can have; divide it");
-  info_.registers = kernel_.registers();
-  info_.local_bytes = kernel_.local_bytes();
+  info_.registers = kernel_->registers();
+  info_.local_bytes = kernel_->local_bytes();
 }
 
 void Launch::run(std::byte* const* slots, const Run& run) const {
   unsigned long long words[ParameterList::most_words];
   parameters_.fill(slots, words);
-  kernel_.launch(static_cast<unsigned>(info_.blocks), info_.threads, info_.shared_bytes, run.stream, words);
+  kernel_->launch(static_cast<unsigned>(info_.blocks), run.stream, words);
 }
 
 void Launch::run_chunk(std::byte* const* slots, Stream stream, Size first, Size count) const {
   unsigned long long words[ParameterList::most_words];
   parameters_.fill(slots, words, first, count);
-  kernel_.launch(static_cast<unsigned>(blocks_for(count)), info_.threads, info_.shared_bytes, stream, words);
+  kernel_->launch(static_cast<unsigned>(blocks_for(count)), stream, words);
 }
 
 Size Launch::blocks_for(Size count) const {

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <bplg/gpu/kernels/parameters.hpp>
-#include <bplg/ir/sweep.hpp>
-#include <bplg/runtime/buffer.hpp>
-#include <bplg/runtime/jit/kernel.hpp>
+#include <bplg/gpu/plan/backend.hpp>
 
 #include <map>
 
@@ -13,17 +11,16 @@ namespace bplg::detail::gpu {
 // Puts kernels and their tables on a device. A table is uploaded once, however many kernels read it.
 class TableStore {
  public:
-  TableStore(int device, std::string* dry_run) : device_(device), dry_run_(dry_run) {}
+  TableStore(const GpuBackend& backend, std::string* dry_run) : backend_(backend), dry_run_(dry_run) {}
 
-  Kernel load(const KernelSource& source, std::size_t shared_bytes) const {
-    return Kernel::load(device_, source, shared_bytes, dry_run_);
-  }
-  std::shared_ptr<const DeviceBuffer> upload(const std::shared_ptr<const Bytes>& contents);
+  // A dry run only appends the instantiation to *dry_run, as a line, and its kernel cannot be launched.
+  std::shared_ptr<const LoadedKernel> load(const KernelSource& source, const KernelShape& shape) const;
+  std::shared_ptr<std::byte> upload(const std::shared_ptr<const Bytes>& contents);
 
  private:
-  int device_;
+  const GpuBackend& backend_;
   std::string* dry_run_;
-  std::vector<std::pair<std::shared_ptr<const Bytes>, std::shared_ptr<const DeviceBuffer>>> tables_;
+  std::vector<std::pair<std::shared_ptr<const Bytes>, std::shared_ptr<std::byte>>> tables_;
 };
 
 // The host's side of bplg/gpu/kernels/parameters.hpp. Each add returns the index of the first word that it
@@ -48,6 +45,12 @@ class ParameterList {
   // Once a step, with its tables pointing to the device.
   int add_operator(const Step& step);
 
+  // For an address that the caller writes there itself.
+  void mark_address(int word) { address_words_.push_back(word); }
+
+  KernelShape shape(int threads, std::size_t shared_bytes) const {
+    return {threads, shared_bytes, size(), address_words_};
+  }
   int size() const { return static_cast<int>(words_.size()); }
   std::size_t table_bytes() const;
   Size problems_in(Size indices) const { return problems_in_index_ * indices; }
@@ -61,22 +64,23 @@ class ParameterList {
     int word, slot, alignment, vector_bytes;
   };
 
-  unsigned long long keep(const std::shared_ptr<const Bytes>& contents);
+  void point_to(int word, const std::shared_ptr<const Bytes>& contents);
 
   TableStore* store_;
   std::vector<unsigned long long> words_{aligned_for_vectors};
   std::vector<Address> addresses_;
+  std::vector<int> address_words_;  // of those, and of all others
   std::vector<std::pair<int, Size>> pitches_;  // by word
   int problems_word_ = 0;
   Size problems_in_index_ = 0;
-  std::vector<std::shared_ptr<const DeviceBuffer>> tables_;
+  std::map<std::shared_ptr<std::byte>, std::size_t> tables_;  // with their bytes
   std::map<const Step*, int> operators_;
 };
 
 class Launch final : public Task {
  public:
-  // `info` gives the launch its blocks, threads and shared memory.
-  Launch(Kernel kernel, ParameterList parameters, PassInfo info, std::size_t workspace_end);
+  // `info` gives the launch its blocks.
+  Launch(std::shared_ptr<const LoadedKernel> kernel, ParameterList parameters, PassInfo info, std::size_t workspace_end);
 
   void run(std::byte* const* slots, const Run& run) const override;
   std::vector<PassInfo> passes() const override { return {info_}; }
@@ -88,7 +92,7 @@ class Launch final : public Task {
   Size blocks_for(Size count) const;
 
  private:
-  Kernel kernel_;
+  std::shared_ptr<const LoadedKernel> kernel_;
   ParameterList parameters_;
   PassInfo info_;
   std::size_t workspace_end_;

@@ -113,22 +113,22 @@ std::unique_ptr<const Launch> launch_of(const Candidate& candidate, std::size_t 
   const auto compile = [&](int blocks) {
     const std::string name = text("bplg::detail::gpu::pass_kernel<", parameters.size(), ", ", pass.threads,
                                   ", ", blocks, source.stages, '>');
-    return tables.load({source.headers, name}, pass.shared_bytes);
+    return tables.load({source.headers, name}, parameters.shape(pass.threads, pass.shared_bytes));
   };
 
   const int wanted = std::clamp(resident_blocks(pass, least_registers(pass), gpu), 1, wanted_blocks(pass));
   int blocks = std::max(resident_blocks(pass, ample_registers(pass), gpu), wanted);
-  Kernel kernel = compile(blocks);
-  for (int tries = 0; kernel.local_bytes() > 0 && tries < 2; ++tries) {
+  auto kernel = compile(blocks);
+  for (int tries = 0; kernel->local_bytes() > 0 && tries < 2; ++tries) {
     if (blocks <= wanted && !last_resort) return nullptr;
     if (blocks == 1) break;
     blocks = blocks > wanted ? wanted : blocks * 2 / 3;
-    Kernel roomier = compile(blocks);
+    auto roomier = compile(blocks);
     // Then it is the operator's own local memory, and no spill.
-    if (roomier.local_bytes() == kernel.local_bytes()) break;
+    if (roomier->local_bytes() == kernel->local_bytes()) break;
     kernel = std::move(roomier);
   }
-  PassInfo info = describe(pass, candidate.batches[index], resident_blocks(pass, kernel.registers(), gpu));
+  PassInfo info = describe(pass, candidate.batches[index], resident_blocks(pass, kernel->registers(), gpu));
   return std::make_unique<Launch>(std::move(kernel), std::move(parameters), std::move(info),
                                   candidate.workspace_end);
 }
@@ -165,14 +165,12 @@ Tasks lower_together(const Sweep* sweeps, std::size_t count, TableStore& tables,
 
 }  // namespace
 
-bool is_one_pass(const std::vector<Sweep>& sweeps, int device) {
+bool is_one_pass(const std::vector<Sweep>& sweeps, const GpuInfo& gpu) {
   return sweeps.size() <= most_fused_axes &&
-         whole_pass(sweeps.data(), sweeps.size(), gpu_info(device), thread_budgets[0]);
+         whole_pass(sweeps.data(), sweeps.size(), gpu, thread_budgets[0]);
 }
 
-Tasks lower(const std::vector<Sweep>& sweeps, int device, std::string* dry_run) {
-  const GpuInfo& gpu = gpu_info(device);
-  TableStore tables(device, dry_run);
+Tasks lower(const std::vector<Sweep>& sweeps, const GpuInfo& gpu, TableStore& tables) {
   Tasks tasks;
   for (std::size_t first = 0, count = 0; first < sweeps.size(); first += count) {
     count = std::min(most_fused_axes, sweeps.size() - first);

@@ -79,7 +79,7 @@ class TreeLaunches final : public Task {
     compile(step, static_cast<int>(batch.axes.size()) - 1, gpu, tables);
     // Blocks share a line in several launches only where there are few lines.
     if (step.tree.retries && !step.tree.serial && launches_.size() == 1) {
-      const Size resident = blocks_with(round_up(block_.threads(), gpu.warp_size), kernel_.registers(),
+      const Size resident = blocks_with(round_up(block_.threads(), gpu.warp_size), kernel_->registers(),
                                         static_cast<Size>(block_.shared_bytes), gpu);
       most_blocks_ = static_cast<unsigned>(gpu.multiprocessors * std::max<Size>(resident, 1));
     }
@@ -104,7 +104,7 @@ class TreeLaunches final : public Task {
       head.tasks = static_cast<unsigned>(groups_ * launch.walkers);
       head.blocks = std::min(head.tasks, most_blocks_);
       std::memcpy(words, &head, sizeof head);
-      kernel_.launch(head.blocks, block_.threads(), block_.shared_bytes, run.stream, words);
+      kernel_->launch(head.blocks, run.stream, words);
     }
   }
 
@@ -140,6 +140,7 @@ class TreeLaunches final : public Task {
     head_.lines = inner.count;
     head_.next_problem = inner.problem;
     parameters_.add_bytes(Bytes(sizeof head_ - sizeof head_.aligned));
+    parameters_.mark_address(offsetof(TreeHead, workspace) / 8);
     for (std::size_t k = 0; k < arrays.size(); ++k) {
       const Operand& array = arrays[k];
       const Size step = array.strides[sweep_.chain.axis];
@@ -245,7 +246,7 @@ class TreeLaunches final : public Task {
         known_length, ", bplg::detail::gpu::TreeCopy::", copy_name(), ", ", tree.retries, ", ", gpu.warp_size,
         ">, ", block_.resident, ", ", sources(0, inputs), ", ", sources(inputs, array_count_ - inputs - 1),
         ", bplg::detail::gpu::TreeParameters<", step.spelling, ", ", array_count_, ", ", outer, ">>");
-    kernel_ = tables.load(source, block_.shared_bytes);
+    kernel_ = tables.load(source, parameters_.shape(block_.threads(), block_.shared_bytes));
 
     info_.steps = step.name + (tree.retries ? ", on the lines left pending" : "");
     set_source(info_, step.policy);
@@ -253,8 +254,8 @@ class TreeLaunches final : public Task {
     info_.problems_per_block = block_.lines;
     info_.items_per_thread = tree.serial ? 0 : block_.items;
     info_.shared_bytes = block_.shared_bytes;
-    info_.registers = kernel_.registers();
-    info_.local_bytes = kernel_.local_bytes();
+    info_.registers = kernel_->registers();
+    info_.local_bytes = kernel_->local_bytes();
   }
 
   Sweep sweep_;  // without its steps
@@ -268,7 +269,7 @@ class TreeLaunches final : public Task {
   std::vector<Phases> launches_;
   unsigned most_blocks_ = ~0U;
   std::size_t workspace_end_ = 0;
-  Kernel kernel_;
+  std::shared_ptr<const LoadedKernel> kernel_;
   PassInfo info_;
 };
 
@@ -298,7 +299,7 @@ std::unique_ptr<const Task> lower_turns(const Turns& turns, const Sweep& sweep, 
 
 }  // namespace
 
-Tasks lower_tree(const Sweep& sweep, int device, std::string* dry_run) {
+Tasks lower_tree(const Sweep& sweep, const GpuInfo& gpu, TableStore& tables) {
   TreeBatch batch(sweep);
   // Lines that are not interleaved gain nothing from being near, so a block takes the axis with the most.
   const auto fewer = [](const TreeBatch::Axis& a, const TreeBatch::Axis& b) { return a.count < b.count; };
@@ -306,14 +307,13 @@ Tasks lower_tree(const Sweep& sweep, int device, std::string* dry_run) {
     std::iter_swap(batch.axes.begin(), std::max_element(batch.axes.begin(), batch.axes.end(), fewer));
 
   const std::vector<Step>& steps = sweep.chain.steps;
-  TableStore tables(device, dry_run);
   Tasks tasks;
   for (auto step = steps.begin(); step != steps.end();) {
     Turns turns{with_own_policy(*step, steps.front()), {&*step}};
     // A retry seldom has work, and a launch is then all that it costs. So two share one where they can.
     if (++step != steps.end() && turns.step.tree.retries && walks(turns.step.tree) && walks(step->tree))
       add_turn(turns, *step++);
-    tasks.push_back(lower_turns(turns, sweep, batch, gpu_info(device), tables));
+    tasks.push_back(lower_turns(turns, sweep, batch, gpu, tables));
   }
   return tasks;
 }

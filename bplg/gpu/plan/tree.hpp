@@ -1,10 +1,10 @@
 // From a Tree to launches of the kernels in bplg/gpu/kernels/tree.hpp.
 #pragma once
 
-#include <bplg/ir/sweep.hpp>
+#include <bplg/gpu/plan/launch.hpp>
 
 namespace bplg::detail::gpu {
 
-Tasks lower_tree(const Sweep& sweep, int device, std::string* dry_run);
+Tasks lower_tree(const Sweep& sweep, const GpuInfo& gpu, TableStore& tables);
 
 }  // namespace bplg::detail::gpu

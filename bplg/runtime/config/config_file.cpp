@@ -237,7 +237,7 @@ ConfigEntry read_entry(const Json& json, int number, const std::string& place) {
   entry.target = fields.word("target");
   if (!parse_target(entry.target)) {
     fields.reject("\"target\" cannot be ", shown(entry.target),
-                  R"(; use a GPU architecture such as "sm_90", or "sse2", "avx2", "avx512" or "neon")");
+                  R"(; use a GPU architecture such as "sm_90", or "opencl", "sse2", "avx2", "avx512" or "neon")");
   }
   if (fields.has("device")) entry.device = fields.word("device");
   entry.name = fields.word("operator");
@@ -272,6 +272,7 @@ std::string field_json(Enum value) {
 
 std::optional<TuningTarget> parse_target(std::string_view name) {
   using Family = TuningTarget::Family;
+  if (name == "opencl") return TuningTarget{Family::opencl, 0};
   if (name == "sse2") return TuningTarget{Family::x86, 0};
   if (name == "avx2") return TuningTarget{Family::x86, 1};
   if (name == "avx512") return TuningTarget{Family::x86, 2};

@@ -17,7 +17,7 @@ inline constexpr std::size_t largest_config = std::size_t{16} << 20;  // about 5
 
 // Targets of one family are ordered by age, and a newer one can use what was tuned for an older.
 struct TuningTarget {
-  enum class Family { cuda, x86, arm } family = Family::cuda;
+  enum class Family { cuda, opencl, x86, arm } family = Family::cuda;
   int generation = 0;
 };
 std::optional<TuningTarget> parse_target(std::string_view name);

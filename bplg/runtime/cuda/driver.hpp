@@ -1,7 +1,7 @@
 // The CUDA driver, loaded at run time from BPLG_CUDA_DRIVER, else libcuda.so.1. It needs CUDA 12.0 or newer.
 #pragma once
 
-#include <bplg/runtime/cuda/symbols.hpp>
+#include <bplg/runtime/symbols.hpp>
 
 #include <cuda.h>
 

@@ -52,21 +52,11 @@ struct Kernel::Loaded {
   std::unordered_multimap<std::string, std::shared_ptr<const Module>> modules;
 };
 
-Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes,
-                    std::string* dry_run) {
+Kernel Kernel::load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes) {
   const GpuInfo& gpu = gpu_info(device);
-  if (dynamic_shared_bytes > gpu.shared_per_block) {
-    fail<PolicyError>("a kernel needs ", dynamic_shared_bytes, " bytes of shared memory and ", gpu.name,
-                      " has ", gpu.shared_per_block, "; choose fewer problems a block, or more passes");
-  }
+  check_shared_bytes(gpu, dynamic_shared_bytes);
 
   Kernel kernel;
-  if (dry_run != nullptr) {
-    dry_run->append(source.instantiation).push_back('\n');
-    kernel.module_ = std::make_shared<Module>();
-    return kernel;
-  }
-
   // The limit on shared memory is a setting of the loaded function, so it is part of the key.
   const ContextScope scope(device);
   const std::string key = text(scope.context().id, ' ', dynamic_shared_bytes, ' ',
@@ -121,7 +111,6 @@ std::size_t Kernel::local_bytes() const { return module_->local_bytes; }
 void Kernel::launch(unsigned blocks, unsigned threads, std::size_t shared_bytes, Stream stream,
                     const void* parameter) const {
   if (blocks == 0) return;  // an empty batch, which the driver would refuse
-  if (module_->function == nullptr) fail<Error>("a plan from a dry run has no kernels to launch");
   std::optional<LaunchScope> own;
   if (innermost_launches == nullptr || innermost_launches->stream_ != stream) {
     own.emplace(module_->context.device, stream);

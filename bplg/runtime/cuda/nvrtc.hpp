@@ -2,7 +2,7 @@
 // are all on disk never maps its hundred megabytes.
 #pragma once
 
-#include <bplg/runtime/cuda/symbols.hpp>
+#include <bplg/runtime/symbols.hpp>
 
 #include <nvrtc.h>
 

@@ -1,19 +1,13 @@
-// A kernel, compiled at run time from embedded headers and loaded on one device.
+// A kernel, compiled at run time from embedded headers and loaded on one CUDA device.
 #pragma once
 
 #include <bplg/runtime/context.hpp>
+#include <bplg/runtime/jit/loaded_kernel.hpp>
 
 #include <cstddef>
 #include <memory>
-#include <string>
-#include <vector>
 
 namespace bplg::detail {
-
-struct KernelSource {
-  std::vector<std::string> headers;  // include names, known to headers.hpp
-  std::string instantiation;         // a __global__ function or template instance, with its namespaces
-};
 
 // Copies share the loaded code. It stays loaded after the last of them is gone: unloading may break a graph
 // capture in any thread, and the driver cannot be asked whether there is one. Only once as much new code has
@@ -23,9 +17,7 @@ class Kernel {
   Kernel() = default;
 
   // Looks in memory, then on disk, then compiles. Launches may use up to `dynamic_shared_bytes`.
-  // A dry run only appends the instantiation to *dry_run, as a line, and its kernel cannot be launched.
-  static Kernel load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes,
-                     std::string* dry_run = nullptr);
+  static Kernel load(int device, const KernelSource& source, std::size_t dynamic_shared_bytes);
 
   // Unloads the code that no Kernel holds, once its launches have ended.
   static void unload_unused();

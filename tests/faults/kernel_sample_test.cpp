@@ -1,6 +1,7 @@
-// A sample of every kind of kernel, for an NVRTC other than the one that the rest of the suite uses.
-// It runs only if BPLG_NVRTC is set, as `scripts/test --full` does for NVRTC 12.
+// A sample of every kind of kernel, small enough for an interpreter. It runs on OpenCL, and on CUDA if BPLG_NVRTC
+// names a compiler other than the one that the rest of the suite uses.
 #include <bplg/algorithms/reference.hpp>
+#include <bplg/plan/devices.hpp>
 
 #include "tests/faults/jobs.hpp"
 #include "tests/support/calls.hpp"
@@ -9,28 +10,39 @@
 namespace bplg::test {
 namespace {
 
-constexpr Device gpu = Device::cuda();
-
-class OtherNvrtc : public testing::Test {
+class KernelSample : public testing::TestWithParam<Device> {
  protected:
   void SetUp() override {
-    BPLG_SKIP_WITHOUT_CUDA();
-    if (std::getenv("BPLG_NVRTC") == nullptr) GTEST_SKIP() << "BPLG_NVRTC names none";
+    if (gpu.is_cuda() && std::getenv("BPLG_NVRTC") == nullptr) GTEST_SKIP() << "BPLG_NVRTC names none";
   }
+
+  // A device without doubles must refuse them by name.
+  template <class Check>
+  testing::AssertionResult where_offered(ElementType type, Check check) const {
+    if (real_type(type) != float64 || detail::backend_for(gpu)->limits().double_precision) return check();
+    return fails_with<DeviceError>(check, {gpu.name(), "no double precision", "use single precision"});
+  }
+
+  // `call` and `twin` take an input and an output of one type and shape.
+  template <class Call, class Twin>
+  testing::AssertionResult agree(ElementType type, const Dims& shape, double limit, Call call, Twin twin) const {
+    return where_offered(type, [&] {
+      const Array in = random_array(type, shape, 1, gpu);
+      const Array out(type, shape, gpu);
+      const Array expected(type, shape);
+      call(in, out);
+      twin(in.host(), expected);
+      return limit == 0 ? is_equal(out, expected) : is_close(out, expected, limit);
+    });
+  }
+
+  const Device gpu = GetParam();
 };
 
-// `call` and `twin` take an input and an output of one type and shape.
-template <class Call, class Twin>
-testing::AssertionResult agree(ElementType type, const Dims& shape, double limit, Call call, Twin twin) {
-  const Array in = random_array(type, shape, 1, gpu);
-  const Array out(type, shape, gpu);
-  const Array expected(type, shape);
-  call(in, out);
-  twin(in.host(), expected);
-  return limit == 0 ? is_equal(out, expected) : is_close(out, expected, limit);
-}
+INSTANTIATE_TEST_SUITE_P(, KernelSample, testing::ValuesIn(gpus()), device_label);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(KernelSample);
 
-TEST_F(OtherNvrtc, CompilesTransforms) {
+TEST_P(KernelSample, CompilesTransforms) {
   const Transform fft(Function::fft);
   const std::tuple<Transform, ElementType, Dims> cases[] = {
       {fft, float32, {8, 16}},                 // copies that coalesce
@@ -46,12 +58,15 @@ TEST_F(OtherNvrtc, CompilesTransforms) {
       {{Function::dct, 2}, float32, {2, 64}},
       {{Function::dst, 4}, float64, {2, 15}}};
   for (const auto& [transform, precision, shape] : cases) {
-    const Array in = random_array(transform.input_type(precision), transform.input_shape(shape), 1, gpu);
-    EXPECT_TRUE(is_close(transform.result(in, shape), transform.expected(in, shape))) << transform << shape;
+    const auto check = [&, &transform = transform, &precision = precision, &shape = shape] {
+      const Array in = random_array(transform.input_type(precision), transform.input_shape(shape), 1, gpu);
+      return is_close(transform.result(in, shape), transform.expected(in, shape));
+    };
+    EXPECT_TRUE(where_offered(precision, check)) << transform << shape;
   }
 }
 
-TEST_F(OtherNvrtc, CompilesSolvers) {
+TEST_P(KernelSample, CompilesSolvers) {
   using Method = TridiagonalMethod;
   const TridiagonalMatrix matrix{1, 4, -2};
   const std::tuple<Method, ElementType, Dims, bool> cases[] = {
@@ -69,6 +84,16 @@ TEST_F(OtherNvrtc, CompilesSolvers) {
         [&](const Array& b, const Array& x) { reference::solve_tridiagonal(matrix, b, x, options); }))
         << name_of(method) << shape;
   }
+  const TridiagonalMatrix needs_pivots{1, 0, -2};
+  EXPECT_TRUE(agree(
+      float32, {3, 8}, 1e-6, [&](const Array& b, const Array& x) { solve_tridiagonal(needs_pivots, b, x); },
+      [&](const Array& b, const Array& x) { reference::solve_tridiagonal(needs_pivots, b, x); }));
+}
+
+PoissonOptions walls() {
+  PoissonOptions options;
+  options.box.resize(2);
+  return options;
 }
 
 // Expects a function of the arrays `x` and `y` to give what its reference does.
@@ -77,13 +102,17 @@ TEST_F(OtherNvrtc, CompilesSolvers) {
       ElementType::type, {2, 64}, limit, [](const Array& x, const Array& y) { bplg::call; }, \
       [](const Array& x, const Array& y) { reference::call; }))
 
-TEST_F(OtherNvrtc, CompilesTheOtherAlgorithmsAndAUsersOperator) {
+TEST_P(KernelSample, CompilesTheOtherAlgorithmsAndAUsersOperator) {
   BPLG_EXPECT_TWINS(float32, 2e-6, convolve(x, x, y, ConvolveMode::circular));
   BPLG_EXPECT_TWINS(float16, 1e-3, wht(x, y));
   BPLG_EXPECT_TWINS(bfloat16, 1e-2, scan(x, y));
   BPLG_EXPECT_TWINS(float32, 0, sort(x, y));
   BPLG_EXPECT_TWINS(uint32, 0, ntt(x, y, 998244353));
   BPLG_EXPECT_TWINS(uint64, 0, ntt(x, y, 0xffffffff00000001));
+  BPLG_EXPECT_TWINS(int64, 0, scan(x, y));
+  BPLG_EXPECT_TWINS(float32, 1e-6, recurrence(x, x, y));
+  BPLG_EXPECT_TWINS(float32, 1e-6, solve_pentadiagonal({1, -2, 8, 2, -1}, x, y));
+  BPLG_EXPECT_TWINS(float32, 1e-5, solve_poisson(x, y, walls()));
   EXPECT_TRUE(operator_job.is_right(gpu));
 }
 

@@ -1,0 +1,24 @@
+// The OpenCL devices of all platforms, numbered with the GPUs first. Nothing here creates a context.
+#pragma once
+
+#include <bplg/runtime/gpu_info.hpp>
+
+struct _cl_device_id;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace bplg::detail::opencl {
+
+struct DeviceFacts {
+  _cl_device_id* id = nullptr;
+  GpuInfo gpu;           // as the planner sees it
+  std::string platform;  // its name and version
+  bool is_gpu = false;
+  bool rounds_division = false;     // whether float's division and square root can be rounded correctly
+  std::size_t largest_buffer = 0;   // in bytes
+  std::size_t parameter_bytes = 0;  // of a kernel's arguments together
+};
+
+// These throw DeviceError if there is no such device.
+DeviceFacts facts_of(int index);
+DeviceFacts facts_of(_cl_device_id* device);  // which may be a sub-device
+
+}  // namespace bplg::detail::opencl

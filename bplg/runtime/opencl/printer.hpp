@@ -1,0 +1,27 @@
+// Prints one function of LLVM IR as a kernel in OpenCL C 1.2, which every driver takes.
+//
+// Clang compiled it with a single address space, and OpenCL 1.2 has no generic one. So each pointer gets the
+// space of its origin: private for an alloca, local for the block's memory, constant for a table of the program,
+// and global for an argument, an integer or what is loaded from memory. A pointer with origins in two spaces is
+// refused, and so is one that is not global and is stored or made an integer.
+#pragma once
+
+#include <bplg/runtime/jit/loaded_kernel.hpp>
+
+#include <string_view>
+
+namespace bplg::detail::opencl {
+
+// Of the function and the kernel. Its arguments are the words, then a buffer for each address word.
+inline constexpr const char* entry_name = "bplg_entry";
+
+struct PrintedKernel {
+  std::string text;
+  bool uses_double = false;
+};
+
+// The words are passed by value unless they are `in_buffer`. Throws CompileError for anything that it does not
+// understand.
+PrintedKernel print_kernel(std::string_view ir, const KernelShape& shape, bool words_in_buffer);
+
+}  // namespace bplg::detail::opencl

@@ -1,0 +1,60 @@
+// A command queue with its context: the caller's, or the library's own for a device. Commands run in the order
+// in which they are given, even in an out-of-order queue.
+#pragma once
+
+#include <bplg/runtime/opencl/api.hpp>
+#include <bplg/runtime/opencl/devices.hpp>
+
+#include <mutex>
+#include <vector>
+
+namespace bplg::detail::opencl {
+
+// It may be destroyed while queued commands still use it.
+struct Buffer {
+  OwnedBuffer handle;
+  std::byte* data = nullptr;  // as in addresses.hpp
+  std::size_t bytes = 0;
+};
+
+// Any number of threads may use one at once.
+class CommandQueue {
+ public:
+  // The library's own queues last as long as the process, and a caller's is let go with its last user.
+  static std::shared_ptr<CommandQueue> of(Device device);
+  explicit CommandQueue(Device device);
+
+  const DeviceFacts& facts() const { return facts_; }
+  cl_context context() const { return context_; }
+
+  // With a copy of `contents`, if any, which waits for no command.
+  Buffer allocate(std::size_t bytes, const void* contents = nullptr) const;
+
+  // Memory for the commands that are queued before it is given back. A new buffer would cost each run its page
+  // faults, so some are kept.
+  Buffer borrow(std::size_t bytes);
+  void give_back(std::vector<Buffer> buffers) noexcept;
+  static void release_idle_memory();
+
+  // These are complete on return.
+  void upload(void* to, const void* from, std::size_t bytes) const;
+  void download(void* to, const void* from, std::size_t bytes) const;
+  void wait() const;
+
+  void launch(cl_kernel kernel, std::size_t blocks, std::size_t threads) const;
+  // Ends a run: the device starts on it, and the caller's later commands follow it.
+  void flush() const;
+
+ private:
+  void keep_order() const;
+
+  Device device_;
+  DeviceFacts facts_;
+  Owned<cl_command_queue, &Api::clReleaseCommandQueue> queue_;
+  cl_context context_ = nullptr;  // which the queue keeps
+  bool out_of_order_ = false;
+  std::mutex mutex_;
+  std::vector<Buffer> idle_;  // the oldest first
+};
+
+}  // namespace bplg::detail::opencl
