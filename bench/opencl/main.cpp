@@ -113,7 +113,7 @@ void add_planning(const Problem& problem) {
 }
 
 const Cases cases([] {
-  const bool is_pocl = detail::opencl::facts_of(0).platform.rfind("Portable", 0) == 0;
+  const bool is_pocl = detail::opencl::facts_of(0).dialect.is_pocl;
   std::vector<Problem> problems;
   for (const Size length : {64, 128, 256, 512, 1000, 1024, 2048, 4096})
     problems.push_back({Family::fft, false, {checking() ? 2 : (Size{1} << 21) / length, length}, 1, "opencl"});
@@ -121,8 +121,8 @@ const Cases cases([] {
   for (const Problem& problem : problems) {
     add_case(problem, "bplg", with_opencl);
     for (const auto& [name, library] : opencl_peers()) {
-      // By its default method, PoCL 7 builds clFFT's kernels wrongly.
-      if (!is_pocl || name != "clfft") add_case(problem, name, library);
+      // By its default method, PoCL 7 builds clFFT's kernels wrongly, and VkFFT's for short lines.
+      if (!is_pocl || (name == "vkfft" && problem.shape[1] > 128)) add_case(problem, name, library);
       if (is_pocl) add_case(problem, name + "_cbs", library, "cbs");
     }
   }

@@ -22,7 +22,7 @@ TEST_F(OpenclBuffers, AViewStartsAtItsOffsetAndTouchesNothingElse) {
   EXPECT_THAT(read<int>(out, 8), ElementsAre(-1, 10, -1, 6, -1, 3, -1, 1));
 }
 
-// Until the gate opens, nothing in the queue can run. A call that waited for it would never return.
+// Until the gate opens, nothing in the queue can run. It opens once the call has returned, or after a minute.
 TEST_F(OpenclBuffers, EvenAFirstCallOfSeveralPassesWaitsForNothingAndKeepsItsOrder) {
   using C = std::complex<float>;
   cl_command_queue_properties offered = 0;
@@ -34,7 +34,6 @@ TEST_F(OpenclBuffers, EvenAFirstCallOfSeveralPassesWaitsForNothingAndKeepsItsOrd
     cl_mem out = buffer_of(std::vector<C>(64));
     cl_event gate = own(clCreateUserEvent(context, nullptr), clReleaseEvent);
     ASSERT_EQ(clEnqueueWriteBuffer(own_queue, in, CL_FALSE, 0, 64 * sizeof(C), x.data(), 1, &gate, nullptr), CL_SUCCESS);
-    // Oclgrind runs a queue within clFlush, so there the gate must open by itself.
     std::atomic<bool> returned = false;
     std::thread keeper([&] {
       for (int i = 0; i < 6000 && !returned; ++i) std::this_thread::sleep_for(std::chrono::milliseconds(10));

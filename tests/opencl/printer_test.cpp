@@ -13,7 +13,7 @@ using detail::text;
 // %1 is the output.
 std::string printed(const std::string& body, const std::string& head = "") {
   const std::string ir = head + "\ndefine spir_func void @bplg_entry(ptr %0, ptr %1) #0 {\n" + body + "\n}\n";
-  return detail::opencl::print_kernel(ir, {1, 64, 1, {0}}, false).text;
+  return detail::opencl::print_kernel(ir, {1, 64, 1, {0}}, {}).text;
 }
 
 TEST(OpenclPrinter, RefusesWhatItDoesNotUnderstand) {
@@ -28,7 +28,7 @@ TEST(OpenclPrinter, RefusesWhatItDoesNotUnderstand) {
       {"  %3 = load i7, ptr %1, align 1", "7 bits in memory"},
       {"  %3 = fadd float 1.0, 0xK4000", "constant 0xK4000"},
       {"  %3 = call i32 @mystery(i32 1)", "call of mystery"},
-      {"  call void @llvm.memmove.p0.p0.i64(ptr %1, ptr %1, i64 4, i1 false)", "llvm.memmove"},
+      {"  call void @llvm.memmove.p0.p0.i64(ptr %1, ptr %1, i64 %9, i1 false)", "memmove whose length"},
       {"  %3 = call float @llvm.novel.f32(float 1.0)", "intrinsic llvm.novel"},
       {"  %3 = load i32, ptr @counter, align 4", "@counter"},
       {"  %3 = load ptr, ptr @pointers, align 8", "holds a pointer"},

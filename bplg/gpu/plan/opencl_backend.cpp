@@ -17,7 +17,7 @@ class OpenclQueue final : public Queue {
   std::byte* allocate(std::size_t bytes) override {
     return scratch_.emplace_back(queue_.borrow(bytes)).data;
   }
-  void finish() override { queue_.flush(); }
+  void finish() override { queue_.keep_order(); }
 
  private:
   CommandQueue& queue_;

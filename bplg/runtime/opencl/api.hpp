@@ -16,7 +16,7 @@
   X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo)                            \
   X(clCreateContext) X(clReleaseContext)                                                                   \
   X(clCreateCommandQueue) X(clRetainCommandQueue) X(clReleaseCommandQueue) X(clGetCommandQueueInfo)        \
-  X(clFlush) X(clFinish) X(clEnqueueBarrierWithWaitList)                                                   \
+  X(clFinish) X(clEnqueueBarrierWithWaitList)                                                              \
   X(clCreateBuffer) X(clReleaseMemObject) X(clGetMemObjectInfo) X(clSetMemObjectDestructorCallback)        \
   X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer)                                                           \
   X(clCreateProgramWithSource) X(clBuildProgram) X(clGetProgramBuildInfo) X(clReleaseProgram)              \

@@ -26,11 +26,11 @@ constexpr std::array fixed_options{
     "-DBPLG_OPENCL", "-D__CUDACC_RTC__",
     // A barrier must stay where all threads meet it.
     "-fconvergent-functions",
-    // One function of plain instructions. Vectors are the driver's business.
-    "-mllvm", "-inline-threshold=1000000", "-fno-jump-tables", "-fno-vectorize", "-fno-slp-vectorize",
-    "-fno-builtin", "-fdiscard-value-names",
-    // Clang sees one address space, and would merge accesses that belong to two.
-    "-mllvm", "-simplifycfg-sink-common=false"};
+    // Clang sees one address space, and merges accesses that belong to two. So all is inlined at once, which puts
+    // the kernel's words and its closures in registers before that can happen.
+    "-mllvm", "-force-attribute=alwaysinline", "-mllvm", "-simplifycfg-sink-common=false",
+    // Plain instructions. Vectors are the driver's business.
+    "-fno-jump-tables", "-fno-vectorize", "-fno-slp-vectorize", "-fno-builtin", "-fdiscard-value-names"};
 // clang-format on
 
 // A header's name may be any path, so its file has a number instead, and #line restores the name in messages.
@@ -70,7 +70,7 @@ std::string compile_to_ir(const std::string& program, const std::vector<Resolved
   const std::string log = clang.run(arguments, folder);
   std::optional<std::string> ir = read_file(folder / "kernel.ll", largest_ir);
   if (!ir) fail<CompileError>("a kernel does not compile: ", first_error(log), '\n', log);
-  return std::move(*ir);
+  return ir->substr(0, ir->find("\n!0 = "));  // without the metadata, which is most of it
 }
 
 }  // namespace
@@ -88,7 +88,7 @@ std::string entry_source(const KernelSource& source, const KernelShape& shape) {
               ") {\n  opencl::enter<", shape.words, words, ">(", source.instantiation, ", words", buffers, ");\n}\n");
 }
 
-PrintedKernel compile_kernel(const KernelSource& source, const KernelShape& shape, bool words_in_buffer) {
+PrintedKernel compile_kernel(const KernelSource& source, const KernelShape& shape, const Dialect& dialect) {
   const std::string program = entry_source(source, shape);
   std::vector<std::string> names = source.headers;
   names.emplace_back(first_header);
@@ -100,11 +100,11 @@ PrintedKernel compile_kernel(const KernelSource& source, const KernelShape& shap
     return text(key, '\n', digest_of_headers(names), '\n', program);
   };
   const std::string key = key_now();
-  if (const auto entry = find_on_disk(key)) return print_kernel(*entry, shape, words_in_buffer);
+  if (const auto entry = find_on_disk(key)) return print_kernel(*entry, shape, dialect);
 
   try {
     const std::string ir = compile_to_ir(program, reachable_headers(names));
-    PrintedKernel kernel = print_kernel(ir, shape, words_in_buffer);
+    PrintedKernel kernel = print_kernel(ir, shape, dialect);
     // Another thread may have replaced a header meanwhile.
     if (key_now() == key) store_on_disk(key, ir);
     return kernel;

@@ -10,6 +10,6 @@ namespace bplg::detail::opencl {
 std::string entry_source(const KernelSource& source, const KernelShape& shape);
 
 // Throws CompileError for the source, and DeviceError for a missing or unfit Clang.
-PrintedKernel compile_kernel(const KernelSource& source, const KernelShape& shape, bool words_in_buffer);
+PrintedKernel compile_kernel(const KernelSource& source, const KernelShape& shape, const Dialect& dialect);
 
 }  // namespace bplg::detail::opencl

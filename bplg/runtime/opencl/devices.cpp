@@ -4,6 +4,7 @@
 #include <bplg/runtime/opencl/api.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 namespace bplg::detail::opencl {
@@ -110,13 +111,15 @@ DeviceFacts facts_of(cl_device_id device) {
   facts.id = device;
   facts.gpu = planner_view(device);
   auto* const platform = property<cl_platform_id>(device, CL_DEVICE_PLATFORM);
-  facts.platform = text(query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME), ' ',
-                        property<std::string>(device, CL_DRIVER_VERSION));
+  const auto version = property<std::string>(device, CL_DRIVER_VERSION);
+  facts.platform = text(query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME), ' ', version);
   facts.is_gpu = is_gpu(device);
   facts.rounds_division =
       (property<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   facts.largest_buffer = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  facts.parameter_bytes = property<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+  facts.dialect.parameter_bytes = property<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+  facts.dialect.is_pocl = facts.platform.rfind("Portable Computing Language", 0) == 0 && !facts.is_gpu;
+  facts.is_old_pocl = facts.dialect.is_pocl && std::atoi(version.c_str()) < 7;
   return facts;
 }
 

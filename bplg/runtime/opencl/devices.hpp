@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bplg/runtime/gpu_info.hpp>
+#include <bplg/runtime/opencl/printer.hpp>
 
 struct _cl_device_id;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 
@@ -12,9 +13,10 @@ struct DeviceFacts {
   GpuInfo gpu;           // as the planner sees it
   std::string platform;  // its name and version
   bool is_gpu = false;
+  bool is_old_pocl = false;  // which hangs on conditional barriers, or gets them wrong
   bool rounds_division = false;     // whether float's division and square root can be rounded correctly
   std::size_t largest_buffer = 0;   // in bytes
-  std::size_t parameter_bytes = 0;  // of a kernel's arguments together
+  Dialect dialect;
 };
 
 // These throw DeviceError if there is no such device.

@@ -16,11 +16,15 @@ struct Program {
   Program(const CommandQueue& queue, const KernelSource& source, const KernelShape& shape) {
     const Api& cl = api();
     const DeviceFacts& device = queue.facts();
-    words_in_buffer = (shape.words + shape.address_words.size()) * 8 > device.parameter_bytes;
-    const PrintedKernel printed = compile_kernel(source, shape, words_in_buffer);
+    const PrintedKernel printed = compile_kernel(source, shape, device.dialect);
+    words_in_buffer = printed.words_in_buffer;
     if (printed.uses_double && !device.gpu.double_precision) {
       fail<DeviceError>(device.gpu.name, " has no double precision, but an operator computes in it; ",
                         "give its members and constants the type float, or use another device");
+    }
+    if (printed.has_conditional_barriers && device.is_old_pocl) {
+      fail<DeviceError>(device.platform, " cannot be trusted with the barriers of this kernel, which a solver, ",
+                        "a scan or a long sort has; install PoCL 7, or use another device");
     }
     const char* code = printed.text.c_str();
     bytes = printed.text.size();

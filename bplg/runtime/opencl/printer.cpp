@@ -6,6 +6,7 @@
 #include <bplg/runtime/opencl/statements.hpp>
 
 #include <algorithm>
+#include <limits>
 #include <unordered_map>
 #include <utility>
 
@@ -14,15 +15,27 @@ namespace {
 
 constexpr Scalar pointer_type{Scalar::pointer, 64};
 
+// PoCL's usual method takes minutes over a Tree's barriers, and then gives wrong results. It turns to a sound one,
+// continuation-based synchronisation, for a kernel that has a loop like this. The loop never runs.
+constexpr const char* loop_with_two_exits = R"(  for (size_t i = 1; i < get_num_groups(1); ++i) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (i == get_num_groups(2)) return;
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+)";
+
 struct Value {
   Type type;
   Lanes lanes;
 };
 
+using Jump = std::pair<Size, Size>;  // from a block, to a block
+using Moves = std::map<Jump, std::string>;
+
 // What one pass leaves for the next.
 struct Findings {
   std::unordered_map<std::string, std::string_view> spaces;  // by variable
-  std::unordered_map<std::string, std::string> moves;        // by "from to"
+  Moves moves;
 };
 
 template <class F>
@@ -44,7 +57,17 @@ class Pass {
         spaces_(findings.spaces),
         moves_(std::exchange(findings.moves, {})),
         next_moves_(findings.moves),
-        block_(text('v', arguments)) {}
+        block_(arguments) {}
+
+  // Blocks are numbered in the order of the text. One that no jump passes, in either direction, runs just once.
+  bool has_conditional_barriers() const {
+    for (const auto& [from, to] : jumps_) {
+      for (const Size block : barriers_) {
+        if ((from < block && block < to) || (to <= block && block <= from)) return true;
+      }
+    }
+    return false;
+  }
 
   Statements run() {
     for (const std::string_view line : module_.body) {
@@ -62,11 +85,8 @@ class Pass {
 
  private:
   // Clang numbers values and blocks alike.
-  static std::string name_of(std::string_view token) {
-    const std::string_view number = token.substr(token[0] == '%' ? 1 : 0);
-    if (number.find_first_not_of("0123456789") != std::string_view::npos) refuse("the name ", token);
-    return text('v', number);
-  }
+  Size number_of(std::string_view name) const { return Reader(name.substr(name[0] == '%' ? 1 : 0), module_).number(); }
+  std::string name_of(std::string_view name) const { return 'v' + std::to_string(number_of(name)); }
 
   Value variable(const std::string& name, const Type& type) const {
     const auto lanes = type.lanes();
@@ -226,11 +246,14 @@ class Pass {
     if (type.shape != Type::none) return {type, called(function, x, type.lanes().at(0).first)};
 
     if (function == "barrier") {
+      barriers_.push_back(block_);
       out_.add("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
     } else if (function == "atomic_or" && x.size() == 2) {
       out_.add(text("atomic_or((volatile __local int*)", x[0].text, ", ", with_sign(x[1]), ");"));
     } else if ((is("llvm.memcpy.") || is("llvm.memset.")) && x.size() == 4) {
       out_.fill(x[0], x[1], x[2], least_alignment);
+    } else if (is("llvm.memmove.") && x.size() == 4) {
+      out_.move(x[0], x[1], x[2], least_alignment);
     } else {
       refuse("a call of ", function);
     }
@@ -248,11 +271,8 @@ class Pass {
       return {type, out_.load(type, pointer.lanes.at(0), alignment(in))};
     }
     if (name == "alloca") {
-      const std::string room = text("room", allocas_++);
-      const Size bytes = std::max<Size>(in.type().bytes, 1);
-      const Size aligned = std::max<Size>(alignment(in), 4);
-      out_.declare(text("uint ", room, '[', divide_up(bytes, 4), "] __attribute__((aligned(", aligned, ")))"));
-      return {Type::of(pointer_type), {{pointer_type, "((__private char*)" + room + ')', "__private"}}};
+      const Size bytes = in.type().bytes;
+      return {Type::of(pointer_type), {out_.allocate(bytes, alignment(in))}};
     }
 
     const bool compares = name == "icmp" || name == "fcmp";
@@ -305,7 +325,7 @@ class Pass {
     for (; in.accept("["); in.accept(",")) {
       const Value given = value(in, incoming.type);
       in.expect(",");
-      std::string& moves = next_moves_[name_of(in.take()) + ' ' + block_];
+      std::string& moves = next_moves_[{number_of(in.take()), block_}];
       in.expect("]");
       for (std::size_t i = 0; i < given.lanes.size(); ++i) {
         note_space(incoming.lanes[i].text, given.lanes[i].space);
@@ -318,17 +338,18 @@ class Pass {
   std::string jump(Reader& in) {
     in.accept(",");
     in.expect("label");
-    const std::string to = name_of(in.take());
-    return text("{ ", moves_[block_ + ' ' + to], "goto ", to, "_label; }");
+    const Jump jump = jumps_.emplace_back(block_, number_of(in.take()));
+    return text("{ ", moves_[jump], "goto block", jump.second, "; }");
   }
 
   void statement(Reader& in) {
     if (in.peek(1) == ":") {
-      block_ = name_of(in.take());
+      block_ = number_of(in.take());
       in.take();
-      out_.code += block_ + "_label:;\n";
+      out_.code += text("block", block_, ":;\n");
     } else if (in.accept("unreachable") || in.accept("ret")) {
       in.accept("void");
+      jumps_.emplace_back(block_, std::numeric_limits<Size>::max());
       out_.add("return;");
     } else if (in.accept("br")) {
       if (in.peek() != "label") {
@@ -356,22 +377,25 @@ class Pass {
 
   const Module& module_;
   std::unordered_map<std::string, std::string_view>& spaces_;
-  std::unordered_map<std::string, std::string> moves_;
-  std::unordered_map<std::string, std::string>& next_moves_;
+  Moves moves_;
+  Moves& next_moves_;
+  Size block_;
   std::map<std::string_view, std::string> tables_;
-  std::string block_;
-  int allocas_ = 0;
+  std::vector<Jump> jumps_;
+  std::vector<Size> barriers_;  // their blocks
   Statements out_;
 };
 
 }  // namespace
 
-PrintedKernel print_kernel(std::string_view ir, const KernelShape& shape, bool words_in_buffer) {
+PrintedKernel print_kernel(std::string_view ir, const KernelShape& shape, const Dialect& dialect) {
+  PrintedKernel kernel;
+  kernel.words_in_buffer = (shape.words + shape.address_words.size()) * 8 > dialect.parameter_bytes;
   const Module module(ir, entry_name);
   const int arguments = 1 + static_cast<int>(shape.address_words.size());
   Findings findings;
-  findings.spaces["v0"] = words_in_buffer ? global_space : "__private";
-  std::string parameters = words_in_buffer ? "__global char* v0" : "Words words";
+  findings.spaces["v0"] = kernel.words_in_buffer ? global_space : "__private";
+  std::string parameters = kernel.words_in_buffer ? "__global char* v0" : "Words words";
   for (int i = 1; i < arguments; ++i) {
     findings.spaces[text('v', i)] = global_space;
     parameters += text(", __global char* v", i);
@@ -380,14 +404,16 @@ PrintedKernel print_kernel(std::string_view ir, const KernelShape& shape, bool w
   Statements body;
   for (bool learning = true; learning;) {
     const Findings before = findings;
-    body = Pass(module, findings, arguments).run();
+    Pass pass(module, findings, arguments);
+    body = pass.run();
+    kernel.has_conditional_barriers = pass.has_conditional_barriers();
     learning = findings.spaces != before.spaces || findings.moves != before.moves;
   }
 
-  if (!words_in_buffer) body.declare("__private char* v0 = (__private char*)&words");
+  if (dialect.is_pocl && kernel.has_conditional_barriers) body.code.insert(0, loop_with_two_exits);
+  if (!kernel.words_in_buffer) body.declare("__private char* v0 = (__private char*)&words");
   body.declare(text("__local uint4 bplg_shared[", std::max<std::size_t>(divide_up(shape.shared_bytes, 16), 1), ']'));
   body.declare("__local int bplg_vote[1]");
-  PrintedKernel kernel;
   kernel.text = text(body.file_scope, "typedef struct { ulong item[", shape.words, "]; } Words;\n",
                      "__kernel __attribute__((reqd_work_group_size(", shape.threads, ", 1, 1)))\nvoid ", entry_name,
                      '(', parameters, ") {\n", body.variables, body.code, "}\n");

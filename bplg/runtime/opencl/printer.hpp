@@ -18,10 +18,17 @@ inline constexpr const char* entry_name = "bplg_entry";
 struct PrintedKernel {
   std::string text;
   bool uses_double = false;
+  bool words_in_buffer = false;
+  bool has_conditional_barriers = false;  // within a branch or a loop
 };
 
-// The words are passed by value unless they are `in_buffer`. Throws CompileError for anything that it does not
-// understand.
-PrintedKernel print_kernel(std::string_view ir, const KernelShape& shape, bool words_in_buffer);
+// What a driver needs of the text.
+struct Dialect {
+  std::size_t parameter_bytes = 1024;  // of a kernel's arguments together; more words go in a buffer
+  bool is_pocl = false;  // on a CPU
+};
+
+// Throws CompileError for anything that it does not understand.
+PrintedKernel print_kernel(std::string_view ir, const KernelShape& shape, const Dialect& dialect);
 
 }  // namespace bplg::detail::opencl

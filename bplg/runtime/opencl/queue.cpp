@@ -137,9 +137,4 @@ void CommandQueue::launch(cl_kernel kernel, std::size_t blocks, std::size_t thre
   if (status != CL_SUCCESS) fail_with(status, text("launch ", blocks, " blocks of ", threads, " threads"));
 }
 
-void CommandQueue::flush() const {
-  keep_order();
-  check(api().clFlush(queue_.get()), "start the OpenCL device");
-}
-
 }  // namespace bplg::detail::opencl

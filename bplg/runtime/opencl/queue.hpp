@@ -42,12 +42,10 @@ class CommandQueue {
   void wait() const;
 
   void launch(cl_kernel kernel, std::size_t blocks, std::size_t threads) const;
-  // Ends a run: the device starts on it, and the caller's later commands follow it.
-  void flush() const;
-
- private:
+  // Each command starts with this. A run ends with it, so that the caller's later commands follow.
   void keep_order() const;
 
+ private:
   Device device_;
   DeviceFacts facts_;
   Owned<cl_command_queue, &Api::clReleaseCommandQueue> queue_;

@@ -38,7 +38,7 @@ std::string Statements::at(const std::string& type, const Lane& pointer, Size of
 Lanes Statements::load(const Type& type, const Lane& pointer, Size alignment) {
   Lanes value;
   if (const std::string whole = vector_type(type, alignment); !whole.empty()) {
-    const std::string name = text("vector", vectors_++);
+    const std::string name = text("vector", temporaries_++);
     declare(whole + ' ' + name);
     add(text(name, " = *", at(whole, pointer), ';'));
     for (Size i = 0; i < type.count; ++i) value.push_back({type.lane, text(name, ".s", lane_names[i])});
@@ -81,6 +81,20 @@ void Statements::fill(const Lane& pointer, const Lane& source, const Lane& bytes
                                 ? at(type, source) + "[i]"
                                 : text('(', type, ")(0x0101010101010101ul * ", source.text, ')');
   add(text("for (uint i = 0; i < ", bytes.text, " / ", step, "; ++i) ", at(type, pointer), "[i] = ", value, ';'));
+}
+
+void Statements::move(const Lane& pointer, const Lane& source, const Lane& bytes, Size alignment) {
+  if (!bytes.constant) refuse("a memmove whose length is chosen at run time");
+  const Lane between = allocate(static_cast<Size>(*bytes.constant), alignment);
+  fill(between, source, bytes, alignment);
+  fill(pointer, between, bytes, alignment);
+}
+
+Lane Statements::allocate(Size bytes, Size alignment) {
+  const std::string name = text("room", temporaries_++);
+  declare(text("uint ", name, '[', std::max<Size>(divide_up(bytes, 4), 1), "] __attribute__((aligned(",
+               std::max<Size>(alignment, 4), ")))"));
+  return {{Scalar::pointer, 64}, "((__private char*)" + name + ')', "__private"};
 }
 
 void Statements::define_table(const std::string& name, const Type& type, const Lanes& value) {

@@ -16,7 +16,11 @@ struct Statements {
   void store(const Type& type, const Lanes& value, const Lane& pointer, Size alignment);
   // As memcpy if `source` is a pointer, and as memset if it is a byte.
   void fill(const Lane& pointer, const Lane& source, const Lane& bytes, Size alignment);
+  // As memmove, of a constant number of bytes.
+  void move(const Lane& pointer, const Lane& source, const Lane& bytes, Size alignment);
 
+  // A pointer to new private memory.
+  Lane allocate(Size bytes, Size alignment);
   // Adds a table in constant memory.
   void define_table(const std::string& name, const Type& type, const Lanes& value);
 
@@ -26,7 +30,7 @@ struct Statements {
   std::string at(const std::string& type, const Lane& pointer, Size offset = 0);
 
   std::set<std::string> accessed_types_;
-  int vectors_ = 0;
+  int temporaries_ = 0;
 };
 
 }  // namespace bplg::detail::opencl

@@ -65,7 +65,7 @@ struct Large {
 };
 
 struct Recursive {
-  __attribute__((noinline)) int operator()(int x) const { return x < 2 ? x : (*this)(x - 1) ^ (*this)(x - 2) * 3; }
+  int operator()(int x) const { return x < 2 ? x : (*this)(x - 1) ^ (*this)(x - 2) * 3; }
 };
 
 struct InDouble {
