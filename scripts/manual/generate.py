@@ -33,7 +33,7 @@ CPP_PAGES = {
     ),
     "types": (
         "C++ types",
-        "Every algorithm's header includes these, except for the views of Eigen's and Thrust's arrays.",
+        "Every algorithm's header includes these, except for the views of Eigen's, OpenCL's and Thrust's arrays.",
         {
             "Views": "bplg/core/view bplg/core/dims",
             "Element types": "bplg/core/element_type bplg/core/half",
@@ -41,6 +41,7 @@ CPP_PAGES = {
             " bplg/ir/policy",
             "Errors": "bplg/core/error",
             "bplg/interop/eigen.hpp": "bplg/interop/eigen",
+            "bplg/interop/opencl.hpp": "bplg/interop/opencl",
             "bplg/interop/thrust.hpp": "bplg/interop/thrust",
         },
     ),

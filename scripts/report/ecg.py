@@ -3,6 +3,7 @@
 import array
 import ast
 import struct
+from collections.abc import Sequence
 from pathlib import Path
 
 from findings import FAILED, PASSED, SKIPPED, Findings, indented
@@ -25,13 +26,14 @@ def read_spectrum(path: Path) -> list[complex]:
     return list(map(complex, parts[::2], parts[1::2]))
 
 
-def transform(node: Node, findings: Findings) -> None:
+def transform(node: Node, findings: Findings, device: str = "cuda", prefix: Sequence[str] = ()) -> None:
+    check = CHECK if device == "cuda" else f"{CHECK}, on {device}"
     recording, output = node.bundle / "data" / "ecg.npy", node.scratch / "spectrum.npy"
     if not recording.exists():
-        findings.add(CHECK, "ecg.npy", SKIPPED, "the bundle has no data/ecg.npy; see scripts/bundle --help")
+        findings.add(check, "ecg.npy", SKIPPED, "the bundle has no data/ecg.npy; see scripts/bundle --help")
         return
-    outcome = node.run("ecg", [node.program("bplg"), "fft", recording, output, "--device", "cuda", "--check"])
-    if not findings.add_outcome(CHECK, "bplg fft --check", outcome):
+    outcome = node.run("ecg", [*prefix, node.program("bplg"), "fft", recording, output, "--device", device, "--check"])
+    if not findings.add_outcome(check, "bplg fft --check", outcome):
         return
     spectrum = read_spectrum(output)
     peak = max(BINS, key=lambda k: abs(spectrum[k]))
@@ -42,6 +44,6 @@ def transform(node: Node, findings: Findings) -> None:
     )
     right = (peak, magnitude) == KNOWN
     answer += ": the known answer" if right else f", but the known answer is {KNOWN[0]:,} and {KNOWN[1]}"
-    findings.add(CHECK, "the mains hum", PASSED if right else FAILED, answer)
-    findings.sections[CHECK] = indented(outcome.output + answer)
-    print(findings.sections[CHECK], end="", flush=True)
+    findings.add(check, "the mains hum", PASSED if right else FAILED, answer)
+    findings.sections[check] = indented(outcome.output + answer)
+    print(findings.sections[check], end="", flush=True)

@@ -19,6 +19,7 @@ from pathlib import Path
 import benchmarks
 import counters
 import ecg
+import opencl
 import python_package
 import suites
 import tuning
@@ -43,9 +44,10 @@ PHASES = (
     Phase(
         "python", 55, "the Python package with NumPy, CuPy, PyTorch and JAX", python_package.run_frameworks
     ),
-    Phase("tests", 140, "the tests that may use the GPU", suites.run_tests),
+    Phase("tests", 115, "the tests that may use the GPU", suites.run_tests),
     Phase("sanitizer", 65, "a sample of them under compute-sanitizer", suites.run_sanitizer),
     Phase("counters", 25, "the simulator's counts beside Nsight Compute's", counters.run_profiler),
+    Phase("opencl", 25, "the electrocardiogram and a sample of kernels, through OpenCL", opencl.run),
     Phase("model", 45, "the modelled time of each of bplg's benchmarks", benchmarks.run_model),
     Phase("host", 20, "bench_planning, and a sample of bench_cpu", benchmarks.run_on_host),
     Phase("cpu-tests", 20, "the tests of the CPU alone", suites.run_cpu_tests),

@@ -90,6 +90,29 @@ install_python_needs() {
 
 install_docs_needs() { python_tools sphinx myst_parser furo tree_sitter tree_sitter_cpp==0.23.4 griffelib; }
 
+# What testing the OpenCL back end takes: two releases of Clang, a loader to link with, and Oclgrind. A machine
+# with no driver also gets PoCL, so that there is a device to try.
+install_opencl_needs() {
+  need_programs clang-19=clang-19 oclgrind=oclgrind
+  [[ $("${CXX:-c++}" -print-file-name=libOpenCL.so) == /* ]] || apt_install ocl-icd-opencl-dev ||
+    die "install an OpenCL loader to link with (ocl-icd-opencl-dev), and run this again"
+  compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || apt_install pocl-opencl-icd ||
+    say "Could not install PoCL; the tests will do without it"
+  python_tools ziglang==0.17.1 pyopencl
+}
+
+# conda_opencl NAME PACKAGE...: installs a runtime from conda-forge into .cache/NAME, and prints the value of
+# OCL_ICD_VENDORS that selects it. It fails without micromamba.
+conda_opencl() {
+  local folder=$PWD/.cache/$1
+  [[ -d $folder/etc/OpenCL/vendors ]] || {
+    has_program micromamba && micromamba create --yes --quiet --prefix "$folder" --channel conda-forge "${@:2}" >&2
+  } || return 1
+  echo "$folder/etc/OpenCL/vendors"
+}
+
+pocl_7() { conda_opencl pocl 'pocl-cpu=7' ocl-icd; }
+
 cmake_is_recent() { printf '3.24\n%s\n' "$(cmake --version | awk 'NR == 1 {print $3}')" | sort -C -V; }
 
 install_build_needs() {
@@ -97,7 +120,7 @@ install_build_needs() {
   cmake_is_recent || python_tools cmake==3.31.6
   want_libraries nlohmann/json.hpp=nlohmann-json3-dev eigen3/Eigen/Core=libeigen3-dev CLI/CLI.hpp=libcli11-dev \
     gtest/gtest.h=libgtest-dev gmock/gmock.h=libgmock-dev benchmark/benchmark.h=libbenchmark-dev \
-    xxhash.h=libxxhash-dev fftw3.h=libfftw3-dev
+    xxhash.h=libxxhash-dev CL/cl_version.h=opencl-c-headers fftw3.h=libfftw3-dev
   # LAPACK has no header to look for.
   [[ $("${CXX:-c++}" -print-file-name=liblapack.so) == /* ]] || apt_install liblapack-dev ||
     say "Could not install liblapack-dev; the benchmarks will do without it"

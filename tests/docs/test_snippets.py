@@ -22,6 +22,7 @@ GIVEN = {
 #include <bplg/algorithms/all.hpp>
 #include <bplg/algorithms/reference.hpp>
 #include <bplg/interop/eigen.hpp>
+#include <bplg/interop/opencl.hpp>
 #include <examples/operators/hadamard.hpp>
 #include <examples/operators/spectrum_hooks.hpp>
 #include <iostream>
@@ -33,6 +34,8 @@ extern bplg::View<std::complex<float>> z, filtered;
 extern bplg::View<int> status;
 extern bplg::Options options;
 extern bplg::Stream stream;
+extern _cl_command_queue* queue;
+extern _cl_mem* buffer;
 extern bplg::Size rows, n, frames;
 extern const char *text;
 extern Hadamard op;

@@ -33,7 +33,7 @@ RANKS = {
 USER_RANK = 8
 ENGINE = ("bplg/gpu/", "bplg/cpu/", "bplg/plan/", "bplg/ir/", "bplg/network/", "bplg/tune/")
 
-BACK_ENDS = ("bplg/cpu/", "bplg/gpu/", "bplg/runtime/cuda/", "bplg/runtime/jit/")
+BACK_ENDS = ("bplg/cpu/", "bplg/gpu/", "bplg/runtime/cuda/", "bplg/runtime/jit/", "bplg/runtime/opencl/")
 DRIVER_HEADERS = ("bplg/runtime/buffer.hpp", "bplg/runtime/context.hpp", "bplg/runtime/gpu_info.hpp")
 PUBLIC_PLANNER = "bplg/planner.hpp"
 PICKS_A_BACK_END = ("bplg/plan/devices.hpp", "bplg/plan/devices.cpp")
@@ -56,7 +56,7 @@ HARDWARE = re.compile(
     r"|asm|__asm__|_mm\d*_\w+|__m(128|256|512)\w*|v\w+q_[fsu]\d+|vector_size|\w+intrin\.h|arm_neon\.h"
     r"|__builtin_(ia32_\w+|shuffle\w*|convertvector))\b"
 )
-DEVICE_QUESTION = re.compile(r"\bis_(cpu|cuda)\(")
+DEVICE_QUESTION = re.compile(r"\bis_(cpu|cuda|opencl)\(")
 # A variable in a function or a class, unless it is one that needs no guard.
 GUARDED = re.compile(
     r"^[ \t]+static (?!constexpr |thread_local |inline |std::atomic<|char \w+;)[^(=;]*[=;{]", re.MULTILINE
@@ -132,6 +132,7 @@ def stray_libraries(sources: Sources) -> Iterator[str]:
     homes = {
         r"(unsupported/)?Eigen/|thrust/": ("bplg/interop/", "algorithms/reference"),
         r"cuda\.h|cuda_runtime|nvrtc\.h": ("bplg/runtime/cuda/",),
+        r"CL/": ("bplg/runtime/opencl/api.hpp",),
         r"nlohmann/": ("bplg/runtime/config/config_file.cpp",),
         r"xxhash\.h": ("bplg/runtime/jit/digest.cpp",),
     }

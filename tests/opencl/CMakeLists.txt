@@ -11,6 +11,7 @@ add_executable(test_opencl ${sources})
 target_link_libraries(test_opencl PRIVATE test_support OpenCL::OpenCL)
 target_compile_definitions(test_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 bplg_add_operators(test_opencl operators/awkward.hpp)
+bplg_add_sharded_test(test_opencl)
 
 # It stands in for the loader, and gives it every call but those that it changes.
 add_library(bplg_weak_opencl MODULE weak_device.cpp)
@@ -37,20 +38,23 @@ function(bplg_add_oclgrind_test name)
 endfunction()
 
 set(sample test_faults --gtest_brief=1 --gtest_filter=KernelSample.*/opencl)
-bplg_add_oclgrind_test(interfaces COMMAND test_opencl --gtest_brief=1)
+# Its optimiser turns the operators' rotations into an intrinsic that it cannot run.
+set(unoptimised OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
+bplg_add_oclgrind_test(interfaces COMMAND test_opencl --gtest_brief=1 VARIABLES ${unoptimised})
 bplg_add_oclgrind_test(sample COMMAND ${sample})
 bplg_add_oclgrind_test(weak_device COMMAND ${sample} VARIABLES "BPLG_OPENCL_LOADER=$<TARGET_FILE:bplg_weak_opencl>")
 if(zig)
   bplg_add_oclgrind_test(sample_by_zig COMMAND ${sample} VARIABLES "BPLG_CLANG=${zig}")
   bplg_add_oclgrind_test(operators_by_zig COMMAND test_opencl --gtest_brief=1 --gtest_filter=OpenclOperators.*
-                         VARIABLES "BPLG_CLANG=${zig}")
+                         VARIABLES "BPLG_CLANG=${zig}" ${unoptimised})
 endif()
 if(TARGET bplg_cli)
   bplg_add_oclgrind_test(command_line COMMAND test_cli --gtest_brief=1 --gtest_filter=*MainsHum*:*OpenCL*)
 endif()
 if(TARGET bplg_python AND NOT BPLG_TEST_PRELOAD)
   get_target_property(python bplg_python BPLG_INTERPRETER)
-  bplg_add_oclgrind_test(python COMMAND "${python}" -B -m pytest -q -s "${PROJECT_SOURCE_DIR}/tests/python/test_opencl.py")
+  bplg_add_oclgrind_test(python COMMAND "${python}" -B -m pytest -q -s "${PROJECT_SOURCE_DIR}/tests/python/test_opencl.py"
+                         "${PROJECT_SOURCE_DIR}/tests/python/test_docs.py" -k opencl)
 endif()
 
 # So that the silence of the others means something.

@@ -1,5 +1,6 @@
 """The Python and the command lines in the manual run, its links lead somewhere, and its site builds."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -44,6 +45,8 @@ def test_each_block_of_python_runs_alone_and_prints_what_the_page_says(
             gpu = stand_ins.Gpu(request.getfixturevalue("simulator"))
             request.addfinalizer(gpu.close)
             monkeypatch.setitem(sys.modules, "cupy", stand_ins.cupy(gpu))
+        if "opencl" in block.code and os.environ.get("BPLG_TEST_OPENCL") != "1":
+            pytest.skip("BPLG_TEST_OPENCL=1 runs it")
         exec(code, {})
         printed = capsys.readouterr().out
         assert manual.agrees(printed, block.output), printed

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tarfile
 import time
+from pathlib import Path
 
 import mock_node
 import numpy as np
@@ -56,6 +57,24 @@ def test_another_answer_is_a_failure_and_no_recording_a_skip(bundle):
         "bplg fft --check": "passed",
         "the mains hum": "FAILED",
     }
+
+
+def test_the_opencl_phase_tries_the_nodes_driver_and_says_why_it_cannot(bundle, tmp_path):
+    output = bundle.report("--only=opencl", OCL_ICD_VENDORS=str(bundle.tools))
+    assert "OpenCL: skipped" in output and "no OpenCL platform" in bundle.markdown
+    oclgrind = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+    if not oclgrind.exists():
+        pytest.skip("Oclgrind is not installed")
+    (bundle.folder / "data" / "ecg.npy").symlink_to(shared_data("ecg.npy"))
+    bundle.add_program(BUILD / "bin" / "test_faults")
+    bundle.report("--only=opencl", OCL_ICD_VENDORS=str(oclgrind))
+    assert "fft on opencl:0" in bundle.markdown and "481.09: the known answer" in bundle.markdown
+    assert set(bundle.verdicts("OpenCL").values()) == {"passed"}
+
+    (bundle.tools / "clang-19").write_text("#!/bin/sh\necho clang version 14.0.6")
+    (bundle.tools / "clang-19").chmod(0o755)
+    bundle.report("--only=opencl", OCL_ICD_VENDORS=str(oclgrind), BPLG_CACHE_DIR=str(tmp_path / "empty"))
+    assert set(bundle.verdicts("OpenCL").values()) == {"skipped"}
 
 
 def test_a_broken_gpu_fails_and_only_an_option_puts_the_simulator_in_its_place(bundle):
