@@ -42,8 +42,8 @@ void catch_signals() {
 bool has_real_input(const Function& function) { return function.name == "fft" || function.name == "ifft"; }
 
 // Lines enough for the device. A GPU needs far more data than its cache holds, since that is where it is
-// used. A CPU's data stays in its cache, where policies differ most. The simulator needs only whole blocks, and
-// OpenCL on a CPU enough to outweigh a launch.
+// used. A CPU's data stays in its cache, where policies differ most. The simulator needs only whole blocks,
+// and OpenCL on a CPU enough to outweigh a launch.
 Size lines_for(Size length, ElementType type, Device device) {
   const bool real_gpu = device.is_opencl() ? detail::opencl::facts_of(device.index()).is_gpu
                                            : device.is_cuda() && !detail::gpu_info(device.index()).simulated;

@@ -1,5 +1,5 @@
-// bench_opencl: FFTs on opencl:0, beside VkFFT and clFFT. All share one queue and the same two buffers, and a time
-// is the host's, from the call until the queue is finished.
+// bench_opencl: FFTs on opencl:0, beside VkFFT and clFFT. All share one queue and the same two buffers, and a
+// time is the host's, from the call until the queue is finished.
 #include <bplg/interop/opencl.hpp>
 #include <bplg/runtime/opencl/clang.hpp>
 #include <bplg/runtime/opencl/devices.hpp>
@@ -29,7 +29,9 @@ const Place& place() {
 
 struct Arrays {
   explicit Arrays(const Problem& problem)
-      : x(problem.input_type(), problem.shape), y(problem.output_type(), problem.shape), shape(problem.shape) {
+      : x(problem.input_type(), problem.shape),
+        y(problem.output_type(), problem.shape),
+        shape(problem.shape) {
     x.fill_random();
     for (cl_mem* buffer : {&in, &out}) {
       cl_int status = CL_SUCCESS;
@@ -46,10 +48,12 @@ struct Arrays {
 
   void poison() const {
     y.poison();
-    require("writing", clEnqueueWriteBuffer(place().queue, out, CL_TRUE, 0, y.bytes(), y.data(), 0, nullptr, nullptr));
+    require("writing",
+            clEnqueueWriteBuffer(place().queue, out, CL_TRUE, 0, y.bytes(), y.data(), 0, nullptr, nullptr));
   }
   double error(const Problem& problem) const {
-    require("reading", clEnqueueReadBuffer(place().queue, out, CL_TRUE, 0, y.bytes(), y.data(), 0, nullptr, nullptr));
+    require("reading",
+            clEnqueueReadBuffer(place().queue, out, CL_TRUE, 0, y.bytes(), y.data(), 0, nullptr, nullptr));
     return transform_error(problem, x, y);
   }
 
@@ -73,7 +77,8 @@ std::function<void()> with_opencl(const Place& at, const Problem& problem, cl_me
 }
 
 // PoCL reads its method of looping over a work-group when it builds a kernel, which the first run does.
-void add_case(const Problem& problem, const std::string& name, OpenclLibrary library, const char* method = nullptr) {
+void add_case(const Problem& problem, const std::string& name, OpenclLibrary library,
+              const char* method = nullptr) {
   add(problem.name(name), [=] {
     const auto arrays = arrays_of(problem);
     if (method != nullptr) setenv("POCL_WORK_GROUP_METHOD", method, 1);
@@ -87,7 +92,8 @@ void add_case(const Problem& problem, const std::string& name, OpenclLibrary lib
     run();
     arrays->poison();
     // Other libraries are not bound by our contract.
-    return Trial{run, [=] { return arrays->error(problem); }, name == "bplg" ? 1e-6 : 1e-5, 2 * arrays->x.bytes()};
+    return Trial{run, [=] { return arrays->error(problem); }, name == "bplg" ? 1e-6 : 1e-5,
+                 2 * arrays->x.bytes()};
   });
 }
 
@@ -116,7 +122,8 @@ const Cases cases([] {
   const bool is_pocl = detail::opencl::facts_of(0).dialect.is_pocl;
   std::vector<Problem> problems;
   for (const Size length : {64, 128, 256, 512, 1000, 1024, 2048, 4096})
-    problems.push_back({Family::fft, false, {checking() ? 2 : (Size{1} << 21) / length, length}, 1, "opencl"});
+    problems.push_back(
+        {Family::fft, false, {checking() ? 2 : (Size{1} << 21) / length, length}, 1, "opencl"});
   problems.push_back({Family::fft, false, checking() ? Dims(1, 64, 64) : Dims(1, 512, 512), 2, "opencl"});
   for (const Problem& problem : problems) {
     add_case(problem, "bplg", with_opencl);
@@ -142,6 +149,7 @@ int main(int argc, char** argv) {
   }
   setenv("BPLG_DISK_CACHE_BYTES", "0", 1);  // so that each kernel is new
   const detail::opencl::DeviceFacts device = detail::opencl::facts_of(0);
-  const std::string machine = device.gpu.name + ", " + device.platform + "; " + detail::opencl::describe_clang();
+  const std::string machine =
+      device.gpu.name + ", " + device.platform + "; " + detail::opencl::describe_clang();
   return bench::run_program(argc, argv, {machine, bench::host_clock, true});
 }

@@ -22,13 +22,15 @@ std::function<void()> with_clfft(const Place& place, const Problem& problem, cl_
     clfftDestroyPlan(handle);
     delete handle;
   });
-  require("clFFT's plan", clfftCreateDefaultPlan(plan.get(), place.context, clfftDim(problem.axes), lengths.data()));
+  require("clFFT's plan",
+          clfftCreateDefaultPlan(plan.get(), place.context, clfftDim(problem.axes), lengths.data()));
   clfftSetResultLocation(*plan, CLFFT_OUTOFPLACE);
   clfftSetPlanBatchSize(*plan, problem.shape[0]);
   cl_command_queue queue = place.queue;
   require("clfftBakePlan", clfftBakePlan(*plan, 1, &queue, nullptr, nullptr));
   return [=]() mutable {
-    require("clFFT", clfftEnqueueTransform(*plan, CLFFT_FORWARD, 1, &queue, 0, nullptr, nullptr, &in, &out, nullptr));
+    require("clFFT",
+            clfftEnqueueTransform(*plan, CLFFT_FORWARD, 1, &queue, 0, nullptr, nullptr, &in, &out, nullptr));
   };
 }
 #endif

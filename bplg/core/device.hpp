@@ -37,7 +37,8 @@ class Device {
  private:
   // A constructor of numbers alone would make strides in braces ambiguous with a device.
   enum class Kind { cpu, cuda, opencl };
-  constexpr Device(Kind kind, int index, _cl_command_queue* queue) : kind_(kind), index_(index), queue_(queue) {}
+  constexpr Device(Kind kind, int index, _cl_command_queue* queue)
+      : kind_(kind), index_(index), queue_(queue) {}
 
   Kind kind_ = Kind::cpu;
   int index_ = 0;

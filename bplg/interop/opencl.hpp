@@ -1,5 +1,5 @@
-/// Views of your own OpenCL buffers. A call on them goes into your queue, copies nothing and waits for nothing.
-/// This header needs none of OpenCL's.
+/// Views of your own OpenCL buffers. A call on them goes into your queue, copies nothing and waits for
+/// nothing. This header needs none of OpenCL's.
 #pragma once
 
 #include <bplg/core/view.hpp>
@@ -15,9 +15,9 @@ void* opencl_address(_cl_mem* buffer, std::size_t offset, const InputView& layou
 
 }  // namespace detail
 
-/// A view of a `cl_mem` in the context of `queue`, whose first element is `offset` bytes into it. It is checked
-/// against the buffer's size. Make `T` const for a buffer that is `CL_MEM_READ_ONLY`. The view keeps neither
-/// the buffer nor the queue, and its `data()` is an address that only bplg can read.
+/// A view of a `cl_mem` in the context of `queue`, whose first element is `offset` bytes into it. It is
+/// checked against the buffer's size. Make `T` const for a buffer that is `CL_MEM_READ_ONLY`. The view keeps
+/// neither the buffer nor the queue, and its `data()` is an address that only bplg can read.
 template <class T>
 View<T> opencl_view(_cl_command_queue* queue, _cl_mem* buffer, std::size_t offset, const Dims& shape,
                     const Dims& strides) {

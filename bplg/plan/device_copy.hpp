@@ -17,7 +17,7 @@ class DeviceCopy {
 
   std::size_t bytes() const;
   void upload(std::byte* to) const;
-  std::shared_ptr<std::byte> keep() const;  // uploads to new memory
+  std::shared_ptr<std::byte> keep() const;     // uploads to new memory
   void download(const std::byte* from) const;  // writes only the view's own elements
 
  private:

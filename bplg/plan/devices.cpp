@@ -32,7 +32,8 @@ Device device_for(std::optional<Device> wanted, const std::vector<const InputVie
     if (!found.is_cpu() || !holder) holder = found.is_cpu() ? view->device() : found;
   }
   // The options may name an OpenCL device, and the views a queue of it.
-  if (holder && wanted && *wanted != *holder && !(holder->is_opencl() && *wanted == Device::opencl(holder->index()))) {
+  if (holder && wanted && *wanted != *holder &&
+      !(holder->is_opencl() && *wanted == Device::opencl(holder->index()))) {
     fail("the data is on ", holder->name(), ", but the options ask for ", wanted->name(),
          "; copy it there, or leave the device out");
   }

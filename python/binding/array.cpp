@@ -136,14 +136,19 @@ void Array::read_capsule(nb::handle source) {
 void Array::read_opencl(nb::handle source) {
   using Lengths = std::vector<Size>;
   const auto [owner, queue, buffer, offset, name, shape, strides, writable] =
-      nb::cast<std::tuple<nb::handle, std::uintptr_t, std::uintptr_t, std::size_t, std::string_view, Lengths, Lengths, bool>>(source);
+      nb::cast<std::tuple<nb::handle, std::uintptr_t, std::uintptr_t, std::size_t, std::string_view, Lengths,
+                          Lengths, bool>>(source);
   const InputView layout(nullptr, type_named(name), shape, strides, device_of_queue(queue));
-  void* const data = buffer == 0 ? nullptr : detail::opencl_address(reinterpret_cast<_cl_mem*>(buffer), offset, layout, false);
+  void* const data = buffer == 0
+                         ? nullptr
+                         : detail::opencl_address(reinterpret_cast<_cl_mem*>(buffer), offset, layout, false);
   view_.emplace(data, layout.type(), layout.shape(), layout.strides(), layout.device());
   writable_ = writable;
 }
 
-Device device_of_queue(std::uintptr_t queue) { return Device::opencl(reinterpret_cast<_cl_command_queue*>(queue)); }
+Device device_of_queue(std::uintptr_t queue) {
+  return Device::opencl(reinterpret_cast<_cl_command_queue*>(queue));
+}
 
 nb::ndarray<nb::array_api> allocate(const std::vector<Size>& shape, std::string_view type, Device device) {
   constexpr std::size_t alignment = 256;  // what DLPack promises; JAX copies what is aligned to less than 64

@@ -12,8 +12,9 @@
 
 namespace bplg::python {
 
-// Threads; the device, as _runtime.py numbers it; the stream; None, or the KeptPlans to use; and None, or a function
-// that takes a number of bytes and returns a capsule of at least that much memory, for use in that stream.
+// Threads; the device, as _runtime.py numbers it; the stream; None, or the KeptPlans to use; and None, or a
+// function that takes a number of bytes and returns a capsule of at least that much memory, for use in that
+// stream.
 using Context = std::tuple<int, int, std::uintptr_t, nb::handle, nb::handle>;
 using Axes = std::vector<int>;
 

@@ -51,7 +51,9 @@ void bind_runtime(nb::module_& module) {
   module.def("opencl_name", &opencl_name, without_gil);
   module.def("why_no_opencl", &why_no_opencl, without_gil);
   module.def("opencl_index", [](std::uintptr_t queue) { return device_of_queue(queue).index(); });
-  module.def("offer_clang", [](const nb::bytes& path) { detail::opencl::offer_clang({path.c_str(), path.size()}); });
+  module.def("offer_clang", [](const nb::bytes& path) {
+    detail::opencl::offer_clang({path.c_str(), path.size()});
+  });
   module.def("use_config", [](const nb::bytes& path) { use_config({path.c_str(), path.size()}); });
   module.def("clear_caches", &clear_caches, without_gil);
   module.def("clear_disk_cache", &clear_disk_cache, without_gil);

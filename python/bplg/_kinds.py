@@ -154,7 +154,9 @@ class Kind:
         if out is None:
             return self.empty(shape, name)
         if not self.mutable:
-            raise TypeError(f"out= takes arrays of NumPy, CuPy, PyTorch and PyOpenCL, not those of {self.xp.__name__}")
+            raise TypeError(
+                f"out= takes arrays of NumPy, CuPy, PyTorch and PyOpenCL, not those of {self.xp.__name__}"
+            )
         if not self.owns(out):
             raise TypeError(f"out must be an array of {self.xp.__name__}, but is a {type(out).__name__}")
         refuse_mask(out)

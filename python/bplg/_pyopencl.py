@@ -112,7 +112,10 @@ class PyOpenCL(Kind):
     def assign(self, to: Array, x: Array, *, conjugates: bool = False) -> None:
         if x.size == 0:
             return
-        if "double" in (_SCALARS[self.type_of(x)], _SCALARS[self.type_of(to)]) and self.widest_float != "float64":
+        if (
+            "double" in (_SCALARS[self.type_of(x)], _SCALARS[self.type_of(to)])
+            and self.widest_float != "float64"
+        ):
             raise DeviceError(f"{self.queue.device.name} has no double precision; use single precision")
         program = _copy_program(self.queue.context, self.type_of(x), self.type_of(to), x.ndim, conjugates)
         layout = np.array([*zip(x.shape, x.strides, to.strides), (0, x.offset, to.offset)], np.int64)

@@ -32,7 +32,9 @@ def transform(node: Node, findings: Findings, device: str = "cuda", prefix: Sequ
     if not recording.exists():
         findings.add(check, "ecg.npy", SKIPPED, "the bundle has no data/ecg.npy; see scripts/bundle --help")
         return
-    outcome = node.run("ecg", [*prefix, node.program("bplg"), "fft", recording, output, "--device", device, "--check"])
+    outcome = node.run(
+        "ecg", [*prefix, node.program("bplg"), "fft", recording, output, "--device", device, "--check"]
+    )
     if not findings.add_outcome(check, "bplg fft --check", outcome):
         return
     spectrum = read_spectrum(output)

@@ -33,9 +33,13 @@ def programs_of(node: Node) -> list[Path]:
     return [each for each in programs if not each.name.endswith("_simulated")]
 
 
-def list_tests(node: Node, findings: Findings, check: str, program: Path, pattern: str = "*", prefix: Sequence[str] = ()) -> list[str]:
+def list_tests(
+    node: Node, findings: Findings, check: str, program: Path, pattern: str = "*", prefix: Sequence[str] = ()
+) -> list[str]:
     """Finding none is a failure, though GoogleTest takes it for success."""
-    outcome = node.run(f"list-{program.name}", [*prefix, program, "--gtest_list_tests", f"--gtest_filter={pattern}"])
+    outcome = node.run(
+        f"list-{program.name}", [*prefix, program, "--gtest_list_tests", f"--gtest_filter={pattern}"]
+    )
     if node.simulated and outcome.status == FOUND_NO_GPU:
         findings.add(check, pattern, SKIPPED, "it needs a real GPU")
         return []

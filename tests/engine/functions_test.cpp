@@ -42,8 +42,8 @@ TEST(Functions, AgreeWithCmathOnPacks) {
 TEST(Functions, AgreeWithCmathOnAGpu) {
   if (gpus().empty()) GTEST_SKIP() << "there is neither a GPU nor the simulator";
   for (const Device gpu : gpus()) {
-  expect_cmath_on<float>(gpu);
-  expect_cmath_on<double>(gpu);
+    expect_cmath_on<float>(gpu);
+    expect_cmath_on<double>(gpu);
   }
 }
 

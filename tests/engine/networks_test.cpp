@@ -232,7 +232,9 @@ TEST_P(Networks, ComplexDivisionHoldsWhereTheDivisorsSquareIsOutOfRange) {
 
 TEST_P(Networks, ATuningFileReachesAnOperatorByItsName) {
   const TemporaryFolder folder;
-  const std::string target = GetParam().is_cpu() ? detail::cpu::isa_name() : GetParam().is_cuda() ? "sm_75" : "opencl";
+  const std::string target = GetParam().is_cpu()    ? detail::cpu::isa_name()
+                             : GetParam().is_cuda() ? "sm_75"
+                                                    : "opencl";
   write_file(folder / "tuned.json", R"({"version": 1, "entries": [{"target": ")" + target + R"(",
     "operator": "probe", "type": "uint32", "length": 256, "policy": {"radices": [2, 8, 4, 4]}}]})");
   const Array x(ElementType::uint32, {21, 256}, GetParam());

@@ -1,5 +1,5 @@
-// A sample of every kind of kernel, small enough for an interpreter. It runs on OpenCL, and on CUDA if BPLG_NVRTC
-// names a compiler other than the one that the rest of the suite uses.
+// A sample of every kind of kernel, small enough for an interpreter. It runs on OpenCL, and on CUDA if
+// BPLG_NVRTC names a compiler other than the one that the rest of the suite uses.
 #include <bplg/algorithms/reference.hpp>
 #include <bplg/plan/devices.hpp>
 
@@ -25,7 +25,8 @@ class KernelSample : public testing::TestWithParam<Device> {
 
   // `call` and `twin` take an input and an output of one type and shape.
   template <class Call, class Twin>
-  testing::AssertionResult agree(ElementType type, const Dims& shape, double limit, Call call, Twin twin) const {
+  testing::AssertionResult agree(ElementType type, const Dims& shape, double limit, Call call,
+                                 Twin twin) const {
     return where_offered(type, [&] {
       const Array in = random_array(type, shape, 1, gpu);
       const Array out(type, shape, gpu);

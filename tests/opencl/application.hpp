@@ -26,7 +26,9 @@ class Application : public testing::Test {
     for (; !releases_.empty(); releases_.pop_back()) releases_.back()();
   }
 
-  cl_context new_context() { return own(clCreateContext(nullptr, 1, &id, nullptr, nullptr, nullptr), clReleaseContext); }
+  cl_context new_context() {
+    return own(clCreateContext(nullptr, 1, &id, nullptr, nullptr, nullptr), clReleaseContext);
+  }
 
   cl_command_queue new_queue(cl_context in, cl_command_queue_properties properties = 0) {
     return own(clCreateCommandQueue(in, id, properties, nullptr), clReleaseCommandQueue);
@@ -34,15 +36,16 @@ class Application : public testing::Test {
 
   template <class T>
   cl_mem buffer_of(std::vector<T> values, cl_mem_flags flags = CL_MEM_READ_WRITE) {
-    return own(clCreateBuffer(context, flags | CL_MEM_COPY_HOST_PTR, values.size() * sizeof(T), values.data(), nullptr),
+    return own(clCreateBuffer(context, flags | CL_MEM_COPY_HOST_PTR, values.size() * sizeof(T), values.data(),
+                              nullptr),
                clReleaseMemObject);
   }
 
   template <class T>
   std::vector<T> read(cl_mem buffer, std::size_t count, cl_command_queue in = nullptr) {
     std::vector<T> values(count);
-    EXPECT_EQ(clEnqueueReadBuffer(in != nullptr ? in : queue, buffer, CL_TRUE, 0, count * sizeof(T), values.data(), 0,
-                                  nullptr, nullptr),
+    EXPECT_EQ(clEnqueueReadBuffer(in != nullptr ? in : queue, buffer, CL_TRUE, 0, count * sizeof(T),
+                                  values.data(), 0, nullptr, nullptr),
               CL_SUCCESS);
     return values;
   }

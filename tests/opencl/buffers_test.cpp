@@ -15,6 +15,13 @@ using testing::ElementsAre;
 using OpenclBuffers = Application;
 using Ints = std::vector<int>;
 
+// A driver may destroy its objects on a thread of its own.
+template <class Condition>
+bool eventually(const Condition& holds) {
+  for (int i = 0; i < 1000 && !holds(); ++i) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  return static_cast<bool>(holds());
+}
+
 TEST_F(OpenclBuffers, AViewStartsAtItsOffsetAndTouchesNothingElse) {
   cl_mem in = buffer_of(Ints{9, 1, 2, 3, 4, 9}, CL_MEM_READ_ONLY);
   cl_mem out = buffer_of(Ints(8, -1));
@@ -27,13 +34,15 @@ TEST_F(OpenclBuffers, EvenAFirstCallOfSeveralPassesWaitsForNothingAndKeepsItsOrd
   using C = std::complex<float>;
   cl_command_queue_properties offered = 0;
   clGetDeviceInfo(id, CL_DEVICE_QUEUE_PROPERTIES, sizeof offered, &offered, nullptr);
-  for (const cl_command_queue_properties order : {cl_ulong{0}, offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE}) {
+  for (const cl_command_queue_properties order :
+       {cl_ulong{0}, offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE}) {
     cl_command_queue own_queue = new_queue(context, order);
     const Array x = random_array(ElementType::complex64, {64}, 1);
     cl_mem in = buffer_of(std::vector<C>(64));
     cl_mem out = buffer_of(std::vector<C>(64));
     cl_event gate = own(clCreateUserEvent(context, nullptr), clReleaseEvent);
-    ASSERT_EQ(clEnqueueWriteBuffer(own_queue, in, CL_FALSE, 0, 64 * sizeof(C), x.data(), 1, &gate, nullptr), CL_SUCCESS);
+    ASSERT_EQ(clEnqueueWriteBuffer(own_queue, in, CL_FALSE, 0, 64 * sizeof(C), x.data(), 1, &gate, nullptr),
+              CL_SUCCESS);
     std::atomic<bool> returned = false;
     std::thread keeper([&] {
       for (int i = 0; i < 6000 && !returned; ++i) std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -41,7 +50,8 @@ TEST_F(OpenclBuffers, EvenAFirstCallOfSeveralPassesWaitsForNothingAndKeepsItsOrd
     });
     FftOptions options;
     options.policy.emplace().passes = {8, 8};
-    EXPECT_NO_THROW(fft(opencl_view<C>(own_queue, in, 0, {64}), opencl_view<C>(own_queue, out, 0, {64}), options));
+    EXPECT_NO_THROW(
+        fft(opencl_view<C>(own_queue, in, 0, {64}), opencl_view<C>(own_queue, out, 0, {64}), options));
     cl_int state = CL_COMPLETE;
     clGetEventInfo(gate, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
     EXPECT_NE(state, CL_COMPLETE);
@@ -69,7 +79,11 @@ TEST_F(OpenclBuffers, ALentWorkspaceIsUsedAndMustBeTheDevices) {
   EXPECT_THAT(used, ElementsAre(-1, -1, -1, -1, testing::Ne(-1)));
 
   alignas(16) char host[1024];
-  EXPECT_TRUE(fails_with<ArgumentError>([&] { plan(x, x, {nullptr, {host, sizeof host}}); }, {"must be memory of opencl:0"}));
+  EXPECT_TRUE(fails_with<ArgumentError>(
+      [&] {
+        plan(x, x, {nullptr, {host, sizeof host}});
+      },
+      {"must be memory of opencl:0"}));
   EXPECT_TRUE(fails_with<ArgumentError>([&] { opencl_workspace(queue, room, 32, bytes); }, {"buffer has"}));
 }
 
@@ -79,11 +93,13 @@ TEST_F(OpenclBuffers, SubBuffersWorkAndTheirOverlapIsSeen) {
   const std::size_t origin = bits / 8;
   cl_mem whole = buffer_of(Ints(origin / 4 + 4, 1));
   const cl_buffer_region region{origin, 16};
-  cl_mem part = own(clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr), clReleaseMemObject);
+  cl_mem part =
+      own(clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr), clReleaseMemObject);
   const auto y = opencl_view<int>(queue, part, 0, {4});
   scan(opencl_view<int>(queue, whole, 0, {4}), y);
   EXPECT_THAT(read<int>(part, 4), ElementsAre(1, 2, 3, 4));
-  EXPECT_TRUE(fails_with<ArgumentError>([&] { scan(opencl_view<int>(queue, whole, origin - 4, {4}), y); }, {"overlaps"}));
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { scan(opencl_view<int>(queue, whole, origin - 4, {4}), y); },
+                                        {"overlaps"}));
 }
 
 TEST_F(OpenclBuffers, HostArraysGoThereAndBackAndOptionsMayNameTheDevice) {
@@ -112,9 +128,12 @@ TEST_F(OpenclBuffers, BadViewsAreRefusedByName) {
   EXPECT_TRUE(refused([&] { opencl_view<int>(queue, buffer, -4, {1}); }, {"has 16"}));
   EXPECT_TRUE(refused([&] { opencl_view<int>(queue, nullptr, 0, {4}); }, {"buffer is null"}));
   EXPECT_TRUE(refused([&] { opencl_view<int>(nullptr, buffer, 0, {4}); }, {"queue is null"}));
-  EXPECT_TRUE(refused([&] { opencl_view<int>(new_queue(new_context()), buffer, 0, {4}); }, {"different contexts"}));
-  EXPECT_TRUE(refused([&] { opencl_view<int>(queue, buffer_of(Ints(4), CL_MEM_READ_ONLY), 0, {4}); }, {"READ_ONLY", "const"}));
-  EXPECT_TRUE(refused([&] { opencl_view<int>(queue, buffer_of(Ints(4), CL_MEM_WRITE_ONLY), 0, {4}); }, {"WRITE_ONLY"}));
+  EXPECT_TRUE(
+      refused([&] { opencl_view<int>(new_queue(new_context()), buffer, 0, {4}); }, {"different contexts"}));
+  EXPECT_TRUE(refused([&] { opencl_view<int>(queue, buffer_of(Ints(4), CL_MEM_READ_ONLY), 0, {4}); },
+                      {"READ_ONLY", "const"}));
+  EXPECT_TRUE(refused([&] { opencl_view<int>(queue, buffer_of(Ints(4), CL_MEM_WRITE_ONLY), 0, {4}); },
+                      {"WRITE_ONLY"}));
 
   const auto x = opencl_view<int>(queue, buffer, 0, {3});
   const auto elsewhere = opencl_view<int>(new_queue(context), buffer_of(Ints(3)), 0, {3});
@@ -128,7 +147,7 @@ TEST_F(OpenclBuffers, BadViewsAreRefusedByName) {
   cl_mem brief = clCreateBuffer(context, CL_MEM_READ_WRITE, 12, nullptr, nullptr);
   const auto stale = opencl_view<int>(queue, brief, 0, {3});
   clReleaseMemObject(brief);
-  EXPECT_TRUE(refused([&] { plan(stale, x); }, {"has been released"}));
+  EXPECT_TRUE(eventually([&] { return refused([&] { plan_scan(stale, x); }, {"has been released"}); }));
 }
 
 TEST_F(OpenclBuffers, TheContextIsLetGoWithThePlans) {
@@ -148,9 +167,7 @@ TEST_F(OpenclBuffers, TheContextIsLetGoWithThePlans) {
   EXPECT_EQ(x[0], 64.0F);
   EXPECT_GT(references(), before);
   clear_caches();
-  // A driver may let its own go on a thread of its own.
-  for (int i = 0; i < 500 && references() != before; ++i) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  EXPECT_EQ(references(), before);
+  EXPECT_TRUE(eventually([&] { return references() == before; }));
 }
 
 }  // namespace

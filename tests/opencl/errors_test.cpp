@@ -32,7 +32,8 @@ TEST(OpenclErrors, NoPlatformAndNoLoader) {
   in_fresh_process([] {
     {
       const ScopedVariable loader("BPLG_OPENCL_LOADER", "no-such-loader.so");
-      EXPECT_TRUE(fails_with<DeviceError>(transform, {"BPLG_OPENCL_LOADER", "no-such-loader.so", "unset it"}));
+      EXPECT_TRUE(
+          fails_with<DeviceError>(transform, {"BPLG_OPENCL_LOADER", "no-such-loader.so", "unset it"}));
     }
     {
       const ScopedVariable loader("BPLG_OPENCL_LOADER", "libm.so.6");
@@ -103,11 +104,13 @@ TEST_F(OpenclMachine, AnAbsentDeviceAndABufferPastTheLimit) {
 }
 
 TEST_F(OpenclMachine, AWeakDeviceRefusesAnOperatorThatComputesInDouble) {
-  const ScopedVariable loader("BPLG_OPENCL_LOADER", (build_folder() / "lib" / "libbplg_weak_opencl.so").string());
+  const ScopedVariable loader("BPLG_OPENCL_LOADER",
+                              (build_folder() / "lib" / "libbplg_weak_opencl.so").string());
   in_fresh_process([] {
     std::vector<float> x(4);
-    EXPECT_TRUE(fails_with<DeviceError>([&] { butterfly(awkward::InDouble{0.1}, view(x), view(x), on_opencl()); },
-                                        {"no double precision", "an operator", "float"}));
+    EXPECT_TRUE(
+        fails_with<DeviceError>([&] { butterfly(awkward::InDouble{0.1}, view(x), view(x), on_opencl()); },
+                                {"no double precision", "an operator", "float"}));
     transform();
   });
 }
@@ -116,7 +119,8 @@ TEST_F(OpenclMachine, ShufflesAreRefused) {
   std::vector<std::complex<float>> x(64);
   Options options = on_opencl();
   options.policy.emplace().exchange = Policy::Exchange::shuffle;
-  EXPECT_TRUE(fails_with<PolicyError>([&] { fft(view(x), view(x), options); }, {"no shuffles", "shared memory"}));
+  EXPECT_TRUE(
+      fails_with<PolicyError>([&] { fft(view(x), view(x), options); }, {"no shuffles", "shared memory"}));
 }
 
 TEST_F(OpenclMachine, AForkedChildIsToldAndKeepsTheCpu) {

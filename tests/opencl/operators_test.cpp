@@ -30,10 +30,12 @@ auto is_refused(const char* words) { return testing::ThrowsMessage<CompileError>
 
 // Launches one block of 64 threads, whose one word is the address of 64 ints.
 void run_kernel(const std::string& header, const std::string& body) {
-  add_operator_header(header, "#include <bplg/gpu/kernels/parameters.hpp>\nusing namespace bplg::detail::gpu;\n"
-                              "inline void kernel(Words<1> words) {\n"
-                              "int* out = (int*)global_pointer(words.item[0]); int* shared = (int*)shared_memory();\n"
-                              "const unsigned t = thread_index();\n" + body + "}\n");
+  add_operator_header(header,
+                      "#include <bplg/gpu/kernels/parameters.hpp>\nusing namespace bplg::detail::gpu;\n"
+                      "inline void kernel(Words<1> words) {\n"
+                      "int* out = (int*)global_pointer(words.item[0]); int* shared = (int*)shared_memory();\n"
+                      "const unsigned t = thread_index();\n" +
+                          body + "}\n");
   const Array out(ElementType::int32, {64}, Device::opencl());
   const auto queue = detail::opencl::CommandQueue::of(Device::opencl());
   const auto word = reinterpret_cast<unsigned long long>(out.data());
@@ -41,7 +43,9 @@ void run_kernel(const std::string& header, const std::string& body) {
   queue->wait();
 }
 
-TEST_F(OpenclOperators, MayBranchIndexAndTwiddleBits) { expect_as_on_the_host<std::int64_t>(awkward::Scramble{}); }
+TEST_F(OpenclOperators, MayBranchIndexAndTwiddleBits) {
+  expect_as_on_the_host<std::int64_t>(awkward::Scramble{});
+}
 
 TEST_F(OpenclOperators, MayBeLargerThanTheDevicesArguments) {
   awkward::Large large{};
@@ -55,12 +59,16 @@ TEST_F(OpenclOperators, AreRefusedIfRecursive) {
 
 TEST_F(OpenclOperators, AnErrorNamesTheUsersLineWhateverTheHeadersName) {
   EXPECT_THAT([] { run_kernel("../up/mine.hpp", "out[t] = unknown;"); }, is_refused("../up/mine.hpp:6:"));
-  EXPECT_THAT([] { run_kernel("mine.hpp", "\n#include <vector>\n"); }, is_refused("include no standard header"));
-  EXPECT_THAT([] { run_kernel("mine.hpp", "*(int**)out = shared;"); }, is_refused("__local pointer that escapes"));
+  EXPECT_THAT([] { run_kernel("mine.hpp", "\n#include <vector>\n"); },
+              is_refused("include no standard header"));
+  EXPECT_THAT([] { run_kernel("mine.hpp", "*(int**)out = shared;"); },
+              is_refused("__local pointer that escapes"));
 }
 
 // The test opencl.finds_a_race runs it.
-TEST_F(OpenclOperators, DISABLED_DropsABarrier) { run_kernel("race.hpp", "shared[t] = t; out[t] = shared[63 - t];"); }
+TEST_F(OpenclOperators, DISABLED_DropsABarrier) {
+  run_kernel("race.hpp", "shared[t] = t; out[t] = shared[63 - t];");
+}
 
 }  // namespace
 }  // namespace bplg::test

@@ -23,7 +23,10 @@ TEST(OpenclPrinter, RefusesWhatItDoesNotUnderstand) {
       {"  %3 = add novel i32 1, 2", "\"novel\""},
       {"  %3 = add i32 1, 2, 3", "\",\""},
       {"  %3 = add i32 1,", "ends early"},
-      {"  %3 = load i128, ptr %1, align 16", "\"i128\""},
+      {"  %3 = load i65, ptr %1, align 16", "\"i65\""},
+      {"  %3 = add i128 1, 2", "add on an integer of over 64 bits"},
+      {"  %3 = lshr i128 1, %9", "lshr on an integer of over 64 bits"},
+      {"  %3 = call i128 @llvm.bswap.i128(i128 1)", "over 64 bits"},
       {"  %3 = load half, ptr %1, align 2", "\"half\""},
       {"  %3 = load i7, ptr %1, align 1", "7 bits in memory"},
       {"  %3 = fadd float 1.0, 0xK4000", "constant 0xK4000"},
@@ -45,9 +48,7 @@ TEST(OpenclPrinter, RefusesWhatItDoesNotUnderstand) {
   const std::string globals = "@counter = global i32 0\n@pointers = constant [1 x ptr] [ptr @bplg_shared]";
   for (const auto& [body, words] : cases) {
     const auto print = [&, &body = body] { printed(body, globals); };
-    EXPECT_THAT(print,
-                testing::ThrowsMessage<CompileError>(testing::HasSubstr(words)))
-        << body;
+    EXPECT_THAT(print, testing::ThrowsMessage<CompileError>(testing::HasSubstr(words))) << body;
   }
 }
 
@@ -55,7 +56,8 @@ class PrintedKernels : public Application {
  protected:
   std::vector<cl_ulong> run(const std::string& source, std::size_t results) {
     const char* code = source.c_str();
-    cl_program program = own(clCreateProgramWithSource(context, 1, &code, nullptr, nullptr), clReleaseProgram);
+    cl_program program =
+        own(clCreateProgramWithSource(context, 1, &code, nullptr, nullptr), clReleaseProgram);
     EXPECT_EQ(clBuildProgram(program, 1, &id, "-w -cl-std=CL1.2", nullptr, nullptr), CL_SUCCESS) << source;
     cl_kernel kernel = own(clCreateKernel(program, detail::opencl::entry_name, nullptr), clReleaseKernel);
     cl_mem out = buffer_of(std::vector<cl_ulong>(results));
@@ -108,15 +110,37 @@ TEST_F(PrintedKernels, ComputeWhatLlvmDefines) {
     const std::size_t v = 10 * (i + 1);
     const std::string type = cases[i].type;
     const std::string bits = type == "float" ? "i32" : type;
-    body += text("  %", v, " = ", cases[i].instruction, "\n  %", v + 1, " = bitcast ", type, " %", v, " to ", bits,
-                 "\n  %", v + 2, " = zext ", bits, " %", v + 1, " to i64\n  %", v + 3,
-                 " = getelementptr i64, ptr %1, i32 ", i, "\n  store i64 %", v + 2, ", ptr %", v + 3, ", align 4\n");
+    body += text("  %", v, " = ", cases[i].instruction, "\n  %", v + 1, " = bitcast ", type, " %", v, " to ",
+                 bits, "\n  %", v + 2, " = zext ", bits, " %", v + 1, " to i64\n  %", v + 3,
+                 " = getelementptr i64, ptr %1, i32 ", i, "\n  store i64 %", v + 2, ", ptr %", v + 3,
+                 ", align 4\n");
   }
   const std::string head =
       "%pair = type { i8, i16, [4 x i8] }\n"
       "@table = internal constant %pair { i8 1, i16 -2, [4 x i8] c\"A\\0AB\\\\\" }, align 2";
   const std::vector<cl_ulong> results = run(printed(body + "  ret void", head), std::size(cases));
-  for (std::size_t i = 0; i < results.size(); ++i) EXPECT_EQ(results[i], cases[i].bits) << cases[i].instruction;
+  for (std::size_t i = 0; i < results.size(); ++i)
+    EXPECT_EQ(results[i], cases[i].bits) << cases[i].instruction;
+}
+
+TEST_F(PrintedKernels, TakeWideIntegersApart) {
+  const std::string body = R"(  %3 = zext i40 78187493530 to i128
+  %4 = shl i128 %3, 52
+  %5 = xor i128 %4, -18446744073709551617
+  store i128 %5, ptr %1, align 8
+  %6 = load i96, ptr %1, align 8
+  %7 = lshr i96 %6, 60
+  %8 = trunc i96 %7 to i64
+  %9 = icmp ne i96 %6, 0
+  %10 = icmp eq i128 %4, 9916926379469832192
+  %11 = xor i1 %9, %10
+  %12 = select i1 %11, i64 %8, i64 0
+  %13 = getelementptr i8, ptr %1, i64 16
+  store i64 %12, ptr %13, align 8
+  ret void)";
+  // 0x123456789a << 52, with all its bits flipped but bit 64. Its lower half is the constant of %10.
+  EXPECT_THAT(run(printed(body), 3),
+              testing::ElementsAre(0x765fffffffffffff, 0xfffffffffedcba99, 0xfedcba997));
 }
 
 TEST_F(PrintedKernels, AssignThePhiNodesOfABlockAtOnce) {

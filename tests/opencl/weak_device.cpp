@@ -1,4 +1,5 @@
-// Makes any device a weak one: no doubles, work-groups of 32, and 16 KB of local memory. It refuses what needs more.
+// Makes any device a weak one: no doubles, work-groups of 32, and 16 KB of local memory. It refuses what
+// needs more.
 #include <CL/cl.h>
 #include <dlfcn.h>
 
@@ -17,18 +18,20 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info which, size_t bytes, 
   return status;
 }
 
-cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts, const size_t* lengths,
-                                     cl_int* status) {
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
+                                     const size_t* lengths, cl_int* status) {
   const char* refusal = "#error this device has no doubles\n";
   const bool has_doubles = std::strstr(texts[0], "double") != nullptr;
-  return BPLG_REAL(clCreateProgramWithSource)(context, count, has_doubles ? &refusal : texts, lengths, status);
+  return BPLG_REAL(clCreateProgramWithSource)(context, count, has_doubles ? &refusal : texts, lengths,
+                                              status);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t* offset,
                               const size_t* all, const size_t* group, cl_uint waits, const cl_event* events,
                               cl_event* event) {
   cl_ulong local_bytes = 0;
-  clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, nullptr);
+  clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes,
+                           nullptr);
   if (local_bytes > 16384) return CL_OUT_OF_RESOURCES;
   if (group[0] > 32) return CL_INVALID_WORK_GROUP_SIZE;
   return BPLG_REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, all, group, waits, events, event);

@@ -14,10 +14,9 @@ namespace bplg::test {
 
 class OnEachDevice : public testing::TestWithParam<Device> {};
 
-#define BPLG_ON_EACH_DEVICE(suite)                                            \
-  using suite = bplg::test::OnEachDevice;                                     \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(bplg::test::devices()), \
- bplg::test::device_label)
+#define BPLG_ON_EACH_DEVICE(suite)        \
+  using suite = bplg::test::OnEachDevice; \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(bplg::test::devices()), bplg::test::device_label)
 
 inline Options along(std::vector<int> axes) {
   Options options;

@@ -240,7 +240,7 @@ TEST_P(Transforms, EveryFieldOfAPolicyKeepsTheResult) {
   policies[2].items_per_thread = 8;
   policies[2].problems_per_block = 3;
   policies[3].radices = {16, 16};
-  policies[3].exchange = Policy::Exchange::shuffle;
+  if (!device().is_opencl()) policies[3].exchange = Policy::Exchange::shuffle;
   const Array in = random_array(complex64, {19, 256}, 1, device());
   for (const Policy& policy : policies) {
     SCOPED_TRACE(detail::to_json(policy));

@@ -120,8 +120,7 @@ void Transforms::for_some_cases(const std::function<void(const Case&)>& test) {
   for_each(device().is_cpu() ? all_cases(false) : full() ? covering_cases() : layout_cases(), test);
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Transforms, testing::ValuesIn(devices()),
-                         device_label);
+INSTANTIATE_TEST_SUITE_P(On, Transforms, testing::ValuesIn(devices()), device_label);
 
 void attempt(const std::string& what, const std::function<void()>& test) {
   SCOPED_TRACE(what);

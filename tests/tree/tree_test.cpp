@@ -160,8 +160,7 @@ TEST_P(TreeNetwork, RefusesToWorkInPlaceOnLinesThatItTakesInOppositeOrders) {
   EXPECT_TRUE(fails_with<ArgumentError>([&] { plan(x, x); }, {"overlaps", "separate memory"}));
 }
 
-INSTANTIATE_TEST_SUITE_P(Devices, TreeNetwork, testing::ValuesIn(devices()),
-                         device_label);
+INSTANTIATE_TEST_SUITE_P(Devices, TreeNetwork, testing::ValuesIn(devices()), device_label);
 
 TEST(TreeNetworkOnTheCpu, RunsOnEachInstructionSet) {
   using detail::cpu::Isa;

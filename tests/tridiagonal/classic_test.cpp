@@ -83,8 +83,7 @@ INSTANTIATE_TEST_SUITE_P(Tridiagonal, ClassicMethod,
                                                           Method::ladner_fischer),
                                           testing::ValuesIn(devices())),
                          [](const auto& each) {
-                           return name_of(std::get<0>(each.param)) +
-                                  ('_' + kind_of(std::get<1>(each.param)));
+                           return name_of(std::get<0>(each.param)) + ('_' + kind_of(std::get<1>(each.param)));
                          });
 
 }  // namespace

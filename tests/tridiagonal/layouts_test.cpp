@@ -149,7 +149,8 @@ INSTANTIATE_TEST_SUITE_P(Tridiagonal, SolverLayouts,
                          testing::Combine(testing::Range(std::size_t{0}, std::size(cases)),
                                           testing::ValuesIn(devices())),
                          [](const testing::TestParamInfo<CaseOnDevice>& each) {
-                           return cases[std::get<0>(each.param)].name + ('_' + kind_of(std::get<1>(each.param)));
+                           return cases[std::get<0>(each.param)].name +
+                                  ('_' + kind_of(std::get<1>(each.param)));
                          });
 
 }  // namespace

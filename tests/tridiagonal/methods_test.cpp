@@ -111,8 +111,7 @@ INSTANTIATE_TEST_SUITE_P(Tridiagonal, EachMethod,
                                                           Method::ladner_fischer),
                                           testing::ValuesIn(devices())),
                          [](const testing::TestParamInfo<MethodOnDevice>& each) {
-                           return name_of(std::get<0>(each.param)) +
-                                  ('_' + kind_of(std::get<1>(each.param)));
+                           return name_of(std::get<0>(each.param)) + ('_' + kind_of(std::get<1>(each.param)));
                          });
 
 TEST(TridiagonalReference, PivotsClosesCornersAndTakesEigenObjects) {

@@ -29,8 +29,7 @@ std::vector<Path> paths() {
   const auto add = [&](const char* name, const char* schedule, Size n, Device device, ElementType type,
                        bool periodic, bool interleaved, const std::optional<Policy>& policy) {
     all.push_back(
-        {detail::text(kind_of(device), '_', name, '_', name_of(type), '_', n,
-                      periodic ? "_periodic" : ""),
+        {detail::text(kind_of(device), '_', name, '_', name_of(type), '_', n, periodic ? "_periodic" : ""),
          schedule, n,
          Conditions{device, type, TridiagonalMethod::automatic, periodic, interleaved, false, policy}});
   };
@@ -66,18 +65,19 @@ std::vector<Path> paths() {
     add("pivoting_first", "a sequence", 513, Device::cpu(), type, false, false, first_try("pivoting"));
   }
   for (const Device gpu : gpus()) {
-for (const ElementType type : {narrow, wide}) {
-    const bool first = type == narrow;
-    add("whole", "a tree of", 512, gpu, type, false, false, {});
-    add("whole", "a tree of", 513, gpu, type, true, false, {});
-    add("interleaved", "across lines", 512, gpu, type, !first, true, {});
-    add("walked", "walks", first ? 513 : 512, gpu, type, first, !first, tiles(8));
-    add("spread", "join of", first ? 512 : 513, gpu, type, !first, false, tiles(32));
-    if (first && full())
-      add("pivoting_first", "pass 1: qr", 513, gpu, type, false, false, first_try("pivoting"));
-    if (first || full())
-      add("thomas_first", "a line a thread", 512, gpu, type, true, true, first_try("thomas"));
-  }}
+    for (const ElementType type : {narrow, wide}) {
+      const bool first = type == narrow;
+      add("whole", "a tree of", 512, gpu, type, false, false, {});
+      add("whole", "a tree of", 513, gpu, type, true, false, {});
+      add("interleaved", "across lines", 512, gpu, type, !first, true, {});
+      add("walked", "walks", first ? 513 : 512, gpu, type, first, !first, tiles(8));
+      add("spread", "join of", first ? 512 : 513, gpu, type, !first, false, tiles(32));
+      if (first && full())
+        add("pivoting_first", "pass 1: qr", 513, gpu, type, false, false, first_try("pivoting"));
+      if (first || full())
+        add("thomas_first", "a line a thread", 512, gpu, type, true, true, first_try("thomas"));
+    }
+  }
   return all;
 }
 

@@ -147,7 +147,9 @@ class ImpossibleEntries : public testing::TestWithParam<Device> {
 
   static std::string file_of(const std::string& policy, const std::string& more = "",
                              const std::string& network = R"("fft", "type": "complex64")") {
-    const std::string target = GetParam().is_cpu() ? detail::cpu::isa_name() : GetParam().is_cuda() ? "sm_75" : "opencl";
+    const std::string target = GetParam().is_cpu()    ? detail::cpu::isa_name()
+                               : GetParam().is_cuda() ? "sm_75"
+                                                      : "opencl";
     return text(R"({"version": 1, "entries": [{"target": ")", target, R"(", "operator": )", network,
                 R"(, "length": 770, )", more, R"("policy": )", policy, "}]}");
   }

@@ -18,8 +18,8 @@ alignas(16) extern char bplg_shared[];
 extern int bplg_vote;
 }
 
-// OpenCL 1.2 passes a buffer only as an argument of its own. So each of the `AddressWords` arrives as an offset
-// into one of the `buffers`, and becomes an address here.
+// OpenCL 1.2 passes a buffer only as an argument of its own. So each of the `AddressWords` arrives as an
+// offset into one of the `buffers`, and becomes an address here.
 template <int Count, int... AddressWords, class Parameters, class... Buffers>
 inline __attribute__((always_inline)) void enter(void (*kernel)(Parameters), const unsigned long long* given,
                                                  Buffers... buffers) {

@@ -14,7 +14,8 @@ DeviceLimits GpuBackend::limits() const {
 
 Tasks GpuBackend::lower(const std::vector<Sweep>& sweeps, std::string* dry_run) const {
   TableStore tables(*this, dry_run);
-  return is_tree(sweeps.front()) ? lower_tree(sweeps.front(), gpu_, tables) : gpu::lower(sweeps, gpu_, tables);
+  return is_tree(sweeps.front()) ? lower_tree(sweeps.front(), gpu_, tables)
+                                 : gpu::lower(sweeps, gpu_, tables);
 }
 
 bool GpuBackend::fits_on_chip(const std::vector<Sweep>& sweeps) const { return is_one_pass(sweeps, gpu_); }

@@ -45,7 +45,8 @@ class CudaBackend final : public GpuBackend {
 
   TargetNames names() const override { return {text("sm_", info().arch), info().name}; }
 
-  std::shared_ptr<const LoadedKernel> load(const KernelSource& source, const KernelShape& shape) const override {
+  std::shared_ptr<const LoadedKernel> load(const KernelSource& source,
+                                           const KernelShape& shape) const override {
     return std::make_shared<CudaKernel>(info().index, source, shape);
   }
 

@@ -15,7 +15,8 @@ struct DryKernel final : LoadedKernel {
 
 }  // namespace
 
-std::shared_ptr<const LoadedKernel> TableStore::load(const KernelSource& source, const KernelShape& shape) const {
+std::shared_ptr<const LoadedKernel> TableStore::load(const KernelSource& source,
+                                                     const KernelShape& shape) const {
   const GpuInfo& gpu = backend_.info();
   check_shared_bytes(gpu, shape.shared_bytes);
   if (shape.threads > gpu.max_threads_per_block) {
@@ -105,7 +106,8 @@ void ParameterList::fill(std::byte* const* slots, unsigned long long* words, Siz
   words[aligned_word] = aligned;
 }
 
-Launch::Launch(std::shared_ptr<const LoadedKernel> kernel, ParameterList parameters, PassInfo info, std::size_t workspace_end)
+Launch::Launch(std::shared_ptr<const LoadedKernel> kernel, ParameterList parameters, PassInfo info,
+               std::size_t workspace_end)
     : kernel_(std::move(kernel)),
       parameters_(std::move(parameters)),
       info_(std::move(info)),

@@ -69,7 +69,7 @@ class ParameterList {
   TableStore* store_;
   std::vector<unsigned long long> words_{aligned_for_vectors};
   std::vector<Address> addresses_;
-  std::vector<int> address_words_;  // of those, and of all others
+  std::vector<int> address_words_;             // of those, and of all others
   std::vector<std::pair<int, Size>> pitches_;  // by word
   int problems_word_ = 0;
   Size problems_in_index_ = 0;
@@ -80,7 +80,8 @@ class ParameterList {
 class Launch final : public Task {
  public:
   // `info` gives the launch its blocks.
-  Launch(std::shared_ptr<const LoadedKernel> kernel, ParameterList parameters, PassInfo info, std::size_t workspace_end);
+  Launch(std::shared_ptr<const LoadedKernel> kernel, ParameterList parameters, PassInfo info,
+         std::size_t workspace_end);
 
   void run(std::byte* const* slots, const Run& run) const override;
   std::vector<PassInfo> passes() const override { return {info_}; }

@@ -166,8 +166,7 @@ Tasks lower_together(const Sweep* sweeps, std::size_t count, TableStore& tables,
 }  // namespace
 
 bool is_one_pass(const std::vector<Sweep>& sweeps, const GpuInfo& gpu) {
-  return sweeps.size() <= most_fused_axes &&
-         whole_pass(sweeps.data(), sweeps.size(), gpu, thread_budgets[0]);
+  return sweeps.size() <= most_fused_axes && whole_pass(sweeps.data(), sweeps.size(), gpu, thread_budgets[0]);
 }
 
 Tasks lower(const std::vector<Sweep>& sweeps, const GpuInfo& gpu, TableStore& tables) {

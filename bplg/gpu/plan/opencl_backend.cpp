@@ -14,9 +14,7 @@ class OpenclQueue final : public Queue {
   ~OpenclQueue() override { queue_.give_back(std::move(scratch_)); }
 
   bool capturing() const override { return false; }
-  std::byte* allocate(std::size_t bytes) override {
-    return scratch_.emplace_back(queue_.borrow(bytes)).data;
-  }
+  std::byte* allocate(std::size_t bytes) override { return scratch_.emplace_back(queue_.borrow(bytes)).data; }
   void finish() override { queue_.keep_order(); }
 
  private:
@@ -31,7 +29,8 @@ class OpenclBackend final : public GpuBackend {
 
   TargetNames names() const override { return {"opencl", info().name}; }
 
-  std::shared_ptr<const LoadedKernel> load(const KernelSource& source, const KernelShape& shape) const override {
+  std::shared_ptr<const LoadedKernel> load(const KernelSource& source,
+                                           const KernelShape& shape) const override {
     return opencl::load_kernel(queue_, source, shape);
   }
 

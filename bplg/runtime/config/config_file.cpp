@@ -236,8 +236,9 @@ ConfigEntry read_entry(const Json& json, int number, const std::string& place) {
   entry.number = number;
   entry.target = fields.word("target");
   if (!parse_target(entry.target)) {
-    fields.reject("\"target\" cannot be ", shown(entry.target),
-                  R"(; use a GPU architecture such as "sm_90", or "opencl", "sse2", "avx2", "avx512" or "neon")");
+    fields.reject(
+        "\"target\" cannot be ", shown(entry.target),
+        R"(; use a GPU architecture such as "sm_90", or "opencl", "sse2", "avx2", "avx512" or "neon")");
   }
   if (fields.has("device")) entry.device = fields.word("device");
   entry.name = fields.word("operator");

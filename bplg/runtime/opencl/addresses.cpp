@@ -53,7 +53,8 @@ std::byte* address_of(cl_mem buffer, Device device) {
   buffers.numbers_of.emplace(buffer, number);
   lock.unlock();
 
-  if (const cl_int status = cl.clSetMemObjectDestructorCallback(buffer, forget, nullptr); status != CL_SUCCESS) {
+  if (const cl_int status = cl.clSetMemObjectDestructorCallback(buffer, forget, nullptr);
+      status != CL_SUCCESS) {
     forget(buffer, nullptr);
     fail_with(status, "follow an OpenCL buffer's life");
   }

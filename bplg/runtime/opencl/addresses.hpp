@@ -1,5 +1,5 @@
-// OpenCL 1.2 has buffers and offsets, where the rest of the library has addresses. So each buffer in use gets a
-// range of addresses that no host or CUDA pointer can have, until its driver destroys it:
+// OpenCL 1.2 has buffers and offsets, where the rest of the library has addresses. So each buffer in use gets
+// a range of addresses that no host or CUDA pointer can have, until its driver destroys it:
 //
 //   bit 62: set     bits 61 to 42: the buffer's number     bits 41 to 0: 2^41 + the offset
 //

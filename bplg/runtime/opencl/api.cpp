@@ -51,7 +51,8 @@ const char* explanation(cl_int status) {
     case CL_OUT_OF_HOST_MEMORY:
       return "memory ran out; free some, call bplg::clear_caches(), or work in smaller batches";
     case CL_OUT_OF_RESOURCES:
-      return "the device ran out of resources, or a kernel has failed; check each view, or work in smaller batches";
+      return "the device ran out of resources, or a kernel has failed; check each view, or work in smaller "
+             "batches";
     case CL_INVALID_WORK_GROUP_SIZE:
       return "the kernel has too many threads; give a policy with fewer problems a block, or more passes";
     case CL_INVALID_COMMAND_QUEUE:
@@ -82,7 +83,8 @@ const Api* running_api() { return api_inherited || process_exiting ? nullptr : a
 
 void fail_with(cl_int status, const std::string& action) {
   const std::string message = text("cannot ", action, " (OpenCL error ", status, "): ", explanation(status));
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) throw MemoryError(message);
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+    throw MemoryError(message);
   throw DeviceError(message);
 }
 

@@ -14,7 +14,7 @@
 // clang-format off
 #define BPLG_OPENCL_FUNCTIONS(X)                                                                           \
   X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo)                            \
-  X(clCreateContext) X(clReleaseContext)                                                                   \
+  X(clCreateContext) X(clRetainContext) X(clReleaseContext)                                                \
   X(clCreateCommandQueue) X(clRetainCommandQueue) X(clReleaseCommandQueue) X(clGetCommandQueueInfo)        \
   X(clFinish) X(clEnqueueBarrierWithWaitList)                                                              \
   X(clCreateBuffer) X(clReleaseMemObject) X(clGetMemObjectInfo) X(clSetMemObjectDestructorCallback)        \

@@ -37,8 +37,9 @@ constexpr std::array fixed_options{
 std::string with_numbered_includes(std::string source, const std::vector<ResolvedHeader>& headers) {
   const std::vector<Include> includes = outline_of(source).includes;
   for (auto include = includes.rbegin(); include != includes.rend(); ++include) {
-    const auto found = std::find_if(headers.begin(), headers.end(),
-                                    [&](const ResolvedHeader& header) { return header.name == include->name; });
+    const auto found = std::find_if(headers.begin(), headers.end(), [&](const ResolvedHeader& header) {
+      return header.name == include->name;
+    });
     if (found != headers.end())
       source.replace(include->offset, include->name.size() + 2, text('"', found - headers.begin(), ".hpp\""));
   }
@@ -84,8 +85,9 @@ std::string entry_source(const KernelSource& source, const KernelShape& shape) {
     parameters += text(", char* buffer", word);
     buffers += text(", buffer", word);
   }
-  return text(program, "extern \"C\" void ", entry_name, "(const unsigned long long* __restrict words", parameters,
-              ") {\n  opencl::enter<", shape.words, words, ">(", source.instantiation, ", words", buffers, ");\n}\n");
+  return text(program, "extern \"C\" void ", entry_name, "(const unsigned long long* __restrict words",
+              parameters, ") {\n  opencl::enter<", shape.words, words, ">(", source.instantiation, ", words",
+              buffers, ");\n}\n");
 }
 
 PrintedKernel compile_kernel(const KernelSource& source, const KernelShape& shape, const Dialect& dialect) {

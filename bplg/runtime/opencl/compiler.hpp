@@ -1,5 +1,6 @@
-// From a kernel template to OpenCL C. Clang compiles it as plain C++, to one function of LLVM IR, which the disk
-// cache keeps and printer.hpp prints. This needs no driver and no device, and for a cached kernel no Clang.
+// From a kernel template to OpenCL C. Clang compiles it as plain C++, to one function of LLVM IR, which the
+// disk cache keeps and printer.hpp prints. This needs no driver and no device, and for a cached kernel no
+// Clang.
 #pragma once
 
 #include <bplg/runtime/opencl/printer.hpp>

@@ -112,10 +112,11 @@ DeviceFacts facts_of(cl_device_id device) {
   facts.gpu = planner_view(device);
   auto* const platform = property<cl_platform_id>(device, CL_DEVICE_PLATFORM);
   const auto version = property<std::string>(device, CL_DRIVER_VERSION);
-  facts.platform = text(query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME), ' ', version);
+  facts.platform =
+      text(query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME), ' ', version);
   facts.is_gpu = is_gpu(device);
-  facts.rounds_division =
-      (property<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  facts.rounds_division = (property<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
+                           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   facts.largest_buffer = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   facts.dialect.parameter_bytes = property<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
   facts.dialect.is_pocl = facts.platform.rfind("Portable Computing Language", 0) == 0 && !facts.is_gpu;
@@ -139,7 +140,8 @@ namespace bplg {
 Device Device::opencl(cl_command_queue queue) {
   using namespace detail::opencl;
   if (queue == nullptr) detail::fail("the OpenCL queue is null; pass yours, or the index of a device");
-  return {Kind::opencl, index_of(query<cl_device_id>(api().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)), queue};
+  return {Kind::opencl, index_of(query<cl_device_id>(api().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)),
+          queue};
 }
 
 std::string why_no_opencl() {

@@ -13,9 +13,9 @@ struct DeviceFacts {
   GpuInfo gpu;           // as the planner sees it
   std::string platform;  // its name and version
   bool is_gpu = false;
-  bool is_old_pocl = false;  // which hangs on conditional barriers, or gets them wrong
-  bool rounds_division = false;     // whether float's division and square root can be rounded correctly
-  std::size_t largest_buffer = 0;   // in bytes
+  bool is_old_pocl = false;        // which is sound only for simple flow
+  bool rounds_division = false;    // whether float's division and square root can be rounded correctly
+  std::size_t largest_buffer = 0;  // in bytes
   Dialect dialect;
 };
 

@@ -86,11 +86,11 @@ std::string filled(std::string_view formula, const Lanes& operands) {
     const auto index = static_cast<std::size_t>(letter <= 'c' ? letter - 'a' : 0);
     if (index >= operands.size()) refuse("a call with too few arguments");
     const Lane& x = operands[index];
-    result += letter == 'w'         ? std::to_string(x.type.bits)
-              : letter == 'h'       ? std::to_string(held_bits(x.type))
-              : formula[i] == '%'   ? with_sign(x)
+    result += letter == 'w'       ? std::to_string(x.type.bits)
+              : letter == 'h'     ? std::to_string(held_bits(x.type))
+              : formula[i] == '%' ? with_sign(x)
               : x.type == boolean ? "(uint)" + x.text
-                                    : x.text;
+                                  : x.text;
     ++i;
   }
   return result;
@@ -148,7 +148,8 @@ Lane constant_lane(Scalar type, Bits bits) {
   bits &= mask_of(type.bits);
   if (type.kind == Scalar::pointer) return {type, "0"};
   const std::string number = unsigned_text(bits, type);
-  return {type, type.kind == Scalar::integer ? number : text("as_", held_as(type), '(', number, ')'), {}, bits};
+  return {
+      type, type.kind == Scalar::integer ? number : text("as_", held_as(type), '(', number, ')'), {}, bits};
 }
 
 Lane literal_lane(Scalar type, std::string_view token) {
@@ -160,8 +161,8 @@ Lane literal_lane(Scalar type, std::string_view token) {
     // A float is written as the double of the same value: in decimal if that is short, else by its bits.
     const auto bits = token.substr(0, 2) == "0x" ? parsed<Bits>(token.substr(2), 16) : std::nullopt;
     if (const auto value = bits ? bit_cast<double>(*bits) : parsed<double>(token)) {
-      return constant_lane(type, type.bits == 64 ? bit_cast<Bits>(*value)
-                                                 : bit_cast<unsigned>(static_cast<float>(*value)));
+      return constant_lane(
+          type, type.bits == 64 ? bit_cast<Bits>(*value) : bit_cast<unsigned>(static_cast<float>(*value)));
     }
   }
   refuse("the constant ", token);
@@ -197,8 +198,8 @@ Lane compared(std::string_view predicate, const Lane& a, const Lane& b) {
     const Scalar address{Scalar::integer, 64};
     return compared(predicate, as_lane(address, "(size_t)" + a.text), as_lane(address, "(size_t)" + b.text));
   }
-  const Formula* formula =
-      a.type.kind == Scalar::floating ? find(floating_predicates, predicate) : find(integer_predicates, predicate);
+  const Formula* formula = a.type.kind == Scalar::floating ? find(floating_predicates, predicate)
+                                                           : find(integer_predicates, predicate);
   if (formula == nullptr) refuse("the comparison ", predicate);
   return {boolean, text('(', filled(formula->text, {a, b}), ')')};
 }

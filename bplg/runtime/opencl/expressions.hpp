@@ -12,8 +12,8 @@ namespace bplg::detail::opencl {
 
 struct Lane {
   Scalar type;
-  std::string text;                                // needs no parentheses as an operand
-  std::string_view space = {};                     // of a pointer, once it is known, such as "__local"
+  std::string text;                                 // needs no parentheses as an operand
+  std::string_view space = {};                      // of a pointer, once it is known, such as "__local"
   std::optional<unsigned long long> constant = {};  // its bits
 };
 using Lanes = std::vector<Lane>;

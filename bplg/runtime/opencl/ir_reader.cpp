@@ -49,7 +49,7 @@ Type Type::of(Scalar lane) {
 Type Type::member(Size i) const {
   if (shape == none || shape == scalar || (shape == structure && (i < 0 || i >= count)))
     refuse("a member that its type lacks");
-  return shape == vector ? of(lane) : members[shape == array ? 0 : i];
+  return shape == vector || shape == wide ? of(lane) : members[shape == array ? 0 : i];
 }
 
 Size Type::offset(Size i) const { return shape == structure ? offsets.at(i) : i * member(i).bytes; }
@@ -166,6 +166,7 @@ Type Reader::type() {
     const Type element = type();
     expect(word == "[" ? "]" : ">");
     if (word == "[") return {Type::array, {}, count, {element}, {}, count * element.bytes, element.alignment};
+    if (element.shape != Type::scalar) refuse("a vector of wide integers");
     const Size bytes = power_of_two_from(count * element.bytes);
     return {Type::vector, element.lane, count, {}, {}, bytes, bytes};
   }
@@ -176,9 +177,12 @@ Type Reader::type() {
   }
   int bits = 0;
   const char* const end = word.data() + word.size();
-  if (word[0] != 'i' || std::from_chars(word.data() + 1, end, bits).ptr != end || bits < 1 || bits > 64)
+  if (word[0] != 'i' || std::from_chars(word.data() + 1, end, bits).ptr != end || bits < 1 ||
+      (bits > 64 && bits % 32 != 0))
     refuse('"', word, "\" as a type");
-  return Type::of({Scalar::integer, bits});
+  if (bits <= 64) return Type::of({Scalar::integer, bits});
+  // SPIR aligns them as it does 64 bits.
+  return {Type::wide, {Scalar::integer, 32}, bits / 32, {}, {}, round_up(bits / 8, 8), 8};
 }
 
 }  // namespace bplg::detail::opencl

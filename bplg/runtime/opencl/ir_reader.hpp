@@ -24,8 +24,8 @@ struct Scalar {
 };
 
 struct Type {
-  enum Shape { none, scalar, vector, array, structure } shape = none;
-  Scalar lane = {};                // of a scalar or a vector
+  enum Shape { none, scalar, wide, vector, array, structure } shape = none;  // see wide_integers.hpp
+  Scalar lane = {};                                                          // of the first three
   Size count = 0;                  // of a vector's lanes, an array's elements or a structure's members
   std::vector<Type> members = {};  // an array has its element here, once
   std::vector<Size> offsets = {};  // of a structure's members

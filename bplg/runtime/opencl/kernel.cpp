@@ -22,8 +22,9 @@ struct Program {
       fail<DeviceError>(device.gpu.name, " has no double precision, but an operator computes in it; ",
                         "give its members and constants the type float, or use another device");
     }
-    if (printed.has_conditional_barriers && device.is_old_pocl) {
-      fail<DeviceError>(device.platform, " cannot be trusted with the barriers of this kernel, which a solver, ",
+    if (!printed.has_simple_flow && device.is_old_pocl) {
+      fail<DeviceError>(device.platform,
+                        " cannot be trusted with the loops and barriers of this kernel, which a solver, ",
                         "a scan or a long sort has; install PoCL 7, or use another device");
     }
     const char* code = printed.text.c_str();
@@ -33,9 +34,10 @@ struct Program {
     const char* options = device.rounds_division ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
     const cl_int status = cl.clBuildProgram(program.get(), 1, &device.id, options, nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
-      fail<CompileError>("the OpenCL driver of ", device.gpu.name, " cannot build a kernel; update it\nThe kernel: ",
-                         source.instantiation, '\n',
-                         query<std::string>(cl.clGetProgramBuildInfo, program.get(), device.id, CL_PROGRAM_BUILD_LOG));
+      fail<CompileError>(
+          "the OpenCL driver of ", device.gpu.name,
+          " cannot build a kernel; update it\nThe kernel: ", source.instantiation, '\n',
+          query<std::string>(cl.clGetProgramBuildInfo, program.get(), device.id, CL_PROGRAM_BUILD_LOG));
     }
     check(status, "build a kernel");
     kernel.reset(create("build a kernel", cl.clCreateKernel, program.get(), entry_name));
@@ -116,8 +118,8 @@ std::shared_ptr<Program> program_for(const CommandQueue& queue, const KernelSour
 
 }  // namespace
 
-std::shared_ptr<const LoadedKernel> load_kernel(std::shared_ptr<CommandQueue> queue, const KernelSource& source,
-                                                const KernelShape& shape) {
+std::shared_ptr<const LoadedKernel> load_kernel(std::shared_ptr<CommandQueue> queue,
+                                                const KernelSource& source, const KernelShape& shape) {
   std::shared_ptr<Program> program = program_for(*queue, source, shape);
   return std::make_shared<QueuedKernel>(std::move(queue), std::move(program), shape);
 }

@@ -1,9 +1,10 @@
-// Each lane of each value becomes a variable, and each block a label. A pointer may be used before its origin is
-// read, and a jump assigns the phi nodes of a block that may come later. So the function is printed again until a
-// pass learns nothing new.
+// Each lane of each value becomes a variable, and each block a label. A pointer may be used before its origin
+// is read, and a jump assigns the phi nodes of a block that may come later. So the function is printed again
+// until a pass learns nothing new.
 #include <bplg/runtime/opencl/printer.hpp>
 
 #include <bplg/runtime/opencl/statements.hpp>
+#include <bplg/runtime/opencl/wide_integers.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -15,13 +16,16 @@ namespace {
 
 constexpr Scalar pointer_type{Scalar::pointer, 64};
 
-// PoCL's usual method takes minutes over a Tree's barriers, and then gives wrong results. It turns to a sound one,
-// continuation-based synchronisation, for a kernel that has a loop like this. The loop never runs.
-constexpr const char* loop_with_two_exits = R"(  for (size_t i = 1; i < get_num_groups(1); ++i) {
+// PoCL's usual method is sound only for simple flow: it takes minutes over a Tree's barriers, and then gives
+// wrong results. It turns to another, continuation-based synchronisation, for a kernel with a loop like this
+// one, which never runs. That method in turn misreads what the optimiser makes of a thread's branches, unless
+// they are volatile.
+constexpr const char* for_pocl = R"(  for (size_t i = 1; i < get_num_groups(1); ++i) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (i == get_num_groups(2)) return;
     barrier(CLK_LOCAL_MEM_FENCE);
   }
+  volatile bool taken;
 )";
 
 struct Value {
@@ -59,14 +63,12 @@ class Pass {
         next_moves_(findings.moves),
         block_(arguments) {}
 
-  // Blocks are numbered in the order of the text. One that no jump passes, in either direction, runs just once.
-  bool has_conditional_barriers() const {
-    for (const auto& [from, to] : jumps_) {
-      for (const Size block : barriers_) {
-        if ((from < block && block < to) || (to <= block && block <= from)) return true;
-      }
-    }
-    return false;
+  // Blocks are numbered in the order of the text. So it is enough that no jump goes back, or past a barrier.
+  bool has_simple_flow() const {
+    return std::all_of(jumps_.begin(), jumps_.end(), [&](const Jump& jump) {
+      const auto next = std::upper_bound(barriers_.begin(), barriers_.end(), jump.first);
+      return jump.first < jump.second && (next == barriers_.end() || jump.second <= *next);
+    });
   }
 
   Statements run() {
@@ -76,7 +78,8 @@ class Pass {
         if (!in.at_end()) statement(in);
         if (!in.at_end()) refuse('"', in.peek(), '"');
       } catch (const CompileError& error) {
-        fail<CompileError>(error.what(), "; keep operators to arithmetic and bplg's functions, or try another Clang",
+        fail<CompileError>(error.what(),
+                           "; keep operators to arithmetic and bplg's functions, or try another Clang",
                            "\nThe instruction: ", line);
       }
     }
@@ -85,7 +88,9 @@ class Pass {
 
  private:
   // Clang numbers values and blocks alike.
-  Size number_of(std::string_view name) const { return Reader(name.substr(name[0] == '%' ? 1 : 0), module_).number(); }
+  Size number_of(std::string_view name) const {
+    return Reader(name.substr(name[0] == '%' ? 1 : 0), module_).number();
+  }
   std::string name_of(std::string_view name) const { return 'v' + std::to_string(number_of(name)); }
 
   Value variable(const std::string& name, const Type& type) const {
@@ -131,7 +136,8 @@ class Pass {
     Lanes lanes;
     for (std::size_t i = 2; i + 1 < token.size(); ++i) {
       int byte = token[i];
-      if (byte == '\\' && token[++i] != '\\') byte = std::stoi(std::string(token.substr(i++, 2)), nullptr, 16);
+      if (byte == '\\' && token[++i] != '\\')
+        byte = std::stoi(std::string(token.substr(i++, 2)), nullptr, 16);
       lanes.push_back(constant_lane({Scalar::integer, 8}, byte));
     }
     return lanes;
@@ -150,7 +156,8 @@ class Pass {
     if (token == "splat" || token == "getelementptr" || token == "bitcast" || is_conversion(token)) {
       in.skip_hints();
       in.expect("(");
-      result.lanes = token == "splat" ? Lanes(type.count, typed_value(in).lanes.at(0)) : operation(token, in).lanes;
+      result.lanes =
+          token == "splat" ? Lanes(type.count, typed_value(in).lanes.at(0)) : operation(token, in).lanes;
       in.expect(")");
     } else if (token == "<" || token == "[" || token == "{") {
       const bool packed = token == "<" && in.accept("{");
@@ -159,8 +166,11 @@ class Pass {
       }
       if (packed) in.expect("}");
       in.expect(token == "<" ? ">" : token == "[" ? "]" : "}");
+    } else if (type.shape == Type::wide) {
+      result.lanes = wide_literal(type, token);
     } else {
-      result.lanes = token.substr(0, 2) == "c\"" ? string_constant(token) : Lanes{literal_lane(type.lane, token)};
+      result.lanes =
+          token.substr(0, 2) == "c\"" ? string_constant(token) : Lanes{literal_lane(type.lane, token)};
     }
     if (result.lanes.size() != type.lanes().size()) refuse("a constant of another type than it says");
     return result;
@@ -231,6 +241,7 @@ class Pass {
     Size least_alignment = 16;
     for (in.expect("("); !in.accept(")"); in.accept(",")) {
       const Type given = in.type();
+      if (given.shape == Type::wide) refuse("a call of ", function, " with an integer of over 64 bits");
       const Size aligned = in.skip_hints();
       if (given.lane == pointer_type) least_alignment = std::min(least_alignment, aligned);
       arguments.push_back(value(in, given).lanes);
@@ -263,7 +274,8 @@ class Pass {
   Value operation(std::string_view name, Reader& in) {
     if (name == "call") return call(in);
     if (name == "getelementptr") return element_pointer(in);
-    if (name == "extractelement" || name == "insertelement" || name == "extractvalue" || name == "insertvalue")
+    if (name == "extractelement" || name == "insertelement" || name == "extractvalue" ||
+        name == "insertvalue")
       return member(name, in);
     if (name == "load") {
       const Type type = in.type();
@@ -278,23 +290,31 @@ class Pass {
     const bool compares = name == "icmp" || name == "fcmp";
     const bool converts = name == "bitcast" || is_conversion(name);
     constexpr std::string_view others[] = {"store", "select", "shufflevector", "fneg", "freeze"};
-    if (!compares && !converts && !is_binary(name) && std::count(std::begin(others), std::end(others), name) == 0)
+    if (!compares && !converts && !is_binary(name) &&
+        std::count(std::begin(others), std::end(others), name) == 0)
       refuse("the instruction ", name);
     in.skip_hints();
     const std::string_view predicate = compares ? in.take() : "";
     Value a = typed_value(in);
     if (name == "freeze") return a;
     if (name == "fneg")
-      return lane_by_lane(a.type, [&](std::size_t i) { return Lane{a.type.lane, "(-" + a.lanes[i].text + ')'}; });
+      return lane_by_lane(a.type, [&](std::size_t i) {
+        return Lane{a.type.lane, "(-" + a.lanes[i].text + ')'};
+      });
     if (converts) {
       in.expect("to");
       const Type to = in.type();
       if (name == "bitcast") return {to, reinterpreted(a.lanes, to.lane, to.count)};
+      if (a.type.shape == Type::wide || to.shape == Type::wide)
+        return {to, wide_converted(name, a.lanes, to)};
       return lane_by_lane(to, [&](std::size_t i) { return converted(name, a.lanes.at(i), to.lane); });
     }
     if (compares || is_binary(name)) {
       in.expect(",");
       const Value b = value(in, a.type);
+      if (a.type.shape == Type::wide && !compares) return {a.type, wide_binary(name, a.lanes, b.lanes)};
+      if (a.type.shape == Type::wide)
+        return {Type::of({Scalar::integer, 1}), {wide_compared(predicate, a.lanes, b.lanes)}};
       if (compares) a.type.lane = {Scalar::integer, 1};
       return lane_by_lane(a.type, [&](std::size_t i) {
         return compares ? compared(predicate, a.lanes[i], b.lanes[i]) : binary(name, a.lanes[i], b.lanes[i]);
@@ -313,12 +333,14 @@ class Pass {
     }
     return lane_by_lane(b.type, [&](std::size_t i) {
       const Lane& condition = a.lanes.at(a.lanes.size() == 1 ? 0 : i);
-      return Lane{b.lanes[i].type, text('(', condition.text, " ? ", b.lanes[i].text, " : ", c.lanes.at(i).text, ')'),
+      return Lane{b.lanes[i].type,
+                  text('(', condition.text, " ? ", b.lanes[i].text, " : ", c.lanes.at(i).text, ')'),
                   common_space(b.lanes[i].space, c.lanes[i].space)};
     });
   }
 
-  // The phi nodes of a block take their values at once, so each has a second variable, which the jump assigns.
+  // The phi nodes of a block take their values at once, so each has a second variable, which the jump
+  // assigns.
   Value phi(const std::string& name, Reader& in) {
     const Value incoming = variable(name + "_in", in.type());
     for (const Lane& lane : incoming.lanes) out_.declare(held_as(lane.type, lane.space) + ' ' + lane.text);
@@ -354,15 +376,15 @@ class Pass {
     } else if (in.accept("br")) {
       if (in.peek() != "label") {
         const std::string condition = typed_value(in).lanes.at(0).text;
-        out_.add(text("if (", condition, ") ", jump(in)));
+        out_.add(text("taken = ", condition, "; if (taken) ", jump(in)));
       }
       out_.add(jump(in));
     } else if (in.accept("switch")) {
-      const std::string chosen = typed_value(in).lanes.at(0).text;
+      const Lanes chosen = typed_value(in).lanes;
       const std::string otherwise = jump(in);
       for (in.expect("["); !in.accept("]");) {
-        const std::string each = typed_value(in).lanes.at(0).text;
-        out_.add(text("if (", chosen, " == ", each, ") ", jump(in)));
+        const std::string each = wide_compared("eq", chosen, typed_value(in).lanes).text;
+        out_.add(text("taken = ", each, "; if (taken) ", jump(in)));
       }
       out_.add(otherwise);
     } else {
@@ -406,17 +428,18 @@ PrintedKernel print_kernel(std::string_view ir, const KernelShape& shape, const 
     const Findings before = findings;
     Pass pass(module, findings, arguments);
     body = pass.run();
-    kernel.has_conditional_barriers = pass.has_conditional_barriers();
+    kernel.has_simple_flow = pass.has_simple_flow() && !body.has_loops;
     learning = findings.spaces != before.spaces || findings.moves != before.moves;
   }
 
-  if (dialect.is_pocl && kernel.has_conditional_barriers) body.code.insert(0, loop_with_two_exits);
+  body.code.insert(0, dialect.is_pocl && !kernel.has_simple_flow ? for_pocl : "  bool taken;\n");
   if (!kernel.words_in_buffer) body.declare("__private char* v0 = (__private char*)&words");
-  body.declare(text("__local uint4 bplg_shared[", std::max<std::size_t>(divide_up(shape.shared_bytes, 16), 1), ']'));
+  body.declare(
+      text("__local uint4 bplg_shared[", std::max<std::size_t>(divide_up(shape.shared_bytes, 16), 1), ']'));
   body.declare("__local int bplg_vote[1]");
   kernel.text = text(body.file_scope, "typedef struct { ulong item[", shape.words, "]; } Words;\n",
-                     "__kernel __attribute__((reqd_work_group_size(", shape.threads, ", 1, 1)))\nvoid ", entry_name,
-                     '(', parameters, ") {\n", body.variables, body.code, "}\n");
+                     "__kernel __attribute__((reqd_work_group_size(", shape.threads, ", 1, 1)))\nvoid ",
+                     entry_name, '(', parameters, ") {\n", body.variables, body.code, "}\n");
   kernel.uses_double = kernel.text.find("double") != std::string::npos;
   if (kernel.uses_double) kernel.text.insert(0, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
   return kernel;

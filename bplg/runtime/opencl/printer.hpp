@@ -1,9 +1,9 @@
 // Prints one function of LLVM IR as a kernel in OpenCL C 1.2, which every driver takes.
 //
 // Clang compiled it with a single address space, and OpenCL 1.2 has no generic one. So each pointer gets the
-// space of its origin: private for an alloca, local for the block's memory, constant for a table of the program,
-// and global for an argument, an integer or what is loaded from memory. A pointer with origins in two spaces is
-// refused, and so is one that is not global and is stored or made an integer.
+// space of its origin: private for an alloca, local for the block's memory, constant for a table of the
+// program, and global for an argument, an integer or what is loaded from memory. A pointer with origins in
+// two spaces is refused, and so is one that is not global and is stored or made an integer.
 #pragma once
 
 #include <bplg/runtime/jit/loaded_kernel.hpp>
@@ -19,13 +19,13 @@ struct PrintedKernel {
   std::string text;
   bool uses_double = false;
   bool words_in_buffer = false;
-  bool has_conditional_barriers = false;  // within a branch or a loop
+  bool has_simple_flow = false;  // no loop, and no barrier within a branch
 };
 
 // What a driver needs of the text.
 struct Dialect {
   std::size_t parameter_bytes = 1024;  // of a kernel's arguments together; more words go in a buffer
-  bool is_pocl = false;  // on a CPU
+  bool is_pocl = false;                // on a CPU
 };
 
 // Throws CompileError for anything that it does not understand.

@@ -15,13 +15,11 @@ struct Queues {
   std::vector<std::shared_ptr<CommandQueue>> own;
 };
 
-cl_command_queue new_queue(cl_device_id device) {
+cl_context new_context(cl_device_id device) {
   const Api& cl = api();
   const cl_context_properties properties[] = {
       CL_CONTEXT_PLATFORM, query<cl_context_properties>(cl.clGetDeviceInfo, device, CL_DEVICE_PLATFORM), 0};
-  const Owned<cl_context, &Api::clReleaseContext> context(
-      create("create an OpenCL context", cl.clCreateContext, properties, 1, &device, nullptr, nullptr));
-  return create("create an OpenCL queue", cl.clCreateCommandQueue, context.get(), device, 0);
+  return create("create an OpenCL context", cl.clCreateContext, properties, 1, &device, nullptr, nullptr);
 }
 
 }  // namespace
@@ -42,23 +40,32 @@ std::shared_ptr<CommandQueue> CommandQueue::of(Device device) {
 
 CommandQueue::CommandQueue(Device device) : device_(device) {
   const Api& cl = api();
-  if (device.queue() != nullptr) check(cl.clRetainCommandQueue(device.queue()), "keep an OpenCL queue");
-  queue_.reset(device.queue() != nullptr ? device.queue() : new_queue(facts_of(device.index()).id));
-  facts_ = facts_of(query<cl_device_id>(cl.clGetCommandQueueInfo, queue_.get(), CL_QUEUE_DEVICE));
-  context_ = query<cl_context>(cl.clGetCommandQueueInfo, queue_.get(), CL_QUEUE_CONTEXT);
-  out_of_order_ = (query<cl_command_queue_properties>(cl.clGetCommandQueueInfo, queue_.get(), CL_QUEUE_PROPERTIES) &
-                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  if (cl_command_queue given = device.queue()) {
+    facts_ = facts_of(query<cl_device_id>(cl.clGetCommandQueueInfo, given, CL_QUEUE_DEVICE));
+    auto* const context = query<cl_context>(cl.clGetCommandQueueInfo, given, CL_QUEUE_CONTEXT);
+    check(cl.clRetainContext(context), "keep an OpenCL context");
+    context_.reset(context);
+    check(cl.clRetainCommandQueue(given), "keep an OpenCL queue");
+    queue_.reset(given);
+  } else {
+    facts_ = facts_of(device.index());
+    context_.reset(new_context(facts_.id));
+    queue_.reset(create("create an OpenCL queue", cl.clCreateCommandQueue, context(), facts_.id, 0));
+  }
+  out_of_order_ =
+      (query<cl_command_queue_properties>(cl.clGetCommandQueueInfo, queue_.get(), CL_QUEUE_PROPERTIES) &
+       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
 }
 
 Buffer CommandQueue::allocate(std::size_t bytes, const void* contents) const {
   if (bytes == 0) return {};
   if (bytes > facts_.largest_buffer) {
-    fail<MemoryError>("cannot allocate ", bytes, " bytes on ", device_.name(), ": a buffer of ", facts_.gpu.name,
-                      " holds at most ", facts_.largest_buffer, "; work in smaller batches");
+    fail<MemoryError>("cannot allocate ", bytes, " bytes on ", device_.name(), ": a buffer of ",
+                      facts_.gpu.name, " holds at most ", facts_.largest_buffer, "; work in smaller batches");
   }
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
-  OwnedBuffer handle(
-      create("allocate an OpenCL buffer", api().clCreateBuffer, context_, flags, bytes, const_cast<void*>(contents)));
+  OwnedBuffer handle(create("allocate an OpenCL buffer", api().clCreateBuffer, context(), flags, bytes,
+                            const_cast<void*>(contents)));
   std::byte* const data = address_of(handle.get(), device_);
   return {std::move(handle), data, bytes};
 }
@@ -114,7 +121,8 @@ void CommandQueue::upload(void* to, const void* from, std::size_t bytes) const {
   if (bytes == 0) return;
   const Location at = locate(to);
   keep_order();
-  check(api().clEnqueueWriteBuffer(queue_.get(), at.buffer, CL_TRUE, at.offset, bytes, from, 0, nullptr, nullptr),
+  check(api().clEnqueueWriteBuffer(queue_.get(), at.buffer, CL_TRUE, at.offset, bytes, from, 0, nullptr,
+                                   nullptr),
         "copy data to the OpenCL device");
   wait();
 }
@@ -123,8 +131,9 @@ void CommandQueue::download(void* to, const void* from, std::size_t bytes) const
   if (bytes == 0) return;
   const Location at = locate(from);
   keep_order();
-  check(api().clEnqueueReadBuffer(queue_.get(), at.buffer, CL_TRUE, at.offset, bytes, to, 0, nullptr, nullptr),
-        "copy data from the OpenCL device");
+  check(
+      api().clEnqueueReadBuffer(queue_.get(), at.buffer, CL_TRUE, at.offset, bytes, to, 0, nullptr, nullptr),
+      "copy data from the OpenCL device");
 }
 
 void CommandQueue::wait() const { check(api().clFinish(queue_.get()), "wait for the OpenCL device"); }

@@ -1,5 +1,5 @@
-// A command queue with its context: the caller's, or the library's own for a device. Commands run in the order
-// in which they are given, even in an out-of-order queue.
+// A command queue with its context: the caller's, or the library's own for a device. Commands run in the
+// order in which they are given, even in an out-of-order queue.
 #pragma once
 
 #include <bplg/runtime/opencl/api.hpp>
@@ -25,13 +25,13 @@ class CommandQueue {
   explicit CommandQueue(Device device);
 
   const DeviceFacts& facts() const { return facts_; }
-  cl_context context() const { return context_; }
+  cl_context context() const { return context_.get(); }
 
   // With a copy of `contents`, if any, which waits for no command.
   Buffer allocate(std::size_t bytes, const void* contents = nullptr) const;
 
-  // Memory for the commands that are queued before it is given back. A new buffer would cost each run its page
-  // faults, so some are kept.
+  // Memory for the commands that are queued before it is given back. A new buffer would cost each run its
+  // page faults, so some are kept.
   Buffer borrow(std::size_t bytes);
   void give_back(std::vector<Buffer> buffers) noexcept;
   static void release_idle_memory();
@@ -48,8 +48,8 @@ class CommandQueue {
  private:
   Device device_;
   DeviceFacts facts_;
+  Owned<cl_context, &Api::clReleaseContext> context_;  // Intel's is unusable if only a queue keeps it.
   Owned<cl_command_queue, &Api::clReleaseCommandQueue> queue_;
-  cl_context context_ = nullptr;  // which the queue keeps
   bool out_of_order_ = false;
   std::mutex mutex_;
   std::vector<Buffer> idle_;  // the oldest first

@@ -58,7 +58,8 @@ Lanes Statements::load(const Type& type, const Lane& pointer, Size alignment) {
 void Statements::store(const Type& type, const Lanes& value, const Lane& pointer, Size alignment) {
   if (const std::string whole = vector_type(type, alignment); !whole.empty()) {
     std::string lanes;
-    for (const Lane& lane : value) lanes += text(lanes.empty() ? "(" : ", (", stored_as(lane.type), ')', lane.text);
+    for (const Lane& lane : value)
+      lanes += text(lanes.empty() ? "(" : ", (", stored_as(lane.type), ')', lane.text);
     return add(text('*', at(whole, pointer), " = (", whole, ")(", lanes, ");"));
   }
   auto given = value.begin();
@@ -80,7 +81,9 @@ void Statements::fill(const Lane& pointer, const Lane& source, const Lane& bytes
   const std::string value = source.type.kind == Scalar::pointer
                                 ? at(type, source) + "[i]"
                                 : text('(', type, ")(0x0101010101010101ul * ", source.text, ')');
-  add(text("for (uint i = 0; i < ", bytes.text, " / ", step, "; ++i) ", at(type, pointer), "[i] = ", value, ';'));
+  has_loops = true;
+  add(text("for (uint i = 0; i < ", bytes.text, " / ", step, "; ++i) ", at(type, pointer), "[i] = ", value,
+           ';'));
 }
 
 void Statements::move(const Lane& pointer, const Lane& source, const Lane& bytes, Size alignment) {

@@ -25,6 +25,7 @@ struct Statements {
   void define_table(const std::string& name, const Type& type, const Lanes& value);
 
   std::string file_scope, variables, code;
+  bool has_loops = false;
 
  private:
   std::string at(const std::string& type, const Lane& pointer, Size offset = 0);

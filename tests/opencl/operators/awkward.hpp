@@ -39,7 +39,8 @@ struct Scramble {
     const auto low = static_cast<unsigned>(bits);
     unsigned long long sum = (bits << 13 | bits >> 51) ^ (low >> (low & 31) | low << (-low & 31));
     sum += static_cast<signed char>(low) * static_cast<short>(low >> 7) / 7 + x % 1000 + (x >> 9);
-    sum += __builtin_popcountll(bits) + __builtin_clz(low | 1) + __builtin_ctzll(bits | 1ULL << 40) + __builtin_bswap32(low);
+    sum += __builtin_popcountll(bits) + __builtin_clz(low | 1) + __builtin_ctzll(bits | 1ULL << 40) +
+           __builtin_bswap32(low);
     const Entry& entry = entries[low % 3];
     sum += entry.small + static_cast<int>(entry.scale * entry.offset) + "digits"[low % 6];
     unsigned short counts[11] = {};
