@@ -33,7 +33,7 @@ CPP_PAGES = {
     ),
     "types": (
         "C++ types",
-        "Every algorithm's header includes these, except for the views of Eigen's, OpenCL's and Thrust's arrays.",
+        "Every algorithm's header includes these, except for those in `bplg/interop`.",
         {
             "Views": "bplg/core/view bplg/core/dims",
             "Element types": "bplg/core/element_type bplg/core/half",

@@ -26,6 +26,7 @@ struct Statements {
 
   std::string file_scope, variables, code;
   bool has_loops = false;
+  std::size_t barriers = 0;
 
  private:
   std::string at(const std::string& type, const Lane& pointer, Size offset = 0);
