@@ -267,6 +267,23 @@ def measured_on_gpu(run: Run) -> str:
     ) + table(["Task", "Library", "Against it", "Against a copy"], rows)
 
 
+def through_opencl(run: Run) -> str:
+    ffts = [problem for problem in run.times if problem.startswith("fft-")]
+    rows = [["bplg", *(duration(run.times[problem][OURS]) for problem in ffts)]]
+    for peer, title in ("vkfft", "VkFFT"), ("clfft", "clFFT"):
+        found = ratios(run.times, "fft-.*", f"{peer}(_cbs)?")
+        if not found or len(found) != len(ffts):
+            raise IncompleteError(f"bench_opencl ran without {title}; see bench/README.md")
+        rows.append([f"Against {title}", *(marked(ratio.value) for ratio in found)])
+    if not (plans := [each[OURS] for problem, each in run.times.items() if problem.startswith("plan-")]):
+        raise IncompleteError("the run has no time for making a plan")
+    return (
+        f"Measured on {re.sub(r' [(]/.*', '', run.machine)}.\n\n"  # less the compiler's path
+        + table(["Length", *(spelled(shape_of(problem)[1:]) for problem in ffts)], rows)
+        + f"\nPlanning a new kernel takes up to {duration(max(plans))}, besides the driver's compiler.\n"
+    )
+
+
 def compiling(times: Times) -> str:
     def span(kind: str) -> str:
         if not (found := [each[OURS] for name, each in times.items() if name.startswith(f"plan-{kind}-")]):

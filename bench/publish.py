@@ -2,7 +2,7 @@
 """Writes benchmark runs into docs/performance.md: each block between <!-- NAME --> and <!-- end -->.
 
 The folder of results from scripts/bench --publish gives every table and plot. A GPU report gives only the
-times measured on its GPU. Nothing is written unless everything can be.
+times measured on its GPU, and a run of bench_opencl only its own. Nothing is written unless everything can be.
 """
 
 import argparse
@@ -43,6 +43,8 @@ def require_fair_peers(cpu: Run) -> None:
 def gpu_blocks(path: Path) -> dict[str, str]:
     """Only bench_gpu times a copy. A report's other runs are samples, and not of the page's machine."""
     for run in sound_runs(path):
+        if any("-opencl/" in problem for problem in run.times):
+            return {"opencl": figures.through_opencl(run)}
         if "copy" in libraries_of(run):
             return {"gpu measured": figures.measured_on_gpu(run)}
     raise IncompleteError(f"{path} has no time that was measured on a GPU")
@@ -87,7 +89,7 @@ def rewritten(page: Path, blocks: dict[str, str]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="the folder of results, or a GPU report's report.json")
+    parser.add_argument("results", type=Path, help="the folder of results, opencl.json, or a GPU's report.json")
     parser.add_argument("--docs", type=Path, default=Path(__file__).resolve().parents[1] / "docs")
     arguments = parser.parse_args()
     page, results = arguments.docs / "performance.md", arguments.results

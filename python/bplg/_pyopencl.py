@@ -34,7 +34,7 @@ def _copy_program(context: object, given: str, wanted: str, rank: int, conjugate
     imaginary = "-" * conjugates + "x[1]" if given.startswith("complex") else "0"
     store = f"vstore_half(({'double' if source == 'double' else 'float'}){real}, 0, y);"
     if target != "half":
-        store = f"y[0] = {real} != 0 || {imaginary} != 0;" if wanted == "bool" else f"y[0] = {real};"
+        store = f"y[0] = ({real} != 0) | ({imaginary} != 0);" if wanted == "bool" else f"y[0] = {real};"
     if wanted.startswith("complex"):
         store += f"y[1] = {imaginary};"
     text = f"""

@@ -53,8 +53,9 @@ if(TARGET bplg_cli)
 endif()
 if(TARGET bplg_python AND NOT BPLG_TEST_PRELOAD)
   get_target_property(python bplg_python BPLG_INTERPRETER)
+  # PyOpenCL asks for properties that Oclgrind lacks, which its check of the API would report.
   bplg_add_oclgrind_test(python COMMAND "${python}" -B -m pytest -q -s "${PROJECT_SOURCE_DIR}/tests/python/test_opencl.py"
-                         "${PROJECT_SOURCE_DIR}/tests/python/test_docs.py" -k opencl)
+                         "${PROJECT_SOURCE_DIR}/tests/python/test_docs.py" -k opencl VARIABLES OCLGRIND_CHECK_API=0)
 endif()
 
 # So that the silence of the others means something.

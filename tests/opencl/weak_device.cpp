@@ -29,9 +29,13 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t* offset,
                               const size_t* all, const size_t* group, cl_uint waits, const cl_event* events,
                               cl_event* event) {
+  cl_device_id device = nullptr;
   cl_ulong local_bytes = 0;
-  clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes,
-                           nullptr);
+  if (clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr) != CL_SUCCESS ||
+      clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes,
+                               nullptr) != CL_SUCCESS) {
+    return CL_INVALID_KERNEL;
+  }
   if (local_bytes > 16384) return CL_OUT_OF_RESOURCES;
   if (group[0] > 32) return CL_INVALID_WORK_GROUP_SIZE;
   return BPLG_REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, all, group, waits, events, event);

@@ -206,7 +206,7 @@ def test_publishing_rewrites_every_table_and_plot_and_no_prose(runs, page):
     publish(runs, page)
     same_prose, after = parts(page)
     assert same_prose == prose
-    assert {name for name in after if after[name] == before[name]} == {"gpu measured"}
+    assert {name for name in after if after[name] == before[name]} == {"gpu measured", "opencl"}
     assert row(after["summary"], "Real FFT batch") == ["2.0", "2.0"]
     assert after["losses"] == "Nowhere.\n"
     assert row(after["gpu modelled"], "Sort") == ["float32", "8×1024", "4.0 ms", "25%"]
@@ -283,3 +283,15 @@ def test_of_a_gpu_report_only_the_gpu_is_published_and_as_plain_ratios(tool, pag
 def test_a_report_from_the_simulator_is_not_published_as_measured(tool, page, runs):
     report = {"benchmarks": [runs["model"], run_of(CPU)]}
     assert "no time that was measured on a GPU" in tool("publish", report, "--docs", page.parent, status=1)
+
+
+def test_a_run_through_opencl_is_published_against_the_faster_method_of_each_peer(tool, page):
+    seconds = {"bplg": 2e-3, "vkfft": 4e-3, "vkfft_cbs": 3e-3, "clfft_cbs": 1e-3}
+    times = {f"fft-opencl/complex64/8x64/{library}": each for library, each in seconds.items()}
+    times["plan-fft-opencl/complex64/8x64/bplg"] = 0.6
+    tool("publish", run_of(times), "--docs", page.parent)
+    block = parts(page)[1]["opencl"]
+    assert [row(block, title) for title in ("Against VkFFT", "Against clFFT")] == [["1.5"], ["**0.50**"]]
+    assert "0.6 s" in block
+    del times["fft-opencl/complex64/8x64/clfft_cbs"]
+    assert "without clFFT" in tool("publish", run_of(times), "--docs", page.parent, status=1)
