@@ -2,7 +2,8 @@
 """Writes benchmark runs into docs/performance.md: each block between <!-- NAME --> and <!-- end -->.
 
 The folder of results from scripts/bench --publish gives every table and plot. A GPU report gives only the
-times measured on its GPU, and a run of bench_opencl only its own. Nothing is written unless everything can be.
+times measured on its GPU, and a run of bench_opencl only its own. Nothing is written unless everything
+can be.
 """
 
 import argparse
@@ -89,7 +90,9 @@ def rewritten(page: Path, blocks: dict[str, str]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="the folder of results, opencl.json, or a GPU's report.json")
+    parser.add_argument(
+        "results", type=Path, help="the folder of results, opencl.json, or a GPU's report.json"
+    )
     parser.add_argument("--docs", type=Path, default=Path(__file__).resolve().parents[1] / "docs")
     arguments = parser.parse_args()
     page, results = arguments.docs / "performance.md", arguments.results

@@ -25,6 +25,11 @@ void* checked_address(cl_mem buffer, std::size_t offset, Reach used, Device devi
     fail("the OpenCL buffer is CL_MEM_READ_ONLY, so it can only be an input; view it as const");
   if ((flags & CL_MEM_WRITE_ONLY) != 0)
     fail("the OpenCL buffer is CL_MEM_WRITE_ONLY, but a plan may read its output too; use CL_MEM_READ_WRITE");
+  // A driver may use that memory or an aligned copy, and kernels move 16 bytes at once.
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0 && query<std::uintptr_t>(get, buffer, CL_MEM_HOST_PTR) % 16 != 0) {
+    fail("the OpenCL buffer uses host memory that is not aligned to 16 bytes; ",
+         "start it at an address that is, and give the rest as the offset");
+  }
   const auto bytes = query<std::size_t>(get, buffer, CL_MEM_SIZE);
   const auto first = static_cast<Size>(offset);
   if (offset > bytes || first + used.lowest < 0 || first + used.highest > static_cast<Size>(bytes)) {

@@ -6,6 +6,7 @@ from typing import SupportsIndex
 
 from . import _core
 from ._errors import ArgumentError
+from ._runtime import prepare_opencl
 
 
 def gpu_count() -> int:
@@ -28,16 +29,19 @@ def why_no_gpu() -> str:
 
 def opencl_count() -> int:
     """Returns the number of devices that `device="opencl:N"` can name. GPUs come first."""
+    prepare_opencl()
     return _core.opencl_count()
 
 
 def opencl_name(index: SupportsIndex = 0) -> str:
     """Returns the name of the OpenCL device with this index. Raises `DeviceError` if there is none."""
+    prepare_opencl()
     return _core.opencl_name(operator.index(index))
 
 
 def why_no_opencl() -> str:
     """Returns a message that says why `opencl_count()` is 0 and what to do, or `""` if there is a device."""
+    prepare_opencl()
     return _core.why_no_opencl()
 
 

@@ -1,6 +1,5 @@
 """PyOpenCL's arrays. Work goes into the queue of a call's first one, after the events of all."""
 
-import ctypes
 import functools
 import math
 import sys
@@ -11,19 +10,13 @@ import numpy as np
 from . import _core
 from ._errors import ArgumentError, DeviceError, NotOfferedError
 from ._kinds import KINDS, NUMPY, Array, Kind, Shape
-from ._runtime import OPENCL, offer_zig
+from ._runtime import OPENCL, prepare_opencl
 
 _SCALARS = {
     "bool": "uchar", "int8": "char", "int16": "short", "int32": "int", "int64": "long",
     "uint8": "uchar", "uint16": "ushort", "uint32": "uint", "uint64": "ulong",
     "float16": "half", "float32": "float", "float64": "double", "complex64": "float", "complex128": "double",
 }  # fmt: skip
-
-
-@functools.cache
-def _share_loader() -> None:
-    """PyOpenCL's wheels have a loader of their own. The library takes the one that the whole process sees."""
-    ctypes.CDLL(sys.modules["pyopencl._cl"].__file__, ctypes.RTLD_GLOBAL)
 
 
 @functools.lru_cache(maxsize=64)
@@ -66,8 +59,7 @@ class PyOpenCL(Kind):
         self.arrays: Any = xp
         self.cl: Any = sys.modules["pyopencl"]
         self.queue = example.queue
-        _share_loader()
-        offer_zig()
+        prepare_opencl()
         self.device = OPENCL - _core.opencl_index(self.queue.int_ptr)
         self.widest_float = "float64" if self.queue.device.double_fp_config else "float32"
 
@@ -105,8 +97,11 @@ class PyOpenCL(Kind):
         return buffer, self.queue.int_ptr, handle, x.offset, self.type_of(x), x.shape, strides, writable
 
     def finish(self, written: Array) -> Array:
-        # Not by add_event, which waits for the oldest of a dozen. The marker follows all the others.
-        written.events[:] = [self.cl.enqueue_marker(self.queue)]
+        # Not by add_event, which waits for the oldest of a dozen. The marker follows all the others, but
+        # dropping one that guards host memory would wait for it.
+        guards = [e for e in written.events if isinstance(e, self.cl.NannyEvent) and e.command_execution_status > 0]
+        written.events[:] = [*guards, self.cl.enqueue_marker(self.queue)]
+        self.queue.flush()  # so that another queue may wait for the marker
         return written
 
     def assign(self, to: Array, x: Array, *, conjugates: bool = False) -> None:

@@ -90,7 +90,7 @@ def device_number(device: object) -> int:
             f'the device must be "cpu", "cuda", "cuda:N", "opencl" or "opencl:N", but is {device!r}'
         )
     if match[1] == "opencl":
-        offer_zig()
+        prepare_opencl()
         return OPENCL - int(match[2] or 0)
     load_nvrtc_wheels()
     return int(match[2] or 0)
@@ -100,8 +100,20 @@ def device_name(number: int) -> str:
     return "cpu" if number == CPU else f"cuda:{number}" if number > CPU else f"opencl:{OPENCL - number}"
 
 
+def prepare_opencl() -> None:
+    _offer_zig()
+    if pyopencl := sys.modules.get("pyopencl._cl"):
+        _share_loader(pyopencl.__file__)
+
+
 @functools.cache
-def offer_zig() -> None:
+def _share_loader(module: str) -> None:
+    """PyOpenCL's wheels have a loader of their own. The library takes the one that the whole process sees."""
+    ctypes.CDLL(module, ctypes.RTLD_GLOBAL)
+
+
+@functools.cache
+def _offer_zig() -> None:
     """The extra `opencl` installs Zig, which has Clang inside."""
     if (package := importlib.util.find_spec("ziglang")) and package.origin:
         _core.offer_clang(os.fsencode(Path(package.origin).with_name("zig")))

@@ -126,7 +126,7 @@ TEST_F(Cli, InfoListsTheGpu) {
 
 std::string tuning_file(const std::string& policy) {
   std::string entries;
-  for (const char* target : {"sm_75", "sse2", "neon"}) {
+  for (const char* target : {"sm_75", "opencl", "sse2", "neon"}) {
     entries +=
         detail::text(entries.empty() ? "" : ",", R"({"target": ")", target,
                      R"(", "operator": "fft", "type": "complex64", "length": 256, "policy": )", policy, "}");

@@ -1,6 +1,7 @@
 // Calls on the application's own buffers, in its own context and queue.
 #include <bplg/algorithms/all.hpp>
 #include <bplg/algorithms/reference/fft.hpp>
+#include <bplg/runtime/opencl/queue.hpp>
 
 #include <gmock/gmock.h>
 
@@ -134,6 +135,12 @@ TEST_F(OpenclBuffers, BadViewsAreRefusedByName) {
                       {"READ_ONLY", "const"}));
   EXPECT_TRUE(refused([&] { opencl_view<int>(queue, buffer_of(Ints(4), CL_MEM_WRITE_ONLY), 0, {4}); },
                       {"WRITE_ONLY"}));
+  alignas(16) static int host[5];
+  const auto using_host = [&](int first) {
+    return own(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 16, host + first, nullptr), clReleaseMemObject);
+  };
+  EXPECT_TRUE(refused([&] { opencl_view<int>(queue, using_host(1), 0, {4}); }, {"aligned to 16"}));
+  EXPECT_NO_THROW(opencl_view<int>(queue, using_host(0), 4, {3}));
 
   const auto x = opencl_view<int>(queue, buffer, 0, {3});
   const auto elsewhere = opencl_view<int>(new_queue(context), buffer_of(Ints(3)), 0, {3});
@@ -148,6 +155,20 @@ TEST_F(OpenclBuffers, BadViewsAreRefusedByName) {
   const auto stale = opencl_view<int>(queue, brief, 0, {3});
   clReleaseMemObject(brief);
   EXPECT_TRUE(eventually([&] { return refused([&] { plan_scan(stale, x); }, {"has been released"}); }));
+}
+
+TEST_F(OpenclBuffers, TheQueuesOfADeviceShareOneLimitOnIdleMemory) {
+  using detail::opencl::CommandQueue;
+  std::vector<std::shared_ptr<CommandQueue>> queues;
+  std::vector<const std::byte*> kept;
+  for (int i = 0; i < 40; ++i) {
+    const auto& each = queues.emplace_back(CommandQueue::of(Device::opencl(new_queue(context))));
+    std::vector<detail::opencl::Buffer> scratch;
+    kept.push_back(scratch.emplace_back(each->borrow(64)).data);
+    each->give_back(std::move(scratch));
+  }
+  EXPECT_NE(queues.front()->borrow(64).data, kept.front());
+  EXPECT_EQ(queues.back()->borrow(64).data, kept.back());
 }
 
 TEST_F(OpenclBuffers, TheContextIsLetGoWithThePlans) {

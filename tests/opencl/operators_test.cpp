@@ -47,6 +47,8 @@ TEST_F(OpenclOperators, MayBranchIndexAndTwiddleBits) {
   expect_as_on_the_host<std::int64_t>(awkward::Scramble{});
 }
 
+TEST_F(OpenclOperators, MaySaturateAndSumInALoop) { expect_as_on_the_host<std::int64_t>(awkward::Idioms{}); }
+
 TEST_F(OpenclOperators, MayBeLargerThanTheDevicesArguments) {
   awkward::Large large{};
   std::iota(std::begin(large.table), std::end(large.table), 5);

@@ -94,6 +94,9 @@ TEST_F(PrintedKernels, ComputeWhatLlvmDefines) {
       {"i8", "call i8 @llvm.smax.i8(i8 -1, i8 1)", 1}, {"i8", "call i8 @llvm.umax.i8(i8 -1, i8 1)", 255},
       {"i8", "call i8 @llvm.abs.i8(i8 -128, i1 false)", 128}, {"i8", "call i8 @llvm.scmp.i8.i32(i32 -1, i32 1)", 255},
       {"i8", "call i8 @llvm.uadd.sat.i8(i8 200, i8 100)", 255}, {"i32", "call i32 @llvm.usub.sat.i32(i32 1, i32 2)", 0},
+      {"i16", "call i16 @llvm.sadd.sat.i16(i16 30000, i16 10000)", 0x7fff}, {"i8", "call i8 @llvm.sadd.sat.i8(i8 -3, i8 1)", 0xfe},
+      {"i32", "call i32 @llvm.ssub.sat.i32(i32 -2, i32 2147483647)", 0x80000000}, {"i40", "call i40 @llvm.ssub.sat.i40(i40 5, i40 7)", 0xfffffffffe},
+      {"float", "call float @llvm.ldexp.f32.i32(float 3.000000e+00, i32 -1)", 0x3fc00000},
       {"i16", "call i16 @llvm.ctlz.i16(i16 1, i1 false)", 15}, {"i16", "call i16 @llvm.cttz.i16(i16 0, i1 false)", 16},
       {"i64", "call i64 @llvm.cttz.i64(i64 48, i1 true)", 4}, {"i8", "call i8 @llvm.fshl.i8(i8 -1, i8 0, i8 15)", 128},
       {"i8", "call i8 @llvm.fshr.i8(i8 -1, i8 0, i8 15)", 254}, {"i8", "call i8 @llvm.fshr.i8(i8 0, i8 -1, i8 8)", 255},
@@ -121,6 +124,24 @@ TEST_F(PrintedKernels, ComputeWhatLlvmDefines) {
   const std::vector<cl_ulong> results = run(printed(body + "  ret void", head), std::size(cases));
   for (std::size_t i = 0; i < results.size(); ++i)
     EXPECT_EQ(results[i], cases[i].bits) << cases[i].instruction;
+}
+
+TEST_F(PrintedKernels, TellOfOverflow) {
+  const std::tuple<const char*, int, int, bool> cases[] = {
+      {"uadd", 200, 56, true}, {"uadd", 200, 55, false},   {"usub", 1, 2, true},    {"usub", 2, 2, false},
+      {"sadd", 100, 28, true}, {"sadd", -100, -28, false}, {"ssub", 0, -128, true}, {"ssub", -1, -128, false},
+      {"umul", 16, 16, true},  {"umul", 15, 17, false},    {"umul", 0, 9, false}};
+  std::string body;
+  std::vector<cl_ulong> expected;
+  for (const auto& [name, a, b, overflows] : cases) {
+    const std::size_t v = 10 * (expected.size() + 1);
+    body += text("  %", v, " = call { i8, i1 } @llvm.", name, ".with.overflow.i8(i8 ", a, ", i8 ", b,
+                 ")\n  %", v + 1, " = extractvalue { i8, i1 } %", v, ", 1\n  %", v + 2, " = zext i1 %", v + 1,
+                 " to i64\n  %", v + 3, " = getelementptr i64, ptr %1, i32 ", expected.size(),
+                 "\n  store i64 %", v + 2, ", ptr %", v + 3, ", align 8\n");
+    expected.push_back(overflows ? 1 : 0);
+  }
+  EXPECT_EQ(run(printed(body + "  ret void"), expected.size()), expected);
 }
 
 TEST_F(PrintedKernels, TakeWideIntegersApart) {

@@ -75,6 +75,21 @@ def test_events_order_the_work_of_other_queues(queue):
     close(y.with_queue(other), np.fft.rfft(2 * X))
 
 
+def test_a_call_waits_for_no_upload(queue):
+    x = cla.to_device(queue, X)
+    bplg.fft.dct(x, out=x)
+    gate = cl.UserEvent(queue.context)
+    if queue.device.platform.name != "Oclgrind":  # which runs a queue only within a flush
+        cl.enqueue_barrier(queue, wait_for=[gate])
+    x.set(X, async_=True)
+    (upload,) = (event for event in x.events if isinstance(event, cl.NannyEvent))
+    bplg.fft.dct(x, out=x)
+    kept = upload in x.events  # dropping it would wait for the gate
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    assert kept
+    close(x, scipy.fft.dct(X))
+
+
 def test_a_plan_keeps_to_its_queue_and_empty_arrays_pass(queue):
     x = cla.to_device(queue, X)
     plan = bplg.plan(bplg.fft.rfft, x)

@@ -71,6 +71,16 @@ void check_scans_and_solvers(int count) {
     expect_within_limits(plan_recurrence(x, x, x, DryRun()(along({1}))).passes());
     expect_within_limits(
         plan_reduce(x, unallocated(type, {shape[0], shape[2]}), DryRun()(along({1}))).passes());
+    for (const ElementType each :
+         {type, type == float32 ? ElementType::complex64 : ElementType::complex128}) {
+      const OutputView z = unallocated(each, shape);
+      PentadiagonalOptions options;
+      options.axes = {1};
+      options.periodic = shape[0] % 2 == 0 && shape[1] > 4;
+      EXPECT_NO_THROW(
+          expect_within_limits(plan_solve_pentadiagonal({z, z, z, z, z}, z, z, DryRun()(options)).passes()))
+          << name_of(each);
+    }
     for (const Method method : {Method::automatic, Method::qr, Method::thomas, Method::cr, Method::pcr,
                                 Method::wang_mou, Method::ladner_fischer}) {
       SCOPED_TRACE(detail::text(name_of(method), ' ', name_of(type)));

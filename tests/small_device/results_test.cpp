@@ -139,6 +139,23 @@ TEST_F(SmallDevice, TheNamedSolversAreRight) {
   }
 }
 
+// The shift makes the systems dominant.
+TEST_F(SmallDevice, APentadiagonalSolveIsRightInBlocksOfLessThanAWarp) {
+  const Dims shape{3, 300};
+  const auto diagonal = [&](int seed) { return random_array(ElementType::complex128, shape, seed, gpu); };
+  const Array a = diagonal(1);
+  const Array b = diagonal(2);
+  const Array rhs = diagonal(3);
+  const Array x(rhs.type(), shape, gpu);
+  const Array expected(rhs.type(), shape);
+  const auto plan = plan_solve_pentadiagonal({a, b, a, b, a, 12}, rhs, x);
+  EXPECT_LT(plan.passes().at(0).threads, 32);
+  EXPECT_EQ(solve_pentadiagonal({a, b, a, b, a, 12}, rhs, x), 0);
+  reference::solve_pentadiagonal({a.host(), b.host(), a.host(), b.host(), a.host(), 12}, rhs.host(),
+                                 expected);
+  EXPECT_TRUE(is_close(x, expected));
+}
+
 TEST_F(SmallDevice, AUsersOperatorsFollowTheirDefinitions) {
   for (const Dims& shape : shapes({{2, 8192}}, {13, 4096, 7000, 100000})) {
     EXPECT_TRUE(follows_definition<Word>(user::Probe<Merge<Interleaved>>{}, shape, gpu));

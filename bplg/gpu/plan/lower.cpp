@@ -92,7 +92,7 @@ PassInfo describe(const PassPlan& pass, const BatchPlan& batch, int resident) {
     note(work + (stage.across ? " across lines" : ""));
   }
   if (pass.cut.parts > 1) note(text("in ", pass.cut.parts, " parts a line"));
-  info.schedule += text("; ", resident * pass.threads / pass.warp_size, " warps resident");
+  if (resident > 0) info.schedule += text("; ", resident * pass.threads / pass.warp_size, " warps resident");
   if (info.steps.empty()) info.steps = "copy";
   set_source(info, pass.leader() != nullptr ? pass.leader()->policy : SourcedPolicy{{}, default_source});
   info.blocks = divide_up(batch.problems(), pass.problems);
@@ -128,7 +128,9 @@ std::unique_ptr<const Launch> launch_of(const Candidate& candidate, std::size_t 
     if (roomier->local_bytes() == kernel->local_bytes()) break;
     kernel = std::move(roomier);
   }
-  PassInfo info = describe(pass, candidate.batches[index], resident_blocks(pass, kernel->registers(), gpu));
+  // OpenCL does not tell a kernel's registers.
+  const int resident = kernel->registers() > 0 ? resident_blocks(pass, kernel->registers(), gpu) : 0;
+  PassInfo info = describe(pass, candidate.batches[index], resident);
   return std::make_unique<Launch>(std::move(kernel), std::move(parameters), std::move(info),
                                   candidate.workspace_end);
 }

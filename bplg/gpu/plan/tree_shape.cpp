@@ -24,6 +24,9 @@ constexpr int most_threads = 512;
 // A line that needs several tiles anyway takes smaller ones.
 constexpr int tiled_threads = 256;
 
+// The merges of a whole warp may not fit a device with little shared memory, or with warps of 64.
+constexpr int least_threads = 8;
+
 // Threads with less spend more on their merges than further warps gain.
 constexpr int least_thread_bytes = 16;
 
@@ -108,7 +111,9 @@ class BlockChooser {
   TreeBlock tiled() const {
     std::optional<TreeBlock> best;
     TreeBlock block;
-    for (int threads = allowed(tiled_threads); !best && threads >= gpu_.warp_size; threads /= 2) {
+    const bool is_given = policy_.items_per_thread != 0 || policy_.problems_per_block != 0;
+    const int least = is_given ? gpu_.warp_size : least_threads;
+    for (int threads = allowed(tiled_threads); !best && threads >= least; threads /= 2) {
       for (const int items : tiled_item_counts()) {
         block = tiled_block(items, threads);
         consider(block, best);
@@ -182,7 +187,7 @@ class BlockChooser {
     const int most_lines = across_ ? power_of_two(count_, filled) : filled;
     if (policy_.problems_per_block == 0)
       block.lines = std::max(lines, std::min(std::min(filled, threads) / block.ranks, most_lines));
-    block.ranks = std::max(block.ranks, gpu_.warp_size / block.lines);
+    block.ranks = std::max(block.ranks, std::min(gpu_.warp_size, threads) / block.lines);
     return block;
   }
 

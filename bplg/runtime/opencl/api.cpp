@@ -85,6 +85,7 @@ void fail_with(cl_int status, const std::string& action) {
   const std::string message = text("cannot ", action, " (OpenCL error ", status, "): ", explanation(status));
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
     throw MemoryError(message);
+  if (status == CL_INVALID_WORK_GROUP_SIZE) throw PolicyError(message);  // which the tuner passes over
   throw DeviceError(message);
 }
 

@@ -29,6 +29,8 @@ constexpr std::array fixed_options{
     // Clang sees one address space, and merges accesses that belong to two. So all is inlined at once, which puts
     // the kernel's words and its closures in registers before that can happen.
     "-mllvm", "-force-attribute=alwaysinline", "-mllvm", "-simplifycfg-sink-common=false",
+    // The closed form of a loop's sum would take an integer of 65 bits.
+    "-mllvm", "-replexitval=never",
     // Plain instructions. Vectors are the driver's business.
     "-fno-jump-tables", "-fno-vectorize", "-fno-slp-vectorize", "-fno-builtin", "-fdiscard-value-names"};
 // clang-format on

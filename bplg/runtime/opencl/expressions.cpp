@@ -47,13 +47,16 @@ constexpr Formula intrinsics[] = {
     {"umax", "max($a, $b)"}, {"umin", "min($a, $b)"}, {"smax", "max(%a, %b)"}, {"smin", "min(%a, %b)"},
     {"abs", "abs(%a)"}, {"ucmp", "($a > $b) - ($a < $b)"}, {"scmp", "(%a > %b) - (%a < %b)"},
     {"usub.sat", "sub_sat($a, $b)"}, {"uadd.sat", "$a + min($b, ~$a << $h - $w >> $h - $w)"},
+    {"sadd.sat", "add_sat(%a << $h - $w, %b << $h - $w) >> $h - $w"},
+    {"ssub.sat", "sub_sat(%a << $h - $w, %b << $h - $w) >> $h - $w"}, {"ldexp", "ldexp($a, %b)"},
     {"ctpop", "popcount($a)"}, {"ctlz", "clz($a) - ($h - $w)"}, {"cttz", "$a == 0 ? $w : popcount(~$a & $a - 1)"},
     {"fshl", "$c % $w == 0 ? $a : $a << $c % $w | $b >> $w - $c % $w"},
     {"fshr", "$c % $w == 0 ? $b : $b >> $c % $w | $a << $w - $c % $w"}};
 
 // The same in LLVM, libm and OpenCL.
 constexpr std::string_view functions[] = {
-    "fma", "fabs", "copysign", "sqrt", "exp", "exp2", "log", "log2", "sin", "cos", "tanh", "pow", "atan2",
+    "fma", "fabs", "copysign", "sqrt", "exp", "exp2", "exp10", "log", "log2", "log10", "pow",
+    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
     "floor", "ceil", "trunc", "rint", "round", "mul_hi", "get_local_id", "get_group_id"};
 
 // The classes of llvm.is.fpclass, by bit, from the third. The first two are NaN's kinds, which need not differ.
@@ -247,8 +250,14 @@ Lanes called(std::string_view function, const Lanes& arguments, Scalar result) {
   if (const Formula* formula = find(intrinsics, name)) return {lane(formula->text)};
   if (name == "bitreverse" || name == "bswap") return {lane(reversed(arguments[0], name == "bswap" ? 8 : 1))};
   if (name == "is.fpclass") return {lane(class_test(arguments))};
-  if (name == "uadd.with.overflow") return {lane("$a + $b"), compared("ult", lane("$a + $b"), arguments[0])};
-  if (name == "usub.with.overflow") return {lane("$a - $b"), compared("ult", arguments[0], arguments.back())};
+  if (name.size() > 4 && name.substr(4) == ".with.overflow" && is_binary(name.substr(1, 3))) {
+    const Lane wrapped = lane(find(binaries, name.substr(1, 3))->text);
+    if (const Formula* saturating = find(intrinsics, text(name.substr(0, 4), ".sat")))
+      return {wrapped, compared("ne", wrapped, lane(saturating->text))};
+    if (name == "umul.with.overflow")
+      return {wrapped,
+              {boolean, filled("($a != 0 && $c / $a != $b)", {arguments[0], arguments.back(), wrapped})}};
+  }
   refuse("the intrinsic ", function);
 }
 

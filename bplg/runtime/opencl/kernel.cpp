@@ -7,6 +7,7 @@
 #include <bplg/runtime/opencl/compiler.hpp>
 #include <bplg/runtime/opencl/queue.hpp>
 
+#include <mutex>
 #include <unordered_map>
 
 namespace bplg::detail::opencl {

@@ -1,9 +1,10 @@
 #include <bplg/runtime/opencl/queue.hpp>
 
 #include <bplg/core/immortal.hpp>
+#include <bplg/runtime/fork.hpp>
 #include <bplg/runtime/opencl/addresses.hpp>
 
-#include <algorithm>
+#include <list>
 #include <map>
 
 namespace bplg::detail::opencl {
@@ -13,6 +14,12 @@ struct Queues {
   std::mutex mutex;
   std::map<std::pair<int, cl_command_queue>, std::weak_ptr<CommandQueue>> all;
   std::vector<std::shared_ptr<CommandQueue>> own;
+};
+
+// The scratch memory that all queues keep, the oldest first.
+struct Idle {
+  ForkSafeMutex mutex;
+  std::list<std::pair<const CommandQueue*, Buffer>> buffers;
 };
 
 cl_context new_context(cl_device_id device) {
@@ -57,6 +64,12 @@ CommandQueue::CommandQueue(Device device) : device_(device) {
        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
 }
 
+CommandQueue::~CommandQueue() {
+  auto& idle = immortal<Idle>();
+  const std::lock_guard lock(idle.mutex);
+  idle.buffers.remove_if([&](const auto& each) { return each.first == this; });
+}
+
 Buffer CommandQueue::allocate(std::size_t bytes, const void* contents) const {
   if (bytes == 0) return {};
   if (bytes > facts_.largest_buffer) {
@@ -70,45 +83,46 @@ Buffer CommandQueue::allocate(std::size_t bytes, const void* contents) const {
   return {std::move(handle), data, bytes};
 }
 
-Buffer CommandQueue::borrow(std::size_t bytes) {
-  std::unique_lock lock(mutex_);
-  auto best = idle_.end();
-  for (auto each = idle_.begin(); each != idle_.end(); ++each) {
-    if (each->bytes >= bytes && (best == idle_.end() || each->bytes < best->bytes)) best = each;
+Buffer CommandQueue::borrow(std::size_t bytes) const {
+  auto& [mutex, idle] = immortal<Idle>();
+  std::unique_lock lock(mutex);
+  auto best = idle.end();
+  for (auto each = idle.begin(); each != idle.end(); ++each) {
+    const std::size_t has = each->second.bytes;
+    if (each->first == this && has >= bytes && (best == idle.end() || has < best->second.bytes)) best = each;
   }
-  if (best == idle_.end() || bytes == 0) {
+  if (best == idle.end() || bytes == 0) {
     lock.unlock();
     return allocate(bytes);
   }
-  Buffer buffer = std::move(*best);
-  idle_.erase(best);
+  Buffer buffer = std::move(best->second);
+  idle.erase(best);
   return buffer;
 }
 
-// As on CUDA, an eighth of the device covers the workspace of most repeated runs.
-void CommandQueue::give_back(std::vector<Buffer> buffers) noexcept {
+// As on CUDA, an eighth of the device covers the workspace of most repeated runs. Its queues share that.
+void CommandQueue::give_back(std::vector<Buffer> buffers) const noexcept {
   constexpr std::size_t most_idle = 32;
-  const std::lock_guard lock(mutex_);
-  std::size_t bytes = 0;
+  auto& [mutex, idle] = immortal<Idle>();
+  const std::lock_guard lock(mutex);
   for (Buffer& buffer : buffers) {
-    if (buffer.bytes > 0) idle_.push_back(std::move(buffer));
+    if (buffer.bytes > 0) idle.emplace_back(this, std::move(buffer));
   }
-  for (const Buffer& buffer : idle_) bytes += buffer.bytes;
-  while (bytes > facts_.gpu.memory_bytes / 8 || idle_.size() > most_idle) {
-    bytes -= idle_.front().bytes;
-    idle_.erase(idle_.begin());
+  std::size_t bytes = 0, count = 0;
+  for (auto each = idle.end(); each != idle.begin();) {
+    if ((--each)->first->facts_.id != facts_.id) continue;
+    if (bytes + each->second.bytes > facts_.gpu.memory_bytes / 8 || ++count > most_idle) {
+      each = idle.erase(each);
+    } else {
+      bytes += each->second.bytes;
+    }
   }
 }
 
 void CommandQueue::release_idle_memory() {
-  auto& queues = immortal<Queues>();
-  const std::lock_guard lock(queues.mutex);
-  for (const auto& [key, each] : queues.all) {
-    if (const auto queue = each.lock()) {
-      const std::lock_guard idle_lock(queue->mutex_);
-      queue->idle_.clear();
-    }
-  }
+  auto& idle = immortal<Idle>();
+  const std::lock_guard lock(idle.mutex);
+  idle.buffers.clear();
 }
 
 void CommandQueue::keep_order() const {

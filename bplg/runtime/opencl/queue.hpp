@@ -5,7 +5,6 @@
 #include <bplg/runtime/opencl/api.hpp>
 #include <bplg/runtime/opencl/devices.hpp>
 
-#include <mutex>
 #include <vector>
 
 namespace bplg::detail::opencl {
@@ -23,6 +22,9 @@ class CommandQueue {
   // The library's own queues last as long as the process, and a caller's is let go with its last user.
   static std::shared_ptr<CommandQueue> of(Device device);
   explicit CommandQueue(Device device);
+  ~CommandQueue();
+  CommandQueue(const CommandQueue&) = delete;
+  CommandQueue& operator=(const CommandQueue&) = delete;
 
   const DeviceFacts& facts() const { return facts_; }
   cl_context context() const { return context_.get(); }
@@ -32,8 +34,8 @@ class CommandQueue {
 
   // Memory for the commands that are queued before it is given back. A new buffer would cost each run its
   // page faults, so some are kept.
-  Buffer borrow(std::size_t bytes);
-  void give_back(std::vector<Buffer> buffers) noexcept;
+  Buffer borrow(std::size_t bytes) const;
+  void give_back(std::vector<Buffer> buffers) const noexcept;
   static void release_idle_memory();
 
   // These are complete on return.
@@ -51,8 +53,6 @@ class CommandQueue {
   Owned<cl_context, &Api::clReleaseContext> context_;  // Intel's is unusable if only a queue keeps it.
   Owned<cl_command_queue, &Api::clReleaseCommandQueue> queue_;
   bool out_of_order_ = false;
-  std::mutex mutex_;
-  std::vector<Buffer> idle_;  // the oldest first
 };
 
 }  // namespace bplg::detail::opencl

@@ -59,6 +59,20 @@ struct Scramble {
   }
 };
 
+// LLVM turns each of these idioms into an intrinsic, or the loop into a formula.
+struct Idioms {
+  long long operator()(long long x) const {
+    const int sum = static_cast<short>(x) + static_cast<short>(x >> 16);
+    const auto a = static_cast<unsigned>(x >> 20), b = static_cast<unsigned>(x & 3);
+    long long total = bplg::max(bplg::min(sum, 32767), -32768);
+    total += static_cast<unsigned long long>(a) * b > 0xffffffffU ? ~0U : a * b;
+    total +=
+        static_cast<long long>(bplg::pow(2.0F, static_cast<float>(static_cast<int>(x % 8))) * 256 + 0.25F);
+    for (long long i = 0; i < x % 50; ++i) total += i;
+    return total;
+  }
+};
+
 // More bytes than a device need take as arguments.
 struct Large {
   int table[700];
