@@ -99,7 +99,9 @@ class PyOpenCL(Kind):
     def finish(self, written: Array) -> Array:
         # Not by add_event, which waits for the oldest of a dozen. The marker follows all the others, but
         # dropping one that guards host memory would wait for it.
-        guards = [e for e in written.events if isinstance(e, self.cl.NannyEvent) and e.command_execution_status > 0]
+        guards = [
+            e for e in written.events if isinstance(e, self.cl.NannyEvent) and e.command_execution_status > 0
+        ]
         written.events[:] = [*guards, self.cl.enqueue_marker(self.queue)]
         self.queue.flush()  # so that another queue may wait for the marker
         return written
