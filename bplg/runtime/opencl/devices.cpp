@@ -121,6 +121,7 @@ DeviceFacts facts_of(cl_device_id device) {
   facts.dialect.parameter_bytes = property<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
   facts.dialect.is_pocl = facts.platform.rfind("Portable Computing Language", 0) == 0 && !facts.is_gpu;
   facts.is_old_pocl = facts.dialect.is_pocl && std::atoi(version.c_str()) < 7;
+  facts.is_intel_cpu = facts.platform.rfind("Intel(R)", 0) == 0 && !facts.is_gpu;
   return facts;
 }
 

@@ -14,6 +14,7 @@ struct DeviceFacts {
   std::string platform;  // its name and version
   bool is_gpu = false;
   bool is_old_pocl = false;        // which is sound only for simple flow
+  bool is_intel_cpu = false;       // whose optimiser is unsound
   bool rounds_division = false;    // whether float's division and square root can be rounded correctly
   std::size_t largest_buffer = 0;  // in bytes
   Dialect dialect;

@@ -13,6 +13,16 @@
 namespace bplg::detail::opencl {
 namespace {
 
+std::string build_options(const DeviceFacts& device) {
+  std::string options = "-w";
+  // By default a division may be wrong by 2.5 units in the last place, which the solvers do not allow for.
+  if (device.rounds_division) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  // Version 2026.2 vectorises some branches wrongly, and loses values that it keeps across a barrier.
+  // Clang has optimised the text already.
+  if (device.is_intel_cpu) options += " -cl-opt-disable";
+  return options;
+}
+
 struct Program {
   Program(const CommandQueue& queue, const KernelSource& source, const KernelShape& shape) {
     const Api& cl = api();
@@ -31,9 +41,8 @@ struct Program {
     const char* code = printed.text.c_str();
     bytes = printed.text.size();
     program.reset(create("build a kernel", cl.clCreateProgramWithSource, queue.context(), 1, &code, nullptr));
-    // By default a division may be wrong by 2.5 units in the last place, which the solvers do not allow for.
-    const char* options = device.rounds_division ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
-    const cl_int status = cl.clBuildProgram(program.get(), 1, &device.id, options, nullptr, nullptr);
+    const cl_int status =
+        cl.clBuildProgram(program.get(), 1, &device.id, build_options(device).c_str(), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
       fail<CompileError>(
           "the OpenCL driver of ", device.gpu.name,
