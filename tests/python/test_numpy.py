@@ -209,7 +209,7 @@ def test_a_gpu_has_a_name(gpu):
 
 
 def test_device_errors_name_the_cause():
-    with pytest.raises(ValueError, match='"cpu", "cuda" or "cuda:N"'):
+    with pytest.raises(ValueError, match='"cpu", "cuda", "cuda:N", "opencl" or "opencl:N"'):
         bplg.fft.fft([1, 2], device="gpu")
     with pytest.raises(ValueError, match=r"leave device= out.*gpu_count"):
         bplg.fft.fft([1, 2], device="auto")
