@@ -29,8 +29,8 @@ def fft(
     - `workers`: the number of CPU threads. -1 is one for each core, -2 one fewer, and so on. The default is
       that of `get_workers`.
     - `plan`: accepted for compatibility with SciPy, and must be `None`. To keep a plan, use `bplg.plan`.
-    - `device`: where to compute. The default is where `x` lives. `"cuda"` or `"cuda:N"` copies a host array
-      to that GPU, and the result back.
+    - `device`: where to compute. The default is where `x` lives. `"cuda"`, `"cuda:N"`, `"opencl"` or
+      `"opencl:N"` copies a host array to that device, and the result back.
     - `out`: an array to write the result to, with the result's library, shape and type, in any memory layout.
       It may be `x` itself. JAX's arrays cannot be written, so they take no `out`. In place of single
       precision it may have 16-bit floats, such as float16 or `torch.complex32`, to which the result is

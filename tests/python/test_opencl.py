@@ -14,6 +14,9 @@ if os.environ.get("BPLG_TEST_OPENCL") != "1":
 import pyopencl as cl
 import pyopencl.array as cla
 
+# Intel's runtime logs every build, and PyOpenCL warns of any log.
+pytestmark = pytest.mark.filterwarnings("ignore::pyopencl.CompilerWarning")
+
 X = np.random.default_rng(5).uniform(-1, 1, (6, 16)).astype(np.float32)
 
 
@@ -23,9 +26,14 @@ def close(actual, expected):
 
 
 @pytest.fixture(scope="module")
-def queue():
+def context():
     devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
-    return cl.CommandQueue(cl.Context([next(d for d in devices if d.name.strip() == bplg.opencl_name())]))
+    return cl.Context([next(d for d in devices if d.name.strip() == bplg.opencl_name())])
+
+
+@pytest.fixture(scope="module")
+def queue(context):
+    return cl.CommandQueue(context)
 
 
 def test_host_arrays_go_there_and_back():
@@ -101,7 +109,8 @@ def test_a_plan_keeps_to_its_queue_and_empty_arrays_pass(queue):
 
 def test_bad_arrays_are_refused_by_name(queue):
     x = cla.to_device(queue, X)
-    elsewhere = cla.to_device(cl.CommandQueue(cl.Context([queue.device])), X)
+    other_context = cl.Context([queue.device])
+    elsewhere = cla.to_device(cl.CommandQueue(other_context), X)
     frozen = cl.Buffer(queue.context, cl.mem_flags.READ_ONLY, X.nbytes)
     for call, words in (
         (lambda: bplg.fft.dct(x.with_queue(None)), "no queue"),
