@@ -29,10 +29,9 @@ def unpack_kernels(node: Node) -> None:
 
 
 def run(node: Node, findings: Findings) -> None:
-    prefix = ["env", "BPLG_TEST_OPENCL=1"]
-    chosen = "OCL_ICD_VENDORS" in os.environ
-    if not chosen and not any(Path("/etc/OpenCL/vendors").glob("*.icd")):
-        prefix.append("OCL_ICD_VENDORS=libnvidia-opencl.so.1")  # a container may have it, but not list it
+    # The report is of NVIDIA's GPU. A container may have that driver, and list another or none.
+    chosen = os.environ.get("OCL_ICD_VENDORS")
+    prefix = ["env", "BPLG_TEST_OPENCL=1", f"OCL_ICD_VENDORS={chosen or 'libnvidia-opencl.so.1'}"]
     info = node.run("opencl-info", [*prefix, node.program("bplg"), "info"]).output
     device = re.search(r"^opencl:.*", info, re.MULTILINE)
     if device is None or not device[0].startswith("opencl:0") or ("not a GPU" in device[0] and not chosen):

@@ -151,10 +151,23 @@ TEST_F(OpenclBuffers, BadViewsAreRefusedByName) {
   EXPECT_TRUE(refused([&] { plan(x, x, {reinterpret_cast<Stream>(queue)}); }, {"CUDA stream"}));
   EXPECT_THAT(read<int>(buffer, 4), ElementsAre(1, 2, 3, 4));
 
+  if (detail::opencl::facts_of(x.device().index()).reuses_handles) return;
   cl_mem brief = clCreateBuffer(context, CL_MEM_READ_WRITE, 12, nullptr, nullptr);
   const auto stale = opencl_view<int>(queue, brief, 0, {3});
   clReleaseMemObject(brief);
   EXPECT_TRUE(eventually([&] { return refused([&] { plan_scan(stale, x); }, {"has been released"}); }));
+}
+
+TEST_F(OpenclBuffers, ANewBufferMayHaveTheHandleOfOneJustReleased) {
+  for (int turn = 0; turn < 200; ++turn) {
+    Ints values{turn, 1, 2};
+    cl_mem brief = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 12, values.data(), nullptr);
+    const auto x = opencl_view<int>(queue, brief, 0, {3});
+    scan(x, x);
+    ASSERT_THAT(read<int>(brief, 3), ElementsAre(turn, turn + 1, turn + 3));
+    scan(x, x);  // still queued when the buffer is released
+    clReleaseMemObject(brief);
+  }
 }
 
 TEST_F(OpenclBuffers, TheQueuesOfADeviceShareOneLimitOnIdleMemory) {

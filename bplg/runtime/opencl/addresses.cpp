@@ -2,6 +2,7 @@
 
 #include <bplg/core/immortal.hpp>
 #include <bplg/runtime/opencl/api.hpp>
+#include <bplg/runtime/opencl/devices.hpp>
 
 #include <map>
 #include <mutex>
@@ -53,6 +54,8 @@ std::byte* address_of(cl_mem buffer, Device device) {
   buffers.numbers_of.emplace(buffer, number);
   lock.unlock();
 
+  // A late report would take the range from the handle's next buffer. So the range stays with the handle.
+  if (facts_of(device.index()).reuses_handles) return reinterpret_cast<std::byte*>(first_byte(number));
   if (const cl_int status = cl.clSetMemObjectDestructorCallback(buffer, forget, nullptr);
       status != CL_SUCCESS) {
     forget(buffer, nullptr);

@@ -27,7 +27,7 @@ struct Location {
   Device device;
 };
 
-// Null and the CPU for any other pointer. Throws ArgumentError if the buffer has been destroyed.
+// Null and the CPU for any other pointer. Throws ArgumentError if the buffer is known to be destroyed.
 Location locate(const void* pointer);
 
 }  // namespace bplg::detail::opencl

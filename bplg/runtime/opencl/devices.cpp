@@ -122,6 +122,7 @@ DeviceFacts facts_of(cl_device_id device) {
   facts.dialect.is_pocl = facts.platform.rfind("Portable Computing Language", 0) == 0 && !facts.is_gpu;
   facts.is_old_pocl = facts.dialect.is_pocl && std::atoi(version.c_str()) < 7;
   facts.is_intel_cpu = facts.platform.rfind("Intel(R)", 0) == 0 && !facts.is_gpu;
+  facts.reuses_handles = facts.platform.rfind("NVIDIA", 0) == 0;
   return facts;
 }
 

@@ -15,6 +15,7 @@ struct DeviceFacts {
   bool is_gpu = false;
   bool is_old_pocl = false;        // which is sound only for simple flow
   bool is_intel_cpu = false;       // whose optimiser is unsound
+  bool reuses_handles = false;     // for a new buffer, before it reports that the old one is destroyed
   bool rounds_division = false;    // whether float's division and square root can be rounded correctly
   std::size_t largest_buffer = 0;  // in bytes
   Dialect dialect;
