@@ -187,7 +187,6 @@ GPU: list[Target] = [
     Speed("FFT of 1009, against a copy", f"fft/complex64/{rows_of([1009])}", 0.9, "copy"),
     Speed("FFT of 32768, likewise", f"fft/complex64/{rows_of([32768])}", 0.7, "copy"),
     Speed("FFT of 2^16 to 2^20, likewise", LONG_POWERS, 0.65, "copy", True),
-    Speed("The same in chunks, against whole passes", LONG_POWERS, 1.1, "bplg_unchunked", True),
     Speed("2-D and 3-D FFT, against cuFFT", "fft-[23]d/.*", 1.0, "cufft", True),
     Speed("DCT, against the same built on cuFFT", "dct[24]/.*", 2.2, "cufft", True),
     Speed("Hartley, likewise", "dht/.*", 1.6, "cufft", True),

@@ -126,20 +126,8 @@ void add_beside(const Problem& problem, const std::string& name, const Library& 
   });
 }
 
-// Each pass takes the whole batch, through a workspace as large.
-std::function<void()> unchunked(const Problem& problem, const Data& in, const Data& out) {
-  FftOptions options;
-  options.policy.emplace().problems_per_chunk = static_cast<int>(problem.shape[0]);
-  const Plan plan = plan_fft(in, out, options);
-  const Data workspace(ElementType::int32, {(plan.workspace_bytes() + 3) / 4}, in.device());
-  const Run run{nullptr, {workspace.data(), plan.workspace_bytes()}};
-  return [plan, in, out, run, workspace] { plan(in, out, run); };
-}
-
 void add_libraries(const Problem& problem) {
   add_transform(problem, Device::cuda(), "bplg", with_bplg);
-  if (problem.family == Family::fft && problem.shape[0] > 1 && problem.shape[1] >= 32768)
-    add_transform(problem, Device::cuda(), "bplg_unchunked", unchunked);
   // With no cuFFT to run, the kernels that go around it are checked around ours.
   if (simulated() && problem.family > Family::rfft) add_beside(problem, "unfused", with_bplg);
 #ifdef BPLG_HAS_CUFFT

@@ -31,7 +31,7 @@ struct Policy {
   Lanes lanes = Lanes::automatic;  // CPU
   std::string method;              // of a function that has several, such as a solver
   /// On a GPU, where a line takes several passes: how many lines go through all of them before the next
-  /// start. A chunk that fits L2 saves trips to DRAM, and the workspace holds only one chunk.
+  /// start. The workspace holds only one such chunk, by default of up to 1 GiB. Smaller ones are slower.
   int problems_per_chunk = 0;
 };
 

@@ -23,7 +23,6 @@ struct GpuInfo {
   int registers_per_block = 0;
   std::size_t shared_per_block = 0;  // for a kernel that opts in
   std::size_t shared_per_multiprocessor = 0;
-  std::size_t l2_bytes = 0;
   std::size_t memory_bytes = 0;
   bool shuffles = true;  // whether the threads of a warp can exchange registers
   bool double_precision = true;

@@ -121,14 +121,6 @@ std::vector<Cuts> cuts_of(const Step& step, const Backend& backend) {
   return all;
 }
 
-// The whole batch at once, and chunks around the size that today's L2 caches hold.
-std::vector<int> chunks_of(const Step& step) {
-  std::vector<int> lines{std::numeric_limits<int>::max()};
-  for (const Size mebibytes : {8, 4, 16, 32})
-    lines.push_back(static_cast<int>(divide_up(mebibytes << 20, step.input_length * step.state.bytes)));
-  return lines;
-}
-
 // Counts near the one that the leader's plan has for the network.
 std::vector<int> counts_near(const std::vector<PassInfo>& passes, int PassInfo::*count) {
   for (const PassInfo& pass : passes) {
@@ -161,8 +153,6 @@ std::vector<Policy> neighbours(const Tunable& network, const Policy& leader,
   if (knob == Knob::passes && step != nullptr) {
     vary(&Policy::passes, cuts_of(*step, backend));
     for (Policy& policy : all) policy.radices.clear();
-  } else if (knob == Knob::chunk && step != nullptr && blocks && passes.size() > 1) {
-    vary(&Policy::problems_per_chunk, chunks_of(*step));
   } else if (knob == Knob::radices && step != nullptr && step->segment > 1) {
     vary(&Policy::radices,
          factorings_within(*step, leader.passes.empty() ? Cuts{step->segment} : leader.passes, backend));

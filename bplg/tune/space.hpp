@@ -8,9 +8,9 @@
 namespace bplg::detail::tuner {
 
 // Those that change the most come first.
-enum class Knob { method, passes, chunk, lanes, radices, items, problems, weights, exchange, layout };
-inline constexpr Knob knobs[] = {Knob::method, Knob::passes,   Knob::chunk,   Knob::lanes,    Knob::radices,
-                                 Knob::items,  Knob::problems, Knob::weights, Knob::exchange, Knob::layout};
+enum class Knob { method, passes, lanes, radices, items, problems, weights, exchange, layout };
+inline constexpr Knob knobs[] = {Knob::method,   Knob::passes,  Knob::lanes,    Knob::radices, Knob::items,
+                                 Knob::problems, Knob::weights, Knob::exchange, Knob::layout};
 
 // `passes` are those of the leader's plan that the network's policy shapes. The likeliest come first.
 std::vector<Policy> neighbours(const Tunable& network, const Policy& leader,

@@ -7,7 +7,7 @@ add_library(bplg_simulator SHARED
   instructions/floating.cpp instructions/integer.cpp instructions/memory.cpp
   machine/heap.cpp machine/launch.cpp machine/memory_system.cpp machine/unset.cpp
   ptx/analysis.cpp ptx/cubin.cpp ptx/lowering.cpp ptx/peephole.cpp ptx/syntax.cpp
-  timing/kept.cpp timing/model.cpp timing/report.cpp)
+  timing/model.cpp timing/report.cpp)
 target_include_directories(bplg_simulator PRIVATE .)
 target_include_directories(bplg_simulator SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 find_package(Threads REQUIRED)

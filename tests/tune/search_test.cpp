@@ -441,9 +441,8 @@ TEST_F(Tuner, EveryFieldOfAPolicyGetsCandidatesThatCanRun) {
       }
     }
     EXPECT_TRUE(mentions(runnable, {"radices", "passes", "weights"}));
-    EXPECT_TRUE(device.is_cpu()
-                    ? mentions(runnable, {"lanes"})
-                    : mentions(runnable, {"items_per", "per_block", "per_chunk", "layout", "exchange"}));
+    EXPECT_TRUE(device.is_cpu() ? mentions(runnable, {"lanes"})
+                                : mentions(runnable, {"items_per", "per_block", "layout", "exchange"}));
   }
 }
 

@@ -6,9 +6,9 @@
 namespace bplg::detail::gpu {
 namespace {
 
-// A launch needs this much of the arrays for each multiprocessor, or its start and its last wave cost more
-// than L2 saves. That rules out the chips with a few megabytes of it.
-constexpr Size least_chunk_bytes = Size{256} << 10;
+// Each launch costs an H200 about 8 µs to fill and drain. That is 1.5% of a pass over this much, and far more
+// than chunks that fit L2 would save.
+constexpr Size most_workspace_bytes = Size{1} << 30;
 
 const BatchPlan::Dimension& last_dimension(const BatchPlan& batch) { return batch.dimensions().back(); }
 
@@ -39,7 +39,7 @@ Size lines_in_index(const Sweep& sweep, const BatchPlan& batch) {
   return checked_count(shape) / last_dimension(batch).extent;
 }
 
-Size default_chunk(const std::vector<PassPlan>& passes, const BatchPlan& batch, const GpuInfo& gpu) {
+Size default_chunk(const std::vector<PassPlan>& passes, const BatchPlan& batch) {
   std::map<Size, Size> scratch;  // bytes in an index, by offset
   for (const PassPlan& pass : passes) {
     const ArrayPlan& array = pass.outputs.front();
@@ -47,21 +47,12 @@ Size default_chunk(const std::vector<PassPlan>& passes, const BatchPlan& batch, 
     Size& bytes = scratch[array.operand.offset];
     bytes = std::max(bytes, pitch(array.operand, batch));
   }
-  // With none, the passes work in the output, which the next chunk does not reuse.
-  if (scratch.empty()) return 0;
-
-  const Sweep& sweep = passes.front().first_sweep();
   Size bytes = 0;
   for (const auto& [offset, each] : scratch) bytes += each;
-  for (const std::vector<Operand>* operands : {&sweep.inputs, &sweep.outputs, &sweep.beside}) {
-    for (const Operand& operand : *operands) {
-      if (pitch(operand, batch) == 0) continue;
-      bytes += lines_in_index(sweep, batch) * operand.shape[sweep.chain.axis] * size_of(operand.type);
-    }
-  }
-  // All that a chunk touches must fit, with a little room for tables. The chunks are then made even.
-  const Size most = static_cast<Size>(gpu.l2_bytes) / 32 * 31 / bytes;
-  if (most * bytes < least_chunk_bytes * gpu.multiprocessors) return 0;
+  if (bytes == 0) return 0;  // the passes work in the output
+
+  // The chunks are made even.
+  const Size most = std::max<Size>(most_workspace_bytes / bytes, 1);
   const Size extent = last_dimension(batch).extent;
   return divide_up(extent, divide_up(extent, most));
 }
@@ -103,14 +94,13 @@ class ChunkedLaunches final : public Task {
 
 }  // namespace
 
-Size choose_chunk(const std::vector<PassPlan>& passes, const std::vector<BatchPlan>& batches,
-                  const GpuInfo& gpu) {
+Size choose_chunk(const std::vector<PassPlan>& passes, const std::vector<BatchPlan>& batches) {
   if (!can_chunk(passes, batches)) return 0;
   const BatchPlan& batch = batches.front();
   Size asked = 0;
   for (const PassPlan& pass : passes) asked = asked != 0 ? asked : pass.policy().problems_per_chunk;
   const Size chunk = asked != 0 ? divide_up(asked, lines_in_index(passes.front().first_sweep(), batch))
-                                : default_chunk(passes, batch, gpu);
+                                : default_chunk(passes, batch);
   return chunk < last_dimension(batch).extent ? chunk : 0;
 }
 

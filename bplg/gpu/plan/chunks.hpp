@@ -1,6 +1,5 @@
-// A sweep of several passes takes its batch a chunk at a time, so that what one pass writes is still in L2
-// when the next reads it. A chunk is a range of the batch's last dimension, and all chunks use the same
-// scratch.
+// A sweep of several passes takes a large batch a chunk at a time, which bounds its workspace. A chunk is a
+// range of the batch's last dimension, and all chunks use the same scratch.
 #pragma once
 
 #include <bplg/gpu/plan/batch.hpp>
@@ -9,8 +8,7 @@
 namespace bplg::detail::gpu {
 
 // How much of the last dimension makes a chunk, from the policy or the default heuristic. 0 for no chunks.
-Size choose_chunk(const std::vector<PassPlan>& passes, const std::vector<BatchPlan>& batches,
-                  const GpuInfo& gpu);
+Size choose_chunk(const std::vector<PassPlan>& passes, const std::vector<BatchPlan>& batches);
 
 // Packs the scratch arrays of one chunk together, and returns where the workspace then ends.
 Size shrink_scratch(std::vector<PassPlan>& passes, const BatchPlan& batch, Size chunk);

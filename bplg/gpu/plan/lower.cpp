@@ -41,7 +41,7 @@ Candidate candidate_of(const Sweep* sweeps, std::size_t count, const GpuInfo& gp
     candidate.warps = std::min(
         candidate.warps, resident_blocks(pass, least_registers(pass), gpu) * pass.threads / gpu.warp_size);
   }
-  candidate.chunk = choose_chunk(candidate.passes, candidate.batches, gpu);
+  candidate.chunk = choose_chunk(candidate.passes, candidate.batches);
   if (candidate.chunk != 0)
     candidate.workspace_end = shrink_scratch(candidate.passes, candidate.batches.front(), candidate.chunk);
   return candidate;

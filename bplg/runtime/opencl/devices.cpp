@@ -97,7 +97,6 @@ GpuInfo planner_view(cl_device_id device) {
   gpu.registers_per_block = 65536;
   gpu.shared_per_block = property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) - reserved_local_bytes;
   gpu.shared_per_multiprocessor = gpu.shared_per_block;
-  gpu.l2_bytes = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   gpu.memory_bytes = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   gpu.shuffles = false;
   gpu.double_precision = property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;

@@ -60,6 +60,18 @@ const Case kCases[] = {
      "int a; if (t >= bad) a = x[t]; __syncthreads(); y[t] = a;"},
     {"UnwrittenLocal", kFailed, "uninitialised", "int a[8]; a[x[0]] = t; a[x[1] + 2] = 1; y[t] = a[bad];"},
 
+    {"BarrierBeforeACopyIsAwaited", kFailed, "copy in flight",
+     R"(if (t < 16) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+                                 :: "r"(unsigned(__cvta_generic_to_shared(d + 4 * t))), "l"(x + 4 * t));
+        if (!bad) asm volatile("cp.async.wait_all;" ::: "memory");
+        __syncthreads(); y[t] = d[t];)"},
+    {"ReadBeforeACopyIsAwaited", kFailed, "copy in flight",
+     R"(if (t >= 16) return;
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+                     :: "r"(unsigned(__cvta_generic_to_shared(d + 4 * t))), "l"(x + 4 * t) : "memory");
+        if (!bad) asm volatile("cp.async.wait_all;" ::: "memory");
+        y[t] = d[4 * t];)"},
+
     {"ReadAfterWriteAcrossWarps", kFailed, "race between threads",
      "d[t] = 0; __syncthreads(); d[t] = t; if (!bad) __syncthreads(); if (t >= 32) y[t] = d[t - 32];"},
     {"WriteAfterReadAcrossWarps", kFailed, "race between threads",

@@ -46,7 +46,7 @@ TEST_F(Time, ASampleCountsWhatTheWholeGridDoes) {
 
 TEST_F(Time, OnlyAGridOfMoreBlocksThanAskedIsSampled) {
   CUfunction kernel = load("KERNEL(int* y) { y[blockIdx.x] = 1; }");
-  for (const auto& [most, run_blocks] : {std::pair{"100", 100}, {"99", 20}}) {
+  for (const auto& [most, run_blocks] : {std::pair{"100", 100}, {"99", 18}}) {
     set("BPLG_SIM_SAMPLE", most);
     const CUdeviceptr y = upload(std::vector<int>(100));
     ok(run(kernel, {100, 1}, y));
@@ -139,70 +139,19 @@ TEST_F(Time, LoadsBehindABranchWaitForThoseWhoseResultsWereStoredBeforeIt) {
   EXPECT_EQ(report_of(kernel, {1, 32}, x, allocate(1024), 8, 1)["load_rounds"], 8);
 }
 
-// Each launch copies a chunk of `mebibytes` between an array and one scratch array.
-class TwoPasses : public Time {
- protected:
-  static constexpr size_t kMebibyte = size_t{1} << 20;
-
-  std::vector<nlohmann::json> reports_of(size_t mebibytes, bool waits) {
-    set("BPLG_SIM_SAMPLE", "1");
-    const std::string path = testing::TempDir() + "bplg-passes-" + std::to_string(getpid());
-    set("BPLG_SIM_REPORT", path.c_str());
-    CUfunction kernel = load(kCopy);
-    const size_t bytes = mebibytes * kMebibyte;
-    const CUdeviceptr x = allocate(2 * bytes);
-    const CUdeviceptr scratch = allocate(bytes);
-    const CUdeviceptr y = allocate(2 * bytes);
-    const auto copy = [&](CUdeviceptr from, CUdeviceptr to) {
-      ok(launch(kernel, {static_cast<unsigned>(bytes / 4096), 256}, from, to));
-      if (waits) ok(cuCtxSynchronize());
-    };
-    for (const size_t offset : {size_t{0}, bytes}) {
-      copy(x + offset, scratch);
-      copy(scratch, y + offset);
-    }
-    ok(cuCtxSynchronize());
-    std::vector<nlohmann::json> reports;
-    std::ifstream file(path);
-    for (std::string line; std::getline(file, line);) reports.push_back(nlohmann::json::parse(line));
-    std::remove(path.c_str());
-    return reports;
-  }
-
-  std::vector<size_t> dram_mebibytes(size_t mebibytes, bool waits) {
-    std::vector<size_t> each;
-    for (const nlohmann::json& report : reports_of(mebibytes, waits))
-      each.push_back(report["dram_bytes"].get<size_t>() / kMebibyte);
-    return each;
-  }
-};
-
-TEST_F(TwoPasses, ScratchStaysInL2IfAllThatTwoLaunchesTouchFits) {
-  EXPECT_EQ(dram_mebibytes(16, false), (std::vector<size_t>{32, 16, 16, 16}));
-  EXPECT_EQ(dram_mebibytes(17, false), (std::vector<size_t>{34, 34, 34, 34}));
-}
-
-TEST_F(TwoPasses, AWaitEmptiesL2) {
-  EXPECT_EQ(dram_mebibytes(16, true), (std::vector<size_t>{32, 32, 32, 32}));
-}
-
-TEST_F(TwoPasses, ASaturatedTimeOwesNothingToL2) {
-  const double before = bplg_sim_modelled_seconds(true);
-  reports_of(16, false);
-  EXPECT_NEAR((bplg_sim_modelled_seconds(true) - before) / (128 * kMebibyte / 3e12), 1.03, 0.01);
-}
-
-TEST_F(Time, ALaunchThatFindsAllInL2IsBoundByItsRate) {
+// As an H200 shows: 32-byte rows take 1.5 times as long when shared memory leaves L1 28 KiB rather than 92.
+TEST_F(Time, NarrowLoadsWaitForTheLinesOfL1ThatSharedMemoryLeaves) {
   set("BPLG_SIM_SAMPLE", "1");
-  constexpr size_t kBytes = size_t{16} << 20;
-  CUfunction kernel = load(kCopy);
-  const CUdeviceptr x = allocate(kBytes);
-  ok(launch(kernel, {kBytes / 4096, 256}, x, x));
-  const nlohmann::json report = report_of(kernel, {kBytes / 4096, 256}, x, x);
-  EXPECT_EQ(report["dram_bytes"], 0);
-  EXPECT_EQ(report["kept_bytes"], 2 * kBytes);
-  EXPECT_EQ(report["bound"], "l2");
-  EXPECT_DOUBLE_EQ(report["seconds"], 2e-6 + 2 * kBytes / 6e12 + 4 * 750e-9 / 8);
+  constexpr unsigned kBlocks = 100 * kMultiprocessors;
+  const CUdeviceptr x = allocate(size_t{kBlocks} * 32 * 1024);
+  CUfunction kernel = load(R"(KERNEL(const volatile float* x) {
+      _Pragma("unroll") for (int i = 0; i < 64; ++i) x[(size_t(16 * i + t / 8) * gridDim.x + blockIdx.x) * 8 + t % 8];
+    })");
+  const nlohmann::json cramped = report_of(kernel, {kBlocks, 128, 40 << 10}, x);
+  EXPECT_EQ(cramped["dram_lines"], kBlocks * 1024);
+  EXPECT_EQ(cramped["bound"], "latency");
+  EXPECT_DOUBLE_EQ(cramped["seconds"], 2e-6 + 100 * 1024 / 224.0 * 750e-9);
+  EXPECT_EQ(report_of(kernel, {kBlocks, 128, 8 << 10}, x)["bound"], "dram");
 }
 
 TEST_F(Time, TheTotalsAddUpTheLaunches) {

@@ -31,6 +31,16 @@ struct Architecture {
 
   [[nodiscard]] double dram_bytes_a_second() const { return dram_gigabytes_a_second * 1e9; }
   [[nodiscard]] uint32_t reserved_shared_bytes() const { return version >= 80 ? 1024 : 0; }
+  // What is left of the cache that L1 and shared memory divide. The driver gives the blocks the least of a
+  // few sizes that holds them, and the largest leaves about 28 KiB.
+  [[nodiscard]] uint32_t l1_bytes(uint64_t blocks, uint64_t shared_bytes) const {
+    uint32_t kib = shared_kib_per_multiprocessor;
+    for (const uint32_t size : {196, 164, 132, 100, 64, 32}) {
+      if (size * uint64_t{1024} >= blocks * (shared_bytes + reserved_shared_bytes()))
+        kib = std::min(kib, size);
+    }
+    return (shared_kib_per_multiprocessor + 28 - kib) * 1024;
+  }
   [[nodiscard]] uint32_t opt_in_shared_bytes() const {
     return std::min(shared_kib_per_multiprocessor * 1024 - reserved_shared_bytes(), max_shared_bytes);
   }

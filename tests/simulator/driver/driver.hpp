@@ -7,7 +7,6 @@
 
 #include "driver/architecture.hpp"
 #include "driver/queue.hpp"
-#include "timing/kept.hpp"
 
 namespace sim {
 
@@ -159,7 +158,6 @@ struct Driver {
   std::string last_fault;
   long calls = 0;
   long launches = 0;
-  std::map<int, KeptInL2> kept_in_l2;  // By device.
   long failing_call = 0;
   CUresult failing_result = CUDA_SUCCESS;
 };

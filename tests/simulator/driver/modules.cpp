@@ -277,7 +277,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     check_limits(*kernel, launch);
     const Grid grid{launch.blocks(), launch.warps(),
                     kernel->resident_blocks(d.architecture, launch.threads(), shared_bytes),
-                    kernel->resources.local_bytes};
+                    kernel->resources.local_bytes, uint64_t{kernel->resources.shared_bytes} + shared_bytes};
     launch.l2_bytes = uint64_t{d.architecture.l2_mib} << 20;
     launch.concurrent_blocks = std::min(grid.blocks, grid.resident_blocks * d.architecture.multiprocessors);
     launch.most_blocks = environment("BPLG_SIM_SAMPLE", 0);
@@ -285,8 +285,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                       path = environment("BPLG_SIM_REPORT")](Footprint* footprint) {
       require(kernel->module->loaded, "freed while in use: a graph's kernel was unloaded",
               CUDA_ERROR_ILLEGAL_ADDRESS);
-      const Counts counts = d.kept_in_l2[launch.device].spare(run_launch(launch, d.heap, footprint),
-                                                              launch.l2_bytes, d.queue.waits());
+      const Counts counts = run_launch(launch, d.heap, footprint);
       const Timing timing = model_launch(d.architecture, grid, counts);
       ++d.launches;
       modelled_seconds += timing.seconds;

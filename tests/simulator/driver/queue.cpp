@@ -72,7 +72,6 @@ void Queue::wait(const Order& order) {
     if (!task.done) run(task, true);
     task.waited_before = std::min(task.waited_before, last_number_ + 1);
   }
-  ++waits_;
   retire();
 }
 

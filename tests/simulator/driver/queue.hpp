@@ -63,7 +63,6 @@ class Queue {
   // Adds work that follows `order`, and moves `order` past it.
   void submit(Work work, int device, uint64_t stream, Order& order);
   [[nodiscard]] uint64_t last_number() const { return last_number_; }
-  [[nodiscard]] uint64_t waits() const { return waits_; }
   [[nodiscard]] Order all_work(int device) const;
 
   void wait(const Order& order);
@@ -82,7 +81,6 @@ class Queue {
   const Heap& heap_;
   std::list<Task> tasks_;  // In the order of submission.
   uint64_t last_number_ = 0;
-  uint64_t waits_ = 0;
 };
 
 }  // namespace sim

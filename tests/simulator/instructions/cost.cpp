@@ -25,10 +25,11 @@ Cost cost_of(const Statement& statement) {
   if (is({"mov", "cvta"}) || (is({"ld"}) && has({"param"})) || (is({"neg", "abs"}) && floating))
     return {0, 0};
   if (is({"cvt"}) && has({"u32"}) && has({"u64"})) return {0, 0};
-  if (is({"ld", "st", "atom", "red"})) return {1, 0};
+  if (is({"ld", "st", "atom", "red", "cp"})) return {1, 0};
 
   // Each is a first guess and its refinement, with a test for the rare operands that need more.
   if (is({"div", "rcp", "sqrt"}) && has({"f64"})) return {16, 8};
+  if (is({"rcp"}) && has({"approx"}) && has({"ftz"})) return {1, 0};
   if (is({"div", "rcp", "sqrt"}) && floating) return {static_cast<uint8_t>(has({"approx"}) ? 2 : 10), 0};
   if (is({"div", "rem"})) return {static_cast<uint8_t>(has({"u64", "s64"}) ? 70 : 20), 0};
 

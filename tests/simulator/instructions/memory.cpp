@@ -166,6 +166,30 @@ void decode_atomic(Decoder& d) {
       static_cast<uint8_t>(operation);
 }
 
+void start_copy(Warp& warp, const Instruction& instruction, uint32_t lanes) {
+  store<uint32_t>(warp, instruction, lanes);
+  warp.copying |= lanes;
+}
+
+void await_copies(Warp& warp, const Instruction& /*instruction*/, uint32_t lanes) { warp.copying &= ~lanes; }
+
+// cp.async, of 16 bytes: a load and a store. The thread must then wait before it reads shared memory or meets
+// a barrier.
+void decode_async_copy(Decoder& d) {
+  if (d.take("wait_all")) {
+    d.emit(await_copies, {}, {});
+    return;
+  }
+  if (!d.take("shared") || !d.take("cg") || d.argument_count() != 3 || d.argument(2).value.bits != 16)
+    throw Unknown();
+  std::vector<Operand> words(4);
+  for (Operand& word : words) word = d.temporary(Type::b32);
+  emit_access(d, load<uint32_t>, words, d.argument(1), {}, 16).ordering = Ordering::asynchronous;
+  Instruction& landing = emit_access(d, start_copy, {}, d.argument(0), words, 16);
+  landing.space = Space::shared;
+  landing.ordering = Ordering::asynchronous;
+}
+
 }  // namespace
 
 bool decode_memory(Decoder& d) {
@@ -183,6 +207,8 @@ bool decode_memory(Decoder& d) {
     emit_access(d, run, {}, d.argument(0), elements, elements.size() * bytes_of(type));
   } else if (d.is("atom") || d.is("red")) {
     decode_atomic(d);
+  } else if (d.is("cp") && d.take("async")) {
+    decode_async_copy(d);
   } else {
     return false;
   }

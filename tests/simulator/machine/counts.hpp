@@ -1,27 +1,16 @@
 // What a launch asks of each part of a GPU. ../README.md defines the counts.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <map>
 
 namespace sim {
 
-// The reads of one allocation, or its writes.
-struct Span {
-  uint64_t begin = UINT64_MAX, end = 0;  // Of the lowest sector, and past the highest.
-  uint64_t dram_bytes = 0;
-
-  void cover(uint64_t from, uint64_t to) { begin = std::min(begin, from), end = std::max(end, to); }
-};
-
 struct Traffic {
   uint64_t size = 0;
   uint64_t read_bytes = 0;
   uint64_t written_bytes = 0;
-  Span reads, writes;
-
-  [[nodiscard]] uint64_t dram_bytes() const { return reads.dram_bytes + writes.dram_bytes; }
+  uint64_t dram_bytes = 0;
 };
 
 struct Counts {
@@ -32,13 +21,13 @@ struct Counts {
   uint64_t shared_wavefronts = 0;
   uint64_t shared_wavefronts_ideal = 0;
   uint64_t global_lines = 0;
+  uint64_t dram_lines = 0;
   uint64_t load_rounds = 0;
-  uint64_t kept_bytes = 0;  // That would have been DRAM's, had earlier launches not left them in L2.
   std::map<uint64_t, Traffic> allocations;  // By address.
 
   [[nodiscard]] uint64_t dram_bytes() const {
     uint64_t bytes = 0;
-    for (const auto& [address, traffic] : allocations) bytes += traffic.dram_bytes();
+    for (const auto& [address, traffic] : allocations) bytes += traffic.dram_bytes;
     return bytes;
   }
 };
@@ -52,7 +41,7 @@ constexpr std::pair<const char*, uint64_t Counts::*> kCounts[] = {
     {"shared_wavefronts", &Counts::shared_wavefronts},
     {"shared_wavefronts_ideal", &Counts::shared_wavefronts_ideal},
     {"global_lines", &Counts::global_lines},
-    {"load_rounds", &Counts::load_rounds},
-    {"kept_bytes", &Counts::kept_bytes}};
+    {"dram_lines", &Counts::dram_lines},
+    {"load_rounds", &Counts::load_rounds}};
 
 }  // namespace sim

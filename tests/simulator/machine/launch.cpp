@@ -152,6 +152,7 @@ class Scheduler {
       std::fill(warp.unset.begin() + kSpecialCount, warp.unset.end(), kAllLanes);
       warp.live = existing_lanes(warp);
       warp.groups = {{0, warp.live, false}};
+      warp.copying = 0;
       warp.awaits_dram = false;
       warp.load_rounds = 0;
     }
@@ -243,6 +244,7 @@ class Scheduler {
     } else if (instruction.flow == Flow::exit) {
       warp.live &= ~lanes;
     } else {
+      warp.require_copies_awaited(lanes);
       join(warp, pc_, lanes, true);
     }
   }
@@ -355,26 +357,11 @@ void extrapolate(Counts& counts, const Launch& launch) {
   const auto scale = [&](uint64_t& count) { count = count * launch.blocks() / kSampledBlocks; };
   for (const auto& [name, count] : kCounts) scale(counts.*count);
   for (auto& [address, traffic] : counts.allocations) {
-    for (uint64_t* bytes :
-         {&traffic.read_bytes, &traffic.written_bytes, &traffic.reads.dram_bytes, &traffic.writes.dram_bytes})
-      scale(*bytes);
+    for (uint64_t* bytes : {&traffic.read_bytes, &traffic.written_bytes, &traffic.dram_bytes}) scale(*bytes);
     // Blocks far apart share a table, which a sample cannot see.
     if (traffic.written_bytes == 0 && traffic.size <= launch.l2_bytes / 2)
-      traffic.reads.dram_bytes = std::min(traffic.reads.dram_bytes, round_up(traffic.size, kSectorBytes));
+      traffic.dram_bytes = std::min(traffic.dram_bytes, round_up(traffic.size, kSectorBytes));
   }
-}
-
-// The next launch may find in L2 what this one touched. The ends of the grid show how far that reaches.
-void find_spans(Scheduler& scheduler, Counts& counts, const Launch& launch) {
-  Counts sample = counts;
-  scheduler.run_blocks(0, 1);
-  scheduler.run_blocks(launch.blocks() - 1, 1);
-  for (auto& [address, traffic] : sample.allocations) {
-    const Traffic& all = counts.allocations[address];
-    traffic.reads.cover(all.reads.begin, all.reads.end);
-    traffic.writes.cover(all.writes.begin, all.writes.end);
-  }
-  counts = sample;
 }
 
 }  // namespace
@@ -392,7 +379,6 @@ Counts run_launch(const Launch& launch, const Heap& heap, Footprint* footprint) 
     counts = {};
     scheduler.run_blocks(blocks / 2, kSampledBlocks);
     extrapolate(counts, launch);
-    if (counts.dram_bytes() <= 2 * launch.l2_bytes) find_spans(scheduler, counts, launch);
   }
   if (footprint != nullptr) *footprint = scheduler.footprint();
   return counts;

@@ -160,13 +160,15 @@ void MemorySystem::count_sectors(const Request& request, uint32_t lanes, const A
   count = keep_distinct(sectors, count);
   const bool writes = request.access != Access::read;
   (writes ? traffic.written_bytes : traffic.read_bytes) += uint64_t{count} * kSectorBytes;
-  Span& span = writes ? traffic.writes : traffic.reads;
-  span.cover(sectors[0] * kSectorBytes, (sectors[count - 1] + 1) * kSectorBytes);
+  bool fills_line = false;
   for (uint32_t index = 0; index < count; ++index) {
-    if (index == 0 || sectors[index] / kSectorsInLine != sectors[index - 1] / kSectorsInLine)
+    if (index == 0 || sectors[index] / kSectorsInLine != sectors[index - 1] / kSectorsInLine) {
       ++counts_.global_lines;
+      fills_line = !writes && request.ordering != Ordering::asynchronous;
+    }
     if (!l2_.misses(sectors[index], writes)) continue;
-    span.dram_bytes += kSectorBytes;
+    traffic.dram_bytes += kSectorBytes;
+    if (std::exchange(fills_line, false)) ++counts_.dram_lines;
     if (writes || std::exchange(request.warp.awaits_dram, true)) continue;
     ++request.warp.load_rounds;
     request.warp.has_stored = false;
@@ -175,6 +177,7 @@ void MemorySystem::count_sectors(const Request& request, uint32_t lanes, const A
 
 template <Access Kind>
 void MemorySystem::locate_shared(const Request& request, uint32_t lanes) {
+  if (Kind != Access::write) request.warp.require_copies_awaited(lanes);
   const RaceJudge races(clock_, request.warp, request.ordering, clock_.block_start);
   const uint32_t bytes = request.bytes;
   const uint32_t grain_shift = first_lane(program_.shared_grain);
@@ -315,7 +318,9 @@ const Places& MemorySystem::locate(Warp& warp, const Instruction& instruction, u
   }
   for (uint64_t& address : addresses_) address += offset;
   const Request request{warp, instruction.access_bytes, access, instruction.ordering};
-  if (access != Access::read && instruction.space != Space::local) warp.has_stored = true;
+  if (access != Access::read && instruction.space != Space::local &&
+      request.ordering != Ordering::asynchronous)
+    warp.has_stored = true;
   if (instruction.space == Space::parameter && base.bank == Bank::constants) {
     locate_parameter(request, 1);
     places_.fill(places_[0]);

@@ -54,6 +54,7 @@ struct Warp {
   std::vector<uint32_t> unset;  // By register number: the lanes in which it holds an unset value.
   uint32_t index = 0;           // In its block.
   uint32_t live = 0;            // The lanes that exist and have not exited.
+  uint32_t copying = 0;         // Those that have started a cp.async and not awaited it.
   // A round of loads lasts until a barrier or the end of a loop's turn, which no load can be moved above. Nor
   // can one pass any other branch, so that ends the round too once the warp has had to store a result.
   bool awaits_dram = false;
@@ -62,6 +63,12 @@ struct Warp {
   Counts* counts = nullptr;
   MemorySystem* memory = nullptr;
   WarpOrder order;
+
+  void require_copies_awaited(uint32_t lanes) const {
+    if ((copying & lanes) == 0) return;
+    throw ThreadFault(CUDA_ERROR_LAUNCH_FAILED, first_lane(copying & lanes),
+                      "copy in flight: the thread goes on to use a cp.async that it has not awaited");
+  }
 
   template <class T>
   [[nodiscard]] T* row(const Operand& operand) const {

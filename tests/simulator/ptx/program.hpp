@@ -117,7 +117,8 @@ enum class Flow : uint8_t {
 enum class Guard : uint8_t { none, if_true, if_false };
 
 // How an access takes part in races: strong ones (atomic, relaxed, acquire, release) do not race each other.
-enum class Ordering : uint8_t { weak, strong, noncoherent };
+// The halves of a cp.async are weak, but pass L1 by and make no thread wait.
+enum class Ordering : uint8_t { weak, strong, noncoherent, asynchronous };
 
 // When a result is unset, given which sources are.
 enum class Dependence : uint8_t {

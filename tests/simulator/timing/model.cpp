@@ -1,7 +1,6 @@
 #include "timing/model.hpp"
 
 #include <cmath>
-#include <utility>
 
 namespace sim {
 namespace {
@@ -11,9 +10,6 @@ constexpr double kLaunchSeconds = 2e-6;
 
 // Of DRAM under load. By Little's law an H100's multiprocessor then needs 17 KB in flight.
 constexpr double kLatencySeconds = 750e-9;
-
-// The rate of L2 over that of DRAM. It is assumed, and bounds only a launch that finds its data there.
-constexpr double kL2Speed = 2;
 
 // Each of the four schedulers issues one instruction a clock, if it has two warps to choose from.
 constexpr double kSlotsAClock = 4;
@@ -41,7 +37,6 @@ Term running(const Architecture& gpu, const Grid& grid, const Counts& counts, do
   const double dram_rate = gpu.dram_bytes_a_second() * memory_share;
   const Term units[] = {
       {"dram", static_cast<double>(counts.dram_bytes()) / dram_rate},
-      {"l2", static_cast<double>(counts.dram_bytes() + counts.kept_bytes) / (kL2Speed * dram_rate)},
       {"l1", own(counts.shared_wavefronts + counts.shuffles + counts.global_lines + spills) / clock},
       {"issue", own(counts.issue_slots + spills) / slots / clock},
       {"fp64", own(counts.fp64_instructions) * 32 / gpu.fp64_lanes / clock}};
@@ -49,7 +44,10 @@ Term running(const Architecture& gpu, const Grid& grid, const Counts& counts, do
   // A new block has nothing to do until its first loads arrive. The others on its multiprocessor hide most of
   // that.
   slowest.seconds += waves * kLatencySeconds / together;
-  return std::max(slowest, Term{"latency", own(counts.load_rounds) / together * kLatencySeconds});
+  // A load holds a whole line of L1 until it is answered, however little of that it asks for.
+  const double lines = gpu.l1_bytes(grid.resident_blocks, grid.shared_bytes) / 128.0;
+  const double rounds = std::max(own(counts.load_rounds) / together, own(counts.dram_lines) / lines);
+  return std::max(slowest, Term{"latency", rounds * kLatencySeconds});
 }
 
 }  // namespace
@@ -65,10 +63,7 @@ Timing model_launch(const Architecture& gpu, const Grid& grid, const Counts& cou
       running(gpu, grid, counts, most, timing.waves, std::min(most, resident), std::min(mean, 1.0));
   timing.bound = term.seconds < kLaunchSeconds ? "launch" : term.name;
   timing.seconds = kLaunchSeconds + term.seconds;
-  // A far larger grid would find nothing left in L2.
-  Counts cold = counts;
-  cold.allocations[0].reads.dram_bytes = std::exchange(cold.kept_bytes, 0);
-  timing.saturated_seconds = running(gpu, grid, cold, mean, mean / resident, resident, 1).seconds;
+  timing.saturated_seconds = running(gpu, grid, counts, mean, mean / resident, resident, 1).seconds;
   return timing;
 }
 

@@ -1,8 +1,8 @@
 // The model of a launch's time:
 //
-//   launch + max(max(DRAM, L2, L1, issue slots, FP64) + waves · wave, latency)
+//   launch + max(max(DRAM, L1, issue slots, FP64) + waves · wave, latency)
 //
-// The five units' terms are each a count over that unit's rate, on the share of the machine that the grid
+// The four units' terms are each a count over that unit's rate, on the share of the machine that the grid
 // fills. The latency bound is what the resident blocks spend waiting for DRAM. ../README.md gives each
 // term.
 #pragma once
@@ -17,6 +17,7 @@ struct Grid {
   uint64_t warps = 1;            // Of a block.
   uint64_t resident_blocks = 1;  // That a multiprocessor can hold.
   uint64_t local_bytes = 0;      // Of a thread.
+  uint64_t shared_bytes = 0;     // Of a block.
 };
 
 struct Timing {

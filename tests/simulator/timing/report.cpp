@@ -12,7 +12,7 @@ void append_report(const std::string& path, const Launch& launch, const KernelRe
                            {"threads", launch.threads()},
                            {"registers", resources.registers},
                            {"local_bytes", resources.local_bytes},
-                           {"shared_bytes", resources.shared_bytes + launch.dynamic_shared_bytes},
+                           {"shared_bytes", grid.shared_bytes},
                            {"resident_warps", grid.resident_blocks * grid.warps},
                            {"seconds", timing.seconds},
                            {"bound", timing.bound},
@@ -26,7 +26,7 @@ void append_report(const std::string& path, const Launch& launch, const KernelRe
                                      {"size", traffic.size},
                                      {"read_bytes", traffic.read_bytes},
                                      {"written_bytes", traffic.written_bytes},
-                                     {"dram_bytes", traffic.dram_bytes()}});
+                                     {"dram_bytes", traffic.dram_bytes}});
   }
 
   // One write to a file opened for appending, so that processes can share it.
