@@ -60,7 +60,7 @@ BPLG_FN Real<V> dot(const V& a, const V& b) {
   }
 }
 
-// 1 / z, whether or not |z|² is in range.
+// 1 / z, whether or not |z|² is in range. If z itself is not, the check of the solution finds that out.
 template <class V>
 BPLG_FN V reciprocal(const V& z) {
   if constexpr (is_complex<V>) {
@@ -68,7 +68,7 @@ BPLG_FN V reciprocal(const V& z) {
     const V scaled = z * scale;
     return bplg::conj(scaled) * (scale / bplg::norm(scaled));
   } else {
-    return LaneOf<V>{1} / z;
+    return normal_inverse(z);
   }
 }
 

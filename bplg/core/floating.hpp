@@ -87,4 +87,18 @@ BPLG_FN V rough_inverse(const V& x) {
   return LaneOf<V>{1} / x;
 }
 
+// 1 / x, if that and x are normal numbers; else on a GPU it may be 0 or NaN. This is a division of floats
+// without its branch for those cases, which keeps one row of a solver from overlapping the next.
+template <class V>
+BPLG_FN V normal_inverse(const V& x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(V) == 4) {
+    float guess;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    return ::fmaf(guess, ::fmaf(-x, guess, 1.0F), guess);
+  }
+#endif
+  return LaneOf<V>{1} / x;
+}
+
 }  // namespace bplg::detail

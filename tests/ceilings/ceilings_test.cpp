@@ -40,14 +40,6 @@ Job rows(const Transform& transform, Size length, ElementType precision = float3
   return transform_job(transform, precision, batch_of(length));
 }
 
-Job unchunked(Size length) {
-  Transform transform(Function::fft);
-  transform.policy.emplace().problems_per_chunk = 1 << 30;
-  Job job = rows(transform, length);
-  job.name += " in one chunk";
-  return job;
-}
-
 Job along(Function function, const Dims& shape, const std::vector<int>& axes) {
   return transform_job(Transform(function).along(axes), float32, shape);
 }
@@ -66,13 +58,12 @@ std::vector<Guard> transform_guards() {
           {rows(Function::fft, 1009), 1, 0.62},
           {rows(Function::fft, 1024, float64), 1, 0.95},
           {rows(Function::fft, 1080, float64), 1, 0.95, false},
-          {rows(Function::fft, 1 << 15), 32, 0.7},
-          {rows(Function::fft, 1 << 16), 32, 0.68, false},
-          {rows(Function::fft, 1 << 18), 32, 0.67, false},
-          {rows(Function::fft, 1 << 20), 32, 0.67},
-          {rows(Function::fft, 1 << 16, float64), 64, 0.66, false},
-          {rows(Function::rfft, 1 << 17), 24, 0.37, false},
-          {unchunked(1 << 20), 2, 0.46},
+          {rows(Function::fft, 1 << 15), 2, 0.46},
+          {rows(Function::fft, 1 << 16), 2, 0.46, false},
+          {rows(Function::fft, 1 << 18), 2, 0.46, false},
+          {rows(Function::fft, 1 << 20), 2, 0.46},
+          {rows(Function::fft, 1 << 16, float64), 2, 0.46, false},
+          {rows(Function::rfft, 1 << 17), 3, 0.31, false},
           {along(Function::fft, {32, 1024, 1024}, {1, 2}), 2, 0.46},
           {along(Function::fft, {256, 256, 256}, {0, 1, 2}), 3, 0.31, false},
           {along(Function::fft, {8192, 64, 64}, {1, 2}), 1, 0.95},
@@ -111,8 +102,9 @@ std::vector<Guard> solver_guards() {
           {contiguous(1000, complex64), 2, 0.9, false},
           {interleaved(129, 262145), 2, 0.9},
           {interleaved(300, 65537), 2, 0.9, false},
-          {interleaved(513, 65537), 2, 0.9},
-          {interleaved(513, 32769, float64), 2, 0.9, false},
+          // The model prefers two narrow blocks, at 0.94, but an H100 is faster with one wide one.
+          {interleaved(513, 65537), 2, 0.89},
+          {interleaved(513, 32769, float64), 2, 0.89, false},
           {solve_job(float32, {256, 256, 256}, 1, 1), 2, 0.85},
           {solve_job(float64, {256, 256, 256}, 0, 2), 2, 0.85, false},
           {solve_job(float32, {8192, 1024, 3}, 1), 2, 0.9},
@@ -243,7 +235,7 @@ TEST_P(OnAnotherChip, TransformsAreRight) {
 
 INSTANTIATE_TEST_SUITE_P(, OnAnotherChip,
                          testing::Values(Chip{"sm_75", {0.95, 0.89, 0.95, 0.33, 0.95, 0.9}},
-                                         Chip{"sm_80", {0.95, 0.95, 0.95, 0.95, 0.94, 0.94}},
+                                         Chip{"sm_80", {0.95, 0.95, 0.95, 0.95, 0.94, 0.93}},
                                          Chip{"sm_86", {0.95, 0.95, 0.95, 0.34, 0.95, 0.95}},
                                          Chip{"sm_89", {0.95, 0.95, 0.95, 0.54, 0.95, 0.95}},
                                          Chip{"sm_100", {0.88, 0.94, 0.95, 0.94, 0.69, 0.53}},

@@ -171,15 +171,30 @@ TEST_F(GpuPlans, LongLinesTakeFewPasses) {
   EXPECT_EQ(solve_call(float32).dry_run({50'000'000, 64, false, 0}).passes.size(), 2U);
 }
 
-TEST_F(GpuPlans, ABatchOfLongLinesNeedsWorkspaceForOneChunkAlone) {
-  if (detail::gpu_info(0).arch != 90) GTEST_SKIP() << "the figures are for sm_90";
+// Smaller chunks are slower: on an H200 those that fit L2 take 1.4 to 1.7 times as long as none.
+TEST_F(GpuPlans, ABatchOfLongLinesIsCutOnlyToKeepItsWorkspaceWithinAGibibyte) {
+  constexpr Size most = Size{1} << 30;
   for (const ElementType type : {complex64, complex128}) {
     for (Size length = 1 << 15; length <= 1 << 20; length *= 2) {
       for (const Size lines : {Size{1}, Size{3}, uniform(4, 70), uniform(100, 5000)}) {
         const OutputView x = Batch{lines, length, false, uniform(0, 2)}.array(type, length);
         DryRun dry;
-        EXPECT_LE(plan_fft(x, x, dry()).workspace_bytes(), 17U << 20) << lines << " x " << length;
+        const auto bytes = static_cast<Size>(plan_fft(x, x, dry()).workspace_bytes());
+        const Size whole = lines * length * size_of(type);
+        EXPECT_TRUE(whole <= most ? bytes == whole : bytes > most / 2 && bytes <= most)
+            << lines << " x " << length << " takes " << bytes;
       }
+    }
+  }
+}
+
+// On an H200, rows of 64 bytes solve 256 floats 1.7 times as fast as rows of 32.
+TEST_F(GpuPlans, ALargeBatchOfInterleavedSystemsIsReadInWideRows) {
+  if (detail::gpu_info(0).arch != 90) GTEST_SKIP() << "the figures are for sm_90";
+  for (const ElementType type : {float32, float64}) {
+    for (const auto& [length, bytes] : {std::pair{64, 128}, {129, 128}, {256, 64}, {513, 64}, {4096, 64}}) {
+      const PassInfo pass = solve_call(type).dry_run({65537, length, true, 0}).passes.at(0);
+      EXPECT_GE(pass.problems_per_block * size_of(type), bytes) << name_of(type) << ' ' << length;
     }
   }
 }

@@ -1,4 +1,6 @@
 // Cyclic reduction and its three relatives. methods_test.cpp has what they share with the other methods.
+#include <bplg/plan/devices.hpp>
+
 #include "systems.hpp"
 #include "tests/support/dry_run.hpp"
 
@@ -53,6 +55,9 @@ TEST_P(ClassicMethod, TakesOnePassAndNoWorkspaceWhereASystemFitsOnChip) {
   for (const Size n : {2, 100, 512, 1024}) {
     for (int variant = 0; variant < 8; ++variant) {
       const int axis = n > 512 ? 1 : variant % 2;  // a block takes eight interleaved systems at a time
+      // Eight systems of 512 rows need more than the 48 KB that a GPU may have through OpenCL.
+      const std::size_t room = detail::backend_for(device())->limits().shared_bytes;
+      if (axis == 0 && n == 512 && device().is_opencl() && room < 64 << 10) continue;
       TridiagonalOptions options = method();
       options.axes = {axis};
       options.periodic = variant / 2 == 3;

@@ -163,6 +163,21 @@ struct Bits64x2;
 
 #endif
 
+// From sm_80 on, 16 aligned bytes can go from global to shared memory through neither a register nor L1. The
+// thread must await its copies before it meets the barrier behind which they are read.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+inline constexpr bool has_async_copy = true;
+BPLG_DEVICE void start_copy(char* shared, const char* global) {
+  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(to), "l"(global));
+}
+BPLG_DEVICE void await_copies() { asm volatile("cp.async.wait_all;" : : : "memory"); }
+#else
+inline constexpr bool has_async_copy = false;
+void start_copy(char* shared, const char* global);
+void await_copies();
+#endif
+
 template <class T, int N>
 struct Values {
   T item[N];

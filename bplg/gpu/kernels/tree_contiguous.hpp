@@ -132,8 +132,13 @@ class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
     }
 
     BPLG_DEVICE void fetch_words(Words& words) const {
-      for_words(
-          [&](int turn, int at) { words.item[turn] = load<TreeWord<T>, tree_word_bytes>(global + at); });
+      for_words([&](int turn, int at) {
+        if constexpr (has_async_copy) {
+          start_copy(staged + at, global + at);
+        } else {
+          words.item[turn] = load<TreeWord<T>, tree_word_bytes>(global + at);
+        }
+      });
     }
     BPLG_DEVICE void stage_words(const Words& words) const {
       for_words([&](int turn, int at) { store<tree_word_bytes>(staged + at, words.item[turn]); });
@@ -246,7 +251,11 @@ class ContiguousCopy<Shape, Group, List<Inputs...>, List<Outputs...>> {
       (bplg::element<K>(all).fetch_ends(bplg::element<K>(ends)), ...);
       (bplg::element<K>(all).stage_ends(bplg::element<K>(ends)), ...);
     }
-    (bplg::element<K>(all).stage_words(bplg::element<K>(words)), ...);
+    if constexpr (has_async_copy) {
+      await_copies();
+    } else {
+      (bplg::element<K>(all).stage_words(bplg::element<K>(words)), ...);
+    }
   }
 
   // A tile's ends are not known when it is compiled, so testing for them would cost at every item.

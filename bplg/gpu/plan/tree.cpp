@@ -26,6 +26,9 @@ constexpr int ample_blocks = 4;
 // A kernel that spills gets another block, with this many registers to spare.
 constexpr int spare_registers[] = {8, 12, 16, 32};
 
+// L1 is what shared memory leaves of one cache. Past this, the fastest chips have only 28 KB of it.
+constexpr Size roomy_shared_bytes = 196 << 10;
+
 // Whether one block must take a whole line, however long.
 bool walks(const TreeFacts& tree) { return !tree.serial && (tree.sequential || tree.iterates()); }
 
@@ -78,11 +81,8 @@ class TreeLaunches final : public Task {
     plan_launches(step, gpu);
     compile(step, static_cast<int>(batch.axes.size()) - 1, gpu, tables);
     // Blocks share a line in several launches only where there are few lines.
-    if (step.tree.retries && !step.tree.serial && launches_.size() == 1) {
-      const Size resident = blocks_with(round_up(block_.threads(), gpu.warp_size), kernel_->registers(),
-                                        static_cast<Size>(block_.shared_bytes), gpu);
-      most_blocks_ = static_cast<unsigned>(gpu.multiprocessors * std::max<Size>(resident, 1));
-    }
+    if (step.tree.retries && !step.tree.serial && launches_.size() == 1)
+      most_blocks_ = static_cast<unsigned>(gpu.multiprocessors * resident_blocks(gpu));
     if (head_.walk_bytes > 0)
       workspace_end_ = sweep.scratch_offset + std::min<Size>(groups_, most_blocks_) * head_.walk_bytes;
   }
@@ -129,6 +129,19 @@ class TreeLaunches final : public Task {
   };
 
   const char* copy_name() const { return block_.copy == TreeCopy::strided ? "strided" : "contiguous"; }
+
+  Size resident_blocks(const GpuInfo& gpu) const {
+    return std::max<Size>(blocks_with(round_up(block_.threads(), gpu.warp_size), kernel_->registers(),
+                                      static_cast<Size>(block_.shared_bytes), gpu),
+                          1);
+  }
+
+  // Whether the blocks leave L1 so little that it bounds their narrow loads, and one of them can be spared.
+  bool starves_l1(const GpuInfo& gpu) const {
+    const Size blocks = resident_blocks(gpu);
+    return block_.across && kernel_->registers() > 0 && blocks >= 3 &&
+           blocks * static_cast<Size>(block_.shared_bytes) > roomy_shared_bytes;
+  }
 
   // As TreeParameters lays them out. Where there are no codes, their array is zeros.
   void write_parameters(const Turns& turns, const TreeBatch& batch) {
@@ -247,6 +260,11 @@ class TreeLaunches final : public Task {
         ">, ", block_.resident, ", ", sources(0, inputs), ", ", sources(inputs, array_count_ - inputs - 1),
         ", bplg::detail::gpu::TreeParameters<", step.spelling, ", ", array_count_, ", ", outer, ">>");
     kernel_ = tables.load(source, parameters_.shape(block_.threads(), block_.shared_bytes));
+    if (starves_l1(gpu)) {
+      // With the driver's share of each block, one fewer then resides.
+      block_.shared_bytes = gpu.shared_per_multiprocessor / static_cast<std::size_t>(resident_blocks(gpu));
+      kernel_ = tables.load(source, parameters_.shape(block_.threads(), block_.shared_bytes));
+    }
 
     info_.steps = step.name + (tree.retries ? ", on the lines left pending" : "");
     set_source(info_, step.policy);

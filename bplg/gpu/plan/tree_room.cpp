@@ -75,20 +75,23 @@ bool TreeRoom::has_enough_registers(const TreeBlock& block) const {
   return registers_of(block) < most_registers;
 }
 
+int TreeRoom::blocks_at_once(const TreeBlock& block) const {
+  return static_cast<int>(blocks_with(Size{warps_of(block)} * gpu_.warp_size, registers_of(block),
+                                      static_cast<Size>(block.shared_bytes), gpu_));
+}
+
 // Up to the wanted warps in all.
 int TreeRoom::blocks_that_fit(const TreeBlock& block) const {
-  const Size room = blocks_with(Size{warps_of(block)} * gpu_.warp_size, registers_of(block),
-                                static_cast<Size>(block.shared_bytes), gpu_);
-  return static_cast<int>(std::min(room, divide_up(wanted_warps, warps_of(block))));
+  return std::min(blocks_at_once(block), static_cast<int>(divide_up(wanted_warps, warps_of(block))));
 }
 
 int TreeRoom::resident_warps(const TreeBlock& block) const {
   return std::min(blocks_that_fit(block) * warps_of(block), wanted_warps);
 }
 
-// A kernel that cannot have the wanted warps gets all the registers that it wants.
+// A kernel that cannot have the useful warps gets all the registers that it wants.
 int TreeRoom::resident_blocks(const TreeBlock& block) const {
-  const int lean_registers = gpu_.registers_per_block / (wanted_warps * gpu_.warp_size);
+  const int lean_registers = gpu_.registers_per_block / (useful_warps * gpu_.warp_size);
   return registers_of(block) > lean_registers ? 1 : std::max(blocks_that_fit(block), 1);
 }
 

@@ -6,6 +6,9 @@
 
 namespace bplg::detail::gpu {
 
+// Three for each scheduler. A Tree gives up nothing for a fourth.
+inline constexpr int useful_warps = 12;
+
 // An input or an output, as a block sees it.
 struct BlockArray {
   bool staged, dense;
@@ -34,6 +37,9 @@ class TreeRoom {
   // Of a finished block, up to the wanted warps.
   int resident_warps(const TreeBlock& block) const;
   int resident_blocks(const TreeBlock& block) const;
+
+  // That a multiprocessor can hold, however many warps that makes.
+  int blocks_at_once(const TreeBlock& block) const;
 
   // Whether it has no use for more registers than a thread can have.
   bool has_enough_registers(const TreeBlock& block) const;

@@ -15,8 +15,9 @@ int most_items(const TreeFacts& tree) { return tree.shares_inputs ? 32 : 16; }
 // Small blocks wait less at barriers, and several fit a multiprocessor, to hide one another's loads.
 constexpr int usual_threads = 128;
 
-// Three warps for each scheduler. A fourth is no reason for fewer items, which spend more on merges.
-constexpr int enough_warps = 12;
+// A third warp for each scheduler is worth holding inputs in registers, or another size of block. It is no
+// reason for fewer items, which spend more on merges.
+constexpr int enough_warps = 8;
 
 // 512 threads have 128 registers each, which hold the factors and a small merge.
 constexpr int most_threads = 512;
@@ -61,6 +62,7 @@ class BlockChooser {
         gpu_(gpu),
         length_(step.input_length),
         count_(batch.axes.front().count),
+        problems_(batch.problems),
         inputs_(static_cast<int>(sweep.inputs.size())),
         across_(batch.interleaved),
         in_powers_of_two_(policy_.items_per_thread != 0 || tree_.has_circuit),
@@ -83,27 +85,29 @@ class BlockChooser {
     }
   }
 
-  TreeBlock serial(Size problems) const {
+  TreeBlock serial() const {
     TreeBlock block;
     block.lines = power_of_two(count_, allowed(serial_threads));
-    while (block.lines > in_sector_ && problems < Size{block.lines} * gpu_.multiprocessors) block.lines /= 2;
+    while (block.lines > in_sector_ && !gives_each_multiprocessor(1, block.lines)) block.lines /= 2;
     if (policy_.problems_per_block != 0) block.lines = policy_.problems_per_block;
     block.next.assign(arrays_.size(), -1);
     block.resident = room_.resident_blocks(block);
     return block;
   }
 
-  // The most items that keep the most warps resident, by the first way of copying that fits.
+  // Interleaved lines are read a row at a time, and a row in flight takes a cache line of L1 however narrow
+  // it is. So rows are widened towards a cache line, while that costs no items and leaves two blocks to hide
+  // each other's loads. Half a cache line is worth a block that resides alone, if it replaces only two.
   std::optional<TreeBlock> whole() const {
-    std::optional<TreeBlock> best;
-    for (const TreeCopy copy : copies()) {
-      for (const int items : item_counts()) {
-        for (const int threads : {usual_threads, 2 * usual_threads}) {
-          const TreeBlock block = whole_block(copy, items, threads);
-          if (block.tile() >= length_) consider(block, best);
-        }
-      }
-      if (best) break;
+    std::optional<TreeBlock> best = whole_with(least_lines());
+    for (const int sectors : {2, 4}) {
+      if (!best || best->lines >= sectors * in_sector_ || !may_widen(sectors, 1)) continue;
+      const std::optional<TreeBlock> wider = whole_with(sectors * in_sector_);
+      if (!wider || wider->items < best->items ||
+          room_.resident_warps(*wider) < std::min(room_.resident_warps(*best), enough_warps))
+        continue;
+      if (room_.blocks_at_once(*wider) >= 2 || (sectors == 2 && room_.blocks_at_once(*best) == 2))
+        best = wider;
     }
     return best;
   }
@@ -129,6 +133,33 @@ class BlockChooser {
   }
 
  private:
+  // The most items that keep the most warps resident, by the first way of copying that fits.
+  std::optional<TreeBlock> whole_with(int lines) const {
+    std::optional<TreeBlock> best;
+    for (const TreeCopy copy : copies()) {
+      for (const int items : item_counts()) {
+        for (const int threads : {usual_threads, usual_threads / 2, 2 * usual_threads}) {
+          if (threads < usual_threads && copy != TreeCopy::contiguous) continue;
+          const TreeBlock block = whole_block(copy, items, lines, threads);
+          if (block.tile() >= length_) consider(block, best);
+        }
+      }
+      if (best) break;
+    }
+    return best;
+  }
+
+  bool gives_each_multiprocessor(int blocks, int lines) const {
+    return problems_ >= Size{blocks} * lines * gpu_.multiprocessors;
+  }
+
+  // Whether rows of this many sectors are open to the heuristic, and leave each multiprocessor `blocks`.
+  bool may_widen(int sectors, int blocks) const {
+    const int lines = sectors * in_sector_;
+    return across_ && !tree_.iterates() && policy_.problems_per_block == 0 && lines <= count_ &&
+           lines <= allowed(usual_threads) && gives_each_multiprocessor(blocks, lines);
+  }
+
   // The largest power of two of threads that the device allows, up to `wanted`.
   int allowed(int wanted) const {
     while (wanted > gpu_.max_threads_per_block) wanted /= 2;
@@ -151,9 +182,7 @@ class BlockChooser {
   // A loop over tiles takes registers, so the most items have no room.
   std::vector<int> tiled_item_counts() const {
     std::vector<int> all = item_counts();
-    const auto is_long = [&](int items) {
-      return items > 2 && items * kept_bytes(tree_) > lean_kept_bytes / 2;
-    };
+    const auto is_long = [&](int items) { return items > 2 && items * kept_bytes(tree_) > lean_kept_bytes; };
     if (has_small_merges(tree_) && policy_.items_per_thread == 0)
       all.erase(std::remove_if(all.begin(), all.end(), is_long), all.end());
     return all;
@@ -191,11 +220,11 @@ class BlockChooser {
     return block;
   }
 
-  TreeBlock whole_block(TreeCopy copy, int items, int filled) const {
+  TreeBlock whole_block(TreeCopy copy, int items, int lines, int filled) const {
     const bool is_lean = policy_.items_per_thread != 0 || items * kept_bytes(tree_) <= lean_kept_bytes;
     const int threads = has_small_merges(tree_) && is_lean ? most_threads : most_threads / 2;
     if (copy == TreeCopy::strided && (!across_ || in_powers_of_two_))
-      return mapped(items, divide_up(length_, items), least_lines(), threads, filled);
+      return mapped(items, divide_up(length_, items), lines, threads, filled);
 
     // Threads with an odd number of items start in different banks. There is room for one item more, since
     // the first leaves no factors.
@@ -203,7 +232,7 @@ class BlockChooser {
     // The end of a lone span is one request only if its threads span a sector.
     const auto has_ends = [&](const BlockArray& a) { return a.staged && a.touching_next(length_) < 0; };
     if (copy == TreeCopy::contiguous && any_array(has_ends)) ranks = std::max<Size>(ranks, in_sector_);
-    TreeBlock block = mapped(items, ranks, least_lines(), threads, filled);
+    TreeBlock block = mapped(items, ranks, lines, threads, filled);
     block.copy = copy;
     // Merges cost more than rows, so a line has no more threads than fill its last warp, where that may be.
     if (across_ || block.lines == 1)
@@ -214,7 +243,12 @@ class BlockChooser {
   }
 
   TreeBlock tiled_block(int items, int threads) const {
-    TreeBlock block = mapped(items, divide_up(length_, items), least_lines(), threads, usual_threads);
+    const int lines = may_widen(2, 2) && threads == tiled_threads ? 2 * in_sector_ : least_lines();
+    // Threads that keep much leave room for few warps, which hide more of one another's loads in smaller
+    // blocks.
+    if (has_small_merges(tree_) && !in_powers_of_two_ && items * kept_bytes(tree_) > lean_kept_bytes / 2)
+      threads = std::min(threads, usual_threads);
+    TreeBlock block = mapped(items, divide_up(length_, items), lines, threads, usual_threads);
     if (in_powers_of_two_) return block;
     if (block.lines == 1 && !across_ && !any_array([](const BlockArray& a) { return a.staged && !a.dense; }))
       block.copy = TreeCopy::contiguous;
@@ -234,8 +268,8 @@ class BlockChooser {
       const bool greedy = block.held != 0 || may_be_tiled;
       if (greedy && room_.resident_warps(done) == 0) return;
       if (block.held != 0 && !room_.has_enough_registers(done)) return;
-      if (!best || std::min(room_.resident_warps(done), enough_warps) > room_.resident_warps(*best))
-        best = done;
+      const int useful = best && done.items == best->items ? useful_warps : enough_warps;
+      if (!best || std::min(room_.resident_warps(done), useful) > room_.resident_warps(*best)) best = done;
     }
   }
 
@@ -243,7 +277,7 @@ class BlockChooser {
   const TreeFacts& tree_;
   const Policy& policy_;
   const GpuInfo& gpu_;
-  Size length_, count_;
+  Size length_, count_, problems_;
   int inputs_;
   bool across_;
   bool in_powers_of_two_;           // a thread's items and a line's ranks
@@ -268,7 +302,7 @@ int slot_bytes_of(const TreeFacts& tree) {
 TreeBlock choose_block(const Step& step, const Sweep& sweep, const TreeBatch& batch, const GpuInfo& gpu,
                        int spare) {
   const BlockChooser chooser(step, sweep, batch, gpu, spare);
-  if (step.tree.serial) return chooser.serial(batch.problems);
+  if (step.tree.serial) return chooser.serial();
   const std::optional<TreeBlock> whole = chooser.whole();
   return whole ? *whole : chooser.tiled();
 }

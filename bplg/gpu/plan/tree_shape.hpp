@@ -16,12 +16,11 @@ inline bool has_small_merges(const TreeFacts& tree) {
 // Of factors and states: 48 registers leave a thread of 128 room for a small merge.
 inline constexpr int lean_kept_bytes = 192;
 
-// A thread with a large merge has 255. Stages between threads bound the speed where there is little to read,
-// and in a circuit, so those give up warps for items. A dense circuit holds its states twice.
+// Merges between threads cost far more than a thread's own rows, so a thread gives up warps for items. One
+// with a large merge has 255 registers in all, and a dense circuit holds its states twice.
 inline int most_kept_bytes(const TreeFacts& tree) {
   if (!has_small_merges(tree)) return 320;
-  return tree.shares_inputs || (tree.has_circuit && !tree.dense_circuit) ? 2 * lean_kept_bytes
-                                                                         : lean_kept_bytes;
+  return tree.dense_circuit ? lean_kept_bytes : 2 * lean_kept_bytes;
 }
 inline int kept_bytes(const TreeFacts& tree) { return tree.fold_bytes + tree.state_bytes; }  // an item
 
