@@ -70,7 +70,7 @@ TEST_P(ShippedForGpus, EveryEntryKeepsToTheChipsLimitsAndASampleRuns) {
     ASSERT_FALSE(entries.empty());
     for (const ConfigEntry& entry : entries) {
       DryRun dry;
-      EXPECT_EQ(entry.origin, "modelled");
+      EXPECT_EQ(entry.origin, entry.target == "sm_90" ? "measured" : "modelled");
       for (const PassInfo& pass : passes_under(entry, chip.target, Device::cuda(), dry())) {
         EXPECT_LE(pass.threads, 1024) << entry.number;
         EXPECT_LE(pass.shared_bytes, chip.shared_kib << 10) << entry.number;
