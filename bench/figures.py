@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from runs import OURS, Ratio, Run, Times, ratios, shape_of, table
-from targets import CONTIGUOUS, FAMILIES, PRECISIONS, SEVERAL, STRIDED, rows_of
+from targets import CONTIGUOUS, PRECISIONS, SEVERAL, STRIDED, powers, rows_of
 
 OTHERS = f"(?!{OURS}|copy|in_float).*"
 TIE = 0.95  # a smaller loss is within the spread between runs
@@ -98,18 +98,35 @@ PYTHON_CALLS = {
     "max": "`reduce`, max",
     "sort": "`sort`",
 }
-GPU_FAMILIES = FAMILIES | {
-    "fft-2d": "2-D FFT",
-    "convolve": "Convolution",
-    "tridiagonal": "Tridiagonal solve",
-    "tridiagonal_interleaved": "Solve, interleaved",
-    "tridiagonal_shared": "Solve with one matrix",
-    "tridiagonal_shared_interleaved": "The same, interleaved",
-    "pentadiagonal": "Pentadiagonal solve",
-    "pentadiagonal_interleaved": "Pentadiagonal, interleaved",
-    "scan": "Running sum",
-    "sort": "Sort",
-}
+POWERS = rows_of(powers(1, 16384))
+ON_A_GPU = [
+    Task("FFT, powers of two up to 16,384", "fft", POWERS),
+    Task("FFT, other lengths up to 3000", "fft", rf"(?!({POWERS})$)\d+x\d{{1,4}}"),
+    Task("FFT, 32,768 to 2^22 points", "fft", rf"(?!({POWERS})$)\d+x\d{{5,}}"),
+    Task("2-D and 3-D FFT", "fft-[23]d"),
+    Task("Real FFT", "rfft"),
+    Task("Cosine and sine", "d[cs]t[24]"),
+    Task("2-D cosine", "dct2-2d"),
+    Task("Hartley", "dht"),
+    Task("Convolution", "convolve"),
+    Task("Small batches of transforms", "(r?fft|dct2)-small"),
+    Task("Tridiagonal solve", "tridiagonal", SEVERAL),
+    Task("… interleaved", "tridiagonal_interleaved"),
+    Task("… odd batches and halos", "tridiagonal_(interleaved-odd|halo)", r"6553[67]x\d+"),
+    Task("… 2,049 systems or fewer", "tridiagonal.*", r"(1|16|204[89])x\d{3}"),
+    Task("… one matrix", "tridiagonal_shared.*"),
+    Task("… one long system", "tridiagonal", ONE),
+    Task("… a batch needing pivots", "tridiagonal_pivots", SEVERAL),
+    Task("… one long system needing pivots", "tridiagonal_pivots", ONE),
+    Task("Pentadiagonal solve", "pentadiagonal"),
+    Task("… interleaved", "pentadiagonal_interleaved"),
+    Task("Poisson, 512³", "poisson_.*"),
+    Task("Running sum of rows", "scan", SEVERAL),
+    Task("Running sum of one long line", "scan", ONE),
+    Task("Sort", "sort"),
+    Task("Walsh–Hadamard", "wht"),
+    Task("NTT", "ntt"),
+]
 LIBRARIES = {
     "fftw": "FFTW",
     "mkl": "MKL",
@@ -124,6 +141,8 @@ LIBRARIES = {
 
 
 def figure(ratio: float) -> str:
+    if ratio < 0.01:
+        return f"{ratio:.1g}"
     return f"{ratio:.2f}" if ratio < 0.995 else f"{ratio:.1f}"
 
 
@@ -235,36 +254,30 @@ def two_threads(times: Times) -> str:
     return f"A second thread makes bplg's batches of FFTs and DCTs {figure(gain)} times as fast.\n"
 
 
-def modelled(run: Run) -> str:
-    if not run.modelled:
-        raise IncompleteError("the runs have no modelled time")
-    rows = []
-    for family, title in GPU_FAMILIES.items():
-        problems = [problem for problem in run.modelled if problem.startswith(f"{family}/")]
-        for problem in sorted(problems, key=lambda each: shape_of(each)[1:]):
-            seconds, copy = run.modelled[problem]
-            cells = [problem.split("/")[1], spelled(shape_of(problem)), duration(seconds)]
-            rows.append([title, *cells, f"{copy / seconds:.0%}"])
-    return table(["Task", "Type", "Batch×length", "Modelled time", "Of a copy's speed"], rows)
-
-
 def measured_on_gpu(run: Run) -> str:
-    def mean_and_worst(found: Sequence[Ratio]) -> str:
-        values = [ratio.value for ratio in found]
-        return f"{geometric_mean(values):.2f} ({min(values):.2f})" if values else ""
+    """Every case is in some row: one that no task covers is listed under its family."""
 
+    def mean_and_worst(found: Sequence[Ratio]) -> str:
+        if not found:
+            return ""
+        mean = geometric_mean(ratio.value for ratio in found)
+        worst = min(found).value
+        return f"{marked(mean)} ({marked(worst)})" if len(found) > 1 else marked(mean)
+
+    def is_covered(problem: str) -> bool:
+        return any(re.fullmatch(task.problems(), problem) for task in ON_A_GPU)
+
+    rest = dict.fromkeys(problem.split("/")[0] for problem in run.times if not is_covered(problem))
     rows = []
-    for family in dict.fromkeys(problem.split("/")[0] for problem in run.times):
-        peers, copies = (ratios(run.times, f"{family}/.*", others) for others in (OTHERS, "copy"))
+    for task in [*ON_A_GPU, *(Task(f"`{family}`", family) for family in rest)]:
+        peers, copies = task.ratios(run.times), ratios(run.times, task.problems(), "copy")
         names = sorted({ratio.peer.split("_")[0] for ratio in peers})
-        library = ", ".join(LIBRARIES.get(name, name) for name in names)
-        title = GPU_FAMILIES.get(family, f"`{family}`")
+        share = f"{geometric_mean(ratio.value for ratio in copies):.0%}" if copies else ""
         if peers or copies:
-            rows.append([title, library, mean_and_worst(peers), mean_and_worst(copies)])
-    return (
-        f"Measured on {run.machine}. A ratio is the other's time over bplg's. Each is a geometric mean, "
-        "with the worst case in brackets.\n\n"
-    ) + table(["Task", "Library", "Against it", "Against a copy"], rows)
+            library = ", ".join(LIBRARIES.get(name, name) for name in names)
+            rows.append([task.title, library, mean_and_worst(peers), share])
+    header = ["Task", "Library", "Against it (worst)", "Of a copy's speed"]
+    return f"Measured on {run.machine}.\n\n" + table(header, rows)
 
 
 def through_opencl(run: Run) -> str:

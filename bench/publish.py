@@ -53,8 +53,8 @@ def gpu_blocks(path: Path) -> dict[str, str]:
 
 def all_blocks(results: Path) -> tuple[dict[str, str], Times]:
     """Also gives the times on the CPU, for the plots."""
-    cpu, python, planning, model = (
-        sound_runs(results / f"{name}.json")[0] for name in ("cpu", "python", "planning", "model")
+    cpu, python, planning = (
+        sound_runs(results / f"{name}.json")[0] for name in ("cpu", "python", "planning")
     )
     require_fair_peers(cpu)
     times = cpu.times | python.times
@@ -69,7 +69,6 @@ def all_blocks(results: Path) -> tuple[dict[str, str], Times]:
         "grids": figures.grids(times),
         "threads": figures.two_threads(times),
         "losses": figures.losses(times),
-        "gpu modelled": figures.modelled(model),
         "compiling": figures.compiling(planning.times),
         "machine": "".join(f"- {line}\n" for line in machine),
     }

@@ -7,7 +7,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,6 @@ class Run:
     machine: str
     times: Times
     failures: list[str]
-    # By problem: the simulator's seconds for bplg, and for a plain copy of as many bytes.
-    modelled: dict[str, tuple[float, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, order=True)
@@ -32,7 +30,7 @@ class Ratio:
 
 
 def run_of(document: dict[str, Any]) -> Run:
-    """Takes what a program writes with --json. Modelled times are kept apart from measured ones."""
+    """Takes what a program writes with --json. Modelled times are left out."""
     run = Run(document["machine"], defaultdict(dict), [])
     for case in document["cases"]:
         problem, library = case["name"].rsplit("/", 1)
@@ -40,8 +38,6 @@ def run_of(document: dict[str, Any]) -> Run:
             run.failures.append(f"{case['name']}: {case['failure']}")
         elif "seconds" in case:
             run.times[problem][library] = case["seconds"]
-        elif "modelled_copy_seconds" in case and library == OURS:
-            run.modelled[problem] = case["modelled_seconds"], case["modelled_copy_seconds"]
     if unfinished := document.get("unfinished"):
         run.failures.append(f"{unfinished[0]}: the program ended here, with {len(unfinished)} cases left")
     return run

@@ -163,14 +163,12 @@ def runs(checked_calls):
                     f"{family}/{precision}/{shape}/bplg": 1,
                     f"{family}/{precision}/{shape}/{library}": 2,
                 }
-    model = {"name": "sort/float32/8x1024/bplg", "modelled_seconds": 4e-3, "modelled_copy_seconds": 1e-3}
     return {
         "cpu": run_of(times) | {"machine": "a chip, avx2, g++; fftw-3-sse2-avx-avx2; MKL 1"},
         "python": run_of({name: 1 if name.endswith("/bplg") else 2 for name in checked_calls}),
         "planning": run_of(
             {"plan-new-fft/complex64/1x8/bplg": 0.7, "plan-cached-fft/complex64/1x8/bplg": 3e-3}
         ),
-        "model": {"machine": "a simulator", "cases": [model]},
     }
 
 
@@ -209,7 +207,6 @@ def test_publishing_rewrites_every_table_and_plot_and_no_prose(runs, page):
     assert {name for name in after if after[name] == before[name]} == {"gpu measured", "opencl"}
     assert row(after["summary"], "Real FFT batch") == ["2.0", "2.0"]
     assert after["losses"] == "Nowhere.\n"
-    assert row(after["gpu modelled"], "Sort") == ["float32", "8×1024", "4.0 ms", "25%"]
     assert not re.search(r"target|verdict|missed", page.read_text(), re.IGNORECASE)
     images = re.findall(r"!\[.*?\]\((.*?)\)", page.read_text(), re.DOTALL)
     assert sorted(images) == sorted(path.name for path in page.parent.glob("*.png"))
@@ -247,7 +244,6 @@ def assert_refused(runs, page, reason):
         ("cpu", "^fft-memory/float64", "out of cache"),
         ("python", "sort", "Sort"),
         ("planning", "cached", "making a GPU plan"),
-        ("model", "sort", "no modelled time"),
     ],
 )
 def test_runs_that_lack_a_peer_or_a_row_are_not_published(runs, page, run, cases, reason):
@@ -273,15 +269,18 @@ def test_a_page_that_has_lost_a_block_is_not_published(runs, page):
 
 def test_of_a_gpu_report_only_the_gpu_is_published_and_as_plain_ratios(tool, page):
     _, before = parts(page)
-    tool("publish", {"benchmarks": [run_of(CPU), run_of(GPU)]}, "--docs", page.parent)
+    novel = {"novel/float32/8x64/bplg": 1, "novel/float32/8x64/cub": 0.002}
+    tool("publish", {"benchmarks": [run_of(CPU), run_of(GPU | novel)]}, "--docs", page.parent)
     _, after = parts(page)
     assert {name for name in after if after[name] != before[name]} == {"gpu measured"}
-    assert row(after["gpu measured"], "FFT") == ["cuFFT", "1.16 (0.90)", "0.30 (0.10)"]
-    assert row(after["gpu measured"], "Solve, interleaved") == ["cuSPARSE", "3.00 (3.00)", ""]
+    assert row(after["gpu measured"], "FFT, powers") == ["cuFFT", "1.2 (**0.90**)", "30%"]
+    assert row(after["gpu measured"], "… interleaved") == ["cuSPARSE", "3.0", ""]
+    assert row(after["gpu measured"], "`novel`") == ["CUB", "**0.002**", ""]
 
 
-def test_a_report_from_the_simulator_is_not_published_as_measured(tool, page, runs):
-    report = {"benchmarks": [runs["model"], run_of(CPU)]}
+def test_a_report_from_the_simulator_is_not_published_as_measured(tool, page):
+    model = {"name": "sort/float32/8x1024/bplg", "modelled_seconds": 4e-3, "modelled_copy_seconds": 1e-3}
+    report = {"benchmarks": [{"machine": "a simulator", "cases": [model]}, run_of(CPU)]}
     assert "no time that was measured on a GPU" in tool("publish", report, "--docs", page.parent, status=1)
 
 
