@@ -105,6 +105,7 @@ std::vector<Guard> solver_guards() {
           // The model prefers two narrow blocks, at 0.94, but an H100 is faster with one wide one.
           {interleaved(513, 65537), 2, 0.89},
           {interleaved(513, 32769, float64), 2, 0.89, false},
+          {interleaved(433, 32769, float64), 2, 0.9},  // three blocks would starve L1
           {solve_job(float32, {256, 256, 256}, 1, 1), 2, 0.85},
           {solve_job(float64, {256, 256, 256}, 0, 2), 2, 0.85, false},
           {solve_job(float32, {8192, 1024, 3}, 1), 2, 0.9},

@@ -1,5 +1,6 @@
 // What holds of GPU plans for any batch: their grids fill the GPU, and their kernels do not depend on it.
 // Most of these are dry runs, which compile nothing.
+#include <bplg/algorithms/reference/tridiagonal.hpp>
 #include <bplg/runtime/gpu_info.hpp>
 
 #include <random>
@@ -197,6 +198,19 @@ TEST_F(GpuPlans, ALargeBatchOfInterleavedSystemsIsReadInWideRows) {
       EXPECT_GE(pass.problems_per_block * size_of(type), bytes) << name_of(type) << ' ' << length;
     }
   }
+}
+
+TEST_F(GpuPlans, SystemsThatAreReadInWideRowsAreSolved) {
+  const Dims shape{145, Size{16} * detail::gpu_info(0).multiprocessors + 1};
+  TridiagonalOptions options;
+  options.axes = {0};
+  const Array b = random_array(float32, shape, 1, Device::cuda());
+  const Array x(float32, shape, Device::cuda());
+  const Array expected(float32, shape);
+  EXPECT_EQ(plan_solve_tridiagonal({1, 4, -2}, b, x, options).passes().at(0).problems_per_block, 16);
+  solve_tridiagonal({1, 4, -2}, b, x, options);
+  reference::solve_tridiagonal({1, 4, -2}, b.host(), expected, options);
+  EXPECT_TRUE(is_close(x, expected));
 }
 
 // Between their passes these use the output, one scratch array in two orders, or two of them.

@@ -3,7 +3,7 @@
 //   cut.cpp            which stages, in which passes    arrays.cpp          the memory that each pass uses
 //   block.cpp          lines and threads a block        access.cpp          thread maps, and coalescing
 //   vector_access.cpp  accesses of 16 bytes             banks.cpp           layouts of shared memory
-//   chunks.cpp         parts of the batch that fit L2   kernel_source.cpp   the instantiation
+//   chunks.cpp         parts of a very large batch      kernel_source.cpp   the instantiation
 //   join.cpp           stages with no exchange          lower.cpp           all of these in turn
 #pragma once
 
