@@ -88,7 +88,8 @@ TEST_P(ShippedForGpus, EveryEntryKeepsToTheChipsLimitsAndASampleRuns) {
         EXPECT_GT(pass.registers, 0);
         EXPECT_EQ(pass.local_bytes, 0U) << entry.number;
       }
-      const Array x = random_array(type_of(entry), {96, entry.length}, 1);
+      const Size lines = std::clamp<Size>((1 << 20) / entry.length, 1, 96);
+      const Array x = random_array(type_of(entry), {lines, entry.length}, 1);
       const Array y = x.to(Device::cuda());
       if (entry.name == "fft") {
         fft(y, y);
