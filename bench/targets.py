@@ -9,9 +9,8 @@ from typing import Optional, Union
 from runs import OURS, Times, ratios, table
 
 CPU_PEERS = "fftw|mkl|ducc0"
-FAMILIES = {"fft": "FFT", "rfft": "Real FFT", "dct2": "DCT-II", "dct4": "DCT-IV", "dht": "Hartley"}
 PRECISIONS = {"float": "(float32|complex64)", "double": "(float64|complex128)"}
-TRANSFORMS = rf"({'|'.join(FAMILIES)})(-cache|-memory|-single|-2d)?/.*"
+TRANSFORMS = r"(fft|rfft|dct2|dct4|dht)(-cache|-memory|-single|-2d)?/.*"
 HEADER = ["Figure", "Cases", "Measured", "Target", "Verdict"]
 
 
