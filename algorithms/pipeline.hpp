@@ -22,7 +22,7 @@ auto stages_of(const Pipeline<Stages...>& steps);
 
 /// A pipeline lists what happens to each line of an array between its load and its store:
 ///
-///   bplg::pipeline().map(Window{taper}).rfft().map(Power{})
+///   bplg::pipeline().map(Taper{weights}).rfft().map(Power{})
 ///
 /// `bplg::butterfly` runs it like a single operator, in one kernel if a line fits a thread block. A `Tree` is
 /// the exception: it shares its kernel only with maps at the two ends.

@@ -8,6 +8,7 @@
 #include <bplg/algorithms/reference/dct.hpp>
 #include <bplg/algorithms/reference/dht.hpp>
 #include <bplg/algorithms/reference/fft.hpp>
+#include <bplg/algorithms/reference/image.hpp>
 #include <bplg/algorithms/reference/ntt.hpp>
 #include <bplg/algorithms/reference/pentadiagonal.hpp>
 #include <bplg/algorithms/reference/poisson.hpp>

@@ -7,4 +7,5 @@
 #include <bplg/core/tuple.hpp>
 #include <bplg/network/networks.hpp>
 #include <bplg/network/tree.hpp>
+#include <bplg/network/volume.hpp>
 #include <bplg/network/wiring.hpp>

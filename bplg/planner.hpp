@@ -10,6 +10,7 @@
 #include <bplg/plan/limits.hpp>
 #include <bplg/plan/make_line_step.hpp>
 #include <bplg/plan/make_step.hpp>
+#include <bplg/plan/make_volume_step.hpp>
 #include <bplg/plan/overlap.hpp>
 #include <bplg/plan/plan.hpp>
 #include <bplg/plan/plan_cache.hpp>
@@ -26,6 +27,13 @@ using detail::make_route;
 using detail::make_step;
 using detail::RouteShape;
 using detail::Step;
+
+// An operator on several axes at once.
+using detail::Borders;
+using detail::make_gather;
+using detail::make_pointwise;
+using detail::make_serial;
+using detail::make_window;
 
 // Steps that the CPU may run as one.
 using detail::ChainEnd;

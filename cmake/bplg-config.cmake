@@ -1,4 +1,4 @@
-# Read by find_package(bplg). Gives bplg::bplg and bplg_add_operators, and bplg::reference where Eigen is
+# Read by find_package(bplg). Gives bplg::bplg, bplg::image and bplg_add_operators, and bplg::reference where Eigen is
 # found. `COMPONENTS reference` insists on the last.
 
 if(CMAKE_VERSION VERSION_LESS 3.24)

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/bplg")
 
-install(TARGETS bplg EXPORT bplg_targets)
+install(TARGETS bplg bplg_image EXPORT bplg_targets)
 install(EXPORT bplg_targets NAMESPACE bplg:: FILE bplg-targets.cmake DESTINATION "${package_dir}")
 if(TARGET bplg_reference)
   # A set of its own, so that only those who use it need Eigen.

@@ -1,4 +1,4 @@
-# The targets bplg and bplg_reference. Sources and embedded files are found by pattern: adding one needs no
+# The targets bplg, bplg_image and bplg_reference. Sources and embedded files are found by pattern: adding one needs no
 # edit here.
 
 set(library_type SHARED)
@@ -9,7 +9,9 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" bplg/*.cpp algorithms/*.cpp)
 set(reference_sources ${sources})
 list(FILTER reference_sources INCLUDE REGEX "^algorithms/reference/")
-list(FILTER sources EXCLUDE REGEX "^algorithms/reference/")
+set(image_sources ${sources})
+list(FILTER image_sources INCLUDE REGEX "^algorithms/image/")
+list(FILTER sources EXCLUDE REGEX "^algorithms/(reference|image)/")
 if(BPLG_HAS_CUDA)
   list(REMOVE_ITEM sources bplg/runtime/no_cuda.cpp)
 else()
@@ -76,6 +78,12 @@ file(GLOB names CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" configs/*.jso
 list(REMOVE_ITEM names configs/schema.json)
 list(TRANSFORM names PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE paths)
 bplg_embed(bplg_fourier builtin_configs "" "${names}" "${paths}")
+
+add_library(bplg_image ${library_type} ${image_sources})
+add_library(bplg::image ALIAS bplg_image)
+set_target_properties(bplg_image PROPERTIES EXPORT_NAME image POSITION_INDEPENDENT_CODE ON)
+target_compile_options(bplg_image PRIVATE -fno-semantic-interposition)
+target_link_libraries(bplg_image PUBLIC bplg)
 
 if(BPLG_BUILD_REFERENCE AND reference_sources)
   bplg_require(Eigen3)

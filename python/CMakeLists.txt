@@ -32,7 +32,7 @@ endif()
 nanobind_add_module(bplg_python ${abi} NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN bplg ${sources})
 target_compile_options(bplg_python PRIVATE ${our_options})
 target_compile_definitions(bplg_python PRIVATE BPLG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(bplg_python PRIVATE bplg::bplg)
+target_link_libraries(bplg_python PRIVATE bplg::image)
 target_link_options(bplg_python PRIVATE "LINKER:--exclude-libs,ALL")
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/bplg")

@@ -5,7 +5,7 @@
 // and the normwise bound is ‖Ax − b‖ ≤ 16 ε (‖A‖‖x‖ + ‖b‖).
 #pragma once
 
-#include <bplg/algorithms/banded/window.hpp>
+#include <bplg/algorithms/banded/nearby.hpp>
 
 namespace bplg::detail::banded {
 
@@ -20,12 +20,12 @@ inline constexpr T least_unknown = least_normal<T> / epsilon<T>;
 // A row that has `Reach` entries on either side of its diagonal.
 template <class C, class X, int Reach>
 struct Band {
-  Window<C, Reach> of;
+  Nearby<C, Reach> of;
   X rhs;
 };
 
 template <class C, class X, int Reach>
-BPLG_FN X residual_of(const Band<C, X, Reach>& row, const Window<X, Reach>& x) {
+BPLG_FN X residual_of(const Band<C, X, Reach>& row, const Nearby<X, Reach>& x) {
   return folded(row.rhs, row.of, x,
                 [](const X& rest, const C& a, const X& v) BPLG_INLINE { return X(rest - a * v); });
 }
@@ -37,7 +37,7 @@ BPLG_FN Real<X> counted(const X& unknown) {
 
 // |A||x|. Sums start from −0, which compilers may drop.
 template <class C, class X, int Reach>
-BPLG_FN Real<X> terms_of(const Band<C, X, Reach>& row, const Window<X, Reach>& x) {
+BPLG_FN Real<X> terms_of(const Band<C, X, Reach>& row, const Nearby<X, Reach>& x) {
   using R = Real<X>;
   return folded(R(-LaneOf<X>{0}), row.of, x, [](const R& sum, const C& a, const X& v) BPLG_INLINE {
     return R(sum + at_least(a) * counted(v));
@@ -102,7 +102,7 @@ struct Findings {
 };
 
 template <class C, class X, int Reach>
-BPLG_FN Findings<Real<X>> findings(const Equilibrated<C, X, Reach>& given, const Window<X, Reach>& x,
+BPLG_FN Findings<Real<X>> findings(const Equilibrated<C, X, Reach>& given, const Nearby<X, Reach>& x,
                                    const Real<X>& doubt) {
   using T = LaneOf<X>;
   using R = Real<X>;

@@ -35,7 +35,7 @@ struct Evidence {
 
 // Of the least unknown's terms only the diagonal's is counted, which errs on the safe side.
 template <class C, class X, int Reach>
-BPLG_FN Evidence<Real<X>> evidence(const Band<C, X, Reach>& row, const Window<X, Reach>& x) {
+BPLG_FN Evidence<Real<X>> evidence(const Band<C, X, Reach>& row, const Nearby<X, Reach>& x) {
   using T = LaneOf<X>;
   using R = Real<X>;
   const R residual = at_most(residual_of(row, x));

@@ -21,7 +21,7 @@ namespace bplg::detail::banded {
 // The last round's x or z around one row, and the best x before that round.
 template <class X, int Reach>
 struct Iterate {
-  Window<X, Reach> x;
+  Nearby<X, Reach> x;
   X best;
 };
 
@@ -63,7 +63,7 @@ struct Refinement : Factorisation, GathersFindings, Blanks {
     Equilibrated<C, X, Reach> given = equilibrated(original);
     Band<C, X, Reach>& target = given.row;
 
-    const Window<X, Reach> x =
+    const Nearby<X, Reach> x =
         mapped(last.x, [&](const X& v) BPLG_INLINE { return X(v * search.scale + search.offset); });
     const R terms = larger(terms_of(target, x), R(least_normal<T>));
     const R chance = noise(position, search.rounds);
@@ -102,7 +102,7 @@ struct Refinement : Factorisation, GathersFindings, Blanks {
   // exactly zero, nothing amplifies it.
   template <class C, class X, class Context>
   BPLG_FN Findings<Real<X>> check(const RoundRow<C, X, Reach>& row, const Context& step) const {
-    const Window<X, Reach> x = leave(row, step).x;
+    const Nearby<X, Reach> x = leave(row, step).x;
     const Band<C, X, Reach>& target = row.target.row;
     using T = LaneOf<X>;
     const Real<X> residual = at_most(residual_of(target, x));

@@ -1,5 +1,7 @@
 #include <bplg/algorithms/butterfly/linewise.hpp>
-#include <bplg/algorithms/convolve/extents.hpp>
+#include <bplg/algorithms/butterfly/volumes.hpp>
+#include <bplg/algorithms/convolve/direct.hpp>
+#include <bplg/algorithms/convolve/kernel.hpp>
 #include <bplg/algorithms/convolve/sweeps.hpp>
 #include <bplg/plan/overlap.hpp>
 
@@ -34,16 +36,12 @@ Extents check_arguments(const InputView& a, const InputView& b, const OutputView
   return extents;
 }
 
-bool is_in_place(const InputView& in, const OutputView& out) {
-  return in.data() != nullptr && in.data() == out.data() && in_place(in, out, {});
-}
-
 // Puts the axes in the order to take them, and picks the lengths of the transforms.
-Convolution arrange(Extents extents, const OutputView& out, ConvolveMode mode, bool runs_in_place) {
+Convolution arrange(Extents extents, const Operand& out, ConvolveMode mode, bool runs_in_place) {
   std::stable_sort(extents.along.begin(), extents.along.end(), [&](const Extent& x, const Extent& y) {
-    return std::abs(out.strides()[x.axis]) < std::abs(out.strides()[y.axis]);
+    return std::abs(out.strides[x.axis]) < std::abs(out.strides[y.axis]);
   });
-  Convolution job{std::move(extents), !holds_complex(out.type()), is_double(out.type())};
+  Convolution job{std::move(extents), !holds_complex(out.type), is_double(out.type)};
   if (mode == ConvolveMode::circular) return job;
 
   std::vector<Extent>& along = job.extents.along;
@@ -57,6 +55,28 @@ Convolution arrange(Extents extents, const OutputView& out, ConvolveMode mode, b
 }
 
 }  // namespace
+
+bool convolve_by_fft(Planner& planner, const Operand& signal, const InputView& b, const Operand& out, const ConvolveOptions& options, bool in_place) {
+  const Convolution job = arrange(extents_of(signal.shape, b.shape(), options), out, options.mode, in_place);
+  const Extents& extents = job.extents;
+  const Dims shape = job.spectrum_shape();
+  const ElementType type = extents.along.empty() ? b.type() : job.spectral_type();
+  Bytes values;
+  try {
+    values.resize(checked_count(shape) * size_of(type));
+  } catch (const std::bad_alloc&) {
+    fail<MemoryError>("the host has too little memory for a spectrum of shape ", shape,
+                      "; use fewer filters");
+  }
+  const OutputView spectrum(values.data(), type, shape);
+  Planner preparer(Options{}, {b}, {spectrum});
+  transform_filter(preparer, job, aligned(preparer.input(), extents.filter, extents), preparer.output());
+  preparer.finish()(b, spectrum, {options.run.stream, {}, options.run.threads});
+
+  apply_filter(planner, job, aligned(signal, extents.signal, extents), planner.constant(spectrum), out);
+  return job.in_blocks;
+}
+
 }  // namespace detail
 
 Plan plan_convolve(const InputView& a, const InputView& b, const OutputView& out,
@@ -73,7 +93,9 @@ Plan plan_convolve(const InputView& a, const InputView& b, const OutputView& out
     std::swap(extents.signal, extents.filter);
     for (Extent& extent : extents.along) std::swap(extent.signal, extent.filter);
   }
-  const Convolution job = arrange(extents, out, options.mode, is_in_place(a, out) || is_in_place(b, out));
+  const bool in_place = shares_memory(a, out) || shares_memory(b, out);
+  if (try_window(planner, extents, options, signal, filter, in_place)) return planner.finish();
+  const Convolution job = arrange(extents, planner.output(), options.mode, in_place);
   planner.set_aliasing({!job.in_blocks});
 
   Operand spectrum = filter;
@@ -88,39 +110,28 @@ Plan plan_convolve(const InputView& a, const InputView& b, const OutputView& out
 Plan plan_convolve_with(const InputView& a, const InputView& b, const OutputView& out,
                         const ConvolveOptions& options) {
   using namespace detail;
-  const Convolution job =
-      arrange(check_arguments(a, b, out, options), out, options.mode, is_in_place(a, out));
+  const Extents extents = check_arguments(a, b, out, options);
   Planner planner(options, {a}, {out});
-  planner.set_aliasing({!job.in_blocks});
   if (out.size() == 0) return planner.finish();
   if (b.data() == nullptr)
     fail(
         "plan_convolve_with reads the filter, so it cannot be a null pointer; pass its values, or use "
         "plan_convolve");
 
-  const Extents& extents = job.extents;
-  const Dims shape = job.spectrum_shape();
-  const ElementType type = extents.along.empty() ? b.type() : job.spectral_type();
-  Bytes values;
-  try {
-    values.resize(checked_count(shape) * size_of(type));
-  } catch (const std::bad_alloc&) {
-    fail<MemoryError>("the host has too little memory for a spectrum of shape ", shape,
-                      "; use fewer filters");
+  if (!try_known_filter(planner, extents, options, b, shares_memory(a, out))) {
+    const bool in_blocks = convolve_by_fft(planner, planner.input(), b, planner.output(), options, shares_memory(a, out));
+    planner.set_aliasing({!in_blocks});
   }
-  const OutputView spectrum(values.data(), type, shape);
-  Planner preparer(Options{}, {b}, {spectrum});
-  transform_filter(preparer, job, aligned(preparer.input(), extents.filter, extents), preparer.output());
-  preparer.finish()(b, spectrum, {options.run.stream, {}, options.run.threads});
-
-  apply_filter(planner, job, aligned(planner.input(), extents.signal, extents), planner.constant(spectrum),
-               planner.output());
   return planner.finish();
 }
 
 void convolve(const InputView& a, const InputView& b, const OutputView& out, const ConvolveOptions& options) {
   detail::PlanKey key("convolve", options, {&a, &b, &out});
-  key << options.mode << (detail::is_in_place(a, out) || detail::is_in_place(b, out));
+  key << options.mode << (detail::shares_memory(a, out) || detail::shares_memory(b, out));
+  if (b.rank() > 1 && !detail::holds_complex(out.type()) && b.size() < a.size() && !detail::shares_memory(b, out) && detail::is_separable(detail::check_arguments(a, b, out, options), b)) {
+    key << detail::numbers_of(b, "the filter's values");
+    return detail::cached_plan(key, [&] { return plan_convolve_with(a, b, out, options); })(a, out, options.run);
+  }
   detail::cached_plan(key, [&] { return plan_convolve(a, b, out, options); })(a, b, out, options.run);
 }
 

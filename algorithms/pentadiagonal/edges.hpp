@@ -20,7 +20,7 @@ struct WideEdges {
 
 // Of a block of one row.
 template <class X>
-BPLG_FN Window<X, 2> window_of(const WideEdges<X>& x) {
+BPLG_FN Nearby<X, 2> window_of(const WideEdges<X>& x) {
   return window(x.before.a, x.last.a, x.last.b, x.after.a, x.after.b);
 }
 

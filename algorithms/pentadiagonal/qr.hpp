@@ -135,7 +135,7 @@ struct WideCondensation {
   template <class C, class X>
   static BPLG_FN Equation<C, X, 9> equation_of(const Band<C, X, 2>& row) {
     const C zero = as<C>(0);
-    const Window<C, 2>& a = row.of;
+    const Nearby<C, 2>& a = row.of;
     return {{entry<-2>(a), zero, zero, zero, zero, entry<-1>(a), entry<0>(a), entry<1>(a), entry<2>(a)},
             row.rhs};
   }

@@ -4,6 +4,7 @@
 #include <bplg/algorithms/butterfly.hpp>
 #include <bplg/algorithms/reference/arguments.hpp>
 #include <bplg/algorithms/reference/tree.hpp>
+#include <bplg/algorithms/reference/volumes.hpp>
 #include <bplg/algorithms/reference/wide.hpp>
 
 namespace bplg {
@@ -197,12 +198,18 @@ namespace reference {
 /// Eigen objects. The output may have any element type, and is rounded once. A read outside one of the
 /// operator's tables throws.
 template <class Op, class In, class Out>
-void butterfly(const Op& op, const In& in, Out&& out, const Options& options = {}) {
+void butterfly(const Op& op, const In& in, Out&& out, const detail::OptionsFor<Op>& options = {}) {
   namespace plain = detail::plain;
-  const auto& stages = detail::stages_of(op);
-  plain::map_typed(stages, in, out, options, [&](const auto& x, plain::Problem& problem) {
-    return plain::run_stages<0>(stages, x, problem);
-  });
+  if constexpr (detail::runs_on_volumes<Op, In, std::decay_t<Out>>) {
+    auto input = plain::viewed(in);
+    using V = plain::Wider<detail::VolumeValue<Op, decltype(input)>>;
+    plain::run_volumes<V>(op, detail::arrays_of(std::tuple<>(), input, plain::viewed(out)), options);
+  } else {
+    const auto& stages = detail::stages_of(op);
+    plain::map_typed(stages, in, out, options, [&](const auto& x, plain::Problem& problem) {
+      return plain::run_stages<0>(stages, x, problem);
+    });
+  }
 }
 
 }  // namespace reference

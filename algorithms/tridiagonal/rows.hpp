@@ -50,7 +50,7 @@ BPLG_FN Band<C, X, 1> band_of(const Row<C, X>& row) {
   return {window(row.lower, row.diagonal, row.upper), row.rhs};
 }
 template <class X>
-BPLG_FN Window<X, 1> window_of(const Edges<X>& x) {
+BPLG_FN Nearby<X, 1> window_of(const Edges<X>& x) {
   return window(x.before, x.last, x.after);
 }
 

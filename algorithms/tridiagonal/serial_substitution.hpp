@@ -87,7 +87,7 @@ struct CyclicSubstitution : TakesRhsInRange {
 
   template <class R, class X>
   struct Step {
-    Window<R, 1> of;  // over the pivot
+    Nearby<R, 1> of;  // over the pivot
     R inverse, to_first, to_last, spike, ratio;
     X rhs;
   };
@@ -98,7 +98,7 @@ struct CyclicSubstitution : TakesRhsInRange {
   };
   template <class X>
   struct Back {
-    Window<X, 1> x;
+    Nearby<X, 1> x;
     X first, last;
   };
   template <class R>

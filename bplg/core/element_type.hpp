@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bplg/core/complex.hpp>
-#include <bplg/core/half.hpp>
+#include <bplg/core/saturate.hpp>
 
 #include <complex>
 #include <cstdint>
@@ -10,8 +10,9 @@
 
 namespace bplg {
 
-/// The types that an array may hold, by NumPy's names. The last two, which NumPy lacks, are `Complex<Half>`
-/// and `Complex<BFloat16>`.
+/// The types that an array may hold, by NumPy's names. `complex32` and `bcomplex32`, which NumPy lacks, are
+/// `Complex<Half>` and `Complex<BFloat16>`. The last four are for images: only `Map`, `Window`, `Gather` and
+/// `Serial` take them.
 enum class ElementType {
   float16,
   bfloat16,
@@ -24,7 +25,11 @@ enum class ElementType {
   uint32,
   uint64,
   complex32,
-  bcomplex32
+  bcomplex32,
+  boolean,
+  uint8,
+  int16,
+  uint16
 };
 
 /// Maps a C++ type to bplg's own type with the same layout. To view another library's complex or 16-bit type,
@@ -32,13 +37,15 @@ enum class ElementType {
 template <class T, class = void>
 struct ElementOf {
   static_assert(detail::never<T>,
-                "bplg: elements must be float, double, complex, 16-bit floats, or 32- or 64-bit integers");
+                "bplg: elements must be float, double, complex, 16-bit floats, bool, uint8_t, or integers of 16 "
+                "to 64 bits");
 };
 
 template <class T>
 struct ElementOf<T,
                  std::enable_if_t<std::is_same_v<T, float> || std::is_same_v<T, double> ||
-                                  std::is_same_v<T, Half> || std::is_same_v<T, BFloat16> || is_complex<T>>> {
+                                  std::is_same_v<T, Half> || std::is_same_v<T, BFloat16> || is_complex<T> ||
+ detail::is_narrow<T>>> {
   using Type = T;
 };
 template <class T>
@@ -58,7 +65,7 @@ using Element = typename ElementOf<std::remove_cv_t<T>>::Type;
 
 // In the order of ElementType.
 using ElementTypes = List<Half, BFloat16, float, double, Complex<float>, Complex<double>, std::int32_t,
-                          std::int64_t, std::uint32_t, std::uint64_t, Complex<Half>, Complex<BFloat16>>;
+                          std::int64_t, std::uint32_t, std::uint64_t, Complex<Half>, Complex<BFloat16>, bool, std::uint8_t, std::int16_t, std::uint16_t>;
 
 template <class T, class... Types>
 constexpr int position_in(List<Types...> /*types*/) {
@@ -87,6 +94,10 @@ inline constexpr ElementFacts element_facts[] = {
     {"uint64", "unsigned long", 8, 8},
     {"complex32", "bplg::Complex<bplg::Half>", 4, 2},
     {"bcomplex32", "bplg::Complex<bplg::BFloat16>", 4, 2},
+    {"bool", "bool", 1, 1},
+    {"uint8", "unsigned char", 1, 1},
+    {"int16", "short", 2, 2},
+    {"uint16", "unsigned short", 2, 2},
 };
 
 constexpr const ElementFacts& facts(ElementType type) { return element_facts[static_cast<int>(type)]; }
@@ -113,7 +124,10 @@ constexpr ElementType with_parts(ElementType type) {
 
 constexpr bool holds_complex(ElementType type) { return part_type(type) != type; }
 constexpr bool holds_integers(ElementType type) { return part_type(type) == with_parts(type); }
-constexpr bool holds_halves(ElementType type) { return facts(part_type(type)).bytes == 2; }
+constexpr bool holds_halves(ElementType type) {
+  return facts(part_type(type)).bytes == 2 && !holds_integers(type);
+}
+constexpr bool holds_narrow_integers(ElementType type) { return holds_integers(type) && facts(type).bytes < 4; }
 constexpr bool is_double(ElementType type) { return part_type(type) == ElementType::float64; }
 
 // What an operator sees of an array of this type.

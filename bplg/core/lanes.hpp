@@ -17,8 +17,10 @@ namespace detail {
 template <class V>
 using Plain = Like<V, LaneOf<V>>;
 
+// Whether `lesser` and `greater` take them.
 template <class A, class B>
-inline constexpr bool are_integer_packs = is_pack<A>&& is_integer<LaneOf<A>>&& same<A, Plain<A>>&& same<A, B>;
+inline constexpr bool are_ordered_packs =
+    is_pack<A> && same<A, Plain<A>> && same<A, B> && (is_integer<LaneOf<A>> || sizeof(A) <= 32);
 
 // x as a `To`: scalars spread over the lanes, and reals become complex.
 template <class To, class From>
@@ -61,16 +63,16 @@ BPLG_FN auto select(const Condition& condition, const A& yes, const B& no) {
 /// The smaller and the larger of two values. If either is NaN, both give `a`, unlike fminf and fmaxf.
 template <class A, class B>
 BPLG_FN auto min(const A& a, const B& b) {
-  if constexpr (detail::are_integer_packs<A, B>) {
-    return lesser(a, b);
+  if constexpr (detail::are_ordered_packs<A, B>) {
+    return lesser(b, a);
   } else {
     return bplg::select(b < a, b, a);
   }
 }
 template <class A, class B>
 BPLG_FN auto max(const A& a, const B& b) {
-  if constexpr (detail::are_integer_packs<A, B>) {
-    return greater(a, b);
+  if constexpr (detail::are_ordered_packs<A, B>) {
+    return greater(b, a);
   } else {
     return bplg::select(a < b, b, a);
   }

@@ -24,7 +24,7 @@ struct VectorOf {
 };
 
 template <int Bytes>
-using SignedOf = Conditional<Bytes == 8, long long, Conditional<Bytes == 4, int, short>>;
+using SignedOf = Conditional<Bytes == 8, long long, Conditional<Bytes == 4, int, Conditional<Bytes == 2, short, signed char>>>;
 
 struct FromVector {};
 
@@ -300,8 +300,8 @@ BPLG_FN Pack<T, W> blend(const Mask<Bytes, W>& condition, const Pack<T, W>& yes,
   }
 }
 
-// For integers. A compiler sees a minimum or a maximum in these, and so makes no mask, which would go by
-// halves.
+// A compiler sees a minimum or a maximum in these, and so makes no mask. For floats of over 32 bytes GCC does
+// not, and would compare a lane at a time.
 template <class T, int W>
 BPLG_FN Pack<T, W> lesser(const Pack<T, W>& a, const Pack<T, W>& b) {
   const auto x = a.v, y = b.v;

@@ -58,6 +58,11 @@ struct Members<Tuple<T...>> {
   }
 };
 
+template <class T>
+BPLG_FN T copy_of(const T& value);
+template <class T, int I>
+using MemberOf = decltype(detail::copy_of(Members<T>::template get<I>(some<T&>())));
+
 // One value as it is, and several as a Tuple.
 template <class First, class... Rest>
 BPLG_FN auto as_one_value(const First& first, const Rest&... rest) {

@@ -2,6 +2,7 @@
 #include <bplg/cpu/plan/line.hpp>
 #include <bplg/cpu/plan/lower.hpp>
 #include <bplg/cpu/plan/tree.hpp>
+#include <bplg/cpu/plan/volume.hpp>
 
 #include <cstring>
 
@@ -21,11 +22,12 @@ class CpuBackend final : public Backend {
   DeviceLimits limits() const override { return {}; }
 
   Tasks lower(const std::vector<Sweep>& sweeps, std::string* /*dry_run*/) const override {
+    if (is_volume(sweeps.front())) return lower_volume(sweeps.front(), isa_);
     if (sweeps.front().chain.steps.front().kind == Kind::line) return lower_line(sweeps.front(), isa_);
     return is_tree(sweeps.front()) ? lower_tree(sweeps.front(), isa_) : cpu::lower(sweeps, isa_);
   }
 
-  bool fits_on_chip(const std::vector<Sweep>& /*sweeps*/) const override { return false; }
+  bool fits_on_chip(const std::vector<Sweep>& sweeps) const override { return is_volume(sweeps.front()); }
 
   std::shared_ptr<std::byte> allocate(std::size_t bytes) const override {
     return {new std::byte[bytes], std::default_delete<std::byte[]>()};

@@ -49,7 +49,7 @@ class Backend {
   // PolicyError if a step's policy cannot run. A dry run compiles nothing, and appends each kernel's name to
   // *dry_run. Its tasks describe themselves but cannot run.
   virtual Tasks lower(const std::vector<Sweep>& sweeps, std::string* dry_run) const = 0;
-  // Whether lower() would keep the arrays between the sweeps on chip.
+  // Whether lower() would keep the arrays between the sweeps on chip, or that between two Windows.
   virtual bool fits_on_chip(const std::vector<Sweep>& sweeps) const = 0;
 
   // Memory that any stream may use, aligned to 16 bytes. Each copy follows the work in its stream, and is

@@ -23,6 +23,8 @@ struct LineKernels;
 struct TreeKernels;
 }  // namespace cpu
 
+struct Volume;
+
 /// A value as its bytes.
 using Bytes = std::vector<std::byte>;
 
@@ -114,6 +116,7 @@ struct Step {
 
   Routing routing;
   TreeFacts tree;
+  std::shared_ptr<const Volume> volume;  // of a Window, a Gather or a Serial
   /// For each extra value of a Map, an index into the sweep's `beside`.
   std::vector<int> beside;
 

@@ -41,5 +41,8 @@ struct Sweep {
 };
 
 inline bool is_tree(const Sweep& sweep) { return sweep.chain.steps.front().kind == Kind::tree; }
+inline bool is_volume(const Sweep& sweep) {
+  return !sweep.chain.steps.empty() && sweep.chain.steps.front().volume != nullptr;
+}
 
 }  // namespace bplg::detail

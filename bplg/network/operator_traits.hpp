@@ -5,10 +5,11 @@
 #include <bplg/network/at.hpp>
 #include <bplg/network/networks.hpp>
 #include <bplg/network/tree.hpp>
+#include <bplg/network/volume.hpp>
 
 namespace bplg::detail {
 
-enum class Kind { merge, split, stencil, route, map, tree, line };
+enum class Kind { merge, split, stencil, route, map, tree, line, window, gather, serial };
 enum class Active { everywhere, thinning, filling };
 
 template <Kind K, bool IsInterleaved = false, Active A = Active::everywhere>
@@ -21,7 +22,8 @@ struct NetworkFacts {
 template <class Network>
 struct NetworkTraits {
   static_assert(never<Network>,
-                "bplg: Network must be Merge<…>, Split<…>, Stencil<…>, Route<…>, Mirror, Map or Tree");
+                "bplg: Network must be Merge<…>, Split<…>, Stencil<…>, Route<…>, Mirror, Map, Tree, "
+ "Window<…>, Gather<…> or Serial<…>");
 };
 template <class Order>
 struct NetworkTraits<Merge<Order>> : NetworkFacts<Kind::merge, same<Order, Interleaved>> {};
@@ -36,6 +38,16 @@ template <>
 struct NetworkTraits<Map> : NetworkFacts<Kind::map> {};
 template <>
 struct NetworkTraits<Tree> : NetworkFacts<Kind::tree> {};
+template <int... Extent>
+struct NetworkTraits<Window<Extent...>> : NetworkFacts<Kind::window> {};
+template <int Rank>
+struct NetworkTraits<Gather<Rank>> : NetworkFacts<Kind::gather> {
+  static constexpr int rank = Rank;
+};
+template <int Skew>
+struct NetworkTraits<Serial<Skew>> : NetworkFacts<Kind::serial> {
+  static constexpr int skew = Skew;
+};
 template <class FromPorts, class ToPorts>
 struct NetworkTraits<Route<FromPorts, ToPorts>> : NetworkFacts<Kind::route> {
   using From = FromPorts;

@@ -139,7 +139,22 @@ TreeFacts tree_facts() {
   return facts;
 }
 
-/// A step of any network but a `Route`. `In` is the type of its input values: `float` for 16-bit floats,
+// What every step has.
+template <class In, class Out, class Op>
+Step erased(const Op& op) {
+  Step step;
+  step.kind = NetworkOf<Op>::kind;
+  step.spelling = spelling_of<Op>();
+  step.name = name_of_operator<Op>();
+  step.input = value_type<In>();
+  step.state = step.output = value_type<Out>();
+  step.type = &typeid(Op);
+  step.object = bytes_of(op);
+  adopt_tables(step);
+  return step;
+}
+
+/// A step of any network on lines but a `Route`. `In` is the type of its input values: `float` for 16-bit floats,
 /// `bplg::Complex<T>` for complex numbers, and a `Tuple` for several arrays. `Beside` are the types of a
 /// `Map`'s extra values.
 template <class In, class... Beside, class Op>
@@ -147,19 +162,11 @@ Step make_step(const Op& op, Size length) {
   using Out = ResultOf<Op, In, Beside...>;
   using Network = NetworkOf<Op>;
 
-  Step step;
-  step.kind = Network::kind;
+  Step step = erased<In, Out>(op);
   step.interleaved = Network::interleaved;
   step.active = Network::active;
-  step.spelling = spelling_of<Op>();
-  step.name = name_of_operator<Op>();
-  step.input = value_type<In>();
-  step.state = step.output = value_type<Out>();
   step.input_length = step.output_length = step.segment = length;
   step.beside_types = {value_type<Beside>()...};
-  step.type = &typeid(Op);
-  step.object = bytes_of(op);
-  adopt_tables(step);
   step.weights = weights_of(op, step);
 
   if constexpr (same<typename Op::Network, Mirror>) {

@@ -6,6 +6,7 @@
 #include <bplg/plan/planner.hpp>
 #include <bplg/plan/sweep_checks.hpp>
 #include <bplg/plan/tree.hpp>
+#include <bplg/plan/volume.hpp>
 
 #include <utility>
 
@@ -151,6 +152,16 @@ void Planner::check_memory(const Operand& operand, bool written) const {
     fail<DeviceError>(device().name(), " has no double precision; use single precision, or another device");
 }
 
+// It asks of the arguments, which an algorithm may have viewed as another type.
+void Planner::check_not_narrow(const Sweep& sweep) const {
+  for (const Operand& operand : arrays_of(sweep)) {
+    const bool is_argument = operand.slot > 0 && operand.slot <= static_cast<int>(arrays_.size());
+    const ElementType type = is_argument ? arrays_[operand.slot - 1].type : operand.type;
+    if (holds_narrow_integers(type))
+      fail("this function does not take ", name_of(type), ", which is for images; convert the array to int32");
+  }
+}
+
 void Planner::prepare(std::vector<Sweep>& sweeps, bool on_chip) const {
   check_open();
   for (std::size_t i = 0; i < sweeps.size(); ++i) {
@@ -163,6 +174,7 @@ void Planner::prepare(std::vector<Sweep>& sweeps, bool on_chip) const {
         operand.by_value = std::any_of(arrays_.begin(), arrays_.end(), same_array);
       }
     }
+    check_not_narrow(sweep);
     check_sweep(sweep);
     if (i > 0 && !has_tree(sweeps[i - 1]) && !has_tree(sweep)) check_succession(sweeps[i - 1], sweep);
     const Chain& chain = sweep.chain;
@@ -228,7 +240,33 @@ void Planner::sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operan
   sweep_axes({Sweep{std::move(chain), std::move(inputs), std::move(outputs), std::move(beside)}});
 }
 
+void Planner::add_volume(const Sweep& sweep) {
+  check_open();
+  check_volume(sweep, limits_);
+  for (const std::vector<Operand>* read : {&sweep.inputs, &sweep.beside}) {
+    for (const Operand& operand : *read) check_memory(operand, false);
+  }
+  for (const Operand& output : sweep.outputs) check_memory(output, true);
+  if (writes_nothing(sweep)) return;
+  // An output is stored while other elements of the input are still to be read.
+  const auto is_input = [&](const Operand& array) { return array.slot > 0 && array.slot <= signature_.inputs; };
+  const auto is_scratch = [](const Operand& array) { return array.slot == workspace_slot; };
+  if (sweep.chain.steps.front().kind != Kind::map && std::any_of(sweep.inputs.begin(), sweep.inputs.end(), is_input) &&
+      !std::all_of(sweep.outputs.begin(), sweep.outputs.end(), is_scratch)) {
+    signature_.aliasing = {false};
+  }
+  for (Sweep& pass : cut_volume(*this, sweep, *signature_.backend)) {
+    Request request;
+    request.sweeps = {std::move(pass)};
+    add(std::move(request));
+  }
+}
+
 void Planner::sweep_axes(std::vector<Sweep> sweeps) {
+  if (std::any_of(sweeps.begin(), sweeps.end(), is_volume)) {
+    for (const Sweep& sweep : sweeps) is_volume(sweep) ? add_volume(sweep) : sweep_axes({sweep});
+    return;
+  }
   prepare(sweeps, false);
   // A sweep that writes nothing may precede one that pads it with zeros.
   sweeps.erase(std::remove_if(sweeps.begin(), sweeps.end(), writes_nothing), sweeps.end());
@@ -244,6 +282,7 @@ void Planner::sweep_axes(std::vector<Sweep> sweeps) {
 }
 
 bool Planner::try_on_chip(std::vector<Sweep> sweeps) {
+  if (std::any_of(sweeps.begin(), sweeps.end(), is_volume)) return false;
   prepare(sweeps, true);
   if (sweeps.empty() || std::any_of(sweeps.begin(), sweeps.end(), writes_nothing) ||
       std::any_of(sweeps.begin(), sweeps.end(), has_tree) ||

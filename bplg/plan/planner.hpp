@@ -43,6 +43,10 @@ class Planner {
   Operand constant(const InputView& values);
 
   /// Sends every line through the chain. Sweeps run in the order given. Empty outputs make it do nothing.
+  ///
+  /// A chain may instead be all `Window`, `Gather` and `Serial` steps, which have axes of their own. Its arrays
+  /// may hold any real types. `beside` then has dense arrays that the first step reads in place of its
+  /// tables, so that those may change from run to run.
   void sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operand> outputs,
              std::vector<Operand> beside = {});
 
@@ -68,7 +72,10 @@ class Planner {
   void add(Request request);
   Size scratch_offset() const { return round_up(scratch_end_, scratch_alignment); }
 
+  void add_volume(const Sweep& sweep);
+
   void check_open() const;
+  void check_not_narrow(const Sweep& sweep) const;
   void check_memory(const Operand& operand, bool written) const;
   void prepare(std::vector<Sweep>& sweeps, bool on_chip) const;
   void note_accesses(const Request& request);

@@ -75,6 +75,12 @@ Numbers numbers_of(ElementType type) {
       return {parts, read_as<float>, 50 * 0x1p-24};
     case ElementType::float64:
       return {parts, read_as<double>, 50 * 0x1p-53};
+    case ElementType::boolean:
+    case ElementType::uint8:
+      return {1, read_as<std::uint8_t>, 0};
+    case ElementType::int16:
+    case ElementType::uint16:
+      return {1, read_as<std::int16_t>, 0};
     default:
       return {1, size_of(type) == 4 ? read_as<std::int32_t> : read_as<std::int64_t>, 0};
   }

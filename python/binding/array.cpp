@@ -20,7 +20,7 @@ constexpr auto bcomplex = static_cast<Code>(18);  // kDLBcomplex, which is newer
 
 // In the order of ElementType.
 constexpr Code codes[] = {Code::Float, Code::Bfloat, Code::Float, Code::Float, Code::Complex, Code::Complex,
-                          Code::Int,   Code::Int,    Code::UInt,  Code::UInt,  Code::Complex, bcomplex};
+                          Code::Int,   Code::Int,    Code::UInt,  Code::UInt,  Code::Complex, bcomplex, Code::Bool, Code::UInt, Code::Int, Code::UInt};
 static_assert(std::size(codes) == std::size(detail::element_facts));
 
 nb::dlpack::dtype dlpack_type(ElementType type) {
@@ -33,7 +33,7 @@ ElementType find_type(Predicate matches) {
   for (std::size_t i = 0; i < std::size(codes); ++i) {
     if (matches(static_cast<ElementType>(i))) return static_cast<ElementType>(i);
   }
-  fail("an array must hold floats, complex numbers, or 32- or 64-bit integers, in the machine's byte order");
+  fail("an array must hold numbers of a type that bplg has, in the machine's byte order");
 }
 
 ElementType type_named(std::string_view name) {
@@ -44,11 +44,11 @@ ElementType type_named(std::string_view name) {
 ElementType type_of_format(const char* format, Py_ssize_t bytes) {
   const auto among = [&](std::string_view letters) { return letters.find(*format) != letters.npos; };
   if (among("@=")) ++format;
-  const Code code = among("Z")     ? Code::Complex
+  const std::optional<Code> code = among("Z")     ? Code::Complex
                     : among("efd") ? Code::Float
-                    : among("ilq") ? Code::Int
-                    : among("ILQ") ? Code::UInt
-                                   : Code::Bool;
+                    : among("hilq") ? Code::Int
+                    : among("BHILQ") ? Code::UInt
+ : among("?") ? Code::Bool : std::optional<Code>();
   return find_type(
       [&](ElementType type) { return codes[static_cast<int>(type)] == code && size_of(type) == bytes; });
 }

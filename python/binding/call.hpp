@@ -106,5 +106,6 @@ struct Function {
 void bind_transforms(nb::module_& module);
 void bind_families(nb::module_& module);
 void bind_solvers(nb::module_& module);
+void bind_image(nb::module_& module);
 
 }  // namespace bplg::python

@@ -91,4 +91,5 @@ NB_MODULE(_core, module) {  // NOLINT(readability-identifier-naming)
   bplg::python::bind_transforms(module);
   bplg::python::bind_families(module);
   bplg::python::bind_solvers(module);
+  bplg::python::bind_image(module);
 }

@@ -2,10 +2,10 @@
 
 The functions take the arrays of NumPy, CuPy, PyTorch, JAX and PyOpenCL, and return arrays of the same
 library. Work runs where the data lives; `device="cuda"` or `"opencl"` sends host data to a GPU and back.
-`bplg.fft` has the transforms of `scipy.fft`.
+`bplg.fft` has the transforms of `scipy.fft`, and `bplg.image` the filters of `scipy.ndimage` and more.
 """
 
-from . import _pyopencl, fft  # noqa: F401
+from . import _pyopencl, fft, image  # noqa: F401
 from ._banded import TridiagonalFactors, factor_tridiagonal, solve_pentadiagonal, solve_tridiagonal
 from ._core import version as __version__
 from ._errors import ArgumentError, CompileError, DeviceError, Error, IllConditionedWarning, PolicyError
@@ -29,7 +29,7 @@ from ._process import (
 from ._scans import recurrence, reduce, scan
 
 __all__ = [
-    "fft", "solve_tridiagonal", "factor_tridiagonal", "TridiagonalFactors", "solve_pentadiagonal",
+    "fft", "image", "solve_tridiagonal", "factor_tridiagonal", "TridiagonalFactors", "solve_pentadiagonal",
     "solve_poisson", "convolve", "wht", "ntt", "intt", "scan", "reduce", "recurrence", "sort",
     "plan", "Plan", "gpu_count", "gpu_name", "why_no_gpu",
     "opencl_count", "opencl_name", "why_no_opencl", "use_config",

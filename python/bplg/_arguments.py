@@ -4,6 +4,8 @@ import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
+import numpy as np
+
 from ._errors import ArgumentError, NotOfferedError
 from ._host import as_array
 from ._kinds import NUMPY, Array, Kind, Shape
@@ -127,3 +129,8 @@ def with_lengths(shape: Shape, axes: Sequence[int], lengths: Sequence[int]) -> S
     for position, axis in enumerate(axes):
         result[axis] = lengths[position]
     return tuple(result)
+
+
+def is_dtype(value: object) -> bool:
+    """Whether it names an element type, of NumPy or of another library."""
+    return isinstance(value, (str, type, np.dtype)) or type(value).__name__ == "dtype"

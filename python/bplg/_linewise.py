@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ._errors import ArgumentError
 from ._kinds import Array, Kind, Shape
 
-NARROW_INTEGERS = ("bool", "int8", "int16", "uint8", "uint16")  # which the library does not read
+NARROW_INTEGERS = ("bool", "int8", "int16", "uint8", "uint16")  # which only the image toolbox reads
 HALVES = ("float16", "bfloat16")
 
 # Takes x and `out`, which may be None, and gives the result.

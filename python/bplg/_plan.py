@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._arguments import is_dtype
 from ._errors import ArgumentError
 from ._kinds import NUMPY, Array, kind_of
 from ._runtime import OPENCL, Kept, device_name
@@ -105,7 +106,7 @@ def plan(function: Callable[..., Any], /, *example_arguments: object, **options:
     to see how a call will run, to pay for planning and for compiling GPU kernels at a time of your choice,
     or to be sure that the cache never drops it.
 
-    - `function`: a transform of `bplg.fft`, or `solve_tridiagonal`, `solve_pentadiagonal`, `solve_poisson`,
+    - `function`: a function of `bplg.fft` or `bplg.image`, or `solve_tridiagonal`, `solve_pentadiagonal`, `solve_poisson`,
       `convolve`, `wht`, `ntt`, `intt`, `scan`, `reduce`, `recurrence` or `sort`.
     - `example_arguments`, `options`: the arguments of a call of `function`. The arrays, `out` among them,
       give their shapes, types, memory layouts and device; they are neither written nor kept. All other
@@ -140,7 +141,7 @@ def _signature_of(function: Callable[..., Any]) -> inspect.Signature:
 
 
 def _is_constant(value: object) -> bool:
-    return value is None or isinstance(value, (int, float, complex, np.generic))
+    return value is None or isinstance(value, (int, float, complex, np.generic)) or is_dtype(value)
 
 
 def _snapshot(option: object) -> object:
@@ -151,6 +152,8 @@ def _snapshot(option: object) -> object:
 def _describe(x: Array) -> str:
     if _is_constant(x):
         return "a complex number" if np.iscomplexobj(x) else "a number"
+    if isinstance(x, (list, tuple)) and any(getattr(each, "ndim", 0) for each in x):
+        return f"[{', '.join(map(_describe, x))}]"
     kind = kind_of((x,))
     array = np.asarray(x) if kind is NUMPY else x
     place = device_name(kind.device)

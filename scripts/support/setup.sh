@@ -81,7 +81,7 @@ find_python() {
 # What building, testing and type-checking the Python package and its examples take.
 # CMake then finds the interpreter in .venv.
 install_python_needs() {
-  python_tools nanobind==3.1.0 numpy scipy pytest matplotlib
+  python_tools nanobind==3.1.0 numpy scipy pytest matplotlib scikit_image imageio
   local headers
   headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
   [[ -e $headers/Python.h ]] || apt_install python3-dev ||

@@ -42,6 +42,7 @@ COMPILES_CPU_LOOPS = (
     "bplg/plan/make_step.hpp",
     "bplg/plan/fuse.hpp",
     "bplg/plan/make_line_step.hpp",
+    "bplg/plan/make_volume_step.hpp",
     "bplg/plan/operator_checks.hpp",
 )
 # These run inside a user's kernel.

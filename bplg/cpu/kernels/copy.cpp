@@ -42,6 +42,27 @@ void copy_singly(const Copy& copy) {
   in_best_order(copy).each([](const std::byte* from, std::byte* to) { std::memcpy(to, from, Bytes); });
 }
 
+template <int W, int Half>
+struct Zipped {
+  static constexpr int lane(int l) { return l % 2 * W + Half * W / 2 + l / 2; }
+};
+
+// A perfect shuffle of all W² values turns the bits of their index by one, so log W of them transpose.
+template <class T, int W>
+BPLG_FN void transpose_by_zips(Pack<T, W> (&x)[W]) {
+  BPLG_UNROLL
+  for (int turned = 1; turned < W; turned *= 2) {
+    Pack<T, W> y[W];
+    BPLG_UNROLL
+    for (int i = 0; i < W / 2; ++i) {
+      y[2 * i] = shuffle<Zipped<W, 0>>(x[i], x[i + W / 2], IndicesTo<W>{});
+      y[2 * i + 1] = shuffle<Zipped<W, 1>>(x[i], x[i + W / 2], IndicesTo<W>{});
+    }
+    BPLG_UNROLL
+    for (int i = 0; i < W; ++i) x[i] = y[i];
+  }
+}
+
 // Values of `Each` bytes, by W × W transposes. `from` is contiguous along its rows, and `to` across its
 // lines. The last one of each direction steps back to end with it.
 template <int Each>
@@ -67,12 +88,16 @@ struct Transposition {
 
   template <int Side>
   static BPLG_FN void transpose(const Copy& copy, Size row, Size line) {
-    using T = Conditional<Each == 4, float, double>;
+    using T = Conditional<Each < 4, SignedOf<Each>, Conditional<Each == 4, float, double>>;
     constexpr int lanes = Side * Each / sizeof(T);
     const std::byte* const from = copy.from.data + row * Each + line * copy.from.tile;
     std::byte* const to = copy.to.data + row * copy.to.row + line * Each;
     Pack<T, lanes> x[Side];
-    if constexpr (Each == 16 && Side == 4) {
+    if constexpr (Each < 4) {
+      BPLG_UNROLL
+      for (int i = 0; i < Side; ++i) x[i] = Pack<T, lanes>::load(from + i * copy.from.tile);
+      transpose_by_zips(x);
+    } else if constexpr (Each == 16 && Side == 4) {
       BPLG_UNROLL
       for (int i = 0; i < Side; i += 2)
         load_chunk_pairs(x[i], x[i + 1],
@@ -95,11 +120,11 @@ void copy_sized(Isa isa, const Copy& copy) {
   const Size shorter_bytes = std::min(copy.rows, copy.lines) * Bytes;
   if ((!rows_to_lines && !lines_to_rows) || shorter_bytes < 16) return copy_singly<Bytes>(copy);
   const Copy oriented = rows_to_lines ? copy : copy.flipped();
-  if constexpr (builds_avx512) {
+  if constexpr (builds_avx512 && Bytes >= 4) {
     if (isa == Isa::avx512 && shorter_bytes >= 64)
       return Target<Isa::avx512>::run<Transposition<Bytes>>(&oriented);
   }
-  if constexpr (has_wide_sets) {
+  if constexpr (has_wide_sets && Bytes >= 4) {
     if (isa != Isa::baseline && shorter_bytes >= 32)
       return Target<Isa::avx2>::run<Transposition<Bytes>>(&oriented);
   }
@@ -162,8 +187,10 @@ void copy_values(Isa isa, Plane from, Plane to, Size rows, Size lines, int bytes
     for (Size line = 0; line < copy.lines; ++line)
       std::memmove(copy.to.data + line * copy.to.tile, copy.from.data + line * copy.from.tile,
                    copy.rows * bytes);
+  } else if (bytes == 1) {
+    copy_sized<1>(isa, copy);
   } else if (bytes == 2) {
-    copy_singly<2>(copy);
+    copy_sized<2>(isa, copy);
   } else if (bytes == 4) {
     copy_sized<4>(isa, copy);
   } else if (bytes == 8) {

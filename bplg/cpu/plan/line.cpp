@@ -1,6 +1,6 @@
 // Threads take blocks of lines. Lines that are strided or have 16 bits go through a buffer.
 #include <bplg/cpu/exec/lines.hpp>
-#include <bplg/cpu/exec/threads.hpp>
+#include <bplg/cpu/exec/task_memory.hpp>
 #include <bplg/cpu/kernels/copy.hpp>
 #include <bplg/cpu/kernels/line_loop.hpp>
 #include <bplg/cpu/plan/line.hpp>
@@ -11,12 +11,6 @@ namespace {
 // A block has as many lines as a transpose takes at once, if they stay in the second-level cache.
 constexpr Size most_block_lines = 16;
 constexpr Size cached_block_bytes = 256 << 10;
-
-// As for a network, a thread's memory is on the stack, or its own, or else one of these shares of the
-// workspace.
-constexpr Size stack_bytes = 16 << 10;
-constexpr Size most_thread_bytes = 2 << 20;
-constexpr Size most_workspace_shares = 16;
 
 class LineTask final : public Task {
  public:
@@ -34,33 +28,14 @@ class LineTask final : public Task {
     block_lines_ = std::clamp<Size>(cached_block_bytes / line_bytes, 1,
                                     std::min(most_block_lines, lines_.inner().count));
     run_blocks_ = divide_up(lines_.inner().count, block_lines_);
-    data_bytes_ = lines_.count() * line_bytes;
     const bool buffers = !is_direct(sweep_.inputs.front()) || !is_direct(sweep_.outputs.front());
-    thread_bytes_ = scratch_bytes_ + (buffers ? block_lines_ * pitch_ : 0);
-    if (thread_bytes_ > most_thread_bytes)
-      workspace_shares_ = std::clamp<Size>(data_bytes_ / thread_bytes_, 1, most_workspace_shares);
+    memory_ = TaskMemory(scratch_bytes_ + (buffers ? block_lines_ * pitch_ : 0), lines_.count() * line_bytes, sweep_.scratch_offset);
   }
 
   void run(std::byte* const* slots, const Run& run) const override {
-    const Size blocks = run_blocks_ * lines_.runs();
-    const auto on_threads = [&](Size threads, const auto& memory_of) {
-      parallel_for(static_cast<int>(threads), blocks, [&](Size begin, Size end, int share) {
-        for (Size block = begin; block < end; ++block) run_block(slots, block, memory_of(share));
-      });
-    };
-    const Size threads = std::min<Size>(useful_threads(run.threads, data_bytes_), blocks);
-    if (workspace_shares_ > 0) {
-      std::byte* first = slots[workspace_slot] + sweep_.scratch_offset;
-      first += -reinterpret_cast<std::uintptr_t>(first) % cache_line_bytes;
-      on_threads(std::min(threads, workspace_shares_),
-                 [&](int share) { return first + share * thread_bytes_; });
-    } else if (threads > 1 || thread_bytes_ > stack_bytes) {
-      const ThreadScratch scratch(static_cast<int>(threads), thread_bytes_);
-      on_threads(threads, [&](int share) { return scratch.of(share); });
-    } else {
-      alignas(cache_line_bytes) std::byte stack[stack_bytes];
-      on_threads(1, [&](int /*share*/) { return +stack; });
-    }
+    memory_.for_ranges(slots, run, run_blocks_ * lines_.runs(), [&](Size begin, Size end, std::byte* memory) {
+      for (Size block = begin; block < end; ++block) run_block(slots, block, memory);
+    });
   }
 
   std::vector<PassInfo> passes() const override {
@@ -70,9 +45,7 @@ class LineTask final : public Task {
   }
 
   std::size_t workspace_bytes() const override {
-    return workspace_shares_ == 0
-               ? 0
-               : sweep_.scratch_offset + cache_line_bytes + workspace_shares_ * thread_bytes_;
+    return memory_.workspace_bytes();
   }
 
   std::size_t table_bytes() const override { return 0; }
@@ -114,8 +87,8 @@ class LineTask final : public Task {
   const Isa isa_;
   const LineEntry loop_;
   const Size scratch_bytes_;
-  Size pitch_ = 0, block_lines_ = 0, run_blocks_ = 0, data_bytes_ = 0, thread_bytes_ = 0,
-       workspace_shares_ = 0;
+  Size pitch_ = 0, block_lines_ = 0, run_blocks_ = 0;
+  TaskMemory memory_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <bplg/gpu/plan/heuristic.hpp>
 #include <bplg/gpu/plan/lower.hpp>
 #include <bplg/gpu/plan/tree.hpp>
+#include <bplg/gpu/plan/volume.hpp>
 
 namespace bplg::detail::gpu {
 
@@ -14,11 +15,12 @@ DeviceLimits GpuBackend::limits() const {
 
 Tasks GpuBackend::lower(const std::vector<Sweep>& sweeps, std::string* dry_run) const {
   TableStore tables(*this, dry_run);
+  if (is_volume(sweeps.front())) return lower_volume(sweeps.front(), gpu_, tables);
   return is_tree(sweeps.front()) ? lower_tree(sweeps.front(), gpu_, tables)
                                  : gpu::lower(sweeps, gpu_, tables);
 }
 
-bool GpuBackend::fits_on_chip(const std::vector<Sweep>& sweeps) const { return is_one_pass(sweeps, gpu_); }
+bool GpuBackend::fits_on_chip(const std::vector<Sweep>& sweeps) const { return is_volume(sweeps.front()) ? has_tiles(sweeps.front(), gpu_) : is_one_pass(sweeps, gpu_); }
 
 // An exchange through shared memory; a little for uneven radices; much for a node of over 64 registers.
 double GpuBackend::stage_cost(int radix, int value_bytes) const {

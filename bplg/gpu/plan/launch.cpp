@@ -76,11 +76,19 @@ int ParameterList::add_table(const std::shared_ptr<const Bytes>& contents) {
   return word;
 }
 
-int ParameterList::add_operator(const Step& step) {
+int ParameterList::add_operator(const Step& step, const std::vector<Operand>& arrays) {
   if (const auto known = operators_.find(&step); known != operators_.end()) return known->second;
   const int first = add_bytes(step.object);
-  for (const TableCopy& table : step.tables)
-    point_to(first + static_cast<int>(table.offset + offsetof(TableHeader, data)) / 8, table.contents);
+  for (std::size_t i = 0; i < step.tables.size(); ++i) {
+    const int word = first + static_cast<int>(step.tables[i].offset + offsetof(TableHeader, data)) / 8;
+    if (i >= arrays.size()) {
+      point_to(word, step.tables[i].contents);
+      continue;
+    }
+    words_[word] = arrays[i].offset;
+    addresses_.push_back({word, arrays[i].slot, 1, 1});
+    mark_address(word);
+  }
   return operators_[&step] = first;
 }
 

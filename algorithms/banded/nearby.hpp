@@ -8,29 +8,29 @@
 namespace bplg::detail::banded {
 
 template <class V, int Reach>
-struct Window {
+struct Nearby {
   V before;
-  Window<V, Reach - 1> inner;
+  Nearby<V, Reach - 1> inner;
   V after;
 };
 template <class V>
-struct Window<V, 0> {
+struct Nearby<V, 0> {
   V own;
 };
 
 template <class V>
-BPLG_FN Window<V, 1> window(const V& before, const V& own, const V& after) {
+BPLG_FN Nearby<V, 1> window(const V& before, const V& own, const V& after) {
   return {before, {own}, after};
 }
 template <class V>
-BPLG_FN Window<V, 2> window(const V& before2, const V& before, const V& own, const V& after,
+BPLG_FN Nearby<V, 2> window(const V& before2, const V& before, const V& own, const V& after,
                             const V& after2) {
   return {before2, {before, {own}, after}, after2};
 }
 
 // The value so many places from the middle.
 template <int Offset, class V, int Reach>
-BPLG_FN const V& entry(const Window<V, Reach>& w) {
+BPLG_FN const V& entry(const Nearby<V, Reach>& w) {
   if constexpr (Reach == 0) {
     return w.own;
   } else if constexpr (Offset == -Reach) {
@@ -43,13 +43,13 @@ BPLG_FN const V& entry(const Window<V, Reach>& w) {
 }
 
 template <class V, int Reach>
-BPLG_FN V& middle(Window<V, Reach>& w) {
+BPLG_FN V& middle(Nearby<V, Reach>& w) {
   return const_cast<V&>(entry<0>(w));
 }
 
 // f(a, b) at each place.
 template <class A, class B, int Reach, class F>
-BPLG_FN Window<A, Reach> mapped(const Window<A, Reach>& a, const Window<B, Reach>& b, const F& f) {
+BPLG_FN Nearby<A, Reach> mapped(const Nearby<A, Reach>& a, const Nearby<B, Reach>& b, const F& f) {
   if constexpr (Reach == 0) {
     return {f(a.own, b.own)};
   } else {
@@ -57,13 +57,13 @@ BPLG_FN Window<A, Reach> mapped(const Window<A, Reach>& a, const Window<B, Reach
   }
 }
 template <class A, int Reach, class F>
-BPLG_FN Window<A, Reach> mapped(const Window<A, Reach>& a, const F& f) {
+BPLG_FN Nearby<A, Reach> mapped(const Nearby<A, Reach>& a, const F& f) {
   return mapped(a, a, [&](const A& value, const A& /*the same*/) BPLG_INLINE { return f(value); });
 }
 
 // total = f(total, a, b) at each place, from the first.
 template <class T, class A, class B, int Reach, class F>
-BPLG_FN T folded(const T& total, const Window<A, Reach>& a, const Window<B, Reach>& b, const F& f) {
+BPLG_FN T folded(const T& total, const Nearby<A, Reach>& a, const Nearby<B, Reach>& b, const F& f) {
   if constexpr (Reach == 0) {
     return f(total, a.own, b.own);
   } else {
