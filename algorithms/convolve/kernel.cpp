@@ -13,9 +13,10 @@ namespace {
 struct Costs {
   double pass;                   // one more of a separable filter
   double fft[max_volume_rank];  // by rank
+  double checking;  // writing out the borders for an FFT, and checking its result
 };
-constexpr Costs cpu_costs{6, {40, 200, 400}};
-constexpr Costs gpu_costs{16, {24, 160, 300}};
+constexpr Costs cpu_costs{6, {40, 240, 300}, 110};
+constexpr Costs gpu_costs{16, {24, 160, 300}, 150};
 
 template <class T>
 Step step_in(const std::vector<double>& weights, const std::vector<int>& axes, const Borders& borders,
@@ -113,7 +114,7 @@ std::vector<Step> separable_steps(std::vector<FilterKernel> factors, const Borde
 }
 
 FilterMethod choose_method(const Options& options, const DeviceLimits& limits, int rank, Size taps,
-                           const std::vector<FilterKernel>& factors, double padding) {
+                           const std::vector<FilterKernel>& factors, double padding, bool checks_fft) {
   const std::string name = options.policy ? options.policy->method : "automatic";
   if (name == "window") return FilterMethod::window;
   if (name == "fft" || name.empty()) return FilterMethod::fft;  // a policy's other fields are for its transforms
@@ -127,7 +128,7 @@ FilterMethod choose_method(const Options& options, const DeviceLimits& limits, i
   if (factors.size() >= 2) {
     for (const FilterKernel& factor : factors) separable += costs.pass + static_cast<double>(factor.taps());
   }
-  if (std::min(window, separable) > costs.fft[rank - 1] * padding) return FilterMethod::fft;
+  if (std::min(window, separable) > costs.fft[rank - 1] * padding + (checks_fft ? costs.checking : 0)) return FilterMethod::fft;
   return separable < window ? FilterMethod::separable : FilterMethod::window;
 }
 

@@ -36,6 +36,6 @@ enum class FilterMethod { window, separable, fft };
 
 // `factors` may be none. `padding` is the FFT's elements over the output's. A policy may name the method.
 FilterMethod choose_method(const Options& options, const DeviceLimits& limits, int rank, Size taps,
-                           const std::vector<FilterKernel>& factors, double padding);
+                           const std::vector<FilterKernel>& factors, double padding, bool checks_fft = false);
 
 }  // namespace bplg::detail

@@ -63,11 +63,10 @@ Plan plan_kernel(const char* function, const InputView& in, const InputView& wei
   const bool in_double = needs_double(in, out);
   const Borders borders = borders_of(options, rank);
   const std::vector<FilterKernel> factors = std::isfinite(borders.constant) ? kernel.factors(in_double) : std::vector<FilterKernel>();
-  // Writing out the borders and checking the result cost as much again as the transforms.
-  double padding = 2;
+  double padding = 1;
   for (int a = 0; a < kernel.shape.size(); ++a)
     padding *= 1 + static_cast<double>(kernel.shape[a] - 1) / static_cast<double>(in.shape()[kernel.axes[a]]);
-  const FilterMethod method = choose_method(options, planner.limits(), static_cast<int>(rank), kernel.taps(), factors, padding);
+  const FilterMethod method = choose_method(options, planner.limits(), static_cast<int>(rank), kernel.taps(), factors, padding, true);
   if (method == FilterMethod::window) return planner.finish_with({kernel_step(kernel, borders, in_double)});
   if (method == FilterMethod::separable) return planner.finish_with(separable_steps(factors, borders, planner.output(), in_double));
   (in_double ? correlate_by_fft<double> : correlate_by_fft<float>)(planner, kernel, borders);

@@ -26,13 +26,25 @@ struct FlatExtremum {
 
   T identity;
 
+  // For floats it also sums the size of the best so far. Sizes cannot cancel, so only a NaN makes the sum one.
   template <class V>
-  BPLG_FN V start(const V& /*centre*/) const {
-    return V(identity);
+  BPLG_FN auto start(const V& /*centre*/) const {
+    if constexpr (is_floating<T>) return bplg::tuple(V(identity), V(0));
+    else return V(identity);
   }
-  template <class V>
-  BPLG_FN V fold(const V& best, const V& x, int /*tap*/) const {
-    return Extremum<Greatest>{}(best, x);
+  template <class State, class V>
+  BPLG_FN State fold(const State& state, const V& x, int /*tap*/) const {
+    if constexpr (is_floating<T>) {
+      const V best = Greatest ? bplg::max(x, state.first) : bplg::min(x, state.first);  // x if that is NaN
+      return bplg::tuple(best, V(element<1>(state) + bplg::abs(best)));
+    } else {
+      return Extremum<Greatest>{}(state, x);
+    }
+  }
+  template <class State>
+  BPLG_FN auto leave(const State& state) const {
+    if constexpr (is_floating<T>) return bplg::select(bplg::is_nan(element<1>(state)), element<1>(state), state.first);
+    else return state;
   }
 };
 
@@ -41,9 +53,9 @@ template <class T, bool Greatest>
 struct RaisedExtremum : FlatExtremum<T, Greatest> {
   Table<T> heights;
 
-  template <class V, class At>
-  BPLG_FN V fold(const V& best, const V& x, int tap, const At& at) const {
-    return Extremum<Greatest>{}(best, V(x + at.load(heights, tap)));
+  template <class State, class V, class At>
+  BPLG_FN State fold(const State& state, const V& x, int tap, const At& at) const {
+    return FlatExtremum<T, Greatest>::fold(state, V(x + at.load(heights, tap)), tap);
   }
 };
 

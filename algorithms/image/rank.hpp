@@ -42,7 +42,7 @@ struct Median {
     V values[size];
     BPLG_UNROLL
     for (int i = 0; i < size; ++i) values[i] = x[i];
-    const V median = middle(values, IndicesTo<MergeExchange<size>().count>{});
+    const V median = middle(values);
     if constexpr (is_floating<LaneOf<V>>) {
       auto lost = bplg::is_nan(x[0]);
       BPLG_UNROLL
@@ -66,10 +66,26 @@ struct Median {
     }
   }
 
-  template <class V, int... I>
-  static BPLG_FN V middle(V (&values)[size], Indices<I...> /*exchanges*/) {
-    constexpr MergeExchange<size> network;
-    (exchange<network.low[I], network.high[I]>(values), ...);
+  // N values, from `First` in steps of `Step`.
+  template <int N, int First, int Step, class V>
+  static BPLG_FN void sort(V (&values)[size]) {
+    static_for<MergeExchange<N>().count>([&](auto number) BPLG_INLINE {
+      constexpr MergeExchange<N> network;
+      constexpr int i = decltype(number)::value;
+      exchange<First + Step * network.low[i], First + Step * network.high[i]>(values);
+    });
+  }
+
+  template <class V>
+  static BPLG_FN V middle(V (&values)[size]) {
+    if constexpr (Side == 3) {
+      // With the columns and then the rows in order, the median is that of the rising diagonal.
+      static_for<3>([&](auto i) BPLG_INLINE { sort<3, decltype(i)::value, 3>(values); });
+      static_for<3>([&](auto i) BPLG_INLINE { sort<3, 3 * decltype(i)::value, 1>(values); });
+      sort<3, 2, 2>(values);
+    } else {
+      sort<size, 0, 1>(values);
+    }
     return values[size / 2];
   }
 };

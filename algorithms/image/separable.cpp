@@ -12,7 +12,9 @@ namespace {
 using namespace detail;
 using namespace detail::imaging;
 
-constexpr Size longest_summed_box = 48;  // past this, van Herk's scans are faster than a window
+// Past these extents, van Herk's scans are faster than a window.
+constexpr Size longest_cpu_window = 24;
+constexpr Size longest_gpu_window = 63;
 
 // step_of(i, borders) is the pass along axis i, if it has one. As in SciPy each has the border's constant for its
 // own, so they run in the order of `order` where that matters, and otherwise with the fastest axis last.
@@ -86,7 +88,7 @@ Plan plan_uniform_filter(const InputView& in, const Dims& size, const OutputView
     const Size extent = box[static_cast<int>(i)], before = centre[static_cast<int>(i)];
     if (extent == 1) return std::nullopt;
     if (extent > longest_volume_axis) fail("the box of shape ", box, " is longer than 2^29");
-    if (extent <= longest_summed_box)
+    if (extent <= (planner.limits().threads_per_block == 1 ? longest_cpu_window : longest_gpu_window))
       return kernel_step({{axis}, {extent}, {before}, std::vector<double>(extent, 1 / static_cast<double>(extent))}, borders, in_double);
     return in_precision(in_double, [&](auto zero) {
       using T = decltype(zero);

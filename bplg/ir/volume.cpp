@@ -98,8 +98,11 @@ WindowLayout::WindowLayout(const Sweep& sweep) : batch(batch_axes(sweep)) {
   const auto faster = faster_in(sweep);
   std::stable_sort(windows.begin(), windows.end(), faster);
 
+  // An axis that the window does not extend along may be the channels too.
+  const auto is_flat = [](const VolumeAxis& axis) { return axis.extent == 1 && axis.length == axis.input_length && axis.length <= most_channels; };
+  if (windows.size() > 1 && is_flat(windows.front()) && (batch.empty() || faster(windows.front(), batch.front()))) channels = take(windows);
   const bool batch_is_inner = !batch.empty() && (windows.empty() || faster(batch.front(), windows.front()));
-  const bool has_channels = batch_is_inner && (windows.size() == 3 || batch.front().length <= most_channels);
+  const bool has_channels = channels.own < 0 && batch_is_inner && (windows.size() == 3 || batch.front().length <= most_channels);
   if (has_channels && !(windows.empty() && batch.size() == 1)) channels = take(batch);
   const bool along_batch = !batch.empty() && windows.size() < 3 && (windows.empty() || faster(batch.front(), windows.front()));
   x = take(along_batch ? batch : windows);

@@ -142,7 +142,7 @@ BPLG_FN void run_window(const Op& op, const Taps& taps, const Emit& emit) {
 // The `x` of a Gather. The back end's `Source` has
 //
 //   Position    origin() const;
-//   Position    moved(Position, int axis, Index i) const;      for i from −1 to length(axis) + 1
+//   Position    moved(Position, int axis, Index i) const;      by i; it is read from −1 to length(axis) + 1
 //   V           read(Position) const;
 //   Tuple<V, V> read_pair(Position) const;                     with the next element along the last axis
 template <class Source, int Rank>
@@ -164,24 +164,21 @@ struct Sampler {
   template <int Axis, class Position, class C, class... Rest>
   BPLG_FN auto sample(const Position& position, const C& coordinate, const Rest&... rest) const {
     using T = LaneOf<C>;
-    // In this order a NaN becomes −1.
-    const auto near = bplg::min(bplg::max(C(T(-1)), coordinate), C(static_cast<T>(source.length(Axis))));
+    // From −1, so that truncation is the floor. In this order a NaN lies outside.
+    const C raised = bplg::min(C(static_cast<T>(source.length(Axis) + 1)), bplg::max(C(T(0)), C(coordinate + T(1))));
+    const auto whole = bplg::convert<int>(raised);
+    const auto cell = source.moved(source.moved(position, Axis, whole), Axis, -1);
     if constexpr (is_floating<T>) {
-      // Truncation is the floor but between −1 and 0.
-      const auto cell = bplg::convert<int>(bplg::select(near < T(0), C(T(-1)), near));
-      const auto fraction = near - bplg::convert<T>(cell);
-      const auto between = [&](const auto& a, const auto& b) BPLG_INLINE {
-        return a * (T(1) - fraction) + b * fraction;
-      };
+      const auto fraction = raised - bplg::convert<T>(whole);
+      const auto between = [&](const auto& a, const auto& b) BPLG_INLINE { return a + (b - a) * fraction; };
       if constexpr (Axis == Rank - 1) {
-        const auto pair = source.read_pair(source.moved(position, Axis, cell));
+        const auto pair = source.read_pair(cell);
         return between(element<0>(pair), element<1>(pair));
       } else {
-        return between(sample<Axis + 1>(source.moved(position, Axis, cell), rest...),
-                       sample<Axis + 1>(source.moved(position, Axis, cell + 1), rest...));
+        return between(sample<Axis + 1>(cell, rest...), sample<Axis + 1>(source.moved(cell, Axis, 1), rest...));
       }
     } else {
-      return sample<Axis + 1>(source.moved(position, Axis, bplg::convert<int>(near)), rest...);
+      return sample<Axis + 1>(cell, rest...);
     }
   }
 };

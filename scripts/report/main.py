@@ -44,6 +44,7 @@ PHASES = (
     Phase(
         "python", 55, "the Python package with NumPy, CuPy, PyTorch and JAX", python_package.run_frameworks
     ),
+    Phase("images", 70, "the image toolbox, beside NPP and CuPy", python_package.run_images),
     Phase("tests", 115, "the tests that may use the GPU", suites.run_tests),
     Phase("sanitizer", 65, "a sample of them under compute-sanitizer", suites.run_sanitizer),
     Phase("counters", 25, "the simulator's counts beside Nsight Compute's", counters.run_profiler),

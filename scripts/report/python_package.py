@@ -51,13 +51,28 @@ def usable_libraries(node: Node, findings: Findings) -> list[str]:
     return usable
 
 
-def run_frameworks(node: Node, findings: Findings) -> None:
-    variables = {
+def variables_for(node: Node) -> dict[str, str]:
+    return {
         "PYTHONPATH": os.pathsep.join(
             filter(None, [str(node.bundle / "python"), os.environ.get("PYTHONPATH")])
         ),
         "XLA_PYTHON_CLIENT_PREALLOCATE": "false",  # else each process takes most of the GPU's memory
     }
+
+
+def run_images(node: Node, findings: Findings) -> None:
+    check = "The image toolbox"
+    if "cupy" not in usable_libraries(node, Findings("")):
+        findings.add(check, "times", SKIPPED, "it needs a real GPU, and a Python with bplg's module and CuPy")
+        return
+    file = node.new_log("images", ".json")
+    outcome = node.run("images", [node.python, "-B", node.bundle / "images.py", file], variables_for(node))
+    if findings.add_outcome(check, "times", outcome):
+        findings.runs["Images on the GPU"] = json.loads(file.read_text())
+
+
+def run_frameworks(node: Node, findings: Findings) -> None:
+    variables = variables_for(node)
 
     def run(name: str, check: str, *arguments: object) -> bool:
         command = [node.python, "-B", node.bundle / "frameworks.py", name, check, *arguments]

@@ -90,12 +90,11 @@ def test_ranks_and_morphology_have_scipys_bits(device):
         box, options = any_window(random, x, axes)
         footprint = random.random(box) < random.choice([0.6, 1])
         footprint.flat[random.integers(footprint.size)] = True
-        if x.ndim == 1:  # for which SciPy's rank filter ignores the footprint's holes
-            footprint[:] = True
         rank = int(random.integers(-footprint.sum(), footprint.sum()))
         y = image.rank_filter(x, rank, footprint=footprint, device=device, **options)
         assert y.dtype == x.dtype
-        assert np.array_equal(y, ndi.rank_filter(x, rank, footprint=footprint, **options))
+        # SciPy's own path for one axis misreads holes and far borders, so it gets a batch of one.
+        assert np.array_equal(y, ndi.rank_filter(x[..., None], rank, footprint=footprint, **options)[..., 0])
         name = random.choice(["grey_erosion", "grey_dilation", "grey_opening", "grey_closing"])
         y = getattr(image, name)(x, footprint=footprint, device=device, **options)
         assert np.array_equal(y, getattr(ndi, name)(x, footprint=footprint, **options))
@@ -135,7 +134,7 @@ def test_an_fft_spreads_neither_a_nan_nor_a_huge_value(device):
         far[25:36, 25:36] = False
         y = image.correlate(x, weights / 30, method="fft", device=device)
         assert np.allclose(y, exact, rtol=1e-3, atol=1e-6, equal_nan=True)
-        assert np.abs(y - exact)[far].max() < 1e-6
+        assert np.abs(y[far] - exact[far]).max() < 1e-6
 
 
 def test_ranks_order_infinities_and_the_least_numbers():

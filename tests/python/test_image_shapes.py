@@ -73,8 +73,8 @@ def test_edges_thin_a_step_to_one_line(device):
 def test_edges_are_octaves(tmp_path):
     if not shutil.which("octave-cli"):
         pytest.skip("scripts/test --full installs Octave and its image package")
-    x = ndi.gaussian_filter(noise((60, 80)), 1.5) + 0.5
-    cases = [(y, t, d, thin) for y in (x, (x * 255).astype(np.uint8)) for t in (None, 0.05) for d in ("both", "horizontal", "vertical") for thin in (0, 1)]
+    x = 0.5 + 0.5 * np.tanh(3 * ndi.gaussian_filter(noise((60, 80)), 1.5))
+    cases = [(y, t, d, thin) for y in (x, (x * 255).astype(np.uint8)) for t in (None, 0.051) for d in ("both", "horizontal", "vertical") for thin in (0, 1)]
     script = ["pkg load image"]
     for k, (y, threshold, direction, thin) in enumerate(cases):
         np.savetxt(tmp_path / f"{k}.txt", y, "%.17g")
@@ -99,7 +99,7 @@ def test_regional_maxima_are_scikit_images(device):
         options = {"connectivity": int(random.integers(1, rank + 1)), "allow_borders": random.random() < 0.7}
         if seed % 5 == 4:
             half = random.random((3,) * rank) < 0.2
-            half.flat[0] = True
+            half.flat[[0, half.size // 2]] = True  # scikit-image drops one element, as the centre
             options["footprint"] = half | np.flip(half)
         x = np.asfortranarray(x) if seed % 2 else x
         assert np.array_equal(image.regional_maxima(x, device=device, **options), morphology.local_maxima(x, **options))

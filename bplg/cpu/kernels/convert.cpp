@@ -1,5 +1,6 @@
 #include <bplg/cpu/kernels/convert.hpp>
 #include <bplg/cpu/kernels/copy.hpp>
+#include <bplg/cpu/kernels/values.hpp>
 
 #include <cstring>
 
@@ -28,12 +29,32 @@ struct DenseConversion {
     for (int i = 0; i < block; ++i) to[i] = saturate<To>(from[i]);
   }
 
+  // But not of the comparisons of floats in nearest_integer, so this is that on packs.
+  template <class P>
+  static BPLG_FN void round_block(const From* from, To* __restrict to, const P& least, const P& most) {
+    int words[block];
+    BPLG_UNROLL
+    for (int i = 0; i < block; i += LaneFacts<P>::count) {
+      P x = P::load(from + i);
+      if constexpr (is_signed<To>) x = bplg::select(bplg::is_nan(x), 0, x);
+      (bplg::min(most, bplg::max(least, x)) + 0x1.8p23F).store(words + i);
+    }
+    for (int i = 0; i < block; ++i) to[i] = static_cast<To>(words[i]);
+  }
+
   template <int Bytes>
   static BPLG_FN void run(const std::byte* from, std::byte* to, Size count) {
     if (count < block) return convert_singly<From, To>(from, sizeof(From), to, sizeof(To), count);
     for (Size next = 0; next < count; next += block) {
       const Size i = std::min(next, count - block);
-      convert_block(reinterpret_cast<const From*>(from) + i, reinterpret_cast<To*>(to) + i);
+      const From* const source = reinterpret_cast<const From*>(from) + i;
+      if constexpr (same<From, float> && is_narrow<To>) {
+        // GCC takes no minimum with a constant.
+        using P = Pack<float, Bytes / 4>;
+        round_block(source, reinterpret_cast<To*>(to) + i, P(opaque<int>(least_integer<To>)), P(opaque<int>(most_integer<To>)));
+      } else {
+        convert_block(source, reinterpret_cast<To*>(to) + i);
+      }
     }
   }
 };

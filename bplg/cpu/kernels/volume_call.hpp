@@ -5,6 +5,8 @@
 #include <bplg/ir/volume.hpp>
 #include <bplg/network/volume_calls.hpp>
 
+#include <cstdint>
+
 namespace bplg::detail::cpu {
 
 // Offsets, pitches and positions count elements.
@@ -14,9 +16,9 @@ struct VolumeCall {
   std::byte* out[most_volume_arrays] = {};
 
   // The outputs are `count` elements of a row from `first`. Of fewer than a block, a whole block is read and
-  // written. The row lies along `row_axis` of the volume, if any.
+  // written. The row lies along `row_axis` of the volume, if any, with its channels interleaved.
   int first = 0, count = 0;
-  int row_axis = -1, channels = 1;
+  int row_axis = -1, channel_axis = -1, channels = 1;
   int index[max_volume_rank] = {}, length[max_volume_rank] = {};
 
   int steps = 0;               // of a fold
@@ -24,6 +26,11 @@ struct VolumeCall {
   // Window: the offset of each tap, and then the centre's. They are moved by `turn` round a ring of `ring`.
   const Size* taps = nullptr;
   Size turn = 0, ring = 0;
+
+  // Window: the next rows of an input and an output, which it prefetches so that memory and arithmetic overlap.
+  struct Upcoming {
+    std::uintptr_t address = 0, stride = 0;
+  } upcoming[2];
 
   // Gather: the input has one zero before it on each axis, and two after.
   int input_length[max_volume_rank] = {}, input_pitch[max_volume_rank] = {};

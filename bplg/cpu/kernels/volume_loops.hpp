@@ -84,8 +84,9 @@ struct RowAt : TableReader {
   int first;
 
   BPLG_FN Pack<int, W> index(int axis) const {
-    if (axis != call.row_axis) return call.index[axis];
     const Pack<int, W> element = Pack<int, W>::lane_numbers() + first;
+    if (axis == call.channel_axis) return element % call.channels;
+    if (axis != call.row_axis) return call.index[axis];
     const Pack<int, W> last = call.length[axis] - 1;
     return bplg::min(call.channels == 1 ? element : element / call.channels, last);
   }
@@ -103,21 +104,28 @@ template <class Op, class In>
 struct WindowLoop {
   using Out = VolumeResult<Op, In>;
 
+  static BPLG_FN Size offset_of(const VolumeCall& call, int tap) {
+    const Size offset = call.taps[tap] + call.turn;
+    return offset < call.ring ? offset : offset - call.ring;
+  }
+
+  template <int... Extent>
+  static constexpr int taps_of(Window<Extent...> /*network*/) {
+    return (Extent * ... * 1);
+  }
+  static constexpr int taps_of(Map /*network*/) { return 1; }
+
   template <int W>
   struct Taps {
     static constexpr bool unrolled = false;
 
     const VolumeCall& call;
+    const Size* offsets;  // of a Window with extents
     int first;
 
     BPLG_FN int count() const { return call.steps; }
     BPLG_FN Wide<In, W> read(int item, int tap) const {
-      Size offset = 0;
-      if constexpr (NetworkOf<Op>::kind != Kind::map) {
-        offset = call.taps[tap] + call.turn;
-        offset -= offset < call.ring ? 0 : call.ring;
-      }
-      return load_members<In, W>(call.in, offset + first + item * W);
+      return load_members<In, W>(call.in, (folds_window<Op> ? offset_of(call, tap) : offsets[tap]) + first + item * W);
     }
     BPLG_FN RowAt<W> at(int item) const { return {{}, call, call.first + first + item * W}; }
   };
@@ -136,8 +144,15 @@ struct WindowLoop {
     constexpr int W = volume_lanes<Op, In, Bytes>;
     const VolumeCall call = *given;
     const Op op = *reinterpret_cast<const Op*>(call.op);
+    Size offsets[taps_of(typename Op::Network{})];
+    int tap = 0;
+    for (Size& offset : offsets) offset = offset_of(call, tap++);
     each_block(call.count, block<Bytes>, [&](int first) BPLG_INLINE {
-      run_window<items()>(op, Taps<W>{call, first}, [&](int item, const auto& y) BPLG_INLINE {
+      if constexpr (!folds_window<Op>) {  // a fold loses as often as it gains
+        for (const VolumeCall::Upcoming& row : call.upcoming)
+          __builtin_prefetch(reinterpret_cast<const void*>(row.address + first * row.stride));  // NOLINT(performance-no-int-to-ptr)
+      }
+      run_window<items()>(op, Taps<W>{call, offsets, first}, [&](int item, const auto& y) BPLG_INLINE {
         store_members<Out, W>(call.out, Size{first} + item * W, y);
       });
     });
@@ -152,49 +167,59 @@ struct GatherLoop {
   struct Source {
     const VolumeCall& call;
 
-    BPLG_FN int origin() const { return 0; }
+    // An offset that all lanes share is kept apart, so that the corners of a cell need only one list of them.
+    struct Position {
+      Pack<int, W> lanes;
+      const In* data;
+    };
+
+    BPLG_FN Position origin() const { return {0, reinterpret_cast<const In*>(call.in[0])}; }
     BPLG_FN int length(int axis) const { return call.input_length[axis]; }
-    template <class Position, class Index>
-    BPLG_FN auto moved(const Position& position, int axis, const Index& i) const {
-      return position + (axis == rank - 1 ? i : i * call.input_pitch[axis]);
+    BPLG_FN int pitch(int axis) const { return axis == rank - 1 ? 1 : call.input_pitch[axis]; }
+    template <class Index>
+    BPLG_FN Position moved(const Position& position, int axis, const Index& i) const {
+      if constexpr (is_pack<Index>) return {position.lanes + i * pitch(axis), position.data};
+      else return {position.lanes, position.data + i * pitch(axis)};
     }
 
-    // Gather instructions are slower than this on most processors.
-    template <class T, int N>
-    BPLG_FN Pack<T, N> each(const int* positions) const {
-      if constexpr (sizeof(T) * N > 16) {
-        return join(each<T, N / 2>(positions), each<T, N / 2>(positions + N / 2));
+    // Gather instructions are slower than these loads on most processors.
+    BPLG_FN Pack<In, W> read(const Position& position) const {
+      In values[W];
+      BPLG_UNROLL
+      for (int lane = 0; lane < W; ++lane) values[lane] = position.data[position.lanes[lane]];
+      return Pack<In, W>::load(values);
+    }
+
+    // A pair is one load. Each 16 bytes of two packs get the pairs of their own lanes, which one shuffle parts.
+    BPLG_FN auto read_pair(const Position& position) const {
+      if constexpr (is_floating<In> && sizeof(In) * W >= 16) {
+        const auto pairs = [&](int half) BPLG_INLINE {
+          const auto chunk = [&](int c) BPLG_INLINE {
+            const int lane = c * chunk_lanes + half * chunk_lanes / 2;
+            const auto word = [&](int l) BPLG_INLINE { return *reinterpret_cast<const typename VectorOf<double, 1>::Loose*>(position.data + position.lanes[l]); };
+            if constexpr (sizeof(In) == 8) return Pack<In, 2>::load(position.data + position.lanes[lane]);
+            else return reinterpret<Pack<In, 4>>(Pack<double, 2>(FromVector{}, typename Pack<double, 2>::Vector{word(lane)[0], word(lane + 1)[0]}));
+          };
+          if constexpr (W == chunk_lanes) return chunk(0);
+          else return join(chunk(0), chunk(1));
+        };
+        const Pack<In, W> low = pairs(0), high = pairs(1);
+        return bplg::tuple(shuffle<Parted<0>>(low, high, IndicesTo<W>{}), shuffle<Parted<1>>(low, high, IndicesTo<W>{}));
       } else {
-        typename Pack<T, N>::Vector vector = {};
-        BPLG_UNROLL
-        for (int lane = 0; lane < N; ++lane) {
-          T number;
-          __builtin_memcpy(&number, call.in[0] + Size{positions[lane]} * Size{sizeof(In)}, sizeof number);
-          vector[lane] = number;
-        }
-        return {FromVector{}, vector};
+        return bplg::tuple(read(position), read(moved(position, rank - 1, 1)));
       }
     }
 
-    BPLG_FN Pack<In, W> read(const Pack<int, W>& position) const {
-      int positions[W];
-      position.store(positions);
-      return each<In, W>(opaque(+positions));
-    }
+   private:
+    static constexpr int chunk_lanes = 16 / sizeof(In);
 
-    BPLG_FN auto read_pair(const Pack<int, W>& position) const {
-      if constexpr (sizeof(In) == 4) {  // a pair is one load
-        int positions[W];
-        position.store(positions);
-        const int* const from = opaque(+positions);
-        const auto low = reinterpret<Pack<In, W>>(each<double, W / 2>(from));
-        const auto high = reinterpret<Pack<In, W>>(each<double, W / 2>(from + W / 2));
-        return bplg::tuple(shuffle<EveryOtherChunk<1, 0>>(low, high, IndicesTo<W>{}),
-                           shuffle<EveryOtherChunk<1, 1>>(low, high, IndicesTo<W>{}));
-      } else {
-        return bplg::tuple(read(position), read(position + 1));
+    template <int Parity>
+    struct Parted {
+      static constexpr int lane(int l) {
+        const int own = 2 * (l % chunk_lanes);
+        return own / chunk_lanes * W + l / chunk_lanes * chunk_lanes + own % chunk_lanes + Parity;
       }
-    }
+    };
   };
 
   // Each step of the fold is taken for this many packs, which then share the cache lines that they read.

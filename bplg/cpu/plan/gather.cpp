@@ -8,7 +8,10 @@
 namespace bplg::detail::cpu {
 namespace {
 
-constexpr int most_row_elements = 1024;  // of a call, so that its outputs stay in the first-level cache
+// A call takes about this many steps of a piece of a row. The next takes that piece of the next row, which most
+// likely reads nearly the same elements, so these should stay in cache.
+constexpr int call_steps = 16 << 10;
+constexpr int longest_piece = 1024;
 
 class GatherTask final : public VolumeTask {
  public:
@@ -25,8 +28,9 @@ class GatherTask final : public VolumeTask {
     }
     call_.row_axis = static_cast<int>(axes_.size()) - 1;
     call_.steps = volume().count;
+    piece_ = static_cast<int>(round_up(std::clamp(call_steps / std::max(call_.steps, 1), 1, longest_piece), loop_.block));
     copy_bytes_ = round_up(padded * value_bytes(0), cache_line_bytes);
-    for (std::size_t k = 1; k < arrays(); ++k) buffers_[k] = reserve(most_row_elements * value_bytes(k));
+    for (std::size_t k = 1; k < arrays(); ++k) buffers_[k] = reserve(piece_ * value_bytes(k));
     finish(volume().count, "from a copy with a border", copy_bytes_);
   }
 
@@ -41,12 +45,12 @@ class GatherTask final : public VolumeTask {
     VolumeCall call = call_;
     call.op = bound_operator(slots, op);
     call.in[0] = copy + origin_;
-    const Size pieces = divide_up(axes_.back().length, most_row_elements);
+    const Size pieces = divide_up(axes_.back().length, piece_), rows = count_of(axes_) / axes_.back().length;
     for (Size problem = 0; problem < count_of(batch_); ++problem) {
       const Addresses arrays = addresses(slots, batch_, problem);
       load(0, arrays[0], copy + origin_);
-      memory_.for_ranges(slots, run, count_of(axes_) / axes_.back().length * pieces, [&](Size begin, Size end, std::byte* memory) {
-        for (Size unit = begin; unit < end; ++unit) run_piece(call, arrays, unit / pieces, static_cast<int>(unit % pieces), memory);
+      memory_.for_ranges(slots, run, rows * pieces, [&](Size begin, Size end, std::byte* memory) {
+        for (Size unit = begin; unit < end; ++unit) run_piece(call, arrays, unit % rows, static_cast<int>(unit / rows), memory);
       });
     }
   }
@@ -60,8 +64,8 @@ class GatherTask final : public VolumeTask {
   }
 
   void run_piece(VolumeCall call, Addresses to, Size row, int piece, std::byte* memory) const {
-    call.first = piece * most_row_elements;
-    call.count = std::min(most_row_elements, axes_.back().length - call.first);
+    call.first = piece * piece_;
+    call.count = std::min(piece_, axes_.back().length - call.first);
     for (std::size_t a = axes_.size() - 1; a-- > 0; row /= axes_[a].length) {
       call.index[a] = static_cast<int>(row % axes_[a].length);
       for (std::size_t k = 1; k < arrays(); ++k) to[k] += call.index[a] * axes_[a].strides[k];
@@ -76,6 +80,7 @@ class GatherTask final : public VolumeTask {
 
   const std::vector<VolumeAxis> axes_, batch_;
   VolumeCall call_;
+  int piece_ = 0;
   Size origin_ = 0, copy_bytes_ = 0, buffers_[1 + most_volume_arrays] = {};
 };
 

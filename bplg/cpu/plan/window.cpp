@@ -139,6 +139,8 @@ class WindowTask final : public VolumeTask {
     VolumeCall& last = fused_ ? second : first;
     place(last, l.x, 0);
     last.row_axis = l.x.own;
+    place(last, l.channels, 0);
+    last.channel_axis = l.channels.own;
     last.channels = channels;
     last.first = strip.x * channels;
     last.count = count;
@@ -167,6 +169,14 @@ class WindowTask final : public VolumeTask {
       for (std::size_t k = inputs(); k < arrays(); ++k)
         last.out[k - inputs()] = is_direct(k, count) ? row_of(k) : strip.memory + buffers_[k];
       place(first, l.y, y);
+      // An address past the end does no harm.
+      const auto upcoming = [&](std::size_t k, Size rows) {
+        const Size stride = channels == 1 ? l.x.strides[k] : l.channels.strides[k];
+        const Size offset = strip.z * l.z.strides[k] + (y + rows) * l.y.strides[k] + strip.x * l.x.strides[k];
+        return VolumeCall::Upcoming{reinterpret_cast<std::uintptr_t>(strip.arrays[k]) + offset, static_cast<std::uintptr_t>(stride)};
+      };
+      first.upcoming[0] = upcoming(0, l.y.extent - l.y.before);
+      first.upcoming[1] = upcoming(inputs(), 1);
       loop_.run(&first);
       if (fused_) {
         const Size bytes = step().output.bytes;

@@ -9,32 +9,32 @@ template <class Frame, int Rank>
 struct GatherSource {
   using In = typename Frame::In;
 
-  struct Position {
-    typename Frame::Place place;
-    bool inside;
-  };
+  using Place = typename Frame::Place;
 
   Frame frame;
-  typename Frame::Place output;
+  Place output;
 
-  BPLG_DEVICE Position origin() const { return {output, true}; }
+  BPLG_DEVICE Place origin() const {
+    Place place = output;
+    BPLG_UNROLL
+    for (int axis = 0; axis < Rank; ++axis) place.item[axis] = 0;
+    return place;
+  }
   BPLG_DEVICE int length(int axis) const { return frame.input_length(Rank - 1 - axis); }
 
-  BPLG_DEVICE Position moved(Position position, int axis, int i) const {
-    position.place.item[Rank - 1 - axis] = i;
-    if (axis + 1 < Rank) position.inside = position.inside && is_within(axis, i);
-    return position;
+  BPLG_DEVICE Place moved(Place place, int axis, int i) const {
+    place.item[Rank - 1 - axis] += i;
+    return place;
   }
 
-  BPLG_DEVICE In read(const Position& position) const {
-    return position.inside && is_within(Rank - 1, position.place.item[0]) ? frame.read(position.place) : In{0};
+  BPLG_DEVICE In read(const Place& place) const {
+    bool inside = true;
+    BPLG_UNROLL
+    for (int axis = 0; axis < Rank; ++axis)
+      inside = inside && static_cast<unsigned>(place.item[axis]) < static_cast<unsigned>(frame.input_length(axis));
+    return inside ? frame.read(place) : In{0};
   }
-  BPLG_DEVICE auto read_pair(const Position& position) const {
-    return bplg::tuple(read(position), read(moved(position, Rank - 1, position.place.item[0] + 1)));
-  }
-
- private:
-  BPLG_DEVICE bool is_within(int axis, int i) const { return static_cast<unsigned>(i) < static_cast<unsigned>(length(axis)); }
+  BPLG_DEVICE auto read_pair(const Place& place) const { return bplg::tuple(read(place), read(moved(place, Rank - 1, 1))); }
 };
 
 template <int WordCount, class Frame, int Threads, int StepsWord>
