@@ -127,6 +127,17 @@ ON_A_GPU = [
     Task("Walsh–Hadamard", "wht"),
     Task("NTT", "ntt"),
 ]
+# By family, less its number.
+IMAGE_TASKS = {
+    "correlate": "Any weights, {0} × {0}",
+    "convolve": "Any weights, {0} × {0}",
+    "gaussian": "Gaussian, σ = {0}",
+    "box": "Mean of {0} × {0}",
+    "erode": "Erosion, {0} × {0}",
+    "median": "Median, {0} × {0}",
+    "distance_sparse": "Distance, to a few points",
+    "maxima": "Regional maxima",
+}
 LIBRARIES = {
     "fftw": "FFTW",
     "mkl": "MKL",
@@ -137,6 +148,11 @@ LIBRARIES = {
     "cufft": "cuFFT",
     "cusparse": "cuSPARSE",
     "cub": "CUB",
+    "opencv": "OpenCV",
+    "ndimage": "SciPy",
+    "skimage": "scikit-image",
+    "npp": "NPP",
+    "cupy": "CuPy",
 }
 
 
@@ -295,6 +311,19 @@ def through_opencl(run: Run) -> str:
         + table(["Length", *(spelled(shape_of(problem)[1:]) for problem in ffts)], rows)
         + f"\nPlanning a new kernel takes up to {duration(max(plans))}, besides the driver's compiler.\n"
     )
+
+
+def images(run: Run) -> str:
+    """A row for each family, with a cell for each of its types."""
+    cells: dict[str, list[str]] = defaultdict(list)
+    for problem, each in run.times.items():
+        family, dtype, _ = problem.partition("image-")[2].split("/")
+        name = family.rstrip("0123456789")
+        title = IMAGE_TASKS.get(name, name.capitalize()).format(family[len(name) :])
+        peers = (f"{LIBRARIES.get(peer, peer)} {marked(seconds / each[OURS])}" for peer, seconds in each.items() if not re.fullmatch(f"{OURS}|image_copy", peer))
+        cells[title].append(", ".join([f"{dtype}: {duration(each[OURS])}", *peers]))
+    rows = ([title, *each, ""][:3] for title, each in cells.items())
+    return f"Measured with {run.machine}.\n\n" + table(["Task", "Time, and ratios", "In another type"], rows)
 
 
 def compiling(times: Times) -> str:

@@ -22,6 +22,7 @@ from python_cases import Array, Calls
 from runs import OURS
 from skimage import data, morphology, transform
 
+import bplg
 from bplg import image
 
 Contest = tuple[str, Array, Calls]  # a family, its input, and its calls; the last is the oracle
@@ -72,6 +73,11 @@ def others(side: int) -> Iterator[Contest]:
         yield "iradon", disc, {OURS: partial(image.iradon, sinogram), "skimage": partial(transform.iradon, sinogram)}
 
 
+def bplg_isa() -> str:
+    explained = bplg.plan(image.uniform_filter, np.zeros(8)).explain()
+    return explained.partition("schedule: ")[2].partition(",")[0].upper()
+
+
 def faults_of(calls: Calls) -> dict[str, str]:
     """SciPy truncates an integer after each pass, and OpenCV has weights of 8 bits."""
     results = {library: np.array(call()) for library, call in calls.items()}
@@ -105,7 +111,7 @@ def main() -> int:
     if not cases:
         parser.error("no case matches the filter; names are like image-median3/uint8/2048x2048")
     if arguments.json:
-        machine = f"OpenCV {cv2.__version__}, SciPy {version('scipy')}, edt {version('edt')}, scikit-image {version('scikit-image')}"
+        machine = f"{bplg_isa()}; OpenCV {cv2.__version__}, SciPy {version('scipy')}, edt {version('edt')}, scikit-image {version('scikit-image')}"
         arguments.json.write_text(json.dumps({"machine": machine, "cases": cases}), encoding="utf-8")
     return 1 if any("failure" in case for case in cases) else 0
 

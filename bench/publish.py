@@ -2,7 +2,7 @@
 """Writes benchmark runs into docs/performance.md: each block between <!-- NAME --> and <!-- end -->.
 
 The folder of results from scripts/bench --publish gives every table and plot. A GPU report gives only the
-times measured on its GPU, and a run of bench_opencl only its own. Nothing is written unless everything
+times measured on its GPU, and a run of bench_opencl or images.py only its own. Nothing is written unless everything
 can be.
 """
 
@@ -41,14 +41,19 @@ def require_fair_peers(cpu: Run) -> None:
             raise IncompleteError(f"bplg ran with {wide} and {fftw} lacks it; scripts/get-peers builds one")
 
 
-def gpu_blocks(path: Path) -> dict[str, str]:
-    """Only bench_gpu times a copy. A report's other runs are samples, and not of the page's machine."""
+def own_blocks(path: Path) -> dict[str, str]:
+    """Only bench_gpu times a copy. A report's runs on the CPU are samples, and not of the page's machine."""
+    blocks = {}
     for run in sound_runs(path):
         if any("-opencl/" in problem for problem in run.times):
-            return {"opencl": figures.through_opencl(run)}
-        if "copy" in libraries_of(run):
-            return {"gpu measured": figures.measured_on_gpu(run)}
-    raise IncompleteError(f"{path} has no time that was measured on a GPU")
+            blocks["opencl"] = figures.through_opencl(run)
+        elif any(problem.startswith(("image-", "gpu-image-")) for problem in run.times):
+            blocks["gpu images" if "image_copy" in libraries_of(run) else "images"] = figures.images(run)
+        elif "copy" in libraries_of(run):
+            blocks["gpu measured"] = figures.measured_on_gpu(run)
+    if not blocks:
+        raise IncompleteError(f"{path} has no time that was measured on a GPU")
+    return blocks
 
 
 def all_blocks(results: Path) -> tuple[dict[str, str], Times]:
@@ -73,7 +78,7 @@ def all_blocks(results: Path) -> tuple[dict[str, str], Times]:
         "machine": "".join(f"- {line}\n" for line in machine),
     }
     if (results / "gpu.json").exists():
-        blocks |= gpu_blocks(results / "gpu.json")
+        blocks |= own_blocks(results / "gpu.json")
     return blocks, times
 
 
@@ -90,13 +95,13 @@ def rewritten(page: Path, blocks: dict[str, str]) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "results", type=Path, help="the folder of results, opencl.json, or a GPU's report.json"
+        "results", type=Path, help="the folder of results, opencl.json, images.json, or a GPU's report.json"
     )
     parser.add_argument("--docs", type=Path, default=Path(__file__).resolve().parents[1] / "docs")
     arguments = parser.parse_args()
     page, results = arguments.docs / "performance.md", arguments.results
     try:
-        blocks, times = all_blocks(results) if results.is_dir() else (gpu_blocks(results), {})
+        blocks, times = all_blocks(results) if results.is_dir() else (own_blocks(results), {})
         text = rewritten(page, blocks)
     except IncompleteError as error:
         sys.exit(f"nothing is published, since {error}")

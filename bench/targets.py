@@ -214,6 +214,17 @@ OPENCL: list[Target] = [
     Delay("Planning a new kernel, the slowest", "plan-fft-opencl/.*", 1.5),
 ]
 
+FILTERS = r"image-(correlate\d|gaussian\d|erode\d|median[35])/.*"
+
+IMAGES: list[Target] = [
+    Speed("Filters, erosion and small medians, against OpenCV", FILTERS, 0.8, "opencv"),
+    Speed("The same, in every case", FILTERS, 0.5, "opencv", True),
+    Speed("The same against scipy.ndimage, in every case", FILTERS, 8, "ndimage", True),
+    Speed("Erosion by 101 × 101 and the median of 7 × 7, against OpenCV", "image-(erode101|median7)/.*", 1.5, "opencv", True),
+    Speed("The distance transform, against edt", "image-distance.*", 1.0, "edt", True),
+    *both("The Radon transform, against scikit-image", "image-radon", ".*", (10, 10), "skimage"),
+]
+
 GROUPS: dict[str, list[Target]] = {
     "On a CPU, against the fastest peer": CPU,
     "On a CPU, against FFTW": FFTW,
@@ -222,6 +233,7 @@ GROUPS: dict[str, list[Target]] = {
     "Solvers on a CPU, against LAPACK": SOLVERS,
     "Grids of 128³ on a CPU, against a prefactored loop or FFTW": GRIDS,
     "From Python": PYTHON,
+    "Images on a CPU": IMAGES,
     "Planning for a GPU": PLANNING,
     "On a GPU; the targets are for an H100": GPU,
     "Through OpenCL; the targets are for PoCL 7": OPENCL,

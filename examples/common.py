@@ -49,11 +49,12 @@ def write_results(
     panels: dict[str, Floats],
     low: float | None = None,
     high: float | None = None,
+    colours: str = "inferno",
 ) -> None:
     """Draws the panels side by side. Each has a colour scale of its own, unless one is given."""
     figure = Figure(figsize=(4 * len(panels), 4), layout="constrained")
     for axes, (title, values) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
-        axes.imshow(values, cmap="inferno", vmin=low, vmax=high)
+        axes.imshow(values, cmap=colours, vmin=low, vmax=high)
         axes.set(title=title, xticks=[], yticks=[])
     figure.savefig(arguments.picture, format="png")
     print(f"wrote {arguments.picture}: {'; '.join(panels)}")

@@ -18,7 +18,7 @@ endfunction()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC bplg::bplg $<TARGET_NAME_IF_EXISTS:bplg_reference> GTest::gmock
+target_link_libraries(test_support PUBLIC bplg::image $<TARGET_NAME_IF_EXISTS:bplg_reference> GTest::gmock
                                           GTest::gtest ${CMAKE_DL_LIBS})
 target_link_libraries(test_support PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC BPLG_HAS_CUDA=$<BOOL:${BPLG_HAS_CUDA}>)

@@ -115,7 +115,7 @@ std::vector<Step> separable_steps(std::vector<FilterKernel> factors, const Borde
 
 FilterMethod choose_method(const Options& options, const DeviceLimits& limits, int rank, Size taps,
                            const std::vector<FilterKernel>& factors, double padding, bool checks_fft) {
-  const std::string name = options.policy ? options.policy->method : "automatic";
+  const std::string name = options.policy && !(checks_fft && options.policy->method.empty()) ? options.policy->method : "automatic";
   if (name == "window") return FilterMethod::window;
   if (name == "fft" || name.empty()) return FilterMethod::fft;  // a policy's other fields are for its transforms
   if (name == "separable" && !factors.empty()) return FilterMethod::separable;

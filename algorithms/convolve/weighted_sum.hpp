@@ -11,6 +11,7 @@ struct WeightedSum {
   using Network = Window<>;
 
   Table<T> weights;
+  Size last = weights.size() - 1;
 
   template <class V>
   BPLG_FN V start(const V& /*centre*/) const {
@@ -19,7 +20,7 @@ struct WeightedSum {
 
   template <class V, class At>
   BPLG_FN V fold(const V& sum, const V& x, int tap, const At& at) const {
-    return sum + x * at.load(weights, weights.size() - 1 - tap);
+    return sum + x * at.load(weights, last - tap);
   }
 };
 

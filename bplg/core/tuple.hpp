@@ -35,6 +35,10 @@ BPLG_FN auto& element(AnyTuple& values) {
     return bplg::element<I - 1>(values.rest);
   }
 }
+template <int I, class... T>
+BPLG_FN auto element(const Tuple<T...>&& values) {
+  return bplg::element<I>(values);
+}
 
 namespace detail {
 

@@ -39,7 +39,7 @@ def convolve(
     device: object = None,
     out: Array = None,
 ) -> Array:
-    """Convolves two arrays by FFT, as `scipy.signal.fftconvolve` does.
+    """Convolves two arrays, as `scipy.signal.fftconvolve` does. A small real filter needs no FFT.
 
     - `a`, `b`: real or complex arrays, with the lengths n and m along a convolved axis.
     - `mode`: which part of the result to return. `"full"` gives all n + m − 1 values, `"same"` the n in the
@@ -51,7 +51,7 @@ def convolve(
     - `device`, `out`: as in `bplg.fft.fft`.
 
     Returns an array in the wider precision of the two, which is complex if either is. Integers give floats,
-    and 16-bit floats give single precision unless `out` has 16 bits. As with any FFT method, the error is
+    and 16-bit floats give single precision unless `out` has 16 bits. With the FFT, the error is
     relative to the inputs as a whole, not to each value of the result.
 
     Raises `ArgumentError` if the shapes do not fit together.

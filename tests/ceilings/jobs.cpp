@@ -1,30 +1,11 @@
 #include "tests/ceilings/jobs.hpp"
 
-#include <bplg/runtime/buffer.hpp>
-
 #include "tests/support/calls.hpp"
 
 namespace bplg::test {
 namespace {
 
 using detail::text;
-
-// Device memory that a sampled launch reads as zeros.
-class Unwritten {
- public:
-  OutputView array(ElementType type, const Dims& shape, Size halo = 0) {
-    Dims whole = shape;
-    for (int axis = 0; axis < shape.size(); ++axis) whole[axis] += 2 * halo;
-    const Dims strides = detail::row_major_strides(whole);
-    Size offset = 0;
-    for (const Size stride : strides) offset += halo * stride;
-    void* const memory = buffers_.emplace_back(0, detail::checked_count(whole) * size_of(type)).data();
-    return {static_cast<char*>(memory) + offset * size_of(type), type, shape, strides, Device::cuda()};
-  }
-
- private:
-  std::vector<detail::DeviceBuffer> buffers_;
-};
 
 Modelled model_of(const Plan& plan, const InputView& in, const OutputView& out) {
   return model({in, out}, [&] { plan(in, out); });

@@ -2,10 +2,29 @@
 // those take none of the host's memory.
 #pragma once
 
+#include <bplg/runtime/buffer.hpp>
+
 #include "tests/support/modelled.hpp"
 #include "tests/support/transform.hpp"
 
 namespace bplg::test {
+
+// Device memory that a sampled launch reads as zeros.
+class Unwritten {
+ public:
+  OutputView array(ElementType type, const Dims& shape, Size halo = 0) {
+    Dims whole = shape;
+    for (int axis = 0; axis < shape.size(); ++axis) whole[axis] += 2 * halo;
+    const Dims strides = detail::row_major_strides(whole);
+    Size offset = 0;
+    for (const Size stride : strides) offset += halo * stride;
+    void* const memory = buffers_.emplace_back(0, detail::checked_count(whole) * size_of(type)).data();
+    return {static_cast<char*>(memory) + offset * size_of(type), type, shape, strides, Device::cuda()};
+  }
+
+ private:
+  std::vector<detail::DeviceBuffer> buffers_;
+};
 
 struct Job {
   std::string name;

@@ -31,7 +31,7 @@ foreach(source IN LISTS sources)
   endif()
 
   add_executable(manual_${name} "${source}")
-  target_link_libraries(manual_${name} PRIVATE bplg::reference)
+  target_link_libraries(manual_${name} PRIVATE bplg::image bplg::reference)
   if(code MATCHES "#include \"([^\"]*)\"")
     bplg_add_operators(manual_${name} "${folder}/${CMAKE_MATCH_1}")
   endif()

@@ -1,5 +1,6 @@
 """The Python examples, run as programs, against answers that are known some other way."""
 
+import os
 import re
 import wave
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 import scipy.fft
 from matplotlib.image import imread
+from PIL import Image
 from support import ROOT, noise, run_python, shared_data
 
 
@@ -126,3 +128,24 @@ def test_spectrogram_finds_the_mains_in_an_electrocardiogram(example):
 )
 def test_a_wrong_file_gets_one_line(example, name, arguments, given, words):
     assert re.fullmatch(rf"error: .*{words}.*\n", example(name, *arguments, given=given, status=1))
+
+
+def test_a_picture_gives_the_same_distances_however_it_was_saved(example, tmp_path):
+    grey = np.full((60, 70), 255, np.uint8)
+    grey[15:45, 20:55] = 0
+    output, expected = example("picture", given=grey)
+    assert figure(output, "edges") < 10
+    assert 13 <= expected[30, 37] <= 15  # the middle of the box
+    opaque = np.stack([0 * grey] * 3 + [255 - grey], -1)
+    files = {"grey.png": grey, "deep.png": grey * np.uint16(257), "rgb.tif": np.dstack([grey] * 3), "clear.png": opaque, "bits.png": grey > 0, "floats.tif": grey / np.float32(255)}
+    for name, pixels in files.items():
+        Image.fromarray(pixels).save(tmp_path / name)
+    Image.fromarray(grey).quantize(2).save(tmp_path / "palette.png")
+    for name in (*files, "palette.png") if os.environ.get("BPLG_TEST_FULL") == "1" else ("deep.png", "rgb.tif", "clear.png"):
+        assert np.array_equal(example("picture", name)[1], expected), name
+
+
+def test_a_picture_that_is_none_or_would_be_overwritten_is_refused(example, tmp_path):
+    (tmp_path / "words.png").write_text("no picture")
+    assert "words.png" in example("picture", "words.png", status=1)
+    assert "would be overwritten" in example("picture", "picture.png", status=1)

@@ -12,23 +12,27 @@
 
 namespace bplg::detail::gpu {
 
+// Not by load_entry, of which the compiler would keep one for each item.
 struct TableReader {
   template <class T>
   BPLG_DEVICE T load(const Table<T>& table, Size i) const {
-    return load_entry<T>(table.data(), i);
+    const char* const entries = global_pointer(reinterpret_cast<unsigned long long>(table.data()));
+    return gpu::load<T, word_bytes(sizeof(T))>(entries + i * Size{sizeof(T)});
   }
 };
 
-// `Own` has the kernel's axis for each of the operator's. `Index` counts threads.
-template <class Op, class In, int Axes, class Index, class Own, class Inputs, class Outputs>
+// `Own` has the kernel's axis for each of the operator's. Bit a of `Counted` says that the grid has more than one
+// along axis a. If the arrays are `Small`, 32 bits hold their offsets and the number of threads.
+template <class Op, class In, int Axes, unsigned long long Counted, bool Small, class Own, class Inputs, class Outputs>
 struct VolumeFrame;
 
-template <class TheOp, class TheIn, int Axes, class TheIndex, int... Own, class... Inputs, class... Outputs>
-struct VolumeFrame<TheOp, TheIn, Axes, TheIndex, Indices<Own...>, List<Inputs...>, List<Outputs...>> {
+template <class TheOp, class TheIn, int Axes, unsigned long long Counted, bool Small, int... Own, class... Inputs, class... Outputs>
+struct VolumeFrame<TheOp, TheIn, Axes, Counted, Small, Indices<Own...>, List<Inputs...>, List<Outputs...>> {
   using Op = TheOp;
   using In = TheIn;
   using Out = VolumeResult<Op, In>;
-  using Index = TheIndex;
+  using Index = Conditional<Small, unsigned, unsigned long long>;
+  using Offset = Conditional<Small, int, Size>;
   using Place = Values<int, Axes>;
   template <int K>
   using Input = MemberOf<Tuple<Inputs...>, K>;
@@ -43,8 +47,8 @@ struct VolumeFrame<TheOp, TheIn, Axes, TheIndex, Indices<Own...>, List<Inputs...
   BPLG_DEVICE Index threads() const { return static_cast<Index>(parameters.number(1)); }
   BPLG_DEVICE int length(int axis) const { return static_cast<int>(parameters.number(3 + 3 * axis)); }
   BPLG_DEVICE int input_length(int axis) const { return static_cast<int>(parameters.number(4 + 3 * axis)); }
-  BPLG_DEVICE Size stride(int array, int axis) const {
-    return parameters.number(first_array_word + array * (1 + Axes) + 1 + axis);
+  BPLG_DEVICE Offset stride(int array, int axis) const {
+    return static_cast<Offset>(parameters.number(first_array_word + array * (1 + Axes) + 1 + axis));
   }
 
   template <int Threads>
@@ -53,18 +57,20 @@ struct VolumeFrame<TheOp, TheIn, Axes, TheIndex, Indices<Own...>, List<Inputs...
   }
 
   BPLG_DEVICE Place place_of(Index number) const {
-    Place place;
+    Place place = {};
     BPLG_UNROLL
     for (int axis = 0; axis < Axes; ++axis) {
+      if ((Counted >> axis & 1) == 0) continue;
       const auto count = static_cast<Index>(parameters.number(2 + 3 * axis));
-      place.item[axis] = static_cast<int>(axis + 1 < Axes ? number % count : number);
-      if (axis + 1 < Axes) number /= count;
+      const Index rest = Counted >> axis == 1 ? 0 : number / count;
+      place.item[axis] = static_cast<int>(number - rest * count);
+      number = rest;
     }
     return place;
   }
 
   BPLG_DEVICE char* address(int array, const Place& place) const {
-    Size offset = 0;
+    Offset offset = 0;
     BPLG_UNROLL
     for (int axis = 0; axis < Axes; ++axis) offset += place.item[axis] * stride(array, axis);
     return parameters.pointer(first_array_word + array * (1 + Axes)) + offset;

@@ -66,6 +66,15 @@ struct SecondWindow {
   static constexpr int word = Word;
 };
 
+// In place of the Extension of y, for a tile that reaches neither end.
+template <int Before>
+struct Interior {
+  static constexpr int before = Before;
+
+  static BPLG_DEVICE bool is_constant(int /*i*/, int /*n*/) { return false; }
+  static BPLG_DEVICE int inside(int i, int /*n*/) { return i; }
+};
+
 template <class Frame, class T, class X, class Y, class Z>
 struct TileLoader {
   using In = typename Frame::In;
@@ -118,7 +127,12 @@ void tiled_window_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
   block.item[2] *= T::height;
   const auto column = static_cast<int>(thread_index() % T::across), row = static_cast<int>(thread_index() / T::across);
   In* const tile = reinterpret_cast<In*>(shared_memory());
-  TileLoader<Frame, T, X, Y, Z>{frame, block}.load(tile, column, row);
+  const int top = block.item[2] - Y::before;
+  if (T::rows > 1 && top >= 0 && top + T::plane_rows + T::down - 1 <= frame.input_length(2)) {
+    TileLoader<Frame, T, X, Interior<Y::before>, Z>{frame, block}.load(tile, column, row);
+  } else {
+    TileLoader<Frame, T, X, Y, Z>{frame, block}.load(tile, column, row);
+  }
   block_barrier();
 
   const auto place_of = [&](int item) {
@@ -148,12 +162,12 @@ void tiled_window_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
   } else {
     using Between = typename Frame::Out;
     auto* const between = reinterpret_cast<Between*>(shared_memory() + round_up(T::elements * sizeof(In), 16));
-    const auto down_columns = [&](int top, int c) {
-      const auto at = [&](int item) { return at_on(2, block.item[2] + top + item); };
+    const auto down_columns = [&](int r, int c) {
+      const auto at = [&](int item) { return at_on(2, block.item[2] + r + item); };
       const bool outside = X::is_constant((block.item[1] + c) / T::channels - X::before, frame.input_length(1));
-      run_window<T::items>(frame.op(), TileTaps<In, Taps, T::pitch, decltype(at)>{frame.parameters, tile + top * T::pitch + c, at},
+      run_window<T::items>(frame.op(), TileTaps<In, Taps, T::pitch, decltype(at)>{frame.parameters, tile + r * T::pitch + c, at},
                            [&](int item, const Between& y) {
-                             between[(top + item) * T::pitch + c] = outside ? frame.constant(y, Second::word) : y;
+                             between[(r + item) * T::pitch + c] = outside ? frame.constant(y, Second::word) : y;
                            });
     };
     BPLG_UNROLL_BY(1)

@@ -1,7 +1,9 @@
+#include <bplg/core/view.hpp>
 #include <bplg/gpu/plan/volume.hpp>
 #include <bplg/runtime/headers.hpp>
 
 #include <algorithm>
+#include <limits>
 
 namespace bplg::detail::gpu {
 namespace {
@@ -78,7 +80,13 @@ Tasks lower_volume(const Sweep& sweep, const GpuInfo& gpu, TableStore& tables) {
 
 VolumeLaunch::VolumeLaunch(const Sweep& sweep, const std::vector<Axis>& axes, TableStore& tables, int vector)
     : parameters(tables), sweep_(sweep), tables_(tables) {
-  for (const Axis& each : axes) count_ *= each.count;
+  unsigned long long counted = 0;
+  for (std::size_t a = 0; a < axes.size(); ++a) {
+    count_ *= axes[a].count;
+    if (axes[a].count > 1) counted |= 1ULL << a;
+  }
+  constexpr Size most_small = std::numeric_limits<int>::max();
+  bool is_small = count_ < most_small;
   parameters.add(count_);
   for (const Axis& each : axes) {
     for (const Size number : {each.count, Size{each.axis.length}, Size{each.axis.input_length}}) parameters.add(number);
@@ -87,6 +95,8 @@ VolumeLaunch::VolumeLaunch(const Sweep& sweep, const std::vector<Axis>& axes, Ta
   for (const std::vector<Operand>* side : {&sweep.inputs, &sweep.outputs}) {
     for (const Operand& array : *side) {
       const int bytes = size_of(array.type);
+      const Reach reach = reach_of(array.shape, array.strides);
+      is_small = is_small && reach.highest - reach.lowest < most_small;
       parameters.add_address(array.slot, array.offset, bytes, axes.front().axis.strides[k] == 0 ? bytes : std::min(bytes * vector, 16));
       for (const Axis& each : axes) parameters.add(each.axis.strides[k]);
       ++k;
@@ -102,8 +112,8 @@ VolumeLaunch::VolumeLaunch(const Sweep& sweep, const std::vector<Axis>& axes, Ta
     const auto is_it = [&](const Axis& each) { return each.axis.own == static_cast<int>(i); };
     own += text(i == 0 ? "" : ", ", std::find_if(axes.begin(), axes.end(), is_it) - axes.begin());
   }
-  frame_ = text("bplg::detail::gpu::VolumeFrame<", step.spelling, ", ", step.input.spelling, ", ", axes.size(), ", ",
-                count_ < Size{1} << 31 ? "unsigned" : "unsigned long long", ", bplg::detail::Indices<", own, ">, ",
+  frame_ = text("bplg::detail::gpu::VolumeFrame<", step.spelling, ", ", step.input.spelling, ", ", axes.size(), ", ", counted,
+ is_small ? ", true" : ", false", ", bplg::detail::Indices<", own, ">, ",
                 types_of(sweep.inputs), ", ", types_of(sweep.outputs), '>');
 }
 
