@@ -7,7 +7,8 @@
 /// 16-bit floats in place of single precision. Those are computed in float, and rounded once.
 ///
 /// A small real filter is applied term by term, and any other by FFT, for which a long signal is cut into
-/// overlapping blocks (overlap-save). Neither the terms nor the blocks can be taken in place. So to run a plan in place, make it with the same view as the input and the output.
+/// overlapping blocks (overlap-save). Neither the terms nor the blocks can be taken in place. So to run a
+/// plan in place, make it with the same view as the input and the output.
 #pragma once
 
 #include <bplg/plan/plan.hpp>
@@ -42,8 +43,8 @@ void convolve(const InputView& a, const InputView& b, const OutputView& out,
 Plan plan_convolve(const InputView& a, const InputView& b, const OutputView& out,
                    const ConvolveOptions& options = {});
 
-/// A plan for a fixed filter `b`. It reads `b` now, from the host or the device, and keeps it, or its spectrum. Run
-/// it as `plan(a, out)`.
+/// A plan for a fixed filter `b`. It reads `b` now, from the host or the device, and keeps it, or its
+/// spectrum. Run it as `plan(a, out)`.
 Plan plan_convolve_with(const InputView& a, const InputView& b, const OutputView& out,
                         const ConvolveOptions& options = {});
 

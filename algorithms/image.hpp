@@ -1,8 +1,8 @@
 /// The image toolbox, in `bplg::image`. Link `bplg::image` for it.
 ///
-/// A function that SciPy or scikit-image has takes their names, borders and centres. Arrays hold bool, integers
-/// or floats, and the output may have another type than the input. An integer result is rounded once, with
-/// halves to even, and saturates.
+/// A function that SciPy or scikit-image has takes their names, borders and centres. Arrays hold bool,
+/// integers or floats, and the output may have another type than the input. An integer result is rounded
+/// once, with halves to even, and saturates.
 ///
 /// `axes` are by default all, or for `edges`, `radon`, `iradon` and `dither` the last two. The others are a
 /// batch or channels. A window has at most three. A list with a value for each axis may have one for all.
@@ -19,10 +19,11 @@
 
 namespace bplg::image {
 
-/// y = table[x], for bool, uint8, int16 or uint16. The table has an entry for each value, and the output's type.
-/// A negative x counts from its end.
+/// y = table[x], for bool, uint8, int16 or uint16. The table has an entry for each value, and the output's
+/// type. A negative x counts from its end.
 void lookup(const InputView& in, const InputView& table, const OutputView& out, const Options& options = {});
-Plan plan_lookup(const InputView& in, const InputView& table, const OutputView& out, const Options& options = {});
+Plan plan_lookup(const InputView& in, const InputView& table, const OutputView& out,
+                 const Options& options = {});
 
 /// The options of `adjust`. A range is by default 0 to 1 for floats, and all that an integer type holds.
 struct AdjustOptions : Options {
@@ -58,12 +59,17 @@ struct FilterOptions : Options {
   std::vector<int> origin;   ///< for each axis, how far the centre is moved from element extent / 2
 };
 
-/// y[i] = Σ weights[j] · x[i + j − centre], and the same with the weights reversed. They have an axis for each of
-/// `axes`. The cheapest method is taken, unless `Policy::method` is `"window"`, `"separable"` or `"fft"`.
-void correlate(const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options = {});
-Plan plan_correlate(const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options = {});
-void convolve(const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options = {});
-Plan plan_convolve(const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options = {});
+/// y[i] = Σ weights[j] · x[i + j − centre], and the same with the weights reversed. They have an axis for
+/// each of `axes`. The cheapest method is taken, unless `Policy::method` is `"window"`, `"separable"` or
+/// `"fft"`.
+void correlate(const InputView& in, const InputView& weights, const OutputView& out,
+               const FilterOptions& options = {});
+Plan plan_correlate(const InputView& in, const InputView& weights, const OutputView& out,
+                    const FilterOptions& options = {});
+void convolve(const InputView& in, const InputView& weights, const OutputView& out,
+              const FilterOptions& options = {});
+Plan plan_convolve(const InputView& in, const InputView& weights, const OutputView& out,
+                   const FilterOptions& options = {});
 
 /// The options of `gaussian_filter`, which takes no `origin`.
 struct GaussianOptions : FilterOptions {
@@ -73,12 +79,16 @@ struct GaussianOptions : FilterOptions {
 };
 
 /// Smooths with a Gaussian that has a standard deviation for each axis.
-void gaussian_filter(const InputView& in, const std::vector<double>& sigma, const OutputView& out, const GaussianOptions& options = {});
-Plan plan_gaussian_filter(const InputView& in, const std::vector<double>& sigma, const OutputView& out, const GaussianOptions& options = {});
+void gaussian_filter(const InputView& in, const std::vector<double>& sigma, const OutputView& out,
+                     const GaussianOptions& options = {});
+Plan plan_gaussian_filter(const InputView& in, const std::vector<double>& sigma, const OutputView& out,
+                          const GaussianOptions& options = {});
 
 /// The mean of a box, in time that does not grow with its size.
-void uniform_filter(const InputView& in, const Dims& size, const OutputView& out, const FilterOptions& options = {});
-Plan plan_uniform_filter(const InputView& in, const Dims& size, const OutputView& out, const FilterOptions& options = {});
+void uniform_filter(const InputView& in, const Dims& size, const OutputView& out,
+                    const FilterOptions& options = {});
+Plan plan_uniform_filter(const InputView& in, const Dims& size, const OutputView& out,
+                         const FilterOptions& options = {});
 
 /// The difference (−1, 0, 1) along `axis`, smoothed by (1, 2, 1) along the other `axes`.
 void sobel(const InputView& in, int axis, const OutputView& out, const FilterOptions& options = {});
@@ -89,8 +99,8 @@ enum class Direction { both, horizontal, vertical };
 
 /// The options of `edges`.
 struct EdgeOptions : Options {
-  /// The least gradient, for an image that runs from 0 to 1 or over all that its integer type holds. By default
-  /// it is twice the root mean square of each image's gradient.
+  /// The least gradient, for an image that runs from 0 to 1 or over all that its integer type holds. By
+  /// default it is twice the root mean square of each image's gradient.
   std::optional<double> threshold;
   Direction direction = Direction::both;  ///< which to find
   bool thinning = true;                   ///< keep only where the gradient peaks along an axis
@@ -102,10 +112,14 @@ Plan plan_edges(const InputView& in, const OutputView& out, const EdgeOptions& o
 
 /// Element `rank` of the sorted footprint, counted from the end if it is negative. The median of n is element
 /// n / 2. A footprint that holds a NaN gives NaN.
-void rank_filter(const InputView& in, Size rank, const Footprint& footprint, const OutputView& out, const FilterOptions& options = {});
-Plan plan_rank_filter(const InputView& in, Size rank, const Footprint& footprint, const OutputView& out, const FilterOptions& options = {});
-void median_filter(const InputView& in, const Footprint& footprint, const OutputView& out, const FilterOptions& options = {});
-Plan plan_median_filter(const InputView& in, const Footprint& footprint, const OutputView& out, const FilterOptions& options = {});
+void rank_filter(const InputView& in, Size rank, const Footprint& footprint, const OutputView& out,
+                 const FilterOptions& options = {});
+Plan plan_rank_filter(const InputView& in, Size rank, const Footprint& footprint, const OutputView& out,
+                      const FilterOptions& options = {});
+void median_filter(const InputView& in, const Footprint& footprint, const OutputView& out,
+                   const FilterOptions& options = {});
+Plan plan_median_filter(const InputView& in, const Footprint& footprint, const OutputView& out,
+                        const FilterOptions& options = {});
 
 /// The options of grey morphology.
 struct MorphologyOptions : FilterOptions {
@@ -114,24 +128,32 @@ struct MorphologyOptions : FilterOptions {
 
 /// The least value under the footprint; the greatest under the reversed footprint; and one after the other. A
 /// flat box takes time that does not grow with its size. A footprint that holds a NaN gives NaN.
-void grey_erosion(const InputView& in, const Footprint& footprint, const OutputView& out, const MorphologyOptions& options = {});
-Plan plan_grey_erosion(const InputView& in, const Footprint& footprint, const OutputView& out, const MorphologyOptions& options = {});
-void grey_dilation(const InputView& in, const Footprint& footprint, const OutputView& out, const MorphologyOptions& options = {});
-Plan plan_grey_dilation(const InputView& in, const Footprint& footprint, const OutputView& out, const MorphologyOptions& options = {});
-void grey_opening(const InputView& in, const Footprint& footprint, const OutputView& out, const MorphologyOptions& options = {});
-Plan plan_grey_opening(const InputView& in, const Footprint& footprint, const OutputView& out, const MorphologyOptions& options = {});
-void grey_closing(const InputView& in, const Footprint& footprint, const OutputView& out, const MorphologyOptions& options = {});
-Plan plan_grey_closing(const InputView& in, const Footprint& footprint, const OutputView& out, const MorphologyOptions& options = {});
+void grey_erosion(const InputView& in, const Footprint& footprint, const OutputView& out,
+                  const MorphologyOptions& options = {});
+Plan plan_grey_erosion(const InputView& in, const Footprint& footprint, const OutputView& out,
+                       const MorphologyOptions& options = {});
+void grey_dilation(const InputView& in, const Footprint& footprint, const OutputView& out,
+                   const MorphologyOptions& options = {});
+Plan plan_grey_dilation(const InputView& in, const Footprint& footprint, const OutputView& out,
+                        const MorphologyOptions& options = {});
+void grey_opening(const InputView& in, const Footprint& footprint, const OutputView& out,
+                  const MorphologyOptions& options = {});
+Plan plan_grey_opening(const InputView& in, const Footprint& footprint, const OutputView& out,
+                       const MorphologyOptions& options = {});
+void grey_closing(const InputView& in, const Footprint& footprint, const OutputView& out,
+                  const MorphologyOptions& options = {});
+Plan plan_grey_closing(const InputView& in, const Footprint& footprint, const OutputView& out,
+                       const MorphologyOptions& options = {});
 
 /// The options of `regional_maxima`.
 struct MaximaOptions : Options {
-  int connectivity = 0;       ///< along how many axes at once a neighbour may lie; by default all
-  Footprint footprint;        ///< the neighbours, in place of that: symmetric, with an extent of 3 on each axis
+  int connectivity = 0;  ///< along how many axes at once a neighbour may lie; by default all
+  Footprint footprint;   ///< the neighbours, in place of that: symmetric, with an extent of 3 on each axis
   bool allow_borders = true;  ///< whether a maximum may touch the border
 };
 
-/// Marks each connected set of equal values that has no greater neighbour, as scikit-image's `local_maxima` does.
-/// A constant image has none, and a NaN is none.
+/// Marks each connected set of equal values that has no greater neighbour, as scikit-image's `local_maxima`
+/// does. A constant image has none, and a NaN is none.
 void regional_maxima(const InputView& in, const OutputView& out, const MaximaOptions& options = {});
 Plan plan_regional_maxima(const InputView& in, const OutputView& out, const MaximaOptions& options = {});
 
@@ -140,12 +162,16 @@ struct DistanceOptions : Options {
   std::vector<double> sampling;  ///< the spacing along each axis; by default 1
 };
 
-/// The exact Euclidean distance to the nearest zero, or infinity if there is none. `indices` has one more axis,
-/// first, for the coordinates of that zero along each of `axes`, or −1. Run its plan as `plan(in, zip(out, indices))`.
+/// The exact Euclidean distance to the nearest zero, or infinity if there is none. `indices` has one more
+/// axis, first, for the coordinates of that zero along each of `axes`, or −1. Run its plan as `plan(in,
+/// zip(out, indices))`.
 void distance_transform_edt(const InputView& in, const OutputView& out, const DistanceOptions& options = {});
-Plan plan_distance_transform_edt(const InputView& in, const OutputView& out, const DistanceOptions& options = {});
-void distance_transform_edt(const InputView& in, const OutputView& out, const OutputView& indices, const DistanceOptions& options = {});
-Plan plan_distance_transform_edt(const InputView& in, const OutputView& out, const OutputView& indices, const DistanceOptions& options = {});
+Plan plan_distance_transform_edt(const InputView& in, const OutputView& out,
+                                 const DistanceOptions& options = {});
+void distance_transform_edt(const InputView& in, const OutputView& out, const OutputView& indices,
+                            const DistanceOptions& options = {});
+Plan plan_distance_transform_edt(const InputView& in, const OutputView& out, const OutputView& indices,
+                                 const DistanceOptions& options = {});
 
 /// The options of `radon`.
 struct RadonOptions : Options {
@@ -176,8 +202,8 @@ struct IradonOptions : RadonOptions {
 void iradon(const InputView& in, const OutputView& out, const IradonOptions& options = {});
 Plan plan_iradon(const InputView& in, const OutputView& out, const IradonOptions& options = {});
 
-/// Floyd–Steinberg error diffusion to 0 and 1, with the bits of the serial loop on every device. Black and white
-/// are 0 and 1 for floats, and the ends of an integer type.
+/// Floyd–Steinberg error diffusion to 0 and 1, with the bits of the serial loop on every device. Black and
+/// white are 0 and 1 for floats, and the ends of an integer type.
 void dither(const InputView& in, const OutputView& out, const Options& options = {});
 Plan plan_dither(const InputView& in, const OutputView& out, const Options& options = {});
 

@@ -320,7 +320,11 @@ def images(run: Run) -> str:
         family, dtype, _ = problem.partition("image-")[2].split("/")
         name = family.rstrip("0123456789")
         title = IMAGE_TASKS.get(name, name.capitalize()).format(family[len(name) :])
-        peers = (f"{LIBRARIES.get(peer, peer)} {marked(seconds / each[OURS])}" for peer, seconds in each.items() if not re.fullmatch(f"{OURS}|image_copy", peer))
+        peers = (
+            f"{LIBRARIES.get(peer, peer)} {marked(seconds / each[OURS])}"
+            for peer, seconds in each.items()
+            if not re.fullmatch(f"{OURS}|image_copy", peer)
+        )
         cells[title].append(", ".join([f"{dtype}: {duration(each[OURS])}", *peers]))
     rows = ([title, *each, ""][:3] for title, each in cells.items())
     return f"Measured with {run.machine}.\n\n" + table(["Task", "Time, and ratios", "In another type"], rows)

@@ -40,7 +40,9 @@ def photograph(side: int, dtype: str) -> Array:
 def filters(x: Array) -> Iterator[Contest]:
     y = np.empty_like(x)
 
-    def contest(family: str, name: str, opencv: "partial[Array] | None", *arguments: object, **options: str) -> Contest:
+    def contest(
+        family: str, name: str, opencv: "partial[Array] | None", *arguments: object, **options: str
+    ) -> Contest:
         calls: Calls = {OURS: partial(getattr(image, name), x, *arguments, output=y, **options)}
         if opencv:
             calls["opencv"] = partial(opencv, dst=y)
@@ -49,12 +51,16 @@ def filters(x: Array) -> Iterator[Contest]:
     for side in (3, 5, 7, 9):
         weights = np.random.default_rng(side).random((side, side), np.float32)
         weights /= weights.sum()
-        yield contest(f"correlate{side}", "correlate", partial(cv2.filter2D, x, -1, weights, borderType=BORDER), weights)
+        yield contest(
+            f"correlate{side}", "correlate", partial(cv2.filter2D, x, -1, weights, borderType=BORDER), weights
+        )
     for sigma in (1, 2, 4):
         blur = partial(cv2.GaussianBlur, x, (8 * sigma + 1,) * 2, sigma, borderType=BORDER)
         yield contest(f"gaussian{sigma}", "gaussian_filter", blur, sigma)
     for side in (3, 9, 101):
-        yield contest(f"erode{side}", "grey_erosion", partial(cv2.erode, x, np.ones((side, side), np.uint8)), side)
+        yield contest(
+            f"erode{side}", "grey_erosion", partial(cv2.erode, x, np.ones((side, side), np.uint8)), side
+        )
     for side in (3, 5, 7):
         median = partial(cv2.medianBlur, x, side) if side < 7 or x.dtype == np.uint8 else None
         yield contest(f"median{side}", "median_filter", median, side, mode="nearest")
@@ -62,15 +68,30 @@ def filters(x: Array) -> Iterator[Contest]:
 
 def others(side: int) -> Iterator[Contest]:
     grey = photograph(side, "uint8")
-    for family, mask in (("distance", grey > 100), ("distance_sparse", np.random.default_rng(0).random(grey.shape) > 1e-3)):
+    for family, mask in (
+        ("distance", grey > 100),
+        ("distance_sparse", np.random.default_rng(0).random(grey.shape) > 1e-3),
+    ):
         ours = partial(image.distance_transform_edt, mask, out=np.empty(mask.shape, np.float32))
-        yield family, mask, {OURS: ours, "edt": partial(edt.edt, mask), "ndimage": partial(ndi.distance_transform_edt, mask)}
-    yield "maxima", grey, {OURS: partial(image.regional_maxima, grey), "skimage": partial(morphology.local_maxima, grey)}
+        yield (
+            family,
+            mask,
+            {OURS: ours, "edt": partial(edt.edt, mask), "ndimage": partial(ndi.distance_transform_edt, mask)},
+        )
+    yield (
+        "maxima",
+        grey,
+        {OURS: partial(image.regional_maxima, grey), "skimage": partial(morphology.local_maxima, grey)},
+    )
     for dtype in ("float32", "float64"):
         disc = photograph(side // 4, dtype) * morphology.disk(side // 8)[:-1, :-1]
         sinogram = image.radon(disc)
         yield "radon", disc, {OURS: partial(image.radon, disc), "skimage": partial(transform.radon, disc)}
-        yield "iradon", disc, {OURS: partial(image.iradon, sinogram), "skimage": partial(transform.iradon, sinogram)}
+        yield (
+            "iradon",
+            disc,
+            {OURS: partial(image.iradon, sinogram), "skimage": partial(transform.iradon, sinogram)},
+        )
 
 
 def bplg_isa() -> str:
@@ -84,7 +105,11 @@ def faults_of(calls: Calls) -> dict[str, str]:
     expected = list(results.values())[-1]
     limit = 3 if expected.dtype == np.uint8 else 1e-4 * expected.max()
     errors = {library: np.abs(y.astype(float) - expected).max() for library, y in results.items()}
-    return {library: f"wrong result: the error is {error:.1e}" for library, error in errors.items() if not error <= limit}
+    return {
+        library: f"wrong result: the error is {error:.1e}"
+        for library, error in errors.items()
+        if not error <= limit
+    }
 
 
 def main() -> int:
@@ -98,21 +123,33 @@ def main() -> int:
     side = 256 if arguments.check else 2048
 
     cases: list[Case] = []
-    for family, x, calls in (*filters(photograph(side, "uint8")), *filters(photograph(side, "float32")), *others(side)):
+    for family, x, calls in (
+        *filters(photograph(side, "uint8")),
+        *filters(photograph(side, "float32")),
+        *others(side),
+    ):
         problem = f"image-{family}/{x.dtype}/{len(x)}x{len(x)}"
         if not arguments.filter.search(problem):
             continue
-        results: dict[str, Case] = {library: {"failure": fault} for library, fault in faults_of(calls).items()}
+        results: dict[str, Case] = {
+            library: {"failure": fault} for library, fault in faults_of(calls).items()
+        }
         if not results:
             times = {} if arguments.check else take_turns(calls, arguments.seconds)
             results = {library: {"seconds": times[library]} if times else {} for library in calls}
-        print(problem, *(f"{library}: {summary(case)}" for library, case in results.items()), sep="  ", flush=True)
+        print(
+            problem,
+            *(f"{library}: {summary(case)}" for library, case in results.items()),
+            sep="  ",
+            flush=True,
+        )
         cases += [{"name": f"{problem}/{library}", **case} for library, case in results.items()]
     if not cases:
         parser.error("no case matches the filter; names are like image-median3/uint8/2048x2048")
     if arguments.json:
-        machine = f"{bplg_isa()}; OpenCV {cv2.__version__}, SciPy {version('scipy')}, edt {version('edt')}, scikit-image {version('scikit-image')}"
-        arguments.json.write_text(json.dumps({"machine": machine, "cases": cases}), encoding="utf-8")
+        machine = f"{bplg_isa()}; OpenCV {cv2.__version__}, SciPy {version('scipy')}, edt {version('edt')},
+        scikit-image {version('scikit-image')}" arguments.json.write_text(json.dumps({"machine": machine,
+        "cases": cases}), encoding="utf-8")
     return 1 if any("failure" in case for case in cases) else 0
 
 

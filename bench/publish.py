@@ -2,8 +2,8 @@
 """Writes benchmark runs into docs/performance.md: each block between <!-- NAME --> and <!-- end -->.
 
 The folder of results from scripts/bench --publish gives every table and plot. A GPU report gives only the
-times measured on its GPU, and a run of bench_opencl or images.py only its own. Nothing is written unless everything
-can be.
+times measured on its GPU, and a run of bench_opencl or images.py only its own. Nothing is written unless
+everything can be.
 """
 
 import argparse

@@ -220,7 +220,13 @@ IMAGES: list[Target] = [
     Speed("Filters, erosion and small medians, against OpenCV", FILTERS, 0.8, "opencv"),
     Speed("The same, in every case", FILTERS, 0.5, "opencv", True),
     Speed("The same against scipy.ndimage, in every case", FILTERS, 8, "ndimage", True),
-    Speed("Erosion by 101 × 101 and the median of 7 × 7, against OpenCV", "image-(erode101|median7)/.*", 1.5, "opencv", True),
+    Speed(
+        "Erosion by 101 × 101 and the median of 7 × 7, against OpenCV",
+        "image-(erode101|median7)/.*",
+        1.5,
+        "opencv",
+        True,
+    ),
     Speed("The distance transform, against edt", "image-distance.*", 1.0, "edt", True),
     *both("The Radon transform, against scikit-image", "image-radon", ".*", (10, 10), "skimage"),
 ]

@@ -59,7 +59,9 @@ def main() -> None:
     print(f"edges: {100 * edges.mean():.1f}% of the pixels")
     print(f"the farthest from one: {distance.max():.1f} pixels")
     panels = {"image": grey, "denoised": clean, "edges": edges, "distance": distance}
-    common.write_results(arguments, distance, panels | {"dithered": image.dither(clean, device=device)}, colours="gray")
+    common.write_results(
+        arguments, distance, panels | {"dithered": image.dither(clean, device=device)}, colours="gray"
+    )
 
 
 if __name__ == "__main__":

@@ -27,12 +27,15 @@ template <class Op>
 inline constexpr bool is_map = valid<MapNetwork, Op>;
 
 template <class Op>
-using VolumeNetwork = std::enable_if_t<NetworkOf<Op>::kind == Kind::window || NetworkOf<Op>::kind == Kind::gather ||
-                                       NetworkOf<Op>::kind == Kind::serial>;
+using VolumeNetwork =
+    std::enable_if_t<NetworkOf<Op>::kind == Kind::window || NetworkOf<Op>::kind == Kind::gather ||
+                     NetworkOf<Op>::kind == Kind::serial>;
 template <class Op>
 constexpr bool has_volume() {
-  if constexpr (valid<DeclaredNetwork, Op>) return valid<VolumeNetwork, Op>;
-  else return false;
+  if constexpr (valid<DeclaredNetwork, Op>)
+    return valid<VolumeNetwork, Op>;
+  else
+    return false;
 }
 
 template <class... T>
@@ -83,10 +86,14 @@ struct OperatorStage {
   template <class In>
   static constexpr bool takes() {
     if constexpr (has_volume<Op>()) {
-      static_assert(never<Op>, "bplg: a Window, a Gather or a Serial is no step of a pipeline; give it to butterfly alone");
+      static_assert(
+          never<Op>,
+          "bplg: a Window, a Gather or a Serial is no step of a pipeline; give it to butterfly alone");
       return false;
     } else if constexpr (any_is_narrow(typename Members<In>::Types{}) || (is_narrow<Beside> || ...)) {
-      static_assert(never<Op>, "bplg: bool and 8- or 16-bit integers are only for a Window, a Gather, a Serial or a lone Map");
+      static_assert(
+          never<Op>,
+          "bplg: bool and 8- or 16-bit integers are only for a Window, a Gather, a Serial or a lone Map");
       return false;
     } else if constexpr (!is_sound<Op, In, Beside...>) {
       return false;

@@ -7,7 +7,8 @@ namespace bplg::detail {
 namespace {
 
 bool is_in_place(const Arrays& arrays, const InputView& in) {
-  return std::any_of(arrays.outputs.begin(), arrays.outputs.end(), [&](const OutputView& out) { return shares_memory(in, out); });
+  return std::any_of(arrays.outputs.begin(), arrays.outputs.end(),
+                     [&](const OutputView& out) { return shares_memory(in, out); });
 }
 
 }  // namespace
@@ -16,7 +17,8 @@ std::vector<int> volume_axes(const Options& options, int rank, std::size_t count
   std::vector<int> axes(std::min<std::size_t>(count, rank));
   std::iota(axes.begin(), axes.end(), rank - static_cast<int>(axes.size()));
   if (!options.axes.empty()) axes = resolve_axes(options, rank);
-  if (axes.size() != count) fail(function, " works along ", count, count == 1 ? " axis" : " axes", ", but got ", axes.size());
+  if (axes.size() != count)
+    fail(function, " works along ", count, count == 1 ? " axis" : " axes", ", but got ", axes.size());
   return axes;
 }
 
@@ -44,7 +46,8 @@ Operand copied(Planner& planner, const Operand& array) {
 Plan plan_volume(const Arrays& arrays, const Options& options, const std::string& name, std::size_t rank,
                  const std::function<Step(const std::vector<int>&, Size)>& make) {
   const Dims& wanted = arrays.outputs.front().shape();
-  const std::vector<int> axes = rank == 0 ? std::vector<int>() : volume_axes(options, wanted.size(), rank, name.c_str());
+  const std::vector<int> axes =
+      rank == 0 ? std::vector<int>() : volume_axes(options, wanted.size(), rank, name.c_str());
   Planner planner(options, arrays.inputs, arrays.outputs);
 
   // Along the operator's axes the inputs have the length of the longest.
@@ -63,7 +66,8 @@ Plan plan_volume(const Arrays& arrays, const Options& options, const std::string
     fail(name, " keeps the shape ", shape, " of its input, but the output has shape ", wanted);
 
   std::vector<Operand> inputs, outputs;
-  for (std::size_t i = 0; i < arrays.outputs.size(); ++i) outputs.push_back(planner.output(static_cast<int>(i)));
+  for (std::size_t i = 0; i < arrays.outputs.size(); ++i)
+    outputs.push_back(planner.output(static_cast<int>(i)));
   for (std::size_t i = 0; i < arrays.inputs.size(); ++i) {
     Operand input = planner.input(static_cast<int>(i));
     if (step.volume->shape.updates) {
@@ -82,7 +86,8 @@ Plan plan_volume(const Arrays& arrays, const Options& options, const std::string
 
 void describe(PlanKey& key, const Arrays& arrays, const VolumeOptions& options) {
   const Footprint& footprint = options.footprint;
-  key << options.border << options.constant << std::vector<Size>(footprint.shape.begin(), footprint.shape.end())
+  key << options.border << options.constant
+      << std::vector<Size>(footprint.shape.begin(), footprint.shape.end())
       << std::vector<char>(footprint.mask.begin(), footprint.mask.end());
   for (const InputView& in : arrays.inputs) key << is_in_place(arrays, in);
 }

@@ -1,4 +1,5 @@
-// The part of bplg::butterfly for a Window, a Gather or a Serial, and for a Map on the narrow types of images.
+// The part of bplg::butterfly for a Window, a Gather or a Serial, and for a Map on the narrow types of
+// images.
 #pragma once
 
 #include <bplg/algorithms/butterfly/lowering.hpp>
@@ -7,8 +8,8 @@
 
 namespace bplg {
 
-/// The options of `butterfly` for a `Window`, a `Gather` or a `Serial`. By default `axes` are as many of the last
-/// as the network takes. A `Border` converts to it.
+/// The options of `butterfly` for a `Window`, a `Gather` or a `Serial`. By default `axes` are as many of the
+/// last as the network takes. A `Border` converts to it.
 struct VolumeOptions : Options {
   Border border = Border::reflect;  ///< what a `Window`, or a `Serial` with parts, reads past an end
   double constant = 0;              ///< for `Border::constant`
@@ -34,7 +35,8 @@ template <class... T>
 inline constexpr bool has_narrow<Zip<T...>> = (has_narrow<View<T>> || ...);
 
 template <class Op, class In, class Out>
-inline constexpr bool runs_on_volumes = has_volume<Op>() || (is_map<Op> && (has_narrow<In> || has_narrow<Out>));
+inline constexpr bool runs_on_volumes = has_volume<Op>() ||
+                                        (is_map<Op> && (has_narrow<In> || has_narrow<Out>));
 
 // The operator's `Value` if it has one. Otherwise narrow integers become int, as in C++.
 template <class Op, class T>
@@ -76,11 +78,14 @@ Plan plan_volume(const Op& op, const In& in, const Out& out, const VolumeOptions
   } else if constexpr (kind == Kind::window) {
     const Dims extents = folds_window<Op> ? options.footprint.shape : extents_of(typename Op::Network{});
     if (extents.empty()) fail(name_of_operator<Op>(), " is a Window<>, so it needs VolumeOptions::footprint");
-    return planned(extents.size(), [&](Axes axes, Size /*length*/) { return make_window<V>(op, axes, borders, options.footprint); });
+    return planned(extents.size(), [&](Axes axes, Size /*length*/) {
+      return make_window<V>(op, axes, borders, options.footprint);
+    });
   } else if constexpr (kind == Kind::gather) {
     return planned(NetworkOf<Op>::rank, [&](Axes axes, Size /*length*/) { return make_gather<V>(op, axes); });
   } else {
-    return planned(NetworkOf<Op>::skew == 0 ? 1 : 2, [&](Axes axes, Size length) { return make_serial<V>(op, axes, length, borders); });
+    return planned(NetworkOf<Op>::skew == 0 ? 1 : 2,
+                   [&](Axes axes, Size length) { return make_serial<V>(op, axes, length, borders); });
   }
 }
 

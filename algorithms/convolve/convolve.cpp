@@ -56,7 +56,8 @@ Convolution arrange(Extents extents, const Operand& out, ConvolveMode mode, bool
 
 }  // namespace
 
-bool convolve_by_fft(Planner& planner, const Operand& signal, const InputView& b, const Operand& out, const ConvolveOptions& options, bool in_place) {
+bool convolve_by_fft(Planner& planner, const Operand& signal, const InputView& b, const Operand& out,
+                     const ConvolveOptions& options, bool in_place) {
   const Convolution job = arrange(extents_of(signal.shape, b.shape(), options), out, options.mode, in_place);
   const Extents& extents = job.extents;
   const Dims shape = job.spectrum_shape();
@@ -119,7 +120,8 @@ Plan plan_convolve_with(const InputView& a, const InputView& b, const OutputView
         "plan_convolve");
 
   if (!try_known_filter(planner, extents, options, b, shares_memory(a, out))) {
-    const bool in_blocks = convolve_by_fft(planner, planner.input(), b, planner.output(), options, shares_memory(a, out));
+    const bool in_blocks =
+        convolve_by_fft(planner, planner.input(), b, planner.output(), options, shares_memory(a, out));
     planner.set_aliasing({!in_blocks});
   }
   return planner.finish();
@@ -128,9 +130,12 @@ Plan plan_convolve_with(const InputView& a, const InputView& b, const OutputView
 void convolve(const InputView& a, const InputView& b, const OutputView& out, const ConvolveOptions& options) {
   detail::PlanKey key("convolve", options, {&a, &b, &out});
   key << options.mode << (detail::shares_memory(a, out) || detail::shares_memory(b, out));
-  if (b.rank() > 1 && !detail::holds_complex(out.type()) && b.size() < a.size() && !detail::shares_memory(b, out) && detail::is_separable(detail::check_arguments(a, b, out, options), b)) {
+  if (b.rank() > 1 && !detail::holds_complex(out.type()) && b.size() < a.size() &&
+      !detail::shares_memory(b, out) &&
+      detail::is_separable(detail::check_arguments(a, b, out, options), b)) {
     key << detail::numbers_of(b, "the filter's values");
-    return detail::cached_plan(key, [&] { return plan_convolve_with(a, b, out, options); })(a, out, options.run);
+    return detail::cached_plan(key, [&] { return plan_convolve_with(a, b, out, options); })(a, out,
+                                                                                            options.run);
   }
   detail::cached_plan(key, [&] { return plan_convolve(a, b, out, options); })(a, b, out, options.run);
 }

@@ -6,8 +6,6 @@
 namespace bplg::detail {
 namespace {
 
-constexpr Size most_weights = 1 << 16;  // looking at more would cost a call more than it could gain
-
 // The window of the filter, without its weights; or none if it is a batch or has too many axes.
 std::optional<FilterKernel> window_of(const Extents& extents, ConvolveMode mode) {
   std::vector<Extent> along = extents.along;
@@ -22,22 +20,26 @@ std::optional<FilterKernel> window_of(const Extents& extents, ConvolveMode mode)
   }
   const Size count = checked_count(kernel.shape);
   const auto is_long = [](Size length) { return length > longest_volume_axis; };
-  if (along.empty() || along.size() > max_volume_rank || count != checked_count(extents.filter) || count > most_weights ||
-      std::any_of(extents.signal.begin(), extents.signal.end(), is_long) || std::any_of(extents.output.begin(), extents.output.end(), is_long))
+  if (along.empty() || along.size() > max_volume_rank || count != checked_count(extents.filter) ||
+      count > longest_volume_axis || std::any_of(extents.signal.begin(), extents.signal.end(), is_long) ||
+      std::any_of(extents.output.begin(), extents.output.end(), is_long))
     return std::nullopt;
   return kernel;
 }
 
 double padding_of(const Extents& extents) {
   double ratio = 1;
-  for (const Extent& extent : extents.along) ratio *= static_cast<double>(extent.transform) / static_cast<double>(extent.count);
+  for (const Extent& extent : extents.along)
+    ratio *= static_cast<double>(extent.transform) / static_cast<double>(extent.count);
   return ratio;
 }
 
-Border border_of(ConvolveMode mode) { return mode == ConvolveMode::circular ? Border::wrap : Border::constant; }
+Border border_of(ConvolveMode mode) {
+  return mode == ConvolveMode::circular ? Border::wrap : Border::constant;
+}
 
-void sweep_signal(Planner& planner, const Extents& extents, std::vector<Step> steps, Operand signal, bool in_place,
-                  std::vector<Operand> beside = {}) {
+void sweep_signal(Planner& planner, const Extents& extents, std::vector<Step> steps, Operand signal,
+                  bool in_place, std::vector<Operand> beside = {}) {
   if (in_place) signal = copied(planner, signal);
   Dims shape = extents.output;
   for (const Extent& extent : extents.along) shape[extent.axis] = extent.signal;
@@ -53,12 +55,15 @@ void read_weights(FilterKernel& kernel, const InputView& filter) {
 
 }  // namespace
 
-bool try_window(Planner& planner, const Extents& extents, const ConvolveOptions& options, Operand signal, const Operand& filter, bool in_place) {
+bool try_window(Planner& planner, const Extents& extents, const ConvolveOptions& options, Operand signal,
+                const Operand& filter, bool in_place) {
   const ElementType type = computed_type(planner.output().type);
   const std::optional<FilterKernel> kernel = window_of(extents, options.mode);
   if (!kernel || holds_complex(type)) return false;
   const Size taps = checked_count(kernel->shape);
-  if (choose_method(options, planner.limits(), kernel->shape.size(), taps, {}, padding_of(extents)) == FilterMethod::fft) return false;
+  if (choose_method(options, planner.limits(), kernel->shape.size(), taps, {}, padding_of(extents)) ==
+      FilterMethod::fft)
+    return false;
 
   Operand weights = filter;
   const Dims dense = row_major_strides(filter.shape);
@@ -71,15 +76,19 @@ bool try_window(Planner& planner, const Extents& extents, const ConvolveOptions&
   }
   weights.shape = {taps};
   weights.strides = {size_of(type)};
-  sweep_signal(planner, extents, {convolution_step(kernel->axes, kernel->shape, kernel->centre, border_of(options.mode), is_double(type))},
+  sweep_signal(planner, extents,
+               {convolution_step(kernel->axes, kernel->shape, kernel->centre, border_of(options.mode),
+                                 is_double(type))},
                std::move(signal), in_place, {weights});
   return true;
 }
 
-bool try_known_filter(Planner& planner, const Extents& extents, const ConvolveOptions& options, const InputView& filter, bool in_place) {
+bool try_known_filter(Planner& planner, const Extents& extents, const ConvolveOptions& options,
+                      const InputView& filter, bool in_place) {
   const Operand& out = planner.output();
   std::optional<FilterKernel> kernel = window_of(extents, options.mode);
-  if (!kernel || holds_complex(out.type)) return false;
+  constexpr Size most_weights = 1 << 20;  // no window or passes of more can beat the FFT
+  if (!kernel || holds_complex(out.type) || filter.size() > most_weights) return false;
   std::vector<double> values(filter.size());
   if (is_on_host(filter)) {
     read_weights(*kernel, filter);
@@ -92,18 +101,22 @@ bool try_known_filter(Planner& planner, const Extents& extents, const ConvolveOp
   }
   const bool in_double = is_double(out.type);
   const std::vector<FilterKernel> factors = kernel->factors(in_double);
-  const FilterMethod method = choose_method(options, planner.limits(), kernel->shape.size(), kernel->taps(), factors, padding_of(extents));
+  const FilterMethod method = choose_method(options, planner.limits(), kernel->shape.size(), kernel->taps(),
+                                            factors, padding_of(extents));
   if (method == FilterMethod::fft) return false;
   const Borders borders{{border_of(options.mode)}};
   sweep_signal(planner, extents,
-               method == FilterMethod::separable ? separable_steps(factors, borders, out, in_double) : std::vector{kernel_step(*kernel, borders, in_double)},
+               method == FilterMethod::separable ? separable_steps(factors, borders, out, in_double)
+                                                 : std::vector{kernel_step(*kernel, borders, in_double)},
                aligned(planner.input(), extents.signal, extents), in_place);
   return true;
 }
 
 bool is_separable(const Extents& extents, const InputView& filter) {
-  constexpr Size fewest_weights = 25;  // a smaller window is as fast
-  if (!is_on_host(filter) || filter.data() == nullptr || holds_complex(filter.type()) || extents.along.size() < 2 || filter.size() < fewest_weights)
+  // A smaller window is as fast, and to look through a larger one would cost each call more than it could gain.
+  constexpr Size fewest_weights = 25, most_weights = 4096;
+  if (!is_on_host(filter) || filter.data() == nullptr || holds_complex(filter.type()) ||
+      extents.along.size() < 2 || filter.size() < fewest_weights || filter.size() > most_weights)
     return false;
   std::optional<FilterKernel> kernel = window_of(extents, ConvolveMode::full);
   if (!kernel) return false;

@@ -8,12 +8,12 @@
 namespace bplg::detail {
 namespace {
 
-// What each method costs an output, in taps of a window. They were timed in float on 2048 × 2048 and 160³ elements,
-// with AVX2 and on an H100.
+// What each method costs an output, in taps of a window. They were timed in float on 2048 × 2048 and 160³
+// elements, with AVX2 and on an H100.
 struct Costs {
-  double pass;                   // one more of a separable filter
+  double pass;                  // one more of a separable filter
   double fft[max_volume_rank];  // by rank
-  double checking;  // writing out the borders for an FFT, and checking its result
+  double checking;              // writing out the borders for an FFT, and checking its result
 };
 constexpr Costs cpu_costs{6, {40, 240, 300}, 110};
 constexpr Costs gpu_costs{16, {24, 160, 300}, 150};
@@ -44,7 +44,8 @@ double number_at(const std::byte* address, ElementType type, List<T...> /*types*
 Footprint FilterKernel::footprint() const {
   Footprint result(shape);
   for (const double weight : weights) result.mask.push_back(weight != 0);
-  if (!weights.empty() && std::find(result.mask.begin(), result.mask.end(), true) == result.mask.end()) result.mask[0] = true;
+  if (!weights.empty() && std::find(result.mask.begin(), result.mask.end(), true) == result.mask.end())
+    result.mask[0] = true;
   return result;
 }
 
@@ -52,7 +53,8 @@ Size FilterKernel::taps() const { return static_cast<Size>(of_taps().size()); }
 
 std::vector<double> FilterKernel::of_taps() const {
   std::vector<double> kept;
-  std::copy_if(weights.rbegin(), weights.rend(), std::back_inserter(kept), [](double weight) { return weight != 0; });
+  std::copy_if(weights.rbegin(), weights.rend(), std::back_inserter(kept),
+               [](double weight) { return weight != 0; });
   if (kept.empty()) kept.push_back(0);
   return kept;
 }
@@ -67,7 +69,8 @@ std::vector<FilterKernel> FilterKernel::factors(bool in_double) const {
   for (int a = 0; a < shape.size(); ++a) {
     FilterKernel& factor = result.emplace_back(FilterKernel{{axes[a]}, {shape[a]}, {centre[a]}, {}});
     const Size first = pivot - pivot / strides[a] % shape[a] * strides[a];
-    for (Size i = 0; i < shape[a]; ++i) factor.weights.push_back(weights[first + i * strides[a]] / (a == 0 ? 1 : weights[pivot]));
+    for (Size i = 0; i < shape[a]; ++i)
+      factor.weights.push_back(weights[first + i * strides[a]] / (a == 0 ? 1 : weights[pivot]));
   }
   const double tolerance = 2 * shape.size() * (in_double ? 0x1p-52 : 0x1p-23);
   for (Size i = 0; i < static_cast<Size>(weights.size()); ++i) {
@@ -85,25 +88,32 @@ std::vector<double> numbers_of(const InputView& view, const char* name) {
   std::vector<double> numbers(view.size());
   for (Size i = 0; i < view.size(); ++i) {
     Size offset = 0, rest = i;
-    for (int axis = view.rank(); axis-- > 0; rest /= view.shape()[axis]) offset += rest % view.shape()[axis] * view.strides()[axis];
-    numbers[i] = number_at(static_cast<const std::byte*>(view.data()) + offset * size_of(view.type()), view.type(), ElementTypes{});
+    for (int axis = view.rank(); axis-- > 0; rest /= view.shape()[axis])
+      offset += rest % view.shape()[axis] * view.strides()[axis];
+    numbers[i] = number_at(static_cast<const std::byte*>(view.data()) + offset * size_of(view.type()),
+                           view.type(), ElementTypes{});
   }
   return numbers;
 }
 
-Step convolution_step(const std::vector<int>& axes, const Dims& shape, const Dims& centre, Border border, bool in_double) {
-  return (in_double ? step_in<double> : step_in<float>)(std::vector<double>(checked_count(shape)), axes, {{border}}, shape, centre);
+Step convolution_step(const std::vector<int>& axes, const Dims& shape, const Dims& centre, Border border,
+                      bool in_double) {
+  return (in_double ? step_in<double> : step_in<float>)(std::vector<double>(checked_count(shape)), axes,
+                                                        {{border}}, shape, centre);
 }
 
 Step kernel_step(const FilterKernel& kernel, const Borders& borders, bool in_double) {
-  return (in_double ? step_in<double> : step_in<float>)(kernel.of_taps(), kernel.axes, borders, kernel.footprint(), kernel.centre);
+  return (in_double ? step_in<double> : step_in<float>)(kernel.of_taps(), kernel.axes, borders,
+                                                        kernel.footprint(), kernel.centre);
 }
 
-std::vector<Step> separable_steps(std::vector<FilterKernel> factors, const Borders& borders, const Operand& out, bool in_double) {
+std::vector<Step> separable_steps(std::vector<FilterKernel> factors, const Borders& borders,
+                                  const Operand& out, bool in_double) {
   std::vector<std::size_t> order(factors.size());
   std::iota(order.begin(), order.end(), 0);
   const auto stride = [&](std::size_t i) { return std::abs(out.strides[factors[i].axes[0]]); };
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return stride(a) > stride(b); });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return stride(a) > stride(b); });
   std::vector<Step> steps;
   double constant = borders.constant;
   for (const std::size_t i : order) {
@@ -115,12 +125,17 @@ std::vector<Step> separable_steps(std::vector<FilterKernel> factors, const Borde
 
 FilterMethod choose_method(const Options& options, const DeviceLimits& limits, int rank, Size taps,
                            const std::vector<FilterKernel>& factors, double padding, bool checks_fft) {
-  const std::string name = options.policy && !(checks_fft && options.policy->method.empty()) ? options.policy->method : "automatic";
+  const std::string name = options.policy && !(checks_fft && options.policy->method.empty())
+                               ? options.policy->method
+                               : "automatic";
   if (name == "window") return FilterMethod::window;
-  if (name == "fft" || name.empty()) return FilterMethod::fft;  // a policy's other fields are for its transforms
+  if (name == "fft" || name.empty())
+    return FilterMethod::fft;  // a policy's other fields are for its transforms
   if (name == "separable" && !factors.empty()) return FilterMethod::separable;
-  if (name == "separable") fail<PolicyError>("the method is separable, but the weights are not known to be an outer product");
-  if (name != "automatic") fail<PolicyError>("the method \"", name, "\" is unknown; use window, separable or fft");
+  if (name == "separable")
+    fail<PolicyError>("the method is separable, but the weights are not known to be an outer product");
+  if (name != "automatic")
+    fail<PolicyError>("the method \"", name, "\" is unknown; use window, separable or fft");
 
   const Costs& costs = limits.threads_per_block == 1 ? cpu_costs : gpu_costs;
   const auto window = static_cast<double>(taps);
@@ -128,7 +143,8 @@ FilterMethod choose_method(const Options& options, const DeviceLimits& limits, i
   if (factors.size() >= 2) {
     for (const FilterKernel& factor : factors) separable += costs.pass + static_cast<double>(factor.taps());
   }
-  if (std::min(window, separable) > costs.fft[rank - 1] * padding + (checks_fft ? costs.checking : 0)) return FilterMethod::fft;
+  if (std::min(window, separable) > costs.fft[rank - 1] * padding + (checks_fft ? costs.checking : 0))
+    return FilterMethod::fft;
   return separable < window ? FilterMethod::separable : FilterMethod::window;
 }
 

@@ -25,12 +25,15 @@ struct FilterKernel {
 std::vector<double> numbers_of(const InputView& view, const char* name);
 
 // The weights of the step are zeros, to be replaced by a filter beside it.
-Step convolution_step(const std::vector<int>& axes, const Dims& shape, const Dims& centre, Border border, bool in_double);
+Step convolution_step(const std::vector<int>& axes, const Dims& shape, const Dims& centre, Border border,
+                      bool in_double);
 
 Step kernel_step(const FilterKernel& kernel, const Borders& borders, bool in_double);
 
-// A step for each factor, which together extend the input by `borders`. That of the fastest axis of `out` is last.
-std::vector<Step> separable_steps(std::vector<FilterKernel> factors, const Borders& borders, const Operand& out, bool in_double);
+// A step for each factor, which together extend the input by `borders`. That of the fastest axis of `out` is
+// last.
+std::vector<Step> separable_steps(std::vector<FilterKernel> factors, const Borders& borders,
+                                  const Operand& out, bool in_double);
 
 enum class FilterMethod { window, separable, fft };
 

@@ -1,4 +1,5 @@
-// What the functions of the toolbox share: their checks, the types that they compute in, and their kept plans.
+// What the functions of the toolbox share: their checks, the types that they compute in, and their kept
+// plans.
 #pragma once
 
 #include <bplg/algorithms/butterfly/volumes.hpp>
@@ -10,7 +11,8 @@ namespace bplg::detail::imaging {
 class ImagePlanner : public Planner {
  public:
   // `rank` is how many axes the function takes, or 0 for any.
-  ImagePlanner(const char* function, const InputView& in, const OutputView& out, const Options& options, std::size_t rank = 0);
+  ImagePlanner(const char* function, const InputView& in, const OutputView& out, const Options& options,
+               std::size_t rank = 0);
 
   const std::vector<int>& axes() const { return axes_; }
 
@@ -31,7 +33,8 @@ std::vector<int> chosen_axes(const Options& options, int rank);
 void check_real(const char* function, const InputView& view);
 void check_finite(const char* name, double value);
 
-void sweep(Planner& planner, std::vector<Step> steps, std::vector<Operand> inputs, std::vector<Operand> outputs);
+void sweep(Planner& planner, std::vector<Step> steps, std::vector<Operand> inputs,
+           std::vector<Operand> outputs);
 
 // Of `axes`, the numbers from the slowest in `array` to the fastest.
 std::vector<std::size_t> slowest_first(const std::vector<int>& axes, const Operand& array);
@@ -40,7 +43,8 @@ std::vector<std::size_t> slowest_first(const std::vector<int>& axes, const Opera
 template <class T>
 std::vector<T> each_axis(const char* name, const std::vector<T>& given, std::size_t count, T otherwise = {}) {
   if (given.size() <= 1) return std::vector<T>(count, given.empty() ? otherwise : given.front());
-  if (given.size() != count) fail(name, " has ", given.size(), " entries, but needs one, or one for each of the ", count, " axes");
+  if (given.size() != count)
+    fail(name, " has ", given.size(), " entries, but needs one, or one for each of the ", count, " axes");
   return given;
 }
 
@@ -48,13 +52,18 @@ std::vector<T> each_axis(const char* name, const std::vector<T>& given, std::siz
 Footprint with_rank(const Footprint& footprint, std::size_t rank);
 
 // Element extent / 2 + origin of each axis, or the same for the reversed box.
-Dims centre_of(const char* name, const Dims& box, const image::FilterOptions& options, std::size_t rank, bool reversed = false);
+Dims centre_of(const char* name, const Dims& box, const image::FilterOptions& options, std::size_t rank,
+               bool reversed = false);
 
 Borders borders_of(const image::FilterOptions& options, std::size_t rank);
 
 // Whether sums need doubles: a float holds every value of the other types.
-constexpr bool needs_double(ElementType type) { return is_double(type) || (holds_integers(type) && size_of(type) >= 4); }
-inline bool needs_double(const InputView& in, const InputView& out) { return needs_double(in.type()) || needs_double(out.type()); }
+constexpr bool needs_double(ElementType type) {
+  return is_double(type) || (holds_integers(type) && size_of(type) >= 4);
+}
+inline bool needs_double(const InputView& in, const InputView& out) {
+  return needs_double(in.type()) || needs_double(out.type());
+}
 
 // f(a float, or a double)
 template <class F>
@@ -67,7 +76,8 @@ std::array<double, 2> range_of(ElementType type);
 
 // The key of a call, to which a function adds its own arguments.
 PlanKey key_of(const char* function, const InputView& in, const OutputView& out, const Options& options);
-PlanKey key_of(const char* function, const InputView& in, const OutputView& out, const image::FilterOptions& options);
+PlanKey key_of(const char* function, const InputView& in, const OutputView& out,
+               const image::FilterOptions& options);
 PlanKey& operator<<(PlanKey& key, const Dims& dims);
 PlanKey& operator<<(PlanKey& key, const Footprint& footprint);
 

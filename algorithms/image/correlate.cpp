@@ -28,7 +28,8 @@ void correlate_by_fft(ImagePlanner& planner, const FilterKernel& kernel, const B
     padded_shape[axis] += kernel.shape[a] - 1;
     filter_shape[axis] = kernel.shape[a];
     filter_strides[axis] = row_major_strides(kernel.shape)[a];
-    FilterKernel shift{{axis}, {kernel.centre[a] + 1}, {kernel.centre[a]}, std::vector<double>(kernel.centre[a] + 1)};
+    FilterKernel shift{
+        {axis}, {kernel.centre[a] + 1}, {kernel.centre[a]}, std::vector<double>(kernel.centre[a] + 1)};
     shift.weights.front() = 1;
     padding.push_back(kernel_step(shift, {{borders.of(i)}, borders.constant}, is_double(type)));
   }
@@ -41,58 +42,76 @@ void correlate_by_fft(ImagePlanner& planner, const FilterKernel& kernel, const B
   const Operand result = planner.scratch(type, out.shape, out.strides);
   convolve_by_fft(planner, padded, view(reversed, filter_shape, filter_strides), result, valid, false);
 
-  const double energy = std::inner_product(kernel.weights.begin(), kernel.weights.end(), kernel.weights.begin(), 0.0);
-  const Operand mean_square = mean_of(planner, padded, kernel.axes, 2, is_double(type));
+  const double energy =
+      std::inner_product(kernel.weights.begin(), kernel.weights.end(), kernel.weights.begin(), 0.0);
+  const Operand mean_square = mean_of(planner, padded, kernel.axes, Term::square, is_double(type));
   // Integers are bounded, and need only be right to a half.
   const bool rounds = holds_narrow_integers(in.type) && holds_integers(out.type);
   sweep(planner, {make_pointwise<Tuple<T, T>>(Doubt<T>{static_cast<T>(rounds ? -1 : energy * epsilon<T>)})},
         {result, broadcast(mean_square, out.shape)}, {result});
   const std::vector<double> taps = kernel.of_taps();
   const std::vector<T> weights(taps.begin(), taps.end());
-  sweep(planner, {make_window<Tuple<T, T>>(Repair<T>{{weights}}, kernel.axes, borders, kernel.footprint(), kernel.centre)}, {in, result}, {out});
+  sweep(planner,
+        {make_window<Tuple<T, T>>(Repair<T>{{weights}}, kernel.axes, borders, kernel.footprint(),
+                                  kernel.centre)},
+        {in, result}, {out});
 }
 
-Plan plan_kernel(const char* function, const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options, bool reversed) {
+Plan plan_kernel(const char* function, const InputView& in, const InputView& weights, const OutputView& out,
+                 const FilterOptions& options, bool reversed) {
   ImagePlanner planner(function, in, out, options);
   const std::size_t rank = planner.axes().size();
-  FilterKernel kernel{planner.axes(), weights.shape(), centre_of("the kernel", weights.shape(), options, rank, reversed), numbers_of(weights, "the weights")};
+  FilterKernel kernel{planner.axes(), weights.shape(),
+                      centre_of("the kernel", weights.shape(), options, rank, reversed),
+                      numbers_of(weights, "the weights")};
   if (reversed) std::reverse(kernel.weights.begin(), kernel.weights.end());
-  if (rank == 0 || rank > max_volume_rank) fail(function, " works along 1 to 3 axes, but got ", rank, "; give `axes`");
+  if (rank == 0 || rank > max_volume_rank)
+    fail(function, " works along 1 to 3 axes, but got ", rank, "; give `axes`");
   if (out.size() == 0) return planner.finish();
 
   const bool in_double = needs_double(in, out);
   const Borders borders = borders_of(options, rank);
-  const std::vector<FilterKernel> factors = std::isfinite(borders.constant) ? kernel.factors(in_double) : std::vector<FilterKernel>();
+  const std::vector<FilterKernel> factors =
+      std::isfinite(borders.constant) ? kernel.factors(in_double) : std::vector<FilterKernel>();
   double padding = 1;
   for (int a = 0; a < kernel.shape.size(); ++a)
     padding *= 1 + static_cast<double>(kernel.shape[a] - 1) / static_cast<double>(in.shape()[kernel.axes[a]]);
-  const FilterMethod method = choose_method(options, planner.limits(), static_cast<int>(rank), kernel.taps(), factors, padding, true);
+  const FilterMethod method =
+      choose_method(options, planner.limits(), static_cast<int>(rank), kernel.taps(), factors, padding, true);
   if (method == FilterMethod::window) return planner.finish_with({kernel_step(kernel, borders, in_double)});
-  if (method == FilterMethod::separable) return planner.finish_with(separable_steps(factors, borders, planner.output(), in_double));
+  if (method == FilterMethod::separable)
+    return planner.finish_with(separable_steps(factors, borders, planner.output(), in_double));
   (in_double ? correlate_by_fft<double> : correlate_by_fft<float>)(planner, kernel, borders);
   return planner.finish();
 }
 
-void run_kernel(const char* function, const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options, bool reversed) {
+void run_kernel(const char* function, const InputView& in, const InputView& weights, const OutputView& out,
+                const FilterOptions& options, bool reversed) {
   PlanKey key = key_of(function, in, out, options);
-  cached_plan(key << weights.shape() << numbers_of(weights, "the weights"), [&] { return plan_kernel(function, in, weights, out, options, reversed); })(in, out, options.run);
+  cached_plan(key << weights.shape() << numbers_of(weights, "the weights"), [&] {
+    return plan_kernel(function, in, weights, out, options, reversed);
+  })(in, out, options.run);
 }
 
 }  // namespace
 
-Plan plan_correlate(const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options) {
+Plan plan_correlate(const InputView& in, const InputView& weights, const OutputView& out,
+                    const FilterOptions& options) {
   return plan_kernel("correlate", in, weights, out, options, false);
 }
 
-void correlate(const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options) {
+void correlate(const InputView& in, const InputView& weights, const OutputView& out,
+               const FilterOptions& options) {
   run_kernel("correlate", in, weights, out, options, false);
 }
 
-Plan plan_convolve(const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options) {
+Plan plan_convolve(const InputView& in, const InputView& weights, const OutputView& out,
+                   const FilterOptions& options) {
   return plan_kernel("convolve", in, weights, out, options, true);
 }
 
-void convolve(const InputView& in, const InputView& weights, const OutputView& out, const FilterOptions& options) {
+void convolve(const InputView& in, const InputView& weights, const OutputView& out,
+              const FilterOptions& options) {
   run_kernel("convolve", in, weights, out, options, true);
 }
 

@@ -2,8 +2,8 @@
 //
 //   d[i] = min over j of  f[j] + h² (i − j)²
 //
-// is the lower envelope of parabolas, which one walk builds on a stack and a second reads off. f starts as 0 on
-// the background and ∞ elsewhere, and after every axis is the squared distance.
+// is the lower envelope of parabolas, which one walk builds on a stack and a second reads off. f starts as 0
+// on the background and ∞ elsewhere, and after every axis is the squared distance.
 #pragma once
 
 #include <bplg/core/floating.hpp>
@@ -11,7 +11,8 @@
 
 namespace bplg::detail::imaging {
 
-// On f, or on f and a code. The code of the nearest zero gains one digit, j, with each axis; it is −1 for none.
+// On f, or on f and a code. The code of the nearest zero gains one digit, j, with each axis; it is −1 for
+// none.
 template <class T>
 struct Envelope {
   static constexpr const char* name = "envelope";
@@ -41,7 +42,8 @@ struct Envelope {
       if (is_first ? f != 0 : !(f < infinity<T>())) continue;
       if constexpr (is_tuple<V>) element<1>(next.value) = element<1>(next.value) * line.length + j;
       for (; count > 0; top = line.state(count - 1)) {
-        next.start = (f - height(top.value)) / (2 * h2 * (next.vertex - top.vertex)) + (next.vertex + top.vertex) / 2;
+        next.start =
+            (f - height(top.value)) / (2 * h2 * (next.vertex - top.vertex)) + (next.vertex + top.vertex) / 2;
         if (next.start > top.start || --count == 0) break;
       }
       if (count == 0) next.start = -infinity<T>();

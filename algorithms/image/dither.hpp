@@ -3,8 +3,8 @@
 //            ·    7
 //       3    5    1       sixteenths
 //
-// The terms are added in the order of the serial loop. Each ends in a division by 16, which is exact, so it makes no
-// difference whether a compiler fuses it with the sum.
+// The terms are added in the order of the serial loop. Each ends in a division by 16, which is exact, so it
+// makes no difference whether a compiler fuses it with the sum.
 #pragma once
 
 #include <bplg/operator.hpp>
@@ -25,8 +25,10 @@ struct Dither {
 
   template <class Above>
   BPLG_FN State<T> operator()(const State<T>& left, const Above& above, T x) const {
-    const auto share = [](const State<T>& from, T sixteenths) BPLG_INLINE { return from.error * sixteenths * T(0.0625); };
-    const T value = x - black + share(above(-1), 1) + share(above(0), 5) + share(above(1), 3) + share(left, 7);
+    const auto share = [](const State<T>& from, T sixteenths)
+                           BPLG_INLINE { return from.error * sixteenths * T(0.0625); };
+    const T value =
+        x - black + share(above(-1), 1) + share(above(0), 5) + share(above(1), 3) + share(left, 7);
     const T range = white - black, is_white = static_cast<T>(value >= range * T(0.5));
     return {bplg::is_finite(value) ? value - is_white * range : 0, is_white};
   }

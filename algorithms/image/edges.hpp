@@ -1,4 +1,5 @@
-// An edge is where the square of Sobel's gradient passes a limit, and is greater than on both sides along an axis.
+// An edge is where the square of Sobel's gradient passes a limit, and is greater than on both sides along an
+// axis.
 #pragma once
 
 #include <bplg/operator.hpp>
@@ -20,6 +21,16 @@ struct EdgeStrength {
   }
 };
 
+struct Quotient {
+  static constexpr const char* name = "divide";
+  using Network = Map;
+
+  template <class V>
+  BPLG_FN V operator()(const V& a, const V& b) const {
+    return a / b;
+  }
+};
+
 // On the strength, and a level of which the limit is a multiple.
 template <class T>
 struct EdgePeaks {
@@ -32,7 +43,9 @@ struct EdgePeaks {
   template <class X>
   BPLG_FN auto operator()(const X& x) const {
     const auto centre = x(0, 0);
-    const auto tops = [&](int dy, int dx) BPLG_INLINE { return centre.first > x(dy, dx).first && centre.first > x(-dy, -dx).first; };
+    const auto tops = [&](int dy, int dx) BPLG_INLINE {
+      return centre.first > x(dy, dx).first && centre.first > x(-dy, -dx).first;
+    };
     return centre.first > element<1>(centre) * multiple && (tops(0, 1) || tops(1, 0) || thins == 0);
   }
 };

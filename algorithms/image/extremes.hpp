@@ -10,8 +10,10 @@ struct Extremum {
   template <class V>
   BPLG_FN V operator()(const V& a, const V& b) const {
     const V best = Greatest ? bplg::max(a, b) : bplg::min(a, b);
-    if constexpr (is_floating<LaneOf<V>>) return bplg::select(bplg::is_nan(b), b, best);
-    else return best;
+    if constexpr (is_floating<LaneOf<V>>)
+      return bplg::select(bplg::is_nan(b), b, best);
+    else
+      return best;
   }
   template <class V>
   BPLG_FN V finish(const V& x) const {
@@ -26,11 +28,14 @@ struct FlatExtremum {
 
   T identity;
 
-  // For floats it also sums the size of the best so far. Sizes cannot cancel, so only a NaN makes the sum one.
+  // For floats it also sums the size of the best so far. Sizes cannot cancel, so only a NaN makes the sum
+  // one.
   template <class V>
   BPLG_FN auto start(const V& /*centre*/) const {
-    if constexpr (is_floating<T>) return bplg::tuple(V(identity), V(0));
-    else return V(identity);
+    if constexpr (is_floating<T>)
+      return bplg::tuple(V(identity), V(0));
+    else
+      return V(identity);
   }
   template <class State, class V>
   BPLG_FN State fold(const State& state, const V& x, int /*tap*/) const {
@@ -43,8 +48,10 @@ struct FlatExtremum {
   }
   template <class State>
   BPLG_FN auto leave(const State& state) const {
-    if constexpr (is_floating<T>) return bplg::select(bplg::is_nan(element<1>(state)), element<1>(state), state.first);
-    else return state;
+    if constexpr (is_floating<T>)
+      return bplg::select(bplg::is_nan(element<1>(state)), element<1>(state), state.first);
+    else
+      return state;
   }
 };
 

@@ -13,8 +13,8 @@ inline constexpr int beaten = 1 << 27;
 inline constexpr int fresh = 1 << 28;      // beaten by the latest Spread, so its links are yet to be followed
 inline constexpr int has_fresh = 1 << 29;  // on the first element of a row
 
-// On the image, and its least value. A plateau at that value has a greater neighbour or is all there is, so it
-// needs no links. None then leads outside.
+// On the image, and its least value. A plateau at that value has a greater neighbour or is all there is, so
+// it needs no links. None then leads outside.
 struct Link {
   static constexpr const char* name = "link";
   using Network = Window<>;
@@ -33,7 +33,8 @@ struct Link {
   }
   template <class V>
   BPLG_FN State<V> fold(const State<V>& state, const Tuple<V, V>& x, int tap) const {
-    const auto found = bplg::select(x.first > state.own, int{beaten}, 0) | bplg::select(x.first == state.own, 1 << tap, 0);
+    const auto found =
+        bplg::select(x.first > state.own, int{beaten}, 0) | bplg::select(x.first == state.own, 1 << tap, 0);
     return {state.own, state.least, state.code | found};
   }
   template <class V, class At>
@@ -41,7 +42,9 @@ struct Link {
     auto code = bplg::select(state.own > state.least, state.code, int{beaten});
     BPLG_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      if (axis < closed_axes) code = code | bplg::select(at.index(axis) == 0 || at.index(axis) == at.length(axis) - 1, int{beaten}, 0);
+      if (axis < closed_axes)
+        code =
+            code | bplg::select(at.index(axis) == 0 || at.index(axis) == at.length(axis) - 1, int{beaten}, 0);
     }
     return code;
   }
@@ -58,7 +61,8 @@ struct Spread {
   }
   template <class V>
   BPLG_FN V fold(const V& code, const V& x, int tap) const {
-    return code | bplg::select((code & (1 << tap | beaten)) == 1 << tap && (x & int{beaten}) != 0, beaten | fresh, 0);
+    return code | bplg::select((code & (1 << tap | beaten)) == 1 << tap && (x & int{beaten}) != 0,
+                               beaten | fresh, 0);
   }
 };
 

@@ -15,25 +15,29 @@ Size entries_for(ElementType type) { return type == ElementType::boolean ? 2 : S
 
 Bytes entries_of(const InputView& table) {
   if (!is_on_host(table) || table.data() == nullptr || table.rank() != 1)
-    fail("lookup needs a table with one axis, in host memory, but got the shape ", table.shape(), " on ", table.device().name());
+    fail("lookup needs a table with one axis, in host memory, but got the shape ", table.shape(), " on ",
+         table.device().name());
   const Size bytes = size_of(table.type());
   Bytes entries(table.size() * bytes);
   const auto* const first = static_cast<const std::byte*>(table.data());
   if (table.strides()[0] == 1) return {first, first + entries.size()};
-  for (Size i = 0; i < table.size(); ++i) std::memcpy(&entries[i * bytes], first + i * table.strides()[0] * bytes, bytes);
+  for (Size i = 0; i < table.size(); ++i)
+    std::memcpy(&entries[i * bytes], first + i * table.strides()[0] * bytes, bytes);
   return entries;
 }
 
 // Only bits are moved.
 template <class T>
 Step lookup_step(const Bytes& entries) {
-  return make_pointwise<std::uint16_t>(Lookup<T>{{reinterpret_cast<const T*>(entries.data()), static_cast<Size>(entries.size() / sizeof(T))}});
+  return make_pointwise<std::uint16_t>(
+      Lookup<T>{{reinterpret_cast<const T*>(entries.data()), static_cast<Size>(entries.size() / sizeof(T))}});
 }
 
 template <class T>
 Step combination_step(const std::vector<double>& weights, double offset) {
   Combination<T> op{{}, static_cast<T>(offset)};
-  std::transform(weights.begin(), weights.end(), op.weights, [](double weight) { return static_cast<T>(weight); });
+  std::transform(weights.begin(), weights.end(), op.weights,
+                 [](double weight) { return static_cast<T>(weight); });
   return weights.size() == 1   ? make_pointwise<T>(op)
          : weights.size() == 2 ? make_pointwise<Tuple<T, T>>(op)
          : weights.size() == 3 ? make_pointwise<Tuple<T, T, T>>(op)
@@ -44,16 +48,23 @@ Step combination_step(const std::vector<double>& weights, double offset) {
 
 Plan plan_lookup(const InputView& in, const InputView& table, const OutputView& out, const Options& options) {
   ImagePlanner planner("lookup", in, out, options);
-  if (!holds_narrow_integers(in.type())) fail("lookup takes bool, uint8, int16 or uint16, but got ", name_of(in.type()));
+  if (!holds_narrow_integers(in.type()))
+    fail("lookup takes bool, uint8, int16 or uint16, but got ", name_of(in.type()));
   const Bytes entries = entries_of(table);
   if (table.size() != entries_for(in.type()))
-    fail("a table for ", name_of(in.type()), " needs ", entries_for(in.type()), " entries, but has ", table.size());
+    fail("a table for ", name_of(in.type()), " needs ", entries_for(in.type()), " entries, but has ",
+         table.size());
   if (table.type() != out.type())
-    fail("lookup needs a table and an output of one type, but got ", name_of(table.type()), " and ", name_of(out.type()));
+    fail("lookup needs a table and an output of one type, but got ", name_of(table.type()), " and ",
+         name_of(out.type()));
   const int bytes = size_of(out.type());
-  const Step step = (bytes == 1 ? lookup_step<std::uint8_t> : bytes == 2 ? lookup_step<std::uint16_t> : bytes == 4 ? lookup_step<std::int32_t> : lookup_step<std::int64_t>)(entries);
+  const Step step = (bytes == 1   ? lookup_step<std::uint8_t>
+                     : bytes == 2 ? lookup_step<std::uint16_t>
+                     : bytes == 4 ? lookup_step<std::int32_t>
+                                  : lookup_step<std::int64_t>)(entries);
   const ElementType index = in.type() == ElementType::int16 ? ElementType::uint16 : in.type();
-  sweep(planner, {step}, {as_type(planner.input(), index)}, {as_type(planner.output(), step.output.arrays.front())});
+  sweep(planner, {step}, {as_type(planner.input(), index)},
+        {as_type(planner.output(), step.output.arrays.front())});
   return planner.finish();
 }
 
@@ -108,12 +119,14 @@ void adjust(const InputView& in, const OutputView& out, const AdjustOptions& opt
               [&] { return plan_adjust(in, out, options); })(in, out, options.run);
 }
 
-Plan plan_linear_combination(const std::vector<double>& weights, const std::vector<InputView>& images, const OutputView& out,
-                             const CombinationOptions& options) {
+Plan plan_linear_combination(const std::vector<double>& weights, const std::vector<InputView>& images,
+                             const OutputView& out, const CombinationOptions& options) {
   if (images.empty() || weights.size() != images.size())
-    fail("linear_combination needs one weight for each of at least one image, but got ", weights.size(), " and ", images.size());
+    fail("linear_combination needs one weight for each of at least one image, but got ", weights.size(),
+         " and ", images.size());
   Planner planner(options, images, {out});
-  const bool in_double = std::any_of(images.begin(), images.end(), [&](const InputView& each) { return needs_double(each, out); });
+  const bool in_double = std::any_of(images.begin(), images.end(),
+                                     [&](const InputView& each) { return needs_double(each, out); });
   const auto step_of = in_double ? combination_step<double> : combination_step<float>;
 
   // Of many terms, the sum so far is the first of the next few.
@@ -122,7 +135,9 @@ Plan plan_linear_combination(const std::vector<double>& weights, const std::vect
   std::optional<Operand> sum;
   for (std::size_t k = 0; k < images.size(); ++k) {
     if (terms.size() == most_terms) {
-      if (!sum) sum = planner.scratch(in_double ? ElementType::float64 : ElementType::float32, out.shape(), out.strides());
+      if (!sum)
+        sum = planner.scratch(in_double ? ElementType::float64 : ElementType::float32, out.shape(),
+                              out.strides());
       sweep(planner, {step_of(factors, 0)}, terms, {*sum});
       terms = {*sum};
       factors = {1};
@@ -134,8 +149,8 @@ Plan plan_linear_combination(const std::vector<double>& weights, const std::vect
   return planner.finish();
 }
 
-void linear_combination(const std::vector<double>& weights, const std::vector<InputView>& images, const OutputView& out,
-                        const CombinationOptions& options) {
+void linear_combination(const std::vector<double>& weights, const std::vector<InputView>& images,
+                        const OutputView& out, const CombinationOptions& options) {
   std::vector<const InputView*> views;
   views.reserve(images.size() + 1);
   for (const InputView& each : images) views.push_back(&each);

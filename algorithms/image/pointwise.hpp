@@ -29,8 +29,10 @@ struct Adjust {
   template <class V>
   BPLG_FN V operator()(const V& x) const {
     const V t = (bplg::min(bplg::max(x, V(low)), V(high)) - low) * per_width;
-    if constexpr (Curved) return bottom + height * bplg::pow(t, gamma);
-    else return bottom + height * t;
+    if constexpr (Curved)
+      return bottom + height * bplg::pow(t, gamma);
+    else
+      return bottom + height * t;
   }
 };
 

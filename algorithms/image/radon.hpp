@@ -1,4 +1,5 @@
-// The Radon transform and its back-projection. Both take a table of (cos θ, sin θ), and turn about element n / 2.
+// The Radon transform and its back-projection. Both take a table of (cos θ, sin θ), and turn about element n
+// / 2.
 #pragma once
 
 #include <bplg/operator.hpp>
@@ -32,7 +33,8 @@ struct Project {
   BPLG_FN State<V> fold(const State<V>& ray, const X& x, int step) const {
     const int from_centre = step - bins / 2;
     const auto along = static_cast<T>(from_centre);
-    return {ray.sum + x(ray.row + ray.cos * along, ray.column + ray.sin * along), ray.row, ray.column, ray.cos, ray.sin};
+    return {ray.sum + x(ray.row + ray.cos * along, ray.column + ray.sin * along), ray.row, ray.column,
+            ray.cos, ray.sin};
   }
   template <class V>
   BPLG_FN V leave(const State<V>& ray) const {
@@ -40,8 +42,8 @@ struct Project {
   }
 };
 
-// Output (row, column) is the sum over the angles of the bin that it falls in. With a `Degree` of 3 the input has
-// the coefficients of cubic B-splines, with one more at each end.
+// Output (row, column) is the sum over the angles of the bin that it falls in. With a `Degree` of 3 the input
+// has the coefficients of cubic B-splines, with one more at each end.
 template <class T, int Degree>
 struct BackProject {
   static constexpr const char* name = "back_project";
@@ -67,11 +69,13 @@ struct BackProject {
     const int middle = bins / 2;
     const V offset = point.column * at.load(turns, 2 * angle) - point.row * at.load(turns, 2 * angle + 1);
     const auto inside = offset >= static_cast<T>(-middle) && offset <= static_cast<T>(bins - 1 - middle);
-    return {point.sum + bplg::select(inside, between(x, angle, offset, middle), V(0)), point.row, point.column};
+    return {point.sum + bplg::select(inside, between(x, angle, offset, middle), V(0)), point.row,
+            point.column};
   }
   template <class V>
   BPLG_FN V leave(const State<V>& point) const {
-    return bplg::select(point.row * point.row + point.column * point.column <= radius_squared, point.sum * scale, V(0));
+    return bplg::select(point.row * point.row + point.column * point.column <= radius_squared,
+                        point.sum * scale, V(0));
   }
 
  private:
@@ -85,12 +89,15 @@ struct BackProject {
       const V whole = bplg::floor(offset), t = offset - whole, u = 1 - t;
       const auto cell = bplg::convert<int>(whole) + middle;
       const auto inner = [](const V& s) BPLG_INLINE { return 4 + s * s * (3 * s - 6); };
-      return (x(angle, cell) * (u * u * u) + x(angle, cell + 1) * inner(t) + x(angle, cell + 2) * inner(u) + x(angle, cell + 3) * (t * t * t)) * T(1.0 / 6);
+      return (x(angle, cell) * (u * u * u) + x(angle, cell + 1) * inner(t) + x(angle, cell + 2) * inner(u) +
+              x(angle, cell + 3) * (t * t * t)) *
+             T(1.0 / 6);
     }
   }
 };
 
-// From n ≥ 4 values to the n + 2 coefficients c of their not-a-knot spline. With m a sixth of its second derivative,
+// From n ≥ 4 values to the n + 2 coefficients c of their not-a-knot spline. With m a sixth of its second
+// derivative,
 //
 //   c = y − m,     m[i − 1] + 4 m[i] + m[i + 1] = δ² y[i],     6 m = δ² y next to each end.
 template <class T>
@@ -106,7 +113,8 @@ struct SplineCoefficients {
   BPLG_FN void operator()(const Line& line) const {
     using V = typename Line::Value;
     const int n = line.length;
-    const auto bend = [&](int i) BPLG_INLINE { return line.read(i - 1) - 2 * line.read(i) + line.read(i + 1); };
+    const auto bend = [&](int i)
+                          BPLG_INLINE { return line.read(i - 1) - 2 * line.read(i) + line.read(i + 1); };
     line.state(1) = bend(1) / 6;
     for (int i = 2; i < n - 2; ++i) line.state(i) = (bend(i) - line.state(i - 1)) * line.load(gains, i);
     line.state(n - 2) = bend(n - 2) / 6;

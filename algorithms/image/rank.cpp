@@ -8,21 +8,25 @@ using namespace detail;
 using namespace detail::imaging;
 
 Size taps_of(const Footprint& footprint) {
-  return footprint.mask.empty() ? checked_count(footprint.shape) : std::count(footprint.mask.begin(), footprint.mask.end(), true);
+  return footprint.mask.empty() ? checked_count(footprint.shape)
+                                : std::count(footprint.mask.begin(), footprint.mask.end(), true);
 }
 
 template <class T>
-using KeyOf = Conditional<is_floating<T>, BitsOf<T>, std::make_unsigned_t<Conditional<is_floating<T>, int, T>>>;
+using KeyOf =
+    Conditional<is_floating<T>, BitsOf<T>, std::make_unsigned_t<Conditional<is_floating<T>, int, T>>>;
 
-Plan plan_rank(const char* function, const InputView& in, std::optional<Size> given_rank, const Footprint& given, const OutputView& out,
-               const FilterOptions& options) {
+Plan plan_rank(const char* function, const InputView& in, std::optional<Size> given_rank,
+               const Footprint& given, const OutputView& out, const FilterOptions& options) {
   ImagePlanner planner(function, in, out, options);
   const std::vector<int>& axes = planner.axes();
   const Footprint footprint = with_rank(given, axes.size());
   const Dims centre = centre_of("the footprint", footprint.shape, options, axes.size());
   const Size taps = taps_of(footprint), wanted = given_rank.value_or(taps / 2);
   if (taps == 0) fail("the footprint of shape ", footprint.shape, " is empty; it needs at least one element");
-  if (wanted < -taps || wanted >= taps) fail("the rank must be from ", -taps, " to ", taps - 1, " for a footprint of ", taps, " elements, but is ", wanted);
+  if (wanted < -taps || wanted >= taps)
+    fail("the rank must be from ", -taps, " to ", taps - 1, " for a footprint of ", taps,
+         " elements, but is ", wanted);
   const Size rank = wanted < 0 ? wanted + taps : wanted;
   ElementType type = ordered_type(function, in, out, options);
 
@@ -31,8 +35,10 @@ Plan plan_rank(const char* function, const InputView& in, std::optional<Size> gi
     if (rank == 0) return plan_grey_erosion(in, footprint, out, flat);
     // A dilation reverses its footprint.
     flat.origin.resize(axes.size());
-    for (int a = 0; a < centre.size(); ++a) flat.origin[a] = static_cast<int>((footprint.shape[a] - 1) / 2 - centre[a]);
-    return plan_grey_dilation(in, {footprint.shape, {footprint.mask.rbegin(), footprint.mask.rend()}}, out, flat);
+    for (int a = 0; a < centre.size(); ++a)
+      flat.origin[a] = static_cast<int>((footprint.shape[a] - 1) / 2 - centre[a]);
+    return plan_grey_dilation(in, {footprint.shape, {footprint.mask.rbegin(), footprint.mask.rend()}}, out,
+                              flat);
   }
 
   // An axis that the footprint does not extend along is part of the batch.
@@ -64,21 +70,27 @@ Plan plan_rank(const char* function, const InputView& in, std::optional<Size> gi
 
 }  // namespace
 
-Plan plan_rank_filter(const InputView& in, Size rank, const Footprint& footprint, const OutputView& out, const FilterOptions& options) {
+Plan plan_rank_filter(const InputView& in, Size rank, const Footprint& footprint, const OutputView& out,
+                      const FilterOptions& options) {
   return plan_rank("rank_filter", in, rank, footprint, out, options);
 }
 
-void rank_filter(const InputView& in, Size rank, const Footprint& footprint, const OutputView& out, const FilterOptions& options) {
-  cached_plan(key_of("rank_filter", in, out, options) << rank << footprint, [&] { return plan_rank_filter(in, rank, footprint, out, options); })(in, out, options.run);
+void rank_filter(const InputView& in, Size rank, const Footprint& footprint, const OutputView& out,
+                 const FilterOptions& options) {
+  cached_plan(key_of("rank_filter", in, out, options) << rank << footprint,
+              [&] { return plan_rank_filter(in, rank, footprint, out, options); })(in, out, options.run);
 }
 
-Plan plan_median_filter(const InputView& in, const Footprint& footprint, const OutputView& out, const FilterOptions& options) {
+Plan plan_median_filter(const InputView& in, const Footprint& footprint, const OutputView& out,
+                        const FilterOptions& options) {
   return plan_rank("median_filter", in, std::nullopt, footprint, out, options);
 }
 
-void median_filter(const InputView& in, const Footprint& footprint, const OutputView& out, const FilterOptions& options) {
+void median_filter(const InputView& in, const Footprint& footprint, const OutputView& out,
+                   const FilterOptions& options) {
   PlanKey key = key_of("median_filter", in, out, options);
-  cached_plan(key << footprint, [&] { return plan_median_filter(in, footprint, out, options); })(in, out, options.run);
+  cached_plan(key << footprint, [&] { return plan_median_filter(in, footprint, out, options); })(in, out,
+                                                                                                 options.run);
 }
 
 }  // namespace bplg::image

@@ -90,8 +90,8 @@ struct Median {
   }
 };
 
-// Radix selection. Values are numbered in order by an unsigned key. Each round counts those below a trial key, and
-// so finds one bit of the greatest key that has at most `rank` below it.
+// Radix selection. Values are numbered in order by an unsigned key. Each round counts those below a trial
+// key, and so finds one bit of the greatest key that has at most `rank` below it.
 //
 // For floats, key 0 is −∞. A NaN counts as below everything, so a first round with that key finds it.
 template <class T, class Key>
@@ -123,18 +123,22 @@ struct RadixSelect {
   template <class V>
   BPLG_FN State<V> fold(const State<V>& state, const V& x, int /*tap*/) const {
     using K = Like<V, Key>;
-    return {state.trial, state.key, K(state.below + bplg::select(x >= state.trial, K(0), K(1))), state.lost, state.bit};
+    return {state.trial, state.key, K(state.below + bplg::select(x >= state.trial, K(0), K(1))), state.lost,
+            state.bit};
   }
   template <class V>
   BPLG_FN State<V> review(const State<V>& state) const {
     using K = Like<V, Key>;
     if (state.bit == bits) return tried<V>(state.key, state.below, bits - 1);
-    return tried<V>(bplg::select(state.below <= K(rank), with_bit(state.key, state.bit), state.key), state.lost, state.bit - 1);
+    return tried<V>(bplg::select(state.below <= K(rank), with_bit(state.key, state.bit), state.key),
+                    state.lost, state.bit - 1);
   }
   template <class V>
   BPLG_FN V leave(const State<V>& state) const {
-    if constexpr (is_floating<T>) return bplg::select(state.lost != Key{0}, V(not_a_number<T>()), state.trial);
-    else return state.trial;
+    if constexpr (is_floating<T>)
+      return bplg::select(state.lost != Key{0}, V(not_a_number<T>()), state.trial);
+    else
+      return state.trial;
   }
 
  private:

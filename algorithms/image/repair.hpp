@@ -18,7 +18,8 @@ struct Doubt {
   template <class V>
   BPLG_FN V operator()(const V& y, const V& mean_square) const {
     const V bound = mean_square * least;
-    return bplg::select(bplg::is_finite(y) && bplg::is_finite(bound) && y * y > bound, y, V(not_a_number<T>()));
+    return bplg::select(bplg::is_finite(y) && bplg::is_finite(bound) && y * y > bound, y,
+                        V(not_a_number<T>()));
   }
 };
 

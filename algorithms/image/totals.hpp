@@ -14,20 +14,24 @@ struct Reducing {
   static SerialShape shape(int /*length*/) { return {reduced_part, 0, 0, 0, true}; }
 };
 
-// Σ x or Σ x², over a divisor.
+// What each element adds. The last two are 0 unless it is finite, and then itself or 1.
+enum class Term { value, square, finite_value, finite_count };
+
+// The sum of the terms, over a divisor.
 template <class T>
 struct Total : Reducing {
   static constexpr const char* name = "total";
 
   T divisor;
-  int power;
+  Term term;
 
   template <class Line>
   BPLG_FN void operator()(const Line& line) const {
     typename Line::Value sum(0);
     for (int i = line.first; i < line.last; ++i) {
       const auto x = line.read(i);
-      sum = sum + (power == 2 ? x * x : x);
+      if (term == Term::value || term == Term::square) sum = sum + (term == Term::value ? x : x * x);
+      else sum = sum + bplg::select(bplg::is_finite(x), term == Term::finite_value ? x : decltype(x)(1), T{0});
     }
     line.write(line.first / reduced_part, sum / divisor);
   }

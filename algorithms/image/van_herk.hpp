@@ -1,5 +1,5 @@
-// An associative ∘ over a sliding window of k, at three operations an element, after van Herk, Gil and Werman.
-// A line is cut into parts of k. Each window is then a suffix of one part and a prefix of the next:
+// An associative ∘ over a sliding window of k, at three operations an element, after van Herk, Gil and
+// Werman. A line is cut into parts of k. Each window is then a suffix of one part and a prefix of the next:
 //
 //   y[i] = (x[i] ∘ … ∘ x[end − 1]) ∘ (x[end] ∘ … ∘ x[i + k − 1])
 //
@@ -19,7 +19,9 @@ struct VanHerk {
   int extent, before;
   Combine combine;
 
-  SerialShape shape(int length) const { return {extent, before, extent - 1 - before, extent < length ? extent : length}; }
+  SerialShape shape(int length) const {
+    return {extent, before, extent - 1 - before, extent < length ? extent : length};
+  }
 
   template <class Line>
   BPLG_FN void operator()(const Line& line) const {

@@ -11,7 +11,8 @@ void write_box(const Box& box, const OutputView& view) {
   std::vector<Wide> values;
   for (long double value : box.values) {
     if (view.type() == ElementType::boolean) value = value != 0 ? 1 : 0;
-    if (holds_integers(view.type())) value = std::isnan(value) ? 0 : std::clamp(std::nearbyint(value), least, most);
+    if (holds_integers(view.type()))
+      value = std::isnan(value) ? 0 : std::clamp(std::nearbyint(value), least, most);
     values.emplace_back(value);
   }
   write_elements(values.data(), view);
@@ -30,7 +31,8 @@ void each_point(const Point& shape, const std::function<void(const Point&)>& f) 
 Box::Box(Point lengths, long double value) : shape(std::move(lengths)), values(checked_count(shape), value) {}
 
 bool Box::holds(const Point& point) const {
-  return std::equal(point.begin(), point.end(), shape.begin(), shape.end(), [](Size i, Size n) { return i >= 0 && i < n; });
+  return std::equal(point.begin(), point.end(), shape.begin(), shape.end(),
+                    [](Size i, Size n) { return i >= 0 && i < n; });
 }
 
 Size Box::place(const Point& point) const {
@@ -46,10 +48,14 @@ long double Box::extended(Point point, const std::vector<Border>& borders, long 
     const Size last = shape[a] - 1;
     for (Size& i = point[a]; i < 0 || i > last;) {
       if (border == Border::constant) return constant;
-      if (border == Border::nearest || last == 0) i = i < 0 ? 0 : last;
-      else if (border == Border::wrap) i += i < 0 ? shape[a] : -shape[a];
-      else if (border == Border::mirror) i = i < 0 ? -i : 2 * last - i;
-      else i = i < 0 ? -1 - i : 2 * last + 1 - i;
+      if (border == Border::nearest || last == 0)
+        i = i < 0 ? 0 : last;
+      else if (border == Border::wrap)
+        i += i < 0 ? shape[a] : -shape[a];
+      else if (border == Border::mirror)
+        i = i < 0 ? -i : 2 * last - i;
+      else
+        i = i < 0 ? -1 - i : 2 * last + 1 - i;
     }
   }
   return (*this)[point];
@@ -74,24 +80,29 @@ Box box_of(const InputView& view) {
   std::vector<Wide> values(view.size());
   read_elements(view, values.data());
   Box box({view.shape().begin(), view.shape().end()});
-  std::transform(values.begin(), values.end(), box.values.begin(), [](const Wide& value) { return value.real(); });
+  std::transform(values.begin(), values.end(), box.values.begin(),
+                 [](const Wide& value) { return value.real(); });
   return box;
 }
 
-void map_boxes(const std::vector<InputView>& inputs, const std::vector<OutputView>& outputs, const std::vector<int>& axes,
+void map_boxes(const std::vector<InputView>& inputs, const std::vector<OutputView>& outputs,
+               const std::vector<int>& axes,
                const std::function<void(const std::vector<Box>&, std::vector<Box>&)>& function) {
   Point batch(outputs.front().shape().begin(), outputs.front().shape().end());
   std::vector<Box> sources, results;
   for (const InputView& view : inputs) {
     Point& shape = sources.emplace_back(box_of(view)).shape;
-    if (shape.size() > batch.size()) fail("an input of shape ", view.shape(), " has more axes than the output");
+    if (shape.size() > batch.size())
+      fail("an input of shape ", view.shape(), " has more axes than the output");
     shape.insert(shape.begin(), batch.size() - shape.size(), 1);
   }
   results.reserve(outputs.size());
-  for (const OutputView& view : outputs) results.emplace_back(Point(view.shape().begin(), view.shape().end()));
+  for (const OutputView& view : outputs)
+    results.emplace_back(Point(view.shape().begin(), view.shape().end()));
   Point input_shape(axes.size(), 1), output_shape;
   for (std::size_t a = 0; a < axes.size(); ++a) {
-    for (const Box& source : sources) input_shape[a] = source.shape[axes[a]] == 1 ? input_shape[a] : source.shape[axes[a]];
+    for (const Box& source : sources)
+      input_shape[a] = source.shape[axes[a]] == 1 ? input_shape[a] : source.shape[axes[a]];
     output_shape.push_back(std::exchange(batch[axes[a]], 1));
   }
 
@@ -114,7 +125,8 @@ void map_boxes(const std::vector<InputView>& inputs, const std::vector<OutputVie
 
 std::pair<long double, long double> ends_of(ElementType type) {
   if (!holds_integers(type) || type == ElementType::boolean) return {0, 1};
-  const long double count = std::ldexp(1.0L, 8 * size_of(type)), least = name_of(type)[0] == 'u' ? 0 : -count / 2;
+  const long double count = std::ldexp(1.0L, 8 * size_of(type)),
+                    least = name_of(type)[0] == 'u' ? 0 : -count / 2;
   return {least, least + count - 1};
 }
 

@@ -37,9 +37,10 @@ struct Box {
 // A whole array.
 Box box_of(const InputView& view);
 
-// Each output has the shape of its volume when `function` gets it. The inputs broadcast along the other axes. An
-// integer is rounded to nearest, with halves to even, and saturates.
-void map_boxes(const std::vector<InputView>& inputs, const std::vector<OutputView>& outputs, const std::vector<int>& axes,
+// Each output has the shape of its volume when `function` gets it. The inputs broadcast along the other axes.
+// An integer is rounded to nearest, with halves to even, and saturates.
+void map_boxes(const std::vector<InputView>& inputs, const std::vector<OutputView>& outputs,
+               const std::vector<int>& axes,
                const std::function<void(const std::vector<Box>&, std::vector<Box>&)>& function);
 
 // The least and the greatest value of an integer type, and 0 and 1 for floats.

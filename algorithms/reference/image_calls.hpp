@@ -17,7 +17,8 @@ inline std::vector<int> image_axes(const Options& options, int rank, int count =
 }
 
 // y = function(x, y) for each image.
-inline void map_images(const InputView& in, const OutputView& out, const std::vector<int>& axes, const std::function<void(const Box&, Box&)>& function) {
+inline void map_images(const InputView& in, const OutputView& out, const std::vector<int>& axes,
+                       const std::function<void(const Box&, Box&)>& function) {
   map_boxes({in}, {out}, axes, [&](const std::vector<Box>& x, std::vector<Box>& y) { function(x[0], y[0]); });
 }
 

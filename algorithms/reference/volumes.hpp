@@ -27,15 +27,16 @@ template <class V>
 V value_at(const std::vector<Box>& boxes, const Point& point, const VolumeOptions& options) {
   V value{};
   static_for<Members<V>::count>([&](auto m) {
-    Members<V>::template get<decltype(m)::value>(value) =
-        static_cast<MemberOf<V, decltype(m)::value>>(boxes[m.value].extended(point, {options.border}, options.constant));
+    Members<V>::template get<decltype(m)::value>(value) = static_cast<MemberOf<V, decltype(m)::value>>(
+        boxes[m.value].extended(point, {options.border}, options.constant));
   });
   return value;
 }
 
 template <class Y>
 void set_value(std::vector<Box>& boxes, const Point& point, const Y& y) {
-  static_for<Members<Y>::count>([&](auto m) { boxes[m.value][point] = Members<Y>::template get<decltype(m)::value>(y); });
+  static_for<Members<Y>::count>(
+      [&](auto m) { boxes[m.value][point] = Members<Y>::template get<decltype(m)::value>(y); });
 }
 
 template <class V>
@@ -54,14 +55,16 @@ struct ListedValues {
 };
 
 template <class V, class Op>
-void window(const Op& op, const Footprint& footprint, const std::vector<Box>& x, std::vector<Box>& y, const VolumeOptions& options) {
+void window(const Op& op, const Footprint& footprint, const std::vector<Box>& x, std::vector<Box>& y,
+            const VolumeOptions& options) {
   const Point box(footprint.shape.begin(), footprint.shape.end());
   each_point(y[0].shape, [&](const Point& point) {
     ListedValues<V> taps{{}, position_in(y[0], point)};
     std::size_t number = 0;
     each_point(box, [&](Point tap) {
       for (std::size_t a = 0; a < tap.size(); ++a) tap[a] += point[a] - box[a] / 2;
-      if (footprint.mask.empty() || footprint.mask.at(number++)) taps.values.push_back(value_at<V>(x, tap, options));
+      if (footprint.mask.empty() || footprint.mask.at(number++))
+        taps.values.push_back(value_at<V>(x, tap, options));
     });
     taps.values.push_back(value_at<V>(x, point, options));
     run_window<1>(op, taps, [&](int /*item*/, const auto& result) { set_value(y, point, result); });
@@ -70,7 +73,9 @@ void window(const Op& op, const Footprint& footprint, const std::vector<Box>& x,
 
 template <class V, class Op>
 void gather(const Op& op, const Box& x, std::vector<Box>& y) {
-  const auto sample = [&](auto... coordinate) { return static_cast<V>(x.interpolated({static_cast<long double>(coordinate)...})); };
+  const auto sample = [&](auto... coordinate) {
+    return static_cast<V>(x.interpolated({static_cast<long double>(coordinate)...}));
+  };
   each_point(y[0].shape, [&](const Point& point) {
     const auto at = position_in(y[0], point);
     auto state = op.template start<V>(at);
@@ -91,7 +96,8 @@ struct CheckedLine : CheckedTables {
   mutable std::vector<SerialState<Op, V>> states;
 
   V read(int i) const {
-    if (i < first - shape.before || i >= last + shape.after) fail("the operator reads element ", i, ", outside its part");
+    if (i < first - shape.before || i >= last + shape.after)
+      fail("the operator reads element ", i, ", outside its part");
     return value_at<V>(shape.updates ? y : x, {i}, options);
   }
   template <class Y>
@@ -117,7 +123,15 @@ void serial(const Op& op, const std::vector<Box>& x, std::vector<Box>& y, const 
     if (shape.updates) y = x;
     const int part = shape.part == 0 ? length : shape.part;
     for (int first = 0; first < length; first += part)
-      op(CheckedLine<Op, V>{{}, x, y, options, shape, length, first, std::min(first + part, length), std::vector<State>(shape.states)});
+      op(CheckedLine<Op, V>{{},
+                            x,
+                            y,
+                            options,
+                            shape,
+                            length,
+                            first,
+                            std::min(first + part, length),
+                            std::vector<State>(shape.states)});
   } else {
     std::map<Point, State> states;  // one that is absent is State{}
     each_point(y[0].shape, [&](const Point& p) {
@@ -133,18 +147,21 @@ void run_volumes(const Op& op, const Arrays& arrays, const VolumeOptions& option
   constexpr Kind kind = NetworkOf<Op>::kind;
   const auto on_axes = [&](std::size_t rank, const auto& function) {
     const int all = arrays.outputs.front().rank();
-    map_boxes(arrays.inputs, arrays.outputs, rank == 0 ? std::vector<int>() : volume_axes(options, all, rank, "the operator"), function);
+    map_boxes(arrays.inputs, arrays.outputs,
+              rank == 0 ? std::vector<int>() : volume_axes(options, all, rank, "the operator"), function);
   };
   using Boxes = std::vector<Box>;
   if constexpr (kind == Kind::map) {
     on_axes(0, [&](const Boxes& x, Boxes& y) { window<V>(op, {}, x, y, options); });
   } else if constexpr (kind == Kind::window) {
     const Footprint footprint = folds_window<Op> ? options.footprint : extents_of(typename Op::Network{});
-    on_axes(footprint.shape.size(), [&](const Boxes& x, Boxes& y) { window<V>(op, footprint, x, y, options); });
+    on_axes(footprint.shape.size(),
+            [&](const Boxes& x, Boxes& y) { window<V>(op, footprint, x, y, options); });
   } else if constexpr (kind == Kind::gather) {
     on_axes(NetworkOf<Op>::rank, [&](const Boxes& x, Boxes& y) { gather<V>(op, x[0], y); });
   } else {
-    on_axes(NetworkOf<Op>::skew == 0 ? 1 : 2, [&](const Boxes& x, Boxes& y) { serial<V>(op, x, y, options); });
+    on_axes(NetworkOf<Op>::skew == 0 ? 1 : 2,
+            [&](const Boxes& x, Boxes& y) { serial<V>(op, x, y, options); });
   }
 }
 

@@ -36,16 +36,16 @@ enum class ElementType {
 /// specialise it with a member such as `using Type = bplg::Complex<float>;`.
 template <class T, class = void>
 struct ElementOf {
-  static_assert(detail::never<T>,
-                "bplg: elements must be float, double, complex, 16-bit floats, bool, uint8_t, or integers of 16 "
-                "to 64 bits");
+  static_assert(
+      detail::never<T>,
+      "bplg: elements must be float, double, complex, 16-bit floats, bool, uint8_t, or integers of 16 "
+      "to 64 bits");
 };
 
 template <class T>
-struct ElementOf<T,
-                 std::enable_if_t<std::is_same_v<T, float> || std::is_same_v<T, double> ||
-                                  std::is_same_v<T, Half> || std::is_same_v<T, BFloat16> || is_complex<T> ||
- detail::is_narrow<T>>> {
+struct ElementOf<
+    T, std::enable_if_t<std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, Half> ||
+                        std::is_same_v<T, BFloat16> || is_complex<T> || detail::is_narrow<T>>> {
   using Type = T;
 };
 template <class T>
@@ -65,7 +65,8 @@ using Element = typename ElementOf<std::remove_cv_t<T>>::Type;
 
 // In the order of ElementType.
 using ElementTypes = List<Half, BFloat16, float, double, Complex<float>, Complex<double>, std::int32_t,
-                          std::int64_t, std::uint32_t, std::uint64_t, Complex<Half>, Complex<BFloat16>, bool, std::uint8_t, std::int16_t, std::uint16_t>;
+                          std::int64_t, std::uint32_t, std::uint64_t, Complex<Half>, Complex<BFloat16>, bool,
+                          std::uint8_t, std::int16_t, std::uint16_t>;
 
 template <class T, class... Types>
 constexpr int position_in(List<Types...> /*types*/) {
@@ -127,7 +128,9 @@ constexpr bool holds_integers(ElementType type) { return part_type(type) == with
 constexpr bool holds_halves(ElementType type) {
   return facts(part_type(type)).bytes == 2 && !holds_integers(type);
 }
-constexpr bool holds_narrow_integers(ElementType type) { return holds_integers(type) && facts(type).bytes < 4; }
+constexpr bool holds_narrow_integers(ElementType type) {
+  return holds_integers(type) && facts(type).bytes < 4;
+}
 constexpr bool is_double(ElementType type) { return part_type(type) == ElementType::float64; }
 
 // What an operator sees of an array of this type.

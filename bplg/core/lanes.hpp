@@ -19,8 +19,8 @@ using Plain = Like<V, LaneOf<V>>;
 
 // Whether `lesser` and `greater` take them.
 template <class A, class B>
-inline constexpr bool are_ordered_packs =
-    is_pack<A> && same<A, Plain<A>> && same<A, B> && (is_integer<LaneOf<A>> || sizeof(A) <= 32);
+inline constexpr bool are_ordered_packs = is_pack<A>&& same<A, Plain<A>>&& same<A, B> &&
+                                          (is_integer<LaneOf<A>> || sizeof(A) <= 32);
 
 // x as a `To`: scalars spread over the lanes, and reals become complex.
 template <class To, class From>

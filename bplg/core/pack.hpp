@@ -24,7 +24,8 @@ struct VectorOf {
 };
 
 template <int Bytes>
-using SignedOf = Conditional<Bytes == 8, long long, Conditional<Bytes == 4, int, Conditional<Bytes == 2, short, signed char>>>;
+using SignedOf = Conditional<Bytes == 8, long long,
+                             Conditional<Bytes == 4, int, Conditional<Bytes == 2, short, signed char>>>;
 
 struct FromVector {};
 

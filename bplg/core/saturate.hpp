@@ -41,8 +41,10 @@ BPLG_FN To nearest_integer(From x) {
 #if defined(__CUDA_ARCH__)
     return static_cast<To>(::rint(x));
 #else
-    if constexpr (sizeof(From) == 4) return static_cast<To>(__builtin_rintf(x));
-    else return static_cast<To>(__builtin_rint(x));
+    if constexpr (sizeof(From) == 4)
+      return static_cast<To>(__builtin_rintf(x));
+    else
+      return static_cast<To>(__builtin_rint(x));
 #endif
   }
 }
@@ -64,7 +66,8 @@ BPLG_FN To saturate(From x) {
   } else {
     if constexpr (static_cast<long long>(least_integer<From>) < static_cast<long long>(least_integer<To>))
       x = x > static_cast<From>(least_integer<To>) ? x : static_cast<From>(least_integer<To>);
-    if constexpr (static_cast<unsigned long long>(most_integer<From>) > static_cast<unsigned long long>(most_integer<To>))
+    if constexpr (static_cast<unsigned long long>(most_integer<From>) >
+                  static_cast<unsigned long long>(most_integer<To>))
       x = x < static_cast<From>(most_integer<To>) ? x : static_cast<From>(most_integer<To>);
     return static_cast<To>(x);
   }

@@ -73,7 +73,8 @@ std::vector<VolumeAxis> batch_axes(const Sweep& sweep) {
   for (const VolumeAxis& axis : all) {
     const auto continues = [&](Size faster, Size slower) { return slower == faster * batch.back().length; };
     if (!batch.empty() && Size{batch.back().length} * axis.length <= longest_volume_axis &&
-        std::equal(batch.back().strides.begin(), batch.back().strides.end(), axis.strides.begin(), continues)) {
+        std::equal(batch.back().strides.begin(), batch.back().strides.end(), axis.strides.begin(),
+                   continues)) {
       batch.back().input_length = batch.back().length *= axis.length;
     } else {
       batch.push_back(axis);
@@ -99,12 +100,18 @@ WindowLayout::WindowLayout(const Sweep& sweep) : batch(batch_axes(sweep)) {
   std::stable_sort(windows.begin(), windows.end(), faster);
 
   // An axis that the window does not extend along may be the channels too.
-  const auto is_flat = [](const VolumeAxis& axis) { return axis.extent == 1 && axis.length == axis.input_length && axis.length <= most_channels; };
-  if (windows.size() > 1 && is_flat(windows.front()) && (batch.empty() || faster(windows.front(), batch.front()))) channels = take(windows);
+  const auto is_flat = [](const VolumeAxis& axis) {
+    return axis.extent == 1 && axis.length == axis.input_length && axis.length <= most_channels;
+  };
+  if (windows.size() > 1 && is_flat(windows.front()) &&
+      (batch.empty() || faster(windows.front(), batch.front())))
+    channels = take(windows);
   const bool batch_is_inner = !batch.empty() && (windows.empty() || faster(batch.front(), windows.front()));
-  const bool has_channels = channels.own < 0 && batch_is_inner && (windows.size() == 3 || batch.front().length <= most_channels);
+  const bool has_channels =
+      channels.own < 0 && batch_is_inner && (windows.size() == 3 || batch.front().length <= most_channels);
   if (has_channels && !(windows.empty() && batch.size() == 1)) channels = take(batch);
-  const bool along_batch = !batch.empty() && windows.size() < 3 && (windows.empty() || faster(batch.front(), windows.front()));
+  const bool along_batch =
+      !batch.empty() && windows.size() < 3 && (windows.empty() || faster(batch.front(), windows.front()));
   x = take(along_batch ? batch : windows);
   if (steps.size() == 1) {
     if (windows.size() == 2 && windows[1].extent > windows[0].extent) std::swap(windows[0], windows[1]);
@@ -120,7 +127,9 @@ WindowLayout::WindowLayout(const Sweep& sweep) : batch(batch_axes(sweep)) {
       const auto along = [&](const VolumeAxis& axis) {
         return axis.own < 0 ? 0 : static_cast<int>(index / strides[axis.own] % axis.extent);
       };
-      return steps.size() == 1 ? Tap{along(z), along(y), along(x)} : is_first ? Tap{0, along(y), 0} : Tap{0, 0, along(x)};
+      return steps.size() == 1 ? Tap{along(z), along(y), along(x)}
+             : is_first        ? Tap{0, along(y), 0}
+                               : Tap{0, 0, along(x)};
     };
     Size centre = 0;
     for (int i = 0; i < strides.size(); ++i) centre += volume.before[i] * strides[i];

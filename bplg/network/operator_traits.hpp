@@ -23,7 +23,7 @@ template <class Network>
 struct NetworkTraits {
   static_assert(never<Network>,
                 "bplg: Network must be Merge<…>, Split<…>, Stencil<…>, Route<…>, Mirror, Map, Tree, "
- "Window<…>, Gather<…> or Serial<…>");
+                "Window<…>, Gather<…> or Serial<…>");
 };
 template <class Order>
 struct NetworkTraits<Merge<Order>> : NetworkFacts<Kind::merge, same<Order, Interleaved>> {};

@@ -26,15 +26,15 @@ enum class Border {
 /// `x(dy, dx)` is the `V` at those constant offsets from the centre, which is element extent / 2. `x[t]` is
 /// element t of the window in row-major order.
 ///
-/// `Window<>` folds over a `Footprint` that is given when the plan is made. Its elements, or *taps*, count from
-/// 0 in row-major order. The operator has
+/// `Window<>` folds over a `Footprint` that is given when the plan is made. Its elements, or *taps*, count
+/// from 0 in row-major order. The operator has
 ///
 ///   State start(V centre, [At]) const
 ///   State fold(State, V x, int tap, [At]) const
 ///   auto  leave(State, [At]) const                 optional
 ///
-/// With these two it folds any number of times. It may get more rounds than it asks for, which must not change
-/// its result:
+/// With these two it folds any number of times. It may get more rounds than it asks for, which must not
+/// change its result:
 ///
 ///   Condition unfinished(State) const              before each round
 ///   State     review(State) const                  after each round
@@ -54,15 +54,16 @@ struct Window {};
 template <int Rank>
 struct Gather {};
 
-/// A recurrence that runs in order along each line. With `Serial<>` the lines are independent, and the operator
-/// walks one as it likes:
+/// A recurrence that runs in order along each line. With `Serial<>` the lines are independent, and the
+/// operator walks one as it likes:
 ///
 ///   void        operator()(Line line) const
 ///   SerialShape shape(int length) const            optional, on the host
 ///
-/// `Line` has `Value`, `length`, `first`, `last`, `read(i)`, `write(i, y)`, `load(table, i)`, and `state(j)`, which
-/// is a reference to scratch memory. The operator may declare `template <class V> using Output` and `State`, which
-/// are `V` by default. One that says `static constexpr bool branches = true` is given scalars, never packs.
+/// `Line` has `Value`, `length`, `first`, `last`, `read(i)`, `write(i, y)`, `load(table, i)`, and `state(j)`,
+/// which is a reference to scratch memory. The operator may declare `template <class V> using Output` and
+/// `State`, which are `V` by default. One that says `static constexpr bool branches = true` is given scalars,
+/// never packs.
 ///
 /// With a `Skew`, the volume has two axes and each line also depends on the one before, which runs `Skew`
 /// elements ahead of it. The operator declares `State`, gets scalars, and has
@@ -70,15 +71,15 @@ struct Gather {};
 ///   State operator()(State left, Above above, V x) const
 ///   auto  leave(State) const                       optional
 ///
-/// `above(d)` is the state of element i + d of the line before, for a constant d from −Skew to Skew − 1. Outside
-/// the volume a state is `State{}`.
+/// `above(d)` is the state of element i + d of the line before, for a constant d from −Skew to Skew − 1.
+/// Outside the volume a state is `State{}`.
 template <int Skew = 0>
 struct Serial {};
 
 /// How a `Serial<>` operator takes its lines.
 struct SerialShape {
-  /// If not 0, a line is cut into parts of this length, which run apart and in any order. A call writes only the
-  /// outputs from `first` to before `last`, and reads the inputs from `before` earlier to `after` later.
+  /// If not 0, a line is cut into parts of this length, which run apart and in any order. A call writes only
+  /// the outputs from `first` to before `last`, and reads the inputs from `before` earlier to `after` later.
   int part = 0;
   int before = 0, after = 0;  ///< past the ends of a line they read its border
   int states = 0;             ///< how many a call has

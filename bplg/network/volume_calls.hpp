@@ -62,7 +62,8 @@ struct Neighbours {
 
   template <class... Offset>
   BPLG_FN auto operator()(Offset... offset) const {
-    static_assert(sizeof...(Offset) == sizeof...(Extent), "bplg: x takes an offset for each axis of the Window");
+    static_assert(sizeof...(Offset) == sizeof...(Extent),
+                  "bplg: x takes an offset for each axis of the Window");
     int tap = 0;
     ((tap = tap * Extent + Extent / 2 + offset), ...);
     return (*this)[tap];
@@ -76,7 +77,8 @@ template <int Items, class Op, class Taps, class State>
 BPLG_FN void fold_taps(const Op& op, const Taps& taps, State (&states)[Items]) {
   const auto fold = [&](int tap) BPLG_INLINE {
     BPLG_UNROLL
-    for (int item = 0; item < Items; ++item) fold_into(op, states[item], taps.read(item, tap), tap, taps.at(item));
+    for (int item = 0; item < Items; ++item)
+      fold_into(op, states[item], taps.read(item, tap), tap, taps.at(item));
   };
   if constexpr (Taps::unrolled) {
     BPLG_UNROLL
@@ -165,7 +167,8 @@ struct Sampler {
   BPLG_FN auto sample(const Position& position, const C& coordinate, const Rest&... rest) const {
     using T = LaneOf<C>;
     // From −1, so that truncation is the floor. In this order a NaN lies outside.
-    const C raised = bplg::min(C(static_cast<T>(source.length(Axis) + 1)), bplg::max(C(T(0)), C(coordinate + T(1))));
+    const C raised =
+        bplg::min(C(static_cast<T>(source.length(Axis) + 1)), bplg::max(C(T(0)), C(coordinate + T(1))));
     const auto whole = bplg::convert<int>(raised);
     const auto cell = source.moved(source.moved(position, Axis, whole), Axis, -1);
     if constexpr (is_floating<T>) {
@@ -175,7 +178,8 @@ struct Sampler {
         const auto pair = source.read_pair(cell);
         return between(element<0>(pair), element<1>(pair));
       } else {
-        return between(sample<Axis + 1>(cell, rest...), sample<Axis + 1>(source.moved(cell, Axis, 1), rest...));
+        return between(sample<Axis + 1>(cell, rest...),
+                       sample<Axis + 1>(source.moved(cell, Axis, 1), rest...));
       }
     } else {
       return sample<Axis + 1>(cell, rest...);
@@ -201,8 +205,10 @@ using DeclaredBranches = decltype(Op::branches);
 
 template <class Op>
 BPLG_FN constexpr bool takes_scalars() {
-  if constexpr (valid<DeclaredBranches, Op>) return Op::branches;
-  else return NetworkOf<Op>::skew != 0;
+  if constexpr (valid<DeclaredBranches, Op>)
+    return Op::branches;
+  else
+    return NetworkOf<Op>::skew != 0;
 }
 
 // The `above` of a Serial with a skew: the states from −Skew on.
@@ -231,8 +237,10 @@ BPLG_FN auto volume_result(const Op& op) {
   if constexpr (kind == Kind::gather) {
     return detail::leave(op, op.template start<In>(probe.at(0)), probe.at(0));
   } else if constexpr (kind == Kind::serial) {
-    if constexpr (NetworkOf<Op>::skew == 0) return Routed<Op, In>{};
-    else return detail::leave(op, SerialState<Op, In>{}, probe.at(0));
+    if constexpr (NetworkOf<Op>::skew == 0)
+      return Routed<Op, In>{};
+    else
+      return detail::leave(op, SerialState<Op, In>{}, probe.at(0));
   } else if constexpr (folds_window<Op>) {
     return detail::leave(op, start_at(op, probe, 0), probe.at(0));
   } else {

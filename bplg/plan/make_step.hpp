@@ -154,9 +154,9 @@ Step erased(const Op& op) {
   return step;
 }
 
-/// A step of any network on lines but a `Route`. `In` is the type of its input values: `float` for 16-bit floats,
-/// `bplg::Complex<T>` for complex numbers, and a `Tuple` for several arrays. `Beside` are the types of a
-/// `Map`'s extra values.
+/// A step of any network on lines but a `Route`. `In` is the type of its input values: `float` for 16-bit
+/// floats, `bplg::Complex<T>` for complex numbers, and a `Tuple` for several arrays. `Beside` are the types
+/// of a `Map`'s extra values.
 template <class In, class... Beside, class Op>
 Step make_step(const Op& op, Size length) {
   using Out = ResultOf<Op, In, Beside...>;

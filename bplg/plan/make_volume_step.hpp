@@ -1,5 +1,5 @@
-// From the operator of a Window, a Gather or a Serial to a Step. `In` is the number that the operator computes
-// with, or a Tuple for zipped arrays, whatever those hold. Axes count from 0.
+// From the operator of a Window, a Gather or a Serial to a Step. `In` is the number that the operator
+// computes with, or a Tuple for zipped arrays, whatever those hold. Axes count from 0.
 #pragma once
 
 #include <bplg/cpu/kernels/volume_loops.hpp>
@@ -22,8 +22,9 @@ template <class In, class Op>
 Step volume_step(const Op& op, Volume volume, std::size_t rank) {
   using Out = VolumeResult<Op, In>;
   constexpr bool sound = are_real(typename Members<In>::Types{}) && are_real(typename Members<Out>::Types{});
-  static_assert(sound || same<Out, NotCallable>,
-                "bplg: a Window, a Gather or a Serial takes and gives real numbers, or a bplg::tuple of them");
+  static_assert(
+      sound || same<Out, NotCallable>,
+      "bplg: a Window, a Gather or a Serial takes and gives real numbers, or a bplg::tuple of them");
   volume.folds = folds_window<Op>;
   if constexpr (sound) volume.cpu = cpu::volume_kernels_for<Op, In>();
   return with_volume(erased<In, Out>(op), std::move(volume), rank);
@@ -43,7 +44,8 @@ Step make_window(const Op& op, const std::vector<int>& axes, const Borders& bord
   const Dims fixed = extents_of(typename Op::Network{});
   if (!fixed.empty() && !footprint.shape.empty())
     fail(name_of_operator<Op>(), " has the extents ", fixed, ", so it takes no footprint");
-  return volume_step<In>(op, window_over(axes, fixed.empty() ? footprint : fixed, centre, borders), axes.size());
+  return volume_step<In>(op, window_over(axes, fixed.empty() ? footprint : fixed, centre, borders),
+                         axes.size());
 }
 
 /// A step of a `Map` on arrays of any real types. Its `At` has only `load`.
@@ -58,8 +60,10 @@ Step make_pointwise(const Op& op) {
 /// A step of a `Gather`. Neighbouring threads and lanes take outputs along the last of `axes`.
 template <class In, class Op>
 Step make_gather(const Op& op, const std::vector<int>& axes) {
-  static_assert(NetworkOf<Op>::kind == Kind::gather && is_number<In>, "bplg: make_gather needs a Gather, on one array");
-  static_assert(NetworkOf<Op>::rank >= 1 && NetworkOf<Op>::rank <= max_volume_rank, "bplg: a Gather has 1 to 3 axes");
+  static_assert(NetworkOf<Op>::kind == Kind::gather && is_number<In>,
+                "bplg: make_gather needs a Gather, on one array");
+  static_assert(NetworkOf<Op>::rank >= 1 && NetworkOf<Op>::rank <= max_volume_rank,
+                "bplg: a Gather has 1 to 3 axes");
   Volume volume;
   volume.axes = axes;
   volume.count = op.count();
@@ -69,9 +73,11 @@ Step make_gather(const Op& op, const std::vector<int>& axes) {
 template <class Op>
 using DeclaredShape = decltype(SerialShape(some<const Op&>().shape(0)));
 
-/// A step of a `Serial` on lines of `length`, which lie along the last of `axes`. With a skew there are two axes.
+/// A step of a `Serial` on lines of `length`, which lie along the last of `axes`. With a skew there are two
+/// axes.
 template <class In, class Op>
-Step make_serial(const Op& op, const std::vector<int>& axes, [[maybe_unused]] Size length, const Borders& borders = {}) {
+Step make_serial(const Op& op, const std::vector<int>& axes, [[maybe_unused]] Size length,
+                 const Borders& borders = {}) {
   static_assert(NetworkOf<Op>::kind == Kind::serial, "bplg: make_serial needs a Serial");
   Volume volume;
   volume.axes = axes;
@@ -79,7 +85,8 @@ Step make_serial(const Op& op, const std::vector<int>& axes, [[maybe_unused]] Si
   volume.skew = NetworkOf<Op>::skew;
   volume.state_bytes = sizeof(SerialState<Op, In>);
   volume.branches = takes_scalars<Op>();
-  if constexpr (valid<DeclaredShape, Op>) volume.shape = op.shape(static_cast<int>(std::min(length, longest_volume_axis)));
+  if constexpr (valid<DeclaredShape, Op>)
+    volume.shape = op.shape(static_cast<int>(std::min(length, longest_volume_axis)));
   return volume_step<In>(op, std::move(volume), NetworkOf<Op>::skew == 0 ? 1 : 2);
 }
 

@@ -158,7 +158,8 @@ void Planner::check_not_narrow(const Sweep& sweep) const {
     const bool is_argument = operand.slot > 0 && operand.slot <= static_cast<int>(arrays_.size());
     const ElementType type = is_argument ? arrays_[operand.slot - 1].type : operand.type;
     if (holds_narrow_integers(type))
-      fail("this function does not take ", name_of(type), ", which is for images; convert the array to int32");
+      fail("this function does not take ", name_of(type),
+           ", which is for images; convert the array to int32");
   }
 }
 
@@ -249,9 +250,12 @@ void Planner::add_volume(const Sweep& sweep) {
   for (const Operand& output : sweep.outputs) check_memory(output, true);
   if (writes_nothing(sweep)) return;
   // An output is stored while other elements of the input are still to be read.
-  const auto is_input = [&](const Operand& array) { return array.slot > 0 && array.slot <= signature_.inputs; };
+  const auto is_input = [&](const Operand& array) {
+    return array.slot > 0 && array.slot <= signature_.inputs;
+  };
   const auto is_scratch = [](const Operand& array) { return array.slot == workspace_slot; };
-  if (sweep.chain.steps.front().kind != Kind::map && std::any_of(sweep.inputs.begin(), sweep.inputs.end(), is_input) &&
+  if (sweep.chain.steps.front().kind != Kind::map &&
+      std::any_of(sweep.inputs.begin(), sweep.inputs.end(), is_input) &&
       !std::all_of(sweep.outputs.begin(), sweep.outputs.end(), is_scratch)) {
     signature_.aliasing = {false};
   }

@@ -44,8 +44,8 @@ class Planner {
 
   /// Sends every line through the chain. Sweeps run in the order given. Empty outputs make it do nothing.
   ///
-  /// A chain may instead be all `Window`, `Gather` and `Serial` steps, which have axes of their own. Its arrays
-  /// may hold any real types. `beside` then has dense arrays that the first step reads in place of its
+  /// A chain may instead be all `Window`, `Gather` and `Serial` steps, which have axes of their own. Its
+  /// arrays may hold any real types. `beside` then has dense arrays that the first step reads in place of its
   /// tables, so that those may change from run to run.
   void sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operand> outputs,
              std::vector<Operand> beside = {});

@@ -37,7 +37,8 @@ void check_route(const Step& step) {
 }
 
 void check_step(const Step& step) {
-  if (step.volume) fail(step.name, " has axes of its own, so it cannot follow a step on lines; sweep it apart");
+  if (step.volume)
+    fail(step.name, " has axes of its own, so it cannot follow a step on lines; sweep it apart");
   if (step.type == nullptr) fail("a step must come from make_step, make_map or make_route");
   for (const Size length : {step.input_length, step.output_length}) {
     if (length < 1 || length > farthest_index)

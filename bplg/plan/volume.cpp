@@ -9,7 +9,8 @@ bool has_axis(const Step& step, int axis) {
   return std::count(step.volume->axes.begin(), step.volume->axes.end(), axis) != 0;
 }
 
-void check_side(const Step& step, const std::vector<Operand>& arrays, const ValueType& value, const char* verb) {
+void check_side(const Step& step, const std::vector<Operand>& arrays, const ValueType& value,
+                const char* verb) {
   if (arrays.size() != value.arrays.size() || arrays.size() > most_volume_arrays) {
     fail(step.name, verb, value.spelling, ", but the sweep has ", arrays.size(),
          " arrays there; it needs one for each number, and at most ", most_volume_arrays);
@@ -22,7 +23,8 @@ void check_side(const Step& step, const std::vector<Operand>& arrays, const Valu
       fail(step.name, " is no Tree, so it takes no operand that has a lead or is passed by value");
     for (const Size length : array.shape) {
       if (length > longest_volume_axis)
-        fail(step.name, " takes axes of up to 2^29 elements, but got the shape ", array.shape, "; divide the array");
+        fail(step.name, " takes axes of up to 2^29 elements, but got the shape ", array.shape,
+             "; divide the array");
     }
   }
 }
@@ -32,30 +34,37 @@ void check_serial(const Step& step, const Sweep& sweep) {
   const SerialShape& shape = volume.shape;
   const Operand &in = sweep.inputs.front(), &out = sweep.outputs.front();
   if (std::min({shape.part, shape.before, shape.after, shape.states}) < 0 ||
-      std::max({shape.part, shape.before, shape.after}) > longest_volume_axis || (shape.reduces && shape.part == 0))
+      std::max({shape.part, shape.before, shape.after}) > longest_volume_axis ||
+      (shape.reduces && shape.part == 0))
     fail("the SerialShape of ", step.name, " needs numbers from 0 to 2^29, and a part if it reduces");
   for (const int axis : volume.axes) {
     const Size length = shape.reduces ? divide_up(in.shape[axis], shape.part) : in.shape[axis];
     if ((shape.part != 0 || volume.skew != 0) && out.shape[axis] != length)
-      fail(step.name, " gives ", length, " elements along axis ", axis, ", but the output has shape ", out.shape);
+      fail(step.name, " gives ", length, " elements along axis ", axis, ", but the output has shape ",
+           out.shape);
   }
   if (!shape.updates) return;
-  bool is_one = shape.part + shape.before + shape.after == 0 && step.input == step.output && sweep.chain.steps.size() == 1;
+  bool is_one = shape.part + shape.before + shape.after == 0 && step.input == step.output &&
+                sweep.chain.steps.size() == 1;
   for (std::size_t i = 0; is_one && i < sweep.inputs.size(); ++i) {
     const Operand &a = sweep.inputs[i], &b = sweep.outputs[i];
     is_one = a.slot == b.slot && a.offset == b.offset && a.shape == b.shape && a.strides == b.strides &&
              a.type == b.type && a.type == step.input.arrays[i];
   }
-  if (!is_one) fail(step.name, " updates whole lines, so its input and output must be one array of ", step.input.spelling);
+  if (!is_one)
+    fail(step.name, " updates whole lines, so its input and output must be one array of ",
+         step.input.spelling);
 }
 
 void check_step(const Step& step, const Sweep& sweep, const DeviceLimits& limits) {
-  if (!step.volume) fail(step.name, " is a step on lines, so it cannot follow one with axes of its own; sweep it apart");
+  if (!step.volume)
+    fail(step.name, " is a step on lines, so it cannot follow one with axes of its own; sweep it apart");
   const Dims &from = sweep.inputs.front().shape, &to = sweep.outputs.front().shape;
   const std::vector<int>& axes = step.volume->axes;
   for (const int axis : axes) {
     if (axis < 0 || axis >= to.size() || std::count(axes.begin(), axes.end(), axis) != 1)
-      fail("the axes of ", step.name, " must differ and be from 0 to under ", to.size(), ", but one is ", axis);
+      fail("the axes of ", step.name, " must differ and be from 0 to under ", to.size(), ", but one is ",
+           axis);
     if (from[axis] == 0 && checked_count(to) != 0)
       fail(step.name, " has nothing to read along axis ", axis, " of the shape ", from);
   }
@@ -64,11 +73,13 @@ void check_step(const Step& step, const Sweep& sweep, const DeviceLimits& limits
     fail(step.name, " needs one border mode, or one for each of its ", axes.size(), " axes, but got ", modes);
   for (const Border border : step.volume->borders.modes) {
     if (border < Border::reflect || border > Border::wrap)
-      fail("a border mode must be reflect, constant, nearest, mirror or wrap, but is ", static_cast<int>(border));
+      fail("a border mode must be reflect, constant, nearest, mirror or wrap, but is ",
+           static_cast<int>(border));
   }
   for (const ValueType* value : {&step.input, &step.output}) {
     if (!limits.double_precision && std::any_of(value->arrays.begin(), value->arrays.end(), is_double))
-      fail<DeviceError>(step.name, " computes in double precision, which the device lacks; use another device");
+      fail<DeviceError>(step.name,
+                        " computes in double precision, which the device lacks; use another device");
   }
   if (step.kind == Kind::serial) check_serial(step, sweep);
 }
@@ -77,10 +88,12 @@ void check_tables(const Sweep& sweep) {
   const Step& step = sweep.chain.steps.front();
   for (std::size_t i = 0; i < sweep.beside.size(); ++i) {
     const Operand& table = sweep.beside[i];
-    const bool fits = i < step.tables.size() && table.shape.size() == 1 &&
-                      (table.shape[0] == 1 || table.strides[0] == size_of(table.type)) &&
-                      table.shape[0] * size_of(table.type) == static_cast<Size>(step.tables[i].contents->size());
-    if (!fits) fail("an array beside ", step.name, " must be one dense line, as long as the table that it replaces");
+    const bool fits =
+        i < step.tables.size() && table.shape.size() == 1 &&
+        (table.shape[0] == 1 || table.strides[0] == size_of(table.type)) &&
+        table.shape[0] * size_of(table.type) == static_cast<Size>(step.tables[i].contents->size());
+    if (!fits)
+      fail("an array beside ", step.name, " must be one dense line, as long as the table that it replaces");
   }
 }
 
@@ -100,13 +113,15 @@ bool are_across_and_along(const Sweep& sweep) {
 Volume window_over(const std::vector<int>& axes, const Footprint& footprint, const Dims& before,
                    const Borders& borders) {
   const Dims& box = footprint.shape;
-  if (axes.empty() || axes.size() > max_volume_rank) fail("a window takes 1 to 3 axes, but got ", axes.size());
+  if (axes.empty() || axes.size() > max_volume_rank)
+    fail("a window takes 1 to 3 axes, but got ", axes.size());
   if (box.size() != static_cast<int>(axes.size()))
     fail("a window of shape ", box, " needs one extent for each of its ", axes.size(), " axes");
   const Size count = checked_count(box);
   if (count > longest_volume_axis) fail("a window of shape ", box, " has more than 2^29 elements");
   if (!footprint.mask.empty() && static_cast<Size>(footprint.mask.size()) != count)
-    fail("a footprint of shape ", box, " needs a mask of ", count, " elements, but has ", footprint.mask.size());
+    fail("a footprint of shape ", box, " needs a mask of ", count, " elements, but has ",
+         footprint.mask.size());
   Volume volume;
   volume.axes = axes;
   volume.borders = borders;
@@ -117,7 +132,8 @@ Volume window_over(const std::vector<int>& axes, const Footprint& footprint, con
   if (volume.taps.empty()) fail("the footprint of shape ", box, " is empty; it needs at least one element");
   for (int i = 0; i < box.size(); ++i) {
     volume.before[i] = before.size() == box.size() ? before[i] : box[i] / 2;
-    if (volume.before[i] < 0 || volume.before[i] >= box[i] || (!before.empty() && before.size() != box.size()))
+    if (volume.before[i] < 0 || volume.before[i] >= box[i] ||
+        (!before.empty() && before.size() != box.size()))
       fail("the centre ", before, " lies outside a window of shape ", box);
   }
   return volume;
@@ -140,7 +156,8 @@ void check_volume(const Sweep& sweep, const DeviceLimits& limits) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     check_step(steps[i], sweep, limits);
     if (i > 0 && !(steps[i].input == steps[i - 1].output))
-      fail(steps[i].name, " takes ", steps[i].input.spelling, ", but is given ", steps[i - 1].output.spelling);
+      fail(steps[i].name, " takes ", steps[i].input.spelling, ", but is given ",
+           steps[i - 1].output.spelling);
   }
   for (int axis = 0; axis < to.size(); ++axis) {
     const auto owns = [&](const Step& step) { return has_axis(step, axis); };

@@ -20,7 +20,8 @@ constexpr auto bcomplex = static_cast<Code>(18);  // kDLBcomplex, which is newer
 
 // In the order of ElementType.
 constexpr Code codes[] = {Code::Float, Code::Bfloat, Code::Float, Code::Float, Code::Complex, Code::Complex,
-                          Code::Int,   Code::Int,    Code::UInt,  Code::UInt,  Code::Complex, bcomplex, Code::Bool, Code::UInt, Code::Int, Code::UInt};
+                          Code::Int,   Code::Int,    Code::UInt,  Code::UInt,  Code::Complex, bcomplex,
+                          Code::Bool,  Code::UInt,   Code::Int,   Code::UInt};
 static_assert(std::size(codes) == std::size(detail::element_facts));
 
 nb::dlpack::dtype dlpack_type(ElementType type) {
@@ -44,11 +45,12 @@ ElementType type_named(std::string_view name) {
 ElementType type_of_format(const char* format, Py_ssize_t bytes) {
   const auto among = [&](std::string_view letters) { return letters.find(*format) != letters.npos; };
   if (among("@=")) ++format;
-  const std::optional<Code> code = among("Z")     ? Code::Complex
-                    : among("efd") ? Code::Float
-                    : among("hilq") ? Code::Int
-                    : among("BHILQ") ? Code::UInt
- : among("?") ? Code::Bool : std::optional<Code>();
+  const std::optional<Code> code = among("Z")       ? Code::Complex
+                                   : among("efd")   ? Code::Float
+                                   : among("hilq")  ? Code::Int
+                                   : among("BHILQ") ? Code::UInt
+                                   : among("?")     ? Code::Bool
+                                                    : std::optional<Code>();
   return find_type(
       [&](ElementType type) { return codes[static_cast<int>(type)] == code && size_of(type) == bytes; });
 }

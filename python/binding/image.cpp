@@ -1,5 +1,5 @@
-// The image toolbox, behind one function: image(name, inputs, outputs, axes, context, key, settings). `settings` has
-// the function's other arguments by name, and `key` is bytes that differ whenever they do.
+// The image toolbox, behind one function: image(name, inputs, outputs, axes, context, key, settings).
+// `settings` has the function's other arguments by name, and `key` is bytes that differ whenever they do.
 #include <bplg/algorithms/image.hpp>
 #include <bplg/plan/overlap.hpp>
 
@@ -20,8 +20,14 @@ class Settings {
  public:
   using Make = std::function<Plan()>;
 
-  Settings(nb::dict given, const Options& options, const std::vector<InputView>& inputs, const std::vector<OutputView>& outputs)
-      : given_(std::move(given)), options_(options), inputs_(inputs), outputs_(outputs), in_(inputs.at(0)), out_(outputs.at(0)) {}
+  Settings(nb::dict given, const Options& options, const std::vector<InputView>& inputs,
+           const std::vector<OutputView>& outputs)
+      : given_(std::move(given)),
+        options_(options),
+        inputs_(inputs),
+        outputs_(outputs),
+        in_(inputs.at(0)),
+        out_(outputs.at(0)) {}
 
   Make planner(std::string_view name) {
     if (name == "lookup") return with(plan_lookup, array("table"), options_);
@@ -29,7 +35,8 @@ class Settings {
     if (name == "dither") return with(plan_dither, options_);
     if (name == "correlate") return with(plan_correlate, array("weights"), filter());
     if (name == "convolve") return with(image::plan_convolve, array("weights"), filter());
-    if (name == "uniform_filter") return with(plan_uniform_filter, Dims(get<std::vector<Size>>("size")), filter());
+    if (name == "uniform_filter")
+      return with(plan_uniform_filter, Dims(get<std::vector<Size>>("size")), filter());
     if (name == "sobel") return with(plan_sobel, get<int>("axis"), filter());
     if (name == "median_filter") return with(plan_median_filter, footprint(), filter());
     if (name == "grey_erosion") return morphology(plan_grey_erosion);
@@ -37,29 +44,39 @@ class Settings {
     if (name == "grey_opening") return morphology(plan_grey_opening);
     if (name == "grey_closing") return morphology(plan_grey_closing);
     if (name == "radon") return with(plan_radon, projection());
-    if (name == "iradon") return with(plan_iradon, IradonOptions{projection(), choice<RadonFilter>("filter"), choice<Interpolation>("interpolation")});
+    if (name == "iradon")
+      return with(plan_iradon, IradonOptions{projection(), choice<RadonFilter>("filter"),
+                                             choice<Interpolation>("interpolation")});
     if (name == "adjust") {
       using Range = std::optional<std::array<double, 2>>;
-      return with(plan_adjust, AdjustOptions{options_, get<Range>("in_range"), get<Range>("out_range"), get<double>("gamma")});
+      return with(plan_adjust, AdjustOptions{options_, get<Range>("in_range"), get<Range>("out_range"),
+                                             get<double>("gamma")});
     }
     if (name == "gaussian_filter") {
-      return with(plan_gaussian_filter, numbers("sigma"), GaussianOptions{filter(), integers("order"), get<double>("truncate"), integers("radius")});
+      return with(plan_gaussian_filter, numbers("sigma"),
+                  GaussianOptions{filter(), integers("order"), get<double>("truncate"), integers("radius")});
     }
     if (name == "edges") {
-      return with(plan_edges, EdgeOptions{options_, get<std::optional<double>>("threshold"), choice<Direction>("direction"), get<bool>("thinning")});
+      return with(plan_edges, EdgeOptions{options_, get<std::optional<double>>("threshold"),
+                                          choice<Direction>("direction"), get<bool>("thinning")});
     }
     if (name == "regional_maxima")
-      return with(plan_regional_maxima, MaximaOptions{options_, get<int>("connectivity"), footprint(), get<bool>("allow_borders")});
+      return with(plan_regional_maxima,
+                  MaximaOptions{options_, get<int>("connectivity"), footprint(), get<bool>("allow_borders")});
     if (name == "rank_filter")
-      return [this, rank = get<Size>("rank"), shape = footprint(), options = filter()] { return plan_rank_filter(in_, rank, shape, out_, options); };
+      return [this, rank = get<Size>("rank"), shape = footprint(), options = filter()] {
+        return plan_rank_filter(in_, rank, shape, out_, options);
+      };
     if (name == "linear_combination") {
-      return [this, weights = numbers("weights"), options = CombinationOptions{options_, get<double>("offset")}] {
+      return [this, weights = numbers("weights"),
+              options = CombinationOptions{options_, get<double>("offset")}] {
         return plan_linear_combination(weights, inputs_, out_, options);
       };
     }
     if (name != "distance_transform_edt") detail::fail("the image toolbox has no function ", name);
     return [this, options = DistanceOptions{options_, numbers("sampling")}] {
-      return outputs_.size() == 1 ? plan_distance_transform_edt(in_, out_, options) : plan_distance_transform_edt(in_, out_, outputs_[1], options);
+      return outputs_.size() == 1 ? plan_distance_transform_edt(in_, out_, options)
+                                  : plan_distance_transform_edt(in_, out_, outputs_[1], options);
     };
   }
 
@@ -92,8 +109,12 @@ class Settings {
     return options;
   }
   Footprint footprint() const { return {get<std::vector<Size>>("shape"), get<std::vector<bool>>("mask")}; }
-  Make morphology(decltype(&plan_grey_erosion) plan) const { return with(plan, footprint(), MorphologyOptions{filter(), numbers("structure")}); }
-  RadonOptions projection() const { return {options_, numbers("theta"), get<bool>("circle"), get<double>("scale")}; }
+  Make morphology(decltype(&plan_grey_erosion) plan) const {
+    return with(plan, footprint(), MorphologyOptions{filter(), numbers("structure")});
+  }
+  RadonOptions projection() const {
+    return {options_, numbers("theta"), get<bool>("circle"), get<double>("scale")};
+  }
 
   nb::dict given_;
   const Options& options_;
@@ -104,8 +125,8 @@ class Settings {
   std::optional<Array> array_;
 };
 
-void call_image(std::string_view name, const nb::list& sources, const nb::list& results, Axes axes, const Context& context, const nb::bytes& settings_key,
-                nb::dict given) {
+void call_image(std::string_view name, const nb::list& sources, const nb::list& results, Axes axes,
+                const Context& context, const nb::bytes& settings_key, nb::dict given) {
   auto options = options_for<Options>(std::move(axes), context);
   // Each must outlive those after it.
   struct Held : std::list<Array> {
@@ -125,8 +146,12 @@ void call_image(std::string_view name, const nb::list& sources, const nb::list& 
   const Settings::Make make = settings.planner(name);
   detail::PlanKey key(detail::text("bplg.image.", name), options, arrays.views);
   (key << inputs.size() << arrays.needs_in_place_plan).add_bytes(settings_key.data(), settings_key.size());
-  const auto execute = [&](const Plan& plan) { plan.execute(arrays.views.data(), static_cast<int>(arrays.views.size()), options.run); };
-  run(context, options, [&] { return key; }, [&] { return arrays; }, make, execute, [&] { execute(detail::cached_plan(key, make)); });
+  const auto execute = [&](const Plan& plan) {
+    plan.execute(arrays.views.data(), static_cast<int>(arrays.views.size()), options.run);
+  };
+  run(
+      context, options, [&] { return key; }, [&] { return arrays; }, make, execute,
+      [&] { execute(detail::cached_plan(key, make)); });
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-"""What the functions of `bplg.image` share: their arrays, SciPy's arguments, and the call into the library."""
+"""What the functions of `bplg.image` share: their arrays, SciPy's arguments, and the call itself."""
 
 import pickle
 from collections.abc import Iterable, Sequence
@@ -36,7 +36,9 @@ def on_host(name: str, values: object) -> Array:
 
 
 def numbers(name: str, values: object) -> list[float]:
-    array = on_host(name, list(values) if isinstance(values, Iterable) and not hasattr(values, "shape") else values)
+    array = on_host(
+        name, list(values) if isinstance(values, Iterable) and not hasattr(values, "shape") else values
+    )
     if array.ndim > 1 or array.size == 0:
         raise ArgumentError(f"{name} must be a number or a list of them, but has shape {array.shape}")
     return [float(value) for value in array.ravel()]
@@ -85,7 +87,7 @@ def type_named(dtype: Any) -> str:  # noqa: ANN401
 
 
 class ImageCall:
-    """One call: its library, its images, and where its result goes. `output` is SciPy's: a type or an array."""
+    """One call: its library, its images and its result. `output` is SciPy's: a type or an array."""
 
     def __init__(self, images: Sequence[Array], device: object, out: Array, output: Array = None) -> None:
         self.asked = type_named(output) if is_dtype(output) else None
@@ -101,7 +103,10 @@ class ImageCall:
         self.types = [self.kind.type_of(x) for x in adopted]
         if complex_types := [name for name in (*self.types, self.asked or "") if "complex" in name]:
             raise TypeError(f"images must be real, not {complex_types[0]}; filter each part on its own")
-        self.images = [self.kind.convert(x, _READ_AS[name]) if name in _READ_AS else x for x, name in zip(adopted, self.types)]
+        self.images = [
+            self.kind.convert(x, _READ_AS[name]) if name in _READ_AS else x
+            for x, name in zip(adopted, self.types)
+        ]
         self.shape: Shape = tuple(adopted[0].shape)
 
     def axes(self, axes: Integers | None) -> list[int]:
@@ -112,7 +117,13 @@ class ImageCall:
         return chosen
 
     def run(
-        self, name: str, axes: Integers | None, settings: Settings, dtype: str | None = None, shape: Shape | None = None, also: Sequence[Array] = ()
+        self,
+        name: str,
+        axes: Integers | None,
+        settings: Settings,
+        dtype: str | None = None,
+        shape: Shape | None = None,
+        also: Sequence[Array] = (),
     ) -> Array:
         """Unless the caller says otherwise, the result has the type `dtype`, or else the first image's."""
         kind, result = self.kind, self.asked or dtype or self.types[0]
@@ -124,7 +135,15 @@ class ImageCall:
         else:
             y = kind.output(None, tuple(kind.output(self.out, shape, result).shape), _READ_AS[result])
         inputs, outputs = [kind.export(x) for x in self.images], [kind.export(x) for x in (y, *also)]
-        _core.image(name, inputs, outputs, self.axes(axes), kind.context(self.device), pickle.dumps(settings), settings)
+        _core.image(
+            name,
+            inputs,
+            outputs,
+            self.axes(axes),
+            kind.context(self.device),
+            pickle.dumps(settings),
+            settings,
+        )
         y = kind.finish(y)
         if result not in _READ_AS:
             return y[()] if not shape and kind is NUMPY and self.out is None else y

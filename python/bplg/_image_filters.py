@@ -6,7 +6,18 @@ from typing import Literal, SupportsIndex
 
 from ._arguments import Integers, one_axis
 from ._errors import ArgumentError
-from ._image_call import ImageCall, Modes, Numbers, Settings, borders, choice, element, numbers, on_host, small_integers
+from ._image_call import (
+    ImageCall,
+    Modes,
+    Numbers,
+    Settings,
+    borders,
+    choice,
+    element,
+    numbers,
+    on_host,
+    small_integers,
+)
 from ._kinds import Array
 
 Method = Literal["auto", "window", "separable", "fft"]
@@ -28,16 +39,16 @@ def correlate(
 
     - `input`: an array of bool, integers or floats.
     - `weights`: real numbers, with an axis for each of `axes`. Those that are zero read nothing.
-    - `output`: the type of the result, by default that of `input`; or an array, like `out`. An integer result is
-      rounded once and saturates, where SciPy truncates and wraps.
-    - `mode`: what lies past an end: `"reflect"`, `"constant"`, `"nearest"`, `"mirror"` or `"wrap"`. Each axis may
-      have its own.
+    - `output`: the type of the result, by default that of `input`; or an array, like `out`. An integer result
+      is rounded once and saturates, where SciPy truncates and wraps.
+    - `mode`: what lies past an end: `"reflect"`, `"constant"`, `"nearest"`, `"mirror"` or `"wrap"`. Each axis
+      may have its own.
     - `cval`: the constant.
     - `origin`: how far the centre is moved from element extent // 2, for all axes or for each.
     - `axes`: one to three axes to filter, by default all. The others are a batch or channels.
-    - `method`: `"window"` sums every term. `"separable"` makes a pass along each axis, if the weights are an outer
-      product. `"fft"` has an error relative to the whole image, and sums the terms where that would lose half of
-      the digits or spread a NaN. `"auto"` takes the cheapest.
+    - `method`: `"window"` sums every term. `"separable"` makes a pass along each axis, if the weights are an
+      outer product. `"fft"` has an error relative to the whole image, and sums the terms where that would
+      lose half of the digits or spread a NaN. `"auto"` takes the cheapest.
     - `device`, `out`: as in `bplg.fft.fft`. `out` may have any real type, and may be `input`.
 
     Raises `ArgumentError` for weights of the wrong rank, an unknown mode, or an origin outside the weights.
@@ -74,7 +85,8 @@ def gaussian_filter(
     if any(each is not None and operator.index(each) < 0 for each in given):
         raise ArgumentError(f"a radius cannot be negative, but is {radius!r}")
     settings = borders(mode, cval) | {
-        "sigma": numbers("sigma", sigma), "order": small_integers("order", order), "truncate": float(truncate),
+        "sigma": numbers("sigma", sigma), "order": small_integers("order", order),
+        "truncate": float(truncate),
         "radius": small_integers("radius", [-1 if each is None else each for each in given]),
     }
     return ImageCall([input], device, out, output).run("gaussian_filter", axes, settings)
@@ -86,21 +98,21 @@ def uniform_filter(
 ) -> Array:
     """Computes the mean of a box, whose `size` is given for all axes or for each.
 
-    Its time does not grow with a large box. It keeps no running sum, so a NaN reaches only the boxes that hold
-    it. The other arguments are as in `correlate`.
+    Its time does not grow with a large box. It keeps no running sum, so a NaN reaches only the boxes that
+    hold it. The other arguments are as in `correlate`.
     """
     settings = borders(mode, cval, origin) | {"size": small_integers("size", size)}
     return ImageCall([input], device, out, output).run("uniform_filter", axes, settings)
 
 
 def sobel(
-    input: Array, axis: SupportsIndex = -1, output: Array = None, mode: Modes = "reflect", cval: float = 0.0, *,
-    axes: Integers | None = None, device: object = None, out: Array = None,
+    input: Array, axis: SupportsIndex = -1, output: Array = None, mode: Modes = "reflect", cval: float = 0.0,
+    *, axes: Integers | None = None, device: object = None, out: Array = None,
 ) -> Array:
     """Computes the difference (−1, 0, 1) along `axis`, smoothed by (1, 2, 1) along the other `axes`.
 
-    An unsigned result cannot be negative, so for such an image ask for `output=np.int16` or for floats. The other
-    arguments are as in `correlate`.
+    An unsigned result cannot be negative, so for such an image ask for `output=np.int16` or for floats. The
+    other arguments are as in `correlate`.
     """
     call = ImageCall([input], device, out, output)
     return call.run("sobel", axes, borders(mode, cval) | {"axis": one_axis(len(call.shape), axis)})
@@ -120,7 +132,8 @@ def rank_filter(
 
     Raises `ArgumentError` for an empty footprint, a rank outside it, or an image of uint64.
     """
-    settings = element(size, footprint) | borders(mode, cval, origin) | {"rank": small_integers("rank", [rank])[0]}
+    settings = element(size, footprint) | borders(mode, cval, origin)
+    settings["rank"] = small_integers("rank", [rank])[0]
     return ImageCall([input], device, out, output).run("rank_filter", axes, settings)
 
 
@@ -165,7 +178,7 @@ def grey_opening(
     output: Array = None, mode: Modes = "reflect", cval: float = 0.0, origin: Integers = 0, *,
     axes: Integers | None = None, device: object = None, out: Array = None,
 ) -> Array:
-    """Erodes and then dilates, which removes the peaks that the footprint does not fit. See `grey_erosion`."""
+    """Erodes, then dilates, which removes the peaks that the footprint does not fit. See `grey_erosion`."""
     settings = element(size, footprint, structure) | borders(mode, cval, origin)
     return ImageCall([input], device, out, output).run("grey_opening", axes, settings)
 
@@ -175,7 +188,7 @@ def grey_closing(
     output: Array = None, mode: Modes = "reflect", cval: float = 0.0, origin: Integers = 0, *,
     axes: Integers | None = None, device: object = None, out: Array = None,
 ) -> Array:
-    """Dilates and then erodes, which fills the pits that the footprint does not fit. See `grey_erosion`."""
+    """Dilates, then erodes, which fills the pits that the footprint does not fit. See `grey_erosion`."""
     settings = element(size, footprint, structure) | borders(mode, cval, origin)
     return ImageCall([input], device, out, output).run("grey_closing", axes, settings)
 # fmt: on

@@ -20,7 +20,9 @@ def lookup(image: Array, table: object, *, device: object = None, out: Array = N
     call = ImageCall([image], device, out)
     entries = on_host("the table", table)
     if call.types[0] == "int8":
-        raise TypeError("lookup takes bool, uint8, int16 or uint16, but the image holds int8; view it as uint8")
+        raise TypeError(
+            "lookup takes bool, uint8, int16 or uint16, but the image holds int8; view it as uint8"
+        )
     if call.asked not in (None, entries.dtype.name):
         raise TypeError(f"out must hold {entries.dtype.name}, as the table does, but holds {call.asked}")
     readable = entries.astype(np.int16) if entries.dtype == np.int8 else entries
@@ -47,8 +49,8 @@ def adjust(
     - `gamma`: under 1 brightens, and over 1 darkens.
     - `output`, `device`, `out`: as in `correlate`.
 
-    A range is by default 0 to 1 for floats, and all that an integer type holds. So `adjust(x, output=np.uint8)`
-    converts an image to 8 bits.
+    A range is by default 0 to 1 for floats, and all that an integer type holds. So `adjust(x,
+    output=np.uint8)` converts an image to 8 bits.
     """
     call = ImageCall([image], device, out, output)
     return call.run("adjust", None, {
@@ -64,8 +66,8 @@ def linear_combination(
 ) -> Array:
     """Computes Σ weights[k] · images[k] + offset, and rounds once.
 
-    `images` is a list of up to 22 arrays, which broadcast and may differ in type. The result has by default the
-    type of the first. `output`, `device` and `out` are as in `correlate`.
+    `images` is a list of up to 22 arrays, which broadcast and may differ in type. The result has by default
+    the type of the first. `output`, `device` and `out` are as in `correlate`.
     """
     if not isinstance(images, Sequence) or not images:
         raise TypeError("images must be a list or a tuple of at least one array")

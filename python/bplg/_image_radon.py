@@ -25,7 +25,11 @@ def _two_axes(call: ImageCall, axes: Integers | None) -> list[int]:
 
 def _projection(call: ImageCall, theta: list[float], circle: bool, preserve_range: bool) -> Settings:
     is_scaled = "int" in call.types[0] and not preserve_range
-    return {"theta": theta, "circle": bool(circle), "scale": 1 / np.iinfo(call.types[0]).max if is_scaled else 1.0}
+    return {
+        "theta": theta,
+        "circle": bool(circle),
+        "scale": 1 / np.iinfo(call.types[0]).max if is_scaled else 1.0,
+    }
 
 
 # fmt: off
@@ -36,8 +40,8 @@ def radon(
     """Sums an image along parallel rays, as `skimage.transform.radon` does.
 
     - `theta`: the angles in degrees, by default 0 to 179.
-    - `circle`: whether the image is zero outside its inscribed circle, which is not checked. If not, there are
-      enough bins for its diagonal.
+    - `circle`: whether the image is zero outside its inscribed circle, which is not checked. If not, there
+      are enough bins for its diagonal.
     - `preserve_range`: whether integers keep their values. If not, they are divided by their type's greatest.
     - `axes`: the image's two axes, by default the last.
     - `device`, `out`: as in `correlate`.
@@ -74,8 +78,8 @@ def iradon(
     call = ImageCall([radon_image], device, out)
     chosen = _two_axes(call, axes)
     bins = call.shape[chosen[0]]
-    side = (bins if circle else math.isqrt(bins * bins // 2)) if output_size is None else operator.index(output_size)
-    if side < 0:
+    side = (bins if circle else math.isqrt(bins * bins // 2)) if output_size is None else
+    operator.index(output_size) if side < 0:
         raise ArgumentError(f"output_size cannot be negative, but is {side}")
     settings = _projection(call, [] if theta is None else numbers("theta", theta), circle, preserve_range) | {
         "filter": choice("filter", filter_name, _FILTERS),

@@ -19,13 +19,13 @@ def _with_own_range(image: Array, device: object, out: Array) -> ImageCall:
 
 # fmt: off
 def edges(
-    image: Array, threshold: float | None = None, direction: Literal["both", "horizontal", "vertical"] = "both",
-    thinning: bool = True, *, axes: Integers | None = None, device: object = None, out: Array = None,
+    image: Array, threshold: float | None = None, direction: Literal["both", "horizontal", "vertical"] =
+    "both", thinning: bool = True, *, axes: Integers | None = None, device: object = None, out: Array = None,
 ) -> Array:
     """Marks where Sobel's gradient passes a threshold, as `edge` does in Octave. The result is bool.
 
-    - `threshold`: the least gradient, for an image that runs from 0 to 1 or over all that its integer type holds.
-      By default it is twice the root mean square of each image's gradient, so a NaN then leaves no edges.
+    - `threshold`: the least gradient, for an image that runs from 0 to 1 or over all that its integer type
+      holds. By default it is twice the root mean square of each image's gradient, where that is finite.
     - `direction`: which edges to find.
     - `thinning`: whether to keep only where the gradient peaks along an axis.
     - `axes`: the image's two axes, by default the last.
@@ -64,9 +64,9 @@ def regional_maxima(
 
 
 def distance_transform_edt(
-    input: Array, sampling: Numbers | None = None, return_distances: bool = True, return_indices: bool = False,
-    distances: Array = None, indices: Array = None, *, axes: Integers | None = None, device: object = None,
-    out: Array = None,
+    input: Array, sampling: Numbers | None = None, return_distances: bool = True, return_indices: bool =
+    False, distances: Array = None, indices: Array = None, *, axes: Integers | None = None, device: object =
+    None, out: Array = None,
 ) -> Any:  # noqa: ANN401
     """Computes the exact Euclidean distance to the nearest zero, along any number of axes.
 
@@ -75,8 +75,8 @@ def distance_transform_edt(
     - `distances`, `indices`: arrays to write those to. Unlike in SciPy they are returned too.
     - `axes`, `device`, `out`: as in `correlate`. `out` is the same as `distances`.
 
-    The distances are doubles, and infinite if there is no zero. The indices are int32, with one more axis, first,
-    for the coordinates of a nearest zero along each of `axes`, or −1.
+    The distances are doubles, and infinite if there is no zero. The indices are int32, with one more axis,
+    first, for the coordinates of a nearest zero along each of `axes`, or −1.
     """
     if not return_distances and not return_indices:
         raise ArgumentError("at least one of return_distances and return_indices must be true")
@@ -95,8 +95,8 @@ def distance_transform_edt(
 def dither(image: Array, *, axes: Integers | None = None, device: object = None, out: Array = None) -> Array:
     """Rounds an image to bool by Floyd and Steinberg's error diffusion.
 
-    Black and white are 0 and 1 for floats, and the ends of an integer type. On every device the result has the
-    bits of the serial loop, computed in float32, or in float64 for that type and for integers of 32 bits or more.
-    A NaN is black, and passes no error on. `axes`, `device` and `out` are as in `edges`.
+    Black and white are 0 and 1 for floats, and the ends of an integer type. On every device the result has
+    the bits of the serial loop, computed in float32, or in float64 for that type and for integers of 32 bits
+    or more. A NaN is black, and passes no error on. `axes`, `device` and `out` are as in `edges`.
     """
     return _with_own_range(image, device, out).run("dither", axes, {}, "bool")

@@ -106,8 +106,8 @@ def plan(function: Callable[..., Any], /, *example_arguments: object, **options:
     to see how a call will run, to pay for planning and for compiling GPU kernels at a time of your choice,
     or to be sure that the cache never drops it.
 
-    - `function`: a function of `bplg.fft` or `bplg.image`, or `solve_tridiagonal`, `solve_pentadiagonal`, `solve_poisson`,
-      `convolve`, `wht`, `ntt`, `intt`, `scan`, `reduce`, `recurrence` or `sort`.
+    - `function`: a function of `bplg.fft` or `bplg.image`, or `solve_tridiagonal`, `solve_pentadiagonal`,
+      `solve_poisson`, `convolve`, `wht`, `ntt`, `intt`, `scan`, `reduce`, `recurrence` or `sort`.
     - `example_arguments`, `options`: the arguments of a call of `function`. The arrays, `out` among them,
       give their shapes, types, memory layouts and device; they are neither written nor kept. All other
       arguments are fixed in the plan.

@@ -1,8 +1,8 @@
 """Filters, morphology, distances, projections and dithering, for images and volumes on any device.
 
-A function that `scipy.ndimage` or scikit-image has takes their name, arguments, borders and centres. Each also
-takes `device` and `out`, and most take `axes`, to leave out a batch or channels. Integer results are rounded
-once and saturate.
+A function that `scipy.ndimage` or scikit-image has takes their name, arguments, borders and centres. Each
+also takes `device` and `out`, and most take `axes`, to leave out a batch or channels. Integer results are
+rounded once and saturate.
 """
 
 from ._image_filters import (

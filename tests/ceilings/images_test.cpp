@@ -11,23 +11,27 @@ namespace bplg::test {
 namespace {
 
 // `plan` takes the inputs, and then the output.
-void expect_one_fast_launch(const char* name, ElementType type, int inputs,
-                            const std::function<Plan(const std::vector<InputView>&, const OutputView&)>& plan) {
+void expect_one_fast_launch(
+    const char* name, ElementType type, int inputs,
+    const std::function<Plan(const std::vector<InputView>&, const OutputView&)>& plan) {
   Unwritten memory;
   std::vector<OutputView> arrays;
   std::vector<const InputView*> views;
   arrays.reserve(inputs + 1);
   for (int k = 0; k <= inputs; ++k) views.push_back(&arrays.emplace_back(memory.array(type, {8192, 8192})));
   const Plan made = plan({arrays.begin(), arrays.end() - 1}, arrays.back());
-  const Modelled modelled = model({arrays.begin(), arrays.end()}, [&] { made.execute(views.data(), inputs + 1); });
+  const Modelled modelled =
+      model({arrays.begin(), arrays.end()}, [&] { made.execute(views.data(), inputs + 1); });
   std::cout << name << ' ' << name_of(type) << ": " << modelled << std::endl;
   EXPECT_EQ(modelled.launches.size(), 1) << name;
   EXPECT_EQ(modelled.local_bytes, 0) << name;
   EXPECT_GE(modelled.ceiling, 0.8) << name << ' ' << name_of(type);
 }
 
-#define BPLG_EXPECT_FAST(type, inputs, call) \
-  expect_one_fast_launch(#call, type, inputs, [&](const std::vector<InputView>& x, const OutputView& y) { return image::plan_##call; })
+#define BPLG_EXPECT_FAST(type, inputs, call)                                                              \
+  expect_one_fast_launch(#call, type, inputs, [&](const std::vector<InputView>& x, const OutputView& y) { \
+    return image::plan_##call;                                                                            \
+  })
 
 TEST(ImageCeilings, APointwiseFunctionIsNearACopy) {
   BPLG_SKIP_WITHOUT_SIMULATOR();

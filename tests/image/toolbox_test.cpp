@@ -20,8 +20,10 @@ class Toolbox : public testing::TestWithParam<Device> {
     call(in, out);
     twin(in.host(), expected);
     const auto ours = out.values(), theirs = expected.values();
-    EXPECT_TRUE(std::any_of(theirs.begin(), theirs.end(), [&](auto value) { return std::abs(value) > limit; }));
-    for (std::size_t i = 0; i < ours.size(); ++i) ASSERT_LE(std::abs(ours[i] - theirs[i]), limit) << "element " << i;
+    EXPECT_TRUE(
+        std::any_of(theirs.begin(), theirs.end(), [&](auto value) { return std::abs(value) > limit; }));
+    for (std::size_t i = 0; i < ours.size(); ++i)
+      ASSERT_LE(std::abs(ours[i] - theirs[i]), limit) << "element " << i;
     EXPECT_TRUE(out.halo_is_intact());
   }
 
@@ -33,12 +35,12 @@ class Toolbox : public testing::TestWithParam<Device> {
 
 INSTANTIATE_TEST_SUITE_P(, Toolbox, testing::ValuesIn(devices()), device_label);
 
-#define BPLG_EXPECT_TWINS(from, to, limit, call)                                                   \
-  {                                                                                                \
-    SCOPED_TRACE(#call);                                                                           \
-    expect_twins(                                                                                  \
-        T::from, T::to, limit, [&](const Array& x, const Array& y) { image::call; },               \
-        [&](const Array& x, const Array& y) { reference::image::call; });                          \
+#define BPLG_EXPECT_TWINS(from, to, limit, call)                                     \
+  {                                                                                  \
+    SCOPED_TRACE(#call);                                                             \
+    expect_twins(                                                                    \
+        T::from, T::to, limit, [&](const Array& x, const Array& y) { image::call; }, \
+        [&](const Array& x, const Array& y) { reference::image::call; });            \
   }
 
 TEST_P(Toolbox, MapsEachElement) {
@@ -58,7 +60,8 @@ TEST_P(Toolbox, FiltersLinearly) {
   BPLG_EXPECT_TWINS(float16, float32, 3e-4, uniform_filter(x, {2, 70}, y, options));
   options.policy.emplace().method = "fft";
   BPLG_EXPECT_TWINS(float32, float32, 1e-3, convolve(x, weights, y, options));
-  BPLG_EXPECT_TWINS(uint8, float32, 1e-4, gaussian_filter(x, {1, 2}, y, {{{}, {Border::constant}, 9, {}}, {1, 0}, 3, {}}));
+  BPLG_EXPECT_TWINS(uint8, float32, 1e-4,
+                    gaussian_filter(x, {1, 2}, y, {{{}, {Border::constant}, 9, {}}, {1, 0}, 3, {}}));
   BPLG_EXPECT_TWINS(uint8, int16, 0, sobel(x, 0, y));
   BPLG_EXPECT_TWINS(uint8, boolean, 0, edges(x, y, {{}, 0.21}));
   BPLG_EXPECT_TWINS(uint8, boolean, 0, edges(x, y, {{}, {}, image::Direction::vertical, false}));
@@ -111,7 +114,9 @@ TEST_P(Toolbox, GivesTheIndicesOfTheNearestZero) {
 
 TEST(ToolboxErrors, NameTheirCause) {
   const Array x = whole_numbers(T::uint8, {4, 5}, {}), line = whole_numbers(T::float32, {3}, {});
-  const auto refuses = [](auto call, std::string_view words) { return fails_with<ArgumentError>(call, {words}); };
+  const auto refuses = [](auto call, std::string_view words) {
+    return fails_with<ArgumentError>(call, {words});
+  };
   EXPECT_TRUE(refuses([&] { image::grey_erosion(x, {{1, 2}, {false, false}}, x); }, "is empty"));
   EXPECT_TRUE(refuses([&] { image::grey_erosion(x, {{2, 2}, {true}}, x); }, "needs a mask of 4"));
   EXPECT_TRUE(refuses([&] { image::correlate(x, line, x); }, "needs one axis for each of the 2"));

@@ -210,13 +210,13 @@ struct Mistake : Total {
   template <class V>
   V split(V& whole, V factors, bplg::Cut cut) const;
 };
-#elif defined(WINDOW_WITHOUT_FOLD)  // needs `State fold(State, x, int) const`
+#elif defined(WINDOW_WITHOUT_FOLD)      // needs `State fold(State, x, int) const`
 struct Mistake {
   using Network = bplg::Window<>;
   template <class V>
   V start(V centre) const;
 };
-#elif defined(WINDOW_OF_A_NUMBER)  // a Window with extents needs `template <class X>
+#elif defined(WINDOW_OF_A_NUMBER)       // a Window with extents needs `template <class X>
 struct Mistake {
   using Network = bplg::Window<3>;
   float operator()(float x) const;

@@ -137,11 +137,22 @@ def test_a_picture_gives_the_same_distances_however_it_was_saved(example, tmp_pa
     assert figure(output, "edges") < 10
     assert 13 <= expected[30, 37] <= 15  # the middle of the box
     opaque = np.stack([0 * grey] * 3 + [255 - grey], -1)
-    files = {"grey.png": grey, "deep.png": grey * np.uint16(257), "rgb.tif": np.dstack([grey] * 3), "clear.png": opaque, "bits.png": grey > 0, "floats.tif": grey / np.float32(255)}
+    files = {
+        "grey.png": grey,
+        "deep.png": grey * np.uint16(257),
+        "rgb.tif": np.dstack([grey] * 3),
+        "clear.png": opaque,
+        "bits.png": grey > 0,
+        "floats.tif": grey / np.float32(255),
+    }
     for name, pixels in files.items():
         Image.fromarray(pixels).save(tmp_path / name)
     Image.fromarray(grey).quantize(2).save(tmp_path / "palette.png")
-    for name in (*files, "palette.png") if os.environ.get("BPLG_TEST_FULL") == "1" else ("deep.png", "rgb.tif", "clear.png"):
+    for name in (
+        (*files, "palette.png")
+        if os.environ.get("BPLG_TEST_FULL") == "1"
+        else ("deep.png", "rgb.tif", "clear.png")
+    ):
         assert np.array_equal(example("picture", name)[1], expected), name
 
 

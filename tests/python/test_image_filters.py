@@ -1,4 +1,4 @@
-"""bplg.image's filters against scipy.ndimage: seeded draws of every argument, and the cases that go wrong elsewhere."""
+"""bplg.image's filters against scipy.ndimage: seeded draws of every argument, and hard cases."""
 
 import numpy as np
 import pytest
@@ -62,7 +62,9 @@ def test_any_weights_agree_with_scipy_by_every_method(device, method):
         name = random.choice(["correlate", "convolve"])
         y = getattr(image, name)(x, weights, method=method, device=device, **options)
         assert y.dtype == x.dtype
-        assert_rounded(y, getattr(ndi, name)(x, weights, float, **options), size_of(x) * np.abs(weights).sum())
+        assert_rounded(
+            y, getattr(ndi, name)(x, weights, float, **options), size_of(x) * np.abs(weights).sum()
+        )
 
 
 def test_separable_filters_agree_with_scipy(device):
@@ -78,10 +80,16 @@ def test_separable_filters_agree_with_scipy(device):
         sigma, order = random.choice([0, 0.6, 1, 2.5], len(axes)), random.integers(0, 3, len(axes))
         options |= {"truncate": 2.5} if random.random() < 0.5 else {"radius": [None, 2, 0][-len(axes) :]}
         exact = ndi.gaussian_filter(x, sigma, order, float, **options)
-        assert_rounded(image.gaussian_filter(x, sigma, order, device=device, **options), exact, 10 * size_of(x))
+        assert_rounded(
+            image.gaussian_filter(x, sigma, order, device=device, **options), exact, 10 * size_of(x)
+        )
 
         options = {"mode": options["mode"][0], "cval": 3}
-        assert_rounded(image.sobel(x, axes[0], device=device, **options), ndi.sobel(x, axes[0], float, **options), 200 * size_of(x))
+        assert_rounded(
+            image.sobel(x, axes[0], device=device, **options),
+            ndi.sobel(x, axes[0], float, **options),
+            200 * size_of(x),
+        )
 
 
 def test_ranks_and_morphology_have_scipys_bits(device):
@@ -100,7 +108,11 @@ def test_ranks_and_morphology_have_scipys_bits(device):
         assert np.array_equal(y, getattr(ndi, name)(x, footprint=footprint, **options))
         if x.dtype.kind == "f":
             options |= {"footprint": footprint, "structure": random.normal(size=box)}
-            assert_rounded(getattr(image, name)(x, device=device, **options), getattr(ndi, name)(x, output=float, **options), 20)
+            assert_rounded(
+                getattr(image, name)(x, device=device, **options),
+                getattr(ndi, name)(x, output=float, **options),
+                20,
+            )
 
 
 @pytest.mark.parametrize("dtype", ["bool", "uint8", "int16", "uint16", "int64", "float32", "float64"])
@@ -109,7 +121,10 @@ def test_medians_and_long_boxes_of_every_type(dtype):
     x = (x > 0 if dtype == "bool" else x).astype(dtype)
     for size, mode in zip((3, 5, 7, 17), MODES):
         part = x[:40, :70] if size > 7 else x
-        assert np.array_equal(image.median_filter(part, size, mode=mode, axes=(0, 1)), ndi.median_filter(part, size, mode=mode, axes=(0, 1)))
+        assert np.array_equal(
+            image.median_filter(part, size, mode=mode, axes=(0, 1)),
+            ndi.median_filter(part, size, mode=mode, axes=(0, 1)),
+        )
     for size, mode in zip((16, 33, (64, 101), (101, 2), 700), MODES):
         for part in (x, x[..., 0].copy()):
             options = {"size": size, "mode": mode, "axes": (0, 1)}
@@ -154,7 +169,11 @@ def test_the_cases_that_other_libraries_get_wrong(device):
     assert np.flatnonzero(np.isnan(image.uniform_filter(ones, 3, device=device))).tolist() == [1, 2, 3]
     assert (image.uniform_filter(np.full((20, 20), 255, np.uint8), 7, device=device) == 255).all()
     once = image.grey_opening(np.array([0, 5, 5, 0, 9, 0, 0], np.uint8), footprint=[1, 1], device=device)
-    assert once.tolist() == image.grey_opening(once, footprint=[1, 1], device=device).tolist() == [0, 5, 5, 0, 0, 0, 0]
+    assert (
+        once.tolist()
+        == image.grey_opening(once, footprint=[1, 1], device=device).tolist()
+        == [0, 5, 5, 0, 0, 0, 0]
+    )
 
 
 def test_integers_round_to_even_and_saturate(device):
@@ -193,7 +212,11 @@ def test_the_method_is_chosen_by_cost():
     x, bell = np.zeros((512, 512), np.float32), np.hanning(35)
 
     def steps(function, *arguments):
-        return [line.partition(": ")[2] for line in bplg.plan(function, x, *arguments).explain().splitlines() if line.startswith("pass ")]
+        return [
+            line.partition(": ")[2]
+            for line in bplg.plan(function, x, *arguments).explain().splitlines()
+            if line.startswith("pass ")
+        ]
 
     for function in (image.correlate, bplg.convolve):
         assert steps(function, noise((3, 3), np.float32)) == ["weighted_sum"]
@@ -207,12 +230,18 @@ def test_convolve_takes_a_separable_filter_in_passes(device):
     x[0, 0] = np.nan  # which an FFT would spread
     for mode in ("full", "same", "valid"):
         exact = scipy.signal.convolve2d(x, weights, mode)
-        assert np.allclose(bplg.convolve(x, weights, mode, device=device), exact, rtol=0, atol=1e-12, equal_nan=True)
+        assert np.allclose(
+            bplg.convolve(x, weights, mode, device=device), exact, rtol=0, atol=1e-12, equal_nan=True
+        )
 
 
 def test_threads_give_the_same_bits():
     x = noise((300, 1100), np.float32)
-    for call in (lambda: image.gaussian_filter(x, 2), lambda: image.grey_erosion(x, 31), lambda: image.radon(x, [5, 50])):
+    for call in (
+        lambda: image.gaussian_filter(x, 2),
+        lambda: image.grey_erosion(x, 31),
+        lambda: image.radon(x, [5, 50]),
+    ):
         expected = call()
         with bplg.fft.set_workers(3):
             assert np.array_equal(call(), expected)
@@ -229,7 +258,10 @@ def test_empty_images_give_empty_results():
         (lambda x: image.grey_erosion(x, footprint=np.zeros((3, 3))), "footprint .* is empty"),
         (lambda x: image.median_filter(x, (3, 0)), "empty"),
         (lambda x: image.median_filter(x), "size or a footprint"),
-        (lambda x: image.correlate(x, [1, 2, 1]), r"kernel has shape \(3\), but needs one axis for each of the 2"),
+        (
+            lambda x: image.correlate(x, [1, 2, 1]),
+            r"kernel has shape \(3\), but needs one axis for each of the 2",
+        ),
         (lambda x: image.grey_dilation(x, footprint=[1, 1]), "one axis for each"),
         (lambda x: image.correlate(x, np.ones((0, 3))), "empty"),
         (lambda x: image.uniform_filter(x, mode="edge"), "mode must be one of 'reflect'.*'edge'"),

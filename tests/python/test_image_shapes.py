@@ -18,11 +18,18 @@ pytestmark = pytest.mark.filterwarnings("ignore:Radon transform", "ignore:maxima
 
 
 def integers(dtype, shape, seed=0):
-    return np.random.default_rng(seed).integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
+    return np.random.default_rng(seed).integers(
+        np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True
+    )
 
 
 def test_lookup_indexes_as_numpy_does(device):
-    for source, result in (("uint8", "uint8"), ("int16", "float32"), ("uint16", "int64"), ("uint8", "float16")):
+    for source, result in (
+        ("uint8", "uint8"),
+        ("int16", "float32"),
+        ("uint16", "int64"),
+        ("uint8", "float16"),
+    ):
         x, table = integers(source, (37, 129)), noise(256 ** np.dtype(source).itemsize, result)
         for part in (x, x[1:, ::2]):
             y = image.lookup(part, table, device=device)
@@ -70,23 +77,46 @@ def test_edges_thin_a_step_to_one_line(device):
     assert not image.edges(x, 0.1, "horizontal", device=device).any()
 
 
+def test_a_nan_hides_no_edge_outside_its_window():
+    x = np.tile([0, 0, 0, 0.3, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1], (9, 1))
+    x[8, 15] = np.nan
+    assert np.array_equal(image.edges(x), np.tile(np.arange(16) == 3, (9, 1)))
+
+
 def test_edges_are_octaves(tmp_path):
     if not shutil.which("octave-cli"):
         pytest.skip("scripts/test --full installs Octave and its image package")
     x = 0.5 + 0.5 * np.tanh(3 * ndi.gaussian_filter(noise((60, 80)), 1.5))
-    cases = [(y, t, d, thin) for y in (x, (x * 255).astype(np.uint8)) for t in (None, 0.051) for d in ("both", "horizontal", "vertical") for thin in (0, 1)]
+    cases = [
+        (y, t, d, thin)
+        for y in (x, (x * 255).astype(np.uint8))
+        for t in (None, 0.051)
+        for d in ("both", "horizontal", "vertical")
+        for thin in (0, 1)
+    ]
     script = ["pkg load image"]
     for k, (y, threshold, direction, thin) in enumerate(cases):
         np.savetxt(tmp_path / f"{k}.txt", y, "%.17g")
         arguments = f"'sobel', [{threshold or ''}], '{direction}', '{'thinning' if thin else 'nothinning'}'"
-        script.append(f"dlmwrite('{k}.out', edge({'double' if y is x else 'uint8'}(load('{k}.txt')), {arguments}))")
+        script.append(
+            f"dlmwrite('{k}.out', edge({'double' if y is x else 'uint8'}(load('{k}.txt')), {arguments}))"
+        )
     subprocess.run(["octave-cli", "--no-init-file", "--eval", ";".join(script)], cwd=tmp_path, check=True)
     for k, (y, threshold, direction, thin) in enumerate(cases):
-        ours, theirs = image.edges(y, threshold, direction, thin), np.loadtxt(tmp_path / f"{k}.out", delimiter=",") != 0
+        ours, theirs = (
+            image.edges(y, threshold, direction, thin),
+            np.loadtxt(tmp_path / f"{k}.out", delimiter=",") != 0,
+        )
         assert theirs.any()
-        # Octave scales integers first, and its rounding then decides between neighbours that are exactly equal.
-        strength = sum(ndi.sobel(y, a, float, "nearest") ** 2 for a in (0, 1) if direction != ("vertical", "horizontal")[a])
-        tied = np.any([strength == np.roll(strength, shift, axis) for shift in (1, -1) for axis in (0, 1)], axis=0)
+        # Octave scales integers first, and its rounding then decides between equal neighbours.
+        strength = sum(
+            ndi.sobel(y, a, float, "nearest") ** 2
+            for a in (0, 1)
+            if direction != ("vertical", "horizontal")[a]
+        )
+        tied = np.any(
+            [strength == np.roll(strength, shift, axis) for shift in (1, -1) for axis in (0, 1)], axis=0
+        )
         assert np.array_equal(ours, theirs & ~(tied & ~ours) if thin and y is not x else theirs)
 
 
@@ -94,15 +124,23 @@ def test_regional_maxima_are_scikit_images(device):
     for seed in range(200 if device == "cpu" else 3):
         random = np.random.default_rng(seed)
         rank = (2, 3, 1)[seed % 3]
-        field = ndi.uniform_filter(random.random(random.integers(1, 40 if rank < 3 else 12, rank)), random.integers(1, 5))
-        x = (field * random.integers(1, 12)).astype(int).astype(random.choice(["uint8", "int64", "float32", "float64"]))
+        field = ndi.uniform_filter(
+            random.random(random.integers(1, 40 if rank < 3 else 12, rank)), random.integers(1, 5)
+        )
+        x = (
+            (field * random.integers(1, 12))
+            .astype(int)
+            .astype(random.choice(["uint8", "int64", "float32", "float64"]))
+        )
         options = {"connectivity": int(random.integers(1, rank + 1)), "allow_borders": random.random() < 0.7}
         if seed % 5 == 4:
             half = random.random((3,) * rank) < 0.2
             half.flat[[0, half.size // 2]] = True  # scikit-image drops one element, as the centre
             options["footprint"] = half | np.flip(half)
         x = np.asfortranarray(x) if seed % 2 else x
-        assert np.array_equal(image.regional_maxima(x, device=device, **options), morphology.local_maxima(x, **options))
+        assert np.array_equal(
+            image.regional_maxima(x, device=device, **options), morphology.local_maxima(x, **options)
+        )
 
 
 def test_a_winding_plateau_is_beaten_from_its_far_end(device):
@@ -123,12 +161,19 @@ def test_distances_are_scipys_and_indices_point_to_a_nearest_zero(device):
     for seed in range(100 if device == "cpu" else 2):
         random = np.random.default_rng(seed)
         rank = (2, 3, 1, 4)[seed % 4]
-        x = random.random(random.integers(1, 50 if rank < 3 else 10, rank)) > random.choice([0.002, 0.05, 0.7])
+        x = random.random(random.integers(1, 50 if rank < 3 else 10, rank)) > random.choice(
+            [0.002, 0.05, 0.7]
+        )
         x.flat[random.integers(x.size)] = False
         x = np.asfortranarray(x) if seed % 3 else x
         sampling = random.uniform(0.3, 3, rank) if seed % 2 else np.ones(rank)
         expected = ndi.distance_transform_edt(x, sampling)
-        assert np.allclose(image.distance_transform_edt(x, sampling, device=device), expected, rtol=1e-15 * (seed % 2), atol=0)
+        assert np.allclose(
+            image.distance_transform_edt(x, sampling, device=device),
+            expected,
+            rtol=1e-15 * (seed % 2),
+            atol=0,
+        )
         distances, nearest = image.distance_transform_edt(x, sampling, return_indices=True, device=device)
         assert not x[tuple(nearest)].any()
         gaps = np.moveaxis(nearest - np.indices(x.shape), 0, -1) * sampling
@@ -153,7 +198,9 @@ def test_squared_distances_do_not_overflow(device):
 @pytest.mark.parametrize(("shape", "circle"), [((32, 32), True), ((33, 40), True), ((20, 13), False)])
 def test_radon_is_scikit_images(device, shape, circle):
     x, theta = noise(shape), [0, 13.5, 45, 90, 171, -300]
-    assert np.allclose(image.radon(x, theta, circle, device=device), transform.radon(x, theta, circle), rtol=0, atol=1e-12)
+    assert np.allclose(
+        image.radon(x, theta, circle, device=device), transform.radon(x, theta, circle), rtol=0, atol=1e-12
+    )
     for y in (x.astype(np.float32), integers("uint8", shape)) if device == "cpu" else ():
         ours, theirs = image.radon(y, circle=circle), transform.radon(y, circle=circle)
         assert ours.dtype == theirs.dtype
@@ -171,9 +218,19 @@ def test_iradon_is_scikit_images(device, interpolation):
     names = ("ramp", "shepp-logan", "cosine", "hamming", "hann", None)
     for k, name in enumerate(names if device == "cpu" else names[:1]):
         sinogram = noise((25 + 7 * k, 11), seed=k)
-        options = {"filter_name": name, "interpolation": interpolation, "circle": k % 2 == 0, "output_size": (None, None, 60)[k % 3]}
+        options = {
+            "filter_name": name,
+            "interpolation": interpolation,
+            "circle": k % 2 == 0,
+            "output_size": (None, None, 60)[k % 3],
+        }
         options["theta"] = None if k == 0 else np.random.default_rng(k).uniform(0, 180, 11)
-        assert np.allclose(image.iradon(sinogram, device=device, **options), transform.iradon(sinogram, **options), rtol=0, atol=1e-12)
+        assert np.allclose(
+            image.iradon(sinogram, device=device, **options),
+            transform.iradon(sinogram, **options),
+            rtol=0,
+            atol=1e-12,
+        )
 
 
 def test_a_batch_of_projections_is_each_images():
@@ -199,7 +256,9 @@ def test_dither_has_the_bits_of_the_serial_loop(device, shape):
     for y in (x, x.astype(np.float32)):
         assert np.array_equal(image.dither(y, device=device), diffused(y, 1))
     grey = integers("uint8", (*shape, 2))
-    assert np.array_equal(image.dither(grey, axes=(0, 1), device=device)[..., 1], diffused(grey[..., 1].astype(np.float32), 255))
+    assert np.array_equal(
+        image.dither(grey, axes=(0, 1), device=device)[..., 1], diffused(grey[..., 1].astype(np.float32), 255)
+    )
 
 
 def test_a_photograph_goes_through_every_class_of_function():

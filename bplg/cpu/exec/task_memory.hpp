@@ -1,5 +1,5 @@
-// The buffers of a task's threads. Small ones are on the stack, and a thread keeps those of up to 2 MiB. Larger
-// ones are shares of the workspace, which then limit the threads.
+// The buffers of a task's threads. Small ones are on the stack, and a thread keeps those of up to 2 MiB.
+// Larger ones are shares of the workspace, which then limit the threads.
 #pragma once
 
 #include <bplg/cpu/exec/threads.hpp>
@@ -17,7 +17,9 @@ class TaskMemory {
     if (bytes_ > most_kept_bytes) shares_ = std::clamp<Size>(work_bytes / bytes_, 1, most_shares);
   }
 
-  std::size_t workspace_bytes() const { return shares_ == 0 ? 0 : offset_ + cache_line_bytes + shares_ * bytes_; }
+  std::size_t workspace_bytes() const {
+    return shares_ == 0 ? 0 : offset_ + cache_line_bytes + shares_ * bytes_;
+  }
 
   // Calls body(begin, end, memory) for ranges that cover [0, count). The memory is aligned to a cache line.
   template <class Body>

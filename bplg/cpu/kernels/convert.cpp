@@ -7,8 +7,8 @@
 namespace bplg::detail::cpu {
 namespace {
 
-using Reals = List<Half, BFloat16, float, double, bool, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
-                   std::uint32_t, std::int64_t, std::uint64_t>;
+using Reals = List<Half, BFloat16, float, double, bool, std::uint8_t, std::int16_t, std::uint16_t,
+                   std::int32_t, std::uint32_t, std::int64_t, std::uint64_t>;
 
 template <class From, class To>
 void convert_singly(const std::byte* from, Size from_stride, std::byte* to, Size to_stride, Size count) {
@@ -51,7 +51,8 @@ struct DenseConversion {
       if constexpr (same<From, float> && is_narrow<To>) {
         // GCC takes no minimum with a constant.
         using P = Pack<float, Bytes / 4>;
-        round_block(source, reinterpret_cast<To*>(to) + i, P(opaque<int>(least_integer<To>)), P(opaque<int>(most_integer<To>)));
+        round_block(source, reinterpret_cast<To*>(to) + i, P(opaque<int>(least_integer<To>)),
+                    P(opaque<int>(most_integer<To>)));
       } else {
         convert_block(source, reinterpret_cast<To*>(to) + i);
       }
@@ -92,7 +93,8 @@ Conversion::Conversion(Isa isa, ElementType from, ElementType to)
   if (holds_halves(to) && from == ElementType::float32) dense_ = rounding_loop(isa, to);
 }
 
-void Conversion::line(const std::byte* from, Size from_stride, std::byte* to, Size to_stride, Size count) const {
+void Conversion::line(const std::byte* from, Size from_stride, std::byte* to, Size to_stride,
+                      Size count) const {
   if (from_stride == from_bytes_ && to_stride == to_bytes_ && count > 0) {
     if (keeps_bits_) return void(std::memcpy(to, from, count * to_bytes_));
     if (dense_ != nullptr) return dense_(from, to, count);
@@ -102,7 +104,8 @@ void Conversion::line(const std::byte* from, Size from_stride, std::byte* to, Si
 
 void Conversion::plane(Plane from, Plane to, Size rows, Size lines) const {
   if (keeps_bits_) return copy_values(isa_, from, to, rows, lines, to_bytes_);
-  const bool across = lines > 1 && (rows == 1 || std::abs(from.tile) + std::abs(to.tile) < std::abs(from.row) + std::abs(to.row));
+  const bool across = lines > 1 && (rows == 1 || std::abs(from.tile) + std::abs(to.tile) <
+                                                     std::abs(from.row) + std::abs(to.row));
   if (across) {
     for (Size i = 0; i < rows; ++i) line(from.moved(i).data, from.tile, to.moved(i).data, to.tile, lines);
   } else {

@@ -88,7 +88,7 @@ struct Transposition {
 
   template <int Side>
   static BPLG_FN void transpose(const Copy& copy, Size row, Size line) {
-    using T = Conditional<Each < 4, SignedOf<Each>, Conditional<Each == 4, float, double>>;
+    using T = Conditional < Each<4, SignedOf<Each>, Conditional<Each == 4, float, double>>;
     constexpr int lanes = Side * Each / sizeof(T);
     const std::byte* const from = copy.from.data + row * Each + line * copy.from.tile;
     std::byte* const to = copy.to.data + row * copy.to.row + line * Each;

@@ -21,13 +21,14 @@ struct VolumeCall {
   int row_axis = -1, channel_axis = -1, channels = 1;
   int index[max_volume_rank] = {}, length[max_volume_rank] = {};
 
-  int steps = 0;               // of a fold
+  int steps = 0;  // of a fold
 
   // Window: the offset of each tap, and then the centre's. They are moved by `turn` round a ring of `ring`.
   const Size* taps = nullptr;
   Size turn = 0, ring = 0;
 
-  // Window: the next rows of an input and an output, which it prefetches so that memory and arithmetic overlap.
+  // Window: the next rows of an input and an output, which it prefetches so that memory and arithmetic
+  // overlap.
   struct Upcoming {
     std::uintptr_t address = 0, stride = 0;
   } upcoming[2];

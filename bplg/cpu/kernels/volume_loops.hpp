@@ -1,5 +1,5 @@
-// The loops of a Window, a Gather and a Serial. They see dense buffers of the operator's own types, so one loop
-// serves arrays of every type and layout.
+// The loops of a Window, a Gather and a Serial. They see dense buffers of the operator's own types, so one
+// loop serves arrays of every type and layout.
 #pragma once
 
 #include <bplg/cpu/kernels/volume_call.hpp>
@@ -31,18 +31,21 @@ constexpr int widest_of(List<T...> /*members*/) {
 
 // The widest number of the input and the output fills a register.
 template <class Op, class In, int Bytes>
-inline constexpr int volume_lanes = Bytes / std::max(widest_of(typename Members<In>::Types{}),
-                                                     widest_of(typename Members<VolumeResult<Op, In>>::Types{}));
+inline constexpr int volume_lanes = Bytes /
+                                    std::max(widest_of(typename Members<In>::Types{}),
+                                             widest_of(typename Members<VolumeResult<Op, In> >::Types{}));
 
 template <class T, int W>
 BPLG_FN Wide<T, W> load_members(const std::byte* const* arrays, Size i) {
   Wide<T, W> value;
   static_for<Members<T>::count>([&](auto m) BPLG_INLINE {
-    auto& member = Members<Wide<T, W>>::template get<decltype(m)::value>(value);
+    auto& member = Members<Wide<T, W> >::template get<decltype(m)::value>(value);
     using Member = std::remove_reference_t<decltype(member)>;
     const std::byte* const from = arrays[m.value] + i * Size{sizeof(LaneOf<Member>)};
-    if constexpr (W == 0) member = *reinterpret_cast<const Member*>(from);
-    else member = Member::load(from);
+    if constexpr (W == 0)
+      member = *reinterpret_cast<const Member*>(from);
+    else
+      member = Member::load(from);
   });
   return value;
 }
@@ -55,9 +58,12 @@ BPLG_FN void store_members(std::byte* const* arrays, Size i, const Value& value)
     using Number = MemberOf<T, k>;
     const auto& member = Members<Value>::template get<k>(value);
     std::byte* const to = arrays[k] + i * Size{sizeof(Number)};
-    if constexpr (W == 0) *reinterpret_cast<Number*>(to) = static_cast<Number>(member);
-    else if constexpr (same<Number, bool>) Pack<unsigned char, W>(bplg::convert<unsigned char>(member)).store(to);
-    else Pack<Number, W>(member).store(to);
+    if constexpr (W == 0)
+      *reinterpret_cast<Number*>(to) = static_cast<Number>(member);
+    else if constexpr (same<Number, bool>)
+      Pack<unsigned char, W>(bplg::convert<unsigned char>(member)).store(to);
+    else
+      Pack<Number, W>(member).store(to);
   });
 }
 
@@ -125,7 +131,8 @@ struct WindowLoop {
 
     BPLG_FN int count() const { return call.steps; }
     BPLG_FN Wide<In, W> read(int item, int tap) const {
-      return load_members<In, W>(call.in, (folds_window<Op> ? offset_of(call, tap) : offsets[tap]) + first + item * W);
+      return load_members<In, W>(call.in,
+                                 (folds_window<Op> ? offset_of(call, tap) : offsets[tap]) + first + item * W);
     }
     BPLG_FN RowAt<W> at(int item) const { return {{}, call, call.first + first + item * W}; }
   };
@@ -133,11 +140,12 @@ struct WindowLoop {
   // Enough folds at once to hide the latency of each, while their states stay in registers.
   static constexpr int items() {
     if constexpr (folds_window<Op>)
-      return sizeof(start_at(some<const Op&>(), some<Probe<In>>(), 0)) <= sizeof(In) ? 8 : 4;
-    else return 1;
+      return sizeof(start_at(some<const Op&>(), some<Probe<In> >(), 0)) <= sizeof(In) ? 8 : 4;
+    else
+      return 1;
   }
   template <int Bytes>
-  static constexpr int block = volume_lanes<Op, In, Bytes> * items();
+  static constexpr int block = volume_lanes<Op, In, Bytes>* items();
 
   template <int Bytes>
   static BPLG_FN void run(const VolumeCall* given) {
@@ -150,7 +158,8 @@ struct WindowLoop {
     each_block(call.count, block<Bytes>, [&](int first) BPLG_INLINE {
       if constexpr (!folds_window<Op>) {  // a fold loses as often as it gains
         for (const VolumeCall::Upcoming& row : call.upcoming)
-          __builtin_prefetch(reinterpret_cast<const void*>(row.address + first * row.stride));  // NOLINT(performance-no-int-to-ptr)
+          __builtin_prefetch(reinterpret_cast<const void*>(
+              row.address + first * row.stride));  // NOLINT(performance-no-int-to-ptr)
       }
       run_window<items()>(op, Taps<W>{call, offsets, first}, [&](int item, const auto& y) BPLG_INLINE {
         store_members<Out, W>(call.out, Size{first} + item * W, y);
@@ -178,8 +187,10 @@ struct GatherLoop {
     BPLG_FN int pitch(int axis) const { return axis == rank - 1 ? 1 : call.input_pitch[axis]; }
     template <class Index>
     BPLG_FN Position moved(const Position& position, int axis, const Index& i) const {
-      if constexpr (is_pack<Index>) return {position.lanes + i * pitch(axis), position.data};
-      else return {position.lanes, position.data + i * pitch(axis)};
+      if constexpr (is_pack<Index>)
+        return {position.lanes + i * pitch(axis), position.data};
+      else
+        return {position.lanes, position.data + i * pitch(axis)};
     }
 
     // Gather instructions are slower than these loads on most processors.
@@ -190,21 +201,31 @@ struct GatherLoop {
       return Pack<In, W>::load(values);
     }
 
-    // A pair is one load. Each 16 bytes of two packs get the pairs of their own lanes, which one shuffle parts.
+    // A pair is one load. Each 16 bytes of two packs get the pairs of their own lanes, which one shuffle
+    // parts.
     BPLG_FN auto read_pair(const Position& position) const {
       if constexpr (is_floating<In> && sizeof(In) * W >= 16) {
         const auto pairs = [&](int half) BPLG_INLINE {
           const auto chunk = [&](int c) BPLG_INLINE {
             const int lane = c * chunk_lanes + half * chunk_lanes / 2;
-            const auto word = [&](int l) BPLG_INLINE { return *reinterpret_cast<const typename VectorOf<double, 1>::Loose*>(position.data + position.lanes[l]); };
-            if constexpr (sizeof(In) == 8) return Pack<In, 2>::load(position.data + position.lanes[lane]);
-            else return reinterpret<Pack<In, 4>>(Pack<double, 2>(FromVector{}, typename Pack<double, 2>::Vector{word(lane)[0], word(lane + 1)[0]}));
+            const auto word = [&](int l) BPLG_INLINE {
+              return *reinterpret_cast<const typename VectorOf<double, 1>::Loose*>(position.data +
+                                                                                   position.lanes[l]);
+            };
+            if constexpr (sizeof(In) == 8)
+              return Pack<In, 2>::load(position.data + position.lanes[lane]);
+            else
+              return reinterpret<Pack<In, 4> >(Pack<double, 2>(
+                  FromVector{}, typename Pack<double, 2>::Vector{word(lane)[0], word(lane + 1)[0]}));
           };
-          if constexpr (W == chunk_lanes) return chunk(0);
-          else return join(chunk(0), chunk(1));
+          if constexpr (W == chunk_lanes)
+            return chunk(0);
+          else
+            return join(chunk(0), chunk(1));
         };
         const Pack<In, W> low = pairs(0), high = pairs(1);
-        return bplg::tuple(shuffle<Parted<0>>(low, high, IndicesTo<W>{}), shuffle<Parted<1>>(low, high, IndicesTo<W>{}));
+        return bplg::tuple(shuffle<Parted<0> >(low, high, IndicesTo<W>{}),
+                           shuffle<Parted<1> >(low, high, IndicesTo<W>{}));
       } else {
         return bplg::tuple(read(position), read(moved(position, rank - 1, 1)));
       }
@@ -227,7 +248,7 @@ struct GatherLoop {
   template <int Bytes>
   static constexpr int lanes = std::min(volume_lanes<Op, In, Bytes>, Bytes / 4);
   template <int Bytes>
-  static constexpr int block = lanes<Bytes> * items;
+  static constexpr int block = lanes<Bytes>* items;
 
   template <int Bytes>
   static BPLG_FN void run(const VolumeCall* given) {
@@ -237,13 +258,14 @@ struct GatherLoop {
     const Sampler<Source<W>, rank> x{{call}};
     each_block(call.count, block<Bytes>, [&](int first) BPLG_INLINE {
       const auto at = [&](int item) BPLG_INLINE { return RowAt<W>{{}, call, call.first + first + item * W}; };
-      decltype(op.template start<Pack<In, W>>(at(0))) states[items];
-      for (int item = 0; item < items; ++item) states[item] = op.template start<Pack<In, W>>(at(item));
+      decltype(op.template start<Pack<In, W> >(at(0))) states[items];
+      for (int item = 0; item < items; ++item) states[item] = op.template start<Pack<In, W> >(at(item));
       for (int step = 0; step < call.steps; ++step) {
         for (int item = 0; item < items; ++item) fold_into(op, states[item], x, step, at(item));
       }
       for (int item = 0; item < items; ++item)
-        store_members<VolumeResult<Op, In>, W>(call.out, Size{first} + item * W, detail::leave(op, states[item], at(item)));
+        store_members<VolumeResult<Op, In>, W>(call.out, Size{first} + item * W,
+                                               detail::leave(op, states[item], at(item)));
     });
   }
 };
@@ -262,7 +284,9 @@ struct SerialLoop {
     int line, length, first, last;
 
     BPLG_FN Size place(Size i, Size pitch) const { return W == 0 ? line * pitch + i : i * pitch + line; }
-    BPLG_FN Value read(int i) const { return load_members<In, W>(call.in, place(i - call.origin, call.pitch)); }
+    BPLG_FN Value read(int i) const {
+      return load_members<In, W>(call.in, place(i - call.origin, call.pitch));
+    }
     template <class Y>
     BPLG_FN void write(int i, const Y& y) const {
       store_members<Out, W>(call.out, place(i - call.output_origin, call.output_pitch), y);
@@ -304,14 +328,16 @@ struct SerialLoop {
 template <class Loop>
 VolumeLoop volume_loop([[maybe_unused]] Isa isa) {
   if constexpr (has_wide_sets) {
-    if (volume_isa(isa) == Isa::avx2) return {Target<Isa::avx2>::run<Loop, const VolumeCall*>, Loop::template block<32>};
+    if (volume_isa(isa) == Isa::avx2)
+      return {Target<Isa::avx2>::run<Loop, const VolumeCall*>, Loop::template block<32>};
   }
   return {Target<Isa::baseline>::run<Loop, const VolumeCall*>, Loop::template block<16>};
 }
 
 template <class Op, class In, Kind K = NetworkOf<Op>::kind>
-inline constexpr VolumeKernels volume_kernels = {volume_loop<
-    Conditional<K == Kind::gather, GatherLoop<Op, In>, Conditional<K == Kind::serial, SerialLoop<Op, In>, WindowLoop<Op, In>>>>};
+inline constexpr VolumeKernels volume_kernels = {
+    volume_loop<Conditional<K == Kind::gather, GatherLoop<Op, In>,
+                            Conditional<K == Kind::serial, SerialLoop<Op, In>, WindowLoop<Op, In> > > >};
 
 template <class Op, class In>
 const VolumeKernels* volume_kernels_for() {

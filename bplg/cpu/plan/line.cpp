@@ -29,7 +29,8 @@ class LineTask final : public Task {
                                     std::min(most_block_lines, lines_.inner().count));
     run_blocks_ = divide_up(lines_.inner().count, block_lines_);
     const bool buffers = !is_direct(sweep_.inputs.front()) || !is_direct(sweep_.outputs.front());
-    memory_ = TaskMemory(scratch_bytes_ + (buffers ? block_lines_ * pitch_ : 0), lines_.count() * line_bytes, sweep_.scratch_offset);
+    memory_ = TaskMemory(scratch_bytes_ + (buffers ? block_lines_ * pitch_ : 0), lines_.count() * line_bytes,
+                         sweep_.scratch_offset);
   }
 
   void run(std::byte* const* slots, const Run& run) const override {
@@ -44,9 +45,7 @@ class LineTask final : public Task {
     return {info};
   }
 
-  std::size_t workspace_bytes() const override {
-    return memory_.workspace_bytes();
-  }
+  std::size_t workspace_bytes() const override { return memory_.workspace_bytes(); }
 
   std::size_t table_bytes() const override { return 0; }
 

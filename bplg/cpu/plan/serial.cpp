@@ -1,5 +1,5 @@
-// A Serial takes a group of neighbouring lines, or some parts of them, through buffers. For packs the lines are
-// interleaved there. With a skew, a thread takes the lines of a whole volume in turn.
+// A Serial takes a group of neighbouring lines, or some parts of them, through buffers. For packs the lines
+// are interleaved there. With a skew, a thread takes the lines of a whole volume in turn.
 #include <bplg/cpu/plan/volume.hpp>
 
 #include <cstring>
@@ -36,7 +36,8 @@ class SerialTask final : public VolumeTask {
 
     const bool interleaved = std::abs(across_.strides[0]) < std::abs(along_.strides[0]);
     const Size most = interleaved ? most_row_bytes / value_bytes(0) : transposed_lines;
-    const Size fitting = std::max<Size>(group_bytes / (rows * step().input.bytes), interleaved ? transposed_lines : 1);
+    const Size fitting =
+        std::max<Size>(group_bytes / (rows * step().input.bytes), interleaved ? transposed_lines : 1);
     group_ = static_cast<int>(round_up(std::min({most, fitting, Size{across_.length}}), loop_.block));
 
     // An odd number of cache lines, or of packs, apart, they fall in different sets.
@@ -49,22 +50,26 @@ class SerialTask final : public VolumeTask {
     for (std::size_t k = 0; k < arrays(); ++k) {
       const Size elements = k < inputs() ? pitch_ * (volume().branches ? group_ : rows)
                                          : output_pitch_ * (volume().branches ? group_ : output_rows);
-      buffers_[k] = shape_.updates && k >= inputs() ? buffers_[k - inputs()] : reserve(elements * value_bytes(k));
+      buffers_[k] =
+          shape_.updates && k >= inputs() ? buffers_[k - inputs()] : reserve(elements * value_bytes(k));
     }
     states_ = reserve(Size{shape_.states} * volume().state_bytes * loop_.block);
-    finish(4 * divide_up(along_.input_length, along_.length), text("groups of ", group_, " lines, ", volume().branches ? "one at a time" : "in packs"));
+    finish(4 * divide_up(along_.input_length, along_.length),
+           text("groups of ", group_, " lines, ", volume().branches ? "one at a time" : "in packs"));
   }
 
   void run(std::byte* const* slots, const Run& run) const override {
     Bytes copy;
     const std::byte* const op = bound_operator(slots, copy);
     const Size pieces = divide_up(along_.input_length, piece_), groups = divide_up(across_.length, group_);
-    memory_.for_ranges(slots, run, groups * pieces * count_of(batch_), [&](Size begin, Size end, std::byte* memory) {
-      for (Size unit = begin; unit < end; ++unit) {
-        run_group(op, addresses(slots, batch_, unit / groups / pieces), static_cast<int>(unit / pieces % groups) * group_,
-                  static_cast<int>(unit % pieces) * piece_, memory);
-      }
-    });
+    memory_.for_ranges(slots, run, groups * pieces * count_of(batch_),
+                       [&](Size begin, Size end, std::byte* memory) {
+                         for (Size unit = begin; unit < end; ++unit) {
+                           run_group(op, addresses(slots, batch_, unit / groups / pieces),
+                                     static_cast<int>(unit / pieces % groups) * group_,
+                                     static_cast<int>(unit % pieces) * piece_, memory);
+                         }
+                       });
   }
 
  private:
@@ -90,10 +95,13 @@ class SerialTask final : public VolumeTask {
     const auto [first_output, outputs] = outputs_of(first, call.count);
     call.output_origin = first_output;
 
-    const auto array = [&](std::size_t k) { return Plane{starts[k], along_.strides[k], across_.strides[k]}.moved(0, line); };
+    const auto array = [&](std::size_t k) {
+      return Plane{starts[k], along_.strides[k], across_.strides[k]}.moved(0, line);
+    };
     const auto buffer = [&](std::size_t k) {
       const Size bytes = value_bytes(k), pitch = (k < inputs() ? pitch_ : output_pitch_) * bytes;
-      return volume().branches ? Plane{memory + buffers_[k], bytes, pitch} : Plane{memory + buffers_[k], pitch, bytes};
+      return volume().branches ? Plane{memory + buffers_[k], bytes, pitch}
+                               : Plane{memory + buffers_[k], pitch, bytes};
     };
     // Spare lanes then compute on zeros, and index no table with what was there before.
     if (call.lines % loop_.block != 0) std::memset(memory, 0, states_);
@@ -129,7 +137,10 @@ class SerialTask final : public VolumeTask {
 class SkewedTask final : public VolumeTask {
  public:
   SkewedTask(const Sweep& sweep, Isa isa)
-      : VolumeTask(sweep, isa), lines_(own_axes(sweep).front()), along_(own_axes(sweep).back()), batch_(batch_axes(sweep)) {
+      : VolumeTask(sweep, isa),
+        lines_(own_axes(sweep).front()),
+        along_(own_axes(sweep).back()),
+        batch_(batch_axes(sweep)) {
     for (std::size_t k = 0; k < arrays(); ++k) buffers_[k] = reserve(along_.length * value_bytes(k));
     states_ = reserve(state_bytes());
     finish(8, "a line at a time");
@@ -139,13 +150,16 @@ class SkewedTask final : public VolumeTask {
     Bytes copy;
     const std::byte* const op = bound_operator(slots, copy);
     memory_.for_ranges(slots, run, count_of(batch_), [&](Size begin, Size end, std::byte* memory) {
-      for (Size problem = begin; problem < end; ++problem) run_volume(op, addresses(slots, batch_, problem), memory);
+      for (Size problem = begin; problem < end; ++problem)
+        run_volume(op, addresses(slots, batch_, problem), memory);
     });
   }
 
  private:
   // Two lines, with zeros before, between and after them.
-  Size state_bytes() const { return (Size{2} * along_.length + Size{3} * volume().skew) * volume().state_bytes; }
+  Size state_bytes() const {
+    return (Size{2} * along_.length + Size{3} * volume().skew) * volume().state_bytes;
+  }
 
   void run_volume(const std::byte* op, const Addresses& starts, std::byte* memory) const {
     VolumeCall call;

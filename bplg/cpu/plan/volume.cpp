@@ -11,11 +11,14 @@ Tasks lower_volume(const Sweep& sweep, Isa isa) {
   }
   const Kind kind = sweep.chain.steps.front().kind;
   Tasks tasks;
-  tasks.push_back((kind == Kind::gather ? gather_task : kind == Kind::serial ? serial_task : window_task)(sweep, volume_isa(isa)));
+  tasks.push_back((kind == Kind::gather   ? gather_task
+                   : kind == Kind::serial ? serial_task
+                                          : window_task)(sweep, volume_isa(isa)));
   return tasks;
 }
 
-VolumeTask::VolumeTask(const Sweep& sweep, Isa isa) : sweep_(sweep), isa_(isa), loop_(volume().cpu->loop_for(isa)) {
+VolumeTask::VolumeTask(const Sweep& sweep, Isa isa)
+    : sweep_(sweep), isa_(isa), loop_(volume().cpu->loop_for(isa)) {
   for (std::size_t i = 0; i < sweep.inputs.size(); ++i)
     conversions_.emplace_back(isa, sweep.inputs[i].type, step().input.arrays[i]);
   for (std::size_t i = 0; i < sweep.outputs.size(); ++i)
@@ -25,7 +28,8 @@ VolumeTask::VolumeTask(const Sweep& sweep, Isa isa) : sweep_(sweep), isa_(isa), 
 void VolumeTask::finish(Size cost, std::string schedule, Size workspace_used) {
   constexpr Size ample_cost = 1 << 10;  // with which the product cannot overflow
   const Size bytes = checked_count(sweep_.outputs.front().shape) * value_bytes(0);
-  memory_ = TaskMemory(reserved_, bytes * std::clamp<Size>(cost, 1, ample_cost), sweep_.scratch_offset + workspace_used);
+  memory_ = TaskMemory(reserved_, bytes * std::clamp<Size>(cost, 1, ample_cost),
+                       sweep_.scratch_offset + workspace_used);
   schedule_ = std::move(schedule);
 }
 
@@ -44,7 +48,8 @@ std::size_t VolumeTask::table_bytes() const {
   return bytes;
 }
 
-VolumeTask::Addresses VolumeTask::addresses(std::byte* const* slots, const std::vector<VolumeAxis>& axes, Size index) const {
+VolumeTask::Addresses VolumeTask::addresses(std::byte* const* slots, const std::vector<VolumeAxis>& axes,
+                                            Size index) const {
   Addresses result = {};
   for (std::size_t k = 0; k < arrays(); ++k) {
     const Operand& array = k < inputs() ? sweep_.inputs[k] : sweep_.outputs[k - inputs()];
@@ -72,7 +77,8 @@ void fill_line(const std::byte* value, Size bytes, std::byte* to, Size stride, S
     for (Size i = 0; i < count; ++i) std::memcpy(to + i * stride, value, bytes);
   } else if (count > 0) {
     std::memcpy(to, value, bytes);
-    for (Size done = 1; done < count; done *= 2) std::memcpy(to + done * bytes, to, std::min(done, count - done) * bytes);
+    for (Size done = 1; done < count; done *= 2)
+      std::memcpy(to + done * bytes, to, std::min(done, count - done) * bytes);
   }
 }
 

@@ -29,7 +29,9 @@ class VolumeTask : public Task {
   std::size_t inputs() const { return sweep_.inputs.size(); }
   std::size_t arrays() const { return conversions_.size(); }
   // Of the operator's number for an array.
-  Size value_bytes(std::size_t k) const { return k < inputs() ? conversions_[k].to_bytes() : conversions_[k].from_bytes(); }
+  Size value_bytes(std::size_t k) const {
+    return k < inputs() ? conversions_[k].to_bytes() : conversions_[k].from_bytes();
+  }
 
   // Of element `index` of the axes, which count from the fastest.
   Addresses addresses(std::byte* const* slots, const std::vector<VolumeAxis>& axes, Size index) const;
@@ -45,7 +47,7 @@ class VolumeTask : public Task {
 
   const Sweep sweep_;
   const Isa isa_;
-  const VolumeLoop loop_;               // of the first step
+  const VolumeLoop loop_;                // of the first step
   std::vector<Conversion> conversions_;  // from each input, and then to each output
   TaskMemory memory_;
 

@@ -7,8 +7,8 @@
 namespace bplg::detail::cpu {
 namespace {
 
-// A strip has about this many bytes in its ring, which then stays in the second-level cache; but not so few in a
-// row that the hardware could not prefetch it.
+// A strip has about this many bytes in its ring, which then stays in the second-level cache; but not so few
+// in a row that the hardware could not prefetch it.
 constexpr Size ring_bytes = 192 << 10;
 constexpr Size least_row_bytes = 2 << 10;
 constexpr Size most_row_bytes = 8 << 10;
@@ -34,13 +34,19 @@ class WindowTask final : public VolumeTask {
     // An odd number of cache lines apart, the rows fall in different sets.
     const Size elements = Size{strip_} * l.channels.length;
     const Size line = cache_line_bytes / value_bytes(0);
-    pitch_ = (divide_up(std::max<Size>(elements, std::max(loop_.block, last_loop_.block)) + l.row_halo(), line) | 1) * line;
-    for (std::size_t k = 0; k < arrays(); ++k) buffers_[k] = reserve((k < inputs() ? ring_rows : 1) * pitch_ * value_bytes(k));
-    for (const WindowLayout::Tap& tap : l.taps.front()) taps_.push_back(ring_place(tap.z, tap.y) + Size{tap.x} * l.channels.length);
+    pitch_ =
+        (divide_up(std::max<Size>(elements, std::max(loop_.block, last_loop_.block)) + l.row_halo(), line) |
+         1) *
+        line;
+    for (std::size_t k = 0; k < arrays(); ++k)
+      buffers_[k] = reserve((k < inputs() ? ring_rows : 1) * pitch_ * value_bytes(k));
+    for (const WindowLayout::Tap& tap : l.taps.front())
+      taps_.push_back(ring_place(tap.z, tap.y) + Size{tap.x} * l.channels.length);
     between_ = reserve(fused_ ? pitch_ * step().output.bytes : 0);
     if (fused_) {
       second_constant_ = constant_as(step(1).input.arrays, volume(1).borders.constant);
-      for (const WindowLayout::Tap& tap : l.taps.back()) second_taps_.push_back(Size{tap.x} * l.channels.length);
+      for (const WindowLayout::Tap& tap : l.taps.back())
+        second_taps_.push_back(Size{tap.x} * l.channels.length);
     }
     finish(static_cast<Size>(volume().taps.size()) / 8, text("rows in strips of ", elements));
   }
@@ -55,7 +61,8 @@ class WindowTask final : public VolumeTask {
         const Size plane = walk / strips_;
         const int x = static_cast<int>(walk % strips_) * strip_;
         const Strip strip{addresses(slots, layout_.batch, plane / layout_.z.length), memory,
-                          static_cast<int>(plane % layout_.z.length), x, std::min(strip_, layout_.x.length - x)};
+                          static_cast<int>(plane % layout_.z.length), x,
+                          std::min(strip_, layout_.x.length - x)};
         walk_down(op, strip, static_cast<int>(std::max<Size>(begin - walk * rows, 0)),
                   static_cast<int>(std::min(end - walk * rows, rows)));
       }
@@ -74,18 +81,23 @@ class WindowTask final : public VolumeTask {
     const Size channels = layout_.channels.length, bytes = value_bytes(k);
     const Size across = layout_.channels.strides[k], along = layout_.x.strides[k];
     const auto move = [&](std::byte* outer, Size stride, std::byte* inner, Size inner_stride, Size count) {
-      if (k < inputs()) conversions_[k].line(outer, stride, inner, inner_stride, count);
-      else conversions_[k].line(inner, inner_stride, outer, stride, count);
+      if (k < inputs())
+        conversions_[k].line(outer, stride, inner, inner_stride, count);
+      else
+        conversions_[k].line(inner, inner_stride, outer, stride, count);
     };
     if (channels == 1) return move(array, along, buffer, bytes, pixels);
-    if (along == across * channels || pixels == 1) return move(array, across, buffer, bytes, pixels * channels);
-    for (Size c = 0; c < channels; ++c) move(array + c * across, along, buffer + c * bytes, channels * bytes, pixels);
+    if (along == across * channels || pixels == 1)
+      return move(array, across, buffer, bytes, pixels * channels);
+    for (Size c = 0; c < channels; ++c)
+      move(array + c * across, along, buffer + c * bytes, channels * bytes, pixels);
   }
 
   // Whether a loop can use the array in place of a buffer.
   bool is_direct(std::size_t k, int count) const {
     const Size channels = layout_.channels.length, bytes = value_bytes(k);
-    return conversions_[k].keeps_bits() && count >= last_loop_.block && layout_.x.strides[k] == channels * bytes &&
+    return conversions_[k].keeps_bits() && count >= last_loop_.block &&
+           layout_.x.strides[k] == channels * bytes &&
            (channels == 1 || layout_.channels.strides[k] == bytes);
   }
 
@@ -94,8 +106,10 @@ class WindowTask final : public VolumeTask {
   void each_outside(const Strip& strip, const F& f) const {
     const VolumeAxis& x = layout_.x;
     const int first = strip.x - x.before, pixels = strip.width + x.extent - 1;
-    for (int i = 0; i < std::min(-first, pixels); ++i) f(i, border_index(first + i, x.input_length, x.border));
-    for (int i = std::max(x.input_length - first, 0); i < pixels; ++i) f(i, border_index(first + i, x.input_length, x.border));
+    for (int i = 0; i < std::min(-first, pixels); ++i)
+      f(i, border_index(first + i, x.input_length, x.border));
+    for (int i = std::max(x.input_length - first, 0); i < pixels; ++i)
+      f(i, border_index(first + i, x.input_length, x.border));
   }
 
   // Row `row` of the box's plane `plane`, for output row 0.
@@ -108,13 +122,16 @@ class WindowTask final : public VolumeTask {
     for (std::size_t k = 0; k < inputs(); ++k) {
       const Size bytes = value_bytes(k), pixel_bytes = l.channels.length * bytes;
       std::byte* const to = strip.memory + buffers_[k] + ring_place(plane, row % l.y.extent) * bytes;
-      const auto fill = [&](Size i, Size count) { fill_line(&constant_[8 * k], bytes, to + i * pixel_bytes, bytes, count * l.channels.length); };
+      const auto fill = [&](Size i, Size count) {
+        fill_line(&constant_[8 * k], bytes, to + i * pixel_bytes, bytes, count * l.channels.length);
+      };
       if (y < 0 || z < 0) {
         fill(0, pixels);
         continue;
       }
       std::byte* const from = strip.arrays[k] + z * l.z.strides[k] + y * l.y.strides[k];
-      if (begin < end) convert(k, from + begin * l.x.strides[k], to + (begin - first) * pixel_bytes, end - begin);
+      if (begin < end)
+        convert(k, from + begin * l.x.strides[k], to + (begin - first) * pixel_bytes, end - begin);
       each_outside(strip, [&](int i, int column) {
         column < 0 ? fill(i, 1) : convert(k, from + column * l.x.strides[k], to + i * pixel_bytes, 1);
       });
@@ -160,7 +177,8 @@ class WindowTask final : public VolumeTask {
 
     for (int y = begin; y < end; ++y) {
       for (int plane = 0; plane < l.z.extent; ++plane) {
-        for (int row = y == begin ? y : y + l.y.extent - 1; row < y + l.y.extent; ++row) load_row(strip, plane, row);
+        for (int row = y == begin ? y : y + l.y.extent - 1; row < y + l.y.extent; ++row)
+          load_row(strip, plane, row);
       }
       first.turn = ring_place(0, y % l.y.extent);
       const auto row_of = [&](std::size_t k) {
@@ -173,7 +191,8 @@ class WindowTask final : public VolumeTask {
       const auto upcoming = [&](std::size_t k, Size rows) {
         const Size stride = channels == 1 ? l.x.strides[k] : l.channels.strides[k];
         const Size offset = strip.z * l.z.strides[k] + (y + rows) * l.y.strides[k] + strip.x * l.x.strides[k];
-        return VolumeCall::Upcoming{reinterpret_cast<std::uintptr_t>(strip.arrays[k]) + offset, static_cast<std::uintptr_t>(stride)};
+        return VolumeCall::Upcoming{reinterpret_cast<std::uintptr_t>(strip.arrays[k]) + offset,
+                                    static_cast<std::uintptr_t>(stride)};
       };
       first.upcoming[0] = upcoming(0, l.y.extent - l.y.before);
       first.upcoming[1] = upcoming(inputs(), 1);
@@ -182,7 +201,8 @@ class WindowTask final : public VolumeTask {
         const Size bytes = step().output.bytes;
         if (l.x.border == Border::constant) {
           each_outside(strip, [&](int i, int /*column*/) {
-            fill_line(second_constant_.data(), bytes, first.out[0] + Size{i} * channels * bytes, bytes, channels);
+            fill_line(second_constant_.data(), bytes, first.out[0] + Size{i} * channels * bytes, bytes,
+                      channels);
           });
         }
         last_loop_.run(&second);
@@ -206,6 +226,8 @@ class WindowTask final : public VolumeTask {
 
 }  // namespace
 
-std::unique_ptr<const Task> window_task(const Sweep& sweep, Isa isa) { return std::make_unique<WindowTask>(sweep, isa); }
+std::unique_ptr<const Task> window_task(const Sweep& sweep, Isa isa) {
+  return std::make_unique<WindowTask>(sweep, isa);
+}
 
 }  // namespace bplg::detail::cpu

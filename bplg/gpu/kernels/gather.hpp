@@ -31,10 +31,13 @@ struct GatherSource {
     bool inside = true;
     BPLG_UNROLL
     for (int axis = 0; axis < Rank; ++axis)
-      inside = inside && static_cast<unsigned>(place.item[axis]) < static_cast<unsigned>(frame.input_length(axis));
+      inside =
+          inside && static_cast<unsigned>(place.item[axis]) < static_cast<unsigned>(frame.input_length(axis));
     return inside ? frame.read(place) : In{0};
   }
-  BPLG_DEVICE auto read_pair(const Place& place) const { return bplg::tuple(read(place), read(moved(place, Rank - 1, 1))); }
+  BPLG_DEVICE auto read_pair(const Place& place) const {
+    return bplg::tuple(read(place), read(moved(place, Rank - 1, 1)));
+  }
 };
 
 template <int WordCount, class Frame, int Threads, int StepsWord>

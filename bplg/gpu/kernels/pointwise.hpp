@@ -5,13 +5,16 @@
 
 namespace bplg::detail::gpu {
 
-// The grid counts vectors of `Width` along axis 0. Bit k of `Repeated` says that input k has a stride of 0 there.
+// The grid counts vectors of `Width` along axis 0. Bit k of `Repeated` says that input k has a stride of 0
+// there.
 template <int WordCount, class Frame, int Threads, int Width, int Vectors, int Repeated>
 BPLG_KERNEL(Threads, 1)
 void pointwise_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
   using Index = typename Frame::Index;
   const Frame frame{{words.item}};
-  const auto number_of = [](int v) { return (static_cast<Index>(block_index()) * Vectors + v) * Threads + thread_index(); };
+  const auto number_of = [](int v) {
+    return (static_cast<Index>(block_index()) * Vectors + v) * Threads + thread_index();
+  };
   const auto place_of = [&](int v) {
     auto place = frame.place_of(number_of(v));
     place.item[0] *= Width;
@@ -19,7 +22,8 @@ void pointwise_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
   };
   const auto apply = [&](const typename Frame::In& x) { return apply_map(frame.op(), x, TableReader{}); };
 
-  bool whole = frame.parameters.word[aligned_word] == aligned_for_vectors && number_of(Vectors - 1) < frame.threads();
+  bool whole =
+      frame.parameters.word[aligned_word] == aligned_for_vectors && number_of(Vectors - 1) < frame.threads();
   BPLG_UNROLL
   for (int v = 0; v < Vectors; ++v) whole = whole && place_of(v).item[0] + Width <= frame.length(0);
   if (!whole) {

@@ -1,4 +1,5 @@
-// The kernels of a Serial. Their own words, from `Word`, are the address of the states and the length of a part.
+// The kernels of a Serial. Their own words, from `Word`, are the address of the states and the length of a
+// part.
 #pragma once
 
 #include <bplg/gpu/kernels/volume.hpp>
@@ -17,8 +18,11 @@ struct SerialLine : TableReader {
   int length, first, last;
 
   BPLG_DEVICE Value read(int i) const {
-    if constexpr (same<Ends, void>) return frame.template read<Unchanging>(moved(i));
-    else return frame.template read_unless<Unchanging>(Ends::is_constant(i, length), moved(Ends::inside(i, length)));
+    if constexpr (same<Ends, void>)
+      return frame.template read<Unchanging>(moved(i));
+    else
+      return frame.template read_unless<Unchanging>(Ends::is_constant(i, length),
+                                                    moved(Ends::inside(i, length)));
   }
   template <class Y>
   BPLG_DEVICE void write(int i, const Y& y) const {
@@ -49,9 +53,9 @@ void serial_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
   frame.op()(Line{{}, frame, place, states, length, first, bplg::min(first + part, length)});
 }
 
-// A wavefront: a block for each volume, whose axis 0 is along the lines. It takes a band of lines at a time, a
-// thread for each, and each thread hands its newest state to the next. The last one leaves its states in memory
-// for the next band.
+// A wavefront: a block for each volume, whose axis 0 is along the lines. It takes a band of lines at a time,
+// a thread for each, and each thread hands its newest state to the next. The last one leaves its states in
+// memory for the next band.
 template <int WordCount, class Frame, int Threads, int Word>
 BPLG_KERNEL(Threads, 1)
 void skewed_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {

@@ -21,12 +21,14 @@ struct TableReader {
   }
 };
 
-// `Own` has the kernel's axis for each of the operator's. Bit a of `Counted` says that the grid has more than one
-// along axis a. If the arrays are `Small`, 32 bits hold their offsets and the number of threads.
-template <class Op, class In, int Axes, unsigned long long Counted, bool Small, class Own, class Inputs, class Outputs>
+// `Own` has the kernel's axis for each of the operator's. Bit a of `Counted` says that the grid has more than
+// one along axis a. If the arrays are `Small`, 32 bits hold their offsets and the number of threads.
+template <class Op, class In, int Axes, unsigned long long Counted, bool Small, class Own, class Inputs,
+          class Outputs>
 struct VolumeFrame;
 
-template <class TheOp, class TheIn, int Axes, unsigned long long Counted, bool Small, int... Own, class... Inputs, class... Outputs>
+template <class TheOp, class TheIn, int Axes, unsigned long long Counted, bool Small, int... Own,
+          class... Inputs, class... Outputs>
 struct VolumeFrame<TheOp, TheIn, Axes, Counted, Small, Indices<Own...>, List<Inputs...>, List<Outputs...>> {
   using Op = TheOp;
   using In = TheIn;
@@ -127,8 +129,8 @@ struct VolumeFrame<TheOp, TheIn, Axes, Counted, Small, Indices<Own...>, List<Inp
   }
 };
 
-// How a kernel's axis is extended. Unless it is `Far`, a window reaches at most one reflection out, and a place
-// further out is only for threads past the end.
+// How a kernel's axis is extended. Unless it is `Far`, a window reaches at most one reflection out, and a
+// place further out is only for threads past the end.
 template <Border Mode, int Before, bool Far>
 struct Extension {
   static constexpr int before = Before;
@@ -141,8 +143,10 @@ struct Extension {
     if constexpr (Mode != Border::constant && Mode != Border::nearest) {
       if constexpr (Far) return border_index(i, n, Mode);
       constexpr int shared_end = Mode == Border::reflect ? 1 : 0;
-      if constexpr (Mode == Border::wrap) i = i < 0 ? i + n : i >= n ? i - n : i;
-      else i = bplg::min(bplg::max(i, -shared_end - i), 2 * n - 2 + shared_end - i);
+      if constexpr (Mode == Border::wrap)
+        i = i < 0 ? i + n : i >= n ? i - n : i;
+      else
+        i = bplg::min(bplg::max(i, -shared_end - i), 2 * n - 2 + shared_end - i);
     }
     return bplg::max(bplg::min(i, n - 1), 0);
   }

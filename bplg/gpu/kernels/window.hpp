@@ -41,14 +41,17 @@ struct TileTaps {
   const At& position;
 
   BPLG_DEVICE int count() const { return Offsets::count(parameters); }
-  BPLG_DEVICE V read(int item, int tap) const { return first[item * Step + Offsets::offset(parameters, tap)]; }
+  BPLG_DEVICE V read(int item, int tap) const {
+    return first[item * Step + Offsets::offset(parameters, tap)];
+  }
   BPLG_DEVICE auto at(int item) const { return position(item); }
 };
 
 // Threads are Across × Down. Each takes `Items` rows of one column, or in a tile of one row, `Items` columns.
 template <int Across, int Down, int Items, bool OneRow, int Channels, int ExtentX, int ExtentY, int ExtentZ>
 struct Tile {
-  static constexpr int across = Across, down = Down, threads = Across * Down, items = Items, channels = Channels;
+  static constexpr int across = Across, down = Down, threads = Across * Down, items = Items,
+                       channels = Channels;
   static constexpr int columns = OneRow ? Items : 1, rows = OneRow ? 1 : Items;
   static constexpr int width = Across * columns, height = Down * rows, halo = (ExtentX - 1) * Channels;
   static constexpr int pitch = width + halo, plane_rows = height + ExtentY - 1, planes = ExtentZ;
@@ -92,8 +95,10 @@ struct TileLoader {
     place.item[1] = X::inside(x, frame.input_length(1));
     place.item[2] = Y::inside(y, frame.input_length(2));
     place.item[3] = Z::inside(z, frame.input_length(3));
-    return frame.read_unless(X::is_constant(x, frame.input_length(1)) || Y::is_constant(y, frame.input_length(2)) ||
-                                 Z::is_constant(z, frame.input_length(3)), place);
+    return frame.read_unless(X::is_constant(x, frame.input_length(1)) ||
+                                 Y::is_constant(y, frame.input_length(2)) ||
+                                 Z::is_constant(z, frame.input_length(3)),
+                             place);
   }
 
   // The first loads of the halo are in flight with those of the body.
@@ -125,7 +130,8 @@ void tiled_window_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
   auto block = frame.place_of(block_index());
   block.item[1] *= T::width;
   block.item[2] *= T::height;
-  const auto column = static_cast<int>(thread_index() % T::across), row = static_cast<int>(thread_index() / T::across);
+  const auto column = static_cast<int>(thread_index() % T::across),
+             row = static_cast<int>(thread_index() / T::across);
   In* const tile = reinterpret_cast<In*>(shared_memory());
   const int top = block.item[2] - Y::before;
   if (T::rows > 1 && top >= 0 && top + T::plane_rows + T::down - 1 <= frame.input_length(2)) {
@@ -145,7 +151,9 @@ void tiled_window_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
   };
   // An operator may index a table by its position, so that of a spare thread is the last one's.
   const auto near = [&](int i, int axis) { return bplg::min(i, frame.length(axis) - 1); };
-  const auto at_on = [&](int axis, int i) { return VolumeAt<TableReader>{{}, {near(i, axis)}, {frame.length(axis)}}; };
+  const auto at_on = [&](int axis, int i) {
+    return VolumeAt<TableReader>{{}, {near(i, axis)}, {frame.length(axis)}};
+  };
   const auto emit = [&](int item, const auto& y) {
     const auto place = place_of(item);
     if (place.item[1] < frame.length(1) && place.item[2] < frame.length(2)) frame.write(place, y);
@@ -158,17 +166,22 @@ void tiled_window_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
       place.item[2] = near(place.item[2], 2);
       return frame.at(place);
     };
-    run_window<T::items>(frame.op(), TileTaps<In, Taps, T::item_step, decltype(at)>{frame.parameters, tile + first, at}, emit);
+    run_window<T::items>(
+        frame.op(), TileTaps<In, Taps, T::item_step, decltype(at)>{frame.parameters, tile + first, at}, emit);
   } else {
     using Between = typename Frame::Out;
-    auto* const between = reinterpret_cast<Between*>(shared_memory() + round_up(T::elements * sizeof(In), 16));
+    auto* const between =
+        reinterpret_cast<Between*>(shared_memory() + round_up(T::elements * sizeof(In), 16));
     const auto down_columns = [&](int r, int c) {
       const auto at = [&](int item) { return at_on(2, block.item[2] + r + item); };
-      const bool outside = X::is_constant((block.item[1] + c) / T::channels - X::before, frame.input_length(1));
-      run_window<T::items>(frame.op(), TileTaps<In, Taps, T::pitch, decltype(at)>{frame.parameters, tile + r * T::pitch + c, at},
-                           [&](int item, const Between& y) {
-                             between[(r + item) * T::pitch + c] = outside ? frame.constant(y, Second::word) : y;
-                           });
+      const bool outside =
+          X::is_constant((block.item[1] + c) / T::channels - X::before, frame.input_length(1));
+      run_window<T::items>(
+          frame.op(),
+          TileTaps<In, Taps, T::pitch, decltype(at)>{frame.parameters, tile + r * T::pitch + c, at},
+          [&](int item, const Between& y) {
+            between[(r + item) * T::pitch + c] = outside ? frame.constant(y, Second::word) : y;
+          });
     };
     BPLG_UNROLL_BY(1)
     for (int i = static_cast<int>(thread_index()); i < T::down * T::pitch; i += T::threads)
@@ -176,7 +189,9 @@ void tiled_window_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {
     block_barrier();
     const auto at = [&](int item) { return at_on(1, place_of(item).item[1]); };
     run_window<T::items>(frame.parameters.template object<typename Second::Op>(Second::word + 1),
-                         TileTaps<Between, typename Second::Taps, T::pitch, decltype(at)>{frame.parameters, between + first, at}, emit);
+                         TileTaps<Between, typename Second::Taps, T::pitch, decltype(at)>{
+                             frame.parameters, between + first, at},
+                         emit);
   }
 }
 
@@ -194,7 +209,8 @@ struct DirectTaps {
     auto place = output;
     bool outside = false;
     const auto move = [&](auto extension, int axis) {
-      const int i = output.item[axis] + Offsets::offset(frame.parameters, 3 * tap + axis - 1) - extension.before;
+      const int i =
+          output.item[axis] + Offsets::offset(frame.parameters, 3 * tap + axis - 1) - extension.before;
       outside = outside || extension.is_constant(i, frame.input_length(axis));
       place.item[axis] = extension.inside(i, frame.input_length(axis));
     };

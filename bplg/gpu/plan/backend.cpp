@@ -20,7 +20,9 @@ Tasks GpuBackend::lower(const std::vector<Sweep>& sweeps, std::string* dry_run) 
                                  : gpu::lower(sweeps, gpu_, tables);
 }
 
-bool GpuBackend::fits_on_chip(const std::vector<Sweep>& sweeps) const { return is_volume(sweeps.front()) ? has_tiles(sweeps.front(), gpu_) : is_one_pass(sweeps, gpu_); }
+bool GpuBackend::fits_on_chip(const std::vector<Sweep>& sweeps) const {
+  return is_volume(sweeps.front()) ? has_tiles(sweeps.front(), gpu_) : is_one_pass(sweeps, gpu_);
+}
 
 // An exchange through shared memory; a little for uneven radices; much for a node of over 64 registers.
 double GpuBackend::stage_cost(int radix, int value_bytes) const {

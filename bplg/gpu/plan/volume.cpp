@@ -24,7 +24,8 @@ std::unique_ptr<const Task> gather_task(const Sweep& sweep, const GpuInfo& gpu, 
   VolumeLaunch launch(sweep, whole_axes(axes), tables);
   const int steps = launch.parameters.add(sweep.chain.steps.front().volume->count);
   const int threads = usual_threads(gpu) / 2;  // an output is long work, so small blocks balance it better
-  return launch.finish("gather", "gather_kernel", text(threads, ", ", steps), flat_grid(launch.count(), threads, "a thread for each output"));
+  return launch.finish("gather", "gather_kernel", text(threads, ", ", steps),
+                       flat_grid(launch.count(), threads, "a thread for each output"));
 }
 
 std::unique_ptr<const Task> serial_task(const Sweep& sweep, const GpuInfo& gpu, TableStore& tables) {
@@ -49,10 +50,14 @@ std::unique_ptr<const Task> serial_task(const Sweep& sweep, const GpuInfo& gpu, 
                        [&](const Operand& out) { return in.slot == out.slot && in.offset == out.offset; });
   };
   const bool unchanging = std::none_of(sweep.inputs.begin(), sweep.inputs.end(), is_written);
-  const std::string ends = shape.before + shape.after == 0 ? "void" : extension_of(along, shape.before, shape.after);
+  const std::string ends =
+      shape.before + shape.after == 0 ? "void" : extension_of(along, shape.before, shape.after);
   const int threads = std::min(serial_threads, gpu.max_threads_per_block);
-  return launch.finish("serial", "serial_kernel", text(std::boolalpha, threads, ", ", word, ", ", place, ", ", ends, ", ", unchanging),
-                       flat_grid(launch.count(), threads, shape.part == 0 ? "a thread for each line" : text("a thread for each part of ", part)));
+  return launch.finish(
+      "serial", "serial_kernel",
+      text(std::boolalpha, threads, ", ", word, ", ", place, ", ", ends, ", ", unchanging),
+      flat_grid(launch.count(), threads,
+                shape.part == 0 ? "a thread for each line" : text("a thread for each part of ", part)));
 }
 
 std::unique_ptr<const Task> skewed_task(const Sweep& sweep, const GpuInfo& gpu, TableStore& tables) {
@@ -72,7 +77,10 @@ std::unique_ptr<const Task> skewed_task(const Sweep& sweep, const GpuInfo& gpu, 
 
 Tasks lower_volume(const Sweep& sweep, const GpuInfo& gpu, TableStore& tables) {
   const Step& step = sweep.chain.steps.front();
-  const auto lower = step.kind == Kind::gather ? gather_task : step.kind != Kind::serial ? window_task : step.volume->skew == 0 ? serial_task : skewed_task;
+  const auto lower = step.kind == Kind::gather   ? gather_task
+                     : step.kind != Kind::serial ? window_task
+                     : step.volume->skew == 0    ? serial_task
+                                                 : skewed_task;
   Tasks tasks;
   tasks.push_back(lower(sweep, gpu, tables));
   return tasks;
@@ -89,7 +97,8 @@ VolumeLaunch::VolumeLaunch(const Sweep& sweep, const std::vector<Axis>& axes, Ta
   bool is_small = count_ < most_small;
   parameters.add(count_);
   for (const Axis& each : axes) {
-    for (const Size number : {each.count, Size{each.axis.length}, Size{each.axis.input_length}}) parameters.add(number);
+    for (const Size number : {each.count, Size{each.axis.length}, Size{each.axis.input_length}})
+      parameters.add(number);
   }
   std::size_t k = 0;
   for (const std::vector<Operand>* side : {&sweep.inputs, &sweep.outputs}) {
@@ -97,7 +106,8 @@ VolumeLaunch::VolumeLaunch(const Sweep& sweep, const std::vector<Axis>& axes, Ta
       const int bytes = size_of(array.type);
       const Reach reach = reach_of(array.shape, array.strides);
       is_small = is_small && reach.highest - reach.lowest < most_small;
-      parameters.add_address(array.slot, array.offset, bytes, axes.front().axis.strides[k] == 0 ? bytes : std::min(bytes * vector, 16));
+      parameters.add_address(array.slot, array.offset, bytes,
+                             axes.front().axis.strides[k] == 0 ? bytes : std::min(bytes * vector, 16));
       for (const Axis& each : axes) parameters.add(each.axis.strides[k]);
       ++k;
     }
@@ -112,9 +122,9 @@ VolumeLaunch::VolumeLaunch(const Sweep& sweep, const std::vector<Axis>& axes, Ta
     const auto is_it = [&](const Axis& each) { return each.axis.own == static_cast<int>(i); };
     own += text(i == 0 ? "" : ", ", std::find_if(axes.begin(), axes.end(), is_it) - axes.begin());
   }
-  frame_ = text("bplg::detail::gpu::VolumeFrame<", step.spelling, ", ", step.input.spelling, ", ", axes.size(), ", ", counted,
- is_small ? ", true" : ", false", ", bplg::detail::Indices<", own, ">, ",
-                types_of(sweep.inputs), ", ", types_of(sweep.outputs), '>');
+  frame_ = text("bplg::detail::gpu::VolumeFrame<", step.spelling, ", ", step.input.spelling, ", ",
+                axes.size(), ", ", counted, is_small ? ", true" : ", false", ", bplg::detail::Indices<", own,
+                ">, ", types_of(sweep.inputs), ", ", types_of(sweep.outputs), '>');
 }
 
 int VolumeLaunch::add_workspace(Size bytes) {
@@ -125,8 +135,10 @@ int VolumeLaunch::add_workspace(Size bytes) {
   return parameters.add_address(workspace_slot, sweep_.scratch_offset, 1, 1);
 }
 
-std::unique_ptr<const Task> VolumeLaunch::finish(const char* header, const char* kernel, const std::string& arguments, PassInfo info) {
-  KernelSource source{{}, text("bplg::detail::gpu::", kernel, '<', parameters.size(), ", ", frame_, ", ", arguments, '>')};
+std::unique_ptr<const Task> VolumeLaunch::finish(const char* header, const char* kernel,
+                                                 const std::string& arguments, PassInfo info) {
+  KernelSource source{
+      {}, text("bplg::detail::gpu::", kernel, '<', parameters.size(), ", ", frame_, ", ", arguments, '>')};
   for (const Step& step : sweep_.chain.steps) {
     for (std::string& name : headers_for(step.spelling)) source.headers.push_back(std::move(name));
     info.steps += text(info.steps.empty() ? "" : ", ", step.name);
@@ -162,7 +174,8 @@ std::vector<VolumeLaunch::Axis> whole_axes(const std::vector<VolumeAxis>& axes) 
 
 std::string extension_of(const VolumeAxis& axis, int before, int after) {
   const bool far = std::max(before, after) >= axis.input_length;
-  return text(std::boolalpha, "bplg::detail::gpu::Extension<static_cast<bplg::Border>(", static_cast<int>(axis.border), "), ", before, ", ", far, '>');
+  return text(std::boolalpha, "bplg::detail::gpu::Extension<static_cast<bplg::Border>(",
+              static_cast<int>(axis.border), "), ", before, ", ", far, '>');
 }
 
 }  // namespace bplg::detail::gpu

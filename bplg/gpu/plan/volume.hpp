@@ -28,7 +28,8 @@ class VolumeLaunch {
   int add_workspace(Size bytes);
 
   // `arguments` are the kernel's template arguments after its frame.
-  std::unique_ptr<const Task> finish(const char* header, const char* kernel, const std::string& arguments, PassInfo info);
+  std::unique_ptr<const Task> finish(const char* header, const char* kernel, const std::string& arguments,
+                                     PassInfo info);
 
   ParameterList parameters;
 

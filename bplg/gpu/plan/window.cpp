@@ -19,7 +19,10 @@ struct Tile {
   Size width, height, pitch, plane_rows, shared_bytes;
 
   Tile(const Sweep& sweep, const WindowLayout& layout, int threads_across, int threads, int each)
-      : across(threads_across), down(threads / across), items(each), one_row(layout.y.length == 1 && down == 1 && sweep.chain.steps.size() == 1) {
+      : across(threads_across),
+        down(threads / across),
+        items(each),
+        one_row(layout.y.length == 1 && down == 1 && sweep.chain.steps.size() == 1) {
     width = Size{across} * (one_row ? items : 1);
     height = Size{down} * (one_row ? 1 : items);
     pitch = width + layout.row_halo();
@@ -39,7 +42,8 @@ std::optional<Tile> choose_tile(const Sweep& sweep, const WindowLayout& layout, 
   std::optional<Tile> best;
   const auto cost = [&](const Tile& tile) {
     const Size tiles = divide_up(layout.row_length(), tile.width) * divide_up(layout.y.length, tile.height);
-    const double crowding = std::max(1.0, 4.0 * static_cast<double>(tile.shared_bytes) / static_cast<double>(gpu.shared_per_multiprocessor));
+    const double crowding = std::max(1.0, 4.0 * static_cast<double>(tile.shared_bytes) /
+                                              static_cast<double>(gpu.shared_per_multiprocessor));
     return static_cast<double>(tiles) * static_cast<double>(tile.pitch * tile.plane_rows) * crowding;
   };
   const int widest = layout.y.length == 1 ? threads : std::min(threads, widest_tile);
@@ -71,10 +75,12 @@ std::string listed_taps(ParameterList& parameters, std::size_t taps, const std::
   return text("bplg::detail::gpu::ListedTaps<", word, '>');
 }
 
-std::string taps_in(const Tile& tile, const WindowLayout& layout, std::size_t step, ParameterList& parameters) {
+std::string taps_in(const Tile& tile, const WindowLayout& layout, std::size_t step,
+                    ParameterList& parameters) {
   std::vector<int> offsets;
   for (const WindowLayout::Tap& tap : layout.taps[step])
-    offsets.push_back(static_cast<int>((tap.z * tile.plane_rows + tap.y) * tile.pitch) + tap.x * layout.channels.length);
+    offsets.push_back(static_cast<int>((tap.z * tile.plane_rows + tap.y) * tile.pitch) +
+                      tap.x * layout.channels.length);
   if (offsets.size() > most_known_taps + 1) return listed_taps(parameters, offsets.size(), offsets);
   std::string list;
   for (const int offset : offsets) list += text(list.empty() ? "" : ", ", offset);
@@ -87,7 +93,8 @@ std::vector<VolumeLaunch::Axis> axes_of(const WindowLayout& layout) {
   return whole_axes(axes);
 }
 
-std::unique_ptr<const Task> tiled_task(const Sweep& sweep, const WindowLayout& layout, const Tile& tile, TableStore& tables) {
+std::unique_ptr<const Task> tiled_task(const Sweep& sweep, const WindowLayout& layout, const Tile& tile,
+                                       TableStore& tables) {
   std::vector<VolumeLaunch::Axis> axes = axes_of(layout);
   axes[0].count = 1;
   axes[1].count = divide_up(layout.row_length(), tile.width);
@@ -97,25 +104,32 @@ std::unique_ptr<const Task> tiled_task(const Sweep& sweep, const WindowLayout& l
   std::string second = "void";
   if (sweep.chain.steps.size() == 2) {
     const Step& step = sweep.chain.steps.back();
-    const int word = launch.parameters.add_bytes(constant_as(step.input.arrays, step.volume->borders.constant));
+    const int word =
+        launch.parameters.add_bytes(constant_as(step.input.arrays, step.volume->borders.constant));
     launch.parameters.add_operator(step);
-    second = text("bplg::detail::gpu::SecondWindow<", step.spelling, ", ", word, ", ", taps_in(tile, layout, 1, launch.parameters), '>');
+    second = text("bplg::detail::gpu::SecondWindow<", step.spelling, ", ", word, ", ",
+                  taps_in(tile, layout, 1, launch.parameters), '>');
   }
   const int threads = tile.across * tile.down;
-  PassInfo info = flat_grid(launch.count() * threads, threads, text("tiles of ", tile.height, " × ", tile.width));
+  PassInfo info =
+      flat_grid(launch.count() * threads, threads, text("tiles of ", tile.height, " × ", tile.width));
   info.items_per_thread = tile.items;
   info.shared_bytes = tile.shared_bytes;
-  const std::string shape = text(std::boolalpha, "bplg::detail::gpu::Tile<", tile.across, ", ", tile.down, ", ", tile.items, ", ", tile.one_row, ", ",
-                                 layout.channels.length, ", ", layout.x.extent, ", ", layout.y.extent, ", ", layout.z.extent, '>');
-  return launch.finish("window", "tiled_window_kernel", text(shape, ", ", extensions_of(layout), ", ", taps, ", ", second), info);
+  const std::string shape = text(std::boolalpha, "bplg::detail::gpu::Tile<", tile.across, ", ", tile.down,
+                                 ", ", tile.items, ", ", tile.one_row, ", ", layout.channels.length, ", ",
+                                 layout.x.extent, ", ", layout.y.extent, ", ", layout.z.extent, '>');
+  return launch.finish("window", "tiled_window_kernel",
+                       text(shape, ", ", extensions_of(layout), ", ", taps, ", ", second), info);
 }
 
-std::unique_ptr<const Task> direct_task(const Sweep& sweep, const WindowLayout& layout, int threads, TableStore& tables) {
+std::unique_ptr<const Task> direct_task(const Sweep& sweep, const WindowLayout& layout, int threads,
+                                        TableStore& tables) {
   VolumeLaunch launch(sweep, axes_of(layout), tables);
   std::vector<int> table;
   for (const WindowLayout::Tap& tap : layout.taps.front()) table.insert(table.end(), {tap.x, tap.y, tap.z});
   const std::string taps = listed_taps(launch.parameters, layout.taps.front().size(), table);
-  return launch.finish("window", "direct_window_kernel", text(threads, ", ", extensions_of(layout), ", ", taps),
+  return launch.finish("window", "direct_window_kernel",
+                       text(threads, ", ", extensions_of(layout), ", ", taps),
                        flat_grid(launch.count(), threads, "a thread for each output"));
 }
 
@@ -131,25 +145,31 @@ std::unique_ptr<const Task> pointwise_task(const Sweep& sweep, int threads, Tabl
   for (std::size_t k = 0; k < arrays.size(); ++k) {
     const Size bytes = size_of(arrays[k].type), stride = batch.front().strides[k];
     const auto misaligns = [&](const VolumeAxis& axis) { return axis.strides[k] % (bytes * width) != 0; };
-    if (stride == 0 && k < sweep.inputs.size()) repeated |= 1 << k;
-    else if (stride != bytes || std::any_of(batch.begin() + 1, batch.end(), misaligns)) width = 1;
+    if (stride == 0 && k < sweep.inputs.size())
+      repeated |= 1 << k;
+    else if (stride != bytes || std::any_of(batch.begin() + 1, batch.end(), misaligns))
+      width = 1;
   }
   std::vector<VolumeLaunch::Axis> axes = whole_axes(batch);
   axes.front().count = divide_up(axes.front().count, width);
   VolumeLaunch launch(sweep, axes, tables, width);
-  return launch.finish("pointwise", "pointwise_kernel", text(threads, ", ", width, ", ", vectors_a_thread, ", ", repeated),
+  return launch.finish("pointwise", "pointwise_kernel",
+                       text(threads, ", ", width, ", ", vectors_a_thread, ", ", repeated),
                        flat_grid(launch.count(), threads, text("vectors of ", width), vectors_a_thread));
 }
 
 }  // namespace
 
-bool has_tiles(const Sweep& sweep, const GpuInfo& gpu) { return choose_tile(sweep, WindowLayout(sweep), gpu).has_value(); }
+bool has_tiles(const Sweep& sweep, const GpuInfo& gpu) {
+  return choose_tile(sweep, WindowLayout(sweep), gpu).has_value();
+}
 
 std::unique_ptr<const Task> window_task(const Sweep& sweep, const GpuInfo& gpu, TableStore& tables) {
   if (sweep.chain.steps.front().kind == Kind::map) return pointwise_task(sweep, usual_threads(gpu), tables);
   const WindowLayout layout(sweep);
   const std::optional<Tile> tile = choose_tile(sweep, layout, gpu);
-  return tile ? tiled_task(sweep, layout, *tile, tables) : direct_task(sweep, layout, usual_threads(gpu), tables);
+  return tile ? tiled_task(sweep, layout, *tile, tables)
+              : direct_task(sweep, layout, usual_threads(gpu), tables);
 }
 
 }  // namespace bplg::detail::gpu

@@ -102,7 +102,8 @@ struct PartSums {
   template <class Line>
   BPLG_FN void operator()(const Line& line) const {
     typename Line::Value sum(0);
-    for (int i = line.first; i < line.last; ++i) line.write(i, sum = sum + 2 * line.read(i + 1) - line.read(i - 2));
+    for (int i = line.first; i < line.last; ++i)
+      line.write(i, sum = sum + 2 * line.read(i + 1) - line.read(i - 2));
   }
 };
 

@@ -1,6 +1,6 @@
 """Checks bplg.image on the GPU against the CPU, and times it beside NPP, CuPy's ndimage and a copy.
 
-Usage: images.py RUN.json. NPP's rows are left out where its libraries are not installed.
+Usage: gpu_images.py RUN.json. NPP's rows are left out where its libraries are not installed.
 """
 
 import ctypes
@@ -37,7 +37,10 @@ class Pair(ctypes.Structure):
 class StreamContext(ctypes.Structure):
     _fields_ = (
         ("stream", ctypes.c_void_p),
-        *((name, ctypes.c_int) for name in ("device", "multiprocessors", "resident_threads", "block_threads")),
+        *(
+            (name, ctypes.c_int)
+            for name in ("device", "multiprocessors", "resident_threads", "block_threads")
+        ),
         ("shared_bytes", ctypes.c_size_t),
         *((name, ctypes.c_int) for name in ("major", "minor", "flags")),
         ("reserved", ctypes.c_void_p),
@@ -73,7 +76,13 @@ def npp(part: str, name: str, result: Array, *arguments: object) -> Optional[Wor
 def photograph(side: int, dtype: str) -> Array:
     """Smooth, with noise."""
     wave = np.sin(np.arange(side, dtype=np.float32) / 40)
-    return cp.asarray((120 + 100 * np.outer(wave, wave) + np.random.default_rng(0).integers(0, 16, (side, side), np.uint8)).astype(dtype))
+    return cp.asarray(
+        (
+            120
+            + 100 * np.outer(wave, wave)
+            + np.random.default_rng(0).integers(0, 16, (side, side), np.uint8)
+        ).astype(dtype)
+    )
 
 
 def windows(x: Array) -> Iterator[Contest]:
@@ -82,27 +91,65 @@ def windows(x: Array) -> Iterator[Contest]:
     def contest(family: str, name: str, argument: Array, theirs: Optional[Work]) -> Contest:
         on_device = cp.asarray(argument) if isinstance(argument, np.ndarray) else argument
         cupy = functools.partial(getattr(ndimage, name), x, on_device, output=y, mode="nearest")
-        return family, x, lambda z, out: getattr(image, name)(z, argument, mode="nearest", out=out), {"npp": theirs, "cupy": cupy}
+        return (
+            family,
+            x,
+            lambda z, out: getattr(image, name)(z, argument, mode="nearest", out=out),
+            {"npp": theirs, "cupy": cupy},
+        )
 
     def bordered(part: str, name: str, *own: object) -> Optional[Work]:
-        return npp(part, f"{name}_{kind}_C1R", y, x, x.strides[0], size, Pair(0, 0), y, y.strides[0], size, *own, REPLICATE)
+        return npp(
+            part,
+            f"{name}_{kind}_C1R",
+            y,
+            x,
+            x.strides[0],
+            size,
+            Pair(0, 0),
+            y,
+            y.strides[0],
+            size,
+            *own,
+            REPLICATE,
+        )
 
     for side in (3, 5, 9):
         weights = np.random.default_rng(side).random((side, side), np.float32)
         weights /= weights.sum()
         name = "FilterBorder32f" if kind == "8u" else "FilterBorder"
-        yield contest(f"convolve{side}", "convolve", weights, bordered("if", name, cp.asarray(weights), Pair(side, side), Pair(side // 2, side // 2)))
+        yield contest(
+            f"convolve{side}",
+            "convolve",
+            weights,
+            bordered("if", name, cp.asarray(weights), Pair(side, side), Pair(side // 2, side // 2)),
+        )
     for sigma in (1, 4):
         bell = np.exp(-0.5 * (np.arange(-4 * sigma, 4 * sigma + 1, dtype=np.float32) / sigma) ** 2)
-        yield contest(f"gaussian{sigma}", "gaussian_filter", sigma, bordered("if", "FilterGaussAdvancedBorder", len(bell), cp.asarray(bell / bell.sum())))
+        yield contest(
+            f"gaussian{sigma}",
+            "gaussian_filter",
+            sigma,
+            bordered("if", "FilterGaussAdvancedBorder", len(bell), cp.asarray(bell / bell.sum())),
+        )
     yield contest("box9", "uniform_filter", 9, bordered("if", "FilterBoxBorder", Pair(9, 9), Pair(4, 4)))
     for side in (3, 9, 101):
         box = (cp.ones((side, side), np.uint8), Pair(side, side), Pair(side // 2, side // 2))
         # NPP's time grows with the area.
-        yield contest(f"erode{side}", "grey_erosion", side, bordered("im", "ErodeBorder", *box) if side < 100 else None)
+        yield contest(
+            f"erode{side}", "grey_erosion", side, bordered("im", "ErodeBorder", *box) if side < 100 else None
+        )
     for side in (3, 5, 7):
         needed = ctypes.c_uint()
-        measure = npp("if", f"FilterMedianBorderGetBufferSize_{kind}_C1R", None, size, Pair(side, side), ctypes.byref(needed), REPLICATE)
+        measure = npp(
+            "if",
+            f"FilterMedianBorderGetBufferSize_{kind}_C1R",
+            None,
+            size,
+            Pair(side, side),
+            ctypes.byref(needed),
+            REPLICATE,
+        )
         if measure:
             measure()
         own = (Pair(side, side), Pair(side // 2, side // 2), cp.empty(needed.value + 1, np.uint8))
@@ -113,16 +160,49 @@ def others() -> Iterator[Contest]:
     x, size, table = photograph(SIDE, "uint8"), Pair(SIDE, SIDE), np.arange(256, dtype=np.uint8)[::-1].copy()
     y, palette, mean, room = cp.empty_like(x), cp.asarray(table), cp.empty(()), cp.empty(2**28, np.uint8)
     theirs = npp("icc", "LUTPalette_8u_C1R", y, x, SIDE, y, SIDE, size, palette, 8)
-    yield "lookup", x, lambda z, out: image.lookup(z, table, out=out), {"npp": theirs, "cupy": lambda: palette[x]}
+    yield (
+        "lookup",
+        x,
+        lambda z, out: image.lookup(z, table, out=out),
+        {"npp": theirs, "cupy": lambda: palette[x]},
+    )
     yield "adjust", x, lambda z, out: image.adjust(z, (30, 200), out=out), {}
-    yield "mean", x, image.mean, {"npp": npp("ist", "Mean_8u_C1R", mean, x, SIDE, size, room, mean), "cupy": x.mean}
+    yield (
+        "mean",
+        x,
+        image.mean,
+        {"npp": npp("ist", "Mean_8u_C1R", mean, x, SIDE, size, room, mean), "cupy": x.mean},
+    )
     yield "edges", x, lambda z, out: image.edges(z, 0.02, out=out), {}
 
     side = SIDE // 4
     grey = photograph(side, "uint8")
     mask, far = (grey > 60).view(np.uint8), cp.empty((side, side), np.float32)
-    theirs = npp("if", "DistanceTransformPBA_8u32f_C1R", far, mask, side, 0, 0, None, 0, None, 0, None, 0, far, 4 * side, Pair(side, side), room)
-    yield "distance", mask, image.distance_transform_edt, {"npp": theirs, "cupy": lambda: ndimage.distance_transform_edt(mask)}
+    theirs = npp(
+        "if",
+        "DistanceTransformPBA_8u32f_C1R",
+        far,
+        mask,
+        side,
+        0,
+        0,
+        None,
+        0,
+        None,
+        0,
+        None,
+        0,
+        far,
+        4 * side,
+        Pair(side, side),
+        room,
+    )
+    yield (
+        "distance",
+        mask,
+        image.distance_transform_edt,
+        {"npp": theirs, "cupy": lambda: ndimage.distance_transform_edt(mask)},
+    )
     yield "maxima", grey, image.regional_maxima, {}
     yield "dither", grey, image.dither, {}
     yield "radon", photograph(512, "float32"), image.radon, {}
@@ -160,11 +240,17 @@ def outcome(work: Work, expected: Array, is_ours: bool) -> dict[str, object]:
 
 def main(path: str) -> None:
     cases = []
-    for family, x, ours, peers in (*windows(photograph(SIDE, "uint8")), *windows(photograph(SIDE, "float32")), *others()):
+    for family, x, ours, peers in (
+        *windows(photograph(SIDE, "uint8")),
+        *windows(photograph(SIDE, "float32")),
+        *others(),
+    ):
         with bplg.fft.set_workers(-1):
             expected = cp.asarray(ours(x.get(), out=None))
         calls = {"bplg": functools.partial(ours, x, out=cp.empty_like(expected)), **peers}
-        results = {library: outcome(work, expected, library == "bplg") for library, work in calls.items() if work}
+        results = {
+            library: outcome(work, expected, library == "bplg") for library, work in calls.items() if work
+        }
         results["image_copy"] = {"seconds": seconds_of(functools.partial(cp.copyto, cp.empty_like(x), x))}
         problem = f"gpu-image-{family}/{x.dtype}/{len(x)}x{len(x)}"
         print(problem, results, flush=True)
