@@ -163,8 +163,8 @@ struct DistanceOptions : Options {
 };
 
 /// The exact Euclidean distance to the nearest zero, or infinity if there is none. `indices` has one more
-/// axis, first, for the coordinates of that zero along each of `axes`, or −1. Run its plan as `plan(in,
-/// zip(out, indices))`.
+/// axis, first, for the coordinates of that zero along each of `axes`, or −1. Run its plan as
+/// `plan(in, zip(out, indices))`.
 void distance_transform_edt(const InputView& in, const OutputView& out, const DistanceOptions& options = {});
 Plan plan_distance_transform_edt(const InputView& in, const OutputView& out,
                                  const DistanceOptions& options = {});

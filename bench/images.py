@@ -20,7 +20,9 @@ import scipy.ndimage as ndi
 from from_python import Case, summary, take_turns
 from python_cases import Array, Calls
 from runs import OURS
-from skimage import data, morphology, transform
+from skimage.data import camera
+from skimage.morphology import disk, local_maxima
+from skimage.transform import iradon, radon
 
 import bplg
 from bplg import image
@@ -32,7 +34,7 @@ BORDER = cv2.BORDER_REFLECT
 
 def photograph(side: int, dtype: str) -> Array:
     """Enlarged, with noise. Sorting and flooding take a time that depends on the values."""
-    smooth = cv2.resize(data.camera(), (side, side), interpolation=cv2.INTER_CUBIC)
+    smooth = cv2.resize(camera(), (side, side), interpolation=cv2.INTER_CUBIC)
     noisy = smooth + np.random.default_rng(0).normal(0, 4, smooth.shape)
     return np.asarray(noisy.clip(0, 255).astype(dtype))
 
@@ -81,16 +83,16 @@ def others(side: int) -> Iterator[Contest]:
     yield (
         "maxima",
         grey,
-        {OURS: partial(image.regional_maxima, grey), "skimage": partial(morphology.local_maxima, grey)},
+        {OURS: partial(image.regional_maxima, grey), "skimage": partial(local_maxima, grey)},
     )
     for dtype in ("float32", "float64"):
-        disc = photograph(side // 4, dtype) * morphology.disk(side // 8)[:-1, :-1]
+        disc = photograph(side // 4, dtype) * disk(side // 8)[:-1, :-1]
         sinogram = image.radon(disc)
-        yield "radon", disc, {OURS: partial(image.radon, disc), "skimage": partial(transform.radon, disc)}
+        yield "radon", disc, {OURS: partial(image.radon, disc), "skimage": partial(radon, disc)}
         yield (
             "iradon",
             disc,
-            {OURS: partial(image.iradon, sinogram), "skimage": partial(transform.iradon, sinogram)},
+            {OURS: partial(image.iradon, sinogram), "skimage": partial(iradon, sinogram)},
         )
 
 
@@ -147,9 +149,9 @@ def main() -> int:
     if not cases:
         parser.error("no case matches the filter; names are like image-median3/uint8/2048x2048")
     if arguments.json:
-        machine = f"{bplg_isa()}; OpenCV {cv2.__version__}, SciPy {version('scipy')}, edt {version('edt')},
-        scikit-image {version('scikit-image')}" arguments.json.write_text(json.dumps({"machine": machine,
-        "cases": cases}), encoding="utf-8")
+        peers = ", ".join(f"{name} {version(name)}" for name in ("SciPy", "edt", "scikit-image"))
+        run = {"machine": f"{bplg_isa()}; OpenCV {cv2.__version__}, {peers}", "cases": cases}
+        arguments.json.write_text(json.dumps(run), encoding="utf-8")
     return 1 if any("failure" in case for case in cases) else 0
 
 

@@ -1,5 +1,4 @@
-// The part of bplg::butterfly for a Window, a Gather or a Serial, and for a Map on the narrow types of
-// images.
+// bplg::butterfly for a Window, a Gather or a Serial, and for a Map on the narrow types of images.
 #pragma once
 
 #include <bplg/algorithms/butterfly/lowering.hpp>

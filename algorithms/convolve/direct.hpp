@@ -16,8 +16,7 @@ bool try_known_filter(Planner& planner, const Extents& extents, const ConvolveOp
 // Whether the filter is on the host, and worth the plan of its own that separable passes need.
 bool is_separable(const Extents& extents, const InputView& filter);
 
-// By FFT, with a filter that is read now. Returns whether it works in blocks, which it does not if
-// `in_place`.
+// By FFT, with a filter that is read now. Returns whether it works in blocks: never if `in_place`.
 bool convolve_by_fft(Planner& planner, const Operand& signal, const InputView& b, const Operand& out,
                      const ConvolveOptions& options, bool in_place);
 

@@ -30,8 +30,7 @@ Step convolution_step(const std::vector<int>& axes, const Dims& shape, const Dim
 
 Step kernel_step(const FilterKernel& kernel, const Borders& borders, bool in_double);
 
-// A step for each factor, which together extend the input by `borders`. That of the fastest axis of `out` is
-// last.
+// A step for each factor. Together they extend the input by `borders`. The fastest axis of `out` is last.
 std::vector<Step> separable_steps(std::vector<FilterKernel> factors, const Borders& borders,
                                   const Operand& out, bool in_double);
 

@@ -1,5 +1,4 @@
-// What the functions of the toolbox share: their checks, the types that they compute in, and their kept
-// plans.
+// What the toolbox's functions share: their checks, the types that they compute in, and their kept plans.
 #pragma once
 
 #include <bplg/algorithms/butterfly/volumes.hpp>

@@ -11,8 +11,7 @@
 
 namespace bplg::detail::imaging {
 
-// On f, or on f and a code. The code of the nearest zero gains one digit, j, with each axis; it is −1 for
-// none.
+// On f, or on f and the code of the nearest zero, which gains a digit j with each axis, or is −1 for none.
 template <class T>
 struct Envelope {
   static constexpr const char* name = "envelope";

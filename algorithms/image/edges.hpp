@@ -1,5 +1,4 @@
-// An edge is where the square of Sobel's gradient passes a limit, and is greater than on both sides along an
-// axis.
+// An edge is where the square of Sobel's gradient passes a limit, and peaks along an axis.
 #pragma once
 
 #include <bplg/operator.hpp>

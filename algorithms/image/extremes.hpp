@@ -28,8 +28,7 @@ struct FlatExtremum {
 
   T identity;
 
-  // For floats it also sums the size of the best so far. Sizes cannot cancel, so only a NaN makes the sum
-  // one.
+  // For floats it also sums the size of the best so far. Sizes cannot cancel, so only a NaN gives NaN.
   template <class V>
   BPLG_FN auto start(const V& /*centre*/) const {
     if constexpr (is_floating<T>)

@@ -1,5 +1,5 @@
-// The Radon transform and its back-projection. Both take a table of (cos θ, sin θ), and turn about element n
-// / 2.
+// The Radon transform and its back-projection.
+// Both take a table of (cos θ, sin θ), and turn about element n / 2.
 #pragma once
 
 #include <bplg/operator.hpp>

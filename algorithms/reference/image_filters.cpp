@@ -9,8 +9,7 @@ namespace {
 using namespace bplg::image;
 using namespace detail::plain;
 
-// Calls f(element of `box`, what it meets) for the window of one output. A `direction` of −1 reverses the
-// box.
+// Calls f(element of `box`, what it meets) for one output. A `direction` of −1 reverses the box.
 void each_tap(const Box& x, const Point& point, const Box& box, int direction, const FilterOptions& options,
               const std::function<void(const Point&, long double)>& f) {
   if (box.shape.size() != point.size())
@@ -195,8 +194,11 @@ void edges(const Input& in, const Output& out, const EdgeOptions& options) {
       each_point(x.shape, [&](const Point& p) { strength[p] += slope[p] * slope[p]; });
     }
     std::vector<long double> finite;
-    std::copy_if(strength.values.begin(), strength.values.end(), std::back_inserter(finite), [](long double value) { return std::isfinite(value); });
-    const long double limit = options.threshold ? std::pow(*options.threshold * unit, 2) : 4 * std::accumulate(finite.begin(), finite.end(), 0.0L) / finite.size();
+    std::copy_if(strength.values.begin(), strength.values.end(), std::back_inserter(finite),
+                 [](long double value) { return std::isfinite(value); });
+    const long double limit = options.threshold
+                                  ? std::pow(*options.threshold * unit, 2)
+                                  : 4 * std::accumulate(finite.begin(), finite.end(), 0.0L) / finite.size();
     each_point(x.shape, [&](const Point& p) {
       const auto tops = [&](Size dy, Size dx) {
         return strength[p] > strength.extended({p[0] + dy, p[1] + dx}, {Border::constant});

@@ -73,8 +73,7 @@ Step make_gather(const Op& op, const std::vector<int>& axes) {
 template <class Op>
 using DeclaredShape = decltype(SerialShape(some<const Op&>().shape(0)));
 
-/// A step of a `Serial` on lines of `length`, which lie along the last of `axes`. With a skew there are two
-/// axes.
+/// A step of a `Serial` on lines of `length`, along the last of `axes`. With a skew there are two axes.
 template <class In, class Op>
 Step make_serial(const Op& op, const std::vector<int>& axes, [[maybe_unused]] Size length,
                  const Borders& borders = {}) {

@@ -81,7 +81,7 @@ def element(size: Integers | None, footprint: object, structure: object = None) 
 
 def type_named(dtype: Any) -> str:  # noqa: ANN401
     try:
-        return np.dtype(dtype).name
+        return str(np.dtype(dtype).name)
     except TypeError:
         return str(dtype).rpartition(".")[2]
 

@@ -49,8 +49,8 @@ def adjust(
     - `gamma`: under 1 brightens, and over 1 darkens.
     - `output`, `device`, `out`: as in `correlate`.
 
-    A range is by default 0 to 1 for floats, and all that an integer type holds. So `adjust(x,
-    output=np.uint8)` converts an image to 8 bits.
+    A range is by default 0 to 1 for floats, and all that an integer type holds. So
+    `adjust(x, output=np.uint8)` converts an image to 8 bits.
     """
     call = ImageCall([image], device, out, output)
     return call.run("adjust", None, {

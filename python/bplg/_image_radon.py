@@ -78,8 +78,9 @@ def iradon(
     call = ImageCall([radon_image], device, out)
     chosen = _two_axes(call, axes)
     bins = call.shape[chosen[0]]
-    side = (bins if circle else math.isqrt(bins * bins // 2)) if output_size is None else
-    operator.index(output_size) if side < 0:
+    usual = bins if circle else math.isqrt(bins * bins // 2)
+    side = usual if output_size is None else operator.index(output_size)
+    if side < 0:
         raise ArgumentError(f"output_size cannot be negative, but is {side}")
     settings = _projection(call, [] if theta is None else numbers("theta", theta), circle, preserve_range) | {
         "filter": choice("filter", filter_name, _FILTERS),

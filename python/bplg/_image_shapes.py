@@ -19,8 +19,9 @@ def _with_own_range(image: Array, device: object, out: Array) -> ImageCall:
 
 # fmt: off
 def edges(
-    image: Array, threshold: float | None = None, direction: Literal["both", "horizontal", "vertical"] =
-    "both", thinning: bool = True, *, axes: Integers | None = None, device: object = None, out: Array = None,
+    image: Array, threshold: float | None = None,
+    direction: Literal["both", "horizontal", "vertical"] = "both", thinning: bool = True, *,
+    axes: Integers | None = None, device: object = None, out: Array = None,
 ) -> Array:
     """Marks where Sobel's gradient passes a threshold, as `edge` does in Octave. The result is bool.
 
@@ -64,9 +65,9 @@ def regional_maxima(
 
 
 def distance_transform_edt(
-    input: Array, sampling: Numbers | None = None, return_distances: bool = True, return_indices: bool =
-    False, distances: Array = None, indices: Array = None, *, axes: Integers | None = None, device: object =
-    None, out: Array = None,
+    input: Array, sampling: Numbers | None = None, return_distances: bool = True,
+    return_indices: bool = False, distances: Array = None, indices: Array = None, *,
+    axes: Integers | None = None, device: object = None, out: Array = None,
 ) -> Any:  # noqa: ANN401
     """Computes the exact Euclidean distance to the nearest zero, along any number of axes.
 

@@ -62,11 +62,13 @@ def variables_for(node: Node) -> dict[str, str]:
 
 def run_images(node: Node, findings: Findings) -> None:
     check = "The image toolbox"
-    if "cupy" not in usable_libraries(node, Findings("")):
+    if "cupy" not in usable_libraries(node, Findings("", [])):  # the phase before reports on the module
         findings.add(check, "times", SKIPPED, "it needs a real GPU, and a Python with bplg's module and CuPy")
         return
     file = node.new_log("images", ".json")
-    outcome = node.run("images", [node.python, "-B", node.bundle / "gpu_images.py", file], variables_for(node))
+    outcome = node.run(
+        "images", [node.python, "-B", node.bundle / "gpu_images.py", file], variables_for(node)
+    )
     if findings.add_outcome(check, "times", outcome):
         findings.runs["Images on the GPU"] = json.loads(file.read_text())
 

@@ -27,8 +27,7 @@ struct VolumeCall {
   const Size* taps = nullptr;
   Size turn = 0, ring = 0;
 
-  // Window: the next rows of an input and an output, which it prefetches so that memory and arithmetic
-  // overlap.
+  // Window: the next rows of an input and an output, prefetched so that memory and arithmetic overlap.
   struct Upcoming {
     std::uintptr_t address = 0, stride = 0;
   } upcoming[2];

@@ -201,8 +201,7 @@ struct GatherLoop {
       return Pack<In, W>::load(values);
     }
 
-    // A pair is one load. Each 16 bytes of two packs get the pairs of their own lanes, which one shuffle
-    // parts.
+    // A pair is one load. Each 16 bytes of two packs get the pairs of their own lanes, for one shuffle.
     BPLG_FN auto read_pair(const Position& position) const {
       if constexpr (is_floating<In> && sizeof(In) * W >= 16) {
         const auto pairs = [&](int half) BPLG_INLINE {

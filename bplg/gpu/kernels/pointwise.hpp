@@ -5,8 +5,7 @@
 
 namespace bplg::detail::gpu {
 
-// The grid counts vectors of `Width` along axis 0. Bit k of `Repeated` says that input k has a stride of 0
-// there.
+// The grid counts vectors of `Width` along axis 0. There, bit k of `Repeated` gives input k a stride of 0.
 template <int WordCount, class Frame, int Threads, int Width, int Vectors, int Repeated>
 BPLG_KERNEL(Threads, 1)
 void pointwise_kernel(const BPLG_GRID_CONSTANT Words<WordCount> words) {

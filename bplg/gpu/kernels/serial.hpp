@@ -1,5 +1,4 @@
-// The kernels of a Serial. Their own words, from `Word`, are the address of the states and the length of a
-// part.
+// The kernels of a Serial. Their own words, from `Word`, are the states' address and a part's length.
 #pragma once
 
 #include <bplg/gpu/kernels/volume.hpp>

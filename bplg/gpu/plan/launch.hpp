@@ -42,8 +42,7 @@ class ParameterList {
   // Whatever the pointers, the kernel takes its narrow path.
   void misalign() { words_[aligned_word] = 0; }
   int add_table(const std::shared_ptr<const Bytes>& contents);
-  // Once a step, with its tables pointing to the device: the first of them to `arrays`, and the others to
-  // copies.
+  // Once a step, with its tables on the device: the first of them are `arrays`, and the others copies.
   int add_operator(const Step& step, const std::vector<Operand>& arrays = {});
 
   // For an address that the caller writes there itself.
