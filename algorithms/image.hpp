@@ -106,7 +106,8 @@ struct EdgeOptions : Options {
   bool thinning = true;                   ///< keep only where the gradient peaks along an axis
 };
 
-/// Marks where Sobel's gradient passes a threshold, as `edge` does in Octave.
+/// Marks where Sobel's gradient passes a threshold, as `edge` does in Octave. Of two equal neighbours across
+/// a sharp step, thinning keeps the second, where Octave keeps neither.
 void edges(const InputView& in, const OutputView& out, const EdgeOptions& options = {});
 Plan plan_edges(const InputView& in, const OutputView& out, const EdgeOptions& options = {});
 

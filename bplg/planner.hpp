@@ -2,6 +2,7 @@
 // example.
 #pragma once
 
+#include <bplg/ir/footprint.hpp>
 #include <bplg/ir/operands.hpp>
 #include <bplg/ir/policy.hpp>
 #include <bplg/ir/step.hpp>

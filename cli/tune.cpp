@@ -158,6 +158,8 @@ double read_seconds(const Arguments& arguments) {
 }
 
 void print(const std::vector<Tuned>& all, const std::string& file) {
+  if (all.empty())
+    std::cout << "nothing to tune: no pass of the plan takes a policy, as with a short filter\n";
   int written = 0;
   for (const Tuned& tuned : all) {
     std::cout << tuned.network << ": ";

@@ -19,7 +19,11 @@ def read_picture(path: Path) -> Floats:
     """With its channels last."""
     if path.suffix == ".npy":
         return common.read_array(path, (2, 3))
-    with iio.imopen(path, "r", plugin="pillow") as file:
+    try:
+        file = iio.imopen(path, "r", plugin="pillow")
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read as a picture: {error.__cause__ or error}") from error
+    with file:
         # Pillow resolves palettes and other colour spaces, but would clip deep greys to 8 bits.
         is_deep = file.metadata(index=0)["mode"].startswith(("I", "F"))
         return np.asarray(file.read(index=0, mode=None if is_deep else "RGBA", rotate=True))

@@ -113,7 +113,8 @@ bool try_known_filter(Planner& planner, const Extents& extents, const ConvolveOp
 }
 
 bool is_separable(const Extents& extents, const InputView& filter) {
-  // A smaller window is as fast, and to look through a larger one would cost each call more than it could gain.
+  // A smaller window is as fast, and to look through a larger one would cost each call more than it could
+  // gain.
   constexpr Size fewest_weights = 25, most_weights = 4096;
   if (!is_on_host(filter) || filter.data() == nullptr || holds_complex(filter.type()) ||
       extents.along.size() < 2 || filter.size() < fewest_weights || filter.size() > most_weights)

@@ -8,15 +8,15 @@
 namespace bplg::detail {
 namespace {
 
-// What each method costs an output, in taps of a window. They were timed in float on 2048 × 2048 and 160³
-// elements, with AVX2 and on an H100.
+// What each method costs an output, in taps of a window. They were timed in float: with AVX2 on 2^22
+// elements, and on an H200 on 2^26.
 struct Costs {
   double pass;                  // one more of a separable filter
   double fft[max_volume_rank];  // by rank
   double checking;              // writing out the borders for an FFT, and checking its result
 };
 constexpr Costs cpu_costs{6, {40, 240, 300}, 110};
-constexpr Costs gpu_costs{16, {24, 160, 300}, 150};
+constexpr Costs gpu_costs{6, {20, 130, 90}, 50};
 
 template <class T>
 Step step_in(const std::vector<double>& weights, const std::vector<int>& axes, const Borders& borders,

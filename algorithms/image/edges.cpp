@@ -26,7 +26,8 @@ Plan plan_edges(const InputView& in, const OutputView& out, const EdgeOptions& o
 
     const double least = 8 * options.threshold.value_or(0) * (range[1] - range[0]);
     const auto limit = static_cast<T>(least * least);
-    const Operand level = options.threshold ? planner.constant(view(&limit, Dims())) : mean_of(planner, strength, axes, Term::finite_value, in_double);
+    const Operand level = options.threshold ? planner.constant(view(&limit, Dims()))
+                                            : mean_of(planner, strength, axes, Term::finite_size, in_double);
     if (!options.threshold && !holds_integers(in.type())) {
       const Operand finite_share = mean_of(planner, strength, axes, Term::finite_count, in_double);
       sweep(planner, {make_pointwise<Tuple<T, T>>(Quotient{})}, {level, finite_share}, {level});

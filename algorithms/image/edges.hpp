@@ -5,7 +5,8 @@
 
 namespace bplg::detail::imaging {
 
-// 64 times the square of the gradient, which for an image of integers is exact.
+// 64 times the square of the gradient, which for an image of integers is exact. It is negative where the
+// gradient points more down than across.
 struct EdgeStrength {
   static constexpr const char* name = "edge_strength";
   using Network = Window<3, 3>;
@@ -16,7 +17,9 @@ struct EdgeStrength {
   BPLG_FN auto operator()(const X& x) const {
     const auto down = (x(1, -1) - x(-1, -1)) + (x(1, 1) - x(-1, 1)) + (x(1, 0) - x(-1, 0)) * 2;
     const auto across = (x(-1, 1) - x(-1, -1)) + (x(1, 1) - x(1, -1)) + (x(0, 1) - x(0, -1)) * 2;
-    return !vertical ? down * down : !horizontal ? across * across : down * down + across * across;
+    if (!vertical || !horizontal) return horizontal ? -(down * down) : across * across;
+    const auto strength = down * down + across * across;
+    return bplg::select(bplg::abs(down) > bplg::abs(across), -strength, strength);
   }
 };
 
@@ -30,7 +33,8 @@ struct Quotient {
   }
 };
 
-// On the strength, and a level of which the limit is a multiple.
+// On the strength, and a level of which the limit is a multiple. A sharp step is equally strong on both of
+// its sides, so along the gradient the last of equals is a peak too.
 template <class T>
 struct EdgePeaks {
   static constexpr const char* name = "edge_peaks";
@@ -42,10 +46,13 @@ struct EdgePeaks {
   template <class X>
   BPLG_FN auto operator()(const X& x) const {
     const auto centre = x(0, 0);
-    const auto tops = [&](int dy, int dx) BPLG_INLINE {
-      return centre.first > x(dy, dx).first && centre.first > x(-dy, -dx).first;
+    const auto own = bplg::abs(centre.first);
+    const auto tops = [&](int dy, int dx, const auto& is_along_gradient) BPLG_INLINE {
+      const auto before = bplg::abs(x(-dy, -dx).first);
+      return own > bplg::abs(x(dy, dx).first) && (own > before || (own == before && is_along_gradient));
     };
-    return centre.first > element<1>(centre) * multiple && (tops(0, 1) || tops(1, 0) || thins == 0);
+    return own > element<1>(centre) * multiple &&
+           (tops(0, 1, centre.first > T{0}) || tops(1, 0, centre.first < T{0}) || thins == 0);
   }
 };
 

@@ -32,8 +32,8 @@ Operand mean_of(Planner& planner, const Operand& from, const std::vector<int>& a
   const auto step_of = [&](int axis, Size length, bool first, bool last) {
     return in_precision(in_double, [&](auto zero) {
       using T = decltype(zero);
-      return make_serial<T>(Total<T>{{}, static_cast<T>(last ? count : 1), first ? term : Term::value}, {axis},
-                            length);
+      return make_serial<T>(Total<T>{{}, static_cast<T>(last ? count : 1), first ? term : Term::value},
+                            {axis}, length);
     });
   };
   return reduce_axes(planner, from, axes, step_of, to);

@@ -14,8 +14,8 @@ struct Reducing {
   static SerialShape shape(int /*length*/) { return {reduced_part, 0, 0, 0, true}; }
 };
 
-// What each element adds. The last two are 0 unless it is finite, and then itself or 1.
-enum class Term { value, square, finite_value, finite_count };
+// What each element adds. The last two are 0 unless it is finite, and then its size or 1.
+enum class Term { value, square, finite_size, finite_count };
 
 // The sum of the terms, over a divisor.
 template <class T>
@@ -30,8 +30,11 @@ struct Total : Reducing {
     typename Line::Value sum(0);
     for (int i = line.first; i < line.last; ++i) {
       const auto x = line.read(i);
-      if (term == Term::value || term == Term::square) sum = sum + (term == Term::value ? x : x * x);
-      else sum = sum + bplg::select(bplg::is_finite(x), term == Term::finite_value ? x : decltype(x)(1), T{0});
+      if (term == Term::value || term == Term::square)
+        sum = sum + (term == Term::value ? x : x * x);
+      else
+        sum = sum + bplg::select(bplg::is_finite(x),
+                                 term == Term::finite_size ? bplg::abs(x) : decltype(x)(1), T{0});
     }
     line.write(line.first / reduced_part, sum / divisor);
   }

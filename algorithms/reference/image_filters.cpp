@@ -187,10 +187,10 @@ void sobel(const Input& in, int axis, const Output& out, const FilterOptions& op
 void edges(const Input& in, const Output& out, const EdgeOptions& options) {
   const long double unit = 8 * (ends_of(in.type()).second - ends_of(in.type()).first);
   map_images(in, out, image_axes(options, in.rank(), 2), [&](const Box& x, Box& y) {
-    Box strength(x.shape);
+    Box strength(x.shape), slopes[] = {strength, strength};
     for (const std::size_t axis : {0, 1}) {
       if (options.direction == (axis == 0 ? Direction::vertical : Direction::horizontal)) continue;
-      const Box slope = sobel_of(x, axis, {{}, {Border::nearest}, 0, {}});
+      const Box& slope = slopes[axis] = sobel_of(x, axis, {{}, {Border::nearest}, 0, {}});
       each_point(x.shape, [&](const Point& p) { strength[p] += slope[p] * slope[p]; });
     }
     std::vector<long double> finite;
@@ -200,11 +200,14 @@ void edges(const Input& in, const Output& out, const EdgeOptions& options) {
                                   ? std::pow(*options.threshold * unit, 2)
                                   : 4 * std::accumulate(finite.begin(), finite.end(), 0.0L) / finite.size();
     each_point(x.shape, [&](const Point& p) {
-      const auto tops = [&](Size dy, Size dx) {
-        return strength[p] > strength.extended({p[0] + dy, p[1] + dx}, {Border::constant});
+      const auto at = [&](Size dy, Size dx) {
+        return strength.extended({p[0] + dy, p[1] + dx}, {Border::constant});
       };
-      y[p] = strength[p] > limit &&
-             (!options.thinning || (tops(0, 1) && tops(0, -1)) || (tops(1, 0) && tops(-1, 0)));
+      const bool points_down = std::abs(slopes[0][p]) > std::abs(slopes[1][p]);
+      const long double own = strength[p];
+      const bool peaks_across = own > at(0, 1) && (points_down ? own > at(0, -1) : own >= at(0, -1));
+      const bool peaks_down = own > at(1, 0) && (points_down ? own >= at(-1, 0) : own > at(-1, 0));
+      y[p] = own > limit && (!options.thinning || peaks_across || peaks_down);
     });
   });
 }

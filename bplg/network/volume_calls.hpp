@@ -45,11 +45,12 @@ struct Folding {
 };
 
 template <class Op, class State, class X, class Position>
-BPLG_FN void fold_into(const Op& op, State& state, const X& x, int step, const Position& at) {
+BPLG_FN auto fold_into(const Op& op, State& state, const X& x, int step, const Position& at) {
   const auto next = call_with_optional_at(Folding<Op>{op}, at, state, x, step);
   static_assert(!same<decltype(next), const NotCallable>,
                 "bplg: this network needs `State fold(State, x, int) const`, then an optional At");
   if constexpr (!same<decltype(next), const NotCallable>) state = next;
+  return next;
 }
 
 // The `x` of a Window with extents.
@@ -242,7 +243,11 @@ BPLG_FN auto volume_result(const Op& op) {
     else
       return detail::leave(op, SerialState<Op, In>{}, probe.at(0));
   } else if constexpr (folds_window<Op>) {
-    return detail::leave(op, start_at(op, probe, 0), probe.at(0));
+    auto state = start_at(op, probe, 0);
+    if constexpr (same<decltype(fold_into(op, state, probe.read(0, 0), 0, probe.at(0))), NotCallable>)
+      return NotCallable{};
+    else
+      return detail::leave(op, state, probe.at(0));
   } else {
     return whole_window(op, probe, 0, typename Op::Network{});
   }

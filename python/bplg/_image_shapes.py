@@ -28,7 +28,8 @@ def edges(
     - `threshold`: the least gradient, for an image that runs from 0 to 1 or over all that its integer type
       holds. By default it is twice the root mean square of each image's gradient, where that is finite.
     - `direction`: which edges to find.
-    - `thinning`: whether to keep only where the gradient peaks along an axis.
+    - `thinning`: whether to keep only where the gradient peaks along an axis. Of two equal neighbours across
+      a sharp step it keeps the second, where Octave keeps neither.
     - `axes`: the image's two axes, by default the last.
     - `device`, `out`: as in `correlate`.
     """

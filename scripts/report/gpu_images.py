@@ -153,7 +153,9 @@ def windows(x: Array) -> Iterator[Contest]:
         if measure:
             measure()
         own = (Pair(side, side), Pair(side // 2, side // 2), cp.empty(needed.value + 1, np.uint8))
-        yield contest(f"median{side}", "median_filter", side, bordered("if", "FilterMedianBorder", *own))
+        counts = side < 7 or x.itemsize == 1  # else NPP's buffer is larger than the 32 bits that it reports
+        theirs = bordered("if", "FilterMedianBorder", *own) if counts else None
+        yield contest(f"median{side}", "median_filter", side, theirs)
 
 
 def others() -> Iterator[Contest]:
@@ -232,6 +234,7 @@ def outcome(work: Work, expected: Array, is_ours: bool) -> dict[str, object]:
     try:
         error = float(abs(work().astype(np.float32) - expected).max())
     except RuntimeError as failure:
+        print(failure, flush=True)  # a fault also fails every later call
         return {"failure" if is_ours else "remark": str(failure)}
     if not error <= limit:
         return {"failure" if is_ours else "remark": f"the result is off by {error:.1e}"}

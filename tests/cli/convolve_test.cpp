@@ -110,7 +110,9 @@ TEST_F(Cli, ConvolvesCheckPassesWhenTheFilterCancelsTheSignal) {
   std::vector<std::complex<double>> offset(500);
   for (int i = 0; i < 500; ++i) offset[i] = 1000 + std::sin(0.01 * i);
   save("a.npy", array_of(float32, offset));
-  save("b.npy", array_of(float32, {1, -1}));
+  std::vector<std::complex<double>> difference = {1, -1};
+  difference.resize(100);  // so that it takes the FFT
+  save("b.npy", array_of(float32, difference));
   const std::string out = succeed(convolve + "--mode valid --check");
   const auto number_after = [&](const std::string& words) {
     return std::stod(out.substr(out.find(words) + words.size()));
@@ -121,19 +123,17 @@ TEST_F(Cli, ConvolvesCheckPassesWhenTheFilterCancelsTheSignal) {
   const auto a = load("a.npy").values();
   const auto y = load("out.npy").values();
   double error = 0;
-  double energy = std::norm(a.back());
-  for (int i = 0; i < 499; ++i) {
-    error += std::norm(y[i] - (a[i + 1] - a[i]));
-    energy += std::norm(a[i]);
-  }
+  double energy = 0;
+  for (int i = 0; i < 401; ++i) error += std::norm(y[i] - (a[i + 99] - a[i + 98]));
+  for (const auto& value : a) energy += std::norm(value);
   const double expected = std::sqrt(error / energy) / 2;
   EXPECT_NEAR(number_after("norms it is "), expected, 0.01 * expected) << out;
 }
 
 TEST_F(Cli, ConvolvesCheckFailsWhenTheResultIsWrong) {
   // The transform's sum overflows in single precision, though no element of the convolution does.
-  save("a.npy", array_of(float32, {3e38, 3e38, 3e38, 3e38}));
-  save("b.npy", array_of(float32, {0.25, 0.25}));
+  save("a.npy", array_of(float32, std::vector<std::complex<double>>(200, 3e38)));
+  save("b.npy", array_of(float32, std::vector<std::complex<double>>(200, 0.001)));
   EXPECT_TRUE(fails(convolve + "--check", {"the check failed", "overflows"}));
   succeed(convolve + "--check --dtype float64");
 }

@@ -40,7 +40,7 @@ std::vector<Listed> every_function() {
   const Networks integers = {
       {"int32", "uint32 64"}, {"uint32", "uint32 64"}, {"int64", "uint64 64"}, {"uint64", "uint64 64"}};
   const Networks parts = {{"complex64", "float32 64"}, {"complex128", "float64 64"}};
-  // 64 + 9 − 1 points are padded to 128.
+  // 64 + 64 − 1 points are padded to 128.
   const Networks padded = {{"float16", "complex64 64"},    {"bfloat16", "complex64 64"},
                            {"float32", "complex64 64"},    {"float64", "complex128 64"},
                            {"complex64", "complex64 128"}, {"complex128", "complex128 128"}};
@@ -53,7 +53,7 @@ std::vector<Listed> every_function() {
   std::vector<Listed> all = {{"fft", "", "fft", half_length + complex},
                              {"ifft", "", "fft", half_length + complex},
                              {"irfft", "", "fft", from_bins},
-                             {"convolve", " --filter-length 9", "fft", padded},
+                             {"convolve", " --filter-length 64", "fft", padded},
                              {"wht", "", "wht", real + halves + parts},
                              {"ntt", " --modulus 998244353", "ntt", integers},
                              {"intt", " --modulus 998244353", "ntt", integers},
@@ -129,7 +129,7 @@ TEST_F(Cli, TunesDataSuitsEachOptionOnLongLines) {
   for (const std::string& problem : std::vector<std::string>{
            "scan,reduce,recurrence --reverse" + floats, "scan,reduce --op prod --exclusive" + floats,
            "scan,reduce --op prod" + ordered, "scan,reduce --op min --exclusive" + ordered,
-           "scan,reduce --op max --reverse" + ordered, "convolve --filter-length 33 --mode same --prepared",
+           "scan,reduce --op max --reverse" + ordered, "convolve --filter-length 99 --mode same --prepared",
            "convolve --filter-length 6000 --mode valid --dtype complex64", "solve --periodic --method pcr",
            "ntt,intt --modulus 24001 --generator 14 --dtype int32",
            "dct,dht --norm ortho --orthogonalize no"}) {
@@ -140,6 +140,11 @@ TEST_F(Cli, TunesDataSuitsEachOptionOnLongLines) {
   }
 }
 
+TEST_F(Cli, TuneSaysThatAShortFilterHasNothingToTune) {
+  EXPECT_TRUE(mentions(succeed("bplg tune convolve t.json --length 64 --filter-length 3 --device cpu"),
+                       {"nothing to tune", "0 entries written"}));
+}
+
 TEST_F(Cli, AFunctionsOwnOptionsReachItsPlan) {
   const std::pair<const char*, std::vector<const char*>> cases[] = {
       {"scan --op prod", {", op prod", "network: recurrence float32 1000"}},
@@ -147,12 +152,12 @@ TEST_F(Cli, AFunctionsOwnOptionsReachItsPlan) {
       {"scan --axis 0", {"network: scan float32 8, strided"}},
       {"scan --axis 0 --exclusive", {"network: tree_scan float32 8, strided"}},
       {"reduce --op min --dtype int64", {"to int64 (8, 1), along axis 1", "network: reduce int64 1000"}},
-      {"convolve --filter-length 25",
-       {"with float32 (1, 25) to float32 (8, 1024), along axes (1)", "passes: 2"}},
-      {"convolve --filter-length 25 --prepared", {"passes: 1"}},
+      {"convolve --filter-length 25", {"to float32 (8, 1024), along axes (1)", "pass 1: weighted_sum"}},
+      {"convolve --filter-length 81", {"with float32 (1, 81) to float32 (8, 1080)", "passes: 2"}},
+      {"convolve --filter-length 81 --prepared", {"passes: 1"}},
       {"convolve --filter-length 3,25 --mode valid", {"to float32 (6, 976), along axes (0, 1)"}},
       {"convolve --filter-length 25,3 --axes 1,0 --mode same", {"with float32 (3, 25) to float32 (8, 1000)"}},
-      {"convolve --filter-length 25 --mode circular", {"network: fft complex64 500"}},
+      {"convolve --filter-length 81 --mode circular", {"network: fft complex64 500"}},
       {"wht --length 1024 --scale 0.5", {"to float32 (8, 1024)", "network: wht float32 1024"}},
       {"intt --length 960 --modulus 18446744069414584321 --dtype uint64", {"network: ntt uint64 960"}}};
   for (const auto& [call, parts] : cases) {

@@ -204,7 +204,12 @@ def test_publishing_rewrites_every_table_and_plot_and_no_prose(runs, page):
     publish(runs, page)
     same_prose, after = parts(page)
     assert same_prose == prose
-    assert {name for name in after if after[name] == before[name]} == {"gpu measured", "opencl"}
+    assert {name for name in after if after[name] == before[name]} == {
+        "gpu measured",
+        "opencl",
+        "images",
+        "gpu images",
+    }
     assert row(after["summary"], "Real FFT batch") == ["2.0", "2.0"]
     assert after["losses"] == "Nowhere.\n"
     assert not re.search(r"target|verdict|missed", page.read_text(), re.IGNORECASE)
@@ -294,3 +299,13 @@ def test_a_run_through_opencl_is_published_against_the_faster_method_of_each_pee
     assert "0.6 s" in block
     del times["fft-opencl/complex64/8x64/clfft_cbs"]
     assert "without clFFT" in tool("publish", run_of(times), "--docs", page.parent, status=1)
+
+
+def test_runs_of_images_are_published_by_where_they_ran(tool, page):
+    on_cpu = {"image-median3/uint8/8x8/bplg": 2e-3, "image-median3/uint8/8x8/opencv": 1e-3}
+    seconds = {"bplg": 1e-3, "npp": 3e-3, "image_copy": 1e-4}
+    on_gpu = {f"gpu-image-erode9/float32/8x8/{library}": each for library, each in seconds.items()}
+    tool("publish", {"benchmarks": [run_of(on_cpu), run_of(on_gpu)]}, "--docs", page.parent)
+    _, after = parts(page)
+    assert row(after["images"], "Median, 3 × 3")[0] == "uint8: 2.0 ms, OpenCV **0.50**"
+    assert row(after["gpu images"], "Erosion, 9 × 9")[0] == "float32: 1.0 ms, NPP 3.0"

@@ -77,6 +77,13 @@ def test_edges_thin_a_step_to_one_line(device):
     assert not image.edges(x, 0.1, "horizontal", device=device).any()
 
 
+def test_a_sharp_step_keeps_one_of_its_equal_sides(device):
+    x = np.tile(np.array([0, 0, 0, 200, 200, 200], np.uint8), (5, 1))
+    for step in (x, 200 - x):
+        assert image.edges(step, 0.1, device=device).tolist() == [[0, 0, 0, 1, 0, 0]] * 5
+        assert image.edges(step.T, 0.1, device=device).T.tolist() == [[0, 0, 0, 1, 0, 0]] * 5
+
+
 def test_a_nan_hides_no_edge_outside_its_window():
     x = np.tile([0, 0, 0, 0.3, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1], (9, 1))
     x[8, 15] = np.nan
@@ -108,7 +115,7 @@ def test_edges_are_octaves(tmp_path):
             np.loadtxt(tmp_path / f"{k}.out", delimiter=",") != 0,
         )
         assert theirs.any()
-        # Octave scales integers first, and its rounding then decides between equal neighbours.
+        # Between equal neighbours, Octave's rounding decides.
         strength = sum(
             ndi.sobel(y, a, float, "nearest") ** 2
             for a in (0, 1)
@@ -117,7 +124,7 @@ def test_edges_are_octaves(tmp_path):
         tied = np.any(
             [strength == np.roll(strength, shift, axis) for shift in (1, -1) for axis in (0, 1)], axis=0
         )
-        assert np.array_equal(ours, theirs & ~(tied & ~ours) if thin and y is not x else theirs)
+        assert not ((ours != theirs) & ~(tied & bool(thin) & (y is not x))).any()
 
 
 def test_regional_maxima_are_scikit_images(device):

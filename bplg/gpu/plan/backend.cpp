@@ -21,7 +21,7 @@ Tasks GpuBackend::lower(const std::vector<Sweep>& sweeps, std::string* dry_run) 
 }
 
 bool GpuBackend::fits_on_chip(const std::vector<Sweep>& sweeps) const {
-  return is_volume(sweeps.front()) ? has_tiles(sweeps.front(), gpu_) : is_one_pass(sweeps, gpu_);
+  return is_volume(sweeps.front()) ? fuses_windows(sweeps.front(), gpu_) : is_one_pass(sweeps, gpu_);
 }
 
 // An exchange through shared memory; a little for uneven radices; much for a node of over 64 registers.

@@ -156,12 +156,12 @@ int usual_threads(const GpuInfo& gpu) {
   return threads;
 }
 
-PassInfo flat_grid(Size count, int threads, std::string schedule, int each) {
+PassInfo flat_grid(Size count, int threads, std::string schedule) {
   PassInfo info;
   info.schedule = std::move(schedule);
   info.threads = threads;
-  info.items_per_thread = each;
-  info.blocks = divide_up(count, Size{threads} * each);
+  info.items_per_thread = 1;
+  info.blocks = divide_up(count, threads);
   return info;
 }
 

@@ -8,8 +8,8 @@ namespace bplg::detail::gpu {
 
 Tasks lower_volume(const Sweep& sweep, const GpuInfo& gpu, TableStore& tables);
 
-// Whether the tiles of a Window, or of two, fit a block.
-bool has_tiles(const Sweep& sweep, const GpuInfo& gpu);
+// Whether a sweep's two Windows, across the rows and along them, are best as one pass.
+bool fuses_windows(const Sweep& sweep, const GpuInfo& gpu);
 
 // The host's side of bplg/gpu/kernels/volume.hpp.
 class VolumeLaunch {
@@ -44,8 +44,8 @@ class VolumeLaunch {
 // The threads of a block, where nothing else decides.
 int usual_threads(const GpuInfo& gpu);
 
-// A block of them for every `each` × threads of `count`.
-PassInfo flat_grid(Size count, int threads, std::string schedule, int each = 1);
+// With enough blocks for `count` threads.
+PassInfo flat_grid(Size count, int threads, std::string schedule);
 
 // Each with all its elements in the grid.
 std::vector<VolumeLaunch::Axis> whole_axes(const std::vector<VolumeAxis>& axes);

@@ -7,10 +7,14 @@
 namespace bplg::detail::gpu {
 namespace {
 
-constexpr int most_items = 8;
-constexpr int widest_tile = 128;             // in threads
 constexpr std::size_t most_known_taps = 81;  // more would take seconds to compile
-constexpr int vectors_a_thread = 2;
+
+// These were timed on an H200.
+constexpr int most_items = 8;                // 16 gain a few percent, and take twice as long to compile
+constexpr int widest_tile = 128;             // in threads
+constexpr double large_block_penalty = 1.3;  // fewer fit a multiprocessor, so more of it waits at a barrier
+constexpr double narrow_tile_penalty = 1.1;  // for rows of one warp
+constexpr double most_fused_loads = 4;       // for each output; past that, two passes are faster
 
 // As in the kernel.
 struct Tile {
@@ -31,11 +35,12 @@ struct Tile {
     shared_bytes = round_up(round_up(layout.z.extent * plane_rows, down) * pitch * step.input.bytes, 16);
     if (sweep.chain.steps.size() == 2) shared_bytes += height * pitch * step.output.bytes;
   }
+
+  double loads() const { return static_cast<double>(pitch * plane_rows); }
 };
 
 // The tile that loads least for each output, of those that leave room for several blocks, or else for one.
 std::optional<Tile> choose_tile(const Sweep& sweep, const WindowLayout& layout, const GpuInfo& gpu) {
-  const int threads = usual_threads(gpu);
   // An operator that does not fold has many values in registers for each output.
   const Step& step = sweep.chain.steps.front();
   const int items = step.volume->folds || step.volume->taps.size() <= 9 ? most_items : most_items / 4;
@@ -44,15 +49,19 @@ std::optional<Tile> choose_tile(const Sweep& sweep, const WindowLayout& layout, 
     const Size tiles = divide_up(layout.row_length(), tile.width) * divide_up(layout.y.length, tile.height);
     const double crowding = std::max(1.0, 4.0 * static_cast<double>(tile.shared_bytes) /
                                               static_cast<double>(gpu.shared_per_multiprocessor));
-    return static_cast<double>(tiles) * static_cast<double>(tile.pitch * tile.plane_rows) * crowding;
+    return static_cast<double>(tiles) * tile.loads() * crowding *
+           (tile.across * tile.down > 128 ? large_block_penalty : 1) *
+           (tile.across <= 32 ? narrow_tile_penalty : 1);
   };
-  const int widest = layout.y.length == 1 ? threads : std::min(threads, widest_tile);
-  for (int across = widest; across >= std::min(widest, layout.row_length() < 32 ? 4 : 32); across /= 2) {
-    for (const int each : {items, 1}) {
-      const Tile tile(sweep, layout, across, threads, each);
-      if (tile.shared_bytes > static_cast<Size>(gpu.shared_per_block)) continue;
-      if (!best || cost(tile) < cost(*best)) best = tile;
-      break;
+  for (const int threads : {usual_threads(gpu), std::min(usual_threads(gpu), 128)}) {
+    const int widest = layout.y.length == 1 ? threads : std::min(threads, widest_tile);
+    for (int across = widest; across >= std::min(widest, layout.row_length() < 32 ? 4 : 32); across /= 2) {
+      for (const int each : {items, 1}) {
+        const Tile tile(sweep, layout, across, threads, each);
+        if (tile.shared_bytes > static_cast<Size>(gpu.shared_per_block)) continue;
+        if (!best || cost(tile) < cost(*best)) best = tile;
+        break;
+      }
     }
   }
   return best;
@@ -153,15 +162,15 @@ std::unique_ptr<const Task> pointwise_task(const Sweep& sweep, int threads, Tabl
   std::vector<VolumeLaunch::Axis> axes = whole_axes(batch);
   axes.front().count = divide_up(axes.front().count, width);
   VolumeLaunch launch(sweep, axes, tables, width);
-  return launch.finish("pointwise", "pointwise_kernel",
-                       text(threads, ", ", width, ", ", vectors_a_thread, ", ", repeated),
-                       flat_grid(launch.count(), threads, text("vectors of ", width), vectors_a_thread));
+  return launch.finish("pointwise", "pointwise_kernel", text(threads, ", ", width, ", ", repeated),
+                       flat_grid(launch.count(), threads, text("vectors of ", width)));
 }
 
 }  // namespace
 
-bool has_tiles(const Sweep& sweep, const GpuInfo& gpu) {
-  return choose_tile(sweep, WindowLayout(sweep), gpu).has_value();
+bool fuses_windows(const Sweep& sweep, const GpuInfo& gpu) {
+  const std::optional<Tile> tile = choose_tile(sweep, WindowLayout(sweep), gpu);
+  return tile && tile->loads() <= most_fused_loads * static_cast<double>(tile->width * tile->height);
 }
 
 std::unique_ptr<const Task> window_task(const Sweep& sweep, const GpuInfo& gpu, TableStore& tables) {
