@@ -1,6 +1,7 @@
 """Removes the noise from a picture, and shows its edges, the distance from them, and a dithered copy.
 
-Colour becomes grey, and what is transparent becomes white. Of several frames the first is taken.
+Colour is read at 8 bits a channel and becomes grey. What is transparent becomes white. Of several frames the
+first is taken.
 """
 
 from pathlib import Path
