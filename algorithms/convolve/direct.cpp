@@ -27,10 +27,22 @@ std::optional<FilterKernel> window_of(const Extents& extents, ConvolveMode mode)
   return kernel;
 }
 
-double padding_of(const Extents& extents) {
+// A factor for the FFT's cost: its padding, over what the window loses on many short rows. A CPU takes a
+// whole block of lanes for each row, and starting one costs as much as several hundred taps.
+double fft_handicap(const Planner& planner, const Extents& extents) {
+  constexpr double block = 64, start = 800;
+  constexpr Size many_rows = 32;
+  const Operand& out = planner.output();
+  const auto taps = static_cast<double>(checked_count(extents.filter));
   double ratio = 1;
-  for (const Extent& extent : extents.along)
-    ratio *= static_cast<double>(extent.transform) / static_cast<double>(extent.count);
+  for (const Extent& extent : extents.along) {
+    const auto row = static_cast<double>(extent.count);
+    ratio *= static_cast<double>(extent.transform) / row;
+    const bool is_row = extent.count > 1 && std::abs(out.strides[extent.axis]) == size_of(out.type);
+    if (is_row && checked_count(out.shape) / extent.count >= many_rows &&
+        planner.limits().threads_per_block == 1)
+      ratio *= taps * row / (taps * std::max(row, block) + start);
+  }
   return ratio;
 }
 
@@ -61,8 +73,8 @@ bool try_window(Planner& planner, const Extents& extents, const ConvolveOptions&
   const std::optional<FilterKernel> kernel = window_of(extents, options.mode);
   if (!kernel || holds_complex(type)) return false;
   const Size taps = checked_count(kernel->shape);
-  if (choose_method(options, planner.limits(), kernel->shape.size(), taps, {}, padding_of(extents)) ==
-      FilterMethod::fft)
+  if (choose_method(options, planner.limits(), kernel->shape.size(), taps, {},
+                    fft_handicap(planner, extents)) == FilterMethod::fft)
     return false;
 
   Operand weights = filter;
@@ -102,7 +114,7 @@ bool try_known_filter(Planner& planner, const Extents& extents, const ConvolveOp
   const bool in_double = is_double(out.type);
   const std::vector<FilterKernel> factors = kernel->factors(in_double);
   const FilterMethod method = choose_method(options, planner.limits(), kernel->shape.size(), kernel->taps(),
-                                            factors, padding_of(extents));
+                                            factors, fft_handicap(planner, extents));
   if (method == FilterMethod::fft) return false;
   const Borders borders{{border_of(options.mode)}};
   sweep_signal(planner, extents,

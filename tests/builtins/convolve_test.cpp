@@ -21,7 +21,8 @@ ConvolveOptions over(std::vector<int> axes, Mode mode) {
 }
 
 // Both with the filter as an argument and with its spectrum prepared.
-testing::AssertionResult agrees(const Array& a, const Array& b, const ConvolveOptions& options) {
+testing::AssertionResult agrees_by_one_method(const Array& a, const Array& b,
+                                              const ConvolveOptions& options) {
   const ElementType type = a.type() == real_type(a.type()) ? b.type() : a.type();
   const Dims shape = convolved_shape(a.shape(), b.shape(), options);
   const Array expected(ElementType::complex128, shape);
@@ -41,6 +42,14 @@ testing::AssertionResult agrees(const Array& a, const Array& b, const ConvolveOp
     }
   }
   return testing::AssertionSuccess();
+}
+
+// By the method that it chooses, which for a short filter is a window, and by the FFT.
+testing::AssertionResult agrees(const Array& a, const Array& b, ConvolveOptions options) {
+  testing::AssertionResult chosen = agrees_by_one_method(a, b, options);
+  if (!chosen || options.policy) return chosen;
+  options.policy.emplace().method = "fft";
+  return agrees_by_one_method(a, b, options) << ", by the FFT";
 }
 
 testing::AssertionResult agrees(ElementType type, const Dims& a, const Dims& b, Device device,

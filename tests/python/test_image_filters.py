@@ -223,6 +223,8 @@ def test_the_method_is_chosen_by_cost():
         assert any("fft" in step for step in steps(function, noise((51, 51), np.float32)))
     assert steps(image.correlate, np.outer(bell, bell)) == ["weighted_sum, weighted_sum"]
     assert steps(image.grey_erosion, 101) == ["van_herk", "van_herk"]
+    short_rows = bplg.plan(bplg.convolve, x.reshape(-1, 8), np.ones(5, np.float32), axes=1)
+    assert "weighted_sum" not in short_rows.explain()
 
 
 def test_convolve_takes_a_separable_filter_in_passes(device):

@@ -13,11 +13,33 @@ constexpr Size ring_bytes = 192 << 10;
 constexpr Size least_row_bytes = 2 << 10;
 constexpr Size most_row_bytes = 8 << 10;
 
+// Places outside a row that take evenly spaced columns of it, or with a column of −1 the constant.
+struct BorderRun {
+  int first, count, column, step;
+};
+
+std::vector<BorderRun> border_runs(const VolumeAxis& x) {
+  std::vector<BorderRun> runs;
+  const auto add = [&](int place) {
+    const int column = border_index(place, x.input_length, x.border);
+    if (!runs.empty() && runs.back().first + runs.back().count == place) {
+      BorderRun& run = runs.back();
+      if (run.count == 1) run.step = column - run.column;
+      if (column == run.column + run.count * run.step) return void(++run.count);
+    }
+    runs.push_back({place, 1, column, 0});
+  };
+  for (int place = -x.before; place < 0; ++place) add(place);
+  for (int place = x.input_length; place < x.length + x.extent - 1 - x.before; ++place) add(place);
+  return runs;
+}
+
 class WindowTask final : public VolumeTask {
  public:
   WindowTask(const Sweep& sweep, Isa isa)
       : VolumeTask(sweep, isa),
         layout_(sweep),
+        runs_(border_runs(layout_.x)),
         fused_(sweep.chain.steps.size() == 2),
         last_loop_(fused_ ? volume(1).cpu->loop_for(isa) : loop_),
         constant_(constant_as(step().input.arrays, volume().borders.constant)) {
@@ -76,10 +98,10 @@ class WindowTask final : public VolumeTask {
     int z, x, width;
   };
 
-  // Between `pixels` of array k and as many in a buffer.
-  void convert(std::size_t k, std::byte* array, std::byte* buffer, Size pixels) const {
+  // Between `pixels` of array k, which are `step` apart, and as many in a buffer.
+  void convert(std::size_t k, std::byte* array, std::byte* buffer, Size pixels, int step = 1) const {
     const Size channels = layout_.channels.length, bytes = value_bytes(k);
-    const Size across = layout_.channels.strides[k], along = layout_.x.strides[k];
+    const Size across = layout_.channels.strides[k], along = layout_.x.strides[k] * step;
     const auto move = [&](std::byte* outer, Size stride, std::byte* inner, Size inner_stride, Size count) {
       if (k < inputs())
         conversions_[k].line(outer, stride, inner, inner_stride, count);
@@ -101,15 +123,15 @@ class WindowTask final : public VolumeTask {
            (channels == 1 || layout_.channels.strides[k] == bytes);
   }
 
-  // Calls f(i, column) for each place i of a buffer's row whose pixel lies outside the input.
+  // Calls f with the part of each run that the strip reads. Its places are then those of a buffer's row.
   template <class F>
   void each_outside(const Strip& strip, const F& f) const {
-    const VolumeAxis& x = layout_.x;
-    const int first = strip.x - x.before, pixels = strip.width + x.extent - 1;
-    for (int i = 0; i < std::min(-first, pixels); ++i)
-      f(i, border_index(first + i, x.input_length, x.border));
-    for (int i = std::max(x.input_length - first, 0); i < pixels; ++i)
-      f(i, border_index(first + i, x.input_length, x.border));
+    const int first = strip.x - layout_.x.before, last = first + strip.width + layout_.x.extent - 1;
+    for (const BorderRun& run : runs_) {
+      const int begin = std::max(run.first, first), end = std::min(run.first + run.count, last);
+      if (begin < end)
+        f(BorderRun{begin - first, end - begin, run.column + (begin - run.first) * run.step, run.step});
+    }
   }
 
   // Row `row` of the box's plane `plane`, for output row 0.
@@ -132,8 +154,9 @@ class WindowTask final : public VolumeTask {
       std::byte* const from = strip.arrays[k] + z * l.z.strides[k] + y * l.y.strides[k];
       if (begin < end)
         convert(k, from + begin * l.x.strides[k], to + (begin - first) * pixel_bytes, end - begin);
-      each_outside(strip, [&](int i, int column) {
-        column < 0 ? fill(i, 1) : convert(k, from + column * l.x.strides[k], to + i * pixel_bytes, 1);
+      each_outside(strip, [&](const BorderRun& run) {
+        if (run.column < 0) return fill(run.first, run.count);
+        convert(k, from + run.column * l.x.strides[k], to + run.first * pixel_bytes, run.count, run.step);
       });
     }
   }
@@ -200,9 +223,9 @@ class WindowTask final : public VolumeTask {
       if (fused_) {
         const Size bytes = step().output.bytes;
         if (l.x.border == Border::constant) {
-          each_outside(strip, [&](int i, int /*column*/) {
-            fill_line(second_constant_.data(), bytes, first.out[0] + Size{i} * channels * bytes, bytes,
-                      channels);
+          each_outside(strip, [&](const BorderRun& run) {
+            fill_line(second_constant_.data(), bytes, first.out[0] + Size{run.first} * channels * bytes,
+                      bytes, Size{run.count} * channels);
           });
         }
         last_loop_.run(&second);
@@ -214,6 +237,7 @@ class WindowTask final : public VolumeTask {
   }
 
   const WindowLayout layout_;
+  const std::vector<BorderRun> runs_;
   const bool fused_;
   const VolumeLoop last_loop_;
   Bytes constant_, second_constant_;
