@@ -11,7 +11,8 @@ function(bplg_add_sharded_test target)
   math(EXPR last "${BPLG_TEST_SHARDS} - 1")
   foreach(shard RANGE ${last})
     add_test(NAME ${target}.${shard} COMMAND ${target} --gtest_brief=1)
-    set_tests_properties(${target}.${shard} PROPERTIES
+    # With a cost they start first, and the many short tests fill the end.
+    set_tests_properties(${target}.${shard} PROPERTIES COST 1
       ENVIRONMENT "GTEST_TOTAL_SHARDS=${BPLG_TEST_SHARDS};GTEST_SHARD_INDEX=${shard}")
   endforeach()
 endfunction()

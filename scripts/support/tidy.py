@@ -23,6 +23,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FILES_IN_A_UNIT = 24  # few enough that the units of one build keep several cores busy
 FEWER_INSTANCES = "-DBPLG_WITHOUT_AVX512"  # its loops are the same source as the others
 Flags = tuple[str, ...]
+Homes = dict[str, set[Path]]  # the files that declare each name
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.MULTILINE)
 TOOLKIT_ABSENT = re.compile(r"'((?:cuda|nvrtc|thrust/)[\w/]*\.h)' file not found")
@@ -39,7 +40,11 @@ DEFINITION = re.compile(
 class Unit:
     flags: Flags
     files: list[Path] = field(default_factory=list)
-    names: set[str] = field(default_factory=set)
+    homes: Homes = field(default_factory=dict)
+
+    def admits(self, flags: Flags, homes: Homes) -> bool:
+        agree = all(homes[name] & self.homes[name] for name in homes.keys() & self.homes.keys())
+        return agree and flags == self.flags and len(self.files) < FILES_IN_A_UNIT
 
 
 def flags_by_source(build: Path) -> dict[Path, Flags]:
@@ -84,6 +89,18 @@ def headers_reached(sources: list[Path], flags: dict[Path, Flags]) -> set[Path]:
     return reached
 
 
+def homes_in(file: Path, flags: Flags) -> Homes:
+    """With the tests' headers, whose names may clash with those of a test that does not include them."""
+    headers = [
+        header for header in headers_reached([file], {file: flags}) if ROOT / "tests" in header.parents
+    ]
+    homes: Homes = {}
+    for each in (file, *headers):
+        for groups in DEFINITION.findall(each.read_text()):
+            homes.setdefault("".join(groups), set()).add(each)
+    return homes
+
+
 def make_units(files: list[Path], flags: dict[Path, Flags]) -> list[Unit]:
     sources = [file for file in files if file.suffix == ".cpp"]
     reached = headers_reached(sources, flags)
@@ -91,15 +108,15 @@ def make_units(files: list[Path], flags: dict[Path, Flags]) -> list[Unit]:
     units: list[Unit] = []
     for file in sources + headers:
         wanted = flags_for(file, flags)
-        names = {"".join(groups) for groups in DEFINITION.findall(file.read_text())}
+        homes = homes_in(file, wanted)
         for unit in units:
-            if unit.flags == wanted and len(unit.files) < FILES_IN_A_UNIT and not unit.names & names:
+            if unit.admits(wanted, homes):
                 break
         else:
             unit = Unit(wanted)
             units.append(unit)
         unit.files.append(file)
-        unit.names |= names
+        unit.homes |= homes
     return sorted(units, key=lambda unit: -len(unit.files))
 
 
