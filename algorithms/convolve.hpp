@@ -21,6 +21,7 @@ enum class ConvolveMode {
   same,      // the n in the middle, from (m − 1) / 2
   valid,     // the |n − m| + 1 that no zero padding enters
   circular,  // indices wrap at max(n, m)
+  causal,    // the first n, so that y[k] depends on no later element of `a`
 };
 
 /// The options of `convolve`. A `ConvolveMode` converts to it.

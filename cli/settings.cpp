@@ -28,7 +28,8 @@ std::vector<Parameter> setting_parameters() {
       {"--type", Kind::optional, "1|2|3|4", "The type of cosine or sine transform; by default 2"},
       {"--orthogonalize", Kind::optional, "yes|no", "Weigh the end terms; by default only with --norm ortho"},
       {"--separable", Kind::flag, "", "Over several axes, one 1-D Hartley transform after another"},
-      {"--mode", Kind::optional, "NAME", "The part to keep: full (the default), same, valid or circular"},
+      {"--mode", Kind::optional, "NAME",
+       "The part to keep: full (the default), same, valid, circular or causal"},
       {"--filter-length", Kind::optional, "N,M,...", "The filter's length along each convolved axis"},
       {"--prepared", Kind::flag, "", "Transform the filter, or factor the matrix, once while planning"},
       {"--scale", Kind::optional, "X", "A factor for the result; by default 1"},
@@ -64,7 +65,7 @@ Settings read_settings(const Arguments& arguments) {
   settings.separable = arguments.has("--separable");
 
   settings.mode = static_cast<ConvolveMode>(
-      arguments.choice("--mode", {"full", "same", "valid", "circular"}).value_or(0));
+      arguments.choice("--mode", {"full", "same", "valid", "circular", "causal"}).value_or(0));
   settings.filter_lengths = arguments.numbers("--filter-length", 1, Size{1} << 40);
   settings.prepared = arguments.has("--prepared");
 

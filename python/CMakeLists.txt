@@ -33,6 +33,8 @@ nanobind_add_module(bplg_python ${abi} NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE 
 target_compile_options(bplg_python PRIVATE ${our_options})
 target_compile_definitions(bplg_python PRIVATE BPLG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(bplg_python PRIVATE bplg::image)
+target_include_directories(bplg_python SYSTEM PRIVATE
+  "$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>")
 target_link_options(bplg_python PRIVATE "LINKER:--exclude-libs,ALL")
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/bplg")

@@ -37,12 +37,12 @@ Extents check_arguments(const InputView& a, const InputView& b, const OutputView
 }
 
 // Puts the axes in the order to take them, and picks the lengths of the transforms.
-Convolution arrange(Extents extents, const Operand& out, ConvolveMode mode, bool runs_in_place) {
+Convolution arrange(Extents extents, const Operand& out, bool runs_in_place) {
   std::stable_sort(extents.along.begin(), extents.along.end(), [&](const Extent& x, const Extent& y) {
     return std::abs(out.strides[x.axis]) < std::abs(out.strides[y.axis]);
   });
   Convolution job{std::move(extents), !holds_complex(out.type), is_double(out.type)};
-  if (mode == ConvolveMode::circular) return job;
+  if (job.extents.mode == ConvolveMode::circular) return job;
 
   std::vector<Extent>& along = job.extents.along;
   // Blocks overlap, so one block's output would spoil the next one's input.
@@ -58,7 +58,7 @@ Convolution arrange(Extents extents, const Operand& out, ConvolveMode mode, bool
 
 bool convolve_by_fft(Planner& planner, const Operand& signal, const InputView& b, const Operand& out,
                      const ConvolveOptions& options, bool in_place) {
-  const Convolution job = arrange(extents_of(signal.shape, b.shape(), options), out, options.mode, in_place);
+  const Convolution job = arrange(extents_of(signal.shape, b.shape(), options), out, in_place);
   const Extents& extents = job.extents;
   const Dims shape = job.spectrum_shape();
   const ElementType type = extents.along.empty() ? b.type() : job.spectral_type();
@@ -96,7 +96,7 @@ Plan plan_convolve(const InputView& a, const InputView& b, const OutputView& out
   }
   const bool in_place = shares_memory(a, out) || shares_memory(b, out);
   if (try_window(planner, extents, options, signal, filter, in_place)) return planner.finish();
-  const Convolution job = arrange(extents, planner.output(), options.mode, in_place);
+  const Convolution job = arrange(extents, planner.output(), in_place);
   planner.set_aliasing({!job.in_blocks});
 
   Operand spectrum = filter;

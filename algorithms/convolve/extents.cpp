@@ -34,8 +34,10 @@ Extent extent_of(int axis, Size n, Size m, ConvolveMode mode) {
       return linear(std::min(n, m) - 1, std::abs(n - m) + 1);
     case ConvolveMode::circular:
       return {axis, n, m, 0, std::max(n, m), std::max(n, m)};
+    case ConvolveMode::causal:
+      return linear(0, n);
   }
-  fail("the mode must be full, same, valid or circular, but is ", static_cast<int>(mode));
+  fail("the mode must be full, same, valid, circular or causal, but is ", static_cast<int>(mode));
 }
 
 }  // namespace
@@ -45,7 +47,7 @@ Extents extents_of(const Dims& a, const Dims& b, const ConvolveOptions& options)
   checked_count(b);
   const int rank = std::max(a.size(), b.size());
   const std::vector<int> axes = rank == 0 ? std::vector<int>() : resolve_axes(options, rank);
-  Extents extents{with_rank(a, rank, axes), with_rank(b, rank, axes), {}, {}};
+  Extents extents{with_rank(a, rank, axes), with_rank(b, rank, axes), {}, {}, options.mode};
   extents.output = extents.signal;
   bool a_is_longer = false;
   bool b_is_longer = false;
@@ -82,7 +84,7 @@ Operand aligned(const Operand& input, const Dims& shape, const Extents& extents)
     while (input.shape[own] == 1) ++own;
     result.strides[axis] = input.strides[own++];
     if (extents.signal[axis] == 1 && extents.output[axis] == 1) {
-      result = slice(result, axis, (shape[axis] - 1) / 2, 1);
+      result = slice(result, axis, extent_of(axis, 1, shape[axis], extents.mode).first, 1);
       result.strides[axis] = 0;
     }
   }

@@ -21,13 +21,14 @@ struct Extent {
 struct Extents {
   Dims signal, filter, output;  // of one rank
   std::vector<Extent> along;    // the axes to transform, in the options' order; there may be none
+  ConvolveMode mode;
 };
 
 // `transform` is the least that will do.
 Extents extents_of(const Dims& a, const Dims& b, const ConvolveOptions& options);
 
-// An input with the output's rank, given its `shape` in `extents`. The mode `same` keeps only the middle of a
-// filter along an axis where the signal has one element.
+// An input with the output's rank, given its `shape` in `extents`. Along an axis where the signal has one
+// element, the modes `same` and `causal` keep only one of the filter's.
 Operand aligned(const Operand& input, const Dims& shape, const Extents& extents);
 
 // A length from `least` up whose FFT is cheap, and which is even if `real`.

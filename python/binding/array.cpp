@@ -37,10 +37,6 @@ ElementType find_type(Predicate matches) {
   fail("an array must hold numbers of a type that bplg has, in the machine's byte order");
 }
 
-ElementType type_named(std::string_view name) {
-  return find_type([&](ElementType each) { return name == name_of(each); });
-}
-
 // `format` is in the notation of Python's struct module.
 ElementType type_of_format(const char* format, Py_ssize_t bytes) {
   const auto among = [&](std::string_view letters) { return letters.find(*format) != letters.npos; };
@@ -76,6 +72,10 @@ Size signed_stride(std::int64_t stride, Size item_bytes) {
 }
 
 }  // namespace
+
+ElementType type_named(std::string_view name) {
+  return find_type([&](ElementType each) { return name == name_of(each); });
+}
 
 Array::Array(nb::handle source) {
   if (PyCapsule_CheckExact(source.ptr())) {

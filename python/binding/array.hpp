@@ -44,6 +44,9 @@ class Array {
   bool writable_ = false;
 };
 
+// From the name that NumPy has for it.
+ElementType type_named(std::string_view name);
+
 // From the address that PyOpenCL calls int_ptr.
 Device device_of_queue(std::uintptr_t queue);
 

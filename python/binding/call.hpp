@@ -1,82 +1,49 @@
-// What every bound function shares: its options, a workspace from the caller's allocator, and the GIL.
+// One call of the library, from Python or from XLA: its options, a kept plan, and a workspace from the
+// caller's allocator. Nothing here needs the GIL.
 #pragma once
 
 #include <bplg/plan/plan_cache.hpp>
-
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
 
 #include "python/binding/kept.hpp"
 
 namespace bplg::python {
 
-// Threads; the device, as _runtime.py numbers it; the stream; None, or the KeptPlans to use; and None, or a
-// function that takes a number of bytes and returns a capsule of at least that much memory, for use in that
-// stream.
-using Context = std::tuple<int, int, std::uintptr_t, nb::handle, nb::handle>;
-using Axes = std::vector<int>;
-
-inline Device device_numbered(int index) {
-  return index == -1 ? Device::cpu() : index < 0 ? Device::opencl(-2 - index) : Device::cuda(index);
-}
-
-template <class FamilyOptions>
-FamilyOptions options_for(Axes axes, const Context& context) {
-  const auto& [threads, device, stream, kept, allocator] = context;
-  FamilyOptions options;
-  options.axes = std::move(axes);
-  options.device = device_numbered(device);
-  options.run.threads = threads;
-  options.run.stream = reinterpret_cast<Stream>(stream);  // NOLINT(performance-no-int-to-ptr)
-  return options;
-}
+struct Call {
+  Options options;  // with a context, the call is only planned, to check its arguments
+  KeptPlans* kept = nullptr;
+  // If set, it gives memory of at least so many bytes, for use in the call's stream until the call returns.
+  std::function<Workspace(std::size_t)> allocate;
+};
 
 // The result of `measure` for this key, remembered as plans are.
 std::size_t workspace_bytes(const detail::PlanKey& key, const std::function<std::size_t()>& measure);
 
-// If the context has an allocator, this takes measure() bytes from it, and lends them to the options' run.
-class Workspace {
- public:
-  template <class Measure>
-  Workspace(const Context& context, Options& options, const Measure& measure) {
-    const nb::handle allocator = std::get<4>(context);
-    const std::size_t bytes = allocator.is_none() ? 0 : measure();
-    if (bytes == 0) return;
-    const OutputView& memory = memory_.emplace(allocator(bytes)).output();
-    options.run.workspace = {memory.data(), static_cast<std::size_t>(memory.size()) * size_of(memory.type())};
-  }
+template <class Measure>
+void lend_workspace(const Call& call, Options& options, const Measure& measure) {
+  const std::size_t bytes = call.allocate ? measure() : 0;
+  if (bytes != 0) options.run.workspace = call.allocate(bytes);
+}
 
- private:
-  std::optional<Array> memory_;
-};
-
-// Runs `call`, which reads `options`, without the GIL. The library's direct calls keep their own plans, so
-// `key` and `make` serve only to size a workspace, when the context has an allocator to take it from.
-// If the context has KeptPlans, `make` gives them their plan for `arrays`, and later `execute` runs it.
-template <class Key, class ListArrays, class MakePlan, class Execute, class Call>
-void run(const Context& context, Options& options, Key key, ListArrays arrays, MakePlan make, Execute execute,
-         Call call) {
+// Runs `direct`, which reads `options`. The library's direct calls keep their own plans, so `key` and `make`
+// serve only to size a workspace, when the call has an allocator to take it from.
+// If the call has KeptPlans, `make` gives them their plan for `arrays`, and later `execute` runs it.
+template <class Key, class ListArrays, class MakePlan, class Execute, class Direct>
+void run(const Call& call, Options& options, Key key, ListArrays arrays, MakePlan make, Execute execute,
+         Direct direct) {
+  if (options.context != nullptr) return static_cast<void>(make());
   const KeptPlans::Entry* entry = nullptr;
-  if (const nb::handle holder = std::get<3>(context); !holder.is_none()) {
-    auto& kept = nb::cast<KeptPlans&>(holder);
-    if (kept.is_open()) {
-      const nb::gil_scoped_release released;
-      kept.add(arrays(), options, make());
-    }
-    entry = kept.find(arrays(), options);
+  if (call.kept != nullptr) {
+    if (call.kept->is_open()) call.kept->add(arrays(), options, make());
+    entry = call.kept->find(arrays(), options);
   }
-
-  const Workspace workspace(context, options, [&] {
+  lend_workspace(call, options, [&] {
     const auto measure = [&] { return make().workspace_bytes(); };
     return entry != nullptr ? entry->workspace_bytes : workspace_bytes(key(), measure);
   });
-  const nb::gil_scoped_release released;
   if (entry != nullptr) {
     execute(std::any_cast<const decltype(make())&>(entry->plan));
   } else {
-    call();
+    direct();
   }
 }
 
@@ -84,12 +51,12 @@ void run(const Context& context, Options& options, Key key, ListArrays arrays, M
 template <class FamilyOptions>
 struct Function {
   const char* name;
-  void (*call)(const InputView&, const OutputView&, const FamilyOptions&);
+  void (*direct)(const InputView&, const OutputView&, const FamilyOptions&);
   Plan (*plan)(const InputView&, const OutputView&, const FamilyOptions&);
 
   // `settings` are the values of the family's own options.
   template <class... Settings>
-  void operator()(const InputView& in, const OutputView& out, FamilyOptions& options, const Context& context,
+  void operator()(const Call& call, const InputView& in, const OutputView& out, FamilyOptions& options,
                   const Settings&... settings) const {
     const auto key = [&] {
       detail::PlanKey bytes(name, options, {&in, &out});
@@ -99,13 +66,8 @@ struct Function {
     const auto arrays = [&] { return Arrays{{&in, &out}}; };
     const auto make = [&] { return plan(in, out, options); };
     const auto execute = [&](const Plan& kept) { kept(in, out, options.run); };
-    run(context, options, key, arrays, make, execute, [&] { call(in, out, options); });
+    run(call, options, key, arrays, make, execute, [&] { direct(in, out, options); });
   }
 };
-
-void bind_transforms(nb::module_& module);
-void bind_families(nb::module_& module);
-void bind_solvers(nb::module_& module);
-void bind_image(nb::module_& module);
 
 }  // namespace bplg::python

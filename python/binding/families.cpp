@@ -1,4 +1,4 @@
-// Convolution, and the families of one array. Each takes (arrays…, axes, context), and then its own options.
+// Convolution, the recurrence, and the families of one array.
 #include <bplg/algorithms/convolve.hpp>
 #include <bplg/algorithms/ntt.hpp>
 #include <bplg/algorithms/recurrence.hpp>
@@ -6,7 +6,7 @@
 #include <bplg/algorithms/sort.hpp>
 #include <bplg/algorithms/wht.hpp>
 
-#include "python/binding/call.hpp"
+#include "python/binding/offer.hpp"
 
 namespace bplg::python {
 namespace {
@@ -19,14 +19,10 @@ std::vector<Size> shape_of_convolution(const std::vector<Size>& a, const std::ve
   return {shape.begin(), shape.end()};
 }
 
-void call_convolve(nb::handle first, nb::handle second, nb::handle result, Axes axes, const Context& context,
+void call_convolve(const Call& call, const InputView& a, const InputView& b, const OutputView& out,
                    int mode) {
-  auto options = options_for<ConvolveOptions>(std::move(axes), context);
+  ConvolveOptions options(call.options);
   options.mode = static_cast<ConvolveMode>(mode);
-  const Array arrays[] = {Array(first), Array(second), Array(result)};
-  const InputView& a = arrays[0].input();
-  const InputView& b = arrays[1].input();
-  const OutputView& out = arrays[2].output();
   const auto key = [&] {
     return detail::PlanKey("convolve", options, {&a, &b, &out})
            << mode << (a.data() == out.data()) << (b.data() == out.data());
@@ -34,52 +30,46 @@ void call_convolve(nb::handle first, nb::handle second, nb::handle result, Axes 
   const auto list = [&] { return Arrays{{&a, &b, &out}, a.data() == out.data() || b.data() == out.data()}; };
   const auto make = [&] { return plan_convolve(a, b, out, options); };
   const auto execute = [&](const Plan& kept) { kept(a, b, out, options.run); };
-  run(context, options, key, list, make, execute, [&] { convolve(a, b, out, options); });
+  run(call, options, key, list, make, execute, [&] { convolve(a, b, out, options); });
 }
 
-void call_wht(nb::handle x, nb::handle out, Axes axes, const Context& context, double scale) {
-  auto options = options_for<WhtOptions>(std::move(axes), context);
+void call_wht(const Call& call, const InputView& x, const OutputView& out, double scale) {
+  WhtOptions options(call.options);
   options.scale = scale;
-  Function<WhtOptions>{"wht", wht, plan_wht}(Array(x).input(), Array(out).output(), options, context, scale);
+  Function<WhtOptions>{"wht", wht, plan_wht}(call, x, out, options, scale);
 }
 
+// `generator` is empty for the default.
 void bind_modular(nb::module_& module, Function<NttOptions> function) {
-  const auto call = [function](nb::handle x, nb::handle out, Axes axes, const Context& context,
-                               std::uint64_t modulus, std::optional<std::uint64_t> generator) {
-    auto options = options_for<NttOptions>(std::move(axes), context);
-    options.modulus = modulus;
-    options.generator = generator;
-    function(Array(x).input(), Array(out).output(), options, context, modulus, generator.value_or(0));
-  };
-  module.def(function.name, call, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  offer(module, function.name,
+        [function](const Call& call, const InputView& x, const OutputView& out, std::uint64_t modulus,
+                   const std::vector<std::uint64_t>& generator) {
+          NttOptions options(call.options);
+          options.modulus = modulus;
+          if (!generator.empty()) options.generator = generator[0];
+          function(call, x, out, options, modulus, generator);
+        });
 }
 
-void call_scan(nb::handle x, nb::handle out, Axes axes, const Context& context, std::string_view op,
+void call_scan(const Call& call, const InputView& x, const OutputView& out, const std::string& op,
                bool reverse, bool exclusive) {
-  auto options = options_for<ScanOptions>(std::move(axes), context);
+  ScanOptions options(call.options);
   options.op = operation(op);
   options.reverse = reverse;
   options.exclusive = exclusive;
-  Function<ScanOptions>{"scan", scan, plan_scan}(Array(x).input(), Array(out).output(), options, context,
-                                                 options.op, reverse, exclusive);
+  Function<ScanOptions>{"scan", scan, plan_scan}(call, x, out, options, options.op, reverse, exclusive);
 }
 
-void call_reduce(nb::handle x, nb::handle out, Axes axes, const Context& context, std::string_view op) {
-  auto options = options_for<ReduceOptions>(std::move(axes), context);
+void call_reduce(const Call& call, const InputView& x, const OutputView& out, const std::string& op) {
+  ReduceOptions options(call.options);
   options.op = operation(op);
-  Function<ReduceOptions>{"reduce", reduce, plan_reduce}(Array(x).input(), Array(out).output(), options,
-                                                         context, options.op);
+  Function<ReduceOptions>{"reduce", reduce, plan_reduce}(call, x, out, options, options.op);
 }
 
-void call_recurrence(nb::handle gains, nb::handle offsets, nb::handle start, nb::handle result, Axes axes,
-                     const Context& context, bool reverse) {
-  auto options = options_for<RecurrenceOptions>(std::move(axes), context);
+void call_recurrence(const Call& call, const InputView& a, const InputView& b, const InputView& initial,
+                     const OutputView& h, bool reverse) {
+  RecurrenceOptions options(call.options);
   options.reverse = reverse;
-  const Array arrays[] = {Array(gains), Array(offsets), Array(start), Array(result)};
-  const InputView& a = arrays[0].input();
-  const InputView& b = arrays[1].input();
-  const InputView& initial = arrays[2].input();
-  const OutputView& h = arrays[3].output();
   const auto key = [&] { return detail::PlanKey("recurrence", options, {&a, &b, &initial, &h}) << reverse; };
   const auto list = [&] { return Arrays{{&a, &b, &initial, &h}}; };
   const auto make = [&] { return plan_recurrence(a, b, initial, h, options); };
@@ -87,26 +77,26 @@ void call_recurrence(nb::handle gains, nb::handle offsets, nb::handle start, nb:
     const InputView* const views[] = {&a, &b, &initial, &h};
     kept.execute(views, std::size(views), options.run);
   };
-  run(context, options, key, list, make, execute, [&] { recurrence(a, b, initial, h, options); });
+  run(call, options, key, list, make, execute, [&] { recurrence(a, b, initial, h, options); });
 }
 
-void call_sort(nb::handle x, nb::handle out, Axes axes, const Context& context) {
-  auto options = options_for<Options>(std::move(axes), context);
-  Function<Options>{"sort", sort, plan_sort}(Array(x).input(), Array(out).output(), options, context);
+void call_sort(const Call& call, const InputView& x, const OutputView& out) {
+  Options options = call.options;
+  Function<Options>{"sort", sort, plan_sort}(call, x, out, options);
 }
 
 }  // namespace
 
 void bind_families(nb::module_& module) {
   module.def("convolved_shape", shape_of_convolution);
-  module.def("convolve", call_convolve);
-  module.def("wht", call_wht);
+  offer(module, "convolve", call_convolve);
+  offer(module, "wht", call_wht);
   bind_modular(module, {"ntt", ntt, plan_ntt});
   bind_modular(module, {"intt", intt, plan_intt});
-  module.def("scan", call_scan);
-  module.def("reduce", call_reduce);
-  module.def("recurrence", call_recurrence);
-  module.def("sort", call_sort);
+  offer(module, "scan", call_scan);
+  offer(module, "reduce", call_reduce);
+  offer(module, "recurrence", call_recurrence);
+  offer(module, "sort", call_sort);
 }
 
 }  // namespace bplg::python

@@ -4,11 +4,11 @@
 #include <bplg/plan/overlap.hpp>
 
 #include <nanobind/stl/array.h>
-#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 
 #include <list>
 
-#include "python/binding/call.hpp"
+#include "python/binding/offer.hpp"
 
 namespace bplg::python {
 namespace {
@@ -127,7 +127,6 @@ class Settings {
 
 void call_image(std::string_view name, const nb::list& sources, const nb::list& results, Axes axes,
                 const Context& context, const nb::bytes& settings_key, nb::dict given) {
-  auto options = options_for<Options>(std::move(axes), context);
   // Each must outlive those after it.
   struct Held : std::list<Array> {
     ~Held() {
@@ -142,6 +141,8 @@ void call_image(std::string_view name, const nb::list& sources, const nb::list& 
   for (const Array& array : held) arrays.views.push_back(&array.input());
   arrays.needs_in_place_plan = inputs.at(0).data() == outputs.at(0).data();
 
+  const PythonCall call(std::move(axes), context);
+  Options options = call.options;
   Settings settings(std::move(given), options, inputs, outputs);
   const Settings::Make make = settings.planner(name);
   detail::PlanKey key(detail::text("bplg.image.", name), options, arrays.views);
@@ -149,8 +150,9 @@ void call_image(std::string_view name, const nb::list& sources, const nb::list& 
   const auto execute = [&](const Plan& plan) {
     plan.execute(arrays.views.data(), static_cast<int>(arrays.views.size()), options.run);
   };
+  const nb::gil_scoped_release released;
   run(
-      context, options, [&] { return key; }, [&] { return arrays; }, make, execute,
+      call, options, [&] { return key; }, [&] { return arrays; }, make, execute,
       [&] { execute(detail::cached_plan(key, make)); });
 }
 

@@ -1,6 +1,4 @@
 // bplg._core: the library's functions on ready arrays. Arguments, promotion and allocation are in Python.
-#include <nanobind/stl/string.h>
-
 #include <bplg/plan/overlap.hpp>
 #include <bplg/runtime/caches.hpp>
 #include <bplg/runtime/config.hpp>
@@ -8,9 +6,11 @@
 #include <bplg/runtime/gpu_info.hpp>
 #include <bplg/runtime/opencl/clang.hpp>
 
+#include <nanobind/stl/string_view.h>
+
 #include <cstring>
 
-#include "python/binding/call.hpp"
+#include "python/binding/offer.hpp"
 
 namespace bplg::python {
 namespace {
@@ -73,15 +73,6 @@ void bind_runtime(nb::module_& module) {
 
 }  // namespace
 
-std::size_t workspace_bytes(const detail::PlanKey& key, const std::function<std::size_t()>& measure) {
-  const nb::gil_scoped_release released;
-  // A plan's key starts with the length of a function's name, which these letters are far too large to be.
-  const std::string own = "workspace of " + key.bytes();
-  detail::Cached found = detail::find_cached(own);
-  if (!found) found = detail::insert_cached(own, std::make_shared<std::size_t>(measure()), 2 * own.size());
-  return *static_cast<const std::size_t*>(found.get());
-}
-
 }  // namespace bplg::python
 
 NB_MODULE(_core, module) {  // NOLINT(readability-identifier-naming)
@@ -92,4 +83,5 @@ NB_MODULE(_core, module) {  // NOLINT(readability-identifier-naming)
   bplg::python::bind_families(module);
   bplg::python::bind_solvers(module);
   bplg::python::bind_image(module);
+  bplg::python::bind_xla(module);
 }

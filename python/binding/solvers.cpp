@@ -3,125 +3,130 @@
 #include <bplg/algorithms/poisson.hpp>
 
 #include <algorithm>
-#include <array>
 #include <deque>
+#include <mutex>
 
-#include "python/binding/call.hpp"
+#include "python/binding/offer.hpp"
 
 namespace bplg::python {
 namespace {
 
-// The diagonals and the shift. Each is a Python float, a Python complex, or an array, which this keeps alive.
-class Matrix {
- public:
-  explicit Matrix(const nb::list& given) {
-    for (const nb::handle source : given) {
-      PyObject* const object = source.ptr();
-      std::optional<Array>& held = held_.at(values_.size());
-      if (PyFloat_Check(object)) {
-        values_.emplace_back(PyFloat_AsDouble(object));
-      } else if (PyComplex_Check(object)) {
-        values_.emplace_back(
-            std::complex<double>(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object)));
-      } else {
-        values_.emplace_back(held.emplace(source).input());
-      }
+using Coefficient = const ArrayOrScalar&;
+
+// The arguments of a banded solve.
+struct Systems {
+  Systems(const Call& call, std::vector<const ArrayOrScalar*> diagonals_and_shift, const InputView& given,
+          const OutputView& solution, const OutputView& flags, bool periodic, const std::string& method)
+      : options(call.options),
+        matrix(std::move(diagonals_and_shift)),
+        rhs(repeated(given, solution.shape())),
+        x(solution),
+        status(flags) {
+    options.periodic = periodic;
+    options.method = tridiagonal_method(method);
+  }
+
+  // Under vmap, a batch of matrices may share one right-hand side.
+  static InputView repeated(const InputView& view, const Dims& shape) {
+    Dims strides = view.strides();
+    for (int axis = 0; axis < view.rank(); ++axis) {
+      if (view.shape()[axis] != shape[axis]) strides[axis] = 0;
     }
+    return {view.data(), view.type(), shape, strides, view.device()};
   }
 
-  bool has_five_diagonals() const { return values_.size() == held_.size(); }
-  TridiagonalMatrix three() const { return {values_.at(0), values_.at(1), values_.at(2), values_.at(3)}; }
-  PentadiagonalMatrix five() const {
-    return {values_[0], values_[1], values_[2], values_[3], values_[4], values_[5]};
-  }
-
-  Arrays after(std::vector<const InputView*> views) const {
-    for (const ArrayOrScalar& value : values_) views.push_back(value.is_array() ? &value.array() : nullptr);
+  Arrays arrays() const {
+    std::vector<const InputView*> views{&rhs, &x, &status};
+    for (const ArrayOrScalar* value : matrix) views.push_back(value->is_array() ? &value->array() : nullptr);
     return {std::move(views)};
   }
 
-  // `views` start with rhs and x.
-  detail::PlanKey key(std::vector<const InputView*> views, const TridiagonalOptions& options) const {
-    const bool in_place = views[0]->data() == views[1]->data();
+  detail::PlanKey key() const {
+    std::vector<const InputView*> views{&rhs, &x, &status};
     std::vector<int> forms;
-    for (const ArrayOrScalar& value : values_) {
-      if (value.is_array()) views.push_back(&value.array());
-      forms.push_back(value.is_array() ? 0 : value.is_complex_scalar() ? 1 : 2);
+    for (const ArrayOrScalar* value : matrix) {
+      if (value->is_array()) views.push_back(&value->array());
+      forms.push_back(value->is_array() ? 0 : value->is_complex_scalar() ? 1 : 2);
     }
     return detail::PlanKey("solve", options, views)
-           << forms << in_place << options.periodic << options.method;
+           << forms << (rhs.data() == x.data()) << options.periodic << options.method;
   }
 
- private:
-  std::array<std::optional<Array>, 6> held_;
-  std::vector<ArrayOrScalar> values_;
+  template <class Matrix, class AnyPlan>
+  void solve(const Call& call, const Matrix& whole,
+             void (*direct)(const Matrix&, const InputView&, const OutputView&, const OutputView&,
+                            const TridiagonalOptions&),
+             AnyPlan (*plan)(const Matrix&, const InputView&, const OutputView&, const OutputView&,
+                             const TridiagonalOptions&)) {
+    run(
+        call, options, [&] { return key(); }, [&] { return arrays(); },
+        [&] { return plan(whole, rhs, x, status, options); },
+        [&](const AnyPlan& kept) { kept(whole, rhs, x, status, options.run); },
+        [&] { direct(whole, rhs, x, status, options); });
+  }
+
+  TridiagonalOptions options;
+  std::vector<const ArrayOrScalar*> matrix;
+  InputView rhs;
+  const OutputView& x;
+  const OutputView& status;
 };
 
-// The latest plans of one kept matrix, one for each layout of right-hand sides. The GIL guards them.
+void call_tridiagonal(const Call& call, Coefficient lower, Coefficient diagonal, Coefficient upper,
+                      Coefficient shift, const InputView& rhs, const OutputView& x, const OutputView& status,
+                      bool periodic, const std::string& method) {
+  Systems(call, {&lower, &diagonal, &upper, &shift}, rhs, x, status, periodic, method)
+      .solve(call, TridiagonalMatrix{lower, diagonal, upper, shift}, solve_tridiagonal,
+             plan_solve_tridiagonal);
+}
+
+void call_pentadiagonal(const Call& call, Coefficient lower2, Coefficient lower, Coefficient diagonal,
+                        Coefficient upper, Coefficient upper2, Coefficient shift, const InputView& rhs,
+                        const OutputView& x, const OutputView& status, bool periodic,
+                        const std::string& method) {
+  Systems(call, {&lower2, &lower, &diagonal, &upper, &upper2, &shift}, rhs, x, status, periodic, method)
+      .solve(call, PentadiagonalMatrix{lower2, lower, diagonal, upper, upper2, shift}, solve_pentadiagonal,
+             plan_solve_pentadiagonal);
+}
+
+// The latest plans of one kept matrix, one for each layout of right-hand sides.
 class Factors {
  public:
   template <class Make>
   FactoredPlan plan_for(const detail::PlanKey& key, const Make& make) {
+    std::unique_lock lock(mutex_);
     const auto found = std::find_if(plans_.begin(), plans_.end(),
                                     [&](const auto& each) { return each.first == key.bytes(); });
     if (found != plans_.end()) return found->second;
-    FactoredPlan plan;
-    {
-      const nb::gil_scoped_release released;
-      plan = make();
-      detail::keep_if_captured(plan_within(plan));
-    }
+    lock.unlock();
+    FactoredPlan plan = make();
+    detail::keep_if_captured(plan_within(plan));
+    lock.lock();
     if (plans_.size() == most_plans) plans_.pop_back();
     return plans_.emplace_front(key.bytes(), plan).second;
   }
 
  private:
   static constexpr std::size_t most_plans = 8;
+  std::mutex mutex_;
   std::deque<std::pair<std::string, FactoredPlan>> plans_;
 };
 
-// `factors` is None, or those of this matrix.
-void solve(const nb::list& coefficients, nb::handle right, nb::handle solution, nb::handle flags, int axis,
-           const Context& context, bool periodic, std::string_view method, nb::handle factors) {
-  auto options = options_for<TridiagonalOptions>({axis}, context);
-  options.periodic = periodic;
-  options.method = tridiagonal_method(method);
-
-  const Matrix given(coefficients);
-  const Array arrays[] = {Array(right), Array(solution), Array(flags)};
-  const InputView& rhs = arrays[0].input();
-  const OutputView& x = arrays[1].output();
-  const OutputView& status = arrays[2].output();
-  const auto key = [&] { return given.key({&rhs, &x, &status}, options); };
-  const auto list = [&] { return given.after({&rhs, &x, &status}); };
-  if (given.has_five_diagonals()) {
-    const PentadiagonalMatrix matrix = given.five();
-    const auto make = [&] { return plan_solve_pentadiagonal(matrix, rhs, x, status, options); };
-    const auto execute = [&](const PentadiagonalPlan& kept) { kept(matrix, rhs, x, status, options.run); };
-    return run(context, options, key, list, make, execute,
-               [&] { solve_pentadiagonal(matrix, rhs, x, status, options); });
-  }
-  const TridiagonalMatrix matrix = given.three();
-  if (factors.is_none()) {
-    const auto make = [&] { return plan_solve_tridiagonal(matrix, rhs, x, status, options); };
-    const auto execute = [&](const TridiagonalPlan& kept) { kept(matrix, rhs, x, status, options.run); };
-    return run(context, options, key, list, make, execute,
-               [&] { solve_tridiagonal(matrix, rhs, x, status, options); });
-  }
-  const FactoredPlan plan = nb::cast<Factors&>(factors).plan_for(
-      key(), [&] { return plan_solve_tridiagonal_with(matrix, rhs, x, status, options); });
-  const Workspace workspace(context, options, [&] { return plan.workspace_bytes(); });
-  const nb::gil_scoped_release released;
-  plan(rhs, x, status, options.run);
+// `factors` are those of this matrix.
+void call_factored(const Call& call, Coefficient lower, Coefficient diagonal, Coefficient upper,
+                   Coefficient shift, const InputView& rhs, const OutputView& x, const OutputView& status,
+                   bool periodic, Factors& factors) {
+  Systems systems(call, {&lower, &diagonal, &upper, &shift}, rhs, x, status, periodic, "auto");
+  const FactoredPlan plan = factors.plan_for(systems.key(), [&] {
+    return plan_solve_tridiagonal_with({lower, diagonal, upper, shift}, rhs, x, status, systems.options);
+  });
+  lend_workspace(call, systems.options, [&] { return plan.workspace_bytes(); });
+  plan(rhs, x, status, systems.options.run);
 }
 
-// The spacing, the two boundaries, the grid and the widths.
-using AxisOfBox =
-    std::tuple<double, std::string_view, std::string_view, std::string_view, std::vector<double>>;
-
-void poisson(nb::handle source, nb::handle solution, Axes axes, const Context& context,
-             const std::vector<AxisOfBox>& box, double shift) {
-  auto options = options_for<PoissonOptions>(std::move(axes), context);
+void call_poisson(const Call& call, const InputView& f, const OutputView& u,
+                  const std::vector<AxisOfBox>& box, double shift) {
+  PoissonOptions options(call.options);
   options.shift = shift;
   std::vector<double> settings{shift};
   for (const auto& [spacing, low, high, grid, widths] : box) {
@@ -130,17 +135,17 @@ void poisson(nb::handle source, nb::handle solution, Axes axes, const Context& c
     settings.insert(settings.end(), {spacing, static_cast<double>(axis.low), static_cast<double>(axis.high),
                                      static_cast<double>(axis.grid), static_cast<double>(widths.size())});
   }
-  const Function<PoissonOptions> function{"solve_poisson", solve_poisson, plan_solve_poisson};
-  function(Array(source).input(), Array(solution).output(), options, context, settings);
+  Function<PoissonOptions>{"solve_poisson", solve_poisson, plan_solve_poisson}(call, f, u, options, settings);
 }
 
 }  // namespace
 
 void bind_solvers(nb::module_& module) {
   nb::class_<Factors>(module, "Factors").def(nb::init<>());
-  module.def("solve_banded", solve, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg(), nb::arg(), nb::arg().none());
-  module.def("solve_poisson", poisson);
+  offer(module, "solve_tridiagonal", call_tridiagonal);
+  offer(module, "solve_pentadiagonal", call_pentadiagonal);
+  offer_to_python(module, "solve_factored", std::function(call_factored));
+  offer(module, "solve_poisson", call_poisson);
 }
 
 }  // namespace bplg::python

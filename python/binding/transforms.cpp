@@ -1,16 +1,16 @@
-// Each transform takes (x, out, axes, norm, context), and then the options of its family.
+// Each transform takes x, out and the norm, and then the settings of its family.
 #include <bplg/algorithms/dct.hpp>
 #include <bplg/algorithms/dht.hpp>
 #include <bplg/algorithms/rfft.hpp>
 
-#include "python/binding/call.hpp"
+#include "python/binding/offer.hpp"
 
 namespace bplg::python {
 namespace {
 
 template <class FamilyOptions>
-FamilyOptions transform_options(Axes axes, int norm, const Context& context) {
-  auto options = options_for<FamilyOptions>(std::move(axes), context);
+FamilyOptions transform_options(const Call& call, int norm) {
+  FamilyOptions options(call.options);
   options.norm = static_cast<Norm>(norm);
   return options;
 }
@@ -27,39 +27,39 @@ OutputView as_real(const InputView& view) {
 }
 
 void bind_plain(nb::module_& module, Function<FftOptions> function) {
-  module.def(function.name,
-             [function](nb::handle x, nb::handle out, Axes axes, int norm, const Context& context) {
-               auto options = transform_options<FftOptions>(std::move(axes), norm, context);
-               function(Array(x).input(), Array(out).output(), options, context, norm);
-             });
+  offer(module, function.name,
+        [function](const Call& call, const InputView& x, const OutputView& out, int norm) {
+          auto options = transform_options<FftOptions>(call, norm);
+          function(call, x, out, options, norm);
+        });
 }
 
-void call_rfft(nb::handle x, nb::handle out, Axes axes, int norm, const Context& context,
-               std::vector<Size> lengths) {
-  auto options = transform_options<RfftOptions>(std::move(axes), norm, context);
-  options.lengths = std::move(lengths);
-  const Function<RfftOptions> function{"rfft", rfft, plan_rfft};
-  function(Array(x).input(), Array(out).output(), options, context, norm, options.lengths);
+// The output gives the lengths, but for whether the halved one is odd.
+void call_rfft(const Call& call, const InputView& x, const OutputView& out, int norm, bool odd) {
+  auto options = transform_options<RfftOptions>(call, norm);
+  for (const int axis : options.axes) options.lengths.push_back(out.shape()[axis]);
+  options.lengths.back() = 2 * (options.lengths.back() - 1) + (odd ? 1 : 0);
+  Function<RfftOptions>{"rfft", rfft, plan_rfft}(call, x, out, options, norm, odd);
 }
 
 void bind_hartley(nb::module_& module, Function<DhtOptions> function) {
-  module.def(function.name, [function](nb::handle x, nb::handle out, Axes axes, int norm,
-                                       const Context& context, bool separable) {
-    auto options = transform_options<DhtOptions>(std::move(axes), norm, context);
-    options.separable = separable;
-    function(Array(x).input(), Array(out).output(), options, context, norm, separable);
-  });
+  offer(module, function.name,
+        [function](const Call& call, const InputView& x, const OutputView& out, int norm, bool separable) {
+          auto options = transform_options<DhtOptions>(call, norm);
+          options.separable = separable;
+          function(call, x, out, options, norm, separable);
+        });
 }
 
 void bind_trigonometric(nb::module_& module, Function<DctOptions> function) {
-  module.def(function.name, [function](nb::handle x, nb::handle out, Axes axes, int norm,
-                                       const Context& context, int type, bool orthogonalize) {
-    auto options = transform_options<DctOptions>(std::move(axes), norm, context);
-    options.type = type;
-    options.orthogonalize = orthogonalize;
-    function(as_real(Array(x).input()), as_real(Array(out).output()), options, context, norm, type,
-             orthogonalize);
-  });
+  offer(module, function.name,
+        [function](const Call& call, const InputView& x, const OutputView& out, int norm, int type,
+                   bool orthogonalize) {
+          auto options = transform_options<DctOptions>(call, norm);
+          options.type = type;
+          options.orthogonalize = orthogonalize;
+          function(call, as_real(x), as_real(out), options, norm, type, orthogonalize);
+        });
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ void bind_transforms(nb::module_& module) {
   bind_plain(module, {"fft", fft, plan_fft});
   bind_plain(module, {"ifft", ifft, plan_ifft});
   bind_plain(module, {"irfft", irfft, plan_irfft});
-  module.def("rfft", call_rfft);
+  offer(module, "rfft", call_rfft);
   bind_hartley(module, {"dht", dht, plan_dht});
   bind_hartley(module, {"idht", idht, plan_idht});
   bind_trigonometric(module, {"dct", dct, plan_dct});

@@ -2,14 +2,16 @@
 
 The functions take the arrays of NumPy, CuPy, PyTorch, JAX and PyOpenCL, and return arrays of the same
 library. Work runs where the data lives; `device="cuda"` or `"opencl"` sends host data to a GPU and back.
+PyTorch and JAX can differentiate, batch and compile them.
 `bplg.fft` has the transforms of `scipy.fft`, and `bplg.image` the filters of `scipy.ndimage` and more.
 """
 
-from . import _pyopencl, fft, image  # noqa: F401
+from . import fft, image
 from ._banded import TridiagonalFactors, factor_tridiagonal, solve_pentadiagonal, solve_tridiagonal
+from ._convolve import convolve
 from ._core import version as __version__
 from ._errors import ArgumentError, CompileError, DeviceError, Error, IllConditionedWarning, PolicyError
-from ._families import convolve, intt, ntt, sort, wht
+from ._families import intt, ntt, sort, wht
 from ._plan import Plan, plan
 from ._poisson import solve_poisson
 from ._process import (

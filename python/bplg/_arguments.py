@@ -8,7 +8,7 @@ import numpy as np
 
 from ._errors import ArgumentError, NotOfferedError
 from ._host import as_array
-from ._kinds import NUMPY, Array, Kind, Shape
+from ._kind import NUMPY, Array, Kind, Shape
 
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
@@ -19,6 +19,7 @@ COMPLEX_OF = {
     "complex128": "complex128",
 }
 REAL_OF = {"float32": "float32", "float64": "float64", "complex64": "float32", "complex128": "float64"}
+CONVOLUTION_MODES = ("full", "same", "valid", "circular", "causal")  # as bplg::ConvolveMode
 _WIDENED = {"float16": "float32", "bfloat16": "float32", "complex32": "complex64", "bcomplex32": "complex64"}
 
 

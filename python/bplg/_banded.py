@@ -19,8 +19,11 @@ from ._arguments import (
 )
 from ._errors import ArgumentError, IllConditionedWarning
 from ._host import exact_float
-from ._kinds import NUMPY, Array, Kind, Shape, kind_of
+from ._kind import NUMPY, Array, Kind, Shape
+from ._kinds import kind_of, traceable_kind_of
 from ._runtime import Kept
+from ._traced import Traced
+from ._tracing import is_compiling, traceable
 
 _TROUBLES = {
     1: "is singular or nearly so: its solution has a small residual, but may be far from any other",
@@ -33,7 +36,7 @@ def _number_or_array(kind: Kind, value: Array) -> Array:
     """A number stands for an array full of it, and does not widen the result."""
     if not isinstance(value, (int, float, complex)):
         value = adopt_numbers(kind, value)
-        if value.ndim > 0:
+        if value.ndim > 0 or isinstance(kind, Traced):
             return value
         number = kind.scalar(value)
         if is_integral(kind.type_of(value)):
@@ -54,9 +57,26 @@ def _report(kind: Kind, status: Array, batch: Shape, method: str, device: object
     message = f"{system} {trouble}; return_status=True gives the status of each"
     if worst > 1:
         raise np.linalg.LinAlgError(message)
-    warnings.warn(message, IllConditionedWarning, stacklevel=5 if type(device) is Kept else 4)
+    warnings.warn(message, IllConditionedWarning, stacklevel=6 if type(device) is Kept else 5)
 
 
+def _traced_matrix(kind: Traced, matrix: Sequence[Array], name: str, shape: Shape, axis: int) -> list[Array]:
+    """As arrays of the right-hand side's rank."""
+    rank = len(shape)
+    *diagonals, shift = (
+        kind.full((), v, name) if isinstance(v, (float, complex)) else kind.cast(v, name) for v in matrix
+    )
+    aligned = [kind.with_rank(x, rank, [axis] * x.ndim) if x.ndim < 2 else x for x in diagonals]
+    for x in aligned:
+        if x.ndim != rank or any(i != axis and n != 1 and n != shape[i] for i, n in enumerate(x.shape)):
+            raise ArgumentError(
+                f"a diagonal has shape {tuple(x.shape)}, but must be 1-D, or have as many axes as rhs and "
+                f"broadcast to its shape {shape}"
+            )
+    return [*aligned, kind.per_line("shift", shift, shape, axis, (0, rank - 1, rank))]
+
+
+@traceable
 def _solve(
     given: Sequence[Array],
     rhs: Array,
@@ -70,34 +90,54 @@ def _solve(
     factors: _core.Factors | None = None,
 ) -> Array:
     """`given` are the diagonals and the shift. With `factors` they are on the host, and stay there."""
-    kind = kind_of((rhs, *given, out))
-    home = kind if factors is None else NUMPY
+    kind = traceable_kind_of((rhs, *given, out), factors or device)
+    home = kind if factors is None or isinstance(kind, Traced) else NUMPY
     rhs = adopt_numbers(kind, rhs)
     axis = one_axis(rhs.ndim, axis)
     matrix = [_number_or_array(home, value) for value in given]
     arrays = [value for value in matrix if not isinstance(value, (int, float, complex))]
 
-    real = min(common_precision(kind, [rhs, *arrays]), kind.widest_float)
+    real = min(common_precision(kind, [rhs, *(x for x in arrays if x.ndim > 0)]), kind.widest_float)
     matrix = [exact_float(value, real) if isinstance(value, int) else value for value in matrix]
     complex_matrix = complex in map(type, matrix) or any(is_complex(home, array) for array in arrays)
     matrix_type = COMPLEX_OF[real] if complex_matrix else real
     result_type = COMPLEX_OF[real] if is_complex(kind, rhs) else matrix_type
     rhs = kind.cast(rhs, result_type)
-    matrix = [
-        v if isinstance(v, (float, complex)) else home.export(home.cast(v, matrix_type)) for v in matrix
-    ]
-
     shape = tuple(rhs.shape)
-    x = kind.output(out, shape, result_type)
-    status = kind.output(None, with_lengths(shape, [axis], [1]), "int32")
-    exported = kind.export(rhs), kind.export(x), kind.export(status)
-    _core.solve_banded(matrix, *exported, axis, kind.context(device), bool(periodic), str(method), factors)
-    x, status = kind.finish(x), kind.finish(status)
+    name = "solve_tridiagonal" if len(given) == 4 else "solve_pentadiagonal"
+    settings = bool(periodic), str(method)
+
+    if isinstance(kind, Traced):
+        inputs = [*_traced_matrix(kind, matrix, matrix_type, shape, axis), rhs]
+        x, status = kind.call(
+            name, inputs, [axis], shape, result_type, settings, device, failure_is_nan=not return_status
+        )
+        x = kind.deliver(x, out)
+    else:
+        matrix = [
+            v if isinstance(v, (float, complex)) else home.export(home.cast(v, matrix_type)) for v in matrix
+        ]
+        x = kind.output(out, shape, result_type)
+        status = kind.output(None, with_lengths(shape, [axis], [1]), "int32")
+        arguments = (
+            [axis],
+            kind.context(device),
+            *matrix,
+            kind.export(rhs),
+            kind.export(x),
+            kind.export(status),
+        )
+        if factors is None:
+            getattr(_core, name)(*arguments, *settings)
+        else:
+            _core.solve_factored(*arguments, bool(periodic), factors)
+        x, status = kind.finish(x), kind.finish(status)
 
     batch = shape[:axis] + shape[axis + 1 :]
     if return_status:
         return x, kind.xp.reshape(status, batch)
-    _report(kind, status, batch, method, device)
+    if kind.shows(status):
+        _report(kind, status, batch, method, device)
     return x
 
 
@@ -147,7 +187,8 @@ def solve_tridiagonal(
     - 3: the input or the solution is not finite.
 
     Without `return_status`, status 1 warns with `IllConditionedWarning`, and status 2 or 3 raises
-    `numpy.linalg.LinAlgError`. Shapes that do not fit together raise `ArgumentError`.
+    `numpy.linalg.LinAlgError`. Under `jit`, `vmap` and the other transforms of JAX and PyTorch nothing can be
+    raised, so a system of status 2 or 3 gives NaN. Shapes that do not fit together raise `ArgumentError`.
     """
     matrix = lower, diagonal, upper, 0.0 if shift is None else shift
     return _solve(
@@ -241,7 +282,7 @@ class TridiagonalFactors:
             return_status=return_status,
             device=device,
             out=out,
-            factors=self._factors,
+            factors=None if is_compiling() else self._factors,
         )
 
     def __getstate__(self) -> dict[str, object]:

@@ -2,7 +2,6 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 _Axes: TypeAlias = Sequence[int]
-_Context: TypeAlias = tuple[int, int, int, KeptPlans | None, Callable[[int], object] | None]
 
 version: str
 max_rank: int
@@ -34,14 +33,15 @@ def allocate(shape: Sequence[int], type: str, device: int, /) -> object: ...
 def can_overwrite(x: object, /) -> bool: ...
 def next_fast_len(target: int, real: bool, /) -> int: ...
 def convolved_shape(a: Sequence[int], b: Sequence[int], axes: _Axes, mode: int, /) -> list[int]: ...
-def convolve(a: object, b: object, out: object, axes: _Axes, context: _Context, mode: int, /) -> None: ...
-def recurrence(*arguments: object) -> None: ...
-def solve_banded(*arguments: object) -> None: ...
-def solve_poisson(*arguments: object) -> None: ...
+def check(description: str, shapes_and_types: Sequence[tuple[Sequence[int], str]], /) -> None: ...
 def image(*arguments: object) -> None: ...
 def radon_bins(height: int, width: int, circle: bool, /) -> int: ...
 
-# These take (x, out, axes, norm, context), and then the options of their family.
+# The handlers of XLA's custom calls, as capsules.
+xla_on_cpu: object
+xla_on_cuda: object
+
+# These take (axes, context, inputs…, outputs…), and then the settings of their family.
 fft: Callable[..., None]
 ifft: Callable[..., None]
 rfft: Callable[..., None]
@@ -52,11 +52,15 @@ dct: Callable[..., None]
 idct: Callable[..., None]
 dst: Callable[..., None]
 idst: Callable[..., None]
-
-# These take (x, out, axes, context), and then the options of their family.
+convolve: Callable[..., None]
 wht: Callable[..., None]
 ntt: Callable[..., None]
 intt: Callable[..., None]
 scan: Callable[..., None]
 reduce: Callable[..., None]
+recurrence: Callable[..., None]
 sort: Callable[..., None]
+solve_tridiagonal: Callable[..., None]
+solve_pentadiagonal: Callable[..., None]
+solve_factored: Callable[..., None]
+solve_poisson: Callable[..., None]

@@ -1,81 +1,29 @@
-"""Convolution, the Walsh-Hadamard and number-theoretic transforms, and sort."""
+"""The Walsh-Hadamard and number-theoretic transforms, and sort."""
 
 import operator
-from collections.abc import Callable
-from typing import Literal, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
 
-from . import _core
 from ._arguments import (
-    COMPLEX_OF,
     Integers,
     adopt_numbers,
     axes_and_lengths,
-    common_precision,
     floating_type,
     is_complex,
     is_integral,
     one_axis,
-    readable_as,
-    several_axes,
     with_lengths,
-    written_type,
 )
 from ._errors import ArgumentError
 from ._host import refuse_mask
-from ._kinds import NUMPY, Array, kind_of
-from ._linewise import HALVES, NARROW_INTEGERS, at_least_one, call_in, call_of
-
-_MODES = ("full", "same", "valid", "circular")  # as bplg::ConvolveMode
-
-
-def convolve(
-    a: Array,
-    b: Array,
-    mode: Literal["full", "same", "valid", "circular"] = "full",
-    axes: Integers | None = None,
-    *,
-    device: object = None,
-    out: Array = None,
-) -> Array:
-    """Convolves two arrays, as `scipy.signal.fftconvolve` does. A small real filter needs no FFT.
-
-    - `a`, `b`: real or complex arrays, with the lengths n and m along a convolved axis.
-    - `mode`: which part of the result to return. `"full"` gives all n + m − 1 values, `"same"` the n in the
-      middle, and `"valid"` the |n − m| + 1 that involve no zero padding. `"circular"` gives max(n, m) values,
-      with indices that wrap around.
-    - `axes`: the axes to convolve, by default all. The others broadcast. If `axes` is given, one array may
-      have fewer dimensions. If it has exactly `len(axes)`, they are matched to `axes`, so a 3 × 3 filter
-      serves a 64 × 64 × 3 image with `axes=(0, 1)`.
-    - `device`, `out`: as in `bplg.fft.fft`.
-
-    Returns an array in the wider precision of the two, which is complex if either is. Integers give floats,
-    and 16-bit floats give single precision unless `out` has 16 bits. With the FFT, the error is
-    relative to the inputs as a whole, not to each value of the result.
-
-    Raises `ArgumentError` if the shapes do not fit together.
-    """
-    if mode not in _MODES:
-        raise ArgumentError(f'the mode must be "full", "same", "valid" or "circular", but is {mode!r}')
-    kind = kind_of((a, b, out))
-    a, b = adopt_numbers(kind, a), adopt_numbers(kind, b)
-    if axes is None and a.ndim != b.ndim:
-        raise ArgumentError(f"the arrays have {a.ndim} and {b.ndim} dimensions; say which axes to convolve")
-    rank = max(a.ndim, b.ndim)
-    chosen = list(range(rank)) if axes is None or rank == 0 else at_least_one(several_axes(rank, axes))
-
-    real = common_precision(kind, (a, b))
-    types = [COMPLEX_OF[real] if is_complex(kind, x) else real for x in (a, b)]
-    a, b = readable_as(kind, a, types[0]), readable_as(kind, b, types[1])
-    shape = _core.convolved_shape(a.shape, b.shape, chosen, _MODES.index(mode))
-    result = real if types == [real, real] else COMPLEX_OF[real]
-    y = kind.output(out, tuple(shape), written_type(kind, out, result))
-    context = kind.context(device)
-    _core.convolve(kind.export(a), kind.export(b), kind.export(y), chosen, context, _MODES.index(mode))
-    return y[()] if rank == 0 and kind is NUMPY and out is None else kind.finish(y)
+from ._kind import Array
+from ._kinds import traceable_kind_of
+from ._linewise import HALVES, NARROW_INTEGERS, call_in, call_of
+from ._tracing import traceable
 
 
+@traceable
 def wht(
     x: Array,
     n: Integers | None = None,
@@ -100,12 +48,12 @@ def wht(
 
     Raises `ArgumentError` if a length is not 1, 12, 20 or 28 times a power of two.
     """
-    kind = kind_of((x, out))
+    kind = traceable_kind_of((x, out), device)
     x = adopt_numbers(kind, x)
     if kind.type_of(x) not in HALVES:
         x = kind.cast(x, floating_type(kind, kind.type_of(x)))
     axes, lengths = axes_and_lengths(x.shape, n, axis)
-    return call_of(_core.wht, kind, axes, with_lengths(x.shape, axes, lengths), device, float(scale))(x, out)
+    return call_of("wht", kind, axes, with_lengths(x.shape, axes, lengths), device, float(scale))(x, out)
 
 
 def _unsigned(value: SupportsIndex, name: str) -> int:
@@ -130,13 +78,14 @@ def _residues(x: Array, modulus: int) -> Array:
 
 # As in _fourier.py, a parameter a line would bury these.
 # fmt: off
+@traceable
 def _modular(
-    run: Callable[..., None], x: Array, modulus: int, n: Integers | None, axis: Integers,
+    function: str, x: Array, modulus: int, n: Integers | None, axis: Integers,
     generator: int | None, device: object, out: Array,
 ) -> Array:
     modulus = _unsigned(modulus, "modulus")
-    generator = None if generator is None else _unsigned(generator, "generator")
-    kind = kind_of((x, out))
+    generators = () if generator is None else (_unsigned(generator, "generator"),)
+    kind = traceable_kind_of((x, out), device)
     x = adopt_numbers(kind, _residues(x, modulus))
     name = kind.type_of(x)
     if not is_integral(name):
@@ -149,7 +98,8 @@ def _modular(
             raise ArgumentError("a modulus over 2**63 needs uint64, so reduce the negative values first")
         x = kind.cast(x, "int64" if modulus < 2**63 else "uint64")
     axes, lengths = axes_and_lengths(x.shape, n, axis)
-    return call_of(run, kind, axes, with_lengths(x.shape, axes, lengths), device, modulus, generator)(x, out)
+    shape = with_lengths(x.shape, axes, lengths)
+    return call_of(function, kind, axes, shape, device, modulus, generators)(x, out)
 
 
 def ntt(
@@ -174,7 +124,7 @@ def ntt(
     Raises `TypeError` if `x` does not hold integers, and `ArgumentError` for an unsuitable modulus, length or
     generator.
     """
-    return _modular(_core.ntt, x, modulus, n, axis, generator, device, out)
+    return _modular("ntt", x, modulus, n, axis, generator, device, out)
 
 
 def intt(
@@ -182,10 +132,11 @@ def intt(
     device: object = None, out: Array = None,
 ) -> Array:
     """Computes the inverse of `ntt` with the same `modulus` and `generator`."""
-    return _modular(_core.intt, x, modulus, n, axis, generator, device, out)
+    return _modular("intt", x, modulus, n, axis, generator, device, out)
 # fmt: on
 
 
+@traceable
 def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Array = None) -> Array:
     """Returns a copy of `x` sorted into ascending order along one axis, with NaNs last.
 
@@ -195,10 +146,10 @@ def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Arra
 
     Raises `TypeError` for complex input.
     """
-    kind = kind_of((x, out))
+    kind = traceable_kind_of((x, out), device)
     x = adopt_numbers(kind, x)
     axes = [one_axis(x.ndim, axis)]
     name = kind.type_of(x)
     if is_complex(kind, x):
         raise TypeError(f"complex numbers have no order, and x holds {name}")
-    return call_in(name, call_of(_core.sort, kind, axes, tuple(x.shape), device), kind, x, out)
+    return call_in(name, call_of("sort", kind, axes, tuple(x.shape), device), kind, x, out)

@@ -9,7 +9,8 @@ import numpy as np
 from . import _core
 from ._arguments import Integers, adopt_numbers, integers, is_dtype, several_axes
 from ._errors import ArgumentError
-from ._kinds import NUMPY, Array, Kind, Shape, kind_of
+from ._kind import NUMPY, Array, Kind, Shape
+from ._kinds import kind_of
 
 Numbers: TypeAlias = float | Iterable[float]
 Modes: TypeAlias = str | Iterable[str]

@@ -18,7 +18,7 @@ from ._image_call import (
     on_host,
     small_integers,
 )
-from ._kinds import Array
+from ._kind import Array
 
 Method = Literal["auto", "window", "separable", "fft"]
 _METHODS = ("auto", "window", "separable", "fft")

@@ -7,7 +7,7 @@ import numpy as np
 from ._arguments import Integers, is_integral
 from ._errors import ArgumentError
 from ._image_call import ImageCall, Numbers, numbers, on_host
-from ._kinds import Array
+from ._kind import Array
 
 
 def lookup(image: Array, table: object, *, device: object = None, out: Array = None) -> Array:

@@ -10,7 +10,7 @@ from . import _core
 from ._arguments import Integers, floating_type, with_lengths
 from ._errors import ArgumentError
 from ._image_call import ImageCall, Numbers, Settings, choice, numbers
-from ._kinds import Array
+from ._kind import Array
 
 _FILTERS = ("ramp", "shepp-logan", "cosine", "hamming", "hann", None)  # as bplg::image::RadonFilter
 _INTERPOLATIONS = ("linear", "nearest", "cubic")

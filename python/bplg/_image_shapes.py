@@ -5,7 +5,7 @@ from typing import Any, Literal
 from ._arguments import Integers
 from ._errors import ArgumentError
 from ._image_call import ImageCall, Numbers, Settings, choice, element, numbers, small_integers
-from ._kinds import Array
+from ._kind import Array
 
 _DIRECTIONS = ("both", "horizontal", "vertical")  # as bplg::image::Direction
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+from . import _core
+from ._arguments import with_lengths
 from ._errors import ArgumentError
-from ._kinds import Array, Kind, Shape
+from ._kind import Array, Kind, Shape
+from ._traced import Traced
 
 NARROW_INTEGERS = ("bool", "int8", "int16", "uint8", "uint16")  # which only the image toolbox reads
 HALVES = ("float16", "bfloat16")
@@ -18,14 +21,20 @@ def at_least_one(axes: list[int]) -> list[int]:
     return axes
 
 
-def call_of(
-    run: Callable[..., None], kind: Kind, axes: list[int], shape: Shape, device: object, *options: object
-) -> Call:
-    """A function of the library, with all its arguments but the arrays. Its result has `shape`."""
+def call_of(name: str, kind: Kind, axes: list[int], shape: Shape, device: object, *settings: object) -> Call:
+    """A function of _core, with all its arguments but the arrays. Its result has `shape`."""
 
     def call(x: Array, out: Array) -> Array:
+        if isinstance(kind, Traced):
+            kept = (
+                shape if len(shape) == x.ndim else with_lengths(x.shape, axes, [1])
+            )  # reduce drops its axis
+            (y,) = kind.call(name, [x], at_least_one(axes), kept, kind.type_of(x), settings, device)
+            return kind.deliver(y if kept is shape else kind.xp.squeeze(y, axes[0]), out)
         out = kind.output(out, shape, kind.type_of(x))
-        run(kind.export(x), kind.export(out), at_least_one(axes), kind.context(device), *options)
+        getattr(_core, name)(
+            at_least_one(axes), kind.context(device), kind.export(x), kind.export(out), *settings
+        )
         return kind.finish(out)
 
     return call
@@ -37,7 +46,8 @@ def call_in(name: str, call: Call, kind: Kind, x: Array, out: Array, *, in_place
     if copied:
         x = kind.convert(x, name)
     if name not in NARROW_INTEGERS:
-        return call(x, x if in_place and copied and kind.mutable and out is None else out)
+        overwrites = in_place and copied and out is None and kind.mutable and not isinstance(kind, Traced)
+        return call(x, x if overwrites else out)
     wide = call(kind.convert(x, "int32"), None)
     if out is None:
         return kind.convert(wide, name)

@@ -11,7 +11,8 @@ import numpy as np
 from . import _core
 from ._arguments import is_dtype
 from ._errors import ArgumentError
-from ._kinds import NUMPY, Array, kind_of
+from ._kind import NUMPY, Array
+from ._kinds import kind_of
 from ._runtime import OPENCL, Kept, device_name
 
 
@@ -41,7 +42,7 @@ class Plan:
         self._kept = _core.KeptPlans()
         self._fixed["device"] = Kept(self._fixed.get("device"), self._kept)
         with contextlib.suppress(_core.Planned):
-            function(**self._fixed, **examples)
+            function(**self._fixed, **{name: _detached(x) for name, x in examples.items()})
         self._kept.close()
         self._examples = self._describe(given)
 
@@ -144,6 +145,10 @@ def _is_constant(value: object) -> bool:
     return value is None or isinstance(value, (int, float, complex, np.generic)) or is_dtype(value)
 
 
+def _detached(x: Array) -> Array:
+    return x.detach() if getattr(x, "requires_grad", False) else x
+
+
 def _snapshot(option: object) -> object:
     """The caller may go on to change a list of axes, and an iterator can be read only once."""
     return tuple(option) if isinstance(option, Iterator) else copy.deepcopy(option)
@@ -154,7 +159,7 @@ def _describe(x: Array) -> str:
         return "a complex number" if np.iscomplexobj(x) else "a number"
     if isinstance(x, (list, tuple)) and any(getattr(each, "ndim", 0) for each in x):
         return f"[{', '.join(map(_describe, x))}]"
-    kind = kind_of((x,))
+    kind = kind_of((_detached(x),))
     array = np.asarray(x) if kind is NUMPY else x
     place = device_name(kind.device)
     if kind.device <= OPENCL:

@@ -1,14 +1,21 @@
 """Poisson's equation in a box."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._arguments import Integers, adopt_numbers, floating_type, several_axes
+from ._arguments import REAL_OF, Integers, adopt_numbers, floating_type, is_complex, several_axes
+from ._box import Side
 from ._errors import ArgumentError
-from ._kinds import Array, kind_of
+from ._kind import Array
+from ._kinds import traceable_kind_of
+from ._linewise import call_of
+from ._poisson_modes import solve_by_modes
+from ._traced import Traced
+from ._tracing import traceable
 
 
 def _each_axis(name: str, given: Any, count: int, is_one: bool) -> Sequence[Any]:  # noqa: ANN401
@@ -33,24 +40,37 @@ def _ends(boundary: Any) -> tuple[str, str]:  # noqa: ANN401
     return ends[0], ends[1]
 
 
-def _cells(spacing: Any) -> tuple[float, list[float]]:  # noqa: ANN401
+def _is_traced(value: object) -> bool:
+    return not isinstance(value, (int, float)) and not traceable_kind_of((value,), None).shows(value)
+
+
+def _on_host(value: object) -> Array:
+    """With ones in place of values that are traced, so that all else about them can be checked."""
+    kind = traceable_kind_of((value,), None)
+    array = adopt_numbers(kind, value)
+    if kind.shows(array):
+        return kind.host_copy(array)
+    return np.ones(tuple(array.shape), complex if is_complex(kind, array) else float)
+
+
+def _cells(spacing: object) -> tuple[float, tuple[float, ...]]:
     """The spacing of a uniform axis, or the widths of a stretched one."""
-    kind = kind_of((spacing,))
-    values = kind.host_copy(adopt_numbers(kind, spacing))
+    values = _on_host(spacing)
     if values.ndim > 1 or values.size == 0 or np.iscomplexobj(values):
         raise ArgumentError(
             "a spacing is a real number or a list of the cells' widths, "
             f"but one is {values.dtype} of shape {values.shape}"
         )
-    return (float(values), []) if values.ndim == 0 else (1.0, values.astype(float).tolist())
+    return (float(values), ()) if values.ndim == 0 else (1.0, tuple(values.astype(float).tolist()))
 
 
+@traceable
 def solve_poisson(
     f: Array,
     spacing: Any,  # noqa: ANN401
     boundary: str | Sequence[str | Sequence[str]],
     *,
-    shift: float = 0,
+    shift: Any = 0,  # noqa: ANN401
     grid: str | Sequence[str] = "cell",
     axes: Integers | None = None,
     device: object = None,
@@ -83,7 +103,7 @@ def solve_poisson(
     u = bplg.solve_poisson(f, [widths, 0.1, 0.1], [("neumann", "dirichlet"), "periodic", "periodic"])
     ```
     """
-    kind = kind_of((f, out))
+    kind = traceable_kind_of((f, out), device)
     f = adopt_numbers(kind, f)
     chosen = list(range(f.ndim)) if axes is None else several_axes(f.ndim, axes)
     count = len(chosen)
@@ -93,15 +113,23 @@ def solve_poisson(
         for name, given in (("spacing", spacing), ("boundary", boundary))
     )
     grids = _each_axis("grid", grid, count, not _has_length(grid))
-    box = [
+    box = tuple(
         (uniform, *_ends(ends), str(points), widths)
         for (uniform, widths), ends, points in zip(map(_cells, spacings), boundaries, grids)
-    ]
-    if np.iscomplexobj(shift):
+    )
+    known = _on_host(shift)
+    if np.iscomplexobj(known) or known.ndim > 0:
         raise TypeError(f"shift must be a real number, but is {shift!r}")
 
-    name = floating_type(kind, kind.type_of(f))
-    f = kind.cast(f, name)
-    u = kind.output(out, tuple(f.shape), name)
-    _core.solve_poisson(kind.export(f), kind.export(u), chosen, kind.context(device), box, float(shift))
-    return kind.finish(u)
+    if traced := [value for value in (shift, *spacings) if _is_traced(value)]:
+        kind = traceable_kind_of((f, out, *traced), device)
+        assert isinstance(kind, Traced)
+        lengths = [int(f.shape[axis]) for axis in chosen]
+        _core.check(json.dumps(["solve_poisson", [], 0, [box, -1]]), [(lengths, "float64")] * 2)
+        f = kind.adopt(f)
+        f = kind.cast(f, floating_type(kind, kind.type_of(f)))
+        shift, *spacings = (kind.convert(kind.adopt(x), REAL_OF[kind.type_of(f)]) for x in (shift, *spacings))
+        sides = {axis: (Side(*each[1:4]), cells) for axis, each, cells in zip(chosen, box, spacings)}
+        return kind.deliver(solve_by_modes(kind, f, sides, shift, device), out)
+    f = kind.cast(f, floating_type(kind, kind.type_of(f)))
+    return call_of("solve_poisson", kind, chosen, tuple(f.shape), device, box, float(known))(f, out)

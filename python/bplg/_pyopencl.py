@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _core
 from ._errors import ArgumentError, DeviceError, NotOfferedError
-from ._kinds import KINDS, NUMPY, Array, Kind, Shape
+from ._kind import NUMPY, Array, Kind, Shape
 from ._runtime import OPENCL, prepare_opencl
 
 _SCALARS = {
@@ -164,6 +164,3 @@ class PyOpenCL(Kind):
             self.assign(rolled[(*before, slice(0, cut))], x[(*before, slice(n - cut, n))])
             x = self.finish(rolled)
         return x
-
-
-KINDS["pyopencl.array"] = PyOpenCL

@@ -1,5 +1,6 @@
 """scan, reduce and recurrence."""
 
+import itertools
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -16,8 +17,11 @@ from ._arguments import (
     several_axes,
 )
 from ._errors import ArgumentError
-from ._kinds import NUMPY, Array, Kind, kind_of
+from ._kind import NUMPY, Array, Kind, Shape
+from ._kinds import traceable_kind_of
 from ._linewise import HALVES, NARROW_INTEGERS, Call, call_in, call_of
+from ._traced import Traced
+from ._tracing import traceable
 
 Operation: TypeAlias = Literal["sum", "prod", "min", "max"] | np.ufunc
 
@@ -72,6 +76,8 @@ def _combine(
         name = _requested_type(kind, name, dtype, out)
     elif op in ("sum", "prod") and is_integral(name) and not name.endswith("64"):
         name, widens = kind.widest_unsigned if name.startswith("uint") else kind.widest_integer, True
+    elif op in ("sum", "prod") and name in HALVES and kind.autocasts():
+        name = "float32"  # as torch.cumsum does there, since these overflow
 
     def clipped(wide: Array, out: Array) -> Array:  # the identities of int32 become those of the narrow type
         least, most = (0, 1) if name == "bool" else (np.iinfo(name).min, np.iinfo(name).max)
@@ -85,11 +91,12 @@ def _combine(
         if may_wrap:
             call(kind.convert(x, "float32"), None)  # the check below needs a plan too
         raise
-    if may_wrap:
+    if may_wrap and kind.shows(result):
         _refuse_wrapping(kind, result, call(kind.convert(x, "float32"), None))
     return result
 
 
+@traceable
 def scan(
     x: Array,
     axis: Integers = -1,
@@ -117,14 +124,15 @@ def scan(
     Returns an array of the shape of `x`. In JAX without its 64-bit types, integers are widened to 32 bits,
     and an overflow raises `ArgumentError` unless `dtype` is given.
     """
-    kind = kind_of((x, out))
+    kind = traceable_kind_of((x, out), device)
     x = adopt_numbers(kind, x)
     name = _operation(op)
     options = name, bool(reverse), bool(exclusive)
-    call = call_of(_core.scan, kind, several_axes(x.ndim, axis), tuple(x.shape), device, *options)
+    call = call_of("scan", kind, several_axes(x.ndim, axis), tuple(x.shape), device, *options)
     return _combine(call, kind, x, name, dtype, out, in_place=True)
 
 
+@traceable
 def reduce(
     x: Array,
     axis: SupportsIndex = -1,
@@ -139,12 +147,12 @@ def reduce(
     The arguments and the result's type are as in `scan`. Returns an array of the shape of `x` without that
     axis. Raises `ArgumentError` for the minimum or maximum along an axis of length 0.
     """
-    kind = kind_of((x, out))
+    kind = traceable_kind_of((x, out), device)
     x = adopt_numbers(kind, x)
     name = _operation(op)
     axis = one_axis(x.ndim, axis)
     shape = (*x.shape[:axis], *x.shape[axis + 1 :])
-    call = call_of(_core.reduce, kind, [axis], shape, device, name)
+    call = call_of("reduce", kind, [axis], shape, device, name)
     y = _combine(call, kind, x, name, dtype, out, in_place=False)
     return y[()] if not shape and kind is NUMPY and out is None else y
 
@@ -153,6 +161,15 @@ def _is_number(value: object) -> bool:
     return isinstance(value, (int, float, complex))
 
 
+def _broadcast(a: Shape, b: Shape) -> Shape:
+    """NumPy's own would fix the lengths that torch.compile keeps symbolic."""
+    pairs = list(itertools.zip_longest(a[::-1], b[::-1], fillvalue=1))[::-1]
+    if any(n != m and n != 1 and m != 1 for n, m in pairs):
+        raise ArgumentError(f"a has shape {a} and b has {b}, which do not broadcast")
+    return tuple(m if n == 1 else n for n, m in pairs)
+
+
+@traceable
 def recurrence(
     a: Array,
     b: Array,
@@ -178,16 +195,10 @@ def recurrence(
 
     Raises `ArgumentError` if the shapes do not broadcast.
     """
-    kind = kind_of((a, b, initial, out))
+    kind = traceable_kind_of((a, b, initial, out), device)
     given = [x if _is_number(x) else adopt_numbers(kind, x) for x in (a, b, initial)]
     arrays = [x for x in given if not _is_number(x)]
-    shapes = [() if _is_number(x) else tuple(x.shape) for x in given[:2]]
-    try:
-        shape = np.broadcast_shapes(*shapes)
-    except ValueError:
-        raise ArgumentError(
-            f"a has shape {shapes[0]} and b has {shapes[1]}, which do not broadcast"
-        ) from None
+    shape = _broadcast(*(() if _is_number(x) else tuple(x.shape) for x in given[:2]))
     axis = one_axis(len(shape), axis)
 
     computed = common_precision(kind, arrays)
@@ -195,8 +206,15 @@ def recurrence(
         computed = COMPLEX_OF[computed]
     names = {kind.type_of(x) for x in arrays}
     name = names.pop() if computed == "float32" and len(names) == 1 and names <= set(HALVES) else computed
+    if isinstance(kind, Traced):
+        rank = len(shape)
+        a, b, initial = (kind.full((), x, computed) if _is_number(x) else kind.cast(x, name) for x in given)
+        a, b = (kind.with_rank(x, rank, range(rank - x.ndim, rank)) for x in (a, b))
+        initial = kind.per_line("initial", initial, shape, axis, range(rank + 1))
+        (h,) = kind.call("recurrence", [a, b, initial], [axis], shape, name, (bool(reverse),), device)
+        return kind.deliver(h, out)
     given = [np.array(x, computed) if _is_number(x) else kind.cast(x, name) for x in given]
     exported = [x if isinstance(x, np.ndarray) else kind.export(x) for x in given]
     h = kind.output(out, shape, name)
-    _core.recurrence(*exported, kind.export(h), [axis], kind.context(device), bool(reverse))
+    _core.recurrence([axis], kind.context(device), *exported, kind.export(h), bool(reverse))
     return kind.finish(h)

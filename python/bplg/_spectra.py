@@ -9,13 +9,16 @@ from . import _core
 from ._arguments import Integers, integers, one_axis
 from ._errors import ArgumentError
 from ._host import as_array
-from ._kinds import NUMPY, Array, kind_of
+from ._kind import NUMPY, Array
+from ._kinds import traceable_kind_of
+from ._tracing import traceable
 
 _LONGEST = 2**57  # the most elements that a view may have
 
 
+@traceable
 def _roll_by_half(x: Array, axes: Integers | None, direction: int) -> Array:
-    kind = kind_of((x,))
+    kind = traceable_kind_of((x,), None)
     if kind is NUMPY and not isinstance(x, np.ma.MaskedArray):  # whose mask moves with it
         x = as_array(x)
     chosen = tuple(range(x.ndim) if axes is None else (one_axis(x.ndim, a) for a in integers(axes, "axes")))

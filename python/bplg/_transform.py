@@ -19,7 +19,10 @@ from ._arguments import (
     written_type,
 )
 from ._errors import ArgumentError
-from ._kinds import Array, Context, Kind, kind_of
+from ._kind import NUMPY, Array, Kind
+from ._kinds import traceable_kind_of
+from ._traced import Traced
+from ._tracing import traceable
 
 _NORMS = {None: 0, "backward": 0, "ortho": 1, "forward": 2}  # as bplg::Norm, so 2 - n swaps the directions
 
@@ -35,15 +38,17 @@ class Transform:
     conjugates: bool = False
 
 
-FFT = Transform(_core.fft, gives_complex=True)
-IFFT = Transform(_core.ifft, gives_complex=True)
-RFFT = Transform(_core.rfft, needs_real=True, gives_complex=True, halves_output=True)
-IRFFT = Transform(_core.irfft, halves_input=True)
-HFFT = Transform(_core.irfft, halves_input=True, conjugates=True)
-IHFFT = Transform(_core.rfft, needs_real=True, gives_complex=True, halves_output=True, conjugates=True)
-DHT = Transform(_core.dht, needs_real=True)
-IDHT = Transform(_core.idht, needs_real=True)
-DCT, IDCT, DST, IDST = (Transform(run) for run in (_core.dct, _core.idct, _core.dst, _core.idst))
+_TRANSFORMS = {
+    "fft": Transform(_core.fft, gives_complex=True),
+    "ifft": Transform(_core.ifft, gives_complex=True),
+    "rfft": Transform(_core.rfft, needs_real=True, gives_complex=True, halves_output=True),
+    "irfft": Transform(_core.irfft, halves_input=True),
+    "hfft": Transform(_core.irfft, halves_input=True, conjugates=True),
+    "ihfft": Transform(_core.rfft, needs_real=True, gives_complex=True, halves_output=True, conjugates=True),
+    "dht": Transform(_core.dht, needs_real=True),
+    "idht": Transform(_core.idht, needs_real=True),
+    **{name: Transform(getattr(_core, name)) for name in ("dct", "idct", "dst", "idst")},
+}
 
 
 def refuse_plan(plan: object) -> tuple[()]:
@@ -64,11 +69,12 @@ def trigonometric(type: int, norm: str | None, orthogonalize: bool | None) -> tu
 
 
 # fmt: off
+@traceable
 def along_axis(
-    transform: Transform, options: tuple[object, ...], x: Array, n: SupportsIndex | None, axis: SupportsIndex,
+    name: str, options: tuple[object, ...], x: Array, n: SupportsIndex | None, axis: SupportsIndex,
     norm: str | None, overwrite_x: bool, workers: int | None, device: object, out: Array,
 ) -> Array:
-    kind = kind_of((x, out))
+    transform, kind = _TRANSFORMS[name], traceable_kind_of((x, out), device)
     x = kind.adopt(x)
     axis = one_axis(x.ndim, axis)
     if n is not None:
@@ -79,30 +85,30 @@ def along_axis(
         length = x.shape[axis]
     if length < 1:
         raise too_few_points(length)
-    context = kind.context(device, workers)
-    return _run(transform, options, kind, x, [axis], [length], norm, overwrite_x, context, out)
+    return _run(transform, options, kind, x, [axis], [length], norm, overwrite_x, workers, device, out)
 
 
+@traceable
 def along_axes(
-    transform: Transform, options: tuple[object, ...], x: Array, s: Integers | None, axes: Integers | None,
+    name: str, options: tuple[object, ...], x: Array, s: Integers | None, axes: Integers | None,
     norm: str | None, overwrite_x: bool, workers: int | None, device: object, out: Array,
 ) -> Array:
-    kind = kind_of((x, out))
+    transform, kind = _TRANSFORMS[name], traceable_kind_of((x, out), device)
     x = kind.adopt(x)
     chosen, lengths = axes_and_lengths(x.shape, s, axes)
-    context = kind.context(device, workers)
     if not chosen:
         if transform.halves_input or transform.halves_output or out is not None:
             raise ArgumentError("at least 1 axis must be transformed")
+        NUMPY.context(device, workers)  # which checks them
         return x
     if transform.halves_input and s is None:
         lengths[-1] = max(2 * (lengths[-1] - 1), 1)
-    return _run(transform, options, kind, x, chosen, lengths, norm, overwrite_x, context, out)
+    return _run(transform, options, kind, x, chosen, lengths, norm, overwrite_x, workers, device, out)
 
 
 def _run(
     transform: Transform, options: tuple[object, ...], kind: Kind, x: Array, axes: list[int],
-    lengths: list[int], norm: str | None, overwrite_x: bool, context: Context, out: Array,
+    lengths: list[int], norm: str | None, overwrite_x: bool, workers: int | None, device: object, out: Array,
 ) -> Array:
     # fmt: on
     scaling = _NORMS.get(norm)
@@ -117,7 +123,7 @@ def _run(
     if transform.halves_input:
         source, target = COMPLEX_OF[source], REAL_OF[source]
     elif transform.halves_output:
-        options = (lengths,)
+        options = (bool(lengths[-1] % 2),)
         lengths = [*lengths[:-1], lengths[-1] // 2 + 1]
     if source != given:
         x = readable_as(kind, x, source)
@@ -128,10 +134,14 @@ def _run(
             x = kind.conjugate(x)
 
     shape = with_lengths(x.shape, axes, lengths)
+    conjugates = transform.conjugates and transform.halves_output
+    if isinstance(kind, Traced):
+        name = transform.run.__name__
+        (y,) = kind.call(name, [x], axes, shape, target, (scaling, *options), device, workers)
+        return kind.deliver(kind.conjugate(y) if conjugates else y, out, written_type(kind, out, target))
     if overwrite_x and out is None and target == source and shape == x.shape and kind.can_overwrite(x):
         out = x
-    else:
-        out = kind.output(out, shape, target if out is None else written_type(kind, out, target))
-    transform.run(kind.export(x), kind.export(out), axes, scaling, context, *options)
+    out = kind.output(out, shape, target if out is None else written_type(kind, out, target))
+    transform.run(axes, kind.context(device, workers), kind.export(x), kind.export(out), scaling, *options)
     out = kind.finish(out)
-    return kind.conjugate_in_place(out) if transform.conjugates and transform.halves_output else out
+    return kind.conjugate_in_place(out) if conjugates else out

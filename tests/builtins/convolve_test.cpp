@@ -11,7 +11,7 @@ namespace {
 using Values = std::vector<std::complex<double>>;
 using Mode = ConvolveMode;
 
-constexpr Mode modes[] = {Mode::full, Mode::same, Mode::valid, Mode::circular};
+constexpr Mode modes[] = {Mode::full, Mode::same, Mode::valid, Mode::circular, Mode::causal};
 constexpr ElementType real = ElementType::float32;
 
 ConvolveOptions over(std::vector<int> axes, Mode mode) {
@@ -87,6 +87,9 @@ TEST_P(Convolve, EachModeKeepsThePartThatSciPyKeeps) {
   gives(b, a, Mode::same, {123, 1234, 2345, 3450});
   gives(b, a, Mode::valid, {1234, 2345});
   gives(a, b, Mode::circular, {3451, 4512, 5123, 1234, 2345});
+  gives(a, b, Mode::causal, {1, 12, 123, 1234, 2345});
+  gives(b, a, Mode::causal, {1, 12, 123, 1234});
+  gives(array_of(real, {2}, {}, GetParam()), a, Mode::causal, {2});
 }
 
 TEST_P(Convolve, OneFilterServesABatch) {

@@ -21,6 +21,7 @@ TEST_F(Cli, ConvolveKeepsThePartThatItsModeNames) {
       {"--mode full", {1, 2, 5, 8, 11, 8, 10}},
       {"--mode same", {2, 5, 8, 11, 8}},
       {"--mode valid", {5, 8, 11}},
+      {"--mode causal", {1, 2, 5, 8, 11}},
       {"--mode circular --threads 2", {9, 12, 5, 8, 11}}};
   for (const auto& [mode, expected] : modes) {
     EXPECT_EQ(succeed(convolve + mode), "");
@@ -142,7 +143,7 @@ TEST_F(Cli, ConvolveRefusesInOneLineAndWritesNothing) {
   save("a.npy", random_array(float32, {3, 8}, 1));
   save("b.npy", random_array(float32, {4, 5}, 2));
   write("cut.npy", read_file(folder / "b.npy").substr(0, 140));
-  EXPECT_TRUE(fails(convolve + "--mode wrap", {"full, same, valid or circular"}));
+  EXPECT_TRUE(fails(convolve + "--mode wrap", {"full, same, valid, circular or causal"}));
   EXPECT_TRUE(fails(convolve + "--mode valid", {"at least as long", "(3, 8) and (4, 5)"}));
   EXPECT_TRUE(fails(convolve + "--axes 1", {"do not broadcast along axis 0"}));
   EXPECT_TRUE(fails(convolve + "--axes 2", {"from -2 to 1"}));

@@ -1,0 +1,192 @@
+"""Operations as PyTorch's custom operators, and the autograd.Function that differentiates and batches them.
+
+The operators alone serve torch.compile and torch.export. They have no forward mode, and their gradients fail
+under torch.func, so every call that may be differentiated goes through the Function.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch.autograd import forward_ad
+
+from . import _core
+from ._gradients import gradients_of, has_gradient, rule_of, tangent_of
+from ._kind import Array, Shape
+from ._operation import INPUTS, SOLVERS, Operation
+from ._runtime import Kept, device_number, threads_for
+from ._torch import Torch, are_recorded, have_memory
+from ._traced import Traced
+
+
+class TracedTorch(Traced, Torch):
+    gradients_are_conjugated = True
+
+    def __init__(self, xp: object, example: Array) -> None:
+        self.xp, self.example = xp, example
+
+    def apply(self, operation: Operation, *arrays: Array) -> Sequence[Array]:
+        if are_recorded(torch, arrays):
+            rule_of(operation)  # which refuses now what would fail in the backward pass
+        elif not torch._C._are_functorch_transforms_active():
+            return _run(operation, arrays)
+        return _Differentiable.apply(operation, *arrays)
+
+    def placed(self, operation: Operation, device: object, workers: int | None) -> Operation:
+        device = device.device if type(device) is Kept else device
+        if device is None and workers is None:
+            return operation
+        threads = 0 if workers is None else threads_for(workers)
+        return operation.but(threads=threads, device=None if device is None else device_number(device))
+
+    def shows(self, x: Array) -> bool:
+        return have_memory(torch, [x]) and not are_recorded(torch, [x])
+
+    def output(self, out: Array, shape: Shape, name: str) -> Array:
+        return super(Torch, self).output(out, shape, name)
+
+    def conjugate(self, x: Array) -> Array:
+        return x.conj().resolve_conj()
+
+    def full(self, shape: Shape, value: complex, name: str) -> Array:
+        return torch.full(shape, value, dtype=getattr(torch, name), device=self.example.device)
+
+    def broadcast(self, x: Array, shape: Shape) -> Array:
+        return x.expand(shape)
+
+    def arange(self, count: int, name: str) -> Array:
+        return torch.arange(count, dtype=getattr(torch, name), device=self.example.device)
+
+    def pad(self, x: Array, axis: int, before: int, after: int, value: float = 0) -> Array:
+        return torch.nn.functional.pad(x, [0, 0] * (-1 - axis) + [before, after], value=value)
+
+
+def _execute(operation: Operation, arrays: Sequence[Array]) -> tuple[Array, ...]:
+    kind = Torch(torch, arrays[0])
+    arrays = [kind.adopt(x) for x in arrays]
+    results = tuple(kind.output(None, *each) for each in operation.results([x.shape for x in arrays]))
+    threads, device, *rest = kind.context(None)
+    context = operation.threads or threads, device if operation.device is None else operation.device, *rest
+    axes = operation.axes_among(arrays[0].ndim)
+    getattr(_core, operation.name)(axes, context, *map(kind.export, (*arrays, *results)), *operation.settings)
+    if operation.failure_is_nan:
+        x, status = results
+        failed = status > 1
+        if not x.is_cpu or failed.any():
+            x.masked_fill_(failed, torch.nan)
+    return results
+
+
+def _run(operation: Operation, arrays: Sequence[Array]) -> tuple[Array, ...]:
+    if have_memory(torch, arrays):
+        return _execute(operation, arrays)
+    o = operation
+    description = json.dumps([o.axes, o.dtype, o.settings, o.threads, o.device, o.failure_is_nan])
+    results = getattr(torch.ops.bplg, o.name)(*arrays, o.lengths, description)
+    return tuple(results) if o.name in SOLVERS else (results,)
+
+
+class _Unsaved(NamedTuple):
+    """An array of which a rule needs no values."""
+
+    shape: Shape
+    dtype: object
+
+
+def _save(ctx: Any, operation: Operation, arrays: Sequence[Array], results: Sequence[Array]) -> None:  # noqa: ANN401
+    """Saves only what the rule reads, so that the rest may be freed or overwritten."""
+    both = (*arrays, results[0])
+    ctx.operation = operation
+    ctx.unsaved = [_Unsaved(x.shape, x.dtype) for x in both]
+    ctx.places = rule_of(operation).reads(len(arrays)) if has_gradient(operation) else ()
+    saved = [both[place] for place in ctx.places]
+    ctx.save_for_backward(*saved)
+    ctx.save_for_forward(*saved)
+    ctx.set_materialize_grads(False)
+
+
+def _restore(ctx: Any, saved: Sequence[Array]) -> tuple[list[Array], Array]:  # noqa: ANN401
+    both = list(ctx.unsaved)
+    for place, x in zip(ctx.places, saved):
+        both[place] = x
+    return both[:-1], both[-1]
+
+
+def _backward(ctx: Any, gradient: Array, wanted: Sequence[bool]) -> Sequence[Array]:  # noqa: ANN401
+    if gradient is None:
+        return [None] * len(wanted)
+    arrays, result = _restore(ctx, ctx.saved_tensors)
+    return gradients_of(TracedTorch(torch, gradient), ctx.operation, arrays, result, gradient, wanted)
+
+
+def _batch_first(arrays: Sequence[Array], places: Sequence[int | None]) -> list[Array]:
+    return [x[None] if place is None else x.movedim(place, 0) for x, place in zip(arrays, places)]
+
+
+class _Differentiable(torch.autograd.Function):
+    @staticmethod
+    def forward(operation: Operation, *arrays: Array) -> tuple[Array, ...]:
+        return _run(operation, arrays)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Sequence[Any], output: Sequence[Array]) -> None:  # noqa: ANN401
+        _save(ctx, inputs[0], inputs[1:], output)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Array, *_: Array) -> tuple[Array, ...]:  # noqa: ANN401
+        return None, *_backward(ctx, gradient, ctx.needs_input_grad[1:])
+
+    @staticmethod
+    def jvp(ctx: Any, _: None, *tangents: Array) -> tuple[Array, ...]:  # noqa: ANN401
+        kind = TracedTorch(torch, next(each for each in tangents if each is not None))
+        # PyTorch switches forward mode off here, so that an outer jvp would take this tangent for a constant.
+        with forward_ad._set_fwd_grad_enabled(True):
+            arrays, result = _restore(ctx, [forward_ad.unpack_dual(x).primal for x in ctx.saved_tensors])
+            tangent = tangent_of(kind, ctx.operation, arrays, result, tangents).contiguous()
+        return (tangent, None) if ctx.operation.name in SOLVERS else (tangent,)
+
+    @staticmethod
+    def vmap(_: object, places: Sequence[int | None], operation: Operation, *arrays: Array) -> object:
+        results = TracedTorch(torch, arrays[0]).apply(operation, *_batch_first(arrays, places[1:]))
+        return tuple(results), (0,) * len(results)
+
+
+def _define_operator(name: str) -> None:
+    """As torch.ops.bplg.NAME(*tensors, lengths, description)."""
+
+    def parse(arguments: Sequence[Any]) -> tuple[Operation, Sequence[Array]]:
+        *arrays, lengths, description = arguments
+        axes, dtype, settings, *rest = json.loads(description)
+        return Operation(name, tuple(axes), tuple(lengths), dtype, tuple(settings), *rest), arrays
+
+    def returned(results: Sequence[Any]) -> object:
+        return tuple(results) if name in SOLVERS else results[0]
+
+    def run(*arguments: object) -> object:
+        return returned(_execute(*parse(arguments)))
+
+    def fake(*arguments: object) -> object:
+        operation, arrays = parse(arguments)
+        layouts = operation.results([x.shape for x in arrays])
+        return returned([arrays[0].new_empty(shape, dtype=getattr(torch, dtype)) for shape, dtype in layouts])
+
+    def save(ctx: Any, inputs: Sequence[Any], output: Any) -> None:  # noqa: ANN401
+        _save(ctx, *parse(inputs), output if name in SOLVERS else [output])
+
+    def backward(ctx: Any, gradient: Array, *_: Array) -> object:  # noqa: ANN401
+        return *_backward(ctx, gradient, ctx.needs_input_grad[:-2]), None, None
+
+    def batch(_: object, places: Sequence[int | None], *arguments: Any) -> object:  # noqa: ANN401
+        return operator(*_batch_first(arguments[:-2], places), *arguments[-2:]), returned([0, 0])
+
+    tensors = "".join(f"Tensor x{i}, " for i in range(INPUTS[name]))
+    schema = f"({tensors}SymInt[] lengths, str description) -> ({'Tensor, ' * (name in SOLVERS)}Tensor)"
+    operator = torch.library.custom_op(f"bplg::{name}", run, mutates_args=(), schema=schema)
+    operator.register_fake(fake)
+    operator.register_autograd(backward, setup_context=save)
+    operator.register_vmap(batch)
+
+
+for _name in INPUTS:
+    _define_operator(_name)
