@@ -42,9 +42,7 @@ def tangent_of(
 ) -> Array:
     """Forward mode. A tangent that is None stands for zeros."""
     rule = rule_of(operation)(kind, operation, arrays, result)
-    if 0 in result.shape:
-        return kind.full(result.shape, 0, operation.dtype)
-    return kind.broadcast(rule.tangent(tangents), result.shape)
+    return kind.broadcast(kind.full((), 0, operation.dtype) if 0 in result.shape else rule.tangent(tangents), result)
 
 
 def gradients_of(

@@ -1,7 +1,6 @@
 """Operations as a primitive of JAX, which XLA runs through its foreign function interface."""
 
 import functools
-import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -57,8 +56,9 @@ class Jax(Traced, Standard):
     def full(self, shape: Shape, value: complex, name: str) -> Array:
         return jnp.full(shape, value, name)
 
-    def broadcast(self, x: Array, shape: Shape) -> Array:
-        return jnp.broadcast_to(x, shape)
+    def broadcast(self, x: Array, like: Array) -> Array:
+        wanted = like if isinstance(like, jax.core.ShapedArray) else jax.typeof(like)
+        return _split_as(jnp.broadcast_to(x, like.shape), wanted)
 
     def arange(self, count: int, name: str) -> Array:
         return jnp.arange(count, dtype=name)
@@ -76,15 +76,10 @@ def _varying_alike(arrays: Sequence[Array]) -> Sequence[Array]:
     return [jax.lax.pcast(x, lack, to="varying") if lack else x for x, lack in zip(arrays, lacks)]
 
 
-def _description(operation: Operation, rank: int) -> str:
-    """As binding/xla.hpp reads it."""
-    return json.dumps([operation.name, operation.axes_among(rank), operation.threads, operation.settings])
-
-
 @functools.lru_cache(maxsize=1024)
 def _checked_results(operation: Operation, inputs: tuple[tuple[Shape, str], ...]) -> list[tuple[Shape, str]]:
     results = operation.results([shape for shape, _ in inputs])
-    _core.check(_description(operation, len(inputs[0][0])), [*inputs, *results])
+    _core.check(operation.for_xla(len(inputs[0][0])), [*inputs, *results])
     return results
 
 
@@ -126,7 +121,7 @@ def _eager(*arrays: Array, operation: Operation) -> Sequence[Array]:
 def _on_one_device(operation: Operation) -> Callable[..., Sequence[Array]]:
     def call(*arrays: Array) -> Sequence[Array]:
         types = [jax.ShapeDtypeStruct(*each) for each in operation.results([x.shape for x in arrays])]
-        description = _description(operation, arrays[0].ndim)
+        description = operation.for_xla(arrays[0].ndim)
         x, *statuses = jax.ffi.ffi_call(_TARGET, types)(*arrays, description=description)
         return [jnp.where(statuses[0] > 1, jnp.nan, x) if operation.failure_is_nan else x, *statuses]
 
@@ -163,7 +158,7 @@ def _on_many_devices(operation: Operation, shapes: Sequence[Shape]) -> Callable[
 def _lower(context: Any, *values: object, operation: Operation) -> object:  # noqa: ANN401
     if "cuda" in context.module_context.platforms:
         load_nvrtc_wheels()
-    if getattr(context.module_context.axis_context, "num_devices", None) == 1:
+    if getattr(context.module_context.axis_context, "num_devices", 1) == 1:  # or within shard_map
         call = _on_one_device(operation)
     else:
         call = _on_many_devices(operation, [x.shape for x in context.avals_in])
@@ -173,7 +168,7 @@ def _lower(context: Any, *values: object, operation: Operation) -> object:  # no
 def _jvp(arrays: Sequence[Array], tangents: Sequence[Array], *, operation: Operation) -> object:
     result, *statuses = _primitive.bind(*arrays, operation=operation)
     given = [None if type(each) is ad.Zero else each for each in tangents]
-    tangent = _typed_as(tangent_of(Jax(), operation, arrays, result, given), jax.typeof(result))
+    tangent = tangent_of(Jax(), operation, arrays, result, given)
     return [result, *statuses], [tangent, *(ad.Zero(jax.typeof(x).to_tangent_aval()) for x in statuses)]
 
 
@@ -183,10 +178,10 @@ def _transpose(cotangents: Sequence[Array], *arrays: Array, operation: Operation
     wanted = [ad.is_undefined_primal(x) for x in arrays]
     arrays = tuple(x.aval if unknown else x for x, unknown in zip(arrays, wanted))
     gradients = gradients_of(Jax(), operation, arrays, None, cotangents[0], wanted)
-    return [None if each is None else _typed_as(each, x) for each, x in zip(gradients, arrays)]
+    return [None if each is None else _split_as(each, x) for each, x in zip(gradients, arrays)]
 
 
-def _typed_as(x: Array, wanted: Any) -> Array:  # noqa: ANN401
+def _split_as(x: Array, wanted: Any) -> Array:  # noqa: ANN401
     """With explicit sharding, a derivative must be split as its array is."""
     alike = jax.typeof(x).sharding.spec == wanted.sharding.spec
     return x if alike else jax.sharding.reshard(x, wanted.sharding)

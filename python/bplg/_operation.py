@@ -1,8 +1,11 @@
 """A call of the library as data, which PyTorch and JAX can record, batch and compile."""
 
 import dataclasses
+import json
 from collections.abc import Sequence
 from typing import Any
+
+from ._errors import ArgumentError
 
 # The number of inputs of each function of _core that an Operation may name.
 INPUTS = {
@@ -37,6 +40,13 @@ class Operation:
 
     def axes_among(self, rank: int) -> list[int]:
         return [rank + axis for axis in self.axes]
+
+    def for_xla(self, rank: int) -> str:
+        """As binding/xla.hpp reads it."""
+        try:
+            return json.dumps([self.name, self.axes_among(rank), self.threads, self.settings], allow_nan=False)
+        except ValueError:
+            raise ArgumentError(f"the options of {self.name} must be finite, but are {self.settings}") from None
 
     def results(self, shapes: Sequence[Sequence[int]]) -> list[tuple[tuple[int, ...], str]]:
         """The shape and the type of each, for inputs of these shapes."""

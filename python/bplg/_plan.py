@@ -14,6 +14,7 @@ from ._errors import ArgumentError
 from ._kind import NUMPY, Array
 from ._kinds import kind_of
 from ._runtime import OPENCL, Kept, device_name
+from ._tracing import is_compiling
 
 
 class Plan:
@@ -61,6 +62,8 @@ class Plan:
         given = dict(zip(self._positional, arrays), **named_arrays)
         if len(given) < len(arrays) + len(named_arrays) or not self._required <= given.keys() <= self._arrays:
             raise self._bad_call(len(arrays), named_arrays)
+        if is_compiling():  # which takes the function's call into its graph, and no kept plans
+            given["device"] = self._fixed["device"].device
         try:
             return self._function(**(self._fixed | given))
         except _core.Mismatch:

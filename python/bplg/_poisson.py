@@ -1,6 +1,5 @@
 """Poisson's equation in a box."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from ._errors import ArgumentError
 from ._kind import Array
 from ._kinds import traceable_kind_of
 from ._linewise import call_of
+from ._operation import Operation
 from ._poisson_modes import solve_by_modes
 from ._traced import Traced
 from ._tracing import traceable
@@ -125,7 +125,8 @@ def solve_poisson(
         kind = traceable_kind_of((f, out, *traced), device)
         assert isinstance(kind, Traced)
         lengths = [int(f.shape[axis]) for axis in chosen]
-        _core.check(json.dumps(["solve_poisson", [], 0, [box, -1]]), [(lengths, "float64")] * 2)
+        alike = Operation("solve_poisson", (), (), "float64", (box, -1))
+        _core.check(alike.for_xla(count), [(lengths, alike.dtype)] * 2)
         f = kind.adopt(f)
         f = kind.cast(f, floating_type(kind, kind.type_of(f)))
         shift, *spacings = (kind.convert(kind.adopt(x), REAL_OF[kind.type_of(f)]) for x in (shift, *spacings))

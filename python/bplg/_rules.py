@@ -158,7 +158,7 @@ class Scan(Rule):
 
 class Reduction(Rule):
     def gradient(self, place: int, g: Array) -> Array:
-        return self.kind.broadcast(g, self.arrays[0].shape)
+        return self.kind.broadcast(g, self.arrays[0])
 
 
 class Recurrence(Rule):
@@ -200,6 +200,6 @@ class Recurrence(Rule):
         """What each a[i] multiplies."""
         kind, (axis,), (reverse,) = self.kind, self.operation.axes, self.operation.settings
         h = self.result
-        initial = kind.broadcast(self.arrays[2], kind.part(h, axis, 0, 1).shape)
+        initial = kind.broadcast(self.arrays[2], kind.part(h, axis, 0, 1))
         parts = [kind.part(h, axis, 1, None), initial] if reverse else [initial, kind.part(h, axis, None, -1)]
         return self.xp.concatenate(parts, axis)

@@ -11,7 +11,7 @@ from ._errors import ArgumentError
 from ._host import as_array
 from ._kind import NUMPY, Array
 from ._kinds import traceable_kind_of
-from ._tracing import traceable
+from ._tracing import is_compiling, traceable
 
 _LONGEST = 2**57  # the most elements that a view may have
 
@@ -81,6 +81,10 @@ def next_fast_len(target: SupportsIndex, real: bool = False) -> int:
     Such a length has no prime factor over 7. With `real=True`, which is for `rfft` and `irfft`, it is also
     even, or 1. It may differ from SciPy's answer. Pass it as `n` to pad a signal to it.
     """
+    if is_compiling():
+        from . import _torch_compile
+
+        return _torch_compile.next_fast_len(_checked_target(target), bool(real))
     return _core.next_fast_len(_checked_target(target), bool(real))
 
 

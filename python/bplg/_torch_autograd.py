@@ -27,10 +27,10 @@ class TracedTorch(Traced, Torch):
         self.xp, self.example = xp, example
 
     def apply(self, operation: Operation, *arrays: Array) -> Sequence[Array]:
-        if are_recorded(torch, arrays):
+        if have_memory(torch, arrays) and not are_recorded(torch, arrays):
+            return _execute(operation, arrays)
+        if torch.is_grad_enabled() and any(x.requires_grad for x in arrays):
             rule_of(operation)  # which refuses now what would fail in the backward pass
-        elif not torch._C._are_functorch_transforms_active():
-            return _run(operation, arrays)
         return _Differentiable.apply(operation, *arrays)
 
     def placed(self, operation: Operation, device: object, workers: int | None) -> Operation:
@@ -52,8 +52,8 @@ class TracedTorch(Traced, Torch):
     def full(self, shape: Shape, value: complex, name: str) -> Array:
         return torch.full(shape, value, dtype=getattr(torch, name), device=self.example.device)
 
-    def broadcast(self, x: Array, shape: Shape) -> Array:
-        return x.expand(shape)
+    def broadcast(self, x: Array, like: Array) -> Array:
+        return x.expand(like.shape)
 
     def arange(self, count: int, name: str) -> Array:
         return torch.arange(count, dtype=getattr(torch, name), device=self.example.device)
@@ -142,7 +142,7 @@ class _Differentiable(torch.autograd.Function):
         kind = TracedTorch(torch, next(each for each in tangents if each is not None))
         # PyTorch switches forward mode off here, so that an outer jvp would take this tangent for a constant.
         with forward_ad._set_fwd_grad_enabled(True):
-            arrays, result = _restore(ctx, [forward_ad.unpack_dual(x).primal for x in ctx.saved_tensors])
+            arrays, result = _restore(ctx, [forward_ad.unpack_dual(x, level=0).primal for x in ctx.saved_tensors])
             tangent = tangent_of(kind, ctx.operation, arrays, result, tangents).contiguous()
         return (tangent, None) if ctx.operation.name in SOLVERS else (tangent,)
 
@@ -164,6 +164,12 @@ def _define_operator(name: str) -> None:
         return tuple(results) if name in SOLVERS else results[0]
 
     def run(*arguments: object) -> object:
+        # PyTorch would let the tangents vanish. Within the Function, forward mode is off.
+        if forward_ad._current_level >= 0 and torch._C._is_fwd_grad_enabled():
+            raise RuntimeError(
+                f"bplg's {name} has no forward mode in a graph that is already compiled or exported; "
+                "compile a function that calls torch.func.jvp, or leave this part uncompiled"
+            )
         return returned(_execute(*parse(arguments)))
 
     def fake(*arguments: object) -> object:

@@ -23,7 +23,7 @@ class Traced(Kind):
     def full(self, shape: Shape, value: complex, name: str) -> Array:
         raise NotImplementedError
 
-    def broadcast(self, x: Array, shape: Shape) -> Array:
+    def broadcast(self, x: Array, like: Array) -> Array:
         raise NotImplementedError
 
     def arange(self, count: int, name: str) -> Array:
