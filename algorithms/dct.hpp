@@ -15,6 +15,8 @@ struct DctOptions : FftOptions {
   /// Whether to scale the end terms so that the matrix is orthogonal. By default, only with Norm::ortho.
   std::optional<bool> orthogonalize;
 
+  bool transposed = false;  // not public: multiplies by the transpose of the matrix, for a gradient
+
   DctOptions() = default;
   DctOptions(const Options& options) : FftOptions(options) {}     // NOLINT(google-explicit-constructor)
   DctOptions(const FftOptions& options) : FftOptions(options) {}  // NOLINT(google-explicit-constructor)

@@ -24,8 +24,9 @@ Plan plan_cosine(Variant variant, const InputView& in, const OutputView& out, co
   const std::vector<int> axes =
       check_transform(variant.function, in, Domain::real, out, Domain::real, options);
   // Types II and III undo each other; I and IV undo themselves.
-  const bool swaps = variant.inverse && (options.type == 2 || options.type == 3);
+  const bool swaps = variant.inverse != options.transposed && (options.type == 2 || options.type == 3);
   Cosine cosine{swaps ? 5 - options.type : options.type, variant.sine, orthogonalizes(options)};
+  cosine.transposed = options.transposed;
 
   Planner planner(options, {in}, {out});
   const auto append = is_double(out.type()) ? append_dct<double> : append_dct<float>;
@@ -45,7 +46,8 @@ Plan plan_cosine(Variant variant, const InputView& in, const OutputView& out, co
 
 void run_cosine(Variant variant, const InputView& in, const OutputView& out, const DctOptions& options) {
   const auto make = [&] { return plan_cosine(variant, in, out, options); };
-  cached_plan(transform_key(variant.function, in, out, options) << options.type << orthogonalizes(options),
+  cached_plan(transform_key(variant.function, in, out, options)
+                  << options.type << orthogonalizes(options) << options.transposed,
               make)(in, out, options.run);
 }
 

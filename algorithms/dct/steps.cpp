@@ -9,10 +9,11 @@
 namespace bplg::detail {
 namespace {
 
-// The factor of an end term that orthogonalizes: √2 on the way in, √½ on the way out.
+// The factor of an end term that orthogonalizes: √2 on the way in, √½ on the way out. An orthogonal
+// matrix has its inverse for a transpose, so the transpose of a plain one takes that factor twice.
 template <class T>
 T end_factor(const Cosine& cosine, double square) {
-  return static_cast<T>(cosine.orthogonalize ? std::sqrt(square) : 1);
+  return static_cast<T>(cosine.orthogonalize ? std::sqrt(square) : cosine.transposed ? square : 1);
 }
 
 // The same phase at index `last` − k.
@@ -31,7 +32,7 @@ template <class T>
 void append_type1(std::vector<Step>& steps, Size length, Primes primes, Cosine cosine) {
   const Size n = cosine.gain(length) / 2;
   const Size shift = cosine.sine ? -1 : 0;
-  cosine.orthogonalize = cosine.orthogonalize && !cosine.sine;
+  if (cosine.sine) cosine.orthogonalize = cosine.transposed = false;
   const Extend<T> extend{static_cast<T>(cosine.sine ? -1 : 1), end_factor<T>(cosine, 2), n};
   const ExtendedBins<T> bins{{{}, {mirror_phase(2 * n, cosine.scale / 2)}},
                              static_cast<T>(cosine.scale / 2),

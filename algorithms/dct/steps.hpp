@@ -11,6 +11,7 @@ struct Cosine {
   bool sine = false;
   bool orthogonalize = false;
   double scale = 1;
+  bool transposed = false;  // it is the transpose of the inverse type, whose end terms it weights
 
   // What it and its inverse type multiply by together, unscaled.
   Size gain(Size length) const { return 2 * (type != 1 ? length : sine ? length + 1 : length - 1); }

@@ -54,11 +54,12 @@ void bind_hartley(nb::module_& module, Function<DhtOptions> function) {
 void bind_trigonometric(nb::module_& module, Function<DctOptions> function) {
   offer(module, function.name,
         [function](const Call& call, const InputView& x, const OutputView& out, int norm, int type,
-                   bool orthogonalize) {
+                   bool orthogonalize, bool transposed) {
           auto options = transform_options<DctOptions>(call, norm);
           options.type = type;
           options.orthogonalize = orthogonalize;
-          function(call, as_real(x), as_real(out), options, norm, type, orthogonalize);
+          options.transposed = transposed;
+          function(call, as_real(x), as_real(out), options, norm, type, orthogonalize, transposed);
         });
 }
 

@@ -90,7 +90,7 @@ def _solve(
     factors: _core.Factors | None = None,
 ) -> Array:
     """`given` are the diagonals and the shift. With `factors` they are on the host, and stay there."""
-    kind = traceable_kind_of((rhs, *given, out), factors or device)
+    kind = traceable_kind_of((rhs, *given, out), device)
     home = kind if factors is None or isinstance(kind, Traced) else NUMPY
     rhs = adopt_numbers(kind, rhs)
     axis = one_axis(rhs.ndim, axis)

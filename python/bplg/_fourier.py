@@ -4,7 +4,7 @@ from typing import SupportsIndex
 
 from ._arguments import Integers
 from ._kind import Array
-from ._transform import along_axes, along_axis, refuse_plan
+from ._transform import refuse_plan, transformed
 
 # A parameter a line would make each of these a page long.
 # fmt: off
@@ -46,7 +46,7 @@ def fft(
     and integers that the floating-point type would round. Raises `bplg.DeviceError` if the GPU cannot be
     used.
     """
-    return along_axis("fft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("fft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def fft2(
@@ -55,7 +55,7 @@ def fft2(
     out: Array = None,
 ) -> Array:
     """Computes the 2-D discrete Fourier transform. It is `fftn` with the last two axes as the default."""
-    return along_axes("fft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("fftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def fftn(
@@ -73,7 +73,7 @@ def fftn(
     The other arguments and the result are as in `fft`, where the n of `norm` is the product of the lengths.
     Raises `bplg.ArgumentError` for an axis that is repeated or out of range.
     """
-    return along_axes("fft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("fftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def ifft(
@@ -86,7 +86,7 @@ def ifft(
     With the default `norm`, the result is y[j] = (1 / n) Σ x[k] exp(2πi jk / n). The arguments are as in
     `fft`.
     """
-    return along_axis("ifft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("ifft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def ifft2(
@@ -95,7 +95,7 @@ def ifft2(
     out: Array = None,
 ) -> Array:
     """Computes the inverse of `fft2`. It is `ifftn` with the last two axes as the default."""
-    return along_axes("ifft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("ifftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def ifftn(
@@ -104,7 +104,7 @@ def ifftn(
     out: Array = None,
 ) -> Array:
     """Computes the inverse discrete Fourier transform over several axes. The arguments are as in `fftn`."""
-    return along_axes("ifft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("ifftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def rfft(
@@ -117,7 +117,7 @@ def rfft(
     The result has n // 2 + 1 complex values along the axis; the others would be their conjugates. The
     arguments are as in `fft`. Raises `TypeError` for complex input.
     """
-    return along_axis("rfft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("rfft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def rfft2(
@@ -126,7 +126,7 @@ def rfft2(
     out: Array = None,
 ) -> Array:
     """Computes the 2-D transform of real data. It is `rfftn` with the last two axes as the default."""
-    return along_axes("rfft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("rfftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def rfftn(
@@ -139,7 +139,7 @@ def rfftn(
     Along the last of `axes` the result has n // 2 + 1 values, as in `rfft`; the others keep their full
     length. The arguments are as in `fftn`. Raises `TypeError` for complex input.
     """
-    return along_axes("rfft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("rfftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def irfft(
@@ -153,7 +153,7 @@ def irfft(
     values the default is 2 (m − 1), so pass `n` to recover a signal of odd length. The other arguments are as
     in `fft`.
     """
-    return along_axis("irfft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("irfft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def irfft2(
@@ -162,7 +162,7 @@ def irfft2(
     out: Array = None,
 ) -> Array:
     """Computes the inverse of `rfft2`. It is `irfftn` with the last two axes as the default."""
-    return along_axes("irfft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("irfftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def irfftn(
@@ -175,7 +175,7 @@ def irfftn(
     `s` gives the lengths of the result. By default the last of `axes`, with m values, gets the length 2
     (m − 1), so pass `s` if that length was odd. The other arguments are as in `fftn`.
     """
-    return along_axes("irfft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("irfftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def hfft(
@@ -188,7 +188,7 @@ def hfft(
     `x` is the first half of the signal, and x[n − j] is taken to be the conjugate of x[j]. `n` is the length
     of the result, by default 2 (m − 1) for m values. The other arguments are as in `fft`.
     """
-    return along_axis("hfft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("hfft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def hfft2(
@@ -197,7 +197,7 @@ def hfft2(
     out: Array = None,
 ) -> Array:
     """Computes the 2-D transform of a Hermitian signal: `hfftn` with the last two axes as the default."""
-    return along_axes("hfft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("hfftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def hfftn(
@@ -210,7 +210,7 @@ def hfftn(
     Along the last of `axes`, `x` holds the first half of the signal, as in `hfft`. `s` gives the lengths of
     the result, as in `irfftn`. The other arguments are as in `fftn`.
     """
-    return along_axes("hfft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("hfftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def ihfft(
@@ -222,7 +222,7 @@ def ihfft(
 
     The arguments are as in `fft`. Raises `TypeError` for complex input.
     """
-    return along_axis("ihfft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("ihfft", refuse_plan(plan), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def ihfft2(
@@ -231,7 +231,7 @@ def ihfft2(
     out: Array = None,
 ) -> Array:
     """Computes the inverse of `hfft2`. It is `ihfftn` with the last two axes as the default."""
-    return along_axes("ihfft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("ihfftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def ihfftn(
@@ -243,4 +243,4 @@ def ihfftn(
 
     Along the last of `axes` the result has n // 2 + 1 values. The arguments are as in `fftn`.
     """
-    return along_axes("ihfft", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("ihfftn", refuse_plan(plan), x, s, axes, norm, overwrite_x, workers, device, out)

@@ -42,7 +42,9 @@ def tangent_of(
 ) -> Array:
     """Forward mode. A tangent that is None stands for zeros."""
     rule = rule_of(operation)(kind, operation, arrays, result)
-    return kind.broadcast(kind.full((), 0, operation.dtype) if 0 in result.shape else rule.tangent(tangents), result)
+    return kind.broadcast(
+        kind.full((), 0, operation.dtype) if 0 in result.shape else rule.tangent(tangents), result
+    )
 
 
 def gradients_of(

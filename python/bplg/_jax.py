@@ -122,8 +122,7 @@ def _on_one_device(operation: Operation) -> Callable[..., Sequence[Array]]:
     def call(*arrays: Array) -> Sequence[Array]:
         types = [jax.ShapeDtypeStruct(*each) for each in operation.results([x.shape for x in arrays])]
         description = operation.for_xla(arrays[0].ndim)
-        x, *statuses = jax.ffi.ffi_call(_TARGET, types)(*arrays, description=description)
-        return [jnp.where(statuses[0] > 1, jnp.nan, x) if operation.failure_is_nan else x, *statuses]
+        return jax.ffi.ffi_call(_TARGET, types)(*arrays, description=description)
 
     return call
 
@@ -162,7 +161,12 @@ def _lower(context: Any, *values: object, operation: Operation) -> object:  # no
         call = _on_one_device(operation)
     else:
         call = _on_many_devices(operation, [x.shape for x in context.avals_in])
-    return mlir.lower_fun(call)(context, *values)
+
+    def checked(*arrays: Array) -> Sequence[Array]:
+        x, *statuses = call(*arrays)
+        return [jnp.where(statuses[0] > 1, jnp.nan, x) if operation.failure_is_nan else x, *statuses]
+
+    return mlir.lower_fun(checked)(context, *values)
 
 
 def _jvp(arrays: Sequence[Array], tangents: Sequence[Array], *, operation: Operation) -> object:

@@ -64,6 +64,11 @@ def kind_of(arrays: Sequence[Array]) -> Kind:
 
 def traceable_kind_of(arrays: Sequence[Array], device: object) -> Kind:
     """For a call that can be an Operation. The kind is Traced if the framework must see the call."""
+    for x in arrays:
+        if x is not None and type(x) is not np.ndarray:
+            break
+    else:
+        return NUMPY  # the commonest case, found soonest
     xp, own = _library_of(arrays)
     if xp is None:
         return NUMPY
@@ -73,7 +78,7 @@ def traceable_kind_of(arrays: Sequence[Array], device: object) -> Kind:
         from ._torch_autograd import TracedTorch
 
         return TracedTorch(xp, own[0]).with_all(own)
-    if xp.__name__ == "jax.numpy":
+    if xp.__name__ == "jax.numpy" and sys.modules["jax"].__version_info__ >= (0, 10):
         from ._jax import Jax
 
         # XLA can run neither a kept plan nor a call on another device than its arrays'.

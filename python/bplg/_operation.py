@@ -44,9 +44,13 @@ class Operation:
     def for_xla(self, rank: int) -> str:
         """As binding/xla.hpp reads it."""
         try:
-            return json.dumps([self.name, self.axes_among(rank), self.threads, self.settings], allow_nan=False)
+            return json.dumps(
+                [self.name, self.axes_among(rank), self.threads, self.settings], allow_nan=False
+            )
         except ValueError:
-            raise ArgumentError(f"the options of {self.name} must be finite, but are {self.settings}") from None
+            raise ArgumentError(
+                f"the options of {self.name} must be finite, but are {self.settings}"
+            ) from None
 
     def results(self, shapes: Sequence[Sequence[int]]) -> list[tuple[tuple[int, ...], str]]:
         """The shape and the type of each, for inputs of these shapes."""

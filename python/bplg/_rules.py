@@ -42,12 +42,6 @@ class Rule:
         """A transform first pads or truncates its input, so its gradient last does the reverse."""
         return self.kind.resized(gradient, self.operation.axes, self.arrays[0].shape)
 
-    def weighted(self, x: Array, axis: int, first: bool, last: bool, ends: float, inner: float = 1) -> Array:
-        """Multiplies the `first` and the `last` element, if so, by `ends`, and the rest by `inner`."""
-        rest = self.kind.full((x.shape[axis] - first - last,), inner, REAL_OF[self.kind.type_of(x)])
-        weights = self.kind.pad(rest, -1, int(first), int(last), ends)
-        return x * self.kind.with_rank(weights, x.ndim, [x.ndim + axis])
-
 
 class Symmetric(Rule):
     """A transform whose matrix is real and symmetric."""
@@ -66,11 +60,10 @@ class Fourier(Rule):
         kind, operation = self.kind, self.operation
         back = (2 - operation.settings[0],)
         *lengths, length = operation.lengths
-        axis = operation.axes[-1]
         flip = (lambda x: x) if kind.gradients_are_conjugated else kind.conjugate
         if operation.name == "rfft":
             odd = operation.settings[1]
-            bins = self.weighted(flip(g), axis, True, not odd, 1, 0.5)
+            bins = self._weighted(flip(g), 0.5, odd)
             lengths.append(2 * (length - 1) + odd)
             real = REAL_OF[operation.dtype]
             found = self.run(bins, name="irfft", lengths=tuple(lengths), dtype=real, settings=back)
@@ -79,34 +72,24 @@ class Fourier(Rule):
             lengths.append(length // 2 + 1)
             spectral = COMPLEX_OF[operation.dtype]
             bins = self.run(g, name="rfft", lengths=tuple(lengths), dtype=spectral, settings=(*back, odd))
-            found = flip(self.weighted(bins, axis, True, not odd, 1, 2))
+            found = flip(self._weighted(bins, 2, odd))
         elif kind.gradients_are_conjugated:
             found = self.run(g, name="ifft" if operation.name == "fft" else "fft", settings=back)
         else:
             found = self.run(g)
         return self.unpadded(found)
 
+    def _weighted(self, bins: Array, factor: float, odd: bool) -> Array:
+        """Multiplies those that count twice."""
+        kind, axis, last = self.kind, self.operation.axes[-1], int(not odd)
+        twice = kind.full((bins.shape[axis] - 1 - last,), factor, REAL_OF[kind.type_of(bins)])
+        return bins * kind.with_rank(kind.pad(twice, -1, 1, last, 1), bins.ndim, [bins.ndim + axis])
+
 
 class Trigonometric(Rule):
-    """Types 2 and 3 are each other's transposes, and 1 and 4 their own, if they are orthogonalized.
-
-    If not, type 3 and the cosines of type 1 count their end terms once, where all others count twice.
-    """
-
     def gradient(self, place: int, g: Array) -> Array:
-        operation = self.operation
-        norm, given, orthogonalize = operation.settings
-        transposed = 5 - given if given in (2, 3) else given
-        computed = transposed if operation.name.startswith("i") else given  # an inverse runs the other type
-        cosine = operation.name.endswith("ct")
-        plain = not orthogonalize and (computed in (2, 3) or (computed == 1 and cosine))
-        ends = cosine, not cosine or computed == 1
-        for axis in operation.axes if plain and computed != 3 else ():
-            g = self.weighted(g, axis, *ends, 2)
-        found = self.run(g, settings=(norm, transposed, orthogonalize))
-        for axis in operation.axes if plain and computed != 2 else ():
-            found = self.weighted(found, axis, *ends, 0.5)
-        return self.unpadded(found)
+        *settings, transposed = self.operation.settings
+        return self.unpadded(self.run(g, settings=(*settings, not transposed)))
 
 
 class Convolution(Rule):

@@ -4,6 +4,7 @@ The operators alone serve torch.compile and torch.export. They have no forward m
 under torch.func, so every call that may be differentiated goes through the Function.
 """
 
+import inspect
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -142,7 +143,9 @@ class _Differentiable(torch.autograd.Function):
         kind = TracedTorch(torch, next(each for each in tangents if each is not None))
         # PyTorch switches forward mode off here, so that an outer jvp would take this tangent for a constant.
         with forward_ad._set_fwd_grad_enabled(True):
-            arrays, result = _restore(ctx, [forward_ad.unpack_dual(x, level=0).primal for x in ctx.saved_tensors])
+            arrays, result = _restore(
+                ctx, [forward_ad.unpack_dual(x, level=0).primal for x in ctx.saved_tensors]
+            )
             tangent = tangent_of(kind, ctx.operation, arrays, result, tangents).contiguous()
         return (tangent, None) if ctx.operation.name in SOLVERS else (tangent,)
 
@@ -150,6 +153,10 @@ class _Differentiable(torch.autograd.Function):
     def vmap(_: object, places: Sequence[int | None], operation: Operation, *arrays: Array) -> object:
         results = TracedTorch(torch, arrays[0]).apply(operation, *_batch_first(arrays, places[1:]))
         return tuple(results), (0,) * len(results)
+
+
+# Or Function.apply would work it out in every call, which takes as long as a small transform.
+vars(_Differentiable.forward)["__signature__"] = inspect.signature(_Differentiable.forward)
 
 
 def _define_operator(name: str) -> None:

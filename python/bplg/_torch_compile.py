@@ -1,11 +1,13 @@
 """What torch.compile meets in place of a traceable function. It is imported while that traces."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
 from torch.autograd import forward_ad
 
 from . import _core
+from ._kind import Array
 from ._tracing import FUNCTIONS
 
 
@@ -24,12 +26,24 @@ def _fixed(value: Any) -> Any:  # noqa: ANN401
     return kinds[type(value)](value) if type(value) in kinds else value
 
 
+def _tensors(values: Iterable[object]) -> list[Array]:
+    tensors = []
+    for value in values:
+        if isinstance(value, (tuple, list)):
+            tensors += _tensors(value)
+        elif isinstance(value, torch.Tensor):
+            tensors.append(value)
+    return tensors
+
+
 @torch.compiler.allow_in_graph
 def _in_graph(name: str, /, *arguments: object, **keywords: object) -> object:
     # A graph enters a dual level without telling the Python module, which is where bplg looks for one.
     level = forward_ad._current_level
-    if level < 0 and not torch._C._are_functorch_transforms_active() and any(map(_is_dual, [*arguments, *keywords.values()])):
-        forward_ad._current_level = 0
+    if not torch._C._are_functorch_transforms_active():
+        for x in _tensors([*arguments, *keywords.values()]):
+            if forward_ad.unpack_dual(x, level=0).tangent is not None:
+                forward_ad._current_level = 0
     try:
         return _call(name, *_fixed(arguments), **{key: _fixed(value) for key, value in keywords.items()})
     finally:
@@ -41,17 +55,7 @@ def next_fast_len(target: int, real: bool) -> int:
     return _core.next_fast_len(target, real)
 
 
-def _is_dual(value):
-    return any(map(_is_dual, value)) if isinstance(value, (tuple, list)) else isinstance(value, torch.Tensor) and forward_ad.unpack_dual(value, level=0).tangent is not None
-
-
-def _has_tensor(value: object) -> bool:
-    return (
-        any(map(_has_tensor, value)) if isinstance(value, (tuple, list)) else isinstance(value, torch.Tensor)
-    )
-
-
 def compiled_call(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
     # In the graph, NumPy's arrays would become tensors.
-    call = _in_graph if _has_tensor([*arguments, *keywords.values()]) else _outside_graph
+    call = _in_graph if _tensors([*arguments, *keywords.values()]) else _outside_graph
     return call(name, *arguments, **keywords)

@@ -11,8 +11,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {}
 
 
 def is_compiling() -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and torch.compiler.is_dynamo_compiling()
+    return "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
 
 
 def traceable(function: _Function) -> _Function:
@@ -24,7 +23,7 @@ def traceable(function: _Function) -> _Function:
     FUNCTIONS[name] = function
 
     def call(*arguments: object, **keywords: object) -> object:
-        if "torch" in sys.modules and is_compiling():
+        if is_compiling():
             from ._torch_compile import compiled_call
 
             return compiled_call(name, arguments, keywords)

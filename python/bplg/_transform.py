@@ -3,7 +3,9 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import SupportsIndex
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
 
 from . import _core
 from ._arguments import (
@@ -19,10 +21,13 @@ from ._arguments import (
     written_type,
 )
 from ._errors import ArgumentError
-from ._kind import NUMPY, Array, Kind
+from ._kind import NUMPY, Array, Shape
 from ._kinds import traceable_kind_of
+from ._repeats import REPEATS, key_of, remember
 from ._traced import Traced
 from ._tracing import traceable
+
+_Lines: TypeAlias = tuple[list[int], list[int]]  # the axes, and the lengths of the transforms
 
 _NORMS = {None: 0, "backward": 0, "ortho": 1, "forward": 2}  # as bplg::Norm, so 2 - n swaps the directions
 
@@ -60,57 +65,63 @@ def refuse_plan(plan: object) -> tuple[()]:
     return ()
 
 
-def trigonometric(type: int, norm: str | None, orthogonalize: bool | None) -> tuple[int, bool]:
-    """The options of the cosine and sine transforms."""
+def trigonometric(type: int, norm: str | None, orthogonalize: bool | None) -> tuple[int, bool, bool]:
+    """The options of the cosine and sine transforms. The last, for the transpose, is only for gradients."""
     type = operator.index(type)
     if not 1 <= type <= 4:
         raise ArgumentError(f"the type must be 1, 2, 3 or 4, but is {type}")
-    return type, norm == "ortho" if orthogonalize is None else bool(orthogonalize)
+    return type, norm == "ortho" if orthogonalize is None else bool(orthogonalize), False
+
+
+def _along_axis(transform: Transform, shape: Shape, n: SupportsIndex | None, axis: SupportsIndex) -> _Lines:
+    axis = one_axis(len(shape), axis)
+    if n is not None:
+        length = operator.index(n)
+    elif transform.halves_input:
+        length = 2 * (shape[axis] - 1)
+    else:
+        length = shape[axis]
+    if length < 1:
+        raise too_few_points(length)
+    return [axis], [length]
+
+
+def _along_axes(transform: Transform, shape: Shape, s: Integers | None, axes: Integers | None) -> _Lines:
+    chosen, lengths = axes_and_lengths(shape, s, axes)
+    if transform.halves_input and s is None and chosen:
+        lengths[-1] = max(2 * (lengths[-1] - 1), 1)
+    return chosen, lengths
+
+
+_BY_NAME: dict[str, tuple[Transform, Callable[..., _Lines]]] = {
+    **{name: (each, _along_axis) for name, each in _TRANSFORMS.items()},
+    **{name + "n": (each, _along_axes) for name, each in _TRANSFORMS.items()},
+}
 
 
 # fmt: off
 @traceable
-def along_axis(
-    name: str, options: tuple[object, ...], x: Array, n: SupportsIndex | None, axis: SupportsIndex,
+def transformed(
+    name: str, options: tuple[object, ...], x: Array, n: Any, axis: Any,  # noqa: ANN401
     norm: str | None, overwrite_x: bool, workers: int | None, device: object, out: Array,
 ) -> Array:
-    transform, kind = _TRANSFORMS[name], traceable_kind_of((x, out), device)
-    x = kind.adopt(x)
-    axis = one_axis(x.ndim, axis)
-    if n is not None:
-        length = operator.index(n)
-    elif transform.halves_input:
-        length = 2 * (x.shape[axis] - 1)
-    else:
-        length = x.shape[axis]
-    if length < 1:
-        raise too_few_points(length)
-    return _run(transform, options, kind, x, [axis], [length], norm, overwrite_x, workers, device, out)
+    """`name` ends in "n" for several axes, and `n` and `axis` then stand for `s` and `axes`."""
+    # fmt: on
+    key = None
+    if type(x) is not np.ndarray and out is None and device is None and workers is None and not overwrite_x:
+        key = key_of(x, n, axis, (name, options, norm))
+        if repeat := REPEATS.get(key):
+            return repeat(x)
 
-
-@traceable
-def along_axes(
-    name: str, options: tuple[object, ...], x: Array, s: Integers | None, axes: Integers | None,
-    norm: str | None, overwrite_x: bool, workers: int | None, device: object, out: Array,
-) -> Array:
-    transform, kind = _TRANSFORMS[name], traceable_kind_of((x, out), device)
+    transform, lines = _BY_NAME[name]
+    kind = traceable_kind_of((x, out), device)
     x = kind.adopt(x)
-    chosen, lengths = axes_and_lengths(x.shape, s, axes)
-    if not chosen:
+    axes, lengths = lines(transform, x.shape, n, axis)
+    if not axes:
         if transform.halves_input or transform.halves_output or out is not None:
             raise ArgumentError("at least 1 axis must be transformed")
         NUMPY.context(device, workers)  # which checks them
         return x
-    if transform.halves_input and s is None:
-        lengths[-1] = max(2 * (lengths[-1] - 1), 1)
-    return _run(transform, options, kind, x, chosen, lengths, norm, overwrite_x, workers, device, out)
-
-
-def _run(
-    transform: Transform, options: tuple[object, ...], kind: Kind, x: Array, axes: list[int],
-    lengths: list[int], norm: str | None, overwrite_x: bool, workers: int | None, device: object, out: Array,
-) -> Array:
-    # fmt: on
     scaling = _NORMS.get(norm)
     if scaling is None:
         raise ArgumentError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
@@ -143,5 +154,7 @@ def _run(
         out = x
     out = kind.output(out, shape, target if out is None else written_type(kind, out, target))
     transform.run(axes, kind.context(device, workers), kind.export(x), kind.export(out), scaling, *options)
+    if key is not None and source == given and not transform.conjugates:
+        remember(key, transform.run, axes, (scaling, *options), out)
     out = kind.finish(out)
     return kind.conjugate_in_place(out) if conjugates else out

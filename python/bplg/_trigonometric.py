@@ -4,7 +4,7 @@ from typing import SupportsIndex
 
 from ._arguments import Integers
 from ._kind import Array
-from ._transform import along_axes, along_axis, trigonometric
+from ._transform import transformed, trigonometric
 
 # A parameter a line would make each of these a page long.
 # fmt: off
@@ -28,7 +28,7 @@ def dct(
     complex input are transformed separately.
     """
     options = trigonometric(type, norm, orthogonalize)
-    return along_axis("dct", options, x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("dct", options, x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def dctn(
@@ -38,7 +38,7 @@ def dctn(
 ) -> Array:
     """Computes `dct` along each of several axes, by default all. `s` and `axes` are as in `fftn`."""
     options = trigonometric(type, norm, orthogonalize)
-    return along_axes("dct", options, x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("dctn", options, x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def idct(
@@ -48,7 +48,7 @@ def idct(
 ) -> Array:
     """Computes the inverse of `dct` with the same `type`, `norm` and `orthogonalize`."""
     options = trigonometric(type, norm, orthogonalize)
-    return along_axis("idct", options, x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("idct", options, x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def idctn(
@@ -58,7 +58,7 @@ def idctn(
 ) -> Array:
     """Computes the inverse of `dctn` with the same `type`, `norm` and `orthogonalize`."""
     options = trigonometric(type, norm, orthogonalize)
-    return along_axes("idct", options, x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("idctn", options, x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def dst(
@@ -72,7 +72,7 @@ def dst(
     in `dct`, except that type 1 takes any length, and its `norm` has 2 (n + 1) in place of n.
     """
     options = trigonometric(type, norm, orthogonalize)
-    return along_axis("dst", options, x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("dst", options, x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def dstn(
@@ -82,7 +82,7 @@ def dstn(
 ) -> Array:
     """Computes `dst` along each of several axes, by default all. `s` and `axes` are as in `fftn`."""
     options = trigonometric(type, norm, orthogonalize)
-    return along_axes("dst", options, x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("dstn", options, x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def idst(
@@ -92,7 +92,7 @@ def idst(
 ) -> Array:
     """Computes the inverse of `dst` with the same `type`, `norm` and `orthogonalize`."""
     options = trigonometric(type, norm, orthogonalize)
-    return along_axis("idst", options, x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("idst", options, x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def idstn(
@@ -102,7 +102,7 @@ def idstn(
 ) -> Array:
     """Computes the inverse of `dstn` with the same `type`, `norm` and `orthogonalize`."""
     options = trigonometric(type, norm, orthogonalize)
-    return along_axes("idst", options, x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("idstn", options, x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def dht(
@@ -114,7 +114,7 @@ def dht(
     The result is real: y[k] = Σ x[j] (cos(2π jk / n) + sin(2π jk / n)), which is the real part of `fft` minus
     its imaginary part. The arguments are as in `fft`. Raises `TypeError` for complex input.
     """
-    return along_axis("dht", (False,), x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("dht", (False,), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def dhtn(
@@ -128,7 +128,7 @@ def dhtn(
     `dht` along each of the axes in turn, which is a different transform. The other arguments are as in
     `fftn`.
     """
-    return along_axes("dht", (bool(separable),), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("dhtn", (bool(separable),), x, s, axes, norm, overwrite_x, workers, device, out)
 
 
 def idht(
@@ -136,7 +136,7 @@ def idht(
     overwrite_x: bool = False, workers: int | None = None, *, device: object = None, out: Array = None,
 ) -> Array:
     """Computes the inverse of `dht`. With the default `norm`, that is `dht` divided by n."""
-    return along_axis("idht", (False,), x, n, axis, norm, overwrite_x, workers, device, out)
+    return transformed("idht", (False,), x, n, axis, norm, overwrite_x, workers, device, out)
 
 
 def idhtn(
@@ -145,4 +145,4 @@ def idhtn(
     out: Array = None,
 ) -> Array:
     """Computes the inverse of `dhtn` with the same `norm` and `separable`."""
-    return along_axes("idht", (bool(separable),), x, s, axes, norm, overwrite_x, workers, device, out)
+    return transformed("idhtn", (bool(separable),), x, s, axes, norm, overwrite_x, workers, device, out)

@@ -80,7 +80,9 @@ SAMPLE = [
     case("reduce", real(3, 2), axis=0),
     started(real(4), imaginary(2, 4), real(2)),
     shifted("solve_tridiagonal", real(3), real(2, 4, mean=3), real(2, 4), real(2, 4), real(2)),
-    case("solve_pentadiagonal", real(5), real(), imaginary(5, mean=4), real(5), real(5), real(5), periodic=True),
+    case(
+        "solve_pentadiagonal", real(5), real(), imaginary(5, mean=4), real(5), real(5), real(5), periodic=True
+    ),
     case("solve_poisson", real(3, 3), spacing=[[1, 2, 4], 0.5], boundary="neumann", grid=["cell", "vertex"]),
     learned_box(real(3, 2), (3,), [("neumann", "dirichlet"), "periodic"], True),
 ]

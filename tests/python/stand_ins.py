@@ -221,8 +221,19 @@ def torch(gpu):
         device = "cuda:0"
         requires_grad = False
         lazily_conjugated = False
-        tangent = None
         version = 0
+        is_cpu = is_meta = False
+        is_cuda = True
+        __torch_dispatch__ = None
+
+        def get_device(self):
+            return 0
+
+        def new_empty(self, *shape, dtype):
+            return Tensor(gpu, () if shape == ((),) else shape, dtype.removeprefix("torch."))
+
+        def _is_zerotensor(self):
+            return False
 
         @property
         def dtype(self):
@@ -230,10 +241,6 @@ def torch(gpu):
 
         def to(self, dtype):
             return self.mapped(lambda host: host.astype(dtype.removeprefix("torch.")))
-
-        def needs_event(self, stream):
-            # PyTorch wraps any handle but 1 as an external stream, which never equals a stream of its own.
-            return (stream, self.gpu.stream) != (1, 0)
 
         def is_conj(self):
             return self.lazily_conjugated
@@ -261,15 +268,22 @@ def torch(gpu):
         Tensor,
         gpu,
         Tensor=Tensor,
-        asarray=lambda values, *, device: Tensor.of(gpu, values),
-        empty=lambda shape, *, dtype, device: Tensor(gpu, shape, dtype.removeprefix("torch.")),
+        tensor=lambda values, *, device: Tensor.of(gpu, values),
+        is_grad_enabled=lambda: True,
+        utils=SimpleNamespace(dlpack=SimpleNamespace(to_dlpack=lambda x: x.__dlpack__(stream=-1))),
+        compiler=SimpleNamespace(is_dynamo_compiling=bool),
+        _C=SimpleNamespace(
+            _are_functorch_transforms_active=bool,
+            _len_torch_dispatch_stack=int,
+            _is_tracing=bool,
+            _has_storage=lambda x: True,
+        ),
         autograd=SimpleNamespace(
             graph=SimpleNamespace(increment_version=increment_version),
-            forward_ad=SimpleNamespace(unpack_dual=lambda tensor: tensor),
+            forward_ad=SimpleNamespace(_current_level=-1),
         ),
         cuda=SimpleNamespace(
             current_stream=lambda device: SimpleNamespace(cuda_stream=gpu.stream),
-            device=contextlib.nullcontext,
         ),
         **{
             name: f"torch.{name}"
@@ -299,7 +313,7 @@ def jax(gpu):
 
     defaults = {"real floating": np.dtype("float32"), "integral": np.dtype("int32")}
     module = _library(
-        "jax.numpy",
+        "jax",  # not "jax.numpy", whose calls go to XLA unless they need the arrays' memory
         Array,
         gpu,
         from_dlpack=from_dlpack,

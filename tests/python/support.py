@@ -1,15 +1,32 @@
 """Data, comparisons and child processes for the tests."""
 
 import os
+import runpy
 import subprocess
 import sys
 import tracemalloc
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+FULL = os.environ.get("BPLG_TEST_FULL") == "1"
+
+
+def imported(name):
+    """PyTorch or JAX, which scripts/test installs."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return pytest.importorskip(name)
+
+
+def gradient_cases(every=FULL):
+    """A parameter `case`: a sample of the calls that have gradients, or in a full run all."""
+    cases = runpy.run_path(ROOT / "scripts" / "report" / "gradient_cases.py")
+    chosen = cases["every_case"]() if every else cases["SAMPLE"]
+    return pytest.mark.parametrize("case", chosen, ids=lambda case: case.name)
 
 
 def noise(shape, dtype=np.float64, seed=0):

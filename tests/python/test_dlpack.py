@@ -196,13 +196,13 @@ def test_promotes_and_conjugates_with_the_librarys_own_functions(xp):
     halves = X.real.astype(np.float16)
     assert_close(bplg.fft.ihfft(xp.array(halves)).to_host(), scipy.fft.ihfft(halves))
     assert bplg.fft.rfft(xp.array(np.ones((0, 16), np.float32))).shape == (0, 9)
-    widest = np.complex64 if xp.__name__ == "jax.numpy" else np.complex128
+    widest = np.complex64 if xp.__name__ == "jax" else np.complex128
     assert bplg.fft.fft(xp.array(np.ones((0, 16), np.int32))).element == widest
 
 
 @ALL
 def test_integers_on_a_gpu_are_never_rounded(xp):
-    dtype, exact = (np.int32, 2**24) if xp.__name__ == "jax.numpy" else (np.int64, 2**53)
+    dtype, exact = (np.int32, 2**24) if xp.__name__ == "jax" else (np.int64, 2**53)
     assert bplg.wht(xp.array(dtype([exact + 2, exact]))).to_host()[1] == 2
     for value in (exact + 1, -exact - 1, np.iinfo(dtype).max):
         with pytest.raises(bplg.ArgumentError, match="would round"):
@@ -253,25 +253,6 @@ def test_overwrite_x_allocates_nothing_but_spares_a_read_only_array(xp, cuda):
     frozen = xp.array(X).changed(flags=dlpack.READ_ONLY)
     bplg.fft.fft(frozen, overwrite_x=True)
     assert np.array_equal(frozen.to_host(), X)
-
-
-@pytest.mark.parametrize("xp", ["torch"], indirect=True)
-def test_a_tensor_that_requires_gradients_raises_in_any_position(xp):
-    plain = xp.array(X)
-    tracked = plain.changed(requires_grad=True)
-    for call in (
-        lambda: bplg.fft.fft(tracked),
-        lambda: bplg.fft.fft(plain, out=tracked),
-        lambda: bplg.convolve(plain, tracked),
-        lambda: bplg.scan(tracked),
-        lambda: bplg.solve_tridiagonal(1, 4, 1, plain, shift=tracked),
-    ):
-        with pytest.raises(TypeError, match="requires gradients"):
-            call()
-    with scipy.fft.set_backend(bplg.fft), pytest.raises(TypeError, match="requires gradients"):
-        scipy.fft.fft(tracked)
-    with pytest.raises(TypeError, match="tangent"):
-        bplg.fft.fft(plain.changed(tangent=plain))
 
 
 @pytest.mark.parametrize("xp", ["torch"], indirect=True)

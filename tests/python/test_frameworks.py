@@ -1,19 +1,11 @@
-"""The real PyTorch and JAX, on the CPU. Each is skipped unless it is installed."""
-
-import warnings
+"""The real PyTorch and JAX, on the CPU, in calls that nothing differentiates."""
 
 import numpy as np
 import pytest
 import scipy.fft
-from support import assert_close, noise
+from support import assert_close, imported, noise, run_python
 
 import bplg
-
-
-def imported(name):
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return pytest.importorskip(name)
 
 
 @pytest.fixture
@@ -84,17 +76,39 @@ def test_a_lazy_conjugate_is_resolved(torch):
     assert_close(bplg.fft.fft(torch.tensor(x).conj()).numpy(), scipy.fft.fft(x.conj()))
 
 
-def test_gradients_are_never_silently_lost_or_spoilt(torch):
+def test_a_write_to_a_tensor_that_autograd_saved_is_noticed(torch):
     weights, x = torch.ones(8, requires_grad=True), torch.ones(8)
-    with pytest.raises(TypeError, match="requires gradients"):
-        bplg.fft.fft(weights)
     loss = (weights * x).sum()
     bplg.fft.dct(x, overwrite_x=True)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
 
 
-def test_jax_cannot_trace_a_call_and_says_so(jax):
-    for trace in (jax.jit, jax.vmap, jax.jacrev):
-        with pytest.raises(TypeError, match="outside jit"):
-            trace(bplg.fft.dct)(jax.numpy.ones((2, 8)))
+def test_a_repeated_call_follows_every_argument_and_flag(torch):
+    x = noise((4, 6), complex)
+    tensor = torch.tensor(x)
+    length = torch.tensor(4)
+    for _ in range(2):
+        for options in {}, {"n": 5}, {"axis": 0}, {"norm": "ortho"}, {"n": length}:
+            plain = {key: int(value) if value is length else value for key, value in options.items()}
+            for name in "fft", "irfft", "hfft", "dct":
+                expected = getattr(scipy.fft, name)(x, **plain)
+                assert_close(getattr(bplg.fft, name)(tensor, **options).numpy(), expected)
+        length += 3
+        assert_close(bplg.fft.fft(tensor.conj()).numpy(), scipy.fft.fft(x.conj()))
+        assert_close(bplg.fft.fft(tensor.T.contiguous().T).numpy(), scipy.fft.fft(x))
+        assert_close(bplg.fft.irfft(tensor.real).numpy(), scipy.fft.irfft(x.real))
+        assert bplg.fft.fft(tensor.clone().requires_grad_()).requires_grad
+
+
+@pytest.mark.parametrize("name", ["float16", "bfloat16"])
+def test_convolve_keeps_16_bit_floats(convert, name):
+    x = convert(np.float32([1, 2, 3]))
+    half = x.astype(name) if hasattr(x, "astype") else getattr(x, {"float16": "half"}.get(name, name))()
+    y = bplg.convolve(half, half[:2], "causal")
+    assert (y.dtype, y.tolist()) == (half.dtype, [1, 4, 7])
+    assert bplg.convolve(half, x).dtype == x.dtype
+
+
+def test_importing_bplg_and_calling_it_imports_no_framework():
+    run_python("-c", "import sys, bplg; bplg.fft.dct([1, 2]); assert not {'torch', 'jax'} & set(sys.modules)")
