@@ -330,6 +330,17 @@ def images(run: Run) -> str:
     return f"Measured with {run.machine}.\n\n" + table(["Task", "Time, and ratios", "In another type"], rows)
 
 
+def training(run: Run) -> str:
+    titles = {"causal": "Causal convolution", "dct": "DCT", "solve": "Tridiagonal solve"}
+    rows = []
+    for found in ratios(run.times, "training-.*", f"(?!{OURS}).*"):
+        family = found.problem.partition("-")[2].partition("/")[0]
+        title = titles.get(family, f"`{family.removeprefix('small_')}`, with no gradient")
+        shape, seconds = " × ".join(map(str, shape_of(found.problem))), run.times[found.problem][OURS]
+        rows.append([title, shape, duration(seconds), f"`{found.peer}`", marked(found.value)])
+    return f"Measured with {run.machine}.\n\n" + table(["Task", "Shape", "Time", "Against", "Ratio"], rows)
+
+
 def compiling(times: Times) -> str:
     def span(kind: str) -> str:
         if not (found := [each[OURS] for name, each in times.items() if name.startswith(f"plan-{kind}-")]):

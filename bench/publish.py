@@ -2,8 +2,8 @@
 """Writes benchmark runs into docs/performance.md: each block between <!-- NAME --> and <!-- end -->.
 
 The folder of results from scripts/bench --publish gives every table and plot. A GPU report gives only the
-times measured on its GPU, and a run of bench_opencl or images.py only its own. Nothing is written unless
-everything can be.
+times measured on its GPU, and a run of bench_opencl, images.py or training.py only its own. Nothing is
+written unless everything can be.
 """
 
 import argparse
@@ -49,6 +49,8 @@ def own_blocks(path: Path) -> dict[str, str]:
             blocks["opencl"] = figures.through_opencl(run)
         elif any(problem.startswith(("image-", "gpu-image-")) for problem in run.times):
             blocks["gpu images" if "image_copy" in libraries_of(run) else "images"] = figures.images(run)
+        elif any(problem.startswith("training-") for problem in run.times):
+            blocks["training"] = figures.training(run)
         elif "copy" in libraries_of(run):
             blocks["gpu measured"] = figures.measured_on_gpu(run)
     if not blocks:
@@ -95,7 +97,9 @@ def rewritten(page: Path, blocks: dict[str, str]) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "results", type=Path, help="the folder of results, opencl.json, images.json, or a GPU's report.json"
+        "results",
+        type=Path,
+        help="the folder of results, one run such as images.json, or a GPU's report.json",
     )
     parser.add_argument("--docs", type=Path, default=Path(__file__).resolve().parents[1] / "docs")
     arguments = parser.parse_args()

@@ -231,6 +231,13 @@ IMAGES: list[Target] = [
     *both("The Radon transform, against scikit-image", "image-radon", ".*", (10, 10), "skimage"),
 ]
 
+TRAINING: list[Target] = [
+    Speed("A causal convolution, against torch.fft", r"training-causal/.*", 2.5, "torch.fft", True),
+    Speed("The DCT, against one built on torch.fft", "training-dct/.*", 3, "torch.fft", True),
+    Speed("Tridiagonal batches, against jax.lax", "training-solve/.*", 3, "jax.lax", True),
+    Speed("A small call without a gradient, against torch.fft", "training-small.*", 0.5, "torch.fft", True),
+]
+
 GROUPS: dict[str, list[Target]] = {
     "On a CPU, against the fastest peer": CPU,
     "On a CPU, against FFTW": FFTW,
@@ -240,6 +247,7 @@ GROUPS: dict[str, list[Target]] = {
     "Grids of 128³ on a CPU, against a prefactored loop or FFTW": GRIDS,
     "From Python": PYTHON,
     "Images on a CPU": IMAGES,
+    "Forward and backward on a CPU": TRAINING,
     "Planning for a GPU": PLANNING,
     "On a GPU; the targets are for an H100": GPU,
     "Through OpenCL; the targets are for PoCL 7": OPENCL,

@@ -9,7 +9,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -77,7 +77,7 @@ def tridiagonal(shape: Shape) -> Calls:
 
 
 def contests(longest: int) -> Iterator[Contest]:
-    def cut(shapes: list[Shape]) -> list[Shape]:
+    def cut(shapes: Sequence[Shape]) -> list[Shape]:
         return sorted(
             {tuple(min(n, longest) for n in shape) for shape in shapes}, key=lambda shape: shape[::-1]
         )

@@ -335,7 +335,7 @@ def device_of(x: Array) -> int:
     except AttributeError:
         raise TypeError(
             f"a {type(x).__name__} has no values yet; call this outside jit, grad and vmap. "
-            "Tracing needs JAX 0.10 or newer, and does not cover bplg.image or the making of plans and factors"
+            "Tracing needs JAX 0.10 or newer, and covers neither bplg.image nor making plans and factors"
         ) from None
     if device_type in _DLPACK_HOST:
         return CPU

@@ -41,7 +41,8 @@ class Plan:
         self._required = examples.keys() - {"out"}
         self._fixed = {name: _snapshot(value) for name, value in given.items() if name not in examples}
         self._kept = _core.KeptPlans()
-        self._fixed["device"] = Kept(self._fixed.get("device"), self._kept)
+        self._device = self._fixed.get("device")
+        self._fixed["device"] = Kept(self._device, self._kept)
         with contextlib.suppress(_core.Planned):
             function(**self._fixed, **{name: _detached(x) for name, x in examples.items()})
         self._kept.close()
@@ -63,7 +64,7 @@ class Plan:
         if len(given) < len(arrays) + len(named_arrays) or not self._required <= given.keys() <= self._arrays:
             raise self._bad_call(len(arrays), named_arrays)
         if is_compiling():  # which takes the function's call into its graph, and no kept plans
-            given["device"] = self._fixed["device"].device
+            given["device"] = self._device
         try:
             return self._function(**(self._fixed | given))
         except _core.Mismatch:

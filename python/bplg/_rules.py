@@ -60,10 +60,9 @@ class Fourier(Rule):
         kind, operation = self.kind, self.operation
         back = (2 - operation.settings[0],)
         *lengths, length = operation.lengths
-        flip = (lambda x: x) if kind.gradients_are_conjugated else kind.conjugate
         if operation.name == "rfft":
             odd = operation.settings[1]
-            bins = self._weighted(flip(g), 0.5, odd)
+            bins = self._weighted(g, 0.5, odd)
             lengths.append(2 * (length - 1) + odd)
             real = REAL_OF[operation.dtype]
             found = self.run(bins, name="irfft", lengths=tuple(lengths), dtype=real, settings=back)
@@ -72,7 +71,7 @@ class Fourier(Rule):
             lengths.append(length // 2 + 1)
             spectral = COMPLEX_OF[operation.dtype]
             bins = self.run(g, name="rfft", lengths=tuple(lengths), dtype=spectral, settings=(*back, odd))
-            found = flip(self._weighted(bins, 2, odd))
+            found = self._weighted(bins, 2, odd)
         elif kind.gradients_are_conjugated:
             found = self.run(g, name="ifft" if operation.name == "fft" else "fft", settings=back)
         else:
@@ -80,9 +79,10 @@ class Fourier(Rule):
         return self.unpadded(found)
 
     def _weighted(self, bins: Array, factor: float, odd: bool) -> Array:
-        """Multiplies those that count twice."""
+        """Multiplies those that count twice. A transpose is the adjoint with the bins conjugated."""
         kind, axis, last = self.kind, self.operation.axes[-1], int(not odd)
         twice = kind.full((bins.shape[axis] - 1 - last,), factor, REAL_OF[kind.type_of(bins)])
+        bins = bins if kind.gradients_are_conjugated else kind.conjugate(bins)
         return bins * kind.with_rank(kind.pad(twice, -1, 1, last, 1), bins.ndim, [bins.ndim + axis])
 
 

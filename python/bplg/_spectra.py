@@ -84,7 +84,7 @@ def next_fast_len(target: SupportsIndex, real: bool = False) -> int:
     if is_compiling():
         from . import _torch_compile
 
-        return _torch_compile.next_fast_len(_checked_target(target), bool(real))
+        return int(_torch_compile.next_fast_len(_checked_target(target), bool(real)))
     return _core.next_fast_len(_checked_target(target), bool(real))
 
 

@@ -42,14 +42,15 @@ PHASES = (
     Phase("ecg", 25, "the FFT of an electrocardiogram, and its known answer", ecg.transform),
     Phase("benchmarks", 105, "bench_gpu, beside cuFFT, cuSPARSE, CUB and a copy", benchmarks.run_on_gpu),
     Phase(
-        "python", 55, "the Python package with NumPy, CuPy, PyTorch and JAX", python_package.run_frameworks
+        "python", 50, "the Python package with NumPy, CuPy, PyTorch and JAX", python_package.run_frameworks
     ),
-    Phase("images", 70, "the image toolbox, beside NPP and CuPy", python_package.run_images),
-    Phase("tests", 115, "the tests that may use the GPU", suites.run_tests),
+    Phase("gradients", 50, "derivatives in PyTorch and JAX", python_package.run_gradients),
+    Phase("images", 50, "the image toolbox, beside NPP and CuPy", python_package.run_images),
+    Phase("tests", 100, "the tests that may use the GPU", suites.run_tests),
     Phase("sanitizer", 65, "a sample of them under compute-sanitizer", suites.run_sanitizer),
     Phase("counters", 25, "the simulator's counts beside Nsight Compute's", counters.run_profiler),
     Phase("opencl", 25, "the electrocardiogram and a sample of kernels, through OpenCL", opencl.run),
-    Phase("model", 45, "the modelled time of each of bplg's benchmarks", benchmarks.run_model),
+    Phase("model", 35, "the modelled time of each of bplg's benchmarks", benchmarks.run_model),
     Phase("host", 20, "bench_planning, and a sample of bench_cpu", benchmarks.run_on_host),
     Phase("cpu-tests", 20, "the tests of the CPU alone", suites.run_cpu_tests),
 )

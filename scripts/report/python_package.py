@@ -1,4 +1,4 @@
-"""The Python package under the node's Python: runs each check of frameworks.py in a process of its own."""
+"""The Python package under the node's Python: runs each check in a process of its own."""
 
 import json
 import os
@@ -15,6 +15,8 @@ CHECKS = {
     "torch": ("fft", "view", "solve", "graph"),
     "jax": ("fft", "view", "solve"),
 }
+PARTS = ("1/4", "2/4", "3/4", "4/4")  # of the cases, whose kernels are compiled at once
+GRADIENTS = {"torch": (*PARTS, "compile", "graph"), "jax": PARTS}
 TIMED = ("cupy", "torch", "jax")
 PROBE = """
 import importlib.util, sys, sysconfig
@@ -71,6 +73,19 @@ def run_images(node: Node, findings: Findings) -> None:
     )
     if findings.add_outcome(check, "times", outcome):
         findings.runs["Images on the GPU"] = json.loads(file.read_text())
+
+
+def run_gradients(node: Node, findings: Findings) -> None:
+    def run(name: str, check: str) -> None:
+        command = [node.python, "-B", node.bundle / "gradients.py", name, check]
+        outcome = node.run(f"gradients-{name}-{check.partition('/')[0]}", command, variables_for(node))
+        findings.add_outcome(f"Gradients in {name}", check, outcome)
+
+    usable = usable_libraries(node, Findings("", []))
+    for name in sorted(GRADIENTS.keys() - usable):
+        findings.add(f"Gradients in {name}", name, SKIPPED, f"it needs a real GPU, and a Python with {name}")
+    pairs = [(name, check) for name in usable for check in GRADIENTS.get(name, ())]
+    node.in_parallel(lambda pair: run(*pair), pairs)
 
 
 def run_frameworks(node: Node, findings: Findings) -> None:

@@ -209,6 +209,7 @@ def test_publishing_rewrites_every_table_and_plot_and_no_prose(runs, page):
         "opencl",
         "images",
         "gpu images",
+        "training",
     }
     assert row(after["summary"], "Real FFT batch") == ["2.0", "2.0"]
     assert after["losses"] == "Nowhere.\n"
@@ -309,3 +310,9 @@ def test_runs_of_images_are_published_by_where_they_ran(tool, page):
     _, after = parts(page)
     assert row(after["images"], "Median, 3 × 3")[0] == "uint8: 2.0 ms, OpenCV **0.50**"
     assert row(after["gpu images"], "Erosion, 9 × 9")[0] == "float32: 1.0 ms, NPP 3.0"
+
+
+def test_a_run_of_training_is_published_alone(tool, page):
+    times = {"training-dct/float32/4x8/bplg": 1e-3, "training-dct/float32/4x8/torch.fft": 4e-3}
+    tool("publish", run_of(times), "--docs", page.parent)
+    assert row(parts(page)[1]["training"], "DCT") == ["4 × 8", "1.0 ms", "`torch.fft`", "4.0"]

@@ -329,6 +329,17 @@ def test_a_library_that_finds_no_gpu_fails_and_the_others_are_still_checked(bund
     assert "RuntimeError: cudaErrorNoDevice" in bundle.markdown
 
 
+def test_each_check_of_gradients_is_run_where_its_library_is_installed(bundle, tmp_path):
+    bundle.add_gpu()
+    (tmp_path / "torch.py").write_text("raise RuntimeError('no CUDA GPUs are available')")
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules.update(jax=None)")
+    bundle.report("--only=gradients", status=1, PYTHONPATH=str(tmp_path))
+    checks = "1/4", "2/4", "3/4", "4/4", "compile", "graph"
+    assert bundle.verdicts("Gradients in torch") == dict.fromkeys(checks, "FAILED")
+    assert bundle.verdicts("Gradients in jax") == {"jax": "skipped"}
+    assert "no CUDA GPUs are available" in bundle.markdown
+
+
 def test_tuning_merges_entries_and_keeps_an_earlier_report(bundle):
     # The default heuristic must replace a policy that cannot run, so the tuner has an entry to write.
     entry = {
