@@ -83,7 +83,7 @@ def _checked_results(operation: Operation, inputs: tuple[tuple[Shape, str], ...]
     return results
 
 
-def _split_like(sharding: Any, names: Sequence[object], operation: Operation, shape: Shape) -> object:  # noqa: ANN401
+def _split_like(sharding: Any, names: Sequence[object], operation: Operation, shape: Shape) -> Any:  # noqa: ANN401
     """`names` are the mesh axes of each axis. No line is split, and neither is an axis that broadcasts."""
     lines = operation.axes_among(len(shape))
     spec = [None if i in lines or shape[i] == 1 else name for i, name in enumerate(names)]
@@ -118,13 +118,9 @@ def _eager(*arrays: Array, operation: Operation) -> Sequence[Array]:
         return _compiled(operation, *arrays)
 
 
-def _on_one_device(operation: Operation) -> Callable[..., Sequence[Array]]:
-    def call(*arrays: Array) -> Sequence[Array]:
-        types = [jax.ShapeDtypeStruct(*each) for each in operation.results([x.shape for x in arrays])]
-        description = operation.for_xla(arrays[0].ndim)
-        return jax.ffi.ffi_call(_TARGET, types)(*arrays, description=description)
-
-    return call
+def _custom_call(operation: Operation, results: Sequence[Any]) -> Callable[..., Sequence[Array]]:
+    description = operation.for_xla(len(results[0].shape))
+    return lambda *arrays: jax.ffi.ffi_call(_TARGET, results)(*arrays, description=description)
 
 
 def _sharding_rule(operation: Operation, inputs: Sequence[Shape], results: Sequence[Shape]) -> dict[str, Any]:
@@ -141,16 +137,25 @@ def _sharding_rule(operation: Operation, inputs: Sequence[Shape], results: Seque
     }
 
 
-def _on_many_devices(operation: Operation, shapes: Sequence[Shape]) -> Callable[..., Sequence[Array]]:
-    def partition(mesh: object, inputs: Sequence[Any], results: Sequence[Any]) -> object:
-        chosen = results[0].sharding
-        names = [*chosen.spec, *[None] * (results[0].ndim - len(chosen.spec))]
-        shardings = [[_split_like(chosen, names, operation, x.shape) for x in xs] for xs in (results, inputs)]
-        return mesh, _on_one_device(operation), shardings[0], tuple(shardings[1])
+def _partitioned(
+    operation: Operation, inputs: Sequence[Any], results: Sequence[Any]
+) -> Callable[..., Sequence[Array]]:
+    def on_one_device(*arrays: Array) -> Sequence[Array]:
+        parts = [jax.ShapeDtypeStruct(*each) for each in operation.results([x.shape for x in arrays])]
+        return _custom_call(operation, parts)(*arrays)
 
-    results = [shape for shape, _ in operation.results(shapes)]
-    call = custom_partitioning(_on_one_device(operation))
-    call.def_partition(partition, **_sharding_rule(operation, shapes, results))
+    def partition(mesh: object, _: object, proposed: Sequence[Any]) -> object:
+        chosen = proposed[0].sharding
+        names = [*chosen.spec, *[None] * (results[0].ndim - len(chosen.spec))]
+        of_results, of_inputs = (
+            [_split_like(chosen, names, operation, x.shape) for x in xs] for xs in (results, inputs)
+        )
+        return mesh, on_one_device, of_results, tuple(of_inputs)
+
+    call = custom_partitioning(_custom_call(operation, results))
+    call.def_partition(
+        partition, **_sharding_rule(operation, [x.shape for x in inputs], [x.shape for x in results])
+    )
     return call
 
 
@@ -158,9 +163,9 @@ def _lower(context: Any, *values: object, operation: Operation) -> object:  # no
     if "cuda" in context.module_context.platforms:
         load_nvrtc_wheels()
     if getattr(context.module_context.axis_context, "num_devices", 1) == 1:  # or within shard_map
-        call = _on_one_device(operation)
+        call = _custom_call(operation, list(context.avals_out))
     else:
-        call = _on_many_devices(operation, [x.shape for x in context.avals_in])
+        call = _partitioned(operation, context.avals_in, list(context.avals_out))
 
     def checked(*arrays: Array) -> Sequence[Array]:
         x, *statuses = call(*arrays)

@@ -61,7 +61,8 @@ class Plan:
         the plan cache.
         """
         given = dict(zip(self._positional, arrays), **named_arrays)
-        if len(given) < len(arrays) + len(named_arrays) or not self._required <= given.keys() <= self._arrays:
+        names = set(given)
+        if len(names) < len(arrays) + len(named_arrays) or not self._required <= names <= self._arrays:
             raise self._bad_call(len(arrays), named_arrays)
         if is_compiling():  # which takes the function's call into its graph, and no kept plans
             given["device"] = self._device

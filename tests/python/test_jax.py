@@ -83,6 +83,14 @@ def test_sharding_along_the_batch_gathers_nothing(name):
         assert not collectives(jax.jit(gradients_of(by_hand, 2)), P("a"), P())
 
 
+def test_a_batch_may_be_split_unevenly():
+    x = noise((8, 4))
+    with jax.set_mesh(jax.make_mesh((4,), ("a",), (AxisType.Auto,))):
+        same(
+            jax.jit(lambda x: bplg.fft.dct(x[:7]).sum())(jax.device_put(x, P("a"))), bplg.fft.dct(x[:7]).sum()
+        )
+
+
 @pytest.mark.parametrize(
     ("n", "expected"), [(4, [0.25, 0.5j, -0.25]), (5, [0.2, 0.1236 + 0.3804j, -0.3236 + 0.2351j])]
 )
