@@ -4,6 +4,7 @@
 #include <bplg/plan/overlap.hpp>
 
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 
 #include <list>

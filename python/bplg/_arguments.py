@@ -1,8 +1,8 @@
 """Axes, lengths and type promotion, by SciPy's rules and with its exception types."""
 
 import operator
-from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, SupportsIndex, TypeAlias, cast
 
 import numpy as np
 
@@ -78,13 +78,18 @@ def one_axis(rank: int, axis: SupportsIndex) -> int:
     return axis % rank
 
 
-def integers(values: Any, name: str) -> list[int]:  # noqa: ANN401
+def as_length(n: Any) -> int:  # noqa: ANN401
+    """As `operator.index`, but a length that torch.compile keeps symbolic stays so."""
+    return cast(int, n) if type(n).__name__ == "SymInt" else operator.index(n)
+
+
+def integers(values: Any, name: str, read: Callable[[Any], int] = operator.index) -> list[int]:  # noqa: ANN401
     try:
-        return [operator.index(values)]
+        return [read(values)]
     except TypeError:
         pass
     try:
-        return [operator.index(value) for value in values]
+        return [read(value) for value in values]
     except TypeError:
         raise ArgumentError(f"{name} must be a scalar or iterable of integers, but is {values!r}") from None
 
@@ -108,7 +113,7 @@ def axes_and_lengths(shape: Shape, s: Integers | None, axes: Integers | None) ->
         chosen = list(range(rank)) if axes is None else several_axes(rank, axes)
         lengths = [shape[axis] for axis in chosen]
     else:
-        lengths = integers(s, "shape")
+        lengths = integers(s, "shape", as_length)
         if axes is None and len(lengths) > rank:
             raise ArgumentError(f"shape requires more axes than are present: {lengths} for {rank} dimensions")
         chosen = list(range(rank - len(lengths), rank)) if axes is None else several_axes(rank, axes)

@@ -90,7 +90,7 @@ def _solve(
     factors: _core.Factors | None = None,
 ) -> Array:
     """`given` are the diagonals and the shift. With `factors` they are on the host, and stay there."""
-    kind = traceable_kind_of((rhs, *given, out), device)
+    kind = traceable_kind_of((rhs, *given, out))
     home = kind if factors is None or isinstance(kind, Traced) else NUMPY
     rhs = adopt_numbers(kind, rhs)
     axis = one_axis(rhs.ndim, axis)
@@ -187,7 +187,7 @@ def solve_tridiagonal(
     - 3: the input or the solution is not finite.
 
     Without `return_status`, status 1 warns with `IllConditionedWarning`, and status 2 or 3 raises
-    `numpy.linalg.LinAlgError`. Under `jit`, `vmap` and the other transforms of JAX and PyTorch nothing can be
+    `numpy.linalg.LinAlgError`. Under `jit`, `vmap` or `torch.compile` nothing can be
     raised, so a system of status 2 or 3 gives NaN. Shapes that do not fit together raise `ArgumentError`.
     """
     matrix = lower, diagonal, upper, 0.0 if shift is None else shift

@@ -39,7 +39,7 @@ def convolve(
     - `a`, `b`: real or complex arrays, with the lengths n and m along a convolved axis.
     - `mode`: which part of the result to return. `"full"` gives all n + m − 1 values, `"same"` the n in the
       middle, and `"valid"` the |n − m| + 1 that involve no zero padding. `"circular"` gives max(n, m) values,
-      with indices that wrap around. `"causal"` gives the first n, none of which depends on a later element of
+      with indices that wrap around. `"causal"` gives the first n, whose sums have no later element of
       `a`.
     - `axes`: the axes to convolve, by default all. The others broadcast. If `axes` is given, one array may
       have fewer dimensions. If it has exactly `len(axes)`, they are matched to `axes`, so a 3 × 3 filter
@@ -49,7 +49,7 @@ def convolve(
     Returns an array in the wider precision of the two, which is complex if either is. Integers give floats.
     Two arrays of the same 16-bit floats give those, computed in single precision and rounded once; an `out`
     may ask for either width. With the FFT, the error is relative to the inputs as a whole, not to each value
-    of the result.
+    of the result, and a NaN may reach any value.
 
     Raises `ArgumentError` if the shapes do not fit together.
     """
@@ -57,7 +57,7 @@ def convolve(
         raise ArgumentError(
             f'the mode must be "full", "same", "valid", "circular" or "causal", but is {mode!r}'
         )
-    kind = traceable_kind_of((a, b, out), device)
+    kind = traceable_kind_of((a, b, out))
     a, b = adopt_numbers(kind, a), adopt_numbers(kind, b)
     if axes is None and a.ndim != b.ndim:
         raise ArgumentError(f"the arrays have {a.ndim} and {b.ndim} dimensions; say which axes to convolve")

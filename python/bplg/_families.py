@@ -1,7 +1,7 @@
 """The Walsh-Hadamard and number-theoretic transforms, and sort."""
 
 import operator
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -18,8 +18,9 @@ from ._arguments import (
 from ._errors import ArgumentError
 from ._host import refuse_mask
 from ._kind import Array
-from ._kinds import traceable_kind_of
+from ._kinds import is_traced, traceable_kind_of
 from ._linewise import HALVES, NARROW_INTEGERS, call_in, call_of
+from ._traced import Traced
 from ._tracing import traceable
 
 
@@ -29,7 +30,7 @@ def wht(
     n: Integers | None = None,
     axis: Integers = -1,
     *,
-    scale: float = 1.0,
+    scale: Any = 1.0,  # noqa: ANN401
     device: object = None,
     out: Array = None,
 ) -> Array:
@@ -48,12 +49,19 @@ def wht(
 
     Raises `ArgumentError` if a length is not 1, 12, 20 or 28 times a power of two.
     """
-    kind = traceable_kind_of((x, out), device)
+    learned = [scale] if is_traced(scale) else []
+    kind = traceable_kind_of((x, out, *learned))
     x = adopt_numbers(kind, x)
-    if kind.type_of(x) not in HALVES:
-        x = kind.cast(x, floating_type(kind, kind.type_of(x)))
+    name = kind.type_of(x) if kind.type_of(x) in HALVES else floating_type(kind, kind.type_of(x))
     axes, lengths = axes_and_lengths(x.shape, n, axis)
-    return call_of("wht", kind, axes, with_lengths(x.shape, axes, lengths), device, float(scale))(x, out)
+    call = call_of(
+        "wht", kind, axes, with_lengths(x.shape, axes, lengths), device, 1.0 if learned else float(scale)
+    )
+    if learned and isinstance(kind, Traced):
+        wide = floating_type(kind, name)
+        y = call(kind.cast(x, wide), None) * kind.convert(scale.reshape(()), wide)
+        return kind.deliver(kind.convert(y, name), out)
+    return call(kind.cast(x, name), out)
 
 
 def _unsigned(value: SupportsIndex, name: str) -> int:
@@ -85,7 +93,7 @@ def _modular(
 ) -> Array:
     modulus = _unsigned(modulus, "modulus")
     generators = () if generator is None else (_unsigned(generator, "generator"),)
-    kind = traceable_kind_of((x, out), device)
+    kind = traceable_kind_of((x, out))
     x = adopt_numbers(kind, _residues(x, modulus))
     name = kind.type_of(x)
     if not is_integral(name):
@@ -146,7 +154,7 @@ def sort(x: Array, axis: SupportsIndex = -1, *, device: object = None, out: Arra
 
     Raises `TypeError` for complex input.
     """
-    kind = traceable_kind_of((x, out), device)
+    kind = traceable_kind_of((x, out))
     x = adopt_numbers(kind, x)
     axes = [one_axis(x.ndim, axis)]
     name = kind.type_of(x)

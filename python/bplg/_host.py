@@ -1,15 +1,23 @@
-"""Converts arguments on the host, and refuses where NumPy would drop a mask or round an integer."""
+"""Converts arguments on the host. It refuses where NumPy would lose a mask, a tangent or digits."""
 
+import sys
 from collections import deque
 from typing import Any
 
 import numpy as np
 
 from ._errors import ArgumentError, RoundingError
+from ._torch_state import may_read
 
 _LISTS = (list, tuple, range, deque)
 _PLAIN = {bool, int, float, complex, np.ndarray, *np.sctypeDict.values()}  # which have no mask
 _INTEGERS = (int, np.integer)
+
+
+def _refuse_recorded(item: object) -> None:
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(item, torch.Tensor) and not may_read(torch, [item]):
+        raise TypeError("a list holds a tensor that is differentiated or traced; join them by torch.stack")
 
 
 def refuse_mask(x: object) -> None:
@@ -17,6 +25,7 @@ def refuse_mask(x: object) -> None:
     if isinstance(x, _LISTS):
         if not _PLAIN.issuperset(map(type, x)):
             for item in x:
+                _refuse_recorded(item)
                 refuse_mask(item if isinstance(item, _LISTS) else np.asanyarray(item))
     elif isinstance(x, np.ndarray) and type(x) is not np.ndarray and np.any(getattr(x, "mask", False)):
         raise ArgumentError(

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax._src.dispatch import prim_requires_devices_during_lowering
 from jax.experimental.custom_partitioning import custom_partitioning
-from jax.extend.core import Primitive
+from jax.extend.core import Primitive, get_opaque_trace_state
 from jax.interpreters import ad, batching, mlir
 from jax.sharding import NamedSharding, PartitionSpec
 
@@ -29,6 +29,17 @@ _primitive = Primitive("bplg")
 _primitive.multiple_results = True
 
 
+with jax.ensure_compile_time_eval():
+    _NOT_TRACING = get_opaque_trace_state()
+
+
+def needs_xla(arrays: Sequence[Array]) -> bool:
+    """If not, bplg works on their memory, and spares XLA a compilation for each shape and option."""
+    return get_opaque_trace_state() != _NOT_TRACING or any(
+        isinstance(x, jax.core.Tracer) or len(x.sharding.device_set) > 1 for x in arrays
+    )
+
+
 class Jax(Traced, Standard):
     gradients_are_conjugated = False
 
@@ -43,11 +54,14 @@ class Jax(Traced, Standard):
         return jnp.asarray(x)
 
     def apply(self, operation: Operation, *arrays: Array) -> Sequence[Array]:
-        return _primitive.bind(*_varying_alike(arrays), operation=operation)
+        # Lines that are split explicitly are gathered first, since a rule may slice them.
+        splits = [jax.typeof(x).sharding for x in arrays]
+        whole = [_split_as(x, _split_like(s, s.spec, operation, x.shape)) for x, s in zip(arrays, splits)]
+        return _primitive.bind(*_varying_alike(whole), operation=operation)
 
     def placed(self, operation: Operation, device: object, workers: int | None) -> Operation:
         if (device.device if type(device) is Kept else device) is not None:
-            raise ArgumentError("under jit, grad and vmap, JAX chooses the device; leave device= out")
+            raise ArgumentError("for traced or sharded arrays, JAX chooses the device; leave device= out")
         return operation.but(threads=chosen_workers.count if workers is None else threads_for(workers))
 
     def shows(self, x: Array) -> bool:
@@ -58,7 +72,7 @@ class Jax(Traced, Standard):
 
     def broadcast(self, x: Array, like: Array) -> Array:
         wanted = like if isinstance(like, jax.core.ShapedArray) else jax.typeof(like)
-        return _split_as(jnp.broadcast_to(x, like.shape), wanted)
+        return _split_as(jnp.broadcast_to(x, like.shape), wanted.sharding)
 
     def arange(self, count: int, name: str) -> Array:
         return jnp.arange(count, dtype=name)
@@ -79,7 +93,8 @@ def _varying_alike(arrays: Sequence[Array]) -> Sequence[Array]:
 @functools.lru_cache(maxsize=1024)
 def _checked_results(operation: Operation, inputs: tuple[tuple[Shape, str], ...]) -> list[tuple[Shape, str]]:
     results = operation.results([shape for shape, _ in inputs])
-    _core.check(operation.for_xla(len(inputs[0][0])), [*inputs, *results])
+    if all(isinstance(n, int) for shape, _ in inputs for n in shape):  # or they are symbolic, for jax.export
+        _core.check(operation.for_xla(len(inputs[0][0])), [*inputs, *results])
     return results
 
 
@@ -174,6 +189,7 @@ def _lower(context: Any, *values: object, operation: Operation) -> object:  # no
     return mlir.lower_fun(checked)(context, *values)
 
 
+@jax.numpy_dtype_promotion("standard")
 def _jvp(arrays: Sequence[Array], tangents: Sequence[Array], *, operation: Operation) -> object:
     result, *statuses = _primitive.bind(*arrays, operation=operation)
     given = [None if type(each) is ad.Zero else each for each in tangents]
@@ -181,19 +197,19 @@ def _jvp(arrays: Sequence[Array], tangents: Sequence[Array], *, operation: Opera
     return [result, *statuses], [tangent, *(ad.Zero(jax.typeof(x).to_tangent_aval()) for x in statuses)]
 
 
+@jax.numpy_dtype_promotion("standard")
 def _transpose(cotangents: Sequence[Array], *arrays: Array, operation: Operation) -> Sequence[Array]:
     if type(cotangents[0]) is ad.Zero:
         return [None] * len(arrays)
     wanted = [ad.is_undefined_primal(x) for x in arrays]
     arrays = tuple(x.aval if unknown else x for x, unknown in zip(arrays, wanted))
     gradients = gradients_of(Jax(), operation, arrays, None, cotangents[0], wanted)
-    return [None if each is None else _split_as(each, x) for each, x in zip(gradients, arrays)]
+    return [None if each is None else _split_as(each, x.sharding) for each, x in zip(gradients, arrays)]
 
 
-def _split_as(x: Array, wanted: Any) -> Array:  # noqa: ANN401
-    """With explicit sharding, a derivative must be split as its array is."""
-    alike = jax.typeof(x).sharding.spec == wanted.sharding.spec
-    return x if alike else jax.sharding.reshard(x, wanted.sharding)
+def _split_as(x: Array, sharding: Any) -> Array:  # noqa: ANN401
+    """It acts only on an explicit mesh, where a derivative must be split as its array is."""
+    return x if jax.typeof(x).sharding.spec == sharding.spec else jax.sharding.reshard(x, sharding)
 
 
 def _batch(arrays: Sequence[Array], places: Sequence[int | None], *, operation: Operation) -> object:

@@ -9,7 +9,8 @@ import numpy as np
 from ._kind import NUMPY, Array, CuPy, Kind, Standard, device_of
 from ._pyopencl import PyOpenCL
 from ._runtime import CPU
-from ._torch import Torch, are_recorded, have_memory
+from ._torch import Torch
+from ._torch_state import are_recorded, have_memory
 
 _KINDS = {"torch": Torch, "cupy": CuPy, "pyopencl.array": PyOpenCL}  # by the name of the library's namespace
 _ARRAYS = ("torch", "Tensor"), ("cupy", "ndarray"), ("pyopencl.array", "Array")
@@ -55,14 +56,14 @@ def kind_of(arrays: Sequence[Array]) -> Kind:
     xp, own = _library_of(arrays)
     if xp is None:
         return NUMPY
-    if xp.__name__ == "torch" and not have_memory(xp, own):
+    if xp.__name__ == "torch" and not have_memory(xp, own, despite_watchers=True):
         raise TypeError("this needs a tensor's values, so call it outside vmap, grad and other transforms")
     if xp.__name__ == "torch" and are_recorded(xp, own):
         raise TypeError("this has no gradient, but one is being recorded; pass tensor.detach()")
     return _direct(xp, own)
 
 
-def traceable_kind_of(arrays: Sequence[Array], device: object) -> Kind:
+def traceable_kind_of(arrays: Sequence[Array]) -> Kind:
     """For a call that can be an Operation. The kind is Traced if the framework must see the call."""
     for x in arrays:
         if x is not None and type(x) is not np.ndarray:
@@ -79,9 +80,13 @@ def traceable_kind_of(arrays: Sequence[Array], device: object) -> Kind:
 
         return TracedTorch(xp, own[0]).with_all(own)
     if xp.__name__ == "jax.numpy" and sys.modules["jax"].__version_info__ >= (0, 10):
-        from ._jax import Jax
+        from ._jax import Jax, needs_xla
 
-        # XLA can run neither a kept plan nor a call on another device than its arrays'.
-        if not all(map((kind := Jax()).shows, own)) or device is None:
-            return kind
+        if needs_xla(own):
+            return Jax()
     return _direct(xp, own)
+
+
+def is_traced(option: object) -> bool:
+    """Whether a number is an array that Python cannot read, or not without losing a derivative."""
+    return not isinstance(option, (int, float)) and not traceable_kind_of((option,)).shows(option)

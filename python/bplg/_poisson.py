@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import REAL_OF, Integers, adopt_numbers, floating_type, is_complex, several_axes
+from ._arguments import COMPLEX_OF, REAL_OF, Integers, adopt_numbers, floating_type, is_complex, several_axes
 from ._box import Side
 from ._errors import ArgumentError
 from ._kind import Array
-from ._kinds import traceable_kind_of
-from ._linewise import call_of
+from ._kinds import is_traced, traceable_kind_of
+from ._linewise import at_least_one, call_of
 from ._operation import Operation
 from ._poisson_modes import solve_by_modes
 from ._traced import Traced
@@ -40,13 +40,9 @@ def _ends(boundary: Any) -> tuple[str, str]:  # noqa: ANN401
     return ends[0], ends[1]
 
 
-def _is_traced(value: object) -> bool:
-    return not isinstance(value, (int, float)) and not traceable_kind_of((value,), None).shows(value)
-
-
 def _on_host(value: object) -> Array:
     """With ones in place of values that are traced, so that all else about them can be checked."""
-    kind = traceable_kind_of((value,), None)
+    kind = traceable_kind_of((value,))
     array = adopt_numbers(kind, value)
     if kind.shows(array):
         return kind.host_copy(array)
@@ -103,10 +99,10 @@ def solve_poisson(
     u = bplg.solve_poisson(f, [widths, 0.1, 0.1], [("neumann", "dirichlet"), "periodic", "periodic"])
     ```
     """
-    kind = traceable_kind_of((f, out), device)
+    kind = traceable_kind_of((f, out))
     f = adopt_numbers(kind, f)
     chosen = list(range(f.ndim)) if axes is None else several_axes(f.ndim, axes)
-    count = len(chosen)
+    count = len(at_least_one(chosen))
     # A single axis needs no list round its widths, or round its pair.
     spacings, boundaries = (
         _each_axis(name, given, count, not _has_length(given) or (count == 1 and len(given) != 1))
@@ -121,16 +117,19 @@ def solve_poisson(
     if np.iscomplexobj(known) or known.ndim > 0:
         raise TypeError(f"shift must be a real number, but is {shift!r}")
 
-    if traced := [value for value in (shift, *spacings) if _is_traced(value)]:
-        kind = traceable_kind_of((f, out, *traced), device)
+    if traced := [value for value in (shift, *spacings) if is_traced(value)]:
+        kind = traceable_kind_of((f, out, *traced))
         assert isinstance(kind, Traced)
         lengths = [int(f.shape[axis]) for axis in chosen]
         alike = Operation("solve_poisson", (), (), "float64", (box, -1))
         _core.check(alike.for_xla(count), [(lengths, alike.dtype)] * 2)
         f = kind.adopt(f)
-        f = kind.cast(f, floating_type(kind, kind.type_of(f)))
-        shift, *spacings = (kind.convert(kind.adopt(x), REAL_OF[kind.type_of(f)]) for x in (shift, *spacings))
+        name = floating_type(kind, kind.type_of(f))
+        # A stretched axis goes to solve_tridiagonal, which loses n² ε where the library's own form does not.
+        real = kind.widest_float if any(widths for *_, widths in box) else REAL_OF[name]
+        f = kind.cast(f, COMPLEX_OF[real] if name in COMPLEX_OF.values() else real)
+        shift, *spacings = (kind.convert(kind.adopt(x), real) for x in (shift, *spacings))
         sides = {axis: (Side(*each[1:4]), cells) for axis, each, cells in zip(chosen, box, spacings)}
-        return kind.deliver(solve_by_modes(kind, f, sides, shift, device), out)
+        return kind.deliver(kind.convert(solve_by_modes(kind, f, sides, shift, device), name), out)
     f = kind.cast(f, floating_type(kind, kind.type_of(f)))
     return call_of("solve_poisson", kind, chosen, tuple(f.shape), device, box, float(known))(f, out)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 
 from ._kind import Array
 from ._runtime import CPU, chosen_workers
-from ._torch import are_recorded, have_memory
+from ._torch_state import are_recorded, have_memory
 
 _MOST = 1024
 

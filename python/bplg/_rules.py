@@ -22,8 +22,8 @@ class Rule:
         self.arrays, self.result = arrays, result
 
     @staticmethod
-    def reads(count: int) -> Sequence[int]:
-        """The places of the inputs whose values it needs, among `count`. The result's place is `count`."""
+    def reads(wanted: Sequence[bool]) -> Sequence[int]:
+        """The places of the inputs whose values those derivatives need. The result's place is the next."""
         return ()
 
     def run(self, *arrays: Array, **changes: Any) -> Array:  # noqa: ANN401
@@ -98,8 +98,8 @@ class Convolution(Rule):
     padded: Array = None
 
     @staticmethod
-    def reads(count: int) -> Sequence[int]:
-        return 0, 1
+    def reads(wanted: Sequence[bool]) -> Sequence[int]:
+        return [1 - place for place in (0, 1) if wanted[place]]
 
     def tangent(self, tangents: Sequence[Array]) -> Array:
         (a, b), (da, db) = self.arrays, tangents
@@ -110,6 +110,8 @@ class Convolution(Rule):
     def gradient(self, place: int, g: Array) -> Array:
         kind, axes = self.kind, self.operation.axes
         own, other = self.arrays[place], self.arrays[1 - place]
+        if kind.type_of(other).endswith("complex32"):  # which PyTorch cannot flip
+            other = kind.convert(other, "complex64")
         backwards = self.xp.flip(kind.dual(other), axes)
         wide = floating_type(
             kind, self.operation.dtype
@@ -150,8 +152,8 @@ class Recurrence(Rule):
     adjoint: Array = None
 
     @staticmethod
-    def reads(count: int) -> Sequence[int]:
-        return 0, 2, 3
+    def reads(wanted: Sequence[bool]) -> Sequence[int]:
+        return (0, 2, 3) if wanted[0] else (0,)
 
     def tangent(self, tangents: Sequence[Array]) -> Array:
         da, db, initial = tangents

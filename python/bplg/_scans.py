@@ -124,7 +124,7 @@ def scan(
     Returns an array of the shape of `x`. In JAX without its 64-bit types, integers are widened to 32 bits,
     and an overflow raises `ArgumentError` unless `dtype` is given.
     """
-    kind = traceable_kind_of((x, out), device)
+    kind = traceable_kind_of((x, out))
     x = adopt_numbers(kind, x)
     name = _operation(op)
     options = name, bool(reverse), bool(exclusive)
@@ -147,7 +147,7 @@ def reduce(
     The arguments and the result's type are as in `scan`. Returns an array of the shape of `x` without that
     axis. Raises `ArgumentError` for the minimum or maximum along an axis of length 0.
     """
-    kind = traceable_kind_of((x, out), device)
+    kind = traceable_kind_of((x, out))
     x = adopt_numbers(kind, x)
     name = _operation(op)
     axis = one_axis(x.ndim, axis)
@@ -195,26 +195,30 @@ def recurrence(
 
     Raises `ArgumentError` if the shapes do not broadcast.
     """
-    kind = traceable_kind_of((a, b, initial, out), device)
+    kind = traceable_kind_of((a, b, initial, out))
     given = [x if _is_number(x) else adopt_numbers(kind, x) for x in (a, b, initial)]
-    arrays = [x for x in given if not _is_number(x)]
+    # Under jit, JAX has made a weakly typed array of a number.
+    weak = [_is_number(x) or (getattr(x, "weak_type", False) and x.ndim == 0) for x in given]
+    arrays = [x for x, is_weak in zip(given, weak) if not is_weak]
     shape = _broadcast(*(() if _is_number(x) else tuple(x.shape) for x in given[:2]))
     axis = one_axis(len(shape), axis)
 
     computed = common_precision(kind, arrays)
-    if any(isinstance(x, complex) for x in given) or any(is_complex(kind, x) for x in arrays):
+    if any(isinstance(x, complex) if _is_number(x) else is_complex(kind, x) for x in given):
         computed = COMPLEX_OF[computed]
     names = {kind.type_of(x) for x in arrays}
     name = names.pop() if computed == "float32" and len(names) == 1 and names <= set(HALVES) else computed
+    given = [
+        x if _is_number(x) else kind.cast(x, computed if is_weak else name) for x, is_weak in zip(given, weak)
+    ]
     if isinstance(kind, Traced):
         rank = len(shape)
-        a, b, initial = (kind.full((), x, computed) if _is_number(x) else kind.cast(x, name) for x in given)
+        a, b, initial = (kind.full((), x, computed) if _is_number(x) else x for x in given)
         a, b = (kind.with_rank(x, rank, range(rank - x.ndim, rank)) for x in (a, b))
         initial = kind.per_line("initial", initial, shape, axis, range(rank + 1))
         (h,) = kind.call("recurrence", [a, b, initial], [axis], shape, name, (bool(reverse),), device)
         return kind.deliver(h, out)
-    given = [np.array(x, computed) if _is_number(x) else kind.cast(x, name) for x in given]
-    exported = [x if isinstance(x, np.ndarray) else kind.export(x) for x in given]
+    exported = [np.array(x, computed) if _is_number(x) else kind.export(x) for x in given]
     h = kind.output(out, shape, name)
     _core.recurrence([axis], kind.context(device), *exported, kind.export(h), bool(reverse))
     return kind.finish(h)

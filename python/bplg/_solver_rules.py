@@ -17,8 +17,8 @@ class Banded(Rule):
     adjoint: Array = None
 
     @staticmethod
-    def reads(count: int) -> Sequence[int]:
-        return *range(count - 1), count
+    def reads(wanted: Sequence[bool]) -> Sequence[int]:
+        return [*range(len(wanted) - 1), *[len(wanted)] * any(wanted[:-1])]
 
     def tangent(self, tangents: Sequence[Array]) -> Array:
         *changes, total = tangents

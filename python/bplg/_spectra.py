@@ -18,7 +18,7 @@ _LONGEST = 2**57  # the most elements that a view may have
 
 @traceable
 def _roll_by_half(x: Array, axes: Integers | None, direction: int) -> Array:
-    kind = traceable_kind_of((x,), None)
+    kind = traceable_kind_of((x,))
     if kind is NUMPY and not isinstance(x, np.ma.MaskedArray):  # whose mask moves with it
         x = as_array(x)
     chosen = tuple(range(x.ndim) if axes is None else (one_axis(x.ndim, a) for a in integers(axes, "axes")))

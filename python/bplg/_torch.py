@@ -1,6 +1,5 @@
 """PyTorch's tensors, where nothing records or traces the call. This imports no PyTorch."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,30 +9,6 @@ from ._kind import NUMPY, Array, Foreign, Shape, device_of
 from ._runtime import CPU, load_nvrtc_wheels
 
 _NAMES: dict[object, str] = {}  # of the types so far
-
-
-def have_memory(torch: Any, tensors: Sequence[Array]) -> bool:  # noqa: ANN401
-    """Whether they are ordinary tensors, and no transform, mode or tracer would miss a call on them."""
-    core = torch._C  # no public function tells these
-    if core._are_functorch_transforms_active() or core._len_torch_dispatch_stack() or core._is_tracing():
-        return False
-    for x in tensors:
-        if type(x) is not torch.Tensor and type(x).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
-            return False
-        if not core._has_storage(x) or x._is_zerotensor() or x.is_meta:
-            return False
-    return True
-
-
-def are_recorded(torch: Any, tensors: Sequence[Array]) -> bool:  # noqa: ANN401
-    """Whether autograd wants a derivative with respect to any of them, in either mode."""
-    forward = torch.autograd.forward_ad
-    for x in tensors:
-        if x.requires_grad and torch.is_grad_enabled():
-            return True
-        if forward._current_level >= 0 and forward.unpack_dual(x).tangent is not None:
-            return True
-    return False
 
 
 class Torch(Foreign):

@@ -7,7 +7,7 @@ under torch.func, so every call that may be differentiated goes through the Func
 import inspect
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from torch.autograd import forward_ad
@@ -17,8 +17,11 @@ from ._gradients import gradients_of, has_gradient, rule_of, tangent_of
 from ._kind import Array, Shape
 from ._operation import INPUTS, SOLVERS, Operation
 from ._runtime import Kept, device_number, threads_for
-from ._torch import Torch, are_recorded, have_memory
+from ._torch import Torch
+from ._torch_state import are_recorded, have_memory, may_read
 from ._traced import Traced
+
+_Context: TypeAlias = Any
 
 
 class TracedTorch(Traced, Torch):
@@ -42,7 +45,7 @@ class TracedTorch(Traced, Torch):
         return operation.but(threads=threads, device=None if device is None else device_number(device))
 
     def shows(self, x: Array) -> bool:
-        return have_memory(torch, [x]) and not are_recorded(torch, [x])
+        return may_read(torch, [x])
 
     def output(self, out: Array, shape: Shape, name: str) -> Array:
         return super(Torch, self).output(out, shape, name)
@@ -95,29 +98,23 @@ class _Unsaved(NamedTuple):
     dtype: object
 
 
-def _save(ctx: Any, operation: Operation, arrays: Sequence[Array], results: Sequence[Array]) -> None:  # noqa: ANN401
+def _save(
+    ctx: _Context, operation: Operation, arrays: Sequence[Array], result: Array, wanted: Sequence[bool]
+) -> None:
     """Saves only what the rule reads, so that the rest may be freed or overwritten."""
-    both = (*arrays, results[0])
+    both = (*arrays, result)
     ctx.operation = operation
     ctx.unsaved = [_Unsaved(x.shape, x.dtype) for x in both]
-    ctx.places = rule_of(operation).reads(len(arrays)) if has_gradient(operation) else ()
-    saved = [both[place] for place in ctx.places]
-    ctx.save_for_backward(*saved)
-    ctx.save_for_forward(*saved)
+    ctx.places = rule_of(operation).reads(wanted) if has_gradient(operation) else ()
+    ctx.save_for_backward(*(both[place] for place in ctx.places))
     ctx.set_materialize_grads(False)
 
 
-def _restore(ctx: Any, saved: Sequence[Array]) -> tuple[list[Array], Array]:  # noqa: ANN401
-    both = list(ctx.unsaved)
-    for place, x in zip(ctx.places, saved):
-        both[place] = x
-    return both[:-1], both[-1]
-
-
-def _backward(ctx: Any, gradient: Array, wanted: Sequence[bool]) -> Sequence[Array]:  # noqa: ANN401
+def _backward(ctx: _Context, gradient: Array, wanted: Sequence[bool]) -> Sequence[Array]:
     if gradient is None:
         return [None] * len(wanted)
-    arrays, result = _restore(ctx, ctx.saved_tensors)
+    saved = dict(zip(ctx.places, ctx.saved_tensors))
+    *arrays, result = (saved.get(place, x) for place, x in enumerate(ctx.unsaved))
     return gradients_of(TracedTorch(torch, gradient), ctx.operation, arrays, result, gradient, wanted)
 
 
@@ -131,21 +128,20 @@ class _Differentiable(torch.autograd.Function):
         return _run(operation, arrays)
 
     @staticmethod
-    def setup_context(ctx: Any, inputs: Sequence[Any], output: Sequence[Array]) -> None:  # noqa: ANN401
-        _save(ctx, inputs[0], inputs[1:], output)
+    def setup_context(ctx: _Context, inputs: Sequence[Any], output: Sequence[Array]) -> None:
+        _save(ctx, inputs[0], inputs[1:], output[0], ctx.needs_input_grad[1:])
+        ctx.save_for_forward(*inputs[1:], output[0])
 
     @staticmethod
-    def backward(ctx: Any, gradient: Array, *_: Array) -> tuple[Array, ...]:  # noqa: ANN401
+    def backward(ctx: _Context, gradient: Array, *_: Array) -> tuple[Array, ...]:
         return None, *_backward(ctx, gradient, ctx.needs_input_grad[1:])
 
     @staticmethod
-    def jvp(ctx: Any, _: None, *tangents: Array) -> tuple[Array, ...]:  # noqa: ANN401
+    def jvp(ctx: _Context, _: None, *tangents: Array) -> tuple[Array, ...]:
         kind = TracedTorch(torch, next(each for each in tangents if each is not None))
         # PyTorch switches forward mode off here, so that an outer jvp would take this tangent for a constant.
         with forward_ad._set_fwd_grad_enabled(True):
-            arrays, result = _restore(
-                ctx, [forward_ad.unpack_dual(x, level=0).primal for x in ctx.saved_tensors]
-            )
+            *arrays, result = (forward_ad.unpack_dual(x, level=0).primal for x in ctx.saved_tensors)
             tangent = tangent_of(kind, ctx.operation, arrays, result, tangents).contiguous()
         return (tangent, None) if ctx.operation.name in SOLVERS else (tangent,)
 
@@ -184,13 +180,18 @@ def _define_operator(name: str) -> None:
         layouts = operation.results([x.shape for x in arrays])
         return returned([arrays[0].new_empty(shape, dtype=getattr(torch, dtype)) for shape, dtype in layouts])
 
-    def save(ctx: Any, inputs: Sequence[Any], output: Any) -> None:  # noqa: ANN401
-        _save(ctx, *parse(inputs), output if name in SOLVERS else [output])
+    def save(ctx: _Context, inputs: Sequence[Any], output: Array) -> None:
+        _save(
+            ctx,
+            *parse(inputs),
+            output[0] if name in SOLVERS else output,
+            ctx.needs_input_grad[: INPUTS[name]],
+        )
 
-    def backward(ctx: Any, gradient: Array, *_: Array) -> object:  # noqa: ANN401
-        return *_backward(ctx, gradient, ctx.needs_input_grad[:-2]), None, None
+    def backward(ctx: _Context, gradient: Array, *_: Array) -> object:
+        return *_backward(ctx, gradient, ctx.needs_input_grad[: INPUTS[name]]), None, None
 
-    def batch(_: object, places: Sequence[int | None], *arguments: Any) -> object:  # noqa: ANN401
+    def batch(_: object, places: Sequence[int | None], *arguments: Array) -> object:
         return operator(*_batch_first(arguments[:-2], places), *arguments[-2:]), returned([0, 0])
 
     tensors = "".join(f"Tensor x{i}, " for i in range(INPUTS[name]))

@@ -18,11 +18,11 @@ def _call(name: str, /, *arguments: object, **keywords: object) -> object:
 _outside_graph = torch.compiler.disable(_call)
 
 
-def _fixed(value: Any) -> Any:  # noqa: ANN401
+def _fixed(value: Any, kinds: dict[type, type]) -> Any:  # noqa: ANN401
     """A symbolic number as its present value, for which the graph is then compiled."""
     if isinstance(value, (tuple, list)):
-        return [_fixed(each) for each in value] if isinstance(value, list) else tuple(map(_fixed, value))
-    kinds = {torch.SymFloat: float, torch.SymInt: int, torch.SymBool: bool}
+        items = [_fixed(each, kinds) for each in value]
+        return items if isinstance(value, list) else tuple(items)
     return kinds[type(value)](value) if type(value) in kinds else value
 
 
@@ -44,8 +44,13 @@ def _in_graph(name: str, /, *arguments: object, **keywords: object) -> object:
         for x in _tensors([*arguments, *keywords.values()]):
             if forward_ad.unpack_dual(x, level=0).tangent is not None:
                 forward_ad._current_level = 0
+    kinds: dict[type, type] = {torch.SymFloat: float, torch.SymBool: bool}
+    if name != "transformed":  # whose integers are lengths, or else are fixed as they are read
+        kinds[torch.SymInt] = int
     try:
-        return _call(name, *_fixed(arguments), **{key: _fixed(value) for key, value in keywords.items()})
+        return _call(
+            name, *_fixed(arguments, kinds), **{key: _fixed(x, kinds) for key, x in keywords.items()}
+        )
     finally:
         forward_ad._current_level = level
 

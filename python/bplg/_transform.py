@@ -12,6 +12,7 @@ from ._arguments import (
     COMPLEX_OF,
     REAL_OF,
     Integers,
+    as_length,
     axes_and_lengths,
     floating_type,
     one_axis,
@@ -76,7 +77,7 @@ def trigonometric(type: int, norm: str | None, orthogonalize: bool | None) -> tu
 def _along_axis(transform: Transform, shape: Shape, n: SupportsIndex | None, axis: SupportsIndex) -> _Lines:
     axis = one_axis(len(shape), axis)
     if n is not None:
-        length = operator.index(n)
+        length = as_length(n)
     elif transform.halves_input:
         length = 2 * (shape[axis] - 1)
     else:
@@ -114,7 +115,7 @@ def transformed(
             return repeat(x)
 
     transform, lines = _BY_NAME[name]
-    kind = traceable_kind_of((x, out), device)
+    kind = traceable_kind_of((x, out))
     x = kind.adopt(x)
     axes, lengths = lines(transform, x.shape, n, axis)
     if not axes:

@@ -103,6 +103,7 @@ def transforms() -> Iterator[Case]:
             yield case(name, real(3, 2, 3), s=s, axes=(2, 0))
     yield case("dhtn", real(3, 4), separable=True)
     yield case("wht", imaginary(3, 11), n=(2, 12), axis=(0, 1))
+    yield Case("wht-scale", lambda x, scale: bplg.wht(x, scale=scale), [real(2, 4), real()])
     yield case("fftshift", real(3, 4))
     for name, type, norm, orthogonalize, n in itertools.product(
         ("dct", "idct", "dst", "idst"), (1, 2, 3, 4), (None, "ortho", "forward"), (False, True), (1, 2, 5)

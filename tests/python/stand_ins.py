@@ -270,7 +270,9 @@ def torch(gpu):
         Tensor=Tensor,
         tensor=lambda values, *, device: Tensor.of(gpu, values),
         is_grad_enabled=lambda: True,
-        utils=SimpleNamespace(dlpack=SimpleNamespace(to_dlpack=lambda x: x.__dlpack__(stream=-1))),
+        utils=SimpleNamespace(
+            dlpack=SimpleNamespace(to_dlpack=lambda x: x.__dlpack__(stream=-1, max_version=(1, 0)))
+        ),
         compiler=SimpleNamespace(is_dynamo_compiling=bool),
         _C=SimpleNamespace(
             _are_functorch_transforms_active=bool,

@@ -44,11 +44,13 @@ def test_out_asks_for_float16(name, device):
     assert_rounded_once(out, exact)
 
 
-def test_convolve_gives_single_precision_unless_out_asks_for_less(device):
+def test_convolve_keeps_16_bits_unless_out_or_an_input_has_more(device):
     taps = noise((1, 5), np.float16, seed=1)
     exact = scipy.signal.convolve2d(EXACT, taps.astype(np.float64), "same")
-    assert_close(bplg.convolve(X, taps, "same", device=device), exact.astype(np.float32))
-    assert_rounded_once(bplg.convolve(X, taps, "same", out=np.empty_like(X), device=device), exact)
+    assert_rounded_once(bplg.convolve(X, taps, "same", device=device), exact)
+    single = exact.astype(np.float32)
+    assert_close(bplg.convolve(X, taps, "same", out=np.empty_like(single), device=device), single)
+    assert_close(bplg.convolve(X, taps.astype(np.float32), "same"), single)
 
 
 def test_float16_stands_only_for_float32():

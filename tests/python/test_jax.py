@@ -76,9 +76,10 @@ def test_sharding_along_the_batch_gathers_nothing(name):
 
     with jax.set_mesh(jax.make_mesh((2, 2), ("a", "b"), (AxisType.Explicit,) * 2)):
         assert not collectives(step, P("a", "b"), P("b"))
+        assert collectives(step, P(None, None, "a"), P(None, "a"))  # a line that is split must be gathered
     with jax.set_mesh(jax.make_mesh((2, 2), ("a", "b"), (AxisType.Auto,) * 2)):
         assert not collectives(step, P("a", "b"), P("b"))
-        assert collectives(step, P(None, None, "a"), P())  # a line that is split must be gathered
+        assert collectives(step, P(None, None, "a"), P())
         by_hand = jax.shard_map(LAYERS[name], in_specs=(P("a"), P()), out_specs=P("a"))
         assert not collectives(jax.jit(gradients_of(by_hand, 2)), P("a"), P())
 
@@ -144,6 +145,33 @@ def test_without_64_bit_types_halves_keep_their_type_through_a_gradient():
 def test_a_bad_call_is_refused_while_it_is_traced(call, error, words):
     with pytest.raises(error, match=words):
         jax.eval_shape(call, jnp.ones(7))
+
+
+def test_only_a_traced_or_sharded_call_is_compiled(caplog):
+    x = jnp.asarray(noise((4, 8)))
+    expected = bplg.scan(np.asarray(x))
+    same(jax.jit(lambda: bplg.scan(x) + 0)(), expected)
+    with jax.set_mesh(jax.make_mesh((4,), ("a",))):
+        same(bplg.scan(jax.device_put(x, P("a"))), expected)
+    bplg.solve_poisson(x, 1, "dirichlet")
+    with jax.log_compiles():
+        bplg.solve_poisson(x, 1, "dirichlet", shift=-1)
+    assert not caplog.records
+
+
+def test_a_number_widens_no_result_under_jit_and_strict_promotion_has_gradients():
+    x = jnp.ones(4, "bfloat16")
+    with jax.numpy_dtype_promotion("strict"):
+        assert jax.jit(bplg.recurrence)(0.5, x).dtype == x.dtype
+        gradient = jax.jit(jax.grad(lambda x: bplg.fft.rfft(bplg.recurrence(0.5, x))[0].real))(x)
+    assert gradient.tolist() == [1.875, 1.75, 1.5, 1]
+
+
+def test_an_exported_call_takes_any_batch():
+    x, unchecked = noise((3, 8)), [jax.export.DisabledSafetyCheck.custom_call("bplg")]
+    example = jax.ShapeDtypeStruct(jax.export.symbolic_shape("rows, 8"), x.dtype)
+    exported = jax.export.export(jax.jit(bplg.fft.dct), disabled_checks=unchecked)(example)
+    same(exported.call(x), bplg.fft.dct(x))
 
 
 def test_a_plan_runs_alone_and_under_jit():

@@ -189,7 +189,7 @@ def test_other_axes_are_a_batch_and_one_axis_needs_no_lists():
         (1, D, {"grid": "edge"}, '"edge" is unknown; use cell or vertex'),
         (1, D, {"shift": np.inf}, "shift must be finite"),
         (1, "periodic", {"shift": 3}, "the shift is an eigenvalue"),
-        (1, D, {"axes": ()}, "the box has 0 axes"),
+        (1, D, {"axes": ()}, "at least 1 axis"),
     ],
 )
 def test_bad_input_gets_an_error_that_says_what_was_expected(spacing, boundary, options, words):

@@ -1,5 +1,8 @@
 """Gradients, vmap and compilation in the real PyTorch."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 import stand_ins
@@ -112,7 +115,7 @@ def test_a_whole_graph_compiles_with_its_gradients(case, backend, dynamic):
 
 
 def layer(x):
-    return bplg.convolve(bplg.fft.irfft(bplg.fft.rfft(x)), x[0].detach().cos(), "causal", -1)
+    return bplg.convolve(bplg.fft.irfft(bplg.fft.rfft(x, 2 * x.shape[-1])), x[0].detach().cos(), "causal", -1)
 
 
 def test_lengths_and_batches_stay_symbolic():
@@ -228,6 +231,59 @@ def test_out_takes_part_in_the_graph_and_a_linear_function_saves_nothing():
     given.zero_()
     out[1].backward()
     assert (out.tolist(), x.grad.tolist()) == ([3, -1], [1, -1])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: bplg.solve_tridiagonal(1, 4, 1, x),
+        lambda x: bplg.recurrence(0.5, x),
+        lambda x: bplg.convolve(x, [1, 2], "causal", out=x),
+    ],
+    ids=["solve", "recurrence", "convolve"],
+)
+def test_what_no_wanted_gradient_needs_may_be_overwritten(call):
+    assert torch.autograd.gradcheck(lambda x: call(x * 1).mul_(2), leaf([1, 2, 3]))
+
+
+def test_an_option_or_a_list_never_loses_a_derivative():
+    x, s = torch.tensor([1.0, 2]), torch.tensor(3.0)
+    for derivative in func.jacrev, func.jacfwd:
+        same(derivative(lambda s: bplg.wht(x, scale=s))(s), torch.tensor([3.0, -1]))
+    with forward_ad.dual_level(), pytest.raises(TypeError, match="torch.stack"):
+        bplg.convolve(x, [forward_ad.make_dual(s, s), 1])
+
+
+def test_a_long_stretched_axis_keeps_its_accuracy_when_its_widths_are_learned():
+    f, widths = (
+        torch.tensor(noise(16384, np.float32)),
+        1 + torch.tensor(noise(16384, np.float32, 1)).sin() / 2,
+    )
+    expected = bplg.solve_poisson(f.double(), widths, "neumann")
+    u = bplg.solve_poisson(f, widths.requires_grad_(), "neumann")
+    assert u.dtype == f.dtype
+    assert (u - expected).norm() < 1e-6 * expected.norm()
+
+
+def test_a_mode_that_only_watches_changes_nothing():
+    with Calls():
+        assert bplg.image.median_filter(torch.ones(3), 1).tolist() == [1, 1, 1]
+        with pytest.raises(np.linalg.LinAlgError):
+            bplg.solve_tridiagonal(1, 1, 1, torch.tensor([1.0, 2]))
+
+
+def test_a_graph_holds_no_array_that_it_does_not_need_and_forms_no_cycle():
+    gc.disable()
+    try:
+        hidden = leaf([1, 2]) * 1
+        y = bplg.convolve(bplg.fft.dct(hidden), leaf([1, 2]))
+        watched = weakref.ref(hidden), weakref.ref(y)
+        del hidden
+        assert watched[0]() is None
+        del y
+        assert watched[1]() is None
+    finally:
+        gc.enable()
 
 
 def test_under_autocast_results_and_gradients_have_sound_types():
