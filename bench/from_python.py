@@ -78,16 +78,40 @@ def summary(case: Case) -> str:
     return f"{case['seconds'] * 1e6:.1f} µs" if "seconds" in case else "right"
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_options(description: "str | None", seconds: float) -> argparse.Namespace:
+    """Those of every benchmark in Python."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--json", type=Path, help="the file to write, for tables.py or publish.py")
     parser.add_argument("--filter", type=re.compile, default="", help="a pattern for family/type/shape")
-    parser.add_argument("--seconds", type=float, default=0.5, help="how long to time each case (0.5)")
+    parser.add_argument(
+        "--seconds", type=float, default=seconds, help=f"how long to time each case ({seconds})"
+    )
     parser.add_argument("--check", action="store_true", help="check each case at a small size; time nothing")
     arguments = parser.parse_args()
     if not arguments.seconds > 0:
         parser.error("--seconds needs a positive number")
+    return arguments
 
+
+def shown(problem: str, results: dict[str, Case]) -> list[Case]:
+    print(
+        problem, *(f"{library}: {summary(case)}" for library, case in results.items()), sep="  ", flush=True
+    )
+    return [{"name": f"{problem}/{library}", **case} for library, case in results.items()]
+
+
+def finish(arguments: argparse.Namespace, cases: list[Case], machine: str, example: str) -> int:
+    """Writes the run, and gives the exit status."""
+    if not cases:
+        print(f"no case matches the filter; names are like {example}", file=sys.stderr)
+        return 2
+    if arguments.json:
+        arguments.json.write_text(json.dumps({"machine": machine, "cases": cases}), encoding="utf-8")
+    return 1 if any("failure" in case for case in cases) else 0
+
+
+def main() -> int:
+    arguments = parse_options(__doc__, 0.5)
     cases = []
     problems = [
         (family, make, shape, precision)
@@ -103,14 +127,9 @@ def main() -> int:
             continue
         with bplg.fft.set_workers(1):
             results = contest(make, shape, precision, 0 if arguments.check else arguments.seconds)
-        print(problem, *(f"{library}: {summary(case)}" for library, case in results.items()), sep="  ")
-        cases += [{"name": f"{problem}/{library}", **case} for library, case in results.items()]
-    if not cases:
-        parser.error("no case matches the filter; names are like python-fft/float32/1024x1024")
-    if arguments.json:
-        machine = f"Python {platform.python_version()}, NumPy {np.__version__}, SciPy {scipy.__version__}"
-        arguments.json.write_text(json.dumps({"machine": machine, "cases": cases}), encoding="utf-8")
-    return 1 if any("failure" in case for case in cases) else 0
+        cases += shown(problem, results)
+    machine = f"Python {platform.python_version()}, NumPy {np.__version__}, SciPy {scipy.__version__}"
+    return finish(arguments, cases, machine, "python-fft/float32/1024x1024")
 
 
 if __name__ == "__main__":

@@ -4,20 +4,16 @@
 Every library writes to an array that it is given, where it can. Each result is checked before it is timed.
 """
 
-import argparse
-import json
-import re
 import sys
 from collections.abc import Iterator
 from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 
 import cv2
 import edt
 import numpy as np
 import scipy.ndimage as ndi
-from from_python import Case, summary, take_turns
+from from_python import Case, finish, parse_options, shown, take_turns
 from python_cases import Array, Calls
 from runs import OURS
 from skimage.data import camera
@@ -115,12 +111,7 @@ def faults_of(calls: Calls) -> dict[str, str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--json", type=Path, help="the file to write, for tables.py or publish.py")
-    parser.add_argument("--filter", type=re.compile, default="", help="a pattern for family/type/shape")
-    parser.add_argument("--seconds", type=float, default=0.3, help="how long to time each case (0.3)")
-    parser.add_argument("--check", action="store_true", help="check each case at a small size; time nothing")
-    arguments = parser.parse_args()
+    arguments = parse_options(__doc__, 0.3)
     cv2.setNumThreads(1)
     side = 256 if arguments.check else 2048
 
@@ -139,20 +130,11 @@ def main() -> int:
         if not results:
             times = {} if arguments.check else take_turns(calls, arguments.seconds)
             results = {library: {"seconds": times[library]} if times else {} for library in calls}
-        print(
-            problem,
-            *(f"{library}: {summary(case)}" for library, case in results.items()),
-            sep="  ",
-            flush=True,
-        )
-        cases += [{"name": f"{problem}/{library}", **case} for library, case in results.items()]
-    if not cases:
-        parser.error("no case matches the filter; names are like image-median3/uint8/2048x2048")
-    if arguments.json:
-        peers = ", ".join(f"{name} {version(name)}" for name in ("SciPy", "edt", "scikit-image"))
-        run = {"machine": f"{bplg_isa()}; OpenCV {cv2.__version__}, {peers}", "cases": cases}
-        arguments.json.write_text(json.dumps(run), encoding="utf-8")
-    return 1 if any("failure" in case for case in cases) else 0
+        cases += shown(problem, results)
+    peers = ", ".join(f"{name} {version(name)}" for name in ("SciPy", "edt", "scikit-image"))
+    return finish(
+        arguments, cases, f"{bplg_isa()}; OpenCV {cv2.__version__}, {peers}", "image-median3/uint8/2048x2048"
+    )
 
 
 if __name__ == "__main__":

@@ -4,20 +4,16 @@
 Every input gets a gradient, from a dense one for the result. The results are compared before they are timed.
 """
 
-import argparse
-import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
 import torch
-from from_python import Case, summary, take_turns
+from from_python import Case, finish, parse_options, shown, take_turns
 from python_cases import Calls, Shape
 from runs import OURS
 
@@ -102,12 +98,7 @@ def fault_of(calls: Calls) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--json", type=Path, help="the file to write, for tables.py or publish.py")
-    parser.add_argument("--filter", type=re.compile, default="", help="a pattern for family/type/shape")
-    parser.add_argument("--seconds", type=float, default=1, help="how long to time each case (1)")
-    parser.add_argument("--check", action="store_true", help="check each case at a small size; time nothing")
-    arguments = parser.parse_args()
+    arguments = parse_options(__doc__, 1)
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # from which XLA takes its number of threads
     torch.set_num_threads(1)
     jax.config.update("jax_platforms", "cpu")
@@ -122,14 +113,9 @@ def main() -> int:
             results[OURS] = {"failure": fault}
         elif not arguments.check:
             results = {library: {"seconds": t} for library, t in take_turns(calls, arguments.seconds).items()}
-        print(problem, *(f"{library}: {summary(case)}" for library, case in results.items()), sep="  ")
-        cases += [{"name": f"{problem}/{library}", **case} for library, case in results.items()]
-    if not cases:
-        parser.error("no case matches the filter; names are like training-dct/float32/1024x1024")
-    if arguments.json:
-        machine = f"PyTorch {torch.__version__.partition('+')[0]} and JAX {jax.__version__}"
-        arguments.json.write_text(json.dumps({"machine": machine, "cases": cases}), encoding="utf-8")
-    return 1 if any("failure" in case for case in cases) else 0
+        cases += shown(problem, results)
+    machine = f"PyTorch {torch.__version__.partition('+')[0]} and JAX {jax.__version__}"
+    return finish(arguments, cases, machine, "training-dct/float32/1024x1024")
 
 
 if __name__ == "__main__":

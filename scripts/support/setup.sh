@@ -88,6 +88,9 @@ install_python_needs() {
     die "install Python's headers (python3-dev), and run this again"
 }
 
+# With NVIDIA's libraries, which PyTorch brings, they take 5 GB. To compile all their modules would take a minute.
+install_frameworks() { PIP_COMPILE=0 python_tools torch jax; }
+
 install_docs_needs() { python_tools sphinx myst_parser furo tree_sitter tree_sitter_cpp==0.23.4 griffelib; }
 
 # What testing the OpenCL back end takes: two releases of Clang, a loader to link with, and Oclgrind. A machine
