@@ -61,6 +61,9 @@ def test_values_are_numpys_and_derivatives_those_of_finite_differences(case):
 
 
 @gradient_cases(every=False)
+@pytest.mark.filterwarnings(
+    "ignore:The .grad attribute of a Tensor that is not a leaf"
+)  # which opcheck reads
 def test_the_operators_of_both_passes_pass_opcheck(case):
     inputs = tensors(case)
     with Calls() as calls:
