@@ -187,8 +187,8 @@ def solve_tridiagonal(
     - 3: the input or the solution is not finite.
 
     Without `return_status`, status 1 warns with `IllConditionedWarning`, and status 2 or 3 raises
-    `numpy.linalg.LinAlgError`. Under `jit`, `vmap` or `torch.compile` nothing can be
-    raised, so a system of status 2 or 3 gives NaN. Shapes that do not fit together raise `ArgumentError`.
+    `numpy.linalg.LinAlgError`. Under `jit`, `vmap` or `torch.compile` nothing can be raised, so a system of
+    status 2 or 3 gives NaN. Shapes that do not fit together raise `ArgumentError`.
     """
     matrix = lower, diagonal, upper, 0.0 if shift is None else shift
     return _solve(

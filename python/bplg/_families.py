@@ -1,7 +1,7 @@
 """The Walsh-Hadamard and number-theoretic transforms, and sort."""
 
 import operator
-from typing import Any, SupportsIndex
+from typing import SupportsFloat, SupportsIndex
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def wht(
     n: Integers | None = None,
     axis: Integers = -1,
     *,
-    scale: Any = 1.0,  # noqa: ANN401
+    scale: SupportsFloat = 1.0,
     device: object = None,
     out: Array = None,
 ) -> Array:
@@ -54,12 +54,11 @@ def wht(
     x = adopt_numbers(kind, x)
     name = kind.type_of(x) if kind.type_of(x) in HALVES else floating_type(kind, kind.type_of(x))
     axes, lengths = axes_and_lengths(x.shape, n, axis)
-    call = call_of(
-        "wht", kind, axes, with_lengths(x.shape, axes, lengths), device, 1.0 if learned else float(scale)
-    )
+    shape = with_lengths(x.shape, axes, lengths)
+    call = call_of("wht", kind, axes, shape, device, 1.0 if learned else float(scale))
     if learned and isinstance(kind, Traced):
         wide = floating_type(kind, name)
-        y = call(kind.cast(x, wide), None) * kind.convert(scale.reshape(()), wide)
+        y = call(kind.cast(x, wide), None) * kind.convert(kind.adopt(scale).reshape(()), wide)
         return kind.deliver(kind.convert(y, name), out)
     return call(kind.cast(x, name), out)
 

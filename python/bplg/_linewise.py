@@ -26,9 +26,8 @@ def call_of(name: str, kind: Kind, axes: list[int], shape: Shape, device: object
 
     def call(x: Array, out: Array) -> Array:
         if isinstance(kind, Traced):
-            kept = (
-                shape if len(shape) == x.ndim else with_lengths(x.shape, axes, [1])
-            )  # reduce drops its axis
+            # An operation keeps the axis that reduce drops.
+            kept = shape if len(shape) == x.ndim else with_lengths(x.shape, axes, [1])
             (y,) = kind.call(name, [x], at_least_one(axes), kept, kind.type_of(x), settings, device)
             return kind.deliver(y if kept is shape else kind.xp.squeeze(y, axes[0]), out)
         out = kind.output(out, shape, kind.type_of(x))

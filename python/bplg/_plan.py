@@ -31,7 +31,7 @@ class Plan:
         """The same as `bplg.plan`."""
         signature = _signature_of(function)
         given = signature.bind(*example_arguments, **options).arguments
-        # The annotations tell the arrays, which each call brings, from the options.
+        # The annotations tell the arrays, which each call brings, from the options. So no option may be Any.
         arrays = [each for each in signature.parameters.values() if each.annotation is Array]
         self._function = function
         self._arrays = {each.name for each in arrays}
@@ -156,6 +156,8 @@ def _detached(x: Array) -> Array:
 
 def _snapshot(option: object) -> object:
     """The caller may go on to change a list of axes, and an iterator can be read only once."""
+    for each in option if isinstance(option, (list, tuple)) else [option]:
+        kind_of((each,))  # which refuses a tensor whose gradient the copy would take
     return tuple(option) if isinstance(option, Iterator) else copy.deepcopy(option)
 
 

@@ -1,7 +1,7 @@
 """Poisson's equation in a box."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -63,10 +63,10 @@ def _cells(spacing: object) -> tuple[float, tuple[float, ...]]:
 @traceable
 def solve_poisson(
     f: Array,
-    spacing: Any,  # noqa: ANN401
+    spacing: object,
     boundary: str | Sequence[str | Sequence[str]],
     *,
-    shift: Any = 0,  # noqa: ANN401
+    shift: SupportsFloat = 0,
     grid: str | Sequence[str] = "cell",
     axes: Integers | None = None,
     device: object = None,
@@ -128,8 +128,8 @@ def solve_poisson(
         # A stretched axis goes to solve_tridiagonal, which loses n² ε where the library's own form does not.
         real = kind.widest_float if any(widths for *_, widths in box) else REAL_OF[name]
         f = kind.cast(f, COMPLEX_OF[real] if name in COMPLEX_OF.values() else real)
-        shift, *spacings = (kind.convert(kind.adopt(x), real) for x in (shift, *spacings))
+        added, *spacings = (kind.convert(kind.adopt(x), real) for x in (shift, *spacings))
         sides = {axis: (Side(*each[1:4]), cells) for axis, each, cells in zip(chosen, box, spacings)}
-        return kind.deliver(kind.convert(solve_by_modes(kind, f, sides, shift, device), name), out)
+        return kind.deliver(kind.convert(solve_by_modes(kind, f, sides, added, device), name), out)
     f = kind.cast(f, floating_type(kind, kind.type_of(f)))
     return call_of("solve_poisson", kind, chosen, tuple(f.shape), device, box, float(known))(f, out)

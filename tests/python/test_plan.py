@@ -244,3 +244,12 @@ def test_threads_share_a_plan():
     with ThreadPoolExecutor(4) as pool:
         for x, y in zip(inputs, pool.map(plan, inputs)):
             assert_close(y, scipy.fft.irfft2(x))
+
+
+def test_an_option_is_never_taken_for_an_array_and_then_ignored():
+    f = np.ones(4)
+    poisson = bplg.plan(bplg.solve_poisson, f, [[1, 1, 1, 1]], "dirichlet")
+    assert poisson(f).tolist() == pytest.approx([-1, -2, -2, -1])
+    for plan, option in (poisson, "spacing"), (poisson, "shift"), (bplg.plan(bplg.wht, f), "scale"):
+        with pytest.raises(TypeError, match=f"not {option}="):
+            plan(f, **{option: 2.0})

@@ -253,6 +253,8 @@ def test_an_option_or_a_list_never_loses_a_derivative():
     x, s = torch.tensor([1.0, 2]), torch.tensor(3.0)
     for derivative in func.jacrev, func.jacfwd:
         same(derivative(lambda s: bplg.wht(x, scale=s))(s), torch.tensor([3.0, -1]))
+    with pytest.raises(TypeError, match="no gradient"):
+        bplg.plan(bplg.wht, x, scale=leaf(2))
     with forward_ad.dual_level(), pytest.raises(TypeError, match="torch.stack"):
         bplg.convolve(x, [forward_ad.make_dual(s, s), 1])
 
