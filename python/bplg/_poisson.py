@@ -1,7 +1,7 @@
 """Poisson's equation in a box."""
 
 from collections.abc import Sequence
-from typing import Any, SupportsFloat
+from typing import Any, SupportsFloat, TypeGuard
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def _each_axis(name: str, given: Any, count: int, is_one: bool) -> Sequence[Any]
     return list(given)
 
 
-def _has_length(given: object) -> bool:
+def _has_length(given: object) -> TypeGuard[Sequence[object]]:
     return hasattr(given, "__len__") and getattr(given, "ndim", 1) > 0 and not isinstance(given, str)
 
 
