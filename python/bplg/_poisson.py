@@ -37,7 +37,7 @@ def _ends(boundary: Any) -> tuple[str, str]:  # noqa: ANN401
             'a boundary is "periodic", "dirichlet", "neumann" or a pair of the last two, '
             f"but one is {boundary!r}"
         )
-    return ends[0], ends[1]
+    return str(ends[0]), str(ends[1])
 
 
 def _on_host(value: object) -> Array:
