@@ -17,12 +17,9 @@ TEST_F(Cli, ConvolveKeepsThePartThatItsModeNames) {
   save("a.npy", array_of(float64, {1, 2, 3, 4, 5}));
   save("b.npy", array_of(float64, {1, 0, 2}));
   const std::pair<const char*, std::vector<std::complex<double>>> modes[] = {
-      {"", {1, 2, 5, 8, 11, 8, 10}},
-      {"--mode full", {1, 2, 5, 8, 11, 8, 10}},
-      {"--mode same", {2, 5, 8, 11, 8}},
-      {"--mode valid", {5, 8, 11}},
-      {"--mode causal", {1, 2, 5, 8, 11}},
-      {"--mode circular --threads 2", {9, 12, 5, 8, 11}}};
+      {"", {1, 2, 5, 8, 11, 8, 10}},       {"--mode full", {1, 2, 5, 8, 11, 8, 10}},
+      {"--mode same", {2, 5, 8, 11, 8}},   {"--mode valid", {5, 8, 11}},
+      {"--mode causal", {1, 2, 5, 8, 11}}, {"--mode circular --threads 2", {9, 12, 5, 8, 11}}};
   for (const auto& [mode, expected] : modes) {
     EXPECT_EQ(succeed(convolve + mode), "");
     EXPECT_TRUE(is_close(load("out.npy"), array_of(float64, expected))) << mode;

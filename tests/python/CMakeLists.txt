@@ -11,6 +11,16 @@ if(BPLG_TEST_PRELOAD)
 endif()
 
 get_target_property(python bplg_python BPLG_INTERPRETER)
+
+execute_process(COMMAND "${python}" -c "import jaxlib; print(jaxlib.__path__[0])"
+                OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(jaxlib)
+  add_library(xla_runtime MODULE xla_runtime.cpp)
+  target_include_directories(xla_runtime SYSTEM PRIVATE "${jaxlib}/include")
+  set_target_properties(xla_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+                                               CXX_VISIBILITY_PRESET default)
+endif()
+
 file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^test_(.*)\\.py$" "python.\\1" name "${file}")

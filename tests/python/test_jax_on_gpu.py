@@ -1,15 +1,12 @@
 """The handler of XLA's custom calls on a GPU: on the simulator, with xla_runtime.cpp in XLA's place."""
 
 import ctypes
-import importlib.util
-import os
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.fft
 import stand_ins
+from conftest import BUILD
 from support import assert_close, noise
 
 from bplg import _core
@@ -24,13 +21,10 @@ class Runtime(ctypes.Structure):
     ]
 
 
-def test_a_call_runs_in_xlas_stream_and_memory_and_reports_its_errors(simulator, tmp_path, request):
-    if not (jaxlib := importlib.util.find_spec("jaxlib")):
-        pytest.skip("this needs jaxlib's headers")
-    source, headers = Path(__file__).with_name("xla_runtime.cpp"), Path(jaxlib.origin).with_name("include")
-    command = [os.environ.get("CXX", "c++"), "-std=c++17", "-shared", "-fPIC", "-isystem", headers, source]
-    subprocess.run([*command, "-o", tmp_path / "xla.so"], check=True)
-    call_handler = ctypes.CDLL(str(tmp_path / "xla.so")).call_handler
+def test_a_call_runs_in_xlas_stream_and_memory_and_reports_its_errors(simulator, request):
+    if not (library := BUILD / "tests" / "python" / "libxla_runtime.so").exists():
+        pytest.skip("this needs a build that had jaxlib's headers")
+    call_handler = ctypes.CDLL(str(library)).call_handler
     pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     handler = pointer_in(("PyCapsule_GetPointer", ctypes.pythonapi))(_core.xla_on_cuda, None)
 
