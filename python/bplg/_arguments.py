@@ -68,7 +68,7 @@ def common_precision(kind: Kind, arrays: Iterable[Array]) -> str:
 
 
 def is_complex(kind: Kind, x: Array) -> bool:
-    return kind.type_of(x).startswith("complex")
+    return "complex" in kind.type_of(x)  # as in bcomplex32
 
 
 def one_axis(rank: int, axis: SupportsIndex) -> int:

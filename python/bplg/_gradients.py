@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ._arguments import is_complex
 from ._kind import Array
 from ._operation import Operation
 from ._rules import Convolution, Fourier, Recurrence, Reduction, Rule, Scan, Symmetric, Trigonometric
@@ -63,7 +64,7 @@ def gradients_of(
         if 0 in x.shape or 0 in gradient.shape:
             return kind.full(x.shape, 0, name)
         found = rule.gradient(place, gradient)
-        if "complex" in kind.type_of(found) and "complex" not in name:
+        if is_complex(kind, found) and not is_complex(kind, x):
             found = kind.xp.real(found)
         if shared := tuple(axis for axis, n in enumerate(x.shape) if n == 1 and found.shape[axis] != 1):
             found = kind.xp.sum(found, axis=shared, keepdims=True)

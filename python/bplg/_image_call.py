@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arguments import Integers, adopt_numbers, integers, is_dtype, several_axes
+from ._arguments import Integers, adopt_numbers, integers, is_complex, is_dtype, several_axes
 from ._errors import ArgumentError
 from ._kind import NUMPY, Array, Kind, Shape
 from ._kinds import kind_of
@@ -31,7 +31,7 @@ def on_host(name: str, values: object) -> Array:
     """Real numbers that a plan keeps, as an array of NumPy's."""
     kind = kind_of((values,))
     array = adopt_numbers(kind, values)
-    if kind.type_of(array).startswith("complex"):
+    if is_complex(kind, array):
         raise TypeError(f"{name} must be real, but holds {kind.type_of(array)}")
     return array if kind is NUMPY else kind.host_copy(array)
 

@@ -40,7 +40,7 @@ def _operation(op: object) -> str:
 
 
 def _generality(name: str) -> int:
-    return 0 if name == "bool" else 1 if is_integral(name) else 3 if name.startswith("complex") else 2
+    return 0 if name == "bool" else 1 if is_integral(name) else 3 if "complex" in name else 2
 
 
 def _requested_type(kind: Kind, given: str, dtype: Any, out: Array) -> str:  # noqa: ANN401
@@ -52,7 +52,7 @@ def _requested_type(kind: Kind, given: str, dtype: Any, out: Array) -> str:  # n
         name = name if library == "torch" else np.dtype(dtype).name
     if name not in _TYPES or (kind is NUMPY and name == "bfloat16"):
         raise TypeError(f"results are booleans, integers, floats or complex numbers, and cannot be {name}")
-    if _generality(name) < _generality(given) and (dtype is None or given.startswith("complex")):
+    if _generality(name) < _generality(given) and (dtype is None or "complex" in given):
         raise TypeError(f"x holds {given}, whose results {name} cannot hold; convert x first")
     return name
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ._arguments import is_complex
 from ._errors import ArgumentError
 from ._kind import Array, Kind, Shape
 from ._operation import Operation
@@ -89,5 +90,4 @@ class Traced(Kind):
 
     def dual(self, x: Array) -> Array:
         """A factor of a product, as it enters the other factor's gradient."""
-        conjugates = self.gradients_are_conjugated and "complex" in self.type_of(x)
-        return self.conjugate(x) if conjugates else x
+        return self.conjugate(x) if self.gradients_are_conjugated and is_complex(self, x) else x

@@ -110,5 +110,28 @@ def test_convolve_keeps_16_bit_floats(convert, name):
     assert bplg.convolve(half, x).dtype == x.dtype
 
 
+@pytest.mark.parametrize("name", ["complex32", "bcomplex32"])
+@pytest.mark.filterwarnings("ignore:.*experimental")
+def test_16_bit_complex_numbers_keep_their_imaginary_parts(torch, name):
+    if not hasattr(torch, name):
+        pytest.skip(f"this PyTorch has no {name}")
+    x = torch.tensor([1 + 2j, 3j]).to(getattr(torch, name))
+    try:
+        y = bplg.convolve(x, x)
+    except BufferError as error:  # PyTorch 2.16 cannot export the type
+        assert name == "bcomplex32" and "BComplex32" in str(error)
+    else:
+        assert y.dtype == x.dtype
+        assert y.to(torch.complex64).tolist() == pytest.approx([-3 + 4j, -12 + 6j, -9], abs=1e-5)
+    assert bplg.recurrence(1, x).tolist() == [1 + 2j, 1 + 5j]
+    assert bplg.solve_tridiagonal(0, 2, 0, x).tolist() == [0.5 + 1j, 1.5j]
+    for refused in (
+        lambda: bplg.scan(x, dtype=torch.float32),
+        lambda: bplg.image.correlate(x.new_ones(2, dtype=torch.float32), x),
+    ):
+        with pytest.raises(TypeError, match=name):
+            refused()
+
+
 def test_importing_bplg_and_calling_it_imports_no_framework():
     run_python("-c", "import sys, bplg; bplg.fft.dct([1, 2]); assert not {'torch', 'jax'} & set(sys.modules)")
