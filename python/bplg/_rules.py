@@ -113,9 +113,8 @@ class Convolution(Rule):
         if kind.type_of(other).endswith("complex32"):  # which PyTorch cannot flip
             other = kind.convert(other, "complex64")
         backwards = self.xp.flip(kind.dual(other), axes)
-        wide = floating_type(
-            kind, self.operation.dtype
-        )  # terms are summed over a batch before they are rounded
+        # Terms are summed over a batch before they are rounded.
+        wide = floating_type(kind, self.operation.dtype)
         if CONVOLUTION_MODES[self.operation.settings[0]] == "circular":
             late = self.run(g, backwards, dtype=wide)
             return kind.resized(self.xp.roll(late, [1 - other.shape[i] for i in axes], axes), axes, own.shape)

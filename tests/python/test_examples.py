@@ -1,6 +1,5 @@
 """The Python examples, run as programs, against answers that are known some other way."""
 
-import os
 import re
 import wave
 
@@ -9,7 +8,7 @@ import pytest
 import scipy.fft
 from matplotlib.image import imread
 from PIL import Image
-from support import ROOT, noise, run_python, shared_data
+from support import FULL, ROOT, noise, run_python, shared_data
 
 
 @pytest.fixture
@@ -148,11 +147,7 @@ def test_a_picture_gives_the_same_distances_however_it_was_saved(example, tmp_pa
     for name, pixels in files.items():
         Image.fromarray(pixels).save(tmp_path / name)
     Image.fromarray(grey).quantize(2).save(tmp_path / "palette.png")
-    for name in (
-        (*files, "palette.png")
-        if os.environ.get("BPLG_TEST_FULL") == "1"
-        else ("deep.png", "rgb.tif", "clear.png")
-    ):
+    for name in (*files, "palette.png") if FULL else ("deep.png", "rgb.tif", "clear.png"):
         assert np.array_equal(example("picture", name)[1], expected), name
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ROOT, noise
+from support import FULL, ROOT, noise
 
-pytestmark = pytest.mark.skipif(os.environ.get("BPLG_TEST_FULL") != "1", reason="scripts/test --full runs it")
+pytestmark = pytest.mark.skipif(not FULL, reason="scripts/test --full runs it")
 
 TOOL = ROOT / os.environ.get("BPLG_BUILD_DIR", "build") / "bin" / "bplg"
 ON_ONE_CORE = ["--device", "cpu", "--threads", "1"]

@@ -11,9 +11,9 @@ import sys
 import zipfile
 
 import pytest
-from support import ROOT
+from support import FULL, ROOT
 
-pytestmark = pytest.mark.skipif(os.environ.get("BPLG_TEST_FULL") != "1", reason="scripts/test --full runs it")
+pytestmark = pytest.mark.skipif(not FULL, reason="scripts/test --full runs it")
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 SAME_FOLDER = "--config-settings=build-dir=build"

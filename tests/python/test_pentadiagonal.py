@@ -1,16 +1,12 @@
 """solve_pentadiagonal: known answers, and the solvers' contract as seeded properties."""
 
-import os
-
 import numpy as np
 import pytest
 from hard_systems import assert_none, assert_statuses_are_true, batch, errors, times, within
 from scipy import linalg, sparse
-from support import assert_close, noise
+from support import FULL, assert_close, noise
 
 import bplg
-
-FULL = os.environ.get("BPLG_TEST_FULL") == "1"
 
 
 def well_conditioned(n, random):

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
-from support import run_python
+from support import FULL, run_python
 
 
-@pytest.mark.skipif(os.environ.get("BPLG_TEST_FULL") != "1", reason="long; scripts/test --full runs it")
+@pytest.mark.skipif(not FULL, reason="long; scripts/test --full runs it")
 def test_scipys_own_tests_pass_on_our_back_end(tmp_path):
     path = os.pathsep.join([os.environ["PYTHONPATH"], str(Path(__file__).parent)])
     options = ["-q", "-p", "scipy_plugin", "-p", "no:cacheprovider", "--pyargs", "scipy.fft"]

@@ -1,7 +1,5 @@
 """The solvers' contract as seeded properties. LAPACK and rational arithmetic are the oracles."""
 
-import os
-
 import numpy as np
 import pytest
 from hard_systems import (
@@ -15,10 +13,10 @@ from hard_systems import (
     singular,
     well_conditioned,
 )
+from support import FULL
 
 import bplg
 
-FULL = os.environ.get("BPLG_TEST_FULL") == "1"
 UNPIVOTED = ["thomas", "cr", "pcr", "wang_mou", "ladner_fischer"]
 
 
