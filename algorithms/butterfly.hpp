@@ -16,7 +16,8 @@
 namespace bplg {
 
 /// Makes a plan, which copies the operator and its tables. Run it as `plan(in, out)`. The extra arrays of a
-/// pipeline's maps come after the inputs, as in `plan(in, gains, out)` or `plan(zip(in, a, b), out)`.
+/// pipeline's maps come after the inputs, as in `plan(in, gains, out)` or `plan(zip(in, a, b), out)`. Tables
+/// that are views are not copied: they come next, as in `plan(in, weights, out)`.
 template <class Op, class In, class Out>
 Plan plan_butterfly(const Op& op, const In& in, const Out& out, const detail::OptionsFor<Op>& options = {}) {
   if constexpr (detail::runs_on_volumes<Op, In, Out>)
@@ -25,7 +26,8 @@ Plan plan_butterfly(const Op& op, const In& in, const Out& out, const detail::Op
     return detail::plan_stages(detail::stages_of(op), in, out, options);
 }
 
-/// Plans and runs. The plan is cached for later calls whose operator has equal members and tables. But an
+/// Plans and runs. The plan is cached for later calls whose operator has equal members and tables; a table
+/// that is a view may change freely. But an
 /// operator with a `weight` function is planned again on every call, so keep a plan for it.
 template <class Op, class In, class Out>
 void butterfly(const Op& op, const In& in, const Out& out, const detail::OptionsFor<Op>& options = {}) {

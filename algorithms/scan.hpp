@@ -70,6 +70,8 @@ struct ScanStage {
     }
   }
 
+  void take_tables(std::vector<InputView>& views) { take_table_views(combine, views); }
+
   bool describe(PlanKey& key) const {
     describe_object(key << reverse << exclusive, bytes_of(combine));
     return true;

@@ -1,9 +1,8 @@
 #include <bplg/algorithms/butterfly/lines.hpp>
+#include <bplg/algorithms/butterfly/tables.hpp>
 #include <bplg/algorithms/rfft/steps.hpp>
 #include <bplg/plan/limits.hpp>
 #include <bplg/plan/planner.hpp>
-
-#include <cstring>
 
 namespace bplg::detail {
 namespace {
@@ -133,6 +132,23 @@ Sweep sweep_along(int axis, const Dims& shape, std::vector<Operand> inputs, std:
 
 }  // namespace
 
+std::vector<InputView> Arrays::all_read() const {
+  std::vector<InputView> views = inputs;
+  views.insert(views.end(), beside.begin(), beside.end());
+  views.insert(views.end(), tables.begin(), tables.end());
+  return views;
+}
+
+std::vector<const InputView*> Arrays::all() const {
+  std::vector<const InputView*> views;
+  views.reserve(inputs.size() + beside.size() + tables.size() + outputs.size());
+  for (const std::vector<InputView>* read : {&inputs, &beside, &tables}) {
+    for (const InputView& view : *read) views.push_back(&view);
+  }
+  for (const InputView& view : outputs) views.push_back(&view);
+  return views;
+}
+
 Size next_network_length(const Step& step, Size length) {
   check_length_limit(length);
   return least_product(radices_of(step), 0, length, length * max_radix);
@@ -172,13 +188,12 @@ Plan plan_lines(const Arrays& arrays, const Options& options, bool keeps_types,
          "along; call it once for each axis");
   }
 
-  std::vector<InputView> read = arrays.inputs;
-  read.insert(read.end(), arrays.beside.begin(), arrays.beside.end());
-  Planner planner(options, read, arrays.outputs);
+  Planner planner(options, arrays.all_read(), arrays.outputs);
+  const std::size_t first_table = arrays.inputs.size() + arrays.beside.size();
   std::vector<Operand> inputs;
   std::vector<Operand> beside;
   std::vector<Operand> outputs;
-  for (std::size_t i = 0; i < read.size(); ++i)
+  for (std::size_t i = 0; i < first_table; ++i)
     (i < arrays.inputs.size() ? inputs : beside).push_back(planner.input(static_cast<int>(i)));
   for (std::size_t i = 0; i < arrays.outputs.size(); ++i)
     outputs.push_back(planner.output(static_cast<int>(i)));
@@ -186,6 +201,7 @@ Plan plan_lines(const Arrays& arrays, const Options& options, bool keeps_types,
   std::vector<Sweep> sweeps;
   for (const int axis : axes) {
     sweeps.push_back(sweep_along(axis, shape, inputs, outputs, beside, build));
+    bind_tables(planner, sweeps.back().chain, first_table);
     inputs = outputs;
   }
   if (outputs.size() == 1) {
@@ -198,28 +214,13 @@ Plan plan_lines(const Arrays& arrays, const Options& options, bool keeps_types,
 
 void run_lines(const Arrays& arrays, const Options& options, const std::function<bool(PlanKey&)>& describe,
                const std::function<Plan()>& make) {
-  std::vector<const InputView*> views;
-  for (const InputView& view : arrays.inputs) views.push_back(&view);
-  for (const InputView& view : arrays.beside) views.push_back(&view);
-  for (const InputView& view : arrays.outputs) views.push_back(&view);
+  const std::vector<const InputView*> views = arrays.all();
   PlanKey key("butterfly", options, views);
   key << arrays.inputs.size();
   const bool cached = describe(key);
   const Plan plan = cached ? cached_plan(key, make) : make();
   if (!cached) keep_if_captured(plan);  // cached_plan keeps its own
   plan.execute(views.data(), static_cast<int>(views.size()), options.run);
-}
-
-void describe_object(PlanKey& key, const Bytes& object) {
-  std::size_t done = 0;
-  for (std::size_t at = 0; at + sizeof(TableHeader) <= object.size(); at += alignof(TableHeader)) {
-    TableHeader table;
-    std::memcpy(static_cast<void*>(&table), &object[at], sizeof table);
-    if (at < done || table.mark != table_mark || table.bytes <= 0 || table.data == nullptr) continue;
-    (key.add_bytes(&object[done], at - done) << table_mark << table.bytes).add_bytes(table.data, table.bytes);
-    done = at + sizeof table;
-  }
-  key.add_bytes(object.data() + done, object.size() - done);
 }
 
 }  // namespace bplg::detail

@@ -11,6 +11,11 @@ namespace bplg::detail {
 struct Arrays {
   std::vector<InputView> inputs, beside;
   std::vector<OutputView> outputs;
+  std::vector<InputView> tables = {};  // those that are views
+
+  // In the order in which a plan takes them.
+  std::vector<InputView> all_read() const;
+  std::vector<const InputView*> all() const;
 };
 
 // A chain in the making.
@@ -47,8 +52,5 @@ Plan plan_lines(const Arrays& arrays, const Options& options, bool keeps_types,
 // `describe` adds all that the steps depend on to a key, or returns false if no key can hold that.
 void run_lines(const Arrays& arrays, const Options& options, const std::function<bool(PlanKey&)>& describe,
                const std::function<Plan()>& make);
-
-// Adds an operator's bytes to a key, with the contents of its tables in place of their addresses.
-void describe_object(PlanKey& key, const Bytes& object);
 
 }  // namespace bplg::detail

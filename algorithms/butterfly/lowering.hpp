@@ -60,6 +60,20 @@ Arrays arrays_of(const std::tuple<Stages...>& stages, const In& in, const Out& o
   return arrays;
 }
 
+template <class Stage>
+using TakesTables = decltype(&Stage::take_tables);
+
+// The same, with the tables that are views, which it takes out of the stages.
+template <class In, class Out, class... Stages>
+Arrays take_arrays(std::tuple<Stages...>& stages, const In& in, const Out& out) {
+  Arrays arrays = arrays_of(stages, in, out);
+  static_for<sizeof...(Stages)>([&](auto i) {
+    auto& stage = std::get<decltype(i)::value>(stages);
+    if constexpr (valid<TakesTables, std::decay_t<decltype(stage)>>) stage.take_tables(arrays.tables);
+  });
+  return arrays;
+}
+
 // What the stages from `First` to before `End` make of an In.
 template <class In, std::size_t First, std::size_t End, class Stages>
 auto value_after() {
@@ -107,11 +121,11 @@ void append_stages(const std::tuple<Stages...>& stages, Line& line) {
 }
 
 template <class In, class Out, class... Stages>
-Plan plan_stages(const std::tuple<Stages...>& stages, const In& in, const Out& out, const Options& options) {
+Plan plan_taken(const std::tuple<Stages...>& stages, const Arrays& arrays, const Options& options) {
   using Taken = typename Side<In>::Value;
   using Given = decltype(through<Taken, Stages...>());
   if constexpr (same<Given, typename Side<Out>::Value>) {
-    return plan_lines(arrays_of(stages, in, out), options, same<Taken, Given>,
+    return plan_lines(arrays, options, same<Taken, Given>,
                       [&](Line& line) { append_stages<Taken, 0>(stages, line); });
   } else {
     static_assert(
@@ -122,17 +136,23 @@ Plan plan_stages(const std::tuple<Stages...>& stages, const In& in, const Out& o
   }
 }
 
+template <class In, class Out, class... Stages>
+Plan plan_stages(std::tuple<Stages...> stages, const In& in, const Out& out, const Options& options) {
+  const Arrays arrays = take_arrays(stages, in, out);
+  return plan_taken<In, Out>(stages, arrays, options);
+}
+
 // Keeps the plan for a later call with equal members and tables.
 template <class In, class Out, class... Stages>
-void run_stages(const std::tuple<Stages...>& stages, const In& in, const Out& out, const Options& options) {
+void run_stages(std::tuple<Stages...> stages, const In& in, const Out& out, const Options& options) {
+  const Arrays arrays = take_arrays(stages, in, out);
   const auto describe = [&](PlanKey& key) {
     // Unlike a name, this address tells apart two types that different source files keep to themselves.
     static char these_types;
     key << reinterpret_cast<std::uintptr_t>(&these_types);
     return std::apply([&](const auto&... stage) { return (stage.describe(key) && ...); }, stages);
   };
-  run_lines(arrays_of(stages, in, out), options, describe,
-            [&] { return plan_stages(stages, in, out, options); });
+  run_lines(arrays, options, describe, [&] { return plan_taken<In, Out>(stages, arrays, options); });
 }
 
 }  // namespace bplg::detail

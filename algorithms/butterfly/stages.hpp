@@ -4,6 +4,7 @@
 //   template <class In, bool First, bool Last> void append(Line&) const;
 //   bool describe(PlanKey&) const;           false if a plan made from it may not be kept
 //   std::vector<InputView> beside;           or a static, empty one
+//   void take_tables(std::vector<InputView>&);       if it has operators
 // The ends of a chain pad and truncate for nothing, so a stage is told whether it is at one.
 #pragma once
 
@@ -11,6 +12,7 @@
 #include <bplg/algorithms/butterfly/last_try.hpp>
 #include <bplg/algorithms/butterfly/lines.hpp>
 #include <bplg/algorithms/butterfly/reorder.hpp>
+#include <bplg/algorithms/butterfly/tables.hpp>
 #include <bplg/plan/make_step.hpp>
 
 #include <tuple>
@@ -123,6 +125,13 @@ struct OperatorStage {
     }
   }
 
+  void take_tables(std::vector<InputView>& views) {
+    const std::size_t before = views.size();
+    take_table_views(op, views);
+    if (valid<DeclaredWeight, Op> && views.size() > before)
+      fail(name_of_operator<Op>(), " has weights, which a plan computes once, so its tables cannot be views");
+  }
+
   // weight() runs on the host while the plan is made, and may read anything there.
   bool describe(PlanKey& key) const {
     describe_object(key, bytes_of(op));
@@ -186,6 +195,10 @@ struct RetryStage {
       step.tree.retries = i.value > 0;
       add_tree<In>(line, std::move(step));
     });
+  }
+
+  void take_tables(std::vector<InputView>& views) {
+    std::apply([&](auto&... op) { (take_table_views(op, views), ...); }, ops);
   }
 
   bool describe(PlanKey& key) const {

@@ -48,7 +48,7 @@ Plan plan_volume(const Arrays& arrays, const Options& options, const std::string
   const Dims& wanted = arrays.outputs.front().shape();
   const std::vector<int> axes =
       rank == 0 ? std::vector<int>() : volume_axes(options, wanted.size(), rank, name.c_str());
-  Planner planner(options, arrays.inputs, arrays.outputs);
+  Planner planner(options, arrays.all_read(), arrays.outputs);
 
   // Along the operator's axes the inputs have the length of the longest.
   Dims shape = wanted;
@@ -61,6 +61,7 @@ Plan plan_volume(const Arrays& arrays, const Options& options, const std::string
   }
   Chain chain;
   chain.steps = {make(axes, axes.empty() ? 0 : shape[axes.back()])};
+  bind_tables(planner, chain, arrays.inputs.size());
   const Step& step = chain.steps.front();
   if (step.kind == Kind::window && shape != wanted)
     fail(name, " keeps the shape ", shape, " of its input, but the output has shape ", wanted);

@@ -64,12 +64,19 @@ Plan plan_volume(const Arrays& arrays, const Options& options, const std::string
 void describe(PlanKey& key, const Arrays& arrays, const VolumeOptions& options);
 
 template <class Op, class In, class Out>
-Plan plan_volume(const Op& op, const In& in, const Out& out, const VolumeOptions& options) {
+Arrays take_volume_arrays(Op& op, const In& in, const Out& out) {
+  Arrays arrays = arrays_of(std::tuple<>(), in, out);
+  take_table_views(op, arrays.tables);
+  return arrays;
+}
+
+template <class In, class Op>
+Plan plan_taken_volume(const Op& op, const Arrays& arrays, const VolumeOptions& options) {
   using V = VolumeValue<Op, In>;
   constexpr Kind kind = NetworkOf<Op>::kind;
   const Borders borders{{options.border}, options.constant};
   const auto planned = [&](std::size_t rank, const auto& make) {
-    return plan_volume(arrays_of(std::tuple<>(), in, out), options, name_of_operator<Op>(), rank, make);
+    return plan_volume(arrays, options, name_of_operator<Op>(), rank, make);
   };
   using Axes = const std::vector<int>&;
   if constexpr (kind == Kind::map) {
@@ -89,15 +96,21 @@ Plan plan_volume(const Op& op, const In& in, const Out& out, const VolumeOptions
 }
 
 template <class Op, class In, class Out>
-void run_volume(const Op& op, const In& in, const Out& out, const VolumeOptions& options) {
-  const Arrays arrays = arrays_of(std::tuple<>(), in, out);
+Plan plan_volume(Op op, const In& in, const Out& out, const VolumeOptions& options) {
+  const Arrays arrays = take_volume_arrays(op, in, out);
+  return plan_taken_volume<In>(op, arrays, options);
+}
+
+template <class Op, class In, class Out>
+void run_volume(Op op, const In& in, const Out& out, const VolumeOptions& options) {
+  const Arrays arrays = take_volume_arrays(op, in, out);
   const auto describe_call = [&](PlanKey& key) {
     static char these_types;  // as in run_stages
     describe(key << reinterpret_cast<std::uintptr_t>(&these_types), arrays, options);
     describe_object(key, bytes_of(op));
     return true;
   };
-  run_lines(arrays, options, describe_call, [&] { return plan_volume(op, in, out, options); });
+  run_lines(arrays, options, describe_call, [&] { return plan_taken_volume<In>(op, arrays, options); });
 }
 
 }  // namespace detail

@@ -51,13 +51,13 @@ Border border_of(ConvolveMode mode) {
 }
 
 void sweep_signal(Planner& planner, const Extents& extents, std::vector<Step> steps, Operand signal,
-                  bool in_place, std::vector<Operand> beside = {}) {
+                  bool in_place) {
   if (in_place) signal = copied(planner, signal);
   Dims shape = extents.output;
   for (const Extent& extent : extents.along) shape[extent.axis] = extent.signal;
   Chain chain;
   chain.steps = std::move(steps);
-  planner.sweep(std::move(chain), {broadcast(signal, shape)}, {planner.output()}, std::move(beside));
+  planner.sweep(std::move(chain), {broadcast(signal, shape)}, {planner.output()});
 }
 
 void read_weights(FilterKernel& kernel, const InputView& filter) {
@@ -88,10 +88,9 @@ bool try_window(Planner& planner, const Extents& extents, const ConvolveOptions&
   }
   weights.shape = {taps};
   weights.strides = {size_of(type)};
-  sweep_signal(planner, extents,
-               {convolution_step(kernel->axes, kernel->shape, kernel->centre, border_of(options.mode),
-                                 is_double(type))},
-               std::move(signal), in_place, {weights});
+  Step step = convolution_step(kernel->axes, kernel->shape, kernel->centre, border_of(options.mode), is_double(type));
+  planner.bind_table(step, 0, weights);
+  sweep_signal(planner, extents, {std::move(step)}, std::move(signal), in_place);
   return true;
 }
 

@@ -24,7 +24,7 @@ struct FilterKernel {
 // The real numbers of a view of host memory, in row-major order.
 std::vector<double> numbers_of(const InputView& view, const char* name);
 
-// The weights of the step are zeros, to be replaced by a filter beside it.
+// The weights of the step are zeros, to be replaced by binding its table.
 Step convolution_step(const std::vector<int>& axes, const Dims& shape, const Dims& centre, Border border,
                       bool in_double);
 

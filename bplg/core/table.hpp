@@ -4,6 +4,10 @@
 #include <bplg/core/traits.hpp>
 
 namespace bplg {
+
+template <class T>
+class View;
+
 namespace detail {
 
 // C++17 cannot list an operator's members, so a plan finds its tables by this mark in its bytes.
@@ -13,12 +17,18 @@ struct TableHeader {
   unsigned long long mark = table_mark;
   const void* data = nullptr;
   Size bytes = -1;  // until it is set
+
+  // Of a table that is a view: its ElementType, which of a call's tables it is, and the bytes of its Device.
+  int type = -1, argument = -1;
+  unsigned long long device[2] = {};
+
+  BPLG_FN bool is_view() const { return type >= 0; }
 };
 
 }  // namespace detail
 
-/// A read-only array that an operator has as a member, and reads with `at.load(table, i)`. It points to host
-/// memory. A plan makes its own copy, so you may free that memory once the plan is made.
+/// A read-only array that an operator has as a member, and reads with `at.load(table, i)`. Given host memory,
+/// a plan makes its own copy, so you may free that memory once the plan is made. Given a view, it does not.
 template <class T>
 class Table {
  public:
@@ -36,11 +46,16 @@ class Table {
         "bplg: the container's elements are not of the table's type");
   }
 
+  /// From a view of one contiguous line, on any device. The table is then an argument of the call, like its
+  /// input: each run reads it where it lies, so it may change from run to run.
+  template <class U>
+  Table(const View<U>& view) : header_(table_header(view, detail::List<T>{})) {}  // NOLINT(google-explicit-constructor)
+
   // A temporary would be gone before the plan is made.
   template <class Container, class = typename Container::value_type>
   Table(const Container&& temporary) = delete;
 
-  /// The host array.
+  /// The array.
   BPLG_FN const T* data() const { return static_cast<const T*>(header_.data); }
   BPLG_FN Size size() const { return header_.bytes < 0 ? 0 : header_.bytes / Size{sizeof(T)}; }
 

@@ -1,5 +1,7 @@
 #include <bplg/core/view.hpp>
 
+#include <cstring>
+
 namespace bplg {
 namespace {
 
@@ -58,6 +60,25 @@ void check_within(const InputView& view, Size container_size) {
     fail("a view of shape ", view.shape(), " and strides ", view.strides(), " needs ", reach.highest + 1,
          " elements, but the container holds ", container_size);
   }
+}
+
+TableHeader table_header(const InputView& view) {
+  if (view.rank() != 1 || (view.size() > 1 && view.strides()[0] != 1)) {
+    fail("a table needs a view of one contiguous line, but got the shape ", view.shape(), " and the strides ",
+         view.strides());
+  }
+  TableHeader header{table_mark, view.data(), view.size() * size_of(view.type()), static_cast<int>(view.type())};
+  const Device device = view.device();
+  static_assert(sizeof device == sizeof header.device);
+  std::memcpy(header.device, &device, sizeof device);
+  return header;
+}
+
+InputView view_of_table(const TableHeader& header) {
+  const auto type = static_cast<ElementType>(header.type);
+  Device device;
+  std::memcpy(static_cast<void*>(&device), header.device, sizeof device);
+  return {header.data, type, Dims(header.bytes / size_of(type)), device};
 }
 
 }  // namespace detail

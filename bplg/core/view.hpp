@@ -8,6 +8,7 @@
 #include <bplg/core/device.hpp>
 #include <bplg/core/dims.hpp>
 #include <bplg/core/element_type.hpp>
+#include <bplg/core/table.hpp>
 
 #include <tuple>
 
@@ -91,6 +92,16 @@ struct Reach {
 Reach reach_of(const Dims& shape, const Dims& strides);
 
 void check_within(const InputView& view, Size container_size);
+
+// Between a view and the Table that holds it.
+TableHeader table_header(const InputView& view);
+InputView view_of_table(const TableHeader& header);
+
+template <class U, class T>
+TableHeader table_header(const View<U>& view, List<T> /*entries*/) {
+  static_assert(same<Element<U>, Element<T>>, "bplg: the view's elements are not of the table's type");
+  return table_header(view);
+}
 
 template <class Container>
 using DataOf = decltype(std::declval<Container&>().data());

@@ -1,4 +1,5 @@
 #include <bplg/cpu/backend.hpp>
+#include <bplg/cpu/plan/bound_tables.hpp>
 #include <bplg/cpu/plan/line.hpp>
 #include <bplg/cpu/plan/lower.hpp>
 #include <bplg/cpu/plan/tree.hpp>
@@ -22,9 +23,12 @@ class CpuBackend final : public Backend {
   DeviceLimits limits() const override { return {}; }
 
   Tasks lower(const std::vector<Sweep>& sweeps, std::string* /*dry_run*/) const override {
-    if (is_volume(sweeps.front())) return lower_volume(sweeps.front(), isa_);
-    if (sweeps.front().chain.steps.front().kind == Kind::line) return lower_line(sweeps.front(), isa_);
-    return is_tree(sweeps.front()) ? lower_tree(sweeps.front(), isa_) : cpu::lower(sweeps, isa_);
+    const Sweep& first = sweeps.front();
+    Tasks tasks = is_volume(first) ? lower_volume(first, isa_)
+                  : first.chain.steps.front().kind == Kind::line ? lower_line(first, isa_)
+                  : is_tree(first) ? lower_tree(first, isa_) : cpu::lower(sweeps, isa_);
+    if (auto task = table_binding_task(sweeps)) tasks.insert(tasks.begin(), std::move(task));
+    return tasks;
   }
 
   bool fits_on_chip(const std::vector<Sweep>& sweeps) const override { return is_volume(sweeps.front()); }

@@ -22,6 +22,12 @@ void check_product(const Step& step, const std::vector<Factor>& factors, const c
 
 }  // namespace
 
+std::size_t Step::table_bytes() const {
+  std::size_t bytes = 0;
+  for (const StepTable& table : tables) bytes += table.contents ? table.contents->size() : 0;
+  return bytes;
+}
+
 std::vector<StencilStage> stencil_stages(const Step& step) {
   const Size n = step.input_length;
   std::vector<StencilStage> stages;

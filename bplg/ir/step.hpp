@@ -36,10 +36,13 @@ struct ValueType {
   friend bool operator==(const ValueType& a, const ValueType& b) { return a.spelling == b.spelling; }
 };
 
-// A copy of a table, and where in the operator's bytes its TableHeader lies.
-struct TableCopy {
-  std::size_t offset = 0;
-  std::shared_ptr<const Bytes> contents;
+// One of an operator's tables: a copy, or an array that each run reads where it lies.
+struct StepTable {
+  std::size_t offset = 0;                 // of its TableHeader in the operator's bytes
+  Size bytes = 0;                         // that may be read, with the zeros that follow a padded line's
+  std::shared_ptr<const Bytes> contents;  // null unless it is a copy
+  int slot = -1;                          // of the array, once Planner::bind_table has named one
+  Size start = 0;                         // its offset there
 };
 
 // An operator's weights. Both functions write one Weight to their last argument.
@@ -124,7 +127,8 @@ struct Step {
 
   const std::type_info* type = nullptr;  // of the operator
   Bytes object;                          // the operator; its tables point to the copies below
-  std::vector<TableCopy> tables;
+  std::vector<StepTable> tables;
+  Size bound_object = -1;  // where in the workspace a CPU's run puts the operator, if it has tables in slots
   WeightSource weights;
   const cpu::Kernels* cpu = nullptr;
   const cpu::LineKernels* line = nullptr;   // of Kind::line, in place of those
@@ -134,6 +138,13 @@ struct Step {
   bool takes_policy = true;  ///< if false it keeps the default heuristic, whatever the caller or a file says
 
   bool is_butterfly() const { return kind == Kind::merge || kind == Kind::split; }
+
+  // The operator, for a run on a CPU.
+  const std::byte* object_in(std::byte* const* slots) const {
+    return bound_object < 0 ? object.data() : slots[0] + bound_object;
+  }
+
+  std::size_t table_bytes() const;  // of the copies
 
   /// Whether its operator has the type Op.
   template <class Op>

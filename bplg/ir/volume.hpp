@@ -1,8 +1,7 @@
 // What a back end takes for a Window, a Gather or a Serial, and for a Map as a Window of one element.
 //
 // Such a sweep has one step, or two Windows of one axis each: the first across the rows of its layout and the
-// second along them. No array is empty. The arrays are the inputs and then the outputs; `beside` replaces
-// tables.
+// second along them. No array is empty. The arrays are the inputs and then the outputs.
 #pragma once
 
 #include <bplg/ir/sweep.hpp>

@@ -19,21 +19,25 @@ std::string unqualified(const std::string& spelling) {
 }
 
 void adopt_tables(Step& step, Size room) {
-  std::vector<TableCopy> copies;
+  std::vector<StepTable> tables;
   for (std::size_t offset = 0; offset + sizeof(TableHeader) <= step.object.size();
        offset += alignof(TableHeader)) {
     TableHeader header;
     std::memcpy(static_cast<void*>(&header), &step.object[offset], sizeof header);
     if (header.mark != table_mark || header.bytes == 0) continue;
+    if (header.is_view()) {
+      tables.push_back({offset, header.bytes * room, nullptr});
+      continue;
+    }
     if (header.bytes < 0 || header.data == nullptr)
       fail("a table of ", step.name, " was never set, or has a negative size or no data; give it an array");
     auto contents = std::make_shared<Bytes>(header.bytes * room);
     std::memcpy(contents->data(), header.data, header.bytes);
     header.data = contents->data();
     std::memcpy(&step.object[offset], &header, sizeof header);
-    copies.push_back({offset, std::move(contents)});
+    tables.push_back({offset, header.bytes * room, std::move(contents)});
   }
-  step.tables = std::move(copies);
+  step.tables = std::move(tables);
 }
 
 }  // namespace bplg::detail

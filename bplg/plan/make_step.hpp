@@ -29,7 +29,8 @@ const std::string& spelling_of() {
 // "a::b::Name<float>" gives "Name".
 std::string unqualified(const std::string& spelling);
 
-// Copies the tables that the step's operator points to, each followed by zeros to `room` times its size.
+// Lists the tables of the step's operator, and copies those that are not views. Each is followed by zeros to
+// `room` times its size.
 void adopt_tables(Step& step, Size room = 1);
 
 template <class... T>

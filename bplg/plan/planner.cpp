@@ -116,6 +116,23 @@ Operand Planner::constant(const InputView& values) {
   return arrays_.emplace_back(operand_in(arrays_.size() + 1, 0, values.type(), values.shape(), strides));
 }
 
+void Planner::bind_table(Step& step, int i, const Operand& array) {
+  check_open();
+  if (i < 0 || i >= static_cast<int>(step.tables.size()))
+    fail("there is no table ", i, ": ", step.name, " has ", step.tables.size());
+  StepTable& table = step.tables[i];
+  const int bytes = size_of(array.type);
+  if (array.shape.size() != 1 || (array.shape[0] != 1 && array.strides[0] != bytes) ||
+      array.shape[0] * bytes != table.bytes || array.offset % bytes != 0 || array.by_value)
+    fail("table ", i, " of ", step.name, " needs one dense line of ", table.bytes, " bytes");
+  check_memory(array, false);
+  used_.set(array.slot);
+  if (array.slot > 0 && array.slot <= signature_.inputs) signature_.arguments[array.slot - 1].is_table = true;
+  table = {table.offset, table.bytes, nullptr, array.slot, array.offset};
+  if (step.bound_object < 0 && !signature_.backend->has_own_memory())
+    step.bound_object = scratch(ElementType::uint8, Dims(step.object.size())).offset;
+}
+
 // An operand may be any view of memory that the plan has, and no more.
 void Planner::check_memory(const Operand& operand, bool written) const {
   if (operand.slot < 0 || operand.slot > static_cast<int>(arrays_.size()))
@@ -244,9 +261,7 @@ void Planner::sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operan
 void Planner::add_volume(const Sweep& sweep) {
   check_open();
   check_volume(sweep, limits_);
-  for (const std::vector<Operand>* read : {&sweep.inputs, &sweep.beside}) {
-    for (const Operand& operand : *read) check_memory(operand, false);
-  }
+  for (const Operand& input : sweep.inputs) check_memory(input, false);
   for (const Operand& output : sweep.outputs) check_memory(output, true);
   if (writes_nothing(sweep)) return;
   // An output is stored while other elements of the input are still to be read.
@@ -267,6 +282,7 @@ void Planner::add_volume(const Sweep& sweep) {
 }
 
 void Planner::sweep_axes(std::vector<Sweep> sweeps) {
+  for (const Sweep& sweep : sweeps) check_tables(sweep.chain);
   if (std::any_of(sweeps.begin(), sweeps.end(), is_volume)) {
     for (const Sweep& sweep : sweeps) is_volume(sweep) ? add_volume(sweep) : sweep_axes({sweep});
     return;
@@ -287,6 +303,7 @@ void Planner::sweep_axes(std::vector<Sweep> sweeps) {
 
 bool Planner::try_on_chip(std::vector<Sweep> sweeps) {
   if (std::any_of(sweeps.begin(), sweeps.end(), is_volume)) return false;
+  for (const Sweep& sweep : sweeps) check_tables(sweep.chain);
   prepare(sweeps, true);
   if (sweeps.empty() || std::any_of(sweeps.begin(), sweeps.end(), writes_nothing) ||
       std::any_of(sweeps.begin(), sweeps.end(), has_tree) ||

@@ -42,11 +42,14 @@ class Planner {
   /// The plan's own copy of a host array.
   Operand constant(const InputView& values);
 
+  /// Makes the step read its table i from `array`, one dense line of that table's size, so that it may change
+  /// from run to run. Tables count in the order of the operator's members. One that is a view must be bound.
+  void bind_table(Step& step, int i, const Operand& array);
+
   /// Sends every line through the chain. Sweeps run in the order given. Empty outputs make it do nothing.
   ///
   /// A chain may instead be all `Window`, `Gather` and `Serial` steps, which have axes of their own. Its
-  /// arrays may hold any real types. `beside` then has dense arrays that the first step reads in place of its
-  /// tables, so that those may change from run to run.
+  /// arrays may hold any real types.
   void sweep(Chain chain, std::vector<Operand> inputs, std::vector<Operand> outputs,
              std::vector<Operand> beside = {});
 

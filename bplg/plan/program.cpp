@@ -54,7 +54,7 @@ bool has_usable_address(const InputView& view) {
 
 [[noreturn, gnu::noinline]] void refuse_count(const Program& program, int count) {
   fail("the plan takes ", program.arguments.size(), " arrays, but got ", count,
-       "; pass the inputs, then any arrays that ride along a pipeline, then the outputs");
+       "; pass the inputs, then any arrays that ride along a pipeline, then any tables that are views, then the outputs");
 }
 
 [[noreturn, gnu::noinline]] void refuse_argument(const Program& program, Names names, int i,
@@ -81,6 +81,8 @@ void check_residence(const Program& program, Names names, int i, const InputView
     fail(argument_name(program, names, i),
          " is viewed as GPU memory, but is not; view host memory with Device::cpu()");
   }
+  if (program.arguments[i].is_table && reinterpret_cast<std::uintptr_t>(view.data()) % size_of(view.type()) != 0)
+    fail(argument_name(program, names, i), " is a table, so it must be aligned to ", size_of(view.type()), " bytes");
   if (holder != program.device) {
     fail(argument_name(program, names, i), " is on ", holder.name(), ", but the plan was made for ",
          program.device.name(), "; copy it there, or make another plan");
@@ -90,12 +92,13 @@ void check_residence(const Program& program, Names names, int i, const InputView
 // For two arrays whose extents meet.
 [[gnu::noinline]] void check_overlap(const Program& program, Names names, const InputView* const* views,
                                      int out, int other) {
-  if (other < program.inputs && in_place(*views[other], *views[out], program.aliasing)) return;
+  const bool may_be_in_place = other < program.inputs && !program.arguments[other].is_table;
+  if (may_be_in_place && in_place(*views[other], *views[out], program.aliasing)) return;
   if (!may_overlap(*views[other], *views[out])) return;
   const Aliasing rule = program.aliasing;
   fail(argument_name(program, names, out), " overlaps ", argument_name(program, names, other),
        "; use separate memory",
-       other >= program.inputs ? ""
+       !may_be_in_place ? ""
        : rule.padded_axis >= 0 ? ", or one first address with rows padded to 2(n/2 + 1) reals"
        : rule.identical        ? ", or identical views"
                                : "");

@@ -15,6 +15,7 @@ struct Argument {
   Size first_byte, end_byte;         // of its elements, from its address
   std::optional<Dims> copy_strides;  // host data in a GPU plan: the strides of its dense copy on the device
   bool uploaded = true;              // unless it is an output that is written whole before it is read
+  bool is_table = false;             // an operator reads it in any order, and an entry in one load
 };
 
 // Data that the plan owns, on its device.

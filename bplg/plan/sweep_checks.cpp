@@ -164,6 +164,15 @@ void check_sweep(const Sweep& sweep) {
          " bytes");
 }
 
+void check_tables(const Chain& chain) {
+  for (const Step& step : chain.steps) {
+    for (const StepTable& table : step.tables) {
+      if (!table.contents && table.slot < 0)
+        fail("a table of ", step.name, " is a view, so it needs an array from Planner::bind_table");
+    }
+  }
+}
+
 void check_line_functions(const std::vector<Sweep>& sweeps, const DeviceLimits& limits) {
   for (const Sweep& sweep : sweeps) {
     for (const Step& step : sweep.chain.steps) {

@@ -6,6 +6,7 @@
 namespace bplg::detail {
 
 void check_sweep(const Sweep& sweep);
+void check_tables(const Chain& chain);
 
 // A function of whole lines needs a CPU, and to be alone in what is planned together.
 void check_line_functions(const std::vector<Sweep>& sweeps, const DeviceLimits& limits);

@@ -84,19 +84,6 @@ void check_step(const Step& step, const Sweep& sweep, const DeviceLimits& limits
   if (step.kind == Kind::serial) check_serial(step, sweep);
 }
 
-void check_tables(const Sweep& sweep) {
-  const Step& step = sweep.chain.steps.front();
-  for (std::size_t i = 0; i < sweep.beside.size(); ++i) {
-    const Operand& table = sweep.beside[i];
-    const bool fits =
-        i < step.tables.size() && table.shape.size() == 1 &&
-        (table.shape[0] == 1 || table.strides[0] == size_of(table.type)) &&
-        table.shape[0] * size_of(table.type) == static_cast<Size>(step.tables[i].contents->size());
-    if (!fits)
-      fail("an array beside ", step.name, " must be one dense line, as long as the table that it replaces");
-  }
-}
-
 // Whether a back end may run the two steps of a sweep as one pass.
 bool are_across_and_along(const Sweep& sweep) {
   const Step &across = sweep.chain.steps[0], &along = sweep.chain.steps[1];
@@ -163,7 +150,7 @@ void check_volume(const Sweep& sweep, const DeviceLimits& limits) {
     const auto owns = [&](const Step& step) { return has_axis(step, axis); };
     if (from[axis] != to[axis] && std::none_of(steps.begin(), steps.end(), owns)) mismatch();
   }
-  check_tables(sweep);
+  if (!sweep.beside.empty()) fail(steps.front().name, " has axes of its own, so it takes no arrays beside it");
 }
 
 std::vector<Sweep> cut_volume(Planner& planner, const Sweep& sweep, const Backend& backend) {
@@ -174,7 +161,7 @@ std::vector<Sweep> cut_volume(Planner& planner, const Sweep& sweep, const Backen
     const std::vector<Operand>& inputs = passes.empty() ? sweep.inputs : passes.back().outputs;
     // Until it is chosen, a pass writes arrays that do not exist.
     const auto pass_until = [&](auto end) {
-      Sweep pass{{}, inputs, sweep.outputs, passes.empty() ? sweep.beside : std::vector<Operand>()};
+      Sweep pass{{}, inputs, sweep.outputs, {}};
       pass.chain.steps.assign(first, end);
       if (end == steps.end()) return pass;
       Dims shape = inputs.front().shape;

@@ -49,7 +49,7 @@ class StencilAcross final : public StepExecutor {
     start_bytes_ = -rows.begin * loops.state_bytes;
     slide_bytes_ = row * loops.state_bytes;
     tile_bytes_ = (step.input_length + rows.size()) * loops.state_bytes;
-    enter_.op = leave_.op = step.object.data();
+    enter_.op = leave_.op = Address::of_operator(step);
     enter_.length = leave_.length = enter_.blocks = leave_.rows = step.input_length;
     needs.states = divide_up(tile_bytes_, lanes_);
     needs.reads_first = true;

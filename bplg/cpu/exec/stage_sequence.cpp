@@ -48,7 +48,7 @@ Padding padding_for(const std::vector<int>& radices, Size rows, Size row_bytes) 
 
 Stage stage_at(const Step& step, Size span, int radix) {
   Stage stage;
-  stage.op = step.object.data();
+  stage.op = Address::of_operator(step);
   stage.length = step.segment;
   stage.span = span;
   stage.groups = step.segment / (span * radix);

@@ -10,8 +10,8 @@ namespace bplg::detail::cpu {
 // the last, and `total` together.
 class Level {
  public:
-  Level(const TreeSchedule& schedule, std::byte* scratch, const TreeLevel& offsets)
-      : loops_(schedule.loops), op_(schedule.step.object.data()), scratch_(scratch), offsets_(offsets) {}
+  Level(const TreeSchedule& schedule, const void* op, std::byte* scratch, const TreeLevel& offsets)
+      : loops_(schedule.loops), op_(op), scratch_(scratch), offsets_(offsets) {}
 
   std::byte* summary(Size i) const { return scratch_ + offsets_.summaries + i * loops_.summary_bytes; }
   std::byte* factors(Size i) const { return scratch_ + offsets_.factors + i * loops_.merge_bytes; }
@@ -68,7 +68,7 @@ class TreeChunk : public TreeStaging {
 
   // Leaves the chunk's summary in `result`, unless that is null. Along a line only lane 0 has it.
   void up_sweep(std::byte* result) const {
-    const Level level(s_, own_, s_.of_strips);
+    const Level level(s_, op_, own_, s_.of_strips);
     const Size nodes = strips();
     for (Size r = 0; r < nodes; ++r) fold(r, level.summary(r));
     level.merge(nodes, s_.strip_length, body_length_);
@@ -79,7 +79,7 @@ class TreeChunk : public TreeStaging {
 
   // After up_sweep. The tail's accumulator follows the chunk's.
   void down_sweep(const std::byte* context, std::byte* accumulator) const {
-    const Level level(s_, own_, s_.of_strips);
+    const Level level(s_, op_, own_, s_.of_strips);
     if (context != level.context(0)) std::memcpy(level.context(0), context, loops_.context_bytes);
     if (s_.step.tree.judges) std::memset(accumulator, 0, (has_tail() ? 2 : 1) * loops_.accumulator_bytes);
     if (s_.along_line) split_lanes(level.context(0), accumulator + loops_.accumulator_bytes);
@@ -110,7 +110,7 @@ class TreeChunk : public TreeStaging {
   Cut tail_cut() const { return {loops_.lanes * body_length_, s_.tail}; }
 
   void merge_lanes(std::byte* whole) const {
-    const Level lanes(s_, own_, s_.of_lanes);
+    const Level lanes(s_, op_, own_, s_.of_lanes);
     for (int span = 1; span < loops_.lanes; span *= 2)
       loops_.merge(op_, whole, shifted(whole, loops_.summary_bytes, span), lanes_cut(span),
                    lanes.factors(span));
@@ -122,7 +122,7 @@ class TreeChunk : public TreeStaging {
   }
 
   void split_lanes(std::byte* known, std::byte* tail_accumulator) const {
-    const Level lanes(s_, own_, s_.of_lanes);
+    const Level lanes(s_, op_, own_, s_.of_lanes);
     std::byte* const right = lanes.context(0);
     if (has_tail()) {
       const TreeStrip strip = strip_at(tail_, tail());

@@ -15,7 +15,7 @@ class Group : TreeChunk {
   Group(const TreeSchedule& schedule, const TreeLine* lines, int count, const ThreadScratch& scratch,
         int share, int threads, std::byte* states)
       : TreeChunk(schedule, lines, count, scratch.of(share), scratch.of(share), states),
-        chunks_(schedule, home_, schedule.of_chunks),
+        chunks_(schedule, op_, home_, schedule.of_chunks),
         scratch_(scratch),
         threads_(threads) {}
 
@@ -87,7 +87,7 @@ class Group : TreeChunk {
   // In a causal line, the context of a chunk follows from its summary and those before it. The last leaves
   // the line's summary in that of chunk 0.
   void carry_into(Size c) const {
-    const Level prefix(s_, home_, s_.of_prefix);
+    const Level prefix(s_, op_, home_, s_.of_prefix);
     if (c == 0) {
       std::memcpy(prefix.summary(0), chunks_.summary(0), loops_.summary_bytes);
       loops_.root(op_, chunks_.summary(0), s_.length, chunks_.context(0));

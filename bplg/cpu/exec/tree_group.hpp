@@ -10,6 +10,7 @@ namespace bplg::detail::cpu {
 struct TreeLine {
   std::byte* arrays[max_slots];
   Size problem;
+  const std::byte* op;
 };
 
 // The calling thread works in scratch.of(share). With several `threads`, share is 0 and they divide the

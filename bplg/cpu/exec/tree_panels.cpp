@@ -196,7 +196,7 @@ unsigned long long TreePanelBlocks::run(Worker& worker, const TreeLine& first, S
           array.rows * array.pack_bytes, next.arrays[k], s_.batch.interleaved ? step : step * panel_lines()};
     if (is_input) move(k, first.arrays[k], count, worker.scratch);
   }
-  s_.loops.panels(s_.step.object.data(), &job);
+  s_.loops.panels(first.op, &job);
 
   // A staged panel's lines need not be neighbours, so its block is stored as a whole.
   const auto have = [&](PanelVerdict verdict) { return std::count(verdicts, verdicts + job.count, verdict); };

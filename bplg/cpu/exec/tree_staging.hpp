@@ -29,7 +29,7 @@ class TreeStaging {
               std::byte* states)
       : s_(schedule),
         loops_(schedule.loops),
-        op_(schedule.step.object.data()),
+        op_(lines->op),
         arrays_(static_cast<int>(schedule.arrays.size())),
         lines_(lines),
         count_(count),

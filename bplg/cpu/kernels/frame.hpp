@@ -10,13 +10,18 @@
 namespace bplg::detail::cpu {
 
 // The bases. Array i of a sweep has base first_array + i.
-enum Base : int { absolute, scratch_base, buffer_base, first_array };
+enum Base : int { absolute, workspace_base, scratch_base, buffer_base, first_array };
 
 struct Address {
   int base;
   Size offset;
 
   static Address of(const void* table) { return {absolute, reinterpret_cast<Size>(table)}; }
+  static Address of_operator(const Step& step) {
+    return step.bound_object < 0 ? of(step.object.data()) : Address{workspace_base, step.bound_object};
+  }
+  // Of one whose base is `absolute`.
+  const void* pointer() const { return reinterpret_cast<const void*>(offset); }  // NOLINT(*-int-to-ptr)
   Address operator+(Size bytes) const { return {base, offset + bytes}; }
   void operator+=(Size bytes) { offset += bytes; }
 };
@@ -72,6 +77,11 @@ struct Frame {       // NOLINT(cppcoreguidelines-pro-type-member-init): bases ar
 
   BPLG_FN std::byte* operator()(Address address) const {
     return reinterpret_cast<std::byte*>(bases[address.base] + address.offset);  // NOLINT(*-int-to-ptr)
+  }
+  // A copy, which stores cannot change.
+  template <class Op>
+  BPLG_FN Op copy_of(Address op) const {
+    return *reinterpret_cast<const Op*>((*this)(op));
   }
   Plane operator()(const Place& place) const { return {(*this)(place.data), place.row, place.tile}; }
 };

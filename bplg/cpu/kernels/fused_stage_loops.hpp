@@ -12,12 +12,6 @@
 
 namespace bplg::detail::cpu {
 
-// A copy, which stores cannot change.
-template <class Named>
-BPLG_FN auto operator_of(const NeighbourCall& call) {
-  return *static_cast<const typename NeighbourTypes<Named>::Op*>(call.op);
-}
-
 template <class Before, class Op, int R>
 struct FusedFirstStageOf {
   template <int Bytes>
@@ -32,8 +26,8 @@ struct FusedFirstStageOf {
     const Size n = call.stage->length;
     const Size nodes = call.stage->blocks;
     const std::uint32_t* const rows = call.stage->order;
-    const Butterfly butterfly(call.stage->op, n);
-    const auto op = operator_of<Before>(call.neighbour);
+    const Butterfly butterfly((*frame)(call.stage->op), n);
+    const auto op = frame->copy_of<typename NeighbourTypes<Before>::Op>(call.neighbour.op);
     Outer before(call.neighbour, &op);
     Lookahead* const ahead = frame->ahead;
 
@@ -63,8 +57,8 @@ struct FusedLastStageOf {
   template <int Bytes>
   static BPLG_FN void run(const void* argument, const Frame* frame) {
     const FusedCall& call = *static_cast<const FusedCall*>(argument);
-    const auto op = operator_of<After>(call.neighbour);
-    Line<Bytes> line(call, &op, frame->ahead);
+    const auto op = frame->copy_of<typename NeighbourTypes<After>::Op>(call.neighbour.op);
+    Line<Bytes> line(call, (*frame)(call.stage->op), &op, frame->ahead);
     for (Size t = 0; t < call.tiles; ++t) {
       line.run((*frame)(call.states) + t * call.state_tile, (*frame)(call.values.moved(0, t).data),
                (*frame)(call.beside.moved(0, t).data), frame->problem + t * call.problem_step);
@@ -86,9 +80,10 @@ struct FusedLastStageOf {
     static constexpr Size turn_bytes = packs * node_bytes + R * Outer::pack_bytes;
 
    public:
-    BPLG_FN Line(const FusedCall& call, const void* after, Lookahead* ahead)
+    BPLG_FN Line(const FusedCall& call, const void* op, const void* after, Lookahead* ahead)
         : call_(call),
-          butterfly_(call.stage->op, call.stage->length),
+          op_(op),
+          butterfly_(op, call.stage->length),
           after_(call.neighbour, after),
           ahead_(ahead),
           padding_(call.stage->padding),
@@ -150,7 +145,7 @@ struct FusedLastStageOf {
 
     // Its elements, the multiples of M, meet each other.
     BPLG_FN void take_node_zero(const std::byte* states, Size problem) const {
-      const FusedButterfly<Op, In, 0> scalars(call_.stage->op, call_.stage->length);
+      const FusedButterfly<Op, In, 0> scalars(op_, call_.stage->length);
       Scalar x[R];
       BPLG_UNROLL
       for (int q = 0; q < R; ++q) x[q] = lane_of<Scalar>(states, W, lane_order(q, W, swapped));
@@ -164,6 +159,7 @@ struct FusedLastStageOf {
     }
 
     const FusedCall& call_;
+    const void* op_;
     const Butterfly butterfly_;
     Outer after_;
     Lookahead* const ahead_;

@@ -33,7 +33,7 @@ constexpr Size nodes_of(Pairing pairing, Size n) {
 // A neighbour, apart from its arrays. A mirror's node 0 may reach past an end. Where the butterfly is a
 // single node of odd length, so may the last node of a Route, and the upper half of a Map after it.
 struct NeighbourCall {
-  const void* op = &no_neighbour;
+  Address op = Address::of(&no_neighbour);
   Size length = 0;                      // as in At
   Size extent = 0;                      // the length of the outer side
   Size offsets[most_fused_ports] = {};  // of the outer ports

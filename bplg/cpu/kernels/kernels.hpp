@@ -170,7 +170,7 @@ void add_loops(Kernels& kernels, List<Out> /*output*/) {
       loops.transpose =
           Target<Set>::template run<TransposesOf<Bits<Scalar>, field_count<Scalar>, Types::lanes,
                                                  Types::swapped, kind == Kind::merge> >;
-    } else if constexpr (Set == Isa::baseline) {
+    } else if constexpr (Set == narrowest_set) {
       kernels.scalars.lanes = 1;
       kernels.scalars.state_bytes = sizeof(typename StepTypes<Op, In, 0>::State);
       kernels.scalars.register_radix = loops.register_radix;
@@ -196,7 +196,7 @@ struct KernelsOf : Kernels {
     constexpr decltype(output_of<Op, In, Beside...>()) output;
     inputs = members_of(List<In>{});
     outputs = members_of(output);
-    add_loops<Isa::baseline, Op, In, Beside...>(*this, output);
+    if constexpr (narrowest_set == Isa::baseline) add_loops<Isa::baseline, Op, In, Beside...>(*this, output);
     if constexpr (has_wide_sets) {
       add_loops<Isa::avx2, Op, In, Beside...>(*this, output);
       if constexpr (builds_avx512) add_loops<Isa::avx512, Op, In, Beside...>(*this, output);

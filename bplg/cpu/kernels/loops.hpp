@@ -39,7 +39,7 @@ struct Padding {
 
 // A stage of Merge or Split, in place: node k of block b has the rows (b R + q) · rows + k.
 struct Stage {
-  const void* op = nullptr;
+  Address op = {};
   Size length = 1, span = 1;  // as in At
   int number = 0;
   Size groups = 1;
@@ -74,9 +74,10 @@ constexpr Isa set_for_scalars(Isa isa) { return isa == Isa::baseline ? isa : Isa
 
 // The arguments of a loop.
 struct Call {
-  explicit Call(const Step& of) : step(&of) {}
+  explicit Call(const Step& of) : step(&of), op(Address::of_operator(of)) {}
 
   const Step* step;
+  Address op;
   const Stage* stage = nullptr;
   Range blocks{0, 1};
   Range nodes{0, 1};  // a loop whose lanes hold nodes steps back so that its last pack ends with them

@@ -87,7 +87,7 @@ struct MapOf {
 
   template <int Bytes, int... I>
   static BPLG_FN void run(const Call& call, const Frame& frame, Indices<I...> /*beside*/) {
-    const Op op = *reinterpret_cast<const Op*>(call.step->object.data());
+    const Op op = frame.copy_of<Op>(call.op);
     auto first = bplg::tuple(Rows<In, W, along>(frame, call.from), Rows<Out, W, along>(frame, call.to),
                              Rows<Beside, W, along>(frame, call.beside + I)...);
     for_members(first, [&](auto& each) BPLG_INLINE { each.advance(call.nodes.begin); });
@@ -125,7 +125,7 @@ struct RouteOf<Op, In, W, Lanes, Ports<From...>, Ports<To...>> {
   static BPLG_FN void run(const void* argument, const Frame* frame) {
     const Call& call = *static_cast<const Call*>(argument);
     const Step& step = *call.step;
-    const Op op = *reinterpret_cast<const Op*>(step.object.data());
+    const Op op = frame->copy_of<Op>(call.op);
     const Routing& routing = step.routing;
     const Size k = call.nodes.begin;
     const PortRows<In, W, Lanes, swapped, From...> from({*frame, call.from}, routing.from.data(), k,

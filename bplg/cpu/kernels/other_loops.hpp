@@ -47,7 +47,7 @@ struct StencilOf {
     using Types = StepTypes<Op, In, Bytes>;
     using State = typename Types::State;
     const Call call = *given;
-    const Op op = *reinterpret_cast<const Op*>(call.step->object.data());
+    const Op op = frame->copy_of<Op>(call.op);
     const Size n = call.step->input_length;
     const State boundary = op.template boundary<State>();
 

@@ -57,7 +57,7 @@ struct StageOf {
   template <int Bytes>
   static BPLG_FN void run(const void* argument, const Frame* frame) {
     const Call& call = *static_cast<const Call*>(argument);
-    const Op op = *static_cast<const Op*>(call.stage->op);  // a copy, which stores cannot change
+    const Op op = frame->copy_of<Op>(call.stage->op);
     // A second copy of the loop is worth compiling where most time goes.
     if constexpr (moves_values && Bytes > 16 && R > 2 && (R & (R - 1)) == 0 && valid<DeclaredPlain, Op>) {
       if (op.has_plain_ends()) return Tile<Bytes, true>(op, call, *frame).run_all();

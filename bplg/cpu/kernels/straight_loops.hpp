@@ -48,8 +48,8 @@ struct StraightAlongOf {
   static BPLG_FN void run(const StraightCall* call, const std::byte* from, std::byte* to, Size lines,
                           Size problem) {
     const Butterfly butterfly(call->op, M * W);
-    Entry before(call->before, call->before.op);
-    Exit after(call->after, call->after.op);
+    Entry before(call->before, call->before.op.pointer());
+    Exit after(call->after, call->after.op.pointer());
     do {
       // Weights that were hoisted out of the loop would only be spilled.
       const std::byte* packs = unhoisted(call->packs);
@@ -255,8 +255,8 @@ struct StraightAcrossOf {
                           Size problem) {
     constexpr int together = W == 0 ? 1 : W;
     const Butterfly butterfly(call->op, N);
-    const Entry before(call->before, call->before.op);
-    const Exit after(call->after, call->after.op);
+    const Entry before(call->before, call->before.op.pointer());
+    const Exit after(call->after, call->after.op.pointer());
     do {
       const std::byte* weights = unhoisted(call->scalars);
       Index problems{};

@@ -43,7 +43,10 @@ class TreeCode {
         if (isa == Isa::avx512_emulated) return loops_for<Isa::avx512_emulated>();
       }
     }
-    return isa == Isa::baseline ? loops_for<Isa::baseline>() : TreeLoops{};
+    if constexpr (narrowest_set == Isa::baseline) {
+      if (isa == Isa::baseline) return loops_for<Isa::baseline>();
+    }
+    return {};
   }
 
   static Verdict judge(const void* op, const std::byte* summary, const std::byte* accumulator,

@@ -330,7 +330,8 @@ VolumeLoop volume_loop([[maybe_unused]] Isa isa) {
     if (volume_isa(isa) == Isa::avx2)
       return {Target<Isa::avx2>::run<Loop, const VolumeCall*>, Loop::template block<32>};
   }
-  return {Target<Isa::baseline>::run<Loop, const VolumeCall*>, Loop::template block<16>};
+  return {Target<narrowest_set>::run<Loop, const VolumeCall*>,
+          Loop::template block<register_bytes(narrowest_set)>};
 }
 
 template <class Op, class In, Kind K = NetworkOf<Op>::kind>

@@ -44,9 +44,8 @@ class GatherTask final : public VolumeTask {
   void run(std::byte* const* slots, const Run& run) const override {
     std::byte* const copy = slots[workspace_slot] + sweep_.scratch_offset;
     std::memset(copy, 0, copy_bytes_);
-    Bytes op;
     VolumeCall call = call_;
-    call.op = bound_operator(slots, op);
+    call.op = step().object_in(slots);
     call.in[0] = copy + origin_;
     const Size pieces = divide_up(axes_.back().length, piece_), rows = count_of(axes_) / axes_.back().length;
     for (Size problem = 0; problem < count_of(batch_); ++problem) {

@@ -104,9 +104,7 @@ class SweepTask final : public Task {
   std::size_t table_bytes() const override {
     std::size_t bytes = executor_.table_bytes();
     for (const auto& executor : schedule_.executors) bytes += executor->needs.tables;
-    for (const Step& step : sweep_.chain.steps) {
-      for (const TableCopy& table : step.tables) bytes += table.contents->size();
-    }
+    for (const Step& step : sweep_.chain.steps) bytes += step.table_bytes();
     return bytes;
   }
 
@@ -150,6 +148,7 @@ class SweepTask final : public Task {
   // For the first line of all.
   void open_frame(Frame& frame, std::byte* const* slots, int share, std::byte* scratch) const {
     frame.set(absolute, nullptr);
+    frame.set(workspace_base, slots[workspace_slot]);
     frame.set(scratch_base, scratch);
     frame.set(buffer_base, buffers_.in_workspace ? workspace_of(slots, share) : scratch + scratch_bytes_);
     int base = first_array;

@@ -35,6 +35,12 @@ constexpr Size most_fused_bytes = 512 << 10;
 
 Isa narrower(Isa isa) { return register_bytes(isa) == 64 ? Isa::avx2 : Isa::baseline; }
 
+// The narrowest set that every step was built for.
+Isa narrowest_of(const Chain& chain) {
+  const auto has_baseline = [](const Step& step) { return step.cpu->of(Isa::baseline).lanes != 0; };
+  return std::all_of(chain.steps.begin(), chain.steps.end(), has_baseline) ? Isa::baseline : Isa::avx2;
+}
+
 // The most bytes that a line takes anywhere in the chain.
 Size line_bytes(const Chain& chain) {
   Size bytes = 1;
@@ -88,9 +94,10 @@ struct Candidate {
 std::vector<Candidate> list_candidates(const Chain& chain, const Lines& lines, const Constraints& constraints,
                                        Isa widest) {
   std::vector<Candidate> all;
+  const Isa narrowest = narrowest_of(chain);
   if (constraints.along == nullptr) {
     Isa isa = widest;
-    while (isa != Isa::baseline && !fills_lanes(lines, lanes_of(chain, isa))) isa = narrower(isa);
+    while (isa != narrowest && !fills_lanes(lines, lanes_of(chain, isa))) isa = narrower(isa);
     const int lanes = lanes_of(chain, isa);
     const bool partial_pack = isa != widest && lines.inner().count < lanes;
     const double cost = cost_of(isa) * cost_across(chain, lines, lanes);
@@ -98,7 +105,7 @@ std::vector<Candidate> list_candidates(const Chain& chain, const Lines& lines, c
   }
   for (Isa isa = widest; constraints.across == nullptr; isa = narrower(isa)) {
     all.push_back({isa, false, cost_of(isa)});
-    if (isa == Isa::baseline) break;
+    if (isa == narrowest) break;
   }
   std::sort(all.begin(), all.end(), [](const Candidate& a, const Candidate& b) { return a.cost < b.cost; });
   return all;
@@ -281,7 +288,7 @@ Schedule schedule(const Chain& chain, const Lines& lines, Isa widest) {
   if (best.executors.empty()) {
     reject(*constraints.along, text("lanes cannot run along a line of ", obstacle->name,
                                     ": that takes a Merge or Split whose length has two factors of at least ",
-                                    lanes_of(chain, Isa::baseline),
+                                    lanes_of(chain, narrowest_of(chain)),
                                     ", and fields of one width; leave out \"lanes\" and \"passes\""));
   }
   best.block_ticks = block_ticks(best);

@@ -59,8 +59,7 @@ class SerialTask final : public VolumeTask {
   }
 
   void run(std::byte* const* slots, const Run& run) const override {
-    Bytes copy;
-    const std::byte* const op = bound_operator(slots, copy);
+    const std::byte* const op = step().object_in(slots);
     const Size pieces = divide_up(along_.input_length, piece_), groups = divide_up(across_.length, group_);
     memory_.for_ranges(slots, run, groups * pieces * count_of(batch_),
                        [&](Size begin, Size end, std::byte* memory) {
@@ -147,8 +146,7 @@ class SkewedTask final : public VolumeTask {
   }
 
   void run(std::byte* const* slots, const Run& run) const override {
-    Bytes copy;
-    const std::byte* const op = bound_operator(slots, copy);
+    const std::byte* const op = step().object_in(slots);
     memory_.for_ranges(slots, run, count_of(batch_), [&](Size begin, Size end, std::byte* memory) {
       for (Size problem = begin; problem < end; ++problem)
         run_volume(op, addresses(slots, batch_, problem), memory);

@@ -14,6 +14,7 @@ class LineCursor {
     for (const Operand& array : schedule.sweep.inputs) *address++ = slots[array.slot] + array.offset;
     for (const Operand& array : schedule.sweep.outputs) *address++ = slots[array.slot] + array.offset;
     line_.problem = 0;
+    line_.op = schedule.step.object_in(slots);
     for (std::size_t a = 0; a < batch_.axes.size(); ++a) {
       index_[a] = 0;
       if (problem == 0) continue;
@@ -28,6 +29,7 @@ class LineCursor {
     const TreeBatch::Axis& first = batch_.axes[0];
     for (std::size_t k = 0, arrays = first.strides.size(); k < arrays; ++k) line.arrays[k] = array(k);
     line.problem = line_.problem + index_[0] * first.problem;
+    line.op = line_.op;
   }
 
   // The lines that are left along the first axis, this one included.

@@ -42,9 +42,7 @@ std::vector<PassInfo> VolumeTask::passes() const {
 
 std::size_t VolumeTask::table_bytes() const {
   std::size_t bytes = 0;
-  for (const Step& each : sweep_.chain.steps) {
-    for (const TableCopy& table : each.tables) bytes += table.contents->size();
-  }
+  for (const Step& each : sweep_.chain.steps) bytes += each.table_bytes();
   return bytes;
 }
 
@@ -60,16 +58,6 @@ VolumeTask::Addresses VolumeTask::addresses(std::byte* const* slots, const std::
     index /= axis.length;
   }
   return result;
-}
-
-const std::byte* VolumeTask::bound_operator(std::byte* const* slots, Bytes& copy) const {
-  if (sweep_.beside.empty()) return step().object.data();
-  copy = step().object;
-  for (std::size_t i = 0; i < sweep_.beside.size(); ++i) {
-    const void* const data = slots[sweep_.beside[i].slot] + sweep_.beside[i].offset;
-    std::memcpy(&copy[step().tables[i].offset + offsetof(TableHeader, data)], &data, sizeof data);
-  }
-  return copy.data();
 }
 
 void fill_line(const std::byte* value, Size bytes, std::byte* to, Size stride, Size count) {

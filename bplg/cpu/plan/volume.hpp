@@ -36,9 +36,6 @@ class VolumeTask : public Task {
   // Of element `index` of the axes, which count from the fastest.
   Addresses addresses(std::byte* const* slots, const std::vector<VolumeAxis>& axes, Size index) const;
 
-  // The first step's operator, copied to `copy` if the arrays beside it replace its tables.
-  const std::byte* bound_operator(std::byte* const* slots, Bytes& copy) const;
-
   // Adds a buffer to each thread's memory, and returns its offset there.
   Size reserve(Size bytes) { return std::exchange(reserved_, reserved_ + round_up(bytes, cache_line_bytes)); }
 

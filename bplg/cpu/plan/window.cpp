@@ -74,8 +74,6 @@ class WindowTask final : public VolumeTask {
   }
 
   void run(std::byte* const* slots, const Run& run) const override {
-    Bytes copy;
-    const std::byte* const op = bound_operator(slots, copy);
     const Size rows = layout_.y.length;
     const Size units = rows * strips_ * layout_.z.length * count_of(layout_.batch);
     memory_.for_ranges(slots, run, units, [&](Size begin, Size end, std::byte* memory) {
@@ -85,7 +83,7 @@ class WindowTask final : public VolumeTask {
         const Strip strip{addresses(slots, layout_.batch, plane / layout_.z.length), memory,
                           static_cast<int>(plane % layout_.z.length), x,
                           std::min(strip_, layout_.x.length - x)};
-        walk_down(op, strip, static_cast<int>(std::max<Size>(begin - walk * rows, 0)),
+        walk_down(slots, strip, static_cast<int>(std::max<Size>(begin - walk * rows, 0)),
                   static_cast<int>(std::min(end - walk * rows, rows)));
       }
     });
@@ -169,7 +167,7 @@ class WindowTask final : public VolumeTask {
     call.length[axis.own] = axis.length;
   }
 
-  void walk_down(const std::byte* op, const Strip& strip, int begin, int end) const {
+  void walk_down(std::byte* const* slots, const Strip& strip, int begin, int end) const {
     const WindowLayout& l = layout_;
     const int channels = l.channels.length, count = strip.width * channels;
     // Spare lanes then compute on zeros, and index no table with what was there before.
@@ -184,7 +182,7 @@ class WindowTask final : public VolumeTask {
     last.channels = channels;
     last.first = strip.x * channels;
     last.count = count;
-    first.op = op;
+    first.op = step().object_in(slots);
     first.taps = taps_.data();
     first.steps = static_cast<int>(taps_.size()) - 1;
     first.ring = ring_place(0, l.y.extent);
@@ -193,7 +191,7 @@ class WindowTask final : public VolumeTask {
     if (fused_) {
       first.count = count + l.row_halo();
       second.in[0] = first.out[0] = strip.memory + between_;
-      second.op = step(1).object.data();
+      second.op = step(1).object_in(slots);
       second.taps = second_taps_.data();
       second.steps = static_cast<int>(second_taps_.size()) - 1;
     }

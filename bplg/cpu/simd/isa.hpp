@@ -75,6 +75,13 @@ inline constexpr bool builds_avx512 = false;
 inline constexpr bool builds_avx512 = has_wide_sets;
 #endif
 
+// Loops that are compiled on the machine where they run leave out SSE2's, if it has better.
+#if defined(BPLG_WITHOUT_SSE2)
+inline constexpr Isa narrowest_set = has_wide_sets ? Isa::avx2 : Isa::baseline;
+#else
+inline constexpr Isa narrowest_set = Isa::baseline;
+#endif
+
 // The emulated set costs more compile time than any other, so it is built only for the loops and operators
 // that a test names by specialising this, or for all of them if BPLG_EMULATE_AVX512 is defined.
 template <class LoopOrOperator>

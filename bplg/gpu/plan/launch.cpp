@@ -76,17 +76,17 @@ int ParameterList::add_table(const std::shared_ptr<const Bytes>& contents) {
   return word;
 }
 
-int ParameterList::add_operator(const Step& step, const std::vector<Operand>& arrays) {
+int ParameterList::add_operator(const Step& step) {
   if (const auto known = operators_.find(&step); known != operators_.end()) return known->second;
   const int first = add_bytes(step.object);
-  for (std::size_t i = 0; i < step.tables.size(); ++i) {
-    const int word = first + static_cast<int>(step.tables[i].offset + offsetof(TableHeader, data)) / 8;
-    if (i >= arrays.size()) {
-      point_to(word, step.tables[i].contents);
+  for (const StepTable& table : step.tables) {
+    const int word = first + static_cast<int>(table.offset + offsetof(TableHeader, data)) / 8;
+    if (table.contents) {
+      point_to(word, table.contents);
       continue;
     }
-    words_[word] = arrays[i].offset;
-    addresses_.push_back({word, arrays[i].slot, 1, 1});
+    words_[word] = table.start;
+    addresses_.push_back({word, table.slot, 1, 1});
     mark_address(word);
   }
   return operators_[&step] = first;

@@ -42,8 +42,8 @@ class ParameterList {
   // Whatever the pointers, the kernel takes its narrow path.
   void misalign() { words_[aligned_word] = 0; }
   int add_table(const std::shared_ptr<const Bytes>& contents);
-  // Once a step, with its tables on the device: the first of them are `arrays`, and the others copies.
-  int add_operator(const Step& step, const std::vector<Operand>& arrays = {});
+  // Once a step, with its tables on the device.
+  int add_operator(const Step& step);
 
   // For an address that the caller writes there itself.
   void mark_address(int word) { address_words_.push_back(word); }

@@ -114,7 +114,7 @@ VolumeLaunch::VolumeLaunch(const Sweep& sweep, const std::vector<Axis>& axes, Ta
   }
   const Step& step = sweep.chain.steps.front();
   parameters.add_bytes(constant_as(step.input.arrays, step.volume->borders.constant));
-  parameters.add_operator(step, sweep.beside);
+  parameters.add_operator(step);
 
   // Of two Windows, each has its axis from the kernel.
   std::string own;

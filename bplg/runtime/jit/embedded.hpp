@@ -15,6 +15,9 @@ using EmbeddedFiles = std::vector<EmbeddedFile>;
 // The library's device headers, under their include names.
 EmbeddedFiles builtin_headers();
 
+// Those that the CPU's loops need besides. Only the Python package has them.
+EmbeddedFiles cpu_headers();
+
 // The tuning files of configs/.
 EmbeddedFiles builtin_configs();
 

@@ -1,28 +1,11 @@
 // Finds Clang, and runs it as a process: by itself, or as `zig clang`.
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
+#include <bplg/runtime/jit/process.hpp>
 
 namespace bplg::detail::opencl {
 
-// A new folder that only the user can enter. It is removed with its contents.
-class WorkFolder {
- public:
-  WorkFolder();
-  ~WorkFolder();
-  WorkFolder(const WorkFolder&) = delete;
-  WorkFolder& operator=(const WorkFolder&) = delete;
-
-  std::string operator/(const std::string& name) const { return path_ / name; }
-  void write(const std::string& name, const std::string& contents) const;
-
- private:
-  std::filesystem::path path_;
-};
-
-struct Clang {
+struct Clang : Compiler {
   // Throws DeviceError if there is none. It runs nothing.
   static Clang find();
 
@@ -30,9 +13,6 @@ struct Clang {
   std::string checked_version(const WorkFolder& folder) const;
   // Gives what it printed.
   std::string run(const std::vector<std::string>& arguments, const WorkFolder& folder) const;
-
-  std::string path;
-  std::string identity;  // changes with the file
 };
 
 // One to use unless BPLG_CLANG names another. The Python package offers the one that pip installed.
