@@ -37,6 +37,12 @@ target_include_directories(bplg_python SYSTEM PRIVATE
   "$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>")
 target_link_options(bplg_python PRIVATE "LINKER:--exclude-libs,ALL")
 
+# With the library's device headers, these let the module compile an operator's loops for the CPU.
+file(GLOB names CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/bplg/ir/*.hpp"
+     "${PROJECT_SOURCE_DIR}/bplg/cpu/kernels/*.hpp" "${PROJECT_SOURCE_DIR}/bplg/cpu/simd/*.hpp" binding/compiled_loops.hpp)
+list(TRANSFORM names PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE paths)
+bplg_embed(bplg_python cpu_headers "" "${names}" "${paths}")
+
 set(package "${CMAKE_CURRENT_BINARY_DIR}/bplg")
 set_target_properties(bplg_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}"
                                              INSTALL_RPATH "" BPLG_INTERPRETER "${Python_EXECUTABLE}")
@@ -47,10 +53,10 @@ if(SKBUILD)
 endif()
 
 # Links, so that an edit needs no build.
-file(GLOB stale "${package}/*.py" "${package}/*.pyi")
+file(GLOB_RECURSE stale "${package}/*.py" "${package}/*.pyi")
 file(REMOVE ${stale} "${package}/py.typed")
-file(MAKE_DIRECTORY "${package}")
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/bplg" bplg/*.py bplg/*.pyi bplg/py.typed)
+file(MAKE_DIRECTORY "${package}/_operators")
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/bplg" bplg/*.py bplg/*.pyi bplg/py.typed)
 foreach(module IN LISTS modules)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/bplg/${module}" "${package}/${module}" SYMBOLIC)
 endforeach()

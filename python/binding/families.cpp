@@ -1,4 +1,4 @@
-// Convolution, the recurrence, and the families of one array.
+// Convolution, the recurrence, the families of one array, and operators that are written in Python.
 #include <bplg/algorithms/convolve.hpp>
 #include <bplg/algorithms/ntt.hpp>
 #include <bplg/algorithms/recurrence.hpp>
@@ -7,6 +7,7 @@
 #include <bplg/algorithms/wht.hpp>
 
 #include "python/binding/offer.hpp"
+#include "python/binding/traced_steps.hpp"
 
 namespace bplg::python {
 namespace {
@@ -85,6 +86,32 @@ void call_sort(const Call& call, const InputView& x, const OutputView& out) {
   Function<Options>{"sort", sort, plan_sort}(call, x, out, options);
 }
 
+void call_butterfly(const Call& call, const std::vector<InputView>& read,
+                    const std::vector<OutputView>& outputs, const std::string& description) {
+  Options options = call.options;
+  Arrays arrays{{}, false, description};
+  for (const InputView& view : read) arrays.views.push_back(&view);
+  for (const InputView& view : outputs) arrays.views.push_back(&view);
+  std::vector<char> in_place;  // a volume's plan then copies that input
+  for (const InputView& in : read) {
+    const auto is_it = [&](const OutputView& out) { return out.data() == in.data(); };
+    in_place.push_back(static_cast<char>(std::any_of(outputs.begin(), outputs.end(), is_it)));
+    arrays.needs_in_place_plan |= in_place.back() != 0;
+  }
+  const auto key = [&] {
+    detail::PlanKey bytes("traced", options, arrays.views);
+    (bytes << in_place).add_bytes(description.data(), description.size());
+    return bytes;
+  };
+  const auto make = [&] { return plan_traced(description, read, outputs, options); };
+  const auto execute = [&](const Plan& plan) {
+    plan.execute(arrays.views.data(), static_cast<int>(arrays.views.size()), options.run);
+  };
+  run(
+      call, options, key, [&] { return arrays; }, make, execute,
+      [&] { execute(detail::cached_plan(key(), make)); });
+}
+
 }  // namespace
 
 void bind_families(nb::module_& module) {
@@ -97,6 +124,7 @@ void bind_families(nb::module_& module) {
   offer(module, "reduce", call_reduce);
   offer(module, "recurrence", call_recurrence);
   offer(module, "sort", call_sort);
+  offer(module, "butterfly", call_butterfly);
 }
 
 }  // namespace bplg::python

@@ -42,7 +42,10 @@ const KeptPlans::Entry* KeptPlans::find(const Arrays& arrays, const Options& opt
                         same);
     };
     if (options.axes != entry.axes || !all(same_but_for_storage)) continue;
-    return all(same_storage) && (entry.runs_in_place || !arrays.needs_in_place_plan) ? &entry : nullptr;
+    return all(same_storage) && entry.operators == arrays.operators &&
+                   (entry.runs_in_place || !arrays.needs_in_place_plan)
+               ? &entry
+               : nullptr;
   }
   throw Mismatch();
 }

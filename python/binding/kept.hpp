@@ -15,6 +15,7 @@ namespace bplg::python {
 struct Arrays {
   std::vector<const InputView*> views;
   bool needs_in_place_plan = false;  // most plans run in place or not, however they were made
+  std::string_view operators = {};   // of Python, whose numbers may have changed since a plan was made
 };
 
 class KeptPlans {
@@ -23,6 +24,7 @@ class KeptPlans {
     std::vector<std::optional<InputView>> layouts;
     std::vector<int> axes;  // the views alone do not tell a complex DCT from a real one of pairs
     bool runs_in_place;
+    std::string operators;
     std::any plan;
     std::size_t workspace_bytes;
     std::string explanation;
@@ -37,12 +39,13 @@ class KeptPlans {
   template <class AnyPlan>
   [[noreturn]] void add(const Arrays& arrays, const Options& options, AnyPlan plan) {
     detail::keep_if_captured(plan_within(plan));  // a graph may outlive the Python object
-    entries_.push_back({layouts_of(arrays), options.axes, arrays.needs_in_place_plan, plan,
-                        plan.workspace_bytes(), plan.explain()});
+    entries_.push_back({layouts_of(arrays), options.axes, arrays.needs_in_place_plan,
+                        std::string(arrays.operators), plan, plan.workspace_bytes(), plan.explain()});
     throw Planned();
   }
 
-  // Null if only the memory layout differs from an entry's. Throws Mismatch if a type, shape or device does.
+  // Null if only the memory layout or an operator differs from an entry's. Throws Mismatch if a type, shape
+  // or device does.
   const Entry* find(const Arrays& arrays, const Options& options) const;
 
   std::string explain() const;

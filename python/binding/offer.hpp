@@ -8,6 +8,8 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <forward_list>
+
 #include "python/binding/xla.hpp"
 
 namespace bplg::python {
@@ -52,6 +54,33 @@ struct FromPython<const OutputView&> : Array {
   using Given = nb::handle;
   explicit FromPython(Given given) : Array(given) { output(); }
   const OutputView& get() const { return output(); }
+};
+
+// A list of arrays.
+template <class View>
+class ViewsFromPython {
+ public:
+  using Given = nb::handle;
+  explicit ViewsFromPython(Given given) {
+    for (const nb::handle each : given) views_.push_back(arrays_.emplace_front(each).get());
+  }
+  ViewsFromPython(const ViewsFromPython&) = delete;
+  ViewsFromPython& operator=(const ViewsFromPython&) = delete;
+  const std::vector<View>& get() const { return views_; }
+
+ private:
+  std::forward_list<FromPython<const View&>>
+      arrays_;  // the last made is the first to die, as FreshMemory needs
+  std::vector<View> views_;
+};
+
+template <>
+struct FromPython<const std::vector<InputView>&> : ViewsFromPython<InputView> {
+  using ViewsFromPython::ViewsFromPython;
+};
+template <>
+struct FromPython<const std::vector<OutputView>&> : ViewsFromPython<OutputView> {
+  using ViewsFromPython::ViewsFromPython;
 };
 
 // A Python float, a Python complex, or an array.

@@ -15,14 +15,17 @@ namespace bplg::python {
 
 class XlaArguments {
  public:
-  XlaArguments(std::vector<OutputView> arrays, const nlohmann::json& settings)
-      : arrays_(std::move(arrays)), settings_(settings) {}
+  XlaArguments(std::vector<OutputView> arrays, std::ptrdiff_t inputs, const nlohmann::json& settings)
+      : arrays_(std::move(arrays)), inputs_(inputs), settings_(settings) {}
 
+  std::vector<InputView> all_inputs() const { return {arrays_.begin(), arrays_.begin() + inputs_}; }
+  std::vector<OutputView> all_outputs() const { return {arrays_.begin() + inputs_, arrays_.end()}; }
   const OutputView& next_array() { return arrays_.at(arrays_taken_++); }
   const nlohmann::json& next_setting() { return settings_.at(settings_taken_++); }
 
  private:
   std::vector<OutputView> arrays_;  // the inputs, then the outputs
+  std::ptrdiff_t inputs_;
   const nlohmann::json& settings_;
   std::size_t arrays_taken_ = 0, settings_taken_ = 0;
 };
@@ -31,6 +34,10 @@ template <class T>
 T next(XlaArguments& arguments) {
   if constexpr (std::is_base_of_v<InputView, T> || std::is_same_v<T, ArrayOrScalar>) {
     return arguments.next_array();
+  } else if constexpr (std::is_same_v<T, std::vector<InputView>>) {
+    return arguments.all_inputs();
+  } else if constexpr (std::is_same_v<T, std::vector<OutputView>>) {
+    return arguments.all_outputs();
   } else {
     return arguments.next_setting().get<T>();
   }
@@ -39,6 +46,8 @@ T next(XlaArguments& arguments) {
 template InputView next(XlaArguments&);
 template OutputView next(XlaArguments&);
 template ArrayOrScalar next(XlaArguments&);
+template std::vector<InputView> next(XlaArguments&);
+template std::vector<OutputView> next(XlaArguments&);
 template bool next(XlaArguments&);
 template int next(XlaArguments&);
 template double next(XlaArguments&);
@@ -57,17 +66,19 @@ auto& functions() {
   return by_name;
 }
 
-void run_described(std::string_view description, Call& call, std::vector<OutputView> arrays) {
+void run_described(std::string_view description, Call& call, std::vector<OutputView> arrays,
+                   std::ptrdiff_t inputs) {
   const nlohmann::json parts = nlohmann::json::parse(description);
   parts.at(1).get_to(call.options.axes);
   parts.at(2).get_to(call.options.run.threads);
-  XlaArguments arguments(std::move(arrays), parts.at(3));
+  XlaArguments arguments(std::move(arrays), inputs, parts.at(3));
   functions().at(parts.at(0).get<std::string>())(call, arguments);
 }
 
 // Throws what the call would, so that bad arguments are refused while JAX traces.
 void check(std::string_view description,
-           const std::vector<std::pair<std::vector<Size>, std::string_view>>& shapes_and_types) {
+           const std::vector<std::pair<std::vector<Size>, std::string_view>>& shapes_and_types,
+           std::ptrdiff_t inputs) {
   std::vector<OutputView> arrays;
   arrays.reserve(shapes_and_types.size());
   for (const auto& [shape, type] : shapes_and_types) arrays.emplace_back(nullptr, type_named(type), shape);
@@ -75,7 +86,7 @@ void check(std::string_view description,
   context.dry_run = true;
   Call call;
   call.options.context = &context;
-  run_described(description, call, std::move(arrays));
+  run_described(description, call, std::move(arrays), inputs);
 }
 
 OutputView view_of(const xla::Buffer& buffer, Device device) {
@@ -145,7 +156,7 @@ void run_frame(const xla::Frame& frame, Call& call) {
     for (std::int64_t i = 0; i < list.count; ++i)
       arrays.push_back(view_of(*list.buffers[i], call.options.device.value_or(Device::cpu())));
   }
-  run_described({description.data, description.size}, call, std::move(arrays));
+  run_described({description.data, description.size}, call, std::move(arrays), frame.inputs.count);
 }
 
 xla::Error* error_for(const xla::Frame& frame, xla::ErrorCode code, const std::exception& thrown) {

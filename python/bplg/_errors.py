@@ -18,11 +18,11 @@ class PolicyError(Error):
 
 
 class DeviceError(Error):
-    """Raised when a GPU, its driver or NVRTC, NVIDIA's run-time compiler, is missing or fails."""
+    """Raised when a GPU, its driver or a compiler, such as NVIDIA's NVRTC, is missing or fails."""
 
 
 class CompileError(Error):
-    """Raised when NVRTC, NVIDIA's run-time compiler, rejects a GPU kernel."""
+    """Raised when a compiler, such as NVIDIA's NVRTC, rejects a kernel."""
 
 
 class IllConditionedWarning(RuntimeWarning):

@@ -1,5 +1,6 @@
 """Operations as a primitive of JAX, which XLA runs through its foreign function interface."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -17,12 +18,13 @@ from ._gradients import gradients_of, tangent_of
 from ._jax_sharding import partitioned, split_as, split_like, varying_alike
 from ._kind import Array, Shape, Standard
 from ._operation import Operation
+from ._operators.chain import Program
 from ._runtime import Kept, chosen_workers, load_nvrtc_wheels, threads_for
-from ._traced import Traced
+from ._traced import Placed, Traced
 
-_TARGET = "bplg"
-jax.ffi.register_ffi_target(_TARGET, _core.xla_on_cpu, platform="cpu")
-jax.ffi.register_ffi_target(_TARGET, _core.xla_on_cuda, platform="CUDA")
+TARGET = "bplg"
+jax.ffi.register_ffi_target(TARGET, _core.xla_on_cpu, platform="cpu")
+jax.ffi.register_ffi_target(TARGET, _core.xla_on_cuda, platform="CUDA")
 
 _primitive = Primitive("bplg")
 _primitive.multiple_results = True
@@ -54,10 +56,17 @@ class Jax(Traced, Standard):
         whole = [split_as(x, split_like(s, s.spec, operation, x.shape)) for x, s in zip(arrays, splits)]
         return _primitive.bind(*varying_alike(whole), operation=operation)
 
-    def placed(self, operation: Operation, device: object, workers: int | None) -> Operation:
+    def run_program(self, program: Program, *arrays: Array) -> Sequence[Array]:
+        from ._operators.jax_programs import run_program
+
+        return run_program(program, *arrays)
+
+    def placed(self, operation: Placed, device: object, workers: int | None) -> Placed:
         if (device.device if type(device) is Kept else device) is not None:
             raise ArgumentError("for traced or sharded arrays, JAX chooses the device; leave device= out")
-        return operation.but(threads=chosen_workers.count if workers is None else threads_for(workers))
+        return dataclasses.replace(
+            operation, threads=chosen_workers.count if workers is None else threads_for(workers)
+        )
 
     def shows(self, x: Array) -> bool:
         return not isinstance(x, jax.core.Tracer)
@@ -82,7 +91,7 @@ class Jax(Traced, Standard):
 def _checked_results(operation: Operation, inputs: tuple[tuple[Shape, str], ...]) -> list[tuple[Shape, str]]:
     results = operation.results([shape for shape, _ in inputs])
     if all(isinstance(n, int) for shape, _ in inputs for n in shape):  # or they are symbolic, for jax.export
-        _core.check(operation.for_xla(len(inputs[0][0])), [*inputs, *results])
+        _core.check(operation.for_xla(len(inputs[0][0])), [*inputs, *results], len(inputs))
     return results
 
 
@@ -116,7 +125,7 @@ def _eager(*arrays: Array, operation: Operation) -> Sequence[Array]:
 
 def _custom_call(operation: Operation, results: Sequence[Any]) -> Callable[..., Sequence[Array]]:
     description = operation.for_xla(len(results[0].shape))
-    return lambda *arrays: jax.ffi.ffi_call(_TARGET, results)(*arrays, description=description)
+    return lambda *arrays: jax.ffi.ffi_call(TARGET, results)(*arrays, description=description)
 
 
 def _lower(context: Any, *values: object, operation: Operation) -> object:  # noqa: ANN401

@@ -161,6 +161,11 @@ class Kind:
         device, plans = device if type(device) is Kept else (device, None)
         return threads, self.device if device is None else device_number(device), self.stream, plans, None
 
+    def context_for(self, call: Any) -> Context:  # noqa: ANN401
+        """For a traced call, which names its own `threads` and `device`, or 0 and None."""
+        threads, device, *rest = self.context(None)
+        return call.threads or threads, device if call.device is None else call.device, *rest  # type: ignore[return-value]
+
     def output(self, out: Array, shape: Shape, name: str) -> Array:
         """Checks the caller's `out`, or allocates one."""
         if out is None:

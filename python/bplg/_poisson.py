@@ -122,7 +122,7 @@ def solve_poisson(
         assert isinstance(kind, Traced)
         lengths = [int(f.shape[axis]) for axis in chosen]
         alike = Operation("solve_poisson", (), (), "float64", (box, -1))
-        _core.check(alike.for_xla(count), [(lengths, alike.dtype)] * 2)
+        _core.check(alike.for_xla(count), [(lengths, alike.dtype)] * 2, 1)
         f = kind.adopt(f)
         name = floating_type(kind, kind.type_of(f))
         # A stretched axis goes to solve_tridiagonal, which loses n² ε where the library's own form does not.

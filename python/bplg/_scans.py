@@ -1,6 +1,7 @@
 """scan, reduce and recurrence."""
 
 import itertools
+from collections.abc import Callable
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -20,23 +21,33 @@ from ._errors import ArgumentError
 from ._kind import NUMPY, Array, Kind, Shape
 from ._kinds import traceable_kind_of
 from ._linewise import HALVES, NARROW_INTEGERS, Call, call_in, call_of
+from ._operators.scans import reduce_with, scan_with
 from ._traced import Traced
 from ._tracing import traceable
 
-Operation: TypeAlias = Literal["sum", "prod", "min", "max"] | np.ufunc
+Operation: TypeAlias = Literal["sum", "prod", "min", "max"] | Callable[[Any, Any], Any]
 
 _UFUNCS: dict[np.ufunc, str] = {np.add: "sum", np.multiply: "prod", np.minimum: "min", np.maximum: "max"}
 _TYPES = (*NARROW_INTEGERS, "int32", "int64", "uint32", "uint64", *HALVES, *COMPLEX_OF)
 
 
-def _operation(op: object) -> str:
-    name = _UFUNCS.get(op) if isinstance(op, np.ufunc) else op
-    if isinstance(name, str):
-        return name
-    raise TypeError(
-        f'op must be "sum", "prod", "min" or "max", or the ufunc of NumPy for one, but is {op!r}; '
-        "any other function is written in C++"
-    )
+def _operation(op: object) -> str | None:
+    """The name of a built-in one, or None for the user's function."""
+    name = _UFUNCS.get(op) if isinstance(op, np.ufunc) else op if isinstance(op, str) else None
+    if name is None and not callable(op):
+        raise TypeError(f'op must be "sum", "prod", "min", "max" or a function of two values, but is {op!r}')
+    return name
+
+
+def _in_type(x: Array, dtype: object) -> Array:
+    """For the user's function."""
+    if dtype is None:
+        return x
+    if isinstance(x, tuple):
+        raise TypeError("dtype is for one array; convert those of a tuple yourself")
+    kind = traceable_kind_of((x,))
+    x = adopt_numbers(kind, x)
+    return kind.convert(x, _requested_type(kind, kind.type_of(x), dtype, None))
 
 
 def _generality(name: str) -> int:
@@ -104,6 +115,7 @@ def scan(
     op: Operation = "sum",
     reverse: bool = False,
     exclusive: bool = False,
+    identity: object = None,
     dtype: object = None,
     device: object = None,
     out: Array = None,
@@ -113,20 +125,31 @@ def scan(
     - `x`: an array of booleans, integers, floats or complex numbers.
     - `axis`: the axis to scan, or a tuple of axes to scan in turn. It cannot be `None`.
     - `op`: `"sum"`, `"prod"`, `"min"` or `"max"`, or the ufunc `numpy.add`, `multiply`, `minimum` or
-      `maximum`. Complex numbers have no minimum or maximum.
+      `maximum`. Complex numbers have no minimum or maximum. Or it is any associative function
+      `op(earlier, later)`, written as for an `Operator`. `x`, `out` and the result may then be tuples of arrays,
+      and the function takes and returns such tuples.
     - `reverse`: if true, the scan runs from the last element to the first.
     - `exclusive`: if true, each result leaves out its own element. The first is then 0 for sums, 1 for
       products, the type's greatest value for minima, and its least for maxima.
+    - `identity`: that first result, for an exclusive scan with a function.
     - `dtype`: the type to compute in and return. The default is that of `out`, or else that of `x`, except
-      that sums and products of integers are widened to 64 bits. Integers wrap around on overflow.
+      that sums and products of integers are widened to 64 bits. Integers wrap around on overflow. With a
+      function, the types are those that it returns.
     - `device`, `out`: as in `bplg.fft.fft`.
 
     Returns an array of the shape of `x`. In JAX without its 64-bit types, integers are widened to 32 bits,
     and an overflow raises `ArgumentError` unless `dtype` is given.
     """
+    name = _operation(op)
+    if (identity is not None) != (name is None and bool(exclusive)):
+        raise TypeError(
+            "identity= is for an exclusive scan with a function, which needs it as its first result"
+        )
+    if name is None:
+        assert callable(op)
+        return scan_with(op, _in_type(x, dtype), axis, bool(reverse), identity, device, out)
     kind = traceable_kind_of((x, out))
     x = adopt_numbers(kind, x)
-    name = _operation(op)
     options = name, bool(reverse), bool(exclusive)
     call = call_of("scan", kind, several_axes(x.ndim, axis), tuple(x.shape), device, *options)
     return _combine(call, kind, x, name, dtype, out, in_place=True)
@@ -145,11 +168,14 @@ def reduce(
     """Computes the sum, product, minimum or maximum along one axis.
 
     The arguments and the result's type are as in `scan`. Returns an array of the shape of `x` without that
-    axis. Raises `ArgumentError` for the minimum or maximum along an axis of length 0.
+    axis. Raises `ArgumentError` for the minimum, the maximum or a function along an axis of length 0.
     """
+    name = _operation(op)
+    if name is None:
+        assert callable(op)
+        return reduce_with(op, _in_type(x, dtype), axis, device, out)
     kind = traceable_kind_of((x, out))
     x = adopt_numbers(kind, x)
-    name = _operation(op)
     axis = one_axis(x.ndim, axis)
     shape = (*x.shape[:axis], *x.shape[axis + 1 :])
     call = call_of("reduce", kind, [axis], shape, device, name)

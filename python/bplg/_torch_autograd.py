@@ -4,6 +4,7 @@ The operators alone serve torch.compile and torch.export. They have no forward m
 under torch.func, so every call that may be differentiated goes through the Function.
 """
 
+import dataclasses
 import inspect
 import json
 from collections.abc import Sequence
@@ -16,10 +17,11 @@ from . import _core
 from ._gradients import gradients_of, has_gradient, rule_of, tangent_of
 from ._kind import Array, Shape
 from ._operation import INPUTS, SOLVERS, Operation
+from ._operators.chain import Program
 from ._runtime import Kept, device_number, threads_for
 from ._torch import Torch
 from ._torch_state import are_recorded, have_memory, may_read
-from ._traced import Traced
+from ._traced import Placed, Traced
 
 _Context: TypeAlias = Any
 
@@ -37,12 +39,19 @@ class TracedTorch(Traced, Torch):
             rule_of(operation)  # which refuses now what would fail in the backward pass
         return _Differentiable.apply(operation, *arrays)
 
-    def placed(self, operation: Operation, device: object, workers: int | None) -> Operation:
+    def run_program(self, program: Program, *arrays: Array) -> Sequence[Array]:
+        from ._operators.torch_programs import run_program
+
+        return run_program(program, *arrays)
+
+    def placed(self, operation: Placed, device: object, workers: int | None) -> Placed:
         device = device.device if type(device) is Kept else device
         if device is None and workers is None:
             return operation
         threads = 0 if workers is None else threads_for(workers)
-        return operation.but(threads=threads, device=None if device is None else device_number(device))
+        return dataclasses.replace(
+            operation, threads=threads, device=None if device is None else device_number(device)
+        )
 
     def shows(self, x: Array) -> bool:
         return may_read(torch, [x])
@@ -70,8 +79,7 @@ def _execute(operation: Operation, arrays: Sequence[Array]) -> tuple[Array, ...]
     kind = Torch(torch, arrays[0])
     arrays = [kind.adopt(x) for x in arrays]
     results = tuple(kind.output(None, *each) for each in operation.results([x.shape for x in arrays]))
-    threads, device, *rest = kind.context(None)
-    context = operation.threads or threads, device if operation.device is None else operation.device, *rest
+    context = kind.context_for(operation)
     axes = operation.axes_among(arrays[0].ndim)
     getattr(_core, operation.name)(axes, context, *map(kind.export, (*arrays, *results)), *operation.settings)
     if operation.failure_is_nan:

@@ -1,6 +1,7 @@
 """What torch.compile meets in place of a traceable function. It is imported while that traces."""
 
 from collections.abc import Iterable
+from types import FunctionType
 from typing import Any
 
 import torch
@@ -61,6 +62,7 @@ def next_fast_len(target: int, real: bool) -> int:
 
 
 def compiled_call(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
-    # In the graph, NumPy's arrays would become tensors.
-    call = _in_graph if _tensors([*arguments, *keywords.values()]) else _outside_graph
+    # In the graph, NumPy's arrays would become tensors. Nor can it hold a user's function.
+    fits_graph = _tensors([*arguments, *keywords.values()]) and name != "butterfly"
+    call = _in_graph if fits_graph and not isinstance(keywords.get("op"), FunctionType) else _outside_graph
     return call(name, *arguments, **keywords)

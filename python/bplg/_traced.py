@@ -1,12 +1,17 @@
 """The kind of array whose calls a framework must see, to differentiate, batch or compile them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._arguments import is_complex
 from ._errors import ArgumentError
 from ._kind import Array, Kind, Shape
 from ._operation import Operation
+
+if TYPE_CHECKING:
+    from ._operators.chain import Program
+
+Placed = TypeVar("Placed", Operation, "Program")
 
 
 class Traced(Kind):
@@ -17,7 +22,11 @@ class Traced(Kind):
     def apply(self, operation: Operation, *arrays: Array) -> Sequence[Array]:
         raise NotImplementedError
 
-    def placed(self, operation: Operation, device: object, workers: int | None) -> Operation:
+    def run_program(self, program: "Program", *arrays: Array) -> Sequence[Array]:
+        """As `apply`, for operators that are written in Python."""
+        raise NotImplementedError
+
+    def placed(self, operation: Placed, device: object, workers: int | None) -> Placed:
         """With the threads and the device that the call asks for."""
         raise NotImplementedError
 

@@ -1,0 +1,244 @@
+"""Runs an operator or a pipeline on the arrays of any library."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import SupportsFloat, TypeAlias
+
+import numpy as np
+
+from .. import _core
+from .._arguments import Integers, adopt_numbers, integers, readable_as, written_type
+from .._errors import ArgumentError
+from .._kind import NUMPY, Array, Kind
+from .._kinds import traceable_kind_of
+from .._traced import Traced
+from .._tracing import traceable
+from .bytecode import Captures
+from .cache import Cache
+from .chain import BORDERS, Prepared, Program, Request, VolumeOptions, prepare
+from .members import Member, Nested, is_tuple, leaves_of, rebuilt
+from .operator import Operator
+from .pipeline import Pipeline
+from .steps import Apply, Step, functions_of
+
+# Gives the steps, and the user's functions among theirs. It is called only if they must be traced.
+Source: TypeAlias = Callable[[], tuple[Sequence[Step], Sequence[Member]]]
+
+_NARROW = ("bool", "uint8", "int16", "uint16")  # which a network on volumes reads and writes itself
+
+
+def steps_of(op: Operator | Pipeline) -> tuple[Sequence[Step], Sequence[Array]]:
+    """With the extra arrays of the maps."""
+    if isinstance(op, Operator):
+        return [Apply(op._members)], ()
+    if isinstance(op, Pipeline):
+        return op._steps, op._arrays
+    raise TypeError(f"the first argument must be a bplg.Operator or a bplg.pipeline(), not {op!r}")
+
+
+def volume_options(
+    border: str, constant: SupportsFloat, footprint: object, shape: Integers | None
+) -> VolumeOptions | None:
+    if border == "reflect" and constant == 0 and footprint is None and shape is None:
+        return None
+    if border not in BORDERS:
+        raise ArgumentError(f"border must be one of {', '.join(BORDERS)}, but is {border!r}")
+    extents: tuple[int, ...] = ()
+    mask: tuple[bool, ...] = ()
+    if footprint is not None:
+        kept = np.asarray(footprint)
+        if isinstance(footprint, tuple) or kept.ndim == 0:
+            extents = tuple(integers(footprint, "a footprint's extents"))
+        else:
+            extents, mask = kept.shape, tuple(map(bool, kept.flat))
+        if (
+            not 1 <= len(extents) <= 3
+            or min(extents) < 1
+            or math.prod(extents) > 2**29
+            or (mask and not any(mask))
+        ):
+            raise ArgumentError(
+                f"a footprint needs 1 to 3 axes and at least one element, but has the shape {extents}"
+            )
+    return VolumeOptions(
+        border, float(constant), extents, mask, None if shape is None else tuple(integers(shape, "shape"))
+    )
+
+
+def execute(
+    program: Program, kind: Kind, arrays: Sequence[Array], outs: Sequence[Array], context: object
+) -> None:
+    if 0 not in program.shape:
+        _core.butterfly(
+            program.axes, context, [*map(kind.export, arrays)], [*map(kind.export, outs)], program.description
+        )
+
+
+def _readable(kind: Kind, x: Array, name: str, *, on_volumes: bool = False) -> Array:
+    given = kind.type_of(x)
+    return (
+        x
+        if given == name or (on_volumes and given in _NARROW)
+        else readable_as(kind, x, name)
+        if "int" not in name
+        else kind.convert(x, name)
+    )
+
+
+def _outs(out: Nested, prepared: Prepared) -> list[Array]:
+    count = len(prepared.program.dtypes)
+    outs = [None] * count if out is None else leaves_of(out)
+    if len(outs) != count:
+        raise TypeError(f"the operator gives {count} results, so out needs that many arrays, not {len(outs)}")
+    return outs
+
+
+def _run_directly(
+    prepared: Prepared, kind: Kind, arrays: Sequence[Array], out: Nested, device: object
+) -> list[Array]:
+    program, on_volumes = prepared.program, prepared.program.on_volumes
+    given = [_readable(kind, x, name, on_volumes=on_volumes) for x, name in zip(arrays, prepared.reads)]
+    for table, name in zip(prepared.tables, prepared.reads[len(arrays) :]):
+        table = adopt_numbers(kind, table)
+        given.append(table if kind.type_of(table) == name else kind.convert(table, name))
+
+    outs, targets = _outs(out, prepared), []
+    for each, name, seen in zip(outs, program.dtypes, leaves_of(prepared.result)):
+        if each is not None and on_volumes and kind.owns(each):
+            targets.append(kind.output(each, program.shape, kind.type_of(each)))
+        elif each is not None and seen == "bool":
+            kind.output(each, program.shape, seen)
+            targets.append(kind.output(None, program.shape, name))
+        else:
+            targets.append(
+                kind.output(each, program.shape, name if each is None else written_type(kind, each, name))
+            )
+    execute(program, kind, given, targets, kind.context(device))
+
+    results = list(map(kind.finish, targets))
+    for i, seen in enumerate(leaves_of(prepared.result)):
+        if seen == "bool" and outs[i] is None:
+            results[i] = kind.convert(results[i], seen)
+        elif seen == "bool" and outs[i] is not targets[i]:
+            kind.assign(outs[i], results[i])
+            results[i] = outs[i]
+    return results
+
+
+def _run_traced(
+    prepared: Prepared, kind: Traced, arrays: Sequence[Array], out: Nested, device: object
+) -> list[Array]:
+    program = kind.placed(prepared.program, device, None)
+    rank = len(program.shape)
+    aligned = [kind.with_rank(x, rank, range(rank - x.ndim, rank)) for x in arrays]
+    given = [*aligned, *(adopt_numbers(kind, table) for table in prepared.tables)]
+    given = [
+        x if kind.type_of(x) == name else kind.convert(x, name) for x, name in zip(given, prepared.reads)
+    ]
+    results = []
+    for y, each, name in zip(
+        kind.run_program(program, *given), _outs(out, prepared), leaves_of(prepared.result)
+    ):
+        y = kind.convert(y, name) if name == "bool" else y
+        results.append(kind.deliver(y, each, written_type(kind, each, name)))
+    return results
+
+
+def _find(
+    source: Source, cache: Cache, kind: Kind, arrays: Sequence[Array], options: tuple[object, ...]
+) -> Prepared:
+    key = (*options, kind.widest_float, *[(x.shape, x.dtype) for x in arrays])
+    prepared = cache.find(key)
+    if prepared is None:
+        steps, functions = source()
+        captures = Captures(functions)
+        inputs, axis, volume, reverse = options[:4]
+        types, shapes = [kind.type_of(x) for x in arrays], [tuple(x.shape) for x in arrays]
+        prepared = prepare(
+            steps,
+            Request(types, shapes, inputs, axis, kind.widest_integer, kind.widest_float, volume, reverse),
+        )
+        if kind.widest_float == "float32" and (
+            wide := {*prepared.program.dtypes} & {"float64", "complex128", "int64", "uint64"}
+        ):
+            raise TypeError(
+                f"a result is {min(wide)}; switch on the 64-bit types of {kind.xp.__name__}, or convert it"
+            )
+        cache.keep(key, captures, prepared)
+    return prepared
+
+
+def run(
+    source: Source,
+    cache: Cache,
+    given: Sequence[Array],
+    options: tuple[object, ...],
+    device: object,
+    out: Nested,
+) -> Nested:
+    """`options` are a Request's inputs, axis, volume and reverse, and whatever else the steps depend on."""
+    if not options[0]:
+        raise TypeError("an operator needs at least one array")
+    everything = given if out is None else (*given, *leaves_of(out))
+    kind = traceable_kind_of(everything)
+    arrays = [adopt_numbers(kind, x) for x in given]
+    prepared = _find(source, cache, kind, arrays, options)
+    if prepared.tables:  # which may be the only arrays of a library, or the only ones that it differentiates
+        before, kind = kind, traceable_kind_of((*everything, *prepared.tables))
+        if before is NUMPY and kind is not NUMPY:
+            arrays = [adopt_numbers(kind, x) for x in given]
+            prepared = _find(source, cache, kind, arrays, options)
+    if isinstance(kind, Traced):
+        results = _run_traced(prepared, kind, arrays, out, device)
+    else:
+        results = _run_directly(prepared, kind, arrays, out, device)
+    return rebuilt(prepared.result, results) if is_tuple(prepared.result) else results[0]
+
+
+def as_key(axis: Integers) -> object:
+    return (
+        axis
+        if type(axis) is int
+        else axis.__index__()
+        if hasattr(axis, "__index__")
+        else tuple(integers(axis, "axis"))
+    )
+
+
+@traceable
+def butterfly(
+    op: Operator | Pipeline,
+    *arrays: Array,
+    axis: Integers = -1,
+    border: str = "reflect",
+    constant: SupportsFloat = 0,
+    footprint: object = None,
+    shape: Integers | None = None,
+    device: object = None,
+    out: Array = None,
+) -> Nested:
+    """Runs an `Operator` or a `Pipeline` on every line of some arrays, and returns a result or a tuple of them.
+
+    The first call for some types compiles the operator, which takes seconds; the disk cache keeps that.
+
+    - `arrays`: they broadcast against each other, and the operator gets one value from each.
+    - `axis`: the axis of the lines, or a tuple of axes to take in turn. For a `Window`, a `Gather` or a
+      `Serial` it is the axes of the volume, by default the last ones.
+    - `border`, `constant`: what a `Window` reads past an end, by the names of `scipy.ndimage`.
+    - `footprint`: of a `Window()`. It is a tuple of extents, or an array that is true at the taps.
+    - `shape`: the lengths of a `Gather`'s output along its axes, by default those of the input.
+    - `device`, `out`: as in `bplg.fft.fft`. For several results, `out` is a tuple. That of a `Window`, a `Gather`
+      or a `Serial` may have any real type, to which the results are rounded and saturated.
+
+    Raises `TypeError`, at the line of your function, for what cannot be traced. Raises `ArgumentError` for a
+    length that the network cannot take, or a read outside a table, and `DeviceError` if the CPU has no C++
+    compiler.
+    """
+    extras = op._arrays if isinstance(op, Pipeline) else () if isinstance(op, Operator) else steps_of(op)[1]
+
+    def source() -> tuple[Sequence[Step], Sequence[Member]]:
+        steps = steps_of(op)[0]
+        return steps, functions_of(steps)
+
+    options = len(arrays), as_key(axis), volume_options(border, constant, footprint, shape), False
+    return run(source, op._cache, (*arrays, *extras), options, device, out)

@@ -1,0 +1,71 @@
+"""scan and reduce, with a function of the user's."""
+
+import weakref
+from collections.abc import Sequence
+from types import FunctionType
+from typing import SupportsIndex
+
+from .._arguments import Integers, adopt_numbers, one_axis
+from .._kinds import traceable_kind_of
+from . import steps
+from .cache import Cache
+from .call import as_key, run
+from .members import Member, Nested, each_leaf, form_of, leaves_of, rebuilt
+from .operator import as_identity
+from .steps import Apply, Step
+
+_CACHES: weakref.WeakKeyDictionary[Member, Cache] = weakref.WeakKeyDictionary()
+
+
+def _cache_of(function: Member) -> Cache:
+    if not isinstance(function, FunctionType):
+        return Cache()
+    return _CACHES.get(function) or _CACHES.setdefault(function, Cache())
+
+
+def arrays_of(x: Nested) -> tuple[list[object], Nested]:
+    """And their form. Only a tuple is several arrays: a list is one."""
+    if not isinstance(x, tuple):
+        return [x], 0
+    parts = list(map(arrays_of, x))
+    return [array for arrays, _ in parts for array in arrays], getattr(x, "_make", tuple)(
+        form for _, form in parts
+    )
+
+
+def scan_with(
+    function: Member, x: Nested, axis: Integers, reverse: bool, identity: Nested, device: object, out: Nested
+) -> Nested:
+    """It is exclusive if it has an identity."""
+    arrays, like = arrays_of(x)
+    first = None if identity is None else as_identity(identity)
+
+    def source() -> tuple[Sequence[Step], Sequence[Member]]:
+        op = (
+            steps.inclusive_scan(function, like)
+            if first is None
+            else steps.exclusive_scan(function, like, first)
+        )
+        return [Apply(op)], [function]
+
+    options = len(arrays), as_key(axis), None, reverse, like, type(like), first is None or repr(first)
+    return run(source, _cache_of(function), arrays, options, device, out)
+
+
+def reduce_with(function: Member, x: Nested, axis: SupportsIndex, device: object, out: Nested) -> Nested:
+    arrays, like = arrays_of(x)
+    kind = traceable_kind_of(arrays)
+    arrays = [adopt_numbers(kind, each) for each in arrays]
+    place = one_axis(max(each.ndim for each in arrays), axis)
+    whole = (slice(None),) * place
+    kept = None if out is None else each_leaf(lambda each: each[(*whole, None)], out)
+    options = len(arrays), place, None, False, like, type(like), "reduce"
+    results = run(
+        lambda: ([Apply(steps.reduction(function, like))], [function]),
+        _cache_of(function),
+        arrays,
+        options,
+        device,
+        kept,
+    )
+    return each_leaf(lambda each: each[(*whole, 0)], results) if out is None else out
