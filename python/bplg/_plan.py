@@ -36,6 +36,12 @@ class Plan:
         self._function = function
         self._arrays = {each.name for each in arrays}
         self._positional = [each.name for each in arrays if each.kind is not each.KEYWORD_ONLY]
+        self._leading: list[str] = []  # what the function takes only by position
+        if "arrays" in given:  # butterfly's, which are any number
+            each_array = {f"array {i + 1}": x for i, x in enumerate(given.pop("arrays"))}
+            given = {**each_array, **given}
+            self._positional, self._leading = list(each_array), ["op", *each_array]
+            self._arrays = {*each_array, "out"}
 
         examples = {name: x for name, x in given.items() if name in self._arrays and not _is_constant(x)}
         self._required = examples.keys() - {"out"}
@@ -44,7 +50,7 @@ class Plan:
         self._device = self._fixed.get("device")
         self._fixed["device"] = Kept(self._device, self._kept)
         with contextlib.suppress(_core.Planned):
-            function(**self._fixed, **{name: _detached(x) for name, x in examples.items()})
+            self._run(self._fixed | {name: _detached(x) for name, x in examples.items()})
         self._kept.close()
         self._examples = self._describe(given)
 
@@ -67,7 +73,7 @@ class Plan:
         if is_compiling():  # which takes the function's call into its graph, and no kept plans
             given["device"] = self._device
         try:
-            return self._function(**(self._fixed | given))
+            return self._run(self._fixed | given)
         except _core.Mismatch:
             actual = self._describe(self._fixed | given)
             raise ArgumentError(
@@ -84,6 +90,10 @@ class Plan:
 
     def __repr__(self) -> str:
         return f"<bplg.Plan of {self._examples}>"
+
+    def _run(self, arguments: dict[str, Any]) -> object:
+        leading = [arguments.pop(name) for name in self._leading]
+        return self._function(*leading, **arguments)
 
     def _describe(self, given: dict[str, object]) -> str:
         arrays = ((name, x) for name, x in given.items() if name in self._arrays and x is not None)
@@ -113,7 +123,8 @@ def plan(function: Callable[..., Any], /, *example_arguments: object, **options:
     or to be sure that the cache never drops it.
 
     - `function`: a function of `bplg.fft` or `bplg.image`, or `solve_tridiagonal`, `solve_pentadiagonal`,
-      `solve_poisson`, `convolve`, `wht`, `ntt`, `intt`, `scan`, `reduce`, `recurrence` or `sort`.
+      `solve_poisson`, `convolve`, `wht`, `ntt`, `intt`, `scan`, `reduce`, `recurrence`, `sort` or
+      `butterfly`.
     - `example_arguments`, `options`: the arguments of a call of `function`. The arrays, `out` among them,
       give their shapes, types, memory layouts and device; they are neither written nor kept. All other
       arguments are fixed in the plan.

@@ -97,7 +97,7 @@ def complex(re: Operand, im: Operand) -> Operand:
     """A complex number from its parts, which `.real` and `.imag` give back."""
     if _are_traced(re, im):
         return functions.make_complex(re, im)
-    z = np.empty(np.broadcast(re, im).shape, np.complex128)
+    z = np.empty(np.broadcast(re, im).shape, np.result_type(re, im, 1j))
     z.real, z.imag = re, im
     return z
 

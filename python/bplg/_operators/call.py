@@ -1,13 +1,15 @@
 """Runs an operator or a pipeline on the arrays of any library."""
 
 import math
+import operator
 from collections.abc import Callable, Sequence
-from typing import SupportsFloat, TypeAlias
+from types import FunctionType
+from typing import TYPE_CHECKING, SupportsFloat, TypeAlias, cast
 
 import numpy as np
 
 from .. import _core
-from .._arguments import Integers, adopt_numbers, integers, readable_as, written_type
+from .._arguments import Integers, adopt_numbers, integers, written_type
 from .._errors import ArgumentError
 from .._kind import NUMPY, Array, Kind
 from .._kinds import traceable_kind_of
@@ -16,22 +18,25 @@ from .._tracing import traceable
 from .bytecode import Captures
 from .cache import Cache
 from .chain import BORDERS, Prepared, Program, Request, VolumeOptions, prepare
-from .members import Member, Nested, is_tuple, leaves_of, rebuilt
+from .members import Member, Nested, leaves_of, rebuilt
 from .operator import Operator
-from .pipeline import Pipeline
 from .steps import Apply, Step, functions_of
 
-# Gives the steps, and the user's functions among theirs. It is called only if they must be traced.
-Source: TypeAlias = Callable[[], tuple[Sequence[Step], Sequence[Member]]]
+if TYPE_CHECKING:
+    from .pipeline import Pipeline
 
-_NARROW = ("bool", "uint8", "int16", "uint16")  # which a network on volumes reads and writes itself
+# A function gives steps, and the user's functions within those. It is called only if they must be traced.
+Source: TypeAlias = "Operator | Pipeline | Callable[[], tuple[Sequence[Step], Sequence[Member]]]"
 
 
-def steps_of(op: Operator | Pipeline) -> tuple[Sequence[Step], Sequence[Array]]:
+_layout_of = operator.attrgetter("shape", "dtype")
+
+
+def steps_of(op: "Operator | Pipeline") -> tuple[Sequence[Step], Sequence[Array]]:
     """With the extra arrays of the maps."""
     if isinstance(op, Operator):
         return [Apply(op._members)], ()
-    if isinstance(op, Pipeline):
+    if hasattr(op, "_steps"):
         return op._steps, op._arrays
     raise TypeError(f"the first argument must be a bplg.Operator or a bplg.pipeline(), not {op!r}")
 
@@ -74,55 +79,43 @@ def execute(
         )
 
 
-def _readable(kind: Kind, x: Array, name: str, *, on_volumes: bool = False) -> Array:
-    given = kind.type_of(x)
-    return (
-        x
-        if given == name or (on_volumes and given in _NARROW)
-        else readable_as(kind, x, name)
-        if "int" not in name
-        else kind.convert(x, name)
-    )
-
-
 def _outs(out: Nested, prepared: Prepared) -> list[Array]:
     count = len(prepared.program.dtypes)
     outs = [None] * count if out is None else leaves_of(out)
-    if len(outs) != count:
-        raise TypeError(f"the operator gives {count} results, so out needs that many arrays, not {len(outs)}")
+    if len(outs) != count or (out is not None and any(each is None for each in outs)):
+        raise TypeError(f"the operator gives {count} results, so out needs that many arrays")
     return outs
 
 
-def _run_directly(
-    prepared: Prepared, kind: Kind, arrays: Sequence[Array], out: Nested, device: object
-) -> list[Array]:
-    program, on_volumes = prepared.program, prepared.program.on_volumes
-    given = [_readable(kind, x, name, on_volumes=on_volumes) for x, name in zip(arrays, prepared.reads)]
-    for table, name in zip(prepared.tables, prepared.reads[len(arrays) :]):
-        table = adopt_numbers(kind, table)
-        given.append(table if kind.type_of(table) == name else kind.convert(table, name))
+def _converted(prepared: Prepared, kind: Kind, arrays: Sequence[Array]) -> list[Array]:
+    """All that a call reads, in the types that the library takes for them."""
+    given = [*arrays, *[adopt_numbers(kind, table) for table in prepared.tables]] if prepared.tables else list(arrays)
+    for place, name in prepared.conversions:
+        given[place] = kind.convert(given[place], name)
+    return given
 
-    outs, targets = _outs(out, prepared), []
-    for each, name, seen in zip(outs, program.dtypes, leaves_of(prepared.result)):
-        if each is not None and on_volumes and kind.owns(each):
-            targets.append(kind.output(each, program.shape, kind.type_of(each)))
-        elif each is not None and seen == "bool":
-            kind.output(each, program.shape, seen)
-            targets.append(kind.output(None, program.shape, name))
-        else:
-            targets.append(
-                kind.output(each, program.shape, name if each is None else written_type(kind, each, name))
-            )
-    execute(program, kind, given, targets, kind.context(device))
 
-    results = list(map(kind.finish, targets))
-    for i, seen in enumerate(leaves_of(prepared.result)):
-        if seen == "bool" and outs[i] is None:
-            results[i] = kind.convert(results[i], seen)
-        elif seen == "bool" and outs[i] is not targets[i]:
-            kind.assign(outs[i], results[i])
-            results[i] = outs[i]
+def _run_directly(prepared: Prepared, kind: Kind, arrays: Sequence[Array], device: object) -> list[Array]:
+    program = prepared.program
+    outs = [kind.output(None, program.shape, name) for name in program.dtypes]
+    execute(program, kind, arrays, outs, kind.context(device))
+    results = [*map(kind.finish, outs)]
+    for place in prepared.conditions:
+        results[place] = kind.convert(results[place], "bool")
     return results
+
+
+def _run_into(prepared: Prepared, kind: Kind, arrays: Sequence[Array], outs: Sequence[Array], device: object) -> None:
+    program, targets = prepared.program, []
+    for out, name in zip(outs, leaves_of(prepared.result)):
+        saturates = program.on_volumes and kind.owns(out)
+        checked = kind.output(out, program.shape, kind.type_of(out) if saturates else written_type(kind, out, name))
+        targets.append(kind.output(None, program.shape, "int32") if name == "bool" and not saturates else checked)
+    execute(program, kind, arrays, targets, kind.context(device))
+    for out, target in zip(outs, targets):
+        written = kind.finish(target)
+        if target is not out:
+            kind.assign(out, written)
 
 
 def _run_traced(
@@ -144,13 +137,20 @@ def _run_traced(
     return results
 
 
+def _traceable(source: Source) -> tuple[Sequence[Step], Sequence[Member]]:
+    if isinstance(source, FunctionType):
+        return source()
+    steps, _ = steps_of(cast("Operator | Pipeline", source))
+    return steps, functions_of(steps)
+
+
 def _find(
     source: Source, cache: Cache, kind: Kind, arrays: Sequence[Array], options: tuple[object, ...]
 ) -> Prepared:
-    key = (*options, kind.widest_float, *[(x.shape, x.dtype) for x in arrays])
+    key = (options, kind.widest_float, *map(_layout_of, arrays))
     prepared = cache.find(key)
     if prepared is None:
-        steps, functions = source()
+        steps, functions = _traceable(source)
         captures = Captures(functions)
         inputs, axis, volume, reverse = options[:4]
         types, shapes = [kind.type_of(x) for x in arrays], [tuple(x.shape) for x in arrays]
@@ -190,9 +190,12 @@ def run(
             prepared = _find(source, cache, kind, arrays, options)
     if isinstance(kind, Traced):
         results = _run_traced(prepared, kind, arrays, out, device)
+    elif out is None:
+        results = _run_directly(prepared, kind, _converted(prepared, kind, arrays), device)
     else:
-        results = _run_directly(prepared, kind, arrays, out, device)
-    return rebuilt(prepared.result, results) if is_tuple(prepared.result) else results[0]
+        _run_into(prepared, kind, _converted(prepared, kind, arrays), _outs(out, prepared), device)
+        return out
+    return results[0] if type(prepared.result) is str else rebuilt(prepared.result, results)
 
 
 def as_key(axis: Integers) -> object:
@@ -207,7 +210,7 @@ def as_key(axis: Integers) -> object:
 
 @traceable
 def butterfly(
-    op: Operator | Pipeline,
+    op: "Operator | Pipeline",
     *arrays: Array,
     axis: Integers = -1,
     border: str = "reflect",
@@ -234,11 +237,6 @@ def butterfly(
     length that the network cannot take, or a read outside a table, and `DeviceError` if the CPU has no C++
     compiler.
     """
-    extras = op._arrays if isinstance(op, Pipeline) else () if isinstance(op, Operator) else steps_of(op)[1]
-
-    def source() -> tuple[Sequence[Step], Sequence[Member]]:
-        steps = steps_of(op)[0]
-        return steps, functions_of(steps)
-
+    extras = () if type(op) is Operator else steps_of(op)[1]
     options = len(arrays), as_key(axis), volume_options(border, constant, footprint, shape), False
-    return run(source, op._cache, (*arrays, *extras), options, device, out)
+    return run(op, op._cache, (*arrays, *extras), options, device, out)

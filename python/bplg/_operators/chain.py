@@ -26,11 +26,13 @@ from .networks import padded_length, prime_factors, radices_for, stencil_stages
 from .operator import Members
 from .positions import Domain, check_loads
 from .steps import Apply, Step, Transform
-from .values import graph_of
+from .values import graph_of, type_of
 from .volume_members import write_volume_members
 
 BORDERS = ("reflect", "constant", "nearest", "mirror", "wrap")
 _MOST_ARRAYS = 23  # of a plan
+_WIDENED_ON_LOAD = ("float16", "bfloat16", "complex32")
+_NARROW = ("bool", "uint8", "int16", "uint16")  # which only a network on volumes reads
 
 
 class VolumeOptions(NamedTuple):
@@ -87,6 +89,8 @@ class Prepared(NamedTuple):
     result: Nested  # the types that the user gets
     tables: list[Array]
     reads: list[str]  # the type that the operators see in each array, the tables last
+    conversions: list[tuple[int, str]]  # the places among those that the library cannot read as they are
+    conditions: list[int]  # the places of the results that are bool
 
 
 def _held(types: Sequence[str]) -> list[str]:
@@ -212,7 +216,13 @@ class _Builder:
             self.stages,
             self.lacks_gradient,
         )
-        return Prepared(program, self.result, self.tables, [*_held(self.types), *self.table_types])
+        reads = [*_held(self.types), *self.table_types]
+        widened = _WIDENED_ON_LOAD + _NARROW * program.on_volumes
+        given = [seen if name in widened else name for name, seen in zip(self.request.types, reads)]
+        given += map(type_of, self.tables)
+        conversions = [(place, name) for place, name in enumerate(reads) if name != given[place]]
+        conditions = [place for place, name in enumerate(leaves_of(self.result)) if name == "bool"]
+        return Prepared(program, self.result, self.tables, reads, conversions, conditions)
 
 
 class _Line:

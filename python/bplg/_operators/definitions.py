@@ -32,7 +32,7 @@ class Library:
         return array.astype(np.int32 if array.dtype.kind in "iu" and array.itemsize < 4 else wide, copy=False)
 
     def full(self, value: complex, like: Array) -> Array:
-        return np.full(like.shape, value, np.result_type(like, value))
+        return np.array(value, like.dtype if value in (0, 1) else np.result_type(like, value))
 
     def spread(self, nested: Nested, shape: Shape) -> Nested:
         return each_leaf(lambda x: self.xp.broadcast_to(self.adopt(x), shape), nested)

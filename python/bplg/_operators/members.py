@@ -15,17 +15,21 @@ class TracingError(TypeError):
     """An operator's function does what cannot be compiled."""
 
 
+class LackingAttributeError(TracingError, AttributeError):
+    """Libraries that ask what a traced value has expect an AttributeError."""
+
+
 def is_library(module: object) -> bool:
     return isinstance(module, str) and module.partition(".")[0] in ("bplg", "numpy")
 
 
-def refuse(message: str) -> NoReturn:
+def refuse(message: str, error: type[TracingError] = TracingError) -> NoReturn:
     """From within a call that the user's function has made."""
     frame: FrameType | None = sys._getframe()
     while frame is not None and is_library(frame.f_globals.get("__name__")):
         frame = frame.f_back
     place = "" if frame is None else f"{frame.f_code.co_filename}, line {frame.f_lineno}: "
-    raise TracingError(place + message)
+    raise error(place + message)
 
 
 def refuse_at(function: Member, message: str, *, at_end: bool = True) -> NoReturn:

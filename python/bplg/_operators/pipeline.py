@@ -11,6 +11,7 @@ from .._kind import Array
 from .._kinds import is_traced
 from . import steps
 from .cache import Cache
+from .call import butterfly
 from .members import Member, Nested
 from .networks import Map, Wiring
 from .operator import Operator
@@ -46,8 +47,6 @@ class Pipeline:
         self, *arrays: Array, axis: Integers = -1, device: object = None, out: Array = None
     ) -> Nested:
         """The same as `bplg.butterfly(pipeline, *arrays)`."""
-        from .call import butterfly
-
         return butterfly(self, *arrays, axis=axis, device=device, out=out)
 
     def map(self, function: Member | Operator, *arrays: Array) -> "Pipeline":

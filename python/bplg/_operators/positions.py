@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 from .._errors import ArgumentError
 from .._kind import Array
 from .dtypes import COMPLEX, INDEX, INTEGER, category
-from .members import refuse
+from .members import LackingAttributeError, refuse
 from .values import Operand, Value, active_trace, common_type, converted, graph_of, unpacked
 
 # The values that the positions take together: some one, and the others any of a range.
@@ -96,7 +96,7 @@ class LineAt(Tables):
     def __getattr__(self, name: str) -> Value:
         if name in ("length", "span", "stage", "index", "group", "problem"):
             return position(name, "bplg::Size{at.stage}" if name == "stage" else f"at.{name}")
-        raise AttributeError(f"`at` has length, span, stage, index, group, problem and load, but no {name}")
+        refuse(f"`at` has length, span, stage, index, group, problem and load, but no {name}", LackingAttributeError)
 
 
 class VolumeAt(Tables):

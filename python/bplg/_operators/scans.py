@@ -14,13 +14,17 @@ from .members import Member, Nested, each_leaf, form_of, leaves_of, rebuilt
 from .operator import as_identity
 from .steps import Apply, Step
 
-_CACHES: weakref.WeakKeyDictionary[Member, Cache] = weakref.WeakKeyDictionary()
+_CACHES: weakref.WeakKeyDictionary[object, dict[int, Cache]] = weakref.WeakKeyDictionary()
 
 
 def _cache_of(function: Member) -> Cache:
+    """A lambda in a loop is a new function each time. Unless it holds values of its own, it is the same one."""
     if not isinstance(function, FunctionType):
         return Cache()
-    return _CACHES.get(function) or _CACHES.setdefault(function, Cache())
+    holds_values = function.__closure__ or function.__defaults__ or function.__kwdefaults__
+    by_module = _CACHES.setdefault(function if holds_values else function.__code__, {})
+    module = id(function.__globals__)  # which a cache keeps alive, if it reads anything there
+    return by_module.get(module) or by_module.setdefault(module, Cache())
 
 
 def arrays_of(x: Nested) -> tuple[list[object], Nested]:

@@ -22,7 +22,7 @@ from .._arguments import COMPLEX_OF, REAL_OF
 from .._kind import Array
 from .bytecode import is_written
 from .dtypes import BOOLEAN, COMPLEX, INDEX, INTEGER, REAL, SPELLINGS, Widths, category, promoted, seen_as
-from .members import refuse
+from .members import LackingAttributeError, refuse
 
 Operand: TypeAlias = Any  # a Value, or a number of Python, NumPy, PyTorch or JAX
 
@@ -195,6 +195,9 @@ class Value:
 
     def __getitem__(self, _: object) -> NoReturn:
         self.__iter__()
+
+    def __getattr__(self, name: str) -> NoReturn:
+        refuse(f"a traced value is one number, and has no {name}; write it with arithmetic and bplg.ops", LackingAttributeError)
 
     def __array_ufunc__(self, ufunc: Array, method: str, *operands: Operand, **options: object) -> object:
         from .functions import numpy_function
