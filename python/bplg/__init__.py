@@ -52,13 +52,16 @@ from ._process import (
     why_no_opencl,
 )
 from ._scans import recurrence, reduce, scan
+from ._short_time import istft, stft
+from ._welch import welch
 
 __all__ = [
     "fft", "image", "solve_tridiagonal", "factor_tridiagonal", "TridiagonalFactors", "solve_pentadiagonal",
     "solve_poisson", "convolve", "wht", "ntt", "intt", "scan", "reduce", "recurrence", "sort",
+    "stft", "istft", "welch",
     "Operator", "butterfly", "pipeline", "Pipeline", "ops", "reference",
-    "Merge", "Split", "Stencil", "Mirror", "Map", "Route", "Port", "Wiring", "Tree", "Window", "Gather", "Serial",
-    "Halves", "Interleaved", "Everywhere", "Thinning", "Filling",
+    "Merge", "Split", "Stencil", "Mirror", "Map", "Route", "Port", "Wiring", "Tree", "Window", "Gather",
+    "Serial", "Halves", "Interleaved", "Everywhere", "Thinning", "Filling",
     "plan", "Plan", "gpu_count", "gpu_name", "why_no_gpu",
     "opencl_count", "opencl_name", "why_no_opencl", "use_config",
     "cache_bytes", "cache_limit", "set_cache_limit", "clear_caches", "clear_disk_cache",

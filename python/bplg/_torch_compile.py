@@ -11,6 +11,8 @@ from . import _core
 from ._kind import Array
 from ._tracing import FUNCTIONS
 
+_RUN_PIPELINES = ("butterfly", "stft", "istft", "welch")  # which need tensors with values
+
 
 def _call(name: str, /, *arguments: object, **keywords: object) -> object:
     return FUNCTIONS[name](*arguments, **keywords)
@@ -63,6 +65,6 @@ def next_fast_len(target: int, real: bool) -> int:
 
 def compiled_call(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
     # In the graph, NumPy's arrays would become tensors. Nor can it hold a user's function.
-    fits_graph = _tensors([*arguments, *keywords.values()]) and name != "butterfly"
+    fits_graph = _tensors([*arguments, *keywords.values()]) and name not in _RUN_PIPELINES
     call = _in_graph if fits_graph and not isinstance(keywords.get("op"), FunctionType) else _outside_graph
     return call(name, *arguments, **keywords)
