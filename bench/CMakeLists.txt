@@ -129,6 +129,12 @@ if(OpenCL_FOUND)
   endif()
 endif()
 
+# The operators in C++ that operators.py times its own against.
+add_library(bench_twins MODULE EXCLUDE_FROM_ALL twins/twins.cpp)
+target_link_libraries(bench_twins PRIVATE bplg::bplg)
+file(GLOB kernels CONFIGURE_DEPENDS twins/kernels/*.hpp "${PROJECT_SOURCE_DIR}/examples/operators/*.hpp")
+bplg_add_operators(bench_twins ${kernels})
+
 if(BPLG_BUILD_TESTS)
   add_test(NAME bench.cpu COMMAND bench_cpu --check)
 endif()

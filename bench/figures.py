@@ -341,6 +341,59 @@ def training(run: Run) -> str:
     return f"Measured with {run.machine}.\n\n" + table(["Task", "Shape", "Time", "Against", "Ratio"], rows)
 
 
+def operators(run: Run) -> str:
+    def ours(kind: str, name: str) -> str:
+        return duration(
+            next(each[OURS] for key, each in run.times.items() if key.startswith(f"operator-{kind}_{name}/"))
+        )
+
+    twins, spectra = [], []
+    for found in ratios(run.times, "operator-.*", r"c\+\+|scipy"):
+        name, time = (
+            found.problem.partition("-")[2].partition("/")[0],
+            duration(run.times[found.problem][OURS]),
+        )
+        shape = shape_of(found.problem)
+        if found.peer == "scipy":
+            legacy = ratios(run.times, re.escape(found.problem), "legacy")
+            spectra.append(
+                [
+                    f"`{name}`",
+                    str(shape[-1]),
+                    time,
+                    marked(found.value),
+                    *([marked(x.value) for x in legacy] or [""]),
+                ]
+            )
+        else:
+            delays = (ours(kind, name) for kind in ("first", "cached", "small"))
+            twins.append(
+                [
+                    name.replace("_", " ").capitalize(),
+                    " × ".join(map(str, shape)),
+                    time,
+                    marked(found.value),
+                    *delays,
+                ]
+            )
+    header = [
+        "Operator",
+        "Shape",
+        "Time",
+        "Against C++",
+        "First call",
+        "From the disk cache",
+        "One short line",
+    ]
+    return "\n".join(
+        [
+            f"Measured with {run.machine}.\n",
+            table(header, twins),
+            table(["Function", "Segment", "Time", "Against SciPy", "Against `signal.stft`"], spectra),
+        ]
+    )
+
+
 def compiling(times: Times) -> str:
     def span(kind: str) -> str:
         if not (found := [each[OURS] for name, each in times.items() if name.startswith(f"plan-{kind}-")]):

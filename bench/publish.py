@@ -2,8 +2,8 @@
 """Writes benchmark runs into docs/performance.md: each block between <!-- NAME --> and <!-- end -->.
 
 The folder of results from scripts/bench --publish gives every table and plot. A GPU report gives only the
-times measured on its GPU, and a run of bench_opencl, images.py or training.py only its own. Nothing is
-written unless everything can be.
+times measured on its GPU, and a run of bench_opencl, images.py, training.py or operators.py only its own.
+Nothing is written unless everything can be.
 """
 
 import argparse
@@ -51,6 +51,8 @@ def own_blocks(path: Path) -> dict[str, str]:
             blocks["gpu images" if "image_copy" in libraries_of(run) else "images"] = figures.images(run)
         elif any(problem.startswith("training-") for problem in run.times):
             blocks["training"] = figures.training(run)
+        elif any(problem.startswith("operator-") for problem in run.times):
+            blocks["operators"] = figures.operators(run)
         elif "copy" in libraries_of(run):
             blocks["gpu measured"] = figures.measured_on_gpu(run)
     if not blocks:

@@ -54,7 +54,7 @@ class Delay:
         found = [
             each[OURS] for name, each in times.items() if re.fullmatch(self.problems, name) and OURS in each
         ]
-        return (len(found), f"{max(found) * 1e3:.1f} ms", max(found) <= self.bound) if found else None
+        return (len(found), f"{max(found) * 1e3:.3g} ms", max(found) <= self.bound) if found else None
 
 
 Target = Union[Speed, Delay]
@@ -238,6 +238,17 @@ TRAINING: list[Target] = [
     Speed("A small call without a gradient, against torch.fft", "training-small.*", 0.5, "torch.fft", True),
 ]
 
+OPERATORS: list[Target] = [
+    Speed(
+        "An operator in Python, against the same in C++", "operator-(?!welch|stft).*", 0.9, "c\\+\\+", True
+    ),
+    Delay("The first call", "operator-first_.*", 4),
+    Delay("The first call in a later process", "operator-cached_.*", 0.05),
+    Delay("A later call on one short line", "operator-small_.*", 15e-6),
+    Speed("welch, against SciPy's", "operator-welch/.*", 4, "scipy", True),
+    Speed("stft, against SciPy's ShortTimeFFT", "operator-stft/.*", 3, "scipy", True),
+]
+
 GROUPS: dict[str, list[Target]] = {
     "On a CPU, against the fastest peer": CPU,
     "On a CPU, against FFTW": FFTW,
@@ -248,6 +259,7 @@ GROUPS: dict[str, list[Target]] = {
     "From Python": PYTHON,
     "Images on a CPU": IMAGES,
     "Forward and backward on a CPU": TRAINING,
+    "Operators written in Python": OPERATORS,
     "Planning for a GPU": PLANNING,
     "On a GPU; the targets are for an H100": GPU,
     "Through OpenCL; the targets are for PoCL 7": OPENCL,

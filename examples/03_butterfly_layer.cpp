@@ -18,16 +18,19 @@ int main(int argc, char** argv) {
     for (const float angle : angles) weights.push_back(std::sin(angle));
     for (const float angle : angles) weights.push_back(std::cos(angle));
   }
-  const ButterflyLayer layer{weights};
+
+  // From a view, the table is an argument of the call, and may change from run to run. From the vector
+  // itself, the plan would keep a copy of it.
+  const ButterflyLayer layer{bplg::view(weights)};
 
   const bplg::Dims shape{32, 2 * nodes};
   const std::vector<float> x = noise(shape[0] * shape[1]);
   std::vector<float> y(x.size());
 
-  // The plan copies the table to its device once, and then serves any arrays of this layout.
+  // The plan serves any arrays of these layouts.
   const bplg::Plan plan =
       bplg::plan_butterfly(layer, bplg::view(x, shape), bplg::view(y, shape), options_from(argc, argv));
-  plan(bplg::view(x, shape), bplg::view(y, shape));
+  plan(bplg::view(x, shape), bplg::view(weights), bplg::view(y, shape));
 
   std::vector<double> expected(x.size());
   bplg::reference::butterfly(layer, bplg::view(x, shape), bplg::view(expected, shape));

@@ -55,7 +55,7 @@ endif()
 # Links, so that an edit needs no build.
 file(GLOB_RECURSE stale "${package}/*.py" "${package}/*.pyi")
 file(REMOVE ${stale} "${package}/py.typed")
-file(MAKE_DIRECTORY "${package}/_operators")
+file(MAKE_DIRECTORY "${package}/_functors" "${package}/_operators")
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/bplg" bplg/*.py bplg/*.pyi bplg/py.typed)
 foreach(module IN LISTS modules)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/bplg/${module}" "${package}/${module}" SYMBOLIC)

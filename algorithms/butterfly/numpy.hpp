@@ -1,5 +1,5 @@
-// For the operators that the Python package prints: NumPy's meaning of what C++ leaves undefined, or lacks. Both
-// arguments of a function have one type of lane.
+// For the operators that the Python package prints: NumPy's meaning of what C++ leaves undefined, or lacks.
+// Both arguments of a function have one type of lane.
 #pragma once
 
 #include <bplg/operator.hpp>
@@ -87,14 +87,16 @@ BPLG_FN auto floor_divide(const A& a, const B& b) {
   }
 }
 
-// The squares of the parts would overflow or underflow long before the result does. An infinite part outweighs
-// a NaN.
+// The squares of the parts would overflow or underflow long before the result does. An infinite part
+// outweighs a NaN.
 template <class V, class T = LaneOf<V>>
 BPLG_FN V abs(const Complex<V>& z) {
   const V re = bplg::abs(z.re), im = bplg::abs(z.im);
   const V large = bplg::max(re, im), ratio = bplg::min(re, im) / large;
-  const V special = bplg::select(re + re == re && re > T{0}, re, bplg::select(im + im == im && im > T{0}, im, re + im));
-  return bplg::select(ratio <= T{1} && re <= large && im <= large, large * bplg::sqrt(T{1} + ratio * ratio), special);
+  const V special =
+      bplg::select(re + re == re && re > T{0}, re, bplg::select(im + im == im && im > T{0}, im, re + im));
+  return bplg::select(ratio <= T{1} && re <= large && im <= large, large * bplg::sqrt(T{1} + ratio * ratio),
+                      special);
 }
 
 // Entry i of a table, or zero outside it.

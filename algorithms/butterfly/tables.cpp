@@ -19,7 +19,8 @@ Operand dense_line(Planner& planner, const Operand& array, Size entries) {
   const Size bytes = size_of(array.type);
   Dims strides = row_major_strides(array.shape);
   for (int axis = 0; axis < strides.size(); ++axis) strides[axis] *= array.shape[axis] == 1 ? 0 : bytes;
-  if (given == entries && array.strides == strides) return {array.slot, array.offset, array.type, {given}, {bytes}};
+  if (given == entries && array.strides == strides)
+    return {array.slot, array.offset, array.type, {given}, {bytes}};
 
   const Operand line = planner.scratch(array.type, {entries});
   copy_array(planner, as_parts(array), as_parts({line.slot, line.offset, line.type, array.shape, strides}));

@@ -1,5 +1,5 @@
-// The tables of a call's operators. One that is a view becomes an argument of the plan, and the contents of any
-// other become part of the plan's key.
+// The tables of a call's operators. One that is a view becomes an argument of the plan, and the contents of
+// any other become part of the plan's key.
 #pragma once
 
 #include <bplg/plan/plan_cache.hpp>

@@ -88,7 +88,8 @@ bool try_window(Planner& planner, const Extents& extents, const ConvolveOptions&
   }
   weights.shape = {taps};
   weights.strides = {size_of(type)};
-  Step step = convolution_step(kernel->axes, kernel->shape, kernel->centre, border_of(options.mode), is_double(type));
+  Step step =
+      convolution_step(kernel->axes, kernel->shape, kernel->centre, border_of(options.mode), is_double(type));
   planner.bind_table(step, 0, weights);
   sweep_signal(planner, extents, {std::move(step)}, std::move(signal), in_place);
   return true;

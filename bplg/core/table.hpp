@@ -49,7 +49,8 @@ class Table {
   /// From a view of one contiguous line, on any device. The table is then an argument of the call, like its
   /// input: each run reads it where it lies, so it may change from run to run.
   template <class U>
-  Table(const View<U>& view) : header_(table_header(view, detail::List<T>{})) {}  // NOLINT(google-explicit-constructor)
+  Table(const View<U>& view)
+      : header_(table_header(view, detail::List<T>{})) {}  // NOLINT(google-explicit-constructor)
 
   // A temporary would be gone before the plan is made.
   template <class Container, class = typename Container::value_type>

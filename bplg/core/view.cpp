@@ -67,7 +67,8 @@ TableHeader table_header(const InputView& view) {
     fail("a table needs a view of one contiguous line, but got the shape ", view.shape(), " and the strides ",
          view.strides());
   }
-  TableHeader header{table_mark, view.data(), view.size() * size_of(view.type()), static_cast<int>(view.type())};
+  TableHeader header{table_mark, view.data(), view.size() * size_of(view.type()),
+                     static_cast<int>(view.type())};
   const Device device = view.device();
   static_assert(sizeof device == sizeof header.device);
   std::memcpy(header.device, &device, sizeof device);

@@ -24,9 +24,10 @@ class CpuBackend final : public Backend {
 
   Tasks lower(const std::vector<Sweep>& sweeps, std::string* /*dry_run*/) const override {
     const Sweep& first = sweeps.front();
-    Tasks tasks = is_volume(first) ? lower_volume(first, isa_)
+    Tasks tasks = is_volume(first)                               ? lower_volume(first, isa_)
                   : first.chain.steps.front().kind == Kind::line ? lower_line(first, isa_)
-                  : is_tree(first) ? lower_tree(first, isa_) : cpu::lower(sweeps, isa_);
+                  : is_tree(first)                               ? lower_tree(first, isa_)
+                                                                 : cpu::lower(sweeps, isa_);
     if (auto task = table_binding_task(sweeps)) tasks.insert(tasks.begin(), std::move(task));
     return tasks;
   }

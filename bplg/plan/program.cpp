@@ -54,7 +54,8 @@ bool has_usable_address(const InputView& view) {
 
 [[noreturn, gnu::noinline]] void refuse_count(const Program& program, int count) {
   fail("the plan takes ", program.arguments.size(), " arrays, but got ", count,
-       "; pass the inputs, then any arrays that ride along a pipeline, then any tables that are views, then the outputs");
+       "; pass the inputs, then any arrays that ride along a pipeline, then any tables that are views, then "
+       "the outputs");
 }
 
 [[noreturn, gnu::noinline]] void refuse_argument(const Program& program, Names names, int i,
@@ -81,8 +82,10 @@ void check_residence(const Program& program, Names names, int i, const InputView
     fail(argument_name(program, names, i),
          " is viewed as GPU memory, but is not; view host memory with Device::cpu()");
   }
-  if (program.arguments[i].is_table && reinterpret_cast<std::uintptr_t>(view.data()) % size_of(view.type()) != 0)
-    fail(argument_name(program, names, i), " is a table, so it must be aligned to ", size_of(view.type()), " bytes");
+  if (program.arguments[i].is_table &&
+      reinterpret_cast<std::uintptr_t>(view.data()) % size_of(view.type()) != 0)
+    fail(argument_name(program, names, i), " is a table, so it must be aligned to ", size_of(view.type()),
+         " bytes");
   if (holder != program.device) {
     fail(argument_name(program, names, i), " is on ", holder.name(), ", but the plan was made for ",
          program.device.name(), "; copy it there, or make another plan");
@@ -98,7 +101,7 @@ void check_residence(const Program& program, Names names, int i, const InputView
   const Aliasing rule = program.aliasing;
   fail(argument_name(program, names, out), " overlaps ", argument_name(program, names, other),
        "; use separate memory",
-       !may_be_in_place ? ""
+       !may_be_in_place        ? ""
        : rule.padded_axis >= 0 ? ", or one first address with rows padded to 2(n/2 + 1) reals"
        : rule.identical        ? ", or identical views"
                                : "");

@@ -150,7 +150,8 @@ void check_volume(const Sweep& sweep, const DeviceLimits& limits) {
     const auto owns = [&](const Step& step) { return has_axis(step, axis); };
     if (from[axis] != to[axis] && std::none_of(steps.begin(), steps.end(), owns)) mismatch();
   }
-  if (!sweep.beside.empty()) fail(steps.front().name, " has axes of its own, so it takes no arrays beside it");
+  if (!sweep.beside.empty())
+    fail(steps.front().name, " has axes of its own, so it takes no arrays beside it");
 }
 
 std::vector<Sweep> cut_volume(Planner& planner, const Sweep& sweep, const Backend& backend) {

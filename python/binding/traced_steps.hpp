@@ -1,4 +1,4 @@
-// Plans what python/bplg/_operators/chain.py describes. Python has traced the operators, and worked out all
+// Plans what python/bplg/_operators/program.py describes. Python has traced the operators, and worked out all
 // that make_step would deduce from their types, so a GPU's plan needs no C++ compiler for the host.
 #pragma once
 

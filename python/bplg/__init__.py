@@ -13,8 +13,7 @@ from ._convolve import convolve
 from ._core import version as __version__
 from ._errors import ArgumentError, CompileError, DeviceError, Error, IllConditionedWarning, PolicyError
 from ._families import intt, ntt, sort, wht
-from ._operators.call import butterfly
-from ._operators.networks import (
+from ._functors.networks import (
     Everywhere,
     Filling,
     Gather,
@@ -33,6 +32,7 @@ from ._operators.networks import (
     Window,
     Wiring,
 )
+from ._operators.call import butterfly
 from ._operators.operator import Operator
 from ._operators.pipeline import Pipeline, pipeline
 from ._plan import Plan, plan

@@ -7,12 +7,12 @@ from typing import Any, SupportsFloat
 
 import numpy as np
 
-from ._arguments import COMPLEX_OF, Integers, adopt_numbers, floating_type, is_complex
+from ._arguments import COMPLEX_OF, adopt_numbers, floating_type, is_complex
 from ._errors import ArgumentError
+from ._functors.values import Operand
 from ._kind import NUMPY, Array, CuPy, Kind
 from ._kinds import is_traced, traceable_kind_of
 from ._operators.pipeline import Pipeline
-from ._operators.values import Operand
 
 
 def windowed(value: Operand, window: Operand) -> Operand:
@@ -45,11 +45,6 @@ def in_precision(kind: Kind, x: Array, real: str) -> Array:
     own = kind if kind.owns(x) else NUMPY
     name = COMPLEX_OF[real] if is_complex(own, x) else real
     return kind.adopt(x if own.type_of(x) == name else own.convert(x, name))
-
-
-def moved(kind: Kind, x: Array, source: Integers, destination: Integers) -> Array:
-    """`moveaxis`, which under that name PyTorch's vmap refuses."""
-    return (kind.xp.movedim if kind.xp.__name__ == "torch" else kind.xp.moveaxis)(x, source, destination)
 
 
 def one_of(what: str, given: object, choices: Sequence[object]) -> None:
@@ -154,7 +149,7 @@ def overlap_added(kind: Kind, frames: Array, hop: int) -> Array:
     *batch, count, length = frames.shape
     parts = length // hop
     # Row j has part j of every frame. Read back with rows that are one hop shorter, it moves j hops on.
-    rows = moved(kind, frames.reshape(*batch, count, parts, hop), -2, -3)
+    rows = kind.moved(frames.reshape(*batch, count, parts, hop), -2, -3)
     rows = samples(kind, rows.reshape(*batch, parts, count * hop), 0, (count + parts) * hop)
     total = (count + parts - 1) * hop
     skewed = rows.reshape(*batch, parts * (total + hop))[..., : parts * total]

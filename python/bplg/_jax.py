@@ -18,7 +18,7 @@ from ._gradients import gradients_of, tangent_of
 from ._jax_sharding import partitioned, split_as, split_like, varying_alike
 from ._kind import Array, Shape, Standard
 from ._operation import Operation
-from ._operators.chain import Program
+from ._operators.program import Program
 from ._runtime import Kept, chosen_workers, load_nvrtc_wheels, threads_for
 from ._traced import Placed, Traced
 

@@ -151,6 +151,9 @@ class Kind:
     def conjugate_in_place(self, x: Array) -> Array:
         return self.xp.conj(x, out=x)
 
+    def moved(self, x: Array, source: object, destination: object) -> Array:
+        return self.xp.moveaxis(x, source, destination)
+
     def can_overwrite(self, x: Array) -> bool:
         return self.mutable and _core.can_overwrite(self.export(x))
 

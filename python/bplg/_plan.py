@@ -123,8 +123,8 @@ def plan(function: Callable[..., Any], /, *example_arguments: object, **options:
     or to be sure that the cache never drops it.
 
     - `function`: a function of `bplg.fft` or `bplg.image`, or `solve_tridiagonal`, `solve_pentadiagonal`,
-      `solve_poisson`, `convolve`, `wht`, `ntt`, `intt`, `scan`, `reduce`, `recurrence`, `sort` or
-      `butterfly`.
+      `solve_poisson`, `convolve`, `wht`, `ntt`, `intt`, `scan`, `reduce`, `recurrence`, `sort`,
+      `butterfly`, `stft` or `istft`.
     - `example_arguments`, `options`: the arguments of a call of `function`. The arrays, `out` among them,
       give their shapes, types, memory layouts and device; they are neither written nor kept. All other
       arguments are fixed in the plan.
@@ -153,7 +153,8 @@ def _signature_of(function: Callable[..., Any]) -> inspect.Signature:
         if "out" in signature.parameters:
             return signature
     raise TypeError(
-        f"a plan is made for one of bplg's algorithms, such as bplg.fft.fft, not for {function!r}"
+        f"a plan is made for one of bplg's algorithms that takes out=, such as bplg.fft.fft, not for "
+        f"{function!r}"
     )
 
 

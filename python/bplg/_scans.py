@@ -126,8 +126,8 @@ def scan(
     - `axis`: the axis to scan, or a tuple of axes to scan in turn. It cannot be `None`.
     - `op`: `"sum"`, `"prod"`, `"min"` or `"max"`, or the ufunc `numpy.add`, `multiply`, `minimum` or
       `maximum`. Complex numbers have no minimum or maximum. Or it is any associative function
-      `op(earlier, later)`, written as for an `Operator`. `x`, `out` and the result may then be tuples of arrays,
-      and the function takes and returns such tuples.
+      `op(earlier, later)`, written as for an `Operator`. `x`, `out` and the result may then be tuples of
+      arrays, and the function takes and returns such tuples.
     - `reverse`: if true, the scan runs from the last element to the first.
     - `exclusive`: if true, each result leaves out its own element. The first is then 0 for sums, 1 for
       products, the type's greatest value for minima, and its least for maxima.

@@ -16,7 +16,6 @@ from ._frames import (
     frames_of,
     framing_kind,
     in_precision,
-    moved,
     on_device,
     one_of,
     overlap_added,
@@ -26,9 +25,9 @@ from ._frames import (
     windowed,
     with_fft,
 )
+from ._functors.values import Operand
 from ._kind import Array
 from ._operators.pipeline import Pipeline
-from ._operators.values import Operand
 from ._tracing import traceable
 
 FftMode: TypeAlias = Literal["onesided", "onesided2X", "twosided", "centered"]
@@ -205,11 +204,11 @@ def stft(
     start = slicing.start(first) + operator.index(k_offset)
     stop = start + (last - first - (padding == "zeros")) * slicing.hop + slicing.length
     with on_device(kind):
-        x = samples(kind, moved(kind, kind.cast(x, name), axis, -1), start, stop, padding)
+        x = samples(kind, kind.moved(kind.cast(x, name), axis, -1), start, stop, padding)
         frames = frames_of(kind, x, last - first, slicing.length, slicing.hop)
         steps = _analysis(slicing.length, slicing.mfft, fft_mode)._reading(window, phases)
-        spectra = steps(frames, device=device, out=None if out is None else moved(kind, out, axis, -1))
-        return moved(kind, spectra, -1, axis) if out is None else out
+        spectra = steps(frames, device=device, out=None if out is None else kind.moved(out, axis, -1))
+        return kind.moved(spectra, -1, axis) if out is None else out
 
 
 @traceable
@@ -287,11 +286,11 @@ def istft(
     with on_device(kind):
         dual = in_precision(kind, dual, REAL_OF[name])
         dual = dual if scale_to is None else dual * in_precision(kind, slicing.norm, REAL_OF[name])
-        spectra = moved(kind, spectra, (t_axis, f_axis), (-2, -1))[..., first - p_min : last - p_min, :]
+        spectra = kind.moved(spectra, (t_axis, f_axis), (-2, -1))[..., first - p_min : last - p_min, :]
         steps = _synthesis(length, slicing.mfft, fft_mode, -(-length // hop) * hop)._reading(phases, dual)
         x = overlap_added(kind, steps(kind.cast(spectra, name), device=device), hop)
         x = samples(kind, x, start - slicing.start(first), stop - slicing.start(first))
-        x = moved(kind, x, -1, f_axis if f_axis < x.ndim else t_axis)
+        x = kind.moved(x, -1, f_axis if f_axis < x.ndim else t_axis)
         if out is None:
             return x
         kind.assign(kind.output(out, tuple(x.shape), written_type(kind, out, kind.type_of(x))), x)

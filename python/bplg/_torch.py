@@ -66,6 +66,9 @@ class Torch(Foreign):
         capsule = self.xp.utils.dlpack.to_dlpack(x)
         return (capsule,) if self.device != CPU and id(x) in self.fresh else capsule
 
+    def moved(self, x: Array, source: object, destination: object) -> Array:
+        return x.movedim(source, destination)  # vmap refuses it under NumPy's name
+
     def conjugate(self, x: Array) -> Array:
         return x.conj_physical()
 

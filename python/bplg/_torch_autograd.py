@@ -17,7 +17,7 @@ from . import _core
 from ._gradients import gradients_of, has_gradient, rule_of, tangent_of
 from ._kind import Array, Shape
 from ._operation import INPUTS, SOLVERS, Operation
-from ._operators.chain import Program
+from ._operators.program import Program
 from ._runtime import Kept, device_number, threads_for
 from ._torch import Torch
 from ._torch_state import are_recorded, have_memory, may_read

@@ -9,7 +9,7 @@ from ._kind import Array, Kind, Shape
 from ._operation import Operation
 
 if TYPE_CHECKING:
-    from ._operators.chain import Program
+    from ._operators.program import Program
 
 Placed = TypeVar("Placed", Operation, "Program")
 

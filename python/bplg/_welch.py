@@ -15,17 +15,16 @@ from ._frames import (
     frames_of,
     framing_kind,
     in_precision,
-    moved,
     on_device,
     one_of,
     sampling_rate,
     windowed,
     with_fft,
 )
+from ._functors.values import Operand
 from ._kind import Array, Kind
 from ._linewise import NARROW_INTEGERS
 from ._operators.pipeline import Pipeline
-from ._operators.values import Operand
 from ._scans import reduce
 from ._tracing import traceable
 
@@ -167,7 +166,7 @@ def welch(
     gains[1 : (padded + 1) // 2] *= 2 if onesided else 1
     weights = in_precision(kind, taper.values.conj() / taper.norm(scaling == "density", rate), real)
     with on_device(kind):
-        frames = frames_of(kind, moved(kind, kind.cast(x, name), axis, -1), count, length, hop)
+        frames = frames_of(kind, kind.moved(kind.cast(x, name), axis, -1), count, length, hop)
         if callable(detrend):
             detrended = adopt_numbers(kind, detrend(frames * 1))  # a copy, which it may overwrite
             if detrended.shape != frames.shape:
@@ -180,4 +179,4 @@ def welch(
         powers = steps(frames, device=device)
         # NumPy would add the segments one by one, with an error that grows with their number.
         combined = reduce(powers, -2) if average == "mean" else _median(kind, powers)
-        return kind.adopt(frequencies), moved(kind, combined * in_precision(kind, gains, real), -1, axis)
+        return kind.adopt(frequencies), kind.moved(combined * in_precision(kind, gains, real), -1, axis)

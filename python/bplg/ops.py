@@ -6,13 +6,13 @@ Python's arithmetic works too, and so do NumPy's common elementwise functions.
 
 import numpy as np
 
-from ._operators import functions, values
-from ._operators.members import Nested, each_leaf, form_of, refuse
-from ._operators.values import Operand, Value
+from ._functors import functions, values
+from ._functors.calls import Nested, each_leaf, form_of, refuse
+from ._functors.values import Operand, Value
 
 __all__ = [
-    "select", "convert", "min", "max", "abs", "sqrt", "floor", "round", "fma", "mul_high", "is_nan", "is_finite",
-    "complex", "conj", "norm", "exp", "log", "sin", "cos", "tanh", "pow", "atan2",
+    "select", "convert", "min", "max", "abs", "sqrt", "floor", "round", "fma", "mul_high", "is_nan",
+    "is_finite", "complex", "conj", "norm", "exp", "log", "sin", "cos", "tanh", "pow", "atan2",
 ]  # fmt: skip
 
 

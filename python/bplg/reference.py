@@ -6,13 +6,13 @@ import numpy as np
 
 from ._arguments import Integers, adopt_numbers
 from ._errors import ArgumentError
+from ._functors.calls import Nested, each_leaf
 from ._kind import NUMPY, Array
-from ._operators.call import steps_of, volume_options
-from ._operators.chain import VolumeOptions, axes_of, volume_layout
+from ._operators.call import steps_of
 from ._operators.definitions import Library, run_steps
-from ._operators.members import Nested, each_leaf
 from ._operators.operator import Operator
 from ._operators.pipeline import Pipeline
+from ._operators.request import VolumeOptions, axes_of, volume_layout, volume_options
 from ._operators.steps import Apply, with_scans
 from ._operators.volume_definitions import run_volume
 
@@ -31,8 +31,8 @@ def butterfly(
 ) -> Nested:
     """Gives what `bplg.butterfly` should, by the plain definition of each network. It compiles nothing.
 
-    The functions get whole arrays, one stage at a time, so you can print them or stop in a debugger. Floats are
-    widened to float64, and so are the results. A pipeline's transforms are bplg's own, in that precision.
+    The functions get whole arrays, one stage at a time, so you can print them or stop in a debugger. Floats
+    are widened to float64, and so are the results. A pipeline's transforms are bplg's own, in that precision.
     """
     steps, extras = steps_of(op)
     if not arrays or not steps:

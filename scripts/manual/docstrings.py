@@ -21,11 +21,26 @@ def signature(function: griffe.Function, name: str) -> str:
     return textwrap.fill(f"{name}({', '.join(words)})", 96, subsequent_indent=" " * (len(name) + 1))
 
 
+def is_constructed(member: griffe.Object) -> bool:
+    """Whether users call the class itself. No function makes an operator or a network for them."""
+    return member.module.name in ("networks", "operator")
+
+
+def constructor(member: griffe.Class, name: str) -> str:
+    if found := member.all_members.get("__init__"):
+        return signature(found.final_target if found.is_alias else found, name)  # type: ignore[arg-type,union-attr]
+    fields = (x.name if x.value is None else f"{x.name}={x.value}" for x in member.attributes.values())
+    return f"{name}({', '.join(fields)})"
+
+
 def entry(member: griffe.Object, name: str, depth: int = 3) -> list[str]:
     if not member.docstring:
         raise SystemExit(f"{name} is public, but has no docstring")
     if isinstance(member, griffe.Function):
         code = signature(member, name)
+    elif is_constructed(member):
+        assert isinstance(member, griffe.Class), name
+        code = constructor(member, name)
     else:
         assert isinstance(member, griffe.Class), name
         code = f"class {name}({', '.join(map(str, member.bases))})".removesuffix("()")
@@ -51,6 +66,6 @@ def reference(source: Path) -> list[str]:
             member = member.final_target if member.is_alias else member
             if isinstance(member, griffe.Module):
                 modules.append(member)
-            elif name != "__version__":
+            elif not isinstance(member, griffe.Attribute):  # the classes that take a constant name it
                 paragraphs += entry(member, f"{module.path}.{name}")
     return paragraphs

@@ -1,7 +1,9 @@
 // Operators that the engine knows nothing of, against oracles that know nothing of networks.
+#include <bplg/planner.hpp>
 #include <bplg/runtime/buffer.hpp>
 
 #include <cmath>
+#include <future>
 
 #include "../support/modelled.hpp"
 #include "definition.hpp"
@@ -190,6 +192,70 @@ TEST_P(Operators, ATableOfTheLinesLengthServesThePaddingToo) {
   reference::butterfly(user::WeightedSum{factors}, x.host().as<float>(), by_reference.as<float>());
   EXPECT_EQ(y.values(), expected);
   EXPECT_EQ(by_reference.values(), expected);
+}
+
+TEST_P(Operators, ATableThatIsAViewMayChangeInEachCallOfOnePlan) {
+  const Array x = random_array(ElementType::float32, {20, 256}, 1, GetParam());
+  const Array y(x.type(), x.shape(), x.device());
+  const Array expected(x.type(), x.shape());
+  const Dims entries(layer_matrices(256, 3).size());
+  const View<float> unknown(nullptr, entries, GetParam());
+  const Plan plan = plan_butterfly(user::Layer{unknown, 1}, x.as<float>(), y.as<float>());
+  std::size_t bytes = 0;
+  for (const int seed : {2, 3}) {
+    const Array matrices = random_array(ElementType::float32, entries, seed, GetParam());
+    const Array on_host = matrices.host();
+    reference::butterfly(user::Layer{on_host.as<float>(), 1}, x.host().as<float>(), expected.as<float>());
+    plan(x, matrices, y);
+    EXPECT_TRUE(is_close(y, expected));
+    y.assign(x.host());
+    butterfly(user::Layer{matrices.as<float>(), 1}, y.as<float>(), y.as<float>());
+    EXPECT_TRUE(is_close(y, expected));
+    EXPECT_TRUE(bytes == 0 || bytes == cache_bytes()) << "a second plan was made";
+    bytes = cache_bytes();
+  }
+}
+
+TEST(Tables, ThatAreViewsMayDifferBetweenThreadsThatRunOnePlan) {
+  const std::vector<float> x(4096, 1);
+  const View<float> unknown(nullptr, {4096});
+  const Plan plan = plan_butterfly(user::Window{unknown}, view(x), unknown);
+  const auto always_sees = [&](float entry) {
+    const std::vector<float> taper(x.size(), entry);
+    std::vector<float> y(x.size());
+    for (int run = 0; run < 2000; ++run) {
+      plan(view(x), view(taper), view(y));
+      if (y != taper) return false;
+    }
+    return true;
+  };
+  auto other = std::async(std::launch::async, always_sees, 2);
+  EXPECT_TRUE(always_sees(3));
+  EXPECT_TRUE(other.get());
+}
+
+TEST_P(Operators, AViewOfTheLinesLengthServesThePaddingToo) {
+  const Array factors = array_of(ElementType::float32, Values(70, 3), {70}, GetParam());
+  const Array x = array_of(ElementType::float32, Values(70, 1), {70}, GetParam());
+  Values expected;
+  for (int i = 1; i <= 70; ++i) expected.emplace_back(3 * i);
+  butterfly(user::WeightedSum{factors.as<float>()}, x.as<float>(), x.as<float>());
+  EXPECT_EQ(x.values(), expected);
+}
+
+TEST_P(Operators, AViewThatCannotBeATableIsRefused) {
+  const Array x = random_array(ElementType::float32, {64}, 1, GetParam());
+  const Values before = x.values();
+  EXPECT_TRUE(fails_with<ArgumentError>(
+      [&] { butterfly(user::Window{x.as<float>()}, x.as<float>(), x.as<float>()); }, {"overlaps input 2"}));
+  EXPECT_EQ(x.values(), before);
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { Table<float>(x.alias(x.type(), {32}, {2}).as<float>()); },
+                                        {"one contiguous line"}));
+  Planner planner({}, {x}, {x});
+  Chain chain;
+  chain.steps = {make_step<float>(user::Window{x.as<float>()}, 64)};
+  EXPECT_TRUE(fails_with<ArgumentError>([&] { planner.sweep(chain, {planner.input()}, {planner.output()}); },
+                                        {"bind_table"}));
 }
 
 static_assert(!std::is_constructible_v<Table<float>, std::vector<float>>, "a temporary would dangle");

@@ -210,6 +210,7 @@ def test_publishing_rewrites_every_table_and_plot_and_no_prose(runs, page):
         "images",
         "gpu images",
         "training",
+        "operators",
     }
     assert row(after["summary"], "Real FFT batch") == ["2.0", "2.0"]
     assert after["losses"] == "Nowhere.\n"
@@ -316,3 +317,13 @@ def test_a_run_of_training_is_published_alone(tool, page):
     times = {"training-dct/float32/4x8/bplg": 1e-3, "training-dct/float32/4x8/torch.fft": 4e-3}
     tool("publish", run_of(times), "--docs", page.parent)
     assert row(parts(page)[1]["training"], "DCT") == ["4 × 8", "1.0 ms", "`torch.fft`", "4.0"]
+
+
+def test_a_run_of_operators_is_published_alone(tool, page):
+    times = {"operator-layer/float32/4x8/bplg": 1e-3, "operator-layer/float32/4x8/c++": 1e-3}
+    times |= {f"operator-{kind}_layer/float32/1x8/bplg": 2e-3 for kind in ("first", "cached", "small")}
+    times |= {"operator-welch/float32/900x256/bplg": 1e-3, "operator-welch/float32/900x256/scipy": 5e-3}
+    tool("publish", run_of(times), "--docs", page.parent)
+    block = parts(page)[1]["operators"]
+    assert row(block, "Layer")[:4] == ["4 × 8", "1.0 ms", "1.0", "2.0 ms"]
+    assert row(block, "`welch`")[:3] == ["256", "1.0 ms", "5.0"]

@@ -1,7 +1,6 @@
 """What makes an operator compile, what the compiler is given, and which compiled code is trusted."""
 
 import gc
-import os
 import pickle
 import shutil
 import types
@@ -110,7 +109,11 @@ def test_a_repeated_call_is_not_traced_again(monkeypatch):
     from bplg._operators import call
 
     op, layer, x = scaled_by(2.0), layer_of(np.ones(48, np.float32)), X[:0, None] * X
-    calls = [lambda: bplg.butterfly(op, x), lambda: bplg.butterfly(layer, x), lambda: bplg.scan(x, op=bplg.ops.max)]
+    calls = [
+        lambda: bplg.butterfly(op, x),
+        lambda: bplg.butterfly(layer, x),
+        lambda: bplg.scan(x, op=bplg.ops.max),
+    ]
     for each in calls:
         each()
     monkeypatch.setattr(call, "prepare", None)
@@ -131,7 +134,9 @@ def test_nothing_outlives_its_operator():
 
 def test_an_operator_can_be_pickled_after_it_has_run():
     op = Operator(Map, bplg.ops.norm)
-    np.testing.assert_array_equal(bplg.butterfly(pickle.loads(pickle.dumps(op)), X[:0]), bplg.butterfly(op, X[:0]))
+    np.testing.assert_array_equal(
+        bplg.butterfly(pickle.loads(pickle.dumps(op)), X[:0]), bplg.butterfly(op, X[:0])
+    )
     assert pickle.loads(pickle.dumps(op)).source() == op.source()
 
 
@@ -176,4 +181,4 @@ def test_a_compiler_that_fails_is_named_and_leaves_nothing(tmp_path, monkeypatch
     monkeypatch.setenv("BPLG_CXX", "c++ -evil")
     with pytest.raises(bplg.DeviceError, match="BPLG_CXX names c.. -evil, which is not a program"):
         bplg.butterfly(scaled_by(2.0), X)
-    assert os.listdir(tmp_path) == []
+    assert not any(tmp_path.iterdir())

@@ -63,7 +63,11 @@ MISTAKES = [
     (Map, lambda x: x + "1); system(", "computes with numbers"),  # here
     (Map, lambda x: "x", "must return numbers"),  # here
     (Map, lambda x, y, z: x, r"takes \(x, y, z\), but is called as the function\(x0\[, at\]\)"),  # here
-    (Merge(Halves), three_results, r"node must return 2 results, as in `return \(x, x\)`, but returns \(x, x, x\)"),
+    (
+        Merge(Halves),
+        three_results,
+        r"node must return 2 results, as in `return \(x, x\)`, but returns \(x, x, x\)",
+    ),
     (Merge(Halves), no_result, "must return 2 results.* but returns None"),
     (Merge(Halves), lambda a, b: a + b, "must return 2 results.* but returns x"),  # here
     (Merge(Halves), lambda a, b: (a[0], b), "one value, not a tuple"),  # here
@@ -98,7 +102,10 @@ def test_a_value_cannot_leave_its_function():
 
 
 def test_a_read_outside_a_table_is_refused_before_it_runs():
-    with pytest.raises(bplg.ArgumentError, match=r"operator_cases.py, line \d+: .* entry 47 of a table of 47 at group = 0, index = 3"):
+    with pytest.raises(
+        bplg.ArgumentError,
+        match=r"operator_cases.py, line \d+: .* entry 47 of a table of 47 at group = 0, index = 3",
+    ):
         bplg.butterfly(layer_of(np.ones(47)), X)
     for index in [
         lambda at: at.index - 1,
@@ -135,15 +142,27 @@ BAD_CALLS = [
     (lambda: bplg.butterfly(hadamard, X, out=np.empty((2, 8))), TypeError, "out must hold float32"),
     (lambda: bplg.butterfly(hadamard, np.ma.masked_equal(X, 1)), bplg.ArgumentError, "masked"),
     (lambda: bplg.butterfly(Operator(Map, np.add), X, X[:, :3]), bplg.ArgumentError, "do not broadcast"),
-    (lambda: bplg.butterfly(Operator(Map, np.sin), X.astype(int), axis=(0, 1)), bplg.ArgumentError, "convert the inputs"),
-    (lambda: bplg.butterfly(Operator(Merge(Halves), divmod, identity=np.inf), [1, 2, 3]), bplg.ArgumentError, "does not hold"),
+    (
+        lambda: bplg.butterfly(Operator(Map, np.sin), X.astype(int), axis=(0, 1)),
+        bplg.ArgumentError,
+        "convert the inputs",
+    ),
+    (
+        lambda: bplg.butterfly(Operator(Merge(Halves), divmod, identity=np.inf), [1, 2, 3]),
+        bplg.ArgumentError,
+        "does not hold",
+    ),
     (lambda: bplg.butterfly(Operator(bplg.Window(), np.add), X), TypeError, "footprint="),
     (lambda: bplg.butterfly(Operator(bplg.Window(3, 3), abs), X, axis=0), bplg.ArgumentError, "along 2 axes"),
     (lambda: bplg.butterfly(Operator(bplg.Window(3), abs), X * 1j), TypeError, "takes real arrays"),
     (lambda: routed(lambda n: (n, n, [0, 1], [0])), bplg.ArgumentError, "an offset for each port"),
     (lambda: routed(lambda n: (n / 2, n, [0], [0])), TypeError, "Wiring of integers"),
     (lambda: pipeline()(X), bplg.ArgumentError, "no steps"),
-    (lambda: pipeline().rfft().map(np.multiply, X)(X), bplg.ArgumentError, "has length 8, but the lines there have 5"),
+    (
+        lambda: pipeline().rfft().map(np.multiply, X)(X),
+        bplg.ArgumentError,
+        "has length 8, but the lines there have 5",
+    ),
     (lambda: pipeline().fft().dct()(X), TypeError, "dct takes real values"),
     (lambda: pipeline().fft()(X, X), TypeError, "join them in a map"),
     (lambda: pipeline().map(hadamard), TypeError, "to then"),
@@ -151,7 +170,7 @@ BAD_CALLS = [
     (lambda: pipeline().rfft("none"), bplg.ArgumentError, "norm must be"),
     (lambda: pipeline().resize(0), bplg.ArgumentError, "a length from 1"),
     (lambda: bplg.scan(X, op=ops.max, exclusive=True), TypeError, "identity="),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("call", "error", "cause"), BAD_CALLS)

@@ -1,4 +1,4 @@
-"""Maps, pipelines and butterfly layers under PyTorch and JAX, against finite differences of what they compute."""
+"""Maps, pipelines and butterfly layers under PyTorch and JAX, against finite differences."""
 
 import numpy as np
 import pytest
@@ -29,7 +29,11 @@ def layer(x, weights):
 def many_functions(x, gain):
     def function(v, at):
         z = ops.complex(v, gain) * np.exp(1j * at.index) / (2 + v * v)
-        first = ops.select(v > 0, np.tanh(v) ** 2, abs(z)) + np.maximum(v, gain) * at.problem + np.sqrt(abs(v)) ** gain
+        first = (
+            ops.select(v > 0, np.tanh(v) ** 2, abs(z))
+            + np.maximum(v, gain) * at.problem
+            + np.sqrt(abs(v)) ** gain
+        )
         return first, z.conj(), v < gain
 
     first, z, flag = bplg.butterfly(Operator(Map, function), x)
@@ -37,7 +41,17 @@ def many_functions(x, gain):
 
 
 def moved(x, gains):
-    steps = pipeline().resize(12).roll(5).dct(norm="ortho").slice(-1, 8).reverse().wht().fft().map(np.multiply, gains)
+    steps = (
+        pipeline()
+        .resize(12)
+        .roll(5)
+        .dct(norm="ortho")
+        .slice(-1, 8)
+        .reverse()
+        .wht()
+        .fft()
+        .map(np.multiply, gains)
+    )
     return steps.irfft(7).idst(4)(x.T, axis=0)
 
 
@@ -82,16 +96,39 @@ def test_jax_differentiates_in_both_modes_under_jit(function, shapes):
 @pytest.mark.parametrize("mapped", [(0, None), (None, 0), (0, 0)])
 def test_vmap_gives_what_a_loop_does(function, shapes, mapped):
     arrays = [x if axis is None else np.stack([x, x + 1]) for x, axis in zip(arrays_of(shapes), mapped)]
-    examples = [[x if axis is None else np.asarray(x[i]) for x, axis in zip(arrays, mapped)] for i in range(2)]
+    examples = [
+        [x if axis is None else np.asarray(x[i]) for x, axis in zip(arrays, mapped)] for i in range(2)
+    ]
     expected = [function(*example) for example in examples]
-    np.testing.assert_allclose(torch.vmap(function, mapped)(*map(torch.tensor, arrays)), expected, 1e-12, 1e-13)
-    np.testing.assert_allclose(jax.vmap(function, mapped)(*map(jax.numpy.asarray, arrays)), expected, 1e-12, 1e-13)
+    np.testing.assert_allclose(
+        torch.vmap(function, mapped)(*map(torch.tensor, arrays)), expected, 1e-12, 1e-13
+    )
+    np.testing.assert_allclose(
+        jax.vmap(function, mapped)(*map(jax.numpy.asarray, arrays)), expected, 1e-12, 1e-13
+    )
+
+
+@each_function
+def test_gradients_for_each_example_agree_between_the_frameworks(function, shapes):
+    x, other = arrays_of(shapes)
+    arrays = np.stack([x, x + 1]), other
+
+    def loss(x, other):
+        return (function(x, other) ** 2).sum()
+
+    in_torch = torch.vmap(torch.func.grad(loss, (0, 1)), (0, None))(*map(torch.tensor, arrays))
+    in_jax = jax.vmap(jax.grad(loss, (0, 1)), (0, None))(*map(jax.numpy.asarray, arrays))
+    for first, second in zip(in_torch, in_jax):
+        np.testing.assert_allclose(first, second, 1e-10, 1e-11)
 
 
 def test_a_module_trains_its_table_though_the_data_is_numpys():
     x, target = noise((32, 8)), noise((3, 4, 4), seed=1)
     weights = torch.nn.Parameter(torch.tensor(target + 0.1))
-    op, optimiser = layer_of(weights), torch.optim.LBFGS([weights], max_iter=50, line_search_fn="strong_wolfe")
+    op, optimiser = (
+        layer_of(weights),
+        torch.optim.LBFGS([weights], max_iter=50, line_search_fn="strong_wolfe"),
+    )
 
     def loss():
         optimiser.zero_grad()
@@ -116,7 +153,9 @@ def test_any_other_operator_refuses_a_gradient_but_runs_without_one():
             jax.jit(lambda x, call=call: jax.jvp(call, [x], [x])).trace(x)
     expected = bplg.butterfly(hadamard, x)
     np.testing.assert_array_equal(jax.jit(lambda x: bplg.butterfly(hadamard, x))(x), expected)
-    np.testing.assert_array_equal(torch.vmap(lambda x: bplg.butterfly(hadamard, x))(torch.tensor(x)), expected)
+    np.testing.assert_array_equal(
+        torch.vmap(lambda x: bplg.butterfly(hadamard, x))(torch.tensor(x)), expected
+    )
 
 
 def test_jax_without_its_wide_types_gets_narrow_ones():

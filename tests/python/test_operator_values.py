@@ -1,4 +1,4 @@
-"""Arithmetic on traced values means what it does in NumPy. One Map computes many results, to spare compiles."""
+"""Arithmetic on traced values means what it does in NumPy. One Map has many results, to spare compiles."""
 
 import itertools
 import warnings
@@ -38,8 +38,9 @@ def smooth(x, y):
 
 def on_complex(z, x):
     return (
-        z * z.conj(), z / (z + 2j), x / z, z / x, 1j + x, x - z, abs(z * 1e30), np.angle(z), np.exp(z), np.log(z), z**3,
-        z**x, z == x, ops.select(x > 0, z, 1), ops.complex(x, 2), np.imag(x), ops.is_finite(z), ops.norm(z),
+        z * z.conj(), z / (z + 2j), x / z, z / x, 1j + x, x - z, abs(z * 1e30), np.angle(z), np.exp(z),
+        np.log(z), z**3, z**x, z == x, ops.select(x > 0, z, 1), ops.complex(x, 2), np.imag(x),
+        ops.is_finite(z), ops.norm(z),
     )  # fmt: skip
 
 
@@ -49,7 +50,9 @@ def pairs(values, dtype):
 
 def edges_of(dtype):
     limits = np.iinfo(dtype)
-    return pairs([x for x in (0, 1, -1, 2, -7, 7, 31, 32, 63, 64, limits.min, limits.max) if x >= limits.min], dtype)
+    return pairs(
+        [x for x in (0, 1, -1, 2, -7, 7, 31, 32, 63, 64, limits.min, limits.max) if x >= limits.min], dtype
+    )
 
 
 SPECIAL = [0, 1, -1, 0.5, -1.5, 2.5, 0.49999997, 3e30, -1e-3, np.inf, -np.inf, np.nan]
@@ -85,30 +88,34 @@ TABLE = np.arange(3)
 
 
 def random_function(seed):
-    """It mixes data, positions, numbers and types in every way, and is exact: all its values are small integers."""
+    """It mixes data, positions, numbers and types in every way. It is exact, as its values are small integers."""
+
+    def combined(generator, at, a, b, c):
+        number = [2, -3.0, 1j, True][generator.integers(4)]
+        small = ops.convert(a.real, generator.choice(["int32", "int64"])) % 5
+        return [
+            lambda: a + b,
+            lambda: number - a,
+            lambda: small * b,
+            lambda: ops.select(c.real < b.imag, a, b),
+            lambda: ops.select(c == 2, number, a),
+            lambda: ops.max(a.real, b.real),
+            lambda: (at.index << 1) // 3,
+            lambda: at.load(TABLE, small - 1),
+            lambda: ops.convert(a.imag, "float64"),
+        ][generator.integers(9)]()
 
     def function(x, n, z, at):
         generator = np.random.default_rng(seed)
-        pool = [x, n, z, at.index, at.problem, at.length * ops.convert(1, "int32"), ops.convert(at.span, "complex64")]
+        pool = [x, n, z, at.index, at.problem, ops.convert(at.length, "int32"), ops.convert(at.span, complex)]
         for _ in range(40):
-            a, b, c = (pool[i] for i in generator.integers(len(pool), size=3))
-            number = [2, -3.0, 1j, True][generator.integers(4)]
-            small = ops.convert(a.real, generator.choice(["int32", "int64"])) % 5
-            pool.append(
-                [
-                    lambda: a + b, lambda: number - a, lambda: small * b, lambda: ops.select(c.real < b.imag, a, b),
-                    lambda: ops.select(c == 2, number, a), lambda: ops.max(a.real, b.real), lambda: (at.index << 1) // 3,
-                    lambda: at.load(TABLE, small - 1), lambda: ops.convert(a.imag, "float64"),
-                ][generator.integers(9)]()
-            )  # fmt: skip
+            pool.append(combined(generator, at, *(pool[i] for i in generator.integers(len(pool), size=3))))
         return pool[-12:]
 
     return function
 
 
-@pytest.mark.parametrize(
-    ("seed", "where"), [*itertools.product(range(8), DEVICES)] if FULL else [(0, "cpu")]
-)
+@pytest.mark.parametrize(("seed", "where"), [*itertools.product(range(8), DEVICES)] if FULL else [(0, "cpu")])
 def test_random_expressions_agree_with_the_reference(seed, where, request):
     op = bplg.Operator(bplg.Map, random_function(seed))
     for shape in (9, 3), (2, 37):

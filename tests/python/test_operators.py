@@ -11,7 +11,12 @@ import bplg
 from bplg import ops
 
 DEVICES = ["cpu", "cuda", *(["opencl"] if os.environ.get("BPLG_TEST_OPENCL") == "1" else [])]
-RUNS = [(case, device) for case in CASES for device in DEVICES if FULL or device in case.quick or device == "opencl"]
+RUNS = [
+    (case, device)
+    for case in CASES
+    for device in DEVICES
+    if FULL or device in case.quick or device == "opencl"
+]
 
 
 def assert_matches(actual, expected):
@@ -40,7 +45,9 @@ def on(device, request):
 def test_the_reference_gives_the_formula(case):
     for shape in case.shapes:
         arrays = case.arrays(shape)
-        assert_matches(bplg.reference.butterfly(case.op, *arrays, **case.options), case.formula(*widened(arrays)))
+        assert_matches(
+            bplg.reference.butterfly(case.op, *arrays, **case.options), case.formula(*widened(arrays))
+        )
 
 
 @pytest.mark.parametrize(("case", "where"), RUNS, ids=lambda each: getattr(each, "name", each))
@@ -57,7 +64,9 @@ def test_any_layout_and_any_batch_give_the_reference():
         shape = list(generator.integers(1, 12, generator.integers(1, 4)))
         axis = generator.integers(len(shape))
         shape[axis] = 2 ** generator.integers(0, 10)
-        x = noise([2 * n for n in shape], np.float32)[tuple(slice(None, None, generator.choice([2, -2])) for _ in shape)]
+        x = noise([2 * n for n in shape], np.float32)[
+            tuple(slice(None, None, generator.choice([2, -2])) for _ in shape)
+        ]
         x = x.copy(generator.choice(["C", "F"])) if generator.integers(3) else x
         expected = bplg.reference.butterfly(hadamard, x, axis=axis)
         with bplg.fft.set_workers(generator.integers(1, 3)):
@@ -70,7 +79,9 @@ def test_sixteen_bit_floats_are_computed_in_float32():
     x = noise((3, 64), np.float16)
     wide = bplg.butterfly(hadamard, x)
     np.testing.assert_array_equal(wide, bplg.butterfly(hadamard, x.astype(np.float32)), strict=True)
-    np.testing.assert_array_equal(bplg.butterfly(hadamard, x, out=np.empty_like(x)), wide.astype(np.float16), strict=True)
+    np.testing.assert_array_equal(
+        bplg.butterfly(hadamard, x, out=np.empty_like(x)), wide.astype(np.float16), strict=True
+    )
 
 
 def test_empty_arrays_give_empty_results():
@@ -148,7 +159,9 @@ def test_reduce_takes_a_function_and_drops_the_axis():
 @pytest.mark.skipif(not FULL, reason="it compiles one more operator")
 def test_a_scan_of_flags_and_values_restarts_at_each_flag(device):
     flags, x = noise(300) > 1, noise(300, np.int8)
-    seen, sums = bplg.scan((flags, x), op=lambda a, b: (a[0] | b[0], ops.select(b[0], b[1], a[1] + b[1])), device=device)
+    seen, sums = bplg.scan(
+        (flags, x), op=lambda a, b: (a[0] | b[0], ops.select(b[0], b[1], a[1] + b[1])), device=device
+    )
     assert_matches(seen, np.logical_or.accumulate(flags))
     assert_matches(sums, np.concatenate([part.cumsum() for part in np.split(x, np.flatnonzero(flags))]))
 

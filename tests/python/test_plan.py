@@ -55,6 +55,7 @@ def assert_same(actual, expected):
 def test_the_cases_cover_every_algorithm():
     functions = {value for value in map(vars(bplg).get, bplg.__all__) if inspect.isfunction(value)}
     algorithms = {function for function in functions if "device" in inspect.signature(function).parameters}
+    algorithms -= {bplg.butterfly, bplg.stft, bplg.istft, bplg.welch}  # whose own tests make their plans
     assert len(TRANSFORMS) == 30 and algorithms <= {case[0] for case in CASES}
 
 

@@ -23,7 +23,8 @@ std::optional<NeighbourCall> as_neighbour(const Step& step, Side side, Pairing p
   const bool is_odd = n % 2 == 1;
   const bool before = side == Side::before;
   if ((before ? step.output_length : step.input_length) != n) return std::nullopt;
-  NeighbourCall call{Address::of_operator(step), step.input_length, before ? step.input_length : step.output_length};
+  NeighbourCall call{Address::of_operator(step), step.input_length,
+                     before ? step.input_length : step.output_length};
   if (step.kind == Kind::map) {
     const Size least = is_odd && !before ? n / 2 + 1 : n;
     return call.extent >= least && call.extent <= n ? std::optional(call) : std::nullopt;

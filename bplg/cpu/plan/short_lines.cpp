@@ -32,7 +32,8 @@ bool is_plain(const Sweep& sweep) {
   const Step& front = chain.steps.front();
   const Step& back = chain.steps.back();
   const auto is_bound = [](const Step& step) { return step.bound_object >= 0; };
-  return std::none_of(chain.steps.begin(), chain.steps.end(), is_bound) && chain.lead == 0 && chain.skip == 0 && sweep.beside.empty() &&
+  return std::none_of(chain.steps.begin(), chain.steps.end(), is_bound) && chain.lead == 0 &&
+         chain.skip == 0 && sweep.beside.empty() &&
          holds(sweep.inputs, chain.axis, front.input, front.input_length) &&
          holds(sweep.outputs, chain.axis, back.output, back.output_length) &&
          std::none_of(chain.steps.begin(), chain.steps.end(), has_policy);

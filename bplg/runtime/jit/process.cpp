@@ -88,7 +88,8 @@ Compiler::Outcome Compiler::run(const std::vector<std::string>& arguments, const
   errno = posix_spawn(&child, path.c_str(), &files, nullptr, pointers_to(command).data(),
                       pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&files);
-  if (errno != 0) fail<DeviceError>("cannot start ", path, ": ", last_system_error(), "; reinstall it, or choose another");
+  if (errno != 0)
+    fail<DeviceError>("cannot start ", path, ": ", last_system_error(), "; reinstall it, or choose another");
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }

@@ -1,1 +1,1 @@
-"""Operators and pipelines that are written in Python: traced, printed as C++, and compiled."""
+"""Operators and pipelines that are written in Python: how they are called, checked and differentiated."""

@@ -1,12 +1,12 @@
-"""The calls that an operator or a pipeline has been traced for, while what its functions read is unchanged."""
+"""The calls that some functions have been traced for, while what they read is unchanged."""
 
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from .bytecode import Captures
+from .._functors.bytecode import Captures
 
 if TYPE_CHECKING:
-    from .chain import Prepared
+    from .program import Prepared
 
 _MOST = 64
 

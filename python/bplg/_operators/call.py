@@ -1,26 +1,26 @@
 """Runs an operator or a pipeline on the arrays of any library."""
 
-import math
 import operator
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import TYPE_CHECKING, SupportsFloat, TypeAlias, cast
 
-import numpy as np
-
 from .. import _core
 from .._arguments import Integers, adopt_numbers, integers, written_type
 from .._errors import ArgumentError
+from .._functors.bytecode import Captures
+from .._functors.calls import Member, Nested, leaves_of, rebuilt
 from .._kind import NUMPY, Array, Kind
 from .._kinds import traceable_kind_of
 from .._traced import Traced
 from .._tracing import traceable
-from .bytecode import Captures
 from .cache import Cache
-from .chain import BORDERS, Prepared, Program, Request, VolumeOptions, prepare
-from .members import Member, Nested, leaves_of, rebuilt
+from .chain import prepare_lines
 from .operator import Operator
+from .program import Builder, Prepared, Program
+from .request import Request, volume_options
 from .steps import Apply, Step, functions_of
+from .volumes import prepare_volume
 
 if TYPE_CHECKING:
     from .pipeline import Pipeline
@@ -39,35 +39,6 @@ def steps_of(op: "Operator | Pipeline") -> tuple[Sequence[Step], Sequence[Array]
     if hasattr(op, "_steps"):
         return op._steps, op._arrays
     raise TypeError(f"the first argument must be a bplg.Operator or a bplg.pipeline(), not {op!r}")
-
-
-def volume_options(
-    border: str, constant: SupportsFloat, footprint: object, shape: Integers | None
-) -> VolumeOptions | None:
-    if border == "reflect" and constant == 0 and footprint is None and shape is None:
-        return None
-    if border not in BORDERS:
-        raise ArgumentError(f"border must be one of {', '.join(BORDERS)}, but is {border!r}")
-    extents: tuple[int, ...] = ()
-    mask: tuple[bool, ...] = ()
-    if footprint is not None:
-        kept = np.asarray(footprint)
-        if isinstance(footprint, tuple) or kept.ndim == 0:
-            extents = tuple(integers(footprint, "a footprint's extents"))
-        else:
-            extents, mask = kept.shape, tuple(map(bool, kept.flat))
-        if (
-            not 1 <= len(extents) <= 3
-            or min(extents) < 1
-            or math.prod(extents) > 2**29
-            or (mask and not any(mask))
-        ):
-            raise ArgumentError(
-                f"a footprint needs 1 to 3 axes and at least one element, but has the shape {extents}"
-            )
-    return VolumeOptions(
-        border, float(constant), extents, mask, None if shape is None else tuple(integers(shape, "shape"))
-    )
 
 
 def execute(
@@ -89,7 +60,11 @@ def _outs(out: Nested, prepared: Prepared) -> list[Array]:
 
 def _converted(prepared: Prepared, kind: Kind, arrays: Sequence[Array]) -> list[Array]:
     """All that a call reads, in the types that the library takes for them."""
-    given = [*arrays, *[adopt_numbers(kind, table) for table in prepared.tables]] if prepared.tables else list(arrays)
+    given = (
+        [*arrays, *[adopt_numbers(kind, table) for table in prepared.tables]]
+        if prepared.tables
+        else list(arrays)
+    )
     for place, name in prepared.conversions:
         given[place] = kind.convert(given[place], name)
     return given
@@ -105,12 +80,18 @@ def _run_directly(prepared: Prepared, kind: Kind, arrays: Sequence[Array], devic
     return results
 
 
-def _run_into(prepared: Prepared, kind: Kind, arrays: Sequence[Array], outs: Sequence[Array], device: object) -> None:
+def _run_into(
+    prepared: Prepared, kind: Kind, arrays: Sequence[Array], outs: Sequence[Array], device: object
+) -> None:
     program, targets = prepared.program, []
     for out, name in zip(outs, leaves_of(prepared.result)):
         saturates = program.on_volumes and kind.owns(out)
-        checked = kind.output(out, program.shape, kind.type_of(out) if saturates else written_type(kind, out, name))
-        targets.append(kind.output(None, program.shape, "int32") if name == "bool" and not saturates else checked)
+        checked = kind.output(
+            out, program.shape, kind.type_of(out) if saturates else written_type(kind, out, name)
+        )
+        targets.append(
+            kind.output(None, program.shape, "int32") if name == "bool" and not saturates else checked
+        )
     execute(program, kind, arrays, targets, kind.context(device))
     for out, target in zip(outs, targets):
         written = kind.finish(target)
@@ -139,13 +120,21 @@ def _run_traced(
 
 def _traceable(source: Source) -> tuple[Sequence[Step], Sequence[Member]]:
     if isinstance(source, FunctionType):
-        return source()
+        return cast("tuple[Sequence[Step], Sequence[Member]]", source())
     steps, _ = steps_of(cast("Operator | Pipeline", source))
     return steps, functions_of(steps)
 
 
+def prepare(steps: Sequence[Step], request: Request) -> Prepared:
+    if not steps:
+        raise ArgumentError("the pipeline has no steps")
+    if isinstance(steps[0], Apply) and steps[0].op.network.rank:
+        return prepare_volume(steps[0].op, Builder(request))
+    return prepare_lines(steps, Builder(request))
+
+
 def _find(
-    source: Source, cache: Cache, kind: Kind, arrays: Sequence[Array], options: tuple[object, ...]
+    source: Source, cache: Cache, kind: Kind, arrays: Sequence[Array], options: tuple[Nested, ...]
 ) -> Prepared:
     key = (options, kind.widest_float, *map(_layout_of, arrays))
     prepared = cache.find(key)
@@ -172,7 +161,7 @@ def run(
     source: Source,
     cache: Cache,
     given: Sequence[Array],
-    options: tuple[object, ...],
+    options: tuple[Nested, ...],
     device: object,
     out: Nested,
 ) -> Nested:
@@ -220,7 +209,7 @@ def butterfly(
     device: object = None,
     out: Array = None,
 ) -> Nested:
-    """Runs an `Operator` or a `Pipeline` on every line of some arrays, and returns a result or a tuple of them.
+    """Runs an `Operator` or a `Pipeline` on every line of some arrays, and returns its result or results.
 
     The first call for some types compiles the operator, which takes seconds; the disk cache keeps that.
 
@@ -230,8 +219,8 @@ def butterfly(
     - `border`, `constant`: what a `Window` reads past an end, by the names of `scipy.ndimage`.
     - `footprint`: of a `Window()`. It is a tuple of extents, or an array that is true at the taps.
     - `shape`: the lengths of a `Gather`'s output along its axes, by default those of the input.
-    - `device`, `out`: as in `bplg.fft.fft`. For several results, `out` is a tuple. That of a `Window`, a `Gather`
-      or a `Serial` may have any real type, to which the results are rounded and saturated.
+    - `device`, `out`: as in `bplg.fft.fft`. For several results, `out` is a tuple. That of a `Window`, a
+      `Gather` or a `Serial` may have any real type, to which the results are rounded and saturated.
 
     Raises `TypeError`, at the line of your function, for what cannot be traced. Raises `ArgumentError` for a
     length that the network cannot take, or a read outside a table, and `DeviceError` if the CPU has no C++

@@ -1,7 +1,7 @@
 """Each network on lines by its plain definition, a stage at a time on whole arrays.
 
-It is the reference, on NumPy's arrays, and is what PyTorch and JAX differentiate, on theirs. It shares nothing
-with the engine. The lines lie along the last axis, and a state is an array or a tuple of them.
+It is the reference, on NumPy's arrays, and is what PyTorch and JAX differentiate, on theirs. It shares
+nothing with the engine. The lines lie along the last axis, and a state is an array or a tuple of them.
 """
 
 import math
@@ -13,11 +13,32 @@ import numpy as np
 
 from .. import _families, fft
 from .._errors import ArgumentError
+from .._functors.calls import (
+    Member,
+    Nested,
+    checked,
+    each_leaf,
+    invoke,
+    is_tuple,
+    leaves_of,
+    one_or_tuple,
+    rebuilt,
+)
+from .._functors.members import Members, identity_like
+from .._functors.networks import (
+    Butterfly,
+    Interleaved,
+    Mirror,
+    Port,
+    Route,
+    Stencil,
+    Tree,
+    padded_length,
+    prime_factors,
+    radices_for,
+    stencil_stages,
+)
 from .._kind import Array, Shape
-from .members import Member, Nested, checked, each_leaf, invoke, is_tuple, leaves_of, one_or_tuple, rebuilt
-from .networks import Butterfly, Interleaved, Mirror, Port, Route, Stencil, Tree
-from .networks import padded_length, prime_factors, radices_for, stencil_stages
-from .operator import Members, identity_like
 from .steps import Apply, Transform
 
 
@@ -30,6 +51,9 @@ class Library:
         array = np.asarray(x)
         wide = {"f": np.float64, "c": np.complex128}.get(array.dtype.kind, array.dtype)
         return array.astype(np.int32 if array.dtype.kind in "iu" and array.itemsize < 4 else wide, copy=False)
+
+    def moved(self, x: Array, source: int, destination: int) -> Array:
+        return np.moveaxis(x, source, destination)
 
     def full(self, value: complex, like: Array) -> Array:
         return np.array(value, like.dtype if value in (0, 1) else np.result_type(like, value))
@@ -62,9 +86,14 @@ class _Lines:
         )  # fmt: skip
 
     def call(
-        self, function: Member | None, usage: str, arguments: Sequence[Nested], lengths: Shape, like: Nested = None,
+        self,
+        function: Member | None,
+        usage: str,
+        arguments: Sequence[Nested],
+        lengths: Shape,
+        like: Nested = None,
         **optional: object,
-    ) -> Nested:  # fmt: skip
+    ) -> Nested:
         """Without a function, it is the arguments."""
         if function is None:
             return one_or_tuple(arguments)
@@ -101,7 +130,7 @@ class _Lines:
         return each_leaf(lambda x: x[..., :given], self.leave(state))
 
     def _stage(self, network: Butterfly, state: Nested, span: int, radix: int) -> Nested:
-        """The whole results lie as (group, q, k). So do their parts in Halves; in Interleaved, as (q, group, k)."""
+        """Whole results lie as (group, q, k), and so do their parts, or in Interleaved as (q, group, k)."""
         groups, merges = self.length // (span * radix), network.kind == "merge"
         parts_axis = -3 if network.order is Interleaved else -2
         read_axis, write_axis = (parts_axis, -2) if merges else (-2, parts_axis)
@@ -167,7 +196,7 @@ class _Lines:
         )
 
     def _contexts(self, summaries: Nested, sizes: Array) -> Nested:
-        """Of some ranges, which merge in pairs. An odd one at the end waits. For a reduction, only the root's."""
+        """Of ranges that merge in pairs, while an odd last one waits. A reduction has only the root's."""
         op, pairs = self.op, len(sizes) // 2
         if pairs == 0:
             return self.call(op.root, "root(summary[, length])", [summaries], (1,), length=self.length)
@@ -240,10 +269,10 @@ def run_steps(
     axes: Sequence[int],
 ) -> Nested:
     """The arrays have one rank. After the `inputs` come the extra arrays of the maps."""
-    xp, result = library.xp, tuple(arrays[:inputs])
+    result = tuple(arrays[:inputs])
     for axis in axes:
         values, extras = (
-            [xp.moveaxis(x, axis, -1) for x in each] for each in (leaves_of(result), arrays[inputs:])
+            [library.moved(x, axis, -1) for x in each] for each in (leaves_of(result), arrays[inputs:])
         )
         shape = np.broadcast_shapes(*(tuple(x.shape) for x in values), *((*x.shape[:-1], 1) for x in extras))
         result = library.spread(values, shape)
@@ -256,5 +285,5 @@ def run_steps(
             else:
                 values += library.spread(extras[: step.extras], tuple(values[0].shape))
                 result, extras = _applied(library, step, values), extras[step.extras :]
-        result = each_leaf(lambda x, axis=axis: xp.moveaxis(x, -1, axis), result)
+        result = each_leaf(lambda x, axis=axis: library.moved(x, -1, axis), result)
     return result

@@ -1,7 +1,8 @@
 """A program as PyTorch's or JAX's own arithmetic, which they differentiate, and how they batch one.
 
-The forward pass runs the fused program. A derivative is that of the networks' plain definitions, with the traced
-expressions at their nodes and bplg's transforms between them. So it compiles nothing, and has any order.
+The forward pass runs the fused program. A derivative is that of the networks' plain definitions, with the
+traced expressions at their nodes and bplg's transforms between them. So it compiles nothing, and has any
+order.
 """
 
 import dataclasses
@@ -9,16 +10,16 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from .._functors.calls import Nested, leaves_of
+from .._functors.dtypes import INDEX
+from .._functors.members import Members
+from .._functors.networks import Map
+from .._functors.values import Value, graph_of
 from .._kind import Array
 from .._traced import Traced
-from .chain import Program, TracedStep
 from .definitions import Library, run_steps
-from .dtypes import INDEX
-from .members import Nested, leaves_of
-from .networks import Map
-from .operator import Members
+from .program import Program, TracedStep
 from .steps import Apply
-from .values import Value, graph_of
 
 _OPERATORS: dict[str, Callable[..., Array]] = {
     **{"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv},
@@ -35,9 +36,9 @@ _OPERATORS: dict[str, Callable[..., Array]] = {
 def refuse_gradient(program: Program) -> None:
     if program.lacks_gradient is not None:
         raise TypeError(
-            f"{program.lacks_gradient} has no gradient, but one is being recorded. Only maps, a pipeline's transforms "
-            "and moves, and a Merge or a Split that reads a table have them; pass tensor.detach() in PyTorch, or "
-            "jax.lax.stop_gradient(x) in JAX"
+            f"{program.lacks_gradient} has no gradient, but one is being recorded. Only maps, a "
+            "pipeline's transforms and moves, and a Merge or a Split that reads a table have them; pass "
+            "tensor.detach() in PyTorch, or jax.lax.stop_gradient(x) in JAX"
         )
 
 
@@ -47,6 +48,9 @@ class _Framework(Library):
 
     def adopt(self, x: object) -> Array:
         return x if self.kind.owns(x) else self.kind.adopt(x)
+
+    def moved(self, x: Array, source: int, destination: int) -> Array:
+        return self.kind.moved(x, source, destination)
 
     def full(self, value: complex, like: Array) -> Array:
         return self.kind.full((), value, self.kind.type_of(like))
@@ -144,8 +148,8 @@ def batched(
     places: Sequence[int | None],
     loop: Callable[..., Any],
 ) -> Sequence[Array]:
-    """For vmap. The results have the batch first. `loop(f, xs)` stacks what f gives for each example of xs."""
-    moved = [x if place is None else kind.xp.moveaxis(x, place, 0) for x, place in zip(arrays, places)]
+    """For vmap. Results have the batch first. `loop(f, xs)` stacks what f gives for each example of xs."""
+    moved = [x if place is None else kind.moved(x, place, 0) for x, place in zip(arrays, places)]
     mapped = [i for i, place in enumerate(places) if place is not None]
     first_table = len(arrays) - program.tables
     if program.reads_problem or mapped[-1] >= first_table:

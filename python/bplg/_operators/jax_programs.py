@@ -16,8 +16,8 @@ from .._jax_sharding import split_as, varying_alike
 from .._kind import Array, Standard
 from .._runtime import load_nvrtc_wheels
 from .call import execute
-from .chain import Program
 from .gradients import batched, is_differentiable, with_only
+from .program import Program
 
 _primitive = Primitive("bplg_operator")
 _primitive.multiple_results = True

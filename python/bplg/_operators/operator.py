@@ -2,16 +2,13 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 
 from .._errors import ArgumentError
+from .._functors.calls import Member, Nested
+from .._functors.members import Members, as_identity
+from .._functors.networks import Map, Mirror, Network, Serial, Stencil, Tree, Window, Wiring
 from .._kind import Array
 from .cache import Cache
-from .members import Member, Nested, each_leaf, form_of, is_tuple, leaves_of, rebuilt
-from .networks import Map, Mirror, Network, Serial, Stencil, Tree, Window, Wiring
 
 # Besides the node.
 _MEMBERS = {
@@ -28,60 +25,6 @@ _MEMBERS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Members:
-    network: Network
-    node: Member
-    name: str
-    enter: Member | None = None
-    leave: Member | None = None
-    identity: Nested = None
-    start: Member | None = None
-    root: Member | None = None
-    split: Member | None = None
-    wiring: Callable[[int], Wiring] | None = None
-    count: int | None = None
-
-    def functions(self) -> list[Member]:
-        every = self.node, self.enter, self.leave, self.start, self.root, self.split, self.wiring
-        return [each for each in every if each is not None]
-
-    def wiring_for(self, length: int) -> Wiring:
-        if self.wiring is None:  # of a Mirror
-            return Wiring(length, length // 2 + 1, (0, length), (0, length), wraps=True)
-        network: Any = self.network
-        given = self.wiring(length)
-        try:
-            size, nodes, reads, writes, wraps = Wiring(*given)
-            offsets = [tuple(map(operator.index, each)) for each in (reads, writes)]
-            wiring = Wiring(operator.index(size), operator.index(nodes), offsets[0], offsets[1], bool(wraps))
-        except TypeError:
-            raise TypeError(f"wiring must return a bplg.Wiring of integers, but returns {given!r}") from None
-        if [len(network.reads), len(network.writes)] != list(map(len, offsets)) or min(wiring[:2]) < 1:
-            raise ArgumentError(
-                f"{self.name} needs a length and nodes of at least 1, and an offset for each port, but has {wiring}"
-            )
-        if max(map(abs, (*wiring[:2], *offsets[0], *offsets[1]))) >= 2**62:
-            raise ArgumentError(f"the numbers of {wiring} must be under 2**62")
-        return wiring
-
-
-def identity_like(identity: Nested, like: Nested) -> Nested:
-    """One number stands for every field."""
-    if not is_tuple(identity):
-        return rebuilt(like, [0 if identity is None else identity] * len(leaves_of(like)))
-    if form_of(identity) != form_of(like):
-        raise TypeError(f"the identity must be a number or have the form {form_of(like)}, but is {identity}")
-    return identity
-
-
-def as_identity(given: Nested) -> Nested:
-    for x in leaves_of(given):
-        if not isinstance(x, (int, float, complex, np.number, np.bool_)):
-            raise TypeError(f"an identity is a number or a tuple of numbers, not a {type(x).__name__}")
-    return rebuilt(given, leaves_of(given))
-
-
 def _taken_by(network: Network) -> Sequence[str]:
     if isinstance(network, Window) and network.extents:
         return ()
@@ -91,21 +34,24 @@ def _taken_by(network: Network) -> Sequence[str]:
 class Operator:
     """An algorithm: a network, which says which elements meet, and functions, which say what they compute.
 
-    `bplg.butterfly` runs it. The functions are traced, printed as C++, and compiled for the device. They may use
-    arithmetic, `bplg.ops` and NumPy's elementwise functions, and must not branch on their arguments. Each may
-    take the position `at` as a last argument. A **state** is a value or a tuple of values.
+    `bplg.butterfly` runs it. The functions are traced, printed as C++, and compiled for the device. They may
+    use arithmetic, `bplg.ops` and NumPy's elementwise functions, and must not branch on their arguments. Each
+    may take the position `at` as a last argument. A **state** is a value or a tuple of values.
 
-    - `network`: a `Merge`, `Split`, `Stencil`, `Mirror`, `Map`, `Route`, `Tree`, `Window`, `Gather` or `Serial`.
+    - `network`: a `Merge`, `Split`, `Stencil`, `Mirror`, `Map`, `Route`, `Tree`, `Window`, `Gather` or
+      `Serial`.
     - `node`: the arithmetic of one meeting. Each network says what it takes and returns.
-    - `enter(x, …)`: makes an element's state from one value of each array. By default the state is those values.
+    - `enter(x, …)`: makes an element's state from one value of each array. By default the state is those
+      values.
     - `leave(state)`: makes the result, or a tuple of results. In a `Tree` it is `leave(element, context)`.
     - `identity`: an input that a `Merge` or a `Split` is padded with, so that it takes any length; the state
       past a `Stencil`'s ends; or the first state of a fold.
     - `name`: for tuning files and `explain`.
-    - `start`: in a `Tree`, `start(element)` is the summary of one element. In a `Window()` or a `Serial()` it makes
-      the first state from the centre or the first element, and in a `Gather` from nothing.
-    - `root(summary[, length])`, `split(context, left, right[, cut])`: a `Tree`'s context of the whole line, and
-      those of the two parts of a range, given their summaries. Without `split` it is a reduction to `root`.
+    - `start`: in a `Tree`, `start(element)` is the summary of one element. In a `Window()` or a `Serial()` it
+      makes the first state from the centre or the first element, and in a `Gather` from nothing.
+    - `root(summary[, length])`, `split(context, left, right[, cut])`: a `Tree`'s context of the whole line,
+      and those of the two parts of a range, given their summaries. Without `split` it is a reduction to
+      `root`.
     - `wiring(n)`: a `Route`'s `Wiring` for a line of n elements.
     - `count`: the steps of a `Gather`'s fold, by default 1.
 
@@ -176,7 +122,7 @@ class Operator:
 
         Its members `table0`, … and `p0`, … are the arrays and the numbers that the functions are given.
         """
-        from .chain import source_of
+        from .program import source_of
 
         return source_of(self._members, dtypes)
 

@@ -7,13 +7,13 @@ from typing import SupportsFloat, SupportsIndex
 
 from .._arguments import Integers
 from .._errors import ArgumentError
+from .._functors.calls import Member, Nested
+from .._functors.networks import Map, Wiring
 from .._kind import Array
 from .._kinds import is_traced
 from . import steps
 from .cache import Cache
 from .call import butterfly
-from .members import Member, Nested
-from .networks import Map, Wiring
 from .operator import Operator
 from .steps import Apply, Scan, Step, Transform
 
@@ -33,8 +33,9 @@ def _norm(norm: str | None) -> str:
 class Pipeline:
     """What happens to each line of an array between its load and its store. `bplg.pipeline()` starts one.
 
-    Each method returns a longer copy. On a GPU the whole is one kernel if a line fits a thread block, and on a
-    CPU a line stays in cache from step to step. The transforms are defined as the functions of the same names.
+    Each method returns a longer copy. On a GPU the whole is one kernel if a line fits a thread block, and on
+    a CPU a line stays in cache from step to step. The transforms are defined as the functions of the same
+    names.
     """
 
     def __init__(self) -> None:

@@ -6,19 +6,19 @@ from types import FunctionType
 from typing import SupportsIndex
 
 from .._arguments import Integers, adopt_numbers, one_axis
+from .._functors.calls import Member, Nested, each_leaf
+from .._functors.members import as_identity
 from .._kinds import traceable_kind_of
 from . import steps
 from .cache import Cache
 from .call import as_key, run
-from .members import Member, Nested, each_leaf, form_of, leaves_of, rebuilt
-from .operator import as_identity
 from .steps import Apply, Step
 
 _CACHES: weakref.WeakKeyDictionary[object, dict[int, Cache]] = weakref.WeakKeyDictionary()
 
 
 def _cache_of(function: Member) -> Cache:
-    """A lambda in a loop is a new function each time. Unless it holds values of its own, it is the same one."""
+    """A lambda in a loop is a new function each time, but the same to trace unless it holds values."""
     if not isinstance(function, FunctionType):
         return Cache()
     holds_values = function.__closure__ or function.__defaults__ or function.__kwdefaults__
@@ -27,7 +27,7 @@ def _cache_of(function: Member) -> Cache:
     return by_module.get(module) or by_module.setdefault(module, Cache())
 
 
-def arrays_of(x: Nested) -> tuple[list[object], Nested]:
+def arrays_of(x: Nested) -> tuple[list[Nested], Nested]:
     """And their form. Only a tuple is several arrays: a list is one."""
     if not isinstance(x, tuple):
         return [x], 0

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 
 from .. import ops
 from .._errors import ArgumentError
-from .dtypes import category, promoted
-from .members import Member, Nested, checked, invoke, leaves_of, one_or_tuple, rebuilt
-from .networks import Halves, Map, Merge, Port, Route, Tree, Wiring
-from .operator import Members, identity_like
+from .._functors.calls import Member, Nested, checked, invoke, leaves_of, one_or_tuple, rebuilt
+from .._functors.dtypes import category, promoted
+from .._functors.members import Members, identity_like
+from .._functors.networks import Halves, Map, Merge, Port, Route, Tree, Wiring
 
 _Given: TypeAlias = Any  # a traced value or an array, or a state or a position
 
@@ -114,7 +114,7 @@ def exclusive_scan(function: Member, like: Nested, identity: Nested) -> Members:
 
 
 def inclusive_scan(function: Member | None, like: Nested = None) -> Members:
-    """A summary is a range's first element and all the rest, and a context the result at its first element."""
+    """A summary is a range's first element and all the rest. A context is the result at the first."""
     combine = _combining(function)
 
     def between(left: Nested, right: Nested, cut: _Given) -> Nested:
@@ -137,7 +137,7 @@ def inclusive_scan(function: Member | None, like: Nested = None) -> Members:
 
 
 def merging_scan(function: Member | None) -> Members:
-    """It can share a kernel with any step. Each element knows its prefix within its part, and the part's total."""
+    """It can share any step's kernel. Each element knows its prefix in its part, and the part's total."""
     combine = _combining(function)
 
     def node(a: Nested, b: Nested) -> Nested:

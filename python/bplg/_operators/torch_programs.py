@@ -11,8 +11,8 @@ from .._torch import Torch
 from .._torch_autograd import TracedTorch
 from .._torch_state import are_recorded, have_memory
 from .call import execute
-from .chain import Program
 from .gradients import batched, is_differentiable, refuse_gradient, with_only
+from .program import Program
 
 _Context: TypeAlias = Any
 
@@ -67,7 +67,7 @@ class _Differentiable(torch.autograd.Function):
 
     @staticmethod
     def jvp(ctx: _Context, _: None, *tangents: Array) -> tuple[Array, ...]:
-        # Forward mode cannot be nested within itself here, so this transposes the backward pass, which is linear.
+        # Forward mode cannot be nested here, so this transposes the backward pass, which is linear.
         with forward_ad._set_fwd_grad_enabled(True):
             arrays = [forward_ad.unpack_dual(x, level=0).primal for x in ctx.saved_tensors]
             places = [

@@ -1,4 +1,4 @@
-"""A Window, a Gather and a Serial by their plain definitions, on NumPy's arrays. The volume is the last axes."""
+"""A Window, a Gather and a Serial by their plain definitions, on the last axes of NumPy's arrays."""
 
 import itertools
 import math
@@ -7,12 +7,12 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from .._functors.calls import Member, Nested, checked, each_leaf, invoke, one_or_tuple
+from .._functors.members import Members
+from .._functors.networks import Gather, Serial, Window
 from .._kind import Array, Shape
-from .chain import VolumeOptions
 from .definitions import Library
-from .members import Member, Nested, checked, each_leaf, invoke, leaves_of, one_or_tuple
-from .networks import Gather, Serial, Window
-from .operator import Members
+from .request import VolumeOptions
 
 _PADDINGS = {
     "reflect": "symmetric",
@@ -71,7 +71,7 @@ def _window(
         return _call(op.node, "node(x[, at])", [x], at=at)
     state = _first_state(op, "start(centre[, at])", [one_or_tuple(values)], at)
     for tap, place in enumerate(np.flatnonzero(options.mask or np.ones(extents))):
-        state = _call(op.node, "node(state, x, tap[, at])", [state, x[place], tap], state, at=at)
+        state = _call(op.node, "node(state, x, tap[, at])", [state, x[int(place)], tap], state, at=at)
     return _left(op, state, at=at)
 
 

@@ -1,4 +1,4 @@
-"""Traces an operator's functions for given types, and gathers the C++ struct that a user would have written."""
+"""Traces an operator's functions for given types, and gathers the C++ struct that a user would write."""
 
 import hashlib
 import re
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from types import TracebackType
 
 from .._kind import Array
+from .calls import Member, Nested, TracingError, checked, invoke, is_library, leaves_of, rebuilt, refuse_at
 from .dtypes import INDEX, SPELLINGS, Widths, alignment_of, promoted
-from .members import Member, Nested, TracingError, checked, invoke, is_library, leaves_of, rebuilt, refuse_at
 from .printer import Body
 from .values import Argument, Trace, Value, common_type, converted, current, unpacked
 
@@ -129,7 +129,8 @@ class Draft:
         """A member function, which by default returns `results`.
 
         `head` is its declaration, in which each single capital, with a digit or not, is a template parameter.
-        A last parameter in square brackets is the At, which is left out if it is not used. `lanes` is `V`, if that is none.
+        A last parameter in square brackets is the At, which is left out if it is not used. Where `V` is no
+        parameter, `lanes` defines it.
         """
         body = Body(self.trace, results)
         ending = [f"return {body.packed(results)};"] if finish is None else finish(body)
@@ -171,7 +172,7 @@ class Draft:
 
         space = "traced_" + hashlib.sha256(struct.encode()).hexdigest()[:32]
         header = "algorithms/butterfly/numpy" if "bplg::numpy" in struct else "operator"
-        source = f"#pragma once\n\n#include <bplg/{header}.hpp>\n\nnamespace {space} {{\n\n{struct}\n}}  // namespace {space}\n"
+        source = f"#pragma once\n\n#include <bplg/{header}.hpp>\n\nnamespace {space} {{\n\n{struct}\n}}\n"
         packed = b"".join(x.tobytes() for _, x in numbers)
         alignment = 8 if table_types else alignment_of(numbers[0][1].dtype.name) if numbers else 1
         packed += bytes(-len(packed) % alignment if data else 1)

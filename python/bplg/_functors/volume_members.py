@@ -5,11 +5,11 @@ import operator
 from collections.abc import Sequence
 
 from .._errors import ArgumentError
+from .calls import Nested, leaves_of, one_or_tuple, refuse
 from .dtypes import INTEGER, REAL, category, promoted, size_of, spelling_of
 from .functor import Draft, Record, fields_of
-from .members import Nested, leaves_of, one_or_tuple, refuse
+from .members import Members
 from .networks import Gather, Serial, Window
-from .operator import Members
 from .positions import VolumeAt, position
 from .values import Operand, Value, common_type, converted
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from .calls import checked, is_tuple, leaves_of, one_or_tuple, rebuilt
 from .dtypes import size_of, value_type
 from .functor import Draft, Record, fields_of, stored
-from .members import Nested, checked, is_tuple, leaves_of, one_or_tuple, rebuilt
+from .members import Members, identity_like
 from .networks import Butterfly, Map, Mirror, Port, Route, Stencil, Tree, width_of
-from .operator import Members, identity_like
 from .positions import LineAt, position
 from .printer import Body
 from .values import Value, graph_of

@@ -4,14 +4,12 @@ import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-import numpy as np
-
 from .._arguments import COMPLEX_OF
+from .calls import refuse
 from .dtypes import COMPLEX, INTEGER, REAL, category
-from .members import refuse
 from .values import Operand, Value, alike, binary, common_type, converted, select
 
-_Function = Callable[..., Value]
+_Function = Callable[..., Operand]
 
 
 def of_reals(op: str, *operands: Operand) -> Value:
@@ -69,7 +67,7 @@ def _log(x: Value) -> Value:
 def power(base: Operand, exponent: Operand, *, is_literal: bool = False) -> Value:
     is_real = category(common_type([base, exponent])) == REAL
     if type(exponent) is int and ((is_literal and abs(exponent) <= 64) or not is_real):
-        return _whole_power(*alike("**", [base], raises_to=INTEGER), exponent)
+        return _whole_power(alike("**", [base], raises_to=INTEGER)[0], exponent)
     if is_literal and is_real and type(exponent) is float and exponent == 0.5:
         return of_reals("sqrt", base)
     if category(common_type([base, exponent])) == COMPLEX:
@@ -159,13 +157,13 @@ _FUNCTIONS: dict[str, _Function] = {
     "imag": lambda x: x.imag,
     "conjugate": lambda x: x.conj(),
     "angle": _angle,
-    "iscomplexobj": lambda x: np.bool_(_is(COMPLEX, x)),  # type: ignore[dict-item]
+    "iscomplexobj": lambda x: _is(COMPLEX, x),
     "zeros_like": lambda x: converted(0, x.type),
     "ones_like": lambda x: converted(1, x.type),
 }
 
 
-def numpy_function(name: str, operands: Sequence[Operand], options: Mapping[str, object]) -> Value:
+def numpy_function(name: str, operands: Sequence[Operand], options: Mapping[str, object]) -> Operand:
     if name not in _FUNCTIONS:
         offered = ", ".join(sorted(_FUNCTIONS.keys() - {*_BINARY.split(), "true_divide"}))
         refuse(

@@ -1,20 +1,21 @@
 """The `at` of a function that is traced, and the proof that its reads of a table stay inside it.
 
-An index that is linear in each of the positions that vary takes its extremes at their ends. It is checked there
-before a run, and is then read unguarded. Any other is guarded, and reads zero outside the table.
+An index that is linear in each of the positions that vary takes its extremes at their ends. It is checked
+there before a run, and is then read unguarded. Any other is guarded, and reads zero outside the table.
 """
 
 import itertools
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from .._errors import ArgumentError
 from .._kind import Array
+from .calls import LackingAttributeError, refuse
 from .dtypes import COMPLEX, INDEX, INTEGER, category
-from .members import LackingAttributeError, refuse
+from .networks import Butterfly, Network, Stencil, prime_factors, radices_for, stencil_stages
 from .values import Operand, Value, active_trace, common_type, converted, graph_of, unpacked
 
 # The values that the positions take together: some one, and the others any of a range.
@@ -96,7 +97,10 @@ class LineAt(Tables):
     def __getattr__(self, name: str) -> Value:
         if name in ("length", "span", "stage", "index", "group", "problem"):
             return position(name, "bplg::Size{at.stage}" if name == "stage" else f"at.{name}")
-        refuse(f"`at` has length, span, stage, index, group, problem and load, but no {name}", LackingAttributeError)
+        refuse(
+            f"`at` has length, span, stage, index, group, problem and load, but no {name}",
+            LackingAttributeError,
+        )
 
 
 class VolumeAt(Tables):
@@ -117,6 +121,27 @@ class VolumeAt(Tables):
             refuse(f"at.{name} takes an axis from 0 to {self._rank - 1}, not {axis}")
         call = f"{name}({operator.index(axis) % self._rank})"
         return position(call, f"at.{call}")
+
+
+def domains_of(network: Network, member: str, length: int, nodes: int, lines: int) -> Iterator[Domain]:
+    """`length` is the network's. `nodes` counts a Route's nodes, or else the elements of data."""
+    usual: Domain = dict(length=length, span=1, stage=0, group=0, index=range(nodes), problem=range(lines))
+    if isinstance(network, Butterfly) and member.startswith("node"):
+        radix = int(member[4:])
+        spans = {1}
+        for each in network.radices:
+            spans = {span * each**power for span in spans for power in range(length.bit_length())}
+            spans = {span for span in spans if length % span == 0}
+        for span in sorted(spans):
+            groups, rest = divmod(length, span * radix)
+            if rest == 0 and radices_for(groups, network.radices) is not None:
+                stage = prime_factors(span if network.kind == "merge" else groups)
+                yield {**usual, "span": span, "stage": stage, "group": range(groups), "index": range(span)}
+    elif isinstance(network, Stencil) and member == "node":
+        for stage, (span, updated) in enumerate(stencil_stages(network.active, length)):
+            yield {**usual, "span": span, "stage": stage, "index": updated}
+    else:
+        yield usual
 
 
 def check_loads(

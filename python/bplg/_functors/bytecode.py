@@ -12,7 +12,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 
 import numpy as np
 
-from .members import Member, is_library
+from .calls import Member, is_library
 
 _MISSING = object()
 _IMMUTABLE = (type(None), bool, int, float, complex, str, bytes, range, np.number, np.bool_, np.dtype)

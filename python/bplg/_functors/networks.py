@@ -26,8 +26,11 @@ class Active(enum.Enum):
     Filling = enum.auto()
 
 
-Halves, Interleaved = Order
-Everywhere, Thinning, Filling = Active
+Halves = Order.Halves
+Interleaved = Order.Interleaved
+Everywhere = Active.Everywhere
+Thinning = Active.Thinning
+Filling = Active.Filling
 
 
 def _whole(what: str, value: int, least: int, most: int) -> int:

@@ -21,8 +21,8 @@ import numpy as np
 from .._arguments import COMPLEX_OF, REAL_OF
 from .._kind import Array
 from .bytecode import is_written
+from .calls import LackingAttributeError, refuse
 from .dtypes import BOOLEAN, COMPLEX, INDEX, INTEGER, REAL, SPELLINGS, Widths, category, promoted, seen_as
-from .members import LackingAttributeError, refuse
 
 Operand: TypeAlias = Any  # a Value, or a number of Python, NumPy, PyTorch or JAX
 
@@ -179,8 +179,9 @@ class Value:
 
     def __index__(self) -> NoReturn:
         refuse(
-            "a traced value is no number of Python's; write bplg.ops.sin for math.sin, bplg.ops.convert(x, dtype) "
-            "for int(x) or float(x), and at.load(table, i) for table[i]. A loop needs a fixed count"
+            "a traced value is no number of Python's; write bplg.ops.sin for math.sin, "
+            "bplg.ops.convert(x, dtype) for int(x) or float(x), and at.load(table, i) for table[i]. A "
+            "loop needs a fixed count"
         )
 
     __float__ = __int__ = __complex__ = __round__ = __trunc__ = __index__
@@ -197,7 +198,10 @@ class Value:
         self.__iter__()
 
     def __getattr__(self, name: str) -> NoReturn:
-        refuse(f"a traced value is one number, and has no {name}; write it with arithmetic and bplg.ops", LackingAttributeError)
+        refuse(
+            f"a traced value is one number, and has no {name}; write it with arithmetic and bplg.ops",
+            LackingAttributeError,
+        )
 
     def __array_ufunc__(self, ufunc: Array, method: str, *operands: Operand, **options: object) -> object:
         from .functions import numpy_function
@@ -236,8 +240,8 @@ def _kind_of_number(x: Operand) -> tuple[int, str | None]:
         return category(seen_as(type_of(x))), None
     if hasattr(x, "shape") or isinstance(x, (list, tuple)):
         refuse(
-            "a traced value is one number, so it cannot meet an array or a tuple; pass the array to the call, as "
-            "in map(f, array), or read it by at.load(array, i)"
+            "a traced value is one number, so it cannot meet an array or a tuple; pass the array to the "
+            "call, as in map(f, array), or read it by at.load(array, i)"
         )
     if hasattr(x, "load"):
         refuse(
@@ -247,7 +251,7 @@ def _kind_of_number(x: Operand) -> tuple[int, str | None]:
 
 
 def common_type(operands: Iterable[Operand], least: int = BOOLEAN, start: str = "bool") -> str:
-    """The type in which they meet each other and a value of the type `start`, raised to the category `least`."""
+    """The type in which they meet a value of the type `start`, raised to the category `least`."""
     dtype = start
     for wanted, own in map(_kind_of_number, operands):
         least, dtype = max(least, wanted), promoted(dtype, own or dtype)
