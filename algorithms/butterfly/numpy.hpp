@@ -99,6 +99,34 @@ BPLG_FN V abs(const Complex<V>& z) {
                       special);
 }
 
+// Unlike a multiple of log, these are exact at the powers of their base.
+#if defined(__CUDA_ARCH__)
+#define BPLG_LOGARITHM(name) ::name
+#else
+#define BPLG_LOGARITHM(name) __builtin_##name
+#endif
+template <class V>
+BPLG_FN V log2(const V& x) {
+  if constexpr (is_pack<V>) {
+    return each_lane([](auto lane) BPLG_INLINE { return numpy::log2(lane); }, x);
+  } else if constexpr (sizeof(V) == 4) {
+    return BPLG_LOGARITHM(log2f)(x);
+  } else {
+    return BPLG_LOGARITHM(log2)(x);
+  }
+}
+template <class V>
+BPLG_FN V log10(const V& x) {
+  if constexpr (is_pack<V>) {
+    return each_lane([](auto lane) BPLG_INLINE { return numpy::log10(lane); }, x);
+  } else if constexpr (sizeof(V) == 4) {
+    return BPLG_LOGARITHM(log10f)(x);
+  } else {
+    return BPLG_LOGARITHM(log10)(x);
+  }
+}
+#undef BPLG_LOGARITHM
+
 // Entry i of a table, or zero outside it.
 template <class At, class T, class I>
 BPLG_FN auto load_or_zero(const At& at, const Table<T>& table, const I& i) {

@@ -47,7 +47,10 @@ def _in_type(x: Array, dtype: object) -> Array:
         raise TypeError("dtype is for one array; convert those of a tuple yourself")
     kind = traceable_kind_of((x,))
     x = adopt_numbers(kind, x)
-    return kind.convert(x, _requested_type(kind, kind.type_of(x), dtype, None))
+    name = _requested_type(kind, kind.type_of(x), dtype, None)
+    if name != "bool" and name in (*NARROW_INTEGERS, *HALVES):
+        raise TypeError(f"a function computes in 32 or 64 bits, not in {name}; convert its result instead")
+    return kind.convert(x, name)
 
 
 def _generality(name: str) -> int:

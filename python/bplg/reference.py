@@ -9,7 +9,8 @@ from ._errors import ArgumentError
 from ._functors.calls import Nested, each_leaf
 from ._kind import NUMPY, Array
 from ._operators.call import steps_of
-from ._operators.definitions import Library, run_steps
+from ._operators.definitions import run_steps
+from ._operators.library import Library, on_host
 from ._operators.operator import Operator
 from ._operators.pipeline import Pipeline
 from ._operators.request import VolumeOptions, axes_of, volume_layout, volume_options
@@ -38,14 +39,14 @@ def butterfly(
     if not arrays or not steps:
         raise ArgumentError("at least one array and one step are needed")
     library = Library()
-    given = [library.adopt(adopt_numbers(NUMPY, x)) for x in (*arrays, *extras)]
+    given = [library.adopt(adopt_numbers(NUMPY, on_host(x))) for x in (*arrays, *extras)]
     rank = max(x.ndim for x in given)
     given = [x[(None,) * (rank - x.ndim)] for x in given]
     if isinstance(steps[0], Apply) and steps[0].op.network.rank:
         options = volume_options(border, constant, footprint, shape) or VolumeOptions()
         axes, joint, result_shape = volume_layout(steps[0].op, [x.shape for x in given], axis, options)
         order = [*(i for i in range(rank) if i not in axes), *axes]
-        values = [np.broadcast_to(x, joint).transpose(order) for x in given]
+        values = [library.spread(x, joint).transpose(order) for x in given]
         result = run_volume(steps[0].op, values, tuple(result_shape[i] for i in order), len(axes), options)
         result = each_leaf(lambda y: y.transpose(np.argsort(order)), result)
     else:

@@ -1,6 +1,7 @@
 """Checks bplg on the GPU with the arrays of a Python library, or times its calls beside that library's FFT.
 
-Usage: frameworks.py numpy|cupy|torch|jax fft|view|solve|graph, or frameworks.py LIBRARY times RUN.json
+Usage: frameworks.py numpy|cupy|torch|jax fft|view|solve|operator|graph
+   or: frameworks.py LIBRARY times RUN.json
 """
 
 import contextlib
@@ -161,6 +162,19 @@ def check_solve(framework: Framework) -> None:
     require_solution(framework.download(x), hosts)
 
 
+def check_operator(framework: Framework) -> None:
+    """A pipeline that is written in Python, with a table on the device that is replaced between two calls."""
+    host = signal((16, 1024))
+    x = framework.upload(host)
+    steps = bplg.pipeline().map(lambda z, at: z * at.load(table, at.index)).fft()
+    for seed in (1, 2):
+        gains = signal((1, 1024), seed)
+        table = framework.upload(gains)
+        y = steps(x, **framework.options)
+        require_like(y, x)
+        require_spectrum(framework.download(y), host * gains)
+
+
 def check_graph(framework: Framework) -> None:
     """The inputs change between capture and replay, so work outside the graph gives a wrong answer."""
     if framework.capture is None or framework.assign is None:
@@ -206,7 +220,13 @@ def timed_cases(framework: Framework, name: str) -> list[dict[str, Any]]:
 
 
 FRAMEWORKS = {"numpy": of_numpy, "cupy": of_cupy, "torch": of_torch, "jax": of_jax}
-CHECKS = {"fft": check_fft, "view": check_view, "solve": check_solve, "graph": check_graph}
+CHECKS = {
+    "fft": check_fft,
+    "view": check_view,
+    "solve": check_solve,
+    "operator": check_operator,
+    "graph": check_graph,
+}
 
 
 def main(name: str = "", check: str = "", *files: str) -> None:

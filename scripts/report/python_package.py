@@ -10,10 +10,10 @@ from node import Node
 MODULE = "The Python module"
 # Only CuPy and PyTorch show their streams, and so can capture a graph.
 CHECKS = {
-    "numpy": ("fft", "view", "solve"),
-    "cupy": ("fft", "view", "solve", "graph"),
-    "torch": ("fft", "view", "solve", "graph"),
-    "jax": ("fft", "view", "solve"),
+    "numpy": ("fft", "view", "solve", "operator"),
+    "cupy": ("fft", "view", "solve", "operator", "graph"),
+    "torch": ("fft", "view", "solve", "operator", "graph"),
+    "jax": ("fft", "view", "solve", "operator"),
 }
 PARTS = ("1/4", "2/4", "3/4", "4/4")  # of the cases, whose kernels are compiled at once
 GRADIENTS = {"torch": (*PARTS, "compile", "graph"), "jax": PARTS}

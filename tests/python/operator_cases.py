@@ -134,7 +134,8 @@ def join_moments(left, right, cut):
 
 
 def diffuse(left, above, x):
-    return x + left + above(0) - above(-1)
+    left += x
+    return left + above(0) - above(-1)
 
 
 def enlarged(x):
@@ -158,6 +159,14 @@ GAINS = noise((3, 64), C, 7)
 LINES = [(3, 64)]
 
 CASES = [
+    Case(
+        "dither",
+        Operator(bplg.Window(2), lambda x, at: (at.index(0) * 1103515245 + 12345) % 256 + x(-1)),
+        [np.int32],
+        ANY,
+        lambda x: (np.arange(x.shape[-1]) * 1103515245 + 12345) % 256 + np.insert(x[..., :-1], 0, 3, -1),
+        options={"border": "constant", "constant": 2.7},
+    ),
     Case("hadamard", hadamard, [F], POWERS, lambda x: x @ scipy.linalg.hadamard(x.shape[-1]), "cpu cuda"),
     Case(
         "hadamard on two axes",

@@ -19,12 +19,16 @@ PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 SAME_FOLDER = "--config-settings=build-dir=build"
 QUICKLY = ["--no-deps", "--no-build-isolation", SAME_FOLDER]
 STABLE_ABI = ["3.12", "3.13", "3.14", "3.15"]
-OF_THE_PACKAGE = "conversion dlpack families fft numpy plan scans solver_contract tridiagonal"
+OF_THE_PACKAGE = (
+    "conversion dlpack families fft numpy operator_compiling operator_errors plan scans "
+    "solver_contract tridiagonal"
+)
 USE = """
 import importlib.metadata, sys, bplg
 assert bplg.__file__.startswith(sys.argv[1]), bplg.__file__
 assert bplg.__version__ == importlib.metadata.version("bplg")
 assert bplg.fft.fft([1, 2, 3, 4], device=sys.argv[2]).tolist() == [10, -2 + 2j, -2, -2 - 2j]
+assert bplg.pipeline().map(lambda x: x * x)([1, 2], device=sys.argv[2]).tolist() == [1, 4]
 """
 
 

@@ -53,6 +53,14 @@ def test_a_view_with_an_offset_and_gaps_is_read_and_written_where_it_lies(queue)
     close(y, expected)
 
 
+def test_an_operator_written_in_python_reads_a_table_and_gives_a_condition(queue):
+    x, table = cla.to_device(queue, X), cla.to_device(queue, X[0])
+    y, positive = bplg.pipeline().map(lambda v, at: (v * at.load(table, 15 - at.index), v > 0))(x)
+    close(y, X * X[0, ::-1])
+    np.testing.assert_array_equal(positive.get(), X > 0, strict=True)
+    close(bplg.reduce(x, 0, op=bplg.ops.max), X.max(0))
+
+
 def test_what_needs_a_conversion_or_a_conjugate_gets_it_on_the_device(queue):
     counts = (X * 1000).astype(np.int16)
     x = cla.to_device(queue, X)

@@ -2,14 +2,17 @@
 
 import gc
 import pickle
+import platform
 import shutil
 import types
 import weakref
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
-from operator_cases import cumulative, hadamard, layer_of
-from support import run_python
+from operator_cases import cumulative, hadamard, layer_of, softmax
+from support import FULL, run_python
 
 import bplg
 from bplg import Map, Operator
@@ -83,7 +86,33 @@ def by_object():
     yield Operator(Map, lambda x: (lambda: x * box.factor)()), lambda value: setattr(box, "factor", value)
 
 
-@pytest.mark.parametrize(("op", "change"), [*by_global(), *by_closure(), *by_object()])
+class Scaled(NamedTuple):
+    x: float
+
+    def value(self):
+        return self.x * gain
+
+
+def by_class():
+    class Settings:
+        factor = 1.0
+
+    def imports(x):
+        from test_operator_compiling import gain
+
+        return x * gain
+
+    polynomial = np.poly1d([1.0])
+    yield (
+        Operator(Map, lambda x, kind=Settings: x * kind.factor),
+        lambda value: setattr(Settings, "factor", value),
+    )
+    yield Operator(Map, lambda x: x * float(polynomial(1))), polynomial.coeffs.fill
+    for function in imports, lambda x: Scaled(x).value(), lambda x: x * globals()["gain"]:
+        yield Operator(Map, function), lambda value: globals().update(gain=value)
+
+
+@pytest.mark.parametrize(("op", "change"), [*by_class(), *by_global(), *by_closure(), *by_object()])
 def test_each_call_sees_the_present_value_of_what_a_function_reads(op, change):
     plan = bplg.plan(bplg.butterfly, op, X)
     for value in 3.0, 3.0, -0.5:
@@ -112,6 +141,7 @@ def test_a_repeated_call_is_not_traced_again(monkeypatch):
     calls = [
         lambda: bplg.butterfly(op, x),
         lambda: bplg.butterfly(layer, x),
+        lambda: bplg.butterfly(softmax, x),
         lambda: bplg.scan(x, op=bplg.ops.max),
     ]
     for each in calls:
@@ -182,3 +212,12 @@ def test_a_compiler_that_fails_is_named_and_leaves_nothing(tmp_path, monkeypatch
     with pytest.raises(bplg.DeviceError, match="BPLG_CXX names c.. -evil, which is not a program"):
         bplg.butterfly(scaled_by(2.0), X)
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(not FULL, reason="it compiles every operator again")
+@pytest.mark.parametrize("variables", [{"BPLG_CXX": "clang++"}, {"BPLG_ISA": "sse2"}], ids=["clang", "sse2"])
+def test_the_operators_are_right_with_another_compiler_or_instruction_set(variables):
+    if platform.machine() != "x86_64" or not shutil.which("clang++"):
+        pytest.skip("it needs Clang, and an x86 processor")
+    files = [Path(__file__).with_name(f"test_{name}.py") for name in ("operators", "operator_values")]
+    run_python("-m", "pytest", "-q", *files, "-k", "cpu", **variables)

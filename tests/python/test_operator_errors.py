@@ -5,7 +5,7 @@ import traceback
 
 import numpy as np
 import pytest
-from operator_cases import hadamard, layer_of
+from operator_cases import hadamard, layer_of, softmax
 
 import bplg
 from bplg import Halves, Map, Merge, Operator, Port, ops, pipeline
@@ -43,6 +43,7 @@ MISTAKES = [
     (Map, calls_another, r"bplg\.ops\.select"),
     (Map, lambda x: max(x, 0), r"bplg\.ops\.max"),  # here
     (Map, lambda x: x > 0 and x < 1, r"&, \| and ~"),  # here
+    (Map, lambda x, at: x if at.index in {0, 1} else -x, "in a set or a dictionary"),  # here
     (Map, lambda x: np.arcsinh(x), "arcsinh does not take a traced value; write it with .* tanh"),  # here
     (Map, lambda x: np.cumsum(x), "cumsum does not take"),  # here
     (Map, lambda x: np.add.reduce(x), "add.reduce does not take"),  # here
@@ -119,6 +120,12 @@ def test_a_read_outside_a_table_is_refused_before_it_runs():
         bplg.butterfly(Operator(bplg.Window(), lambda s, x, tap, at: at.load(X[0, :4], tap)), X, footprint=5)
 
 
+def test_a_function_that_runs_is_checked_though_another_never_does():
+    op = Operator(bplg.Gather(1), lambda s, x, step: s, count=0, leave=lambda s, at: at.load(X, 16))
+    with pytest.raises(bplg.ArgumentError, match="entry 16 of a table of 16"):
+        bplg.butterfly(op, X)
+
+
 def routed(wiring):
     return bplg.butterfly(Operator(bplg.Route([Port()], [Port()]), lambda x: x, wiring=wiring), X)
 
@@ -169,6 +176,15 @@ BAD_CALLS = [
     (lambda: pipeline().then(Operator(bplg.Window(3), abs)), TypeError, "no Window"),
     (lambda: pipeline().rfft("none"), bplg.ArgumentError, "norm must be"),
     (lambda: pipeline().resize(0), bplg.ArgumentError, "a length from 1"),
+    (lambda: bplg.butterfly(softmax, [1, 2, 3]), bplg.ArgumentError, "int64 does not hold"),
+    (
+        lambda: bplg.scan([1], op=ops.max, exclusive=True, identity=-np.inf),
+        bplg.ArgumentError,
+        "does not hold",
+    ),
+    (lambda: bplg.scan([1], op=ops.max, dtype=np.uint8), TypeError, "32 or 64 bits"),
+    (lambda: pipeline().scan().map(np.add, X)(X[:, :1]), bplg.ArgumentError, "the lines there have 1"),
+    (lambda: pipeline().map(np.add, X)(X, axis=(0, 1)), bplg.ArgumentError, "takes one axis"),
     (lambda: bplg.scan(X, op=ops.max, exclusive=True), TypeError, "identity="),
 ]
 

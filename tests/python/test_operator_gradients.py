@@ -32,7 +32,8 @@ def many_functions(x, gain):
         first = (
             ops.select(v > 0, np.tanh(v) ** 2, abs(z))
             + np.maximum(v, gain) * at.problem
-            + np.sqrt(abs(v)) ** gain
+            + np.sqrt(abs(v)) ** ops.exp(gain)
+            + gain * np.log10(abs(v))
         )
         return first, z.conj(), v < gain
 
@@ -145,6 +146,9 @@ def test_any_other_operator_refuses_a_gradient_but_runs_without_one():
         lambda x: bplg.butterfly(hadamard, x),
         lambda x: bplg.scan(x, op=ops.max),
         lambda x: pipeline().rfft().scan()(x),
+        lambda x: bplg.butterfly(
+            Operator(bplg.Merge(bplg.Halves, (2, 4)), lambda *v, at: [at.load(x, 0) * each for each in v]), x
+        ),
         lambda x: bplg.butterfly(Operator(bplg.Window(3), lambda w: w(1)), x),
     ):
         with pytest.raises(TypeError, match="has no gradient"):
@@ -156,6 +160,38 @@ def test_any_other_operator_refuses_a_gradient_but_runs_without_one():
     np.testing.assert_array_equal(
         torch.vmap(lambda x: bplg.butterfly(hadamard, x))(torch.tensor(x)), expected
     )
+
+
+@pytest.mark.skipif(not FULL, reason="it compiles two more operators")
+def test_a_gradient_has_the_kernels_integers_and_signs():
+    def function(x):
+        return pipeline().map(
+            lambda v, at: v * (at.index * at.index / at.length + 8 // at.index) + np.sign(v)
+        )(x)
+
+    with jax.enable_x64(False):
+        x = np.zeros(70000, np.float32)
+        expected = function(x + 1) - 1
+        np.testing.assert_allclose(jax.grad(lambda x: function(x).sum())(x), expected, 1e-6)
+    np.testing.assert_allclose(torch.func.grad(lambda x: function(x).sum())(torch.tensor(x)), expected, 1e-6)
+
+
+def test_the_reference_reads_the_frameworks_tables_and_numbers():
+    x, weights = arrays_of([(3, 8), (3, 4, 4)])
+    for table in torch.tensor(weights, requires_grad=True), jax.numpy.asarray(weights):
+        np.testing.assert_allclose(
+            bplg.reference.butterfly(layer_of(table), x), through_layer(x, weights), 1e-12
+        )
+        gain = table[0, 0, 0]
+        scaled = Operator(Map, lambda v, gain=gain: v * gain + ops.max(gain, 9))
+        np.testing.assert_allclose(bplg.reference.butterfly(scaled, x), x * weights[0, 0, 0] + 9)
+
+
+def test_a_frameworks_own_function_on_a_traced_value_says_what_to_write():
+    table = torch.ones(8)
+    for function in lambda v: torch.exp(v), lambda v: jax.numpy.exp(v), lambda v, at: table[at.index]:
+        with pytest.raises(TypeError, match=r"line \d+: .*at\.load"):
+            Operator(Map, function).source(np.float32)
 
 
 def test_jax_without_its_wide_types_gets_narrow_ones():

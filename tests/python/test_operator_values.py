@@ -87,8 +87,42 @@ def test_functions_give_numpys_values_and_types(function, arrays, where, request
 TABLE = np.arange(3)
 
 
+def test_results_have_the_types_that_they_would_between_unfused_steps():
+    x, counts = np.ones((0, 3), np.float32), np.ones(3, np.int32)
+    assert bplg.pipeline().map(np.add, 2.0)(x).dtype == np.float32
+    assert (
+        bplg.pipeline().map(lambda v: ops.select(v > 0, 1, 0)).scan().map(np.multiply, counts)(x).dtype
+        == np.int64
+    )
+    assert bplg.pipeline().map(lambda n: np.round(n, -1))(counts[:0]).dtype == np.int32
+
+
+def exact_results(x, n, at):
+    n += at.index  # the reference must not change its argument
+    seed = at.index * 6364136223846793005 + 1442695040888963407
+    return (
+        seed % 10, seed // 7, n, n ^ at.index, ~(at.span == 1), 8 // at.stage, np.round(n % 1000, -2),
+        np.floor(np.log2(x)), np.floor(np.log10(x)),
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize("where", DEVICES if FULL else ["cpu"])
+def test_positions_wrap_and_logarithms_are_exact_at_powers(where, request):
+    op, index = bplg.Operator(bplg.Map, exact_results), np.arange(6)
+    x, n = np.array([8, 64, 1000, 2**29, 1e15, 1]), np.arange(6, dtype=np.uint64) * 77 - 3
+    seeds = [(i * 6364136223846793005 + 1442695040888963407 + 2**63) % 2**64 - 2**63 for i in range(6)]
+    total = n + index.astype(np.uint64)
+    expected = (
+        [s % 10 for s in seeds], [s // 7 for s in seeds], total, total ^ index.astype(np.uint64), [False] * 6,
+        [0] * 6, [600, 100, 200, 200, 300, 400], [3, 6, 9, 29, 49, 0], [0, 1, 3, 8, 15, 0],
+    )  # fmt: skip
+    for results in bplg.reference.butterfly(op, x, n), bplg.butterfly(op, x, n, device=on(where, request)):
+        for found, wanted in zip(results, expected):
+            np.testing.assert_array_equal(found, wanted)
+
+
 def random_function(seed):
-    """It mixes data, positions, numbers and types in every way. It is exact, as its values are small integers."""
+    """It mixes data, positions, numbers and types in every way. All values are exact."""
 
     def combined(generator, at, a, b, c):
         number = [2, -3.0, 1j, True][generator.integers(4)]

@@ -323,8 +323,12 @@ def test_a_library_that_finds_no_gpu_fails_and_the_others_are_still_checked(bund
     (tmp_path / "cupy.py").write_text("raise RuntimeError('cudaErrorNoDevice')")
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules.update(torch=None, jax=None)")
     bundle.report("--only=python", status=1, PYTHONPATH=str(tmp_path))
-    assert bundle.verdicts("Python with numpy") == dict.fromkeys(("fft", "view", "solve"), "passed")
-    assert bundle.verdicts("Python with cupy") == dict.fromkeys(("fft", "view", "solve", "graph"), "FAILED")
+    assert bundle.verdicts("Python with numpy") == dict.fromkeys(
+        ("fft", "view", "solve", "operator"), "passed"
+    )
+    assert bundle.verdicts("Python with cupy") == dict.fromkeys(
+        ("fft", "view", "solve", "operator", "graph"), "FAILED"
+    )
     assert bundle.verdicts("Python with jax") == {"jax": "skipped"}
     assert "RuntimeError: cudaErrorNoDevice" in bundle.markdown
 

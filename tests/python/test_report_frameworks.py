@@ -48,6 +48,7 @@ def cupy(simulator, monkeypatch):
         ("fft", {"allocated_bytes": lambda: 0}, "allocator"),
         ("solve", {"download": lambda x: x.to_host() * np.float32(1.0001)}, "backward error"),
         ("solve", {"download": lambda x: x.to_host() * np.nan}, "backward error of nan"),
+        ("operator", {"download": lambda x: x.to_host().conj()}, "relative error"),
         ("graph", {"capture": lambda work: (work(), lambda: None)}, "relative error"),
     ],
 )

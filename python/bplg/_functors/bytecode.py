@@ -8,7 +8,8 @@ import dis
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from types import CodeType, FrameType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,10 @@ from .calls import Member, is_library
 
 _MISSING = object()
 _IMMUTABLE = (type(None), bool, int, float, complex, str, bytes, range, np.number, np.bool_, np.dtype)
+
+
+class _PlainTuple(NamedTuple):
+    field: int
 
 
 @functools.lru_cache(maxsize=1024)
@@ -45,9 +50,28 @@ def _names_read(code: CodeType) -> Iterator[tuple[bool, list[str], bool]]:
             )
             names = [each.argval, *(later.argval for later in attributes)]
             yield each.opname != "LOAD_DEREF", names, instructions[place - 1].argval == "load"
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names_read(inner)
+
+
+def _codes_in(code: CodeType) -> list[CodeType]:
+    """It, and those of the functions that it defines."""
+    return [
+        code,
+        *(each for inner in code.co_consts if isinstance(inner, CodeType) for each in _codes_in(inner)),
+    ]
+
+
+def _reaches_further(code: CodeType) -> bool:
+    """Whether it may read a variable that it does not name."""
+    imports = any(each.opname == "IMPORT_NAME" for each in _instructions(code))
+    return imports or not {"globals", "eval", "exec", "__import__"}.isdisjoint(code.co_names)
+
+
+def _holds_nothing(kind: type) -> bool:
+    """Whether a class has no attributes or methods of the user's. A plain named tuple has none."""
+    if kind.__module__ == "builtins" or is_library(kind.__module__):
+        return True
+    own = vars(kind).keys() - {*getattr(kind, "_fields", ()), *vars(_PlainTuple), "__firstlineno__"}
+    return kind.__bases__ == (tuple,) and not own
 
 
 class Captures:
@@ -73,19 +97,22 @@ class Captures:
         return True
 
     def _watch(self, value: object, seen: set[int]) -> bool:
-        if isinstance(value, (*_IMMUTABLE, type, np.ufunc)) or id(value) in seen:
+        if isinstance(value, (*_IMMUTABLE, np.ufunc, type(np.where))) and not isinstance(value, FunctionType):
             return True
+        if isinstance(value, type):
+            return _holds_nothing(value)
         if isinstance(value, tuple):
-            return all(self._watch(each, seen) for each in value)
+            return _holds_nothing(type(value)) and all(self._watch(each, seen) for each in value)
         if not isinstance(value, FunctionType):
-            is_builtin = isinstance(getattr(value, "__self__", None), ModuleType)
-            return is_builtin or (callable(value) and is_library(getattr(value, "__module__", None)))
+            return isinstance(value, BuiltinFunctionType) and isinstance(value.__self__, ModuleType)
+        if id(value) in seen or is_library(value.__module__):
+            return True
+        if vars(value) or any(map(_reaches_further, _codes_in(value.__code__))):
+            return False
         seen.add(id(value))
         defaults = (value.__defaults__, *(value.__kwdefaults__ or {}).values())
-        return is_library(value.__module__) or (
-            self._watch(defaults, seen)
-            and all(self._watch_chain(value, *each, seen) for each in _names_read(value.__code__))
-        )
+        chains = (chain for code in _codes_in(value.__code__) for chain in _names_read(code))
+        return self._watch(defaults, seen) and all(self._watch_chain(value, *each, seen) for each in chains)
 
     def _watch_chain(
         self, function: FunctionType, is_global: bool, names: list[str], is_table: bool, seen: set[int]

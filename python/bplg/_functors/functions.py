@@ -108,12 +108,20 @@ def _clip(x: Operand, a_min: Operand = None, a_max: Operand = None) -> Value:
     return converted(x, common_type([x])) if a_max is None else _extreme_or_nan("min", x, a_max)
 
 
+def _sign(x: Value) -> Value:
+    rest = select(_test("isnan", x), x, 0) if _is(REAL, x) else converted(0, x.type)
+    return select(x > 0, 1, rest if x.type.startswith("uint") else select(x < 0, -1, rest))
+
+
 def _logic(op: str, a: Operand, b: Operand) -> Value:
     return binary(op, converted(a, "bool"), converted(b, "bool"))
 
 
 def _round(x: Value, decimals: int = 0) -> Value:
-    return _rint(x) if decimals == 0 else _rint(x * 10.0**decimals) / 10.0**decimals
+    if decimals == 0 or (decimals > 0 and not _is(REAL, x)):
+        return _rint(x)
+    y, scale = x if _is(REAL, x) else converted(x, "float64"), 10.0 ** abs(decimals)
+    return converted(_rint(y * scale) / scale if decimals > 0 else _rint(y / scale) * scale, x.type)
 
 
 _BINARY = (
@@ -122,7 +130,10 @@ _BINARY = (
 )
 _FUNCTIONS: dict[str, _Function] = {
     **{op: functools.partial(binary, op) for op in _BINARY.split()},
-    **{op: functools.partial(of_reals, op) for op in ("sqrt", "sin", "cos", "tanh", "arctan2")},
+    **{
+        op: functools.partial(of_reals, op)
+        for op in ("sqrt", "sin", "cos", "tanh", "arctan2", "log2", "log10")
+    },
     **{f"logical_{op}": functools.partial(_logic, f"bitwise_{op}") for op in ("and", "or", "xor")},
     "true_divide": functools.partial(binary, "divide"),
     "logical_not": lambda x: ~converted(x, "bool"),
@@ -131,13 +142,11 @@ _FUNCTIONS: dict[str, _Function] = {
     "positive": lambda x: x,
     "absolute": abs,
     "fabs": lambda x: abs(alike("fabs", [x], most=REAL, raises_to=REAL)[0]),
-    "sign": lambda x: select(x > 0, 1, x if x.type.startswith("uint") else select(x < 0, -1, x)),
+    "sign": _sign,
     "square": lambda x: x * x,
     "exp": _exp,
     "exp2": lambda x: of_reals("power", 2, x),
     "log": _log,
-    "log2": lambda x: _log(x) * (1 / math.log(2)),
-    "log10": lambda x: _log(x) * (1 / math.log(10)),
     "tan": lambda x: of_reals("sin", x) / of_reals("cos", x),
     "arctan": lambda x: of_reals("arctan2", x, 1),
     "hypot": lambda a, b: abs(make_complex(a, b)),

@@ -10,7 +10,7 @@ from .._kind import Array
 from .calls import Member, Nested, TracingError, checked, invoke, is_library, leaves_of, rebuilt, refuse_at
 from .dtypes import INDEX, SPELLINGS, Widths, alignment_of, promoted
 from .printer import Body
-from .values import Argument, Trace, Value, common_type, converted, current, unpacked
+from .values import Argument, Trace, Value, as_result, common_type, converted, current, unpacked
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,10 +113,9 @@ class Draft:
 
     def give(self, nested: Nested) -> list[Value]:
         """The fields of the operator's result."""
-        integer = self.trace.widths.integer if self.trace.index_type == "int64" else "int32"
-        types = [integer if (name := common_type([x])) == INDEX else name for x in leaves_of(nested)]
-        self.result = rebuilt(nested, types)
-        return [stored(converted(x, name)) for x, name in zip(leaves_of(nested), types)]
+        values = list(map(as_result, leaves_of(nested)))
+        self.result = rebuilt(nested, [each.type for each in values])
+        return list(map(stored, values))
 
     def define(
         self,

@@ -152,22 +152,22 @@ def check_loads(
     graph = graph_of(load.args[0] for load in loads)
     names = {value.detail.name for value in graph if value.op == "position"}
     for domain in domains if loads else ():
-        if not all(each for each in domain.values() if isinstance(each, range)):
+        if any(domain[name] == range(0) for name in names):  # the function is never called
             continue
         ends = {
             name: {x[0], x[-1]} if isinstance(x := domain[name], range) else {x} for name in sorted(names)
         }
         for corner in itertools.product(*ends.values()):
             at = dict(zip(ends, corner))
-            found: dict[Value, int] = {}
+            found: dict[int, int] = {}
             for value in graph:
                 if value.op in _EXACT:
-                    found[value] = _EXACT[value.op](*(found[each] for each in value.args))
+                    found[value.serial] = _EXACT[value.op](*(found[each.serial] for each in value.args))
                 else:
-                    found[value] = at[value.detail.name] if value.op == "position" else _number(value)
+                    found[value.serial] = at[value.detail.name] if value.op == "position" else _number(value)
             overflows = max(map(abs, found.values())) >> (bits - 1)
             for load in loads:
-                entry, size = found[load.args[0]], math.prod(tables[load.detail.table].shape)
+                entry, size = found[load.args[0].serial], math.prod(tables[load.detail.table].shape)
                 if overflows or not 0 <= entry < size:
                     where = "".join(f", {name} = {number}" for name, number in at.items())
                     raise ArgumentError(

@@ -3,7 +3,7 @@
 All text comes from the tables here and from numbers. No name or string of the user's reaches it.
 """
 
-import collections
+import operator
 from collections.abc import Sequence
 
 from .._arguments import REAL_OF
@@ -27,25 +27,33 @@ _LOGIC = {"bitwise_and": "&&", "bitwise_or": "||", "bitwise_xor": "!=", "invert"
 _NAMES = {"isnan": "is_nan", "isfinite": "is_finite", "power": "pow", "arctan2": "atan2"}
 _SUFFIXES = {"float32": "F", "int64": "L", "uint32": "U", "uint64": "UL"}
 _WRAPPING = ("add", "subtract", "multiply", "negative")
-_NEVER_NEGATIVE = ("add", "multiply", "floor_divide", "remainder", "right_shift", "bitwise_and", "min", "max")
 _POSITIVE_POSITIONS = ("length", "span", "cut.left", "cut.right")
 
 _LONGEST_INLINED = 48  # a longer expression gets a line of its own
 
 
-def _least_values(graph: Sequence[Value]) -> dict[Value, int]:
-    """0 for each integer that cannot be negative, 1 for each that is positive, and else −1."""
-    least: dict[Value, int] = {}
+def _bounds_of(graph: Sequence[Value], index_type: str) -> dict[Value, tuple[int, int]]:
+    """The least and the greatest value of each integer that is known not to overflow."""
+    most_position, limit = (2**48, 2**63) if index_type == "int64" else (2**29, 2**31)
+    bounds: dict[Value, tuple[int, int]] = {}
     for value in graph:
-        if value.op == "literal":
-            least[value] = (value.detail > 0) - (value.detail < 0)
+        args = [bounds.get(each) for each in value.args]
+        if value.op == "literal" and category(value.type) == INTEGER:
+            bounds[value] = value.detail, value.detail
         elif value.op == "position":
-            least[value] = int(value.detail.name.startswith(_POSITIVE_POSITIONS))
-        elif value.type == INDEX and not value.varies and value.op in _NEVER_NEGATIVE:
-            least[value] = min(0, *(least[each] for each in value.args))
-        else:
-            least[value] = 0 if value.type.startswith("uint") else -1
-    return least
+            name = value.detail.name
+            most = 64 if name == "stage" else limit - 1 if name == "step" else most_position
+            bounds[value] = int(name.startswith(_POSITIVE_POSITIONS)), most
+        elif value.type == INDEX and len(args) == 2 and args[0] and args[1]:
+            if value.op in ("add", "subtract", "multiply"):
+                ends = [getattr(operator, value.op[:3])(a, b) for a in args[0] for b in args[1]]
+                if -limit <= min(ends) <= max(ends) < limit:
+                    bounds[value] = min(ends), max(ends)
+            elif (
+                value.op in ("floor_divide", "remainder", "right_shift") and min(args[0][0], args[1][0]) >= 0
+            ):
+                bounds[value] = 0, args[0][1]
+    return bounds
 
 
 class Body:
@@ -54,10 +62,15 @@ class Body:
     def __init__(self, trace: Trace, results: Sequence[Value]) -> None:
         self._trace = trace
         self._graph = graph_of(results)
-        self._least = _least_values(self._graph)
+        self._bounds = _bounds_of(self._graph, trace.index_type)
+        # Each call checks that these do not overflow. They must stay plain, so that a CPU needs no gather.
+        linear = (each.args[0] for each in self._graph if each.op == "load" and each.detail.is_linear)
+        self._checked = set(graph_of(linear))
         self._texts: dict[Value, tuple[str, bool]] = {}  # each with whether it needs parentheses
         self.lines: list[str] = []
-        uses = collections.Counter([*results, *(each for value in self._graph for each in value.args)])
+        uses = dict.fromkeys(self._graph, 0)
+        for used in *results, *(each for value in self._graph for each in value.args):
+            uses[used] += 1
         for value in self._graph:
             text, is_compound = self._expression(value)
             if value.args and (uses[value] > 1 or len(text) > _LONGEST_INLINED):
@@ -124,7 +137,11 @@ class Body:
         if op == "load":
             call = "bplg::numpy::load_or_zero(at, " if value.detail.is_guarded else "at.load("
             return f"{call}table{value.detail.table}, {arguments})"
-        if op in _SIGNS or op == "complex" or (op == "abs" and category(value.args[0].type) == COMPLEX):
+        if (
+            op in _SIGNS
+            or op in ("complex", "log2", "log10")
+            or (op == "abs" and category(value.args[0].type) == COMPLEX)
+        ):
             return f"bplg::numpy::{op}({arguments})"
         return f"bplg::{_NAMES.get(op, op)}({arguments})"
 
@@ -143,11 +160,10 @@ class Body:
         first, last = value.args[0], value.args[-1]
         is_unsigned = value.type.startswith("uint")
         if value.op in _WRAPPING:
-            # Sums of positions must stay plain, so that a CPU can read a table at them without a gather.
-            is_position = value.type == INDEX and not value.varies and self._trace.index_type == "int64"
-            return not (is_unsigned or is_position)
+            return not (is_unsigned or value in self._bounds or value in self._checked)
         if value.op in ("floor_divide", "remainder"):
-            return self._least[first] < 0 or self._least[last] < 1
+            least = [self._bounds.get(each, (0 if is_unsigned else -1,))[0] for each in (first, last)]
+            return least[0] < 0 or least[1] < 1
         if value.op in ("left_shift", "right_shift"):
             is_short = last.op == "literal" and 0 <= last.detail < 32
             return not (is_short and (is_unsigned or value.op == "right_shift"))

@@ -26,6 +26,26 @@ from .dtypes import BOOLEAN, COMPLEX, INDEX, INTEGER, REAL, SPELLINGS, Widths, c
 
 Operand: TypeAlias = Any  # a Value, or a number of Python, NumPy, PyTorch or JAX
 
+_OWN_PACKAGES = ("bplg._functors", "bplg._operators")
+_TENSOR_OPERATORS = (
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "pow",
+    "and",
+    "or",
+    "xor",
+    "eq",
+    "ne",
+    "lt",
+    "le",
+    "gt",
+    "ge",
+)
+_NOT_FOR_FRAMEWORKS = (
+    "PyTorch and JAX do not take a traced value; write bplg.ops.exp and the like, or at.load(table, i)"
+)
 _COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
 _ON_INTEGERS = ("floor_divide", "remainder", "left_shift", "right_shift")
 _ON_BITS = ("bitwise_and", "bitwise_or", "bitwise_xor")
@@ -129,7 +149,14 @@ class Value:
     __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
     __eq__: Any = _binary("equal")
     __ne__: Any = _binary("not_equal")
-    __hash__ = object.__hash__
+
+    def __hash__(self) -> int:
+        if sys._getframe(1).f_globals.get("__package__") not in _OWN_PACKAGES:
+            refuse(
+                "a traced value cannot be looked up in a set or a dictionary; write bplg.ops.select on "
+                "comparisons, or at.load(table, i)"
+            )
+        return self.serial
 
     def __neg__(self) -> "Value":
         return Value("negative", alike("-", [self], INTEGER, COMPLEX), self.type)
@@ -190,6 +217,20 @@ class Value:
         refuse(
             "a traced value cannot be part of an array, or index one; write at.load(table, i), or use a tuple"
         )
+
+    def __len__(self) -> NoReturn:  # which PyTorch asks of an index
+        self.__array__()
+
+    def __jax_array__(self) -> NoReturn:
+        refuse(_NOT_FOR_FRAMEWORKS)
+
+    @classmethod
+    def __torch_function__(
+        cls, function: Array, _: object, operands: Array = (), *__: object, **___: object
+    ) -> object:
+        if function.__name__.strip("_") in _TENSOR_OPERATORS:
+            return NotImplemented  # Python then asks the traced value
+        refuse(_NOT_FOR_FRAMEWORKS)
 
     def __iter__(self) -> NoReturn:
         refuse("this is one value, not a tuple; pass several arrays, or return a tuple from enter")
@@ -282,6 +323,14 @@ def converted(x: Operand, dtype: str, *, is_literal: bool = False) -> Value:
         real = REAL_OF[dtype]
         return Value("complex", (converted(x, real), trace.number(0, real, is_literal=True)), dtype)
     return Value("convert", (x,), dtype)
+
+
+def as_result(x: Operand) -> Value:
+    """In the type of the array that would hold it."""
+    trace, dtype = active_trace(), common_type([x])
+    return converted(
+        x, dtype if dtype != INDEX else trace.widths.integer if trace.index_type == "int64" else "int32"
+    )
 
 
 def cast(x: Operand, dtype: Array) -> Value:

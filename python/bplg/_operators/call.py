@@ -6,10 +6,11 @@ from types import FunctionType
 from typing import TYPE_CHECKING, SupportsFloat, TypeAlias, cast
 
 from .. import _core
-from .._arguments import Integers, adopt_numbers, integers, written_type
+from .._arguments import COMPLEX_OF, REAL_OF, Integers, adopt_numbers, integers, written_type
 from .._errors import ArgumentError
 from .._functors.bytecode import Captures
 from .._functors.calls import Member, Nested, leaves_of, rebuilt
+from .._functors.dtypes import seen_as
 from .._kind import NUMPY, Array, Kind
 from .._kinds import traceable_kind_of
 from .._traced import Traced
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 Source: TypeAlias = "Operator | Pipeline | Callable[[], tuple[Sequence[Step], Sequence[Member]]]"
 
 
+_WEAK = {float, complex}
 _layout_of = operator.attrgetter("shape", "dtype")
 
 
@@ -157,6 +159,20 @@ def _find(
     return prepared
 
 
+def _adopted(kind: Kind, given: Sequence[Array]) -> list[Array]:
+    """As in NumPy, a float of Python's does not widen the arrays."""
+    arrays = [adopt_numbers(kind, x) for x in given]
+    if not _WEAK.isdisjoint(map(type, given)):
+        types = [seen_as(kind.type_of(array)) for x, array in zip(given, arrays) if type(x) not in _WEAK]
+        real = max((REAL_OF[name] for name in types if name in REAL_OF), default=kind.widest_float)
+        names = {float: real, complex: COMPLEX_OF[real]}
+        arrays = [
+            kind.convert(array, names[type(x)]) if type(x) in _WEAK else array
+            for x, array in zip(given, arrays)
+        ]
+    return arrays
+
+
 def run(
     source: Source,
     cache: Cache,
@@ -170,12 +186,12 @@ def run(
         raise TypeError("an operator needs at least one array")
     everything = given if out is None else (*given, *leaves_of(out))
     kind = traceable_kind_of(everything)
-    arrays = [adopt_numbers(kind, x) for x in given]
+    arrays = _adopted(kind, given)
     prepared = _find(source, cache, kind, arrays, options)
     if prepared.tables:  # which may be the only arrays of a library, or the only ones that it differentiates
         before, kind = kind, traceable_kind_of((*everything, *prepared.tables))
         if before is NUMPY and kind is not NUMPY:
-            arrays = [adopt_numbers(kind, x) for x in given]
+            arrays = _adopted(kind, given)
             prepared = _find(source, cache, kind, arrays, options)
     if isinstance(kind, Traced):
         results = _run_traced(prepared, kind, arrays, out, device)

@@ -1,6 +1,6 @@
 """The program of some steps on lines.
 
-All lengths are worked out and checked here, so a call that fails on them has compiled nothing.
+Each step gets the types and the length that the one before gives.
 """
 
 import math
@@ -80,7 +80,8 @@ class _Line:
             self._pad_for(op, op.network.radices)
         is_padded = self.length != length
         functor, places = self._add(step, length)
-        is_layer = isinstance(op.network, Butterfly) and bool(places)
+        # The engine may take several radices in any order, which a derivative would have to know.
+        is_layer = isinstance(op.network, Butterfly) and bool(places) and len(op.network.radices) == 1
         if not (step.only_moves or is_layer or isinstance(op.network, Map)):
             builder.lacks_gradient = builder.lacks_gradient or op.name
         builder.stages.append(
@@ -200,8 +201,12 @@ def prepare_lines(given: Sequence[Step], builder: Builder) -> Prepared:
         raise TypeError("border, constant, footprint and shape are for a Window or a Gather")
     shapes = with_one_rank(request.shapes)
     axes = axes_of(request.axis, len(shapes[0]), 0)
-    steps, inputs = own.with_maps_in_tree(own.with_scans(given), request.inputs)
+    steps, inputs = own.with_scans(given), request.inputs
     shape = joint_shape(shapes, inputs, axes)
+    if len(axes) > 1 and len(shapes) > inputs:
+        raise ArgumentError("a pipeline whose maps have arrays takes one axis; call it once for each")
+    if all(extra[axes[0]] in (1, shape[axes[0]]) for extra in shapes[inputs:]):
+        steps, inputs = own.with_maps_in_tree(steps, inputs)
     lines = []
     for axis in axes:
         builder.stages = []
@@ -211,9 +216,8 @@ def prepare_lines(given: Sequence[Step], builder: Builder) -> Prepared:
             raise ArgumentError(f"the lines along axis {axis} are empty, but must have at least 1 element")
         if len(axes) > 1 and (line.types != builder.types or line.length != (shape[axis] or 1)):
             raise ArgumentError(
-                f"along several axes, the results must have the lengths of the inputs, and the types of "
-                f"all the arrays, {builder.types}, not {line.types}; convert the inputs, or call once "
-                "for each axis"
+                f"along several axes, the results must have the inputs' lengths and types, {builder.types}, "
+                f"not {line.types}; convert the inputs, or call once for each axis"
             )
         shape = with_lengths(shape, [axis], [shape[axis] and line.length])
     return builder.prepared({"lines": lines, "reversed": request.reverse}, axes, shape, inputs)

@@ -7,7 +7,6 @@ nothing with the engine. The lines lie along the last axis, and a state is an ar
 import math
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
@@ -39,37 +38,8 @@ from .._functors.networks import (
     stencil_stages,
 )
 from .._kind import Array, Shape
+from .library import Library, positions
 from .steps import Apply, Transform
-
-
-class Library:
-    """NumPy, in double precision."""
-
-    xp: Any = np
-
-    def adopt(self, x: object) -> Array:
-        array = np.asarray(x)
-        wide = {"f": np.float64, "c": np.complex128}.get(array.dtype.kind, array.dtype)
-        return array.astype(np.int32 if array.dtype.kind in "iu" and array.itemsize < 4 else wide, copy=False)
-
-    def moved(self, x: Array, source: int, destination: int) -> Array:
-        return np.moveaxis(x, source, destination)
-
-    def full(self, value: complex, like: Array) -> Array:
-        return np.array(value, like.dtype if value in (0, 1) else np.result_type(like, value))
-
-    def spread(self, nested: Nested, shape: Shape) -> Nested:
-        return each_leaf(lambda x: self.xp.broadcast_to(self.adopt(x), shape), nested)
-
-    def taken(self, x: Array, index: Array, fill: complex = 0) -> Array:
-        """x[..., index], or `fill` where that lies outside."""
-        index = self.adopt(index)
-        inside = (index >= 0) & (index < x.shape[-1])
-        found = x[..., self.xp.where(inside, index, self.xp.zeros_like(index))]
-        return self.xp.where(inside, found, self.full(fill, found))
-
-    def load(self, table: Array, index: Array) -> Array:
-        return self.taken(self.adopt(table).reshape(-1), index)
 
 
 class _Lines:
@@ -78,12 +48,9 @@ class _Lines:
         self.batch, self.length = tuple(values[0].shape[:-1]), values[0].shape[-1]
 
     def at(self, index: Array, *, span: int = 1, stage: int = 0, group: Array = 0) -> SimpleNamespace:
-        adopt = self.library.adopt
         problem = np.arange(math.prod(self.batch)).reshape(self.batch + (1,) * max(1, np.ndim(group)))
-        return SimpleNamespace(
-            length=self.length, span=span, stage=stage, index=adopt(index), group=adopt(group),
-            problem=adopt(problem), load=self.library.load,
-        )  # fmt: skip
+        known = dict(length=self.length, span=span, stage=stage, index=index, group=group, problem=problem)
+        return SimpleNamespace(**{name: positions(x) for name, x in known.items()}, load=self.library.load)
 
     def call(
         self,
@@ -97,6 +64,7 @@ class _Lines:
         """Without a function, it is the arguments."""
         if function is None:
             return one_or_tuple(arguments)
+        arguments = each_leaf(self.library.adopt, arguments)
         result = checked(
             function, usage.partition("(")[0], invoke(function, usage, arguments, **optional), like
         )
@@ -199,10 +167,12 @@ class _Lines:
         """Of ranges that merge in pairs, while an odd last one waits. A reduction has only the root's."""
         op, pairs = self.op, len(sizes) // 2
         if pairs == 0:
-            return self.call(op.root, "root(summary[, length])", [summaries], (1,), length=self.length)
+            return self.call(
+                op.root, "root(summary[, length])", [summaries], (1,), length=positions(self.length)
+            )
         parts = slice(0, 2 * pairs, 2), slice(1, 2 * pairs, 2), slice(2 * pairs, None)
         left, right, odd = (each_leaf(lambda x, part=part: x[..., part], summaries) for part in parts)
-        cut = SimpleNamespace(left=sizes[parts[0]], right=sizes[parts[1]])
+        cut = SimpleNamespace(left=positions(sizes[parts[0]]), right=positions(sizes[parts[1]]))
         merged = self.call(op.node, "node(left, right[, cut])", [left, right], (pairs,), left, cut=cut)
         above = self._contexts(
             each_leaf(lambda rest, x: np.concatenate([x, rest], -1), odd, merged),

@@ -10,14 +10,18 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
+from .. import ops
 from .._functors.calls import Nested, leaves_of
 from .._functors.dtypes import INDEX
 from .._functors.members import Members
 from .._functors.networks import Map
 from .._functors.values import Value, graph_of
-from .._kind import Array
+from .._kind import NUMPY, Array, Kind
 from .._traced import Traced
-from .definitions import Library, run_steps
+from .definitions import run_steps
+from .library import Library
 from .program import Program, TracedStep
 from .steps import Apply
 
@@ -37,8 +41,8 @@ def refuse_gradient(program: Program) -> None:
     if program.lacks_gradient is not None:
         raise TypeError(
             f"{program.lacks_gradient} has no gradient, but one is being recorded. Only maps, a "
-            "pipeline's transforms and moves, and a Merge or a Split that reads a table have them; pass "
-            "tensor.detach() in PyTorch, or jax.lax.stop_gradient(x) in JAX"
+            "pipeline's transforms and moves, and a Merge or a Split of one radix that reads a table "
+            "have them; pass tensor.detach() in PyTorch, or jax.lax.stop_gradient(x) in JAX"
         )
 
 
@@ -47,7 +51,7 @@ class _Framework(Library):
         self.kind, self.xp, self._tables = kind, kind.xp, tables
 
     def adopt(self, x: object) -> Array:
-        return x if self.kind.owns(x) else self.kind.adopt(x)
+        return x if self.kind.owns(x) else self.kind.adopt(np.asarray(x))
 
     def moved(self, x: Array, source: int, destination: int) -> Array:
         return self.kind.moved(x, source, destination)
@@ -84,35 +88,44 @@ class _Framework(Library):
             if op == "argument":
                 found[value] = arguments[detail.place][detail.field]
             elif op == "position":
-                found[value] = self.adopt(getattr(at, detail.name))
+                found[value] = np.asarray(getattr(at, detail.name))
             elif op in ("literal", "number"):
-                found[value] = self.kind.full((), detail if op == "literal" else detail[1], self._type(value))
+                found[value] = np.array(detail if op == "literal" else detail[1], _type_in(NUMPY, value))
             elif op == "scalar":
                 found[value] = self._tables[tables[detail]].reshape(())
             elif op == "load":
                 found[value] = self.load(self._tables[tables[detail.table]], args[0])
-            else:
-                found[value] = self._computed(value, *args)
+            elif any(map(self.kind.owns, args)):
+                found[value] = _computed(self.kind, value, *map(self.adopt, args))
+            else:  # of positions and numbers alone, for which NumPy has all the integers that a kernel has
+                with np.errstate(all="ignore"):
+                    found[value] = np.asarray(_computed(NUMPY, value, *args), _type_in(NUMPY, value))
         return [found[value] for value in results]
 
-    def _type(self, value: Value) -> str:
-        is_position = value.type == INDEX or value.type == "int64"
-        return self.kind.widest_integer if is_position else value.type
 
-    def _computed(self, value: Value, *args: Array) -> Array:
-        op, xp = value.op, self.xp
-        if op == "convert":
-            return self.kind.convert(args[0], self._type(value))
-        if op == "conj":
-            return self.kind.conjugate(args[0])
-        if op in ("min", "max"):
-            return xp.where(args[1] < args[0] if op == "min" else args[0] < args[1], args[1], args[0])
-        if op == "round":
-            whole = xp.trunc(args[0])
-            return xp.where(xp.abs(args[0] - whole) >= 0.5, whole + xp.sign(args[0]), whole)
-        if op == "mul_high":
-            raise TypeError("a function that calls mul_high has no gradient")
-        return (_OPERATORS.get(op) or getattr(xp, "where" if op == "select" else op))(*args)
+def _type_in(kind: Kind, value: Value) -> str:
+    return kind.widest_integer if value.type in (INDEX, "int64") else value.type
+
+
+def _computed(kind: Kind, value: Value, *args: Array) -> Array:
+    op, xp = value.op, kind.xp
+    if op == "convert":
+        return kind.convert(args[0], _type_in(kind, value))
+    if op == "conj":
+        return kind.conjugate(args[0])
+    if op in ("min", "max"):
+        return xp.where(args[1] < args[0] if op == "min" else args[0] < args[1], args[1], args[0])
+    if op == "round":
+        whole = xp.trunc(args[0])
+        return xp.where(xp.abs(args[0] - whole) >= 0.5, whole + xp.sign(args[0]), whole)
+    if op in ("floor_divide", "remainder"):
+        is_zero = args[1] == 0
+        return _OPERATORS[op](args[0], xp.where(is_zero, xp.ones_like(args[1]), args[1])) * ~is_zero
+    if op == "mul_high":
+        if kind is not NUMPY:
+            raise TypeError("a function that calls mul_high on its data has no gradient")
+        return ops.mul_high(*args)
+    return (_OPERATORS.get(op) or getattr(xp, "where" if op == "select" else op))(*args)
 
 
 def unfused(kind: Traced, program: Program, *arrays: Array) -> list[Array]:

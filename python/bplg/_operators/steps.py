@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from .. import ops
 from .._errors import ArgumentError
-from .._functors.calls import Member, Nested, checked, invoke, leaves_of, one_or_tuple, rebuilt
-from .._functors.dtypes import category, promoted
+from .._functors.calls import Member, Nested, checked, each_leaf, invoke, leaves_of, one_or_tuple, rebuilt
+from .._functors.dtypes import BOOLEAN, COMPLEX, INTEGER, category
 from .._functors.members import Members, identity_like
 from .._functors.networks import Halves, Map, Merge, Port, Route, Tree, Wiring
+from .._functors.values import as_result
 
 _Given: TypeAlias = Any  # a traced value or an array, or a state or a position
 
@@ -59,16 +62,22 @@ def conversion(dtype: str) -> Apply:
     return Apply(Members(Map(), lambda x: ops.convert(x, dtype), "convert"))
 
 
+def _held(value: complex, name: str) -> complex:
+    """An identity stands for an input, so it must fit the input's type."""
+    if category(name) == COMPLEX:
+        return value
+    fits = value.imag == 0
+    if category(name) <= INTEGER:
+        least, most = (0, 1) if category(name) == BOOLEAN else (np.iinfo(name).min, np.iinfo(name).max)
+        fits = fits and least <= value.real <= most and value.real == int(value.real)
+    if not fits:
+        raise ArgumentError(f"the identity is {value}, which an input of {name} does not hold")
+    return value.real
+
+
 def padding_values(op: Members, types: Sequence[str]) -> list[complex]:
     """A Merge's or a Split's identity, with a number for each input."""
-    values = leaves_of(identity_like(op.identity, one_or_tuple(types)))
-    for value, name in zip(values, types):
-        needed = "complex64" if complex(value).imag else "int32" if value.real % 1 == 0 else "float32"
-        if category(promoted(name, needed)) > max(category(name), 1):
-            raise ArgumentError(
-                f"{op.name} pads its input of {name} with {value}, which that type does not hold"
-            )
-    return [value if "complex" in name else value.real for value, name in zip(values, types)]
+    return list(map(_held, leaves_of(identity_like(op.identity, one_or_tuple(types))), types))
 
 
 def padding(length: int, padded: int, values: Sequence[complex]) -> Apply:
@@ -98,6 +107,10 @@ def reduction(function: Member, like: Nested) -> Members:
     return Members(Tree(), _combining(function), "reduce", enter=_entering(like))
 
 
+def _in_type_of(value: complex, field: _Given) -> _Given:
+    return ops.convert(_held(value, field.type), field.type)
+
+
 def exclusive_scan(function: Member, like: Nested, identity: Nested) -> Members:
     """Blelloch's own: a range's context is all that comes before it."""
     combine = _combining(function)
@@ -107,7 +120,7 @@ def exclusive_scan(function: Member, like: Nested, identity: Nested) -> Members:
         combine,
         "scan",
         enter=_entering(like),
-        root=lambda total: identity_like(identity, total),
+        root=lambda total: each_leaf(_in_type_of, identity_like(identity, total), total),
         split=lambda before, left, _: (before, combine(before, left)),
         leave=lambda _, before: before,
     )
@@ -165,7 +178,9 @@ def _through(maps: Sequence[Apply], x: Nested, extras: Sequence[_Given], at: _Gi
     for step in maps:
         given = [*leaves_of(x), *(next(rest) for _ in range(step.extras))]
         usage = f"the function({', '.join(f'x{i}' for i in range(len(given)))}[, at])"
-        x = checked(step.op.node, "the function", invoke(step.op.node, usage, given, at=at))
+        x = each_leaf(
+            as_result, checked(step.op.node, "the function", invoke(step.op.node, usage, given, at=at))
+        )
     return x
 
 
@@ -197,7 +212,7 @@ def with_maps_in_tree(steps: Sequence[Apply | Transform], inputs: int) -> tuple[
     def leave(element: Nested, context: Nested, at: _Given) -> Nested:
         assert tree.leave is not None
         result = invoke(tree.leave, "leave(element, context[, at])", [element[0], context], at=at)
-        return _through(fused, result, element[1:], at)
+        return _through(fused, each_leaf(as_result, checked(tree.leave, "leave", result)), element[1:], at)
 
     whole = Members(
         tree.network,

@@ -11,12 +11,11 @@ from .._functors.calls import Member, Nested, checked, each_leaf, invoke, one_or
 from .._functors.members import Members
 from .._functors.networks import Gather, Serial, Window
 from .._kind import Array, Shape
-from .definitions import Library
+from .library import Library, Numbers, positions
 from .request import VolumeOptions
 
 _PADDINGS = {
     "reflect": "symmetric",
-    "constant": "constant",
     "nearest": "edge",
     "mirror": "reflect",
     "wrap": "wrap",
@@ -25,14 +24,19 @@ _NUMPY = Library()
 
 
 def _at(indices: Sequence[Array], lengths: Shape) -> SimpleNamespace:
-    index = [np.asarray(each, np.int32) for each in indices]
-    return SimpleNamespace(index=index.__getitem__, length=lengths.__getitem__, load=_NUMPY.load)
+    index, length = ([positions(each, "int32") for each in both] for both in (indices, lengths))
+    return SimpleNamespace(index=index.__getitem__, length=length.__getitem__, load=_NUMPY.load)
+
+
+def _kept(x: Array) -> Array:
+    return x if isinstance(x, (int, float, Numbers)) else _NUMPY.adopt(x)
 
 
 def _call(
     function: Member, usage: str, arguments: Sequence[object], like: Nested = None, **optional: object
 ) -> Nested:
-    return checked(function, usage.partition("(")[0], invoke(function, usage, arguments, **optional), like)
+    result = checked(function, usage.partition("(")[0], invoke(function, usage, arguments, **optional), like)
+    return each_leaf(_kept, result)
 
 
 def _first_state(op: Members, usage: str, arguments: Sequence[Nested], at: object) -> Nested:
@@ -43,12 +47,22 @@ def _left(op: Members, state: Nested, **optional: object) -> Nested:
     return _call(op.leave, "leave(state[, at])", [state], **optional) if op.leave else state
 
 
+def _padded(x: Array, widths: Sequence[tuple[int, int]], options: VolumeOptions) -> Array:
+    if options.border != "constant":
+        mode: Array = _PADDINGS[options.border]
+        return np.pad(x, widths, mode)
+    constant: Array = options.constant
+    if x.dtype.kind in "iu":  # it is rounded and saturated
+        limits = np.iinfo(x.dtype)
+        constant = round(max(limits.min, min(limits.max, float(np.nan_to_num(constant)))))
+    return np.pad(x, widths, constant_values=np.array(constant, x.dtype))
+
+
 class _Neighbours:
     def __init__(self, values: Sequence[Array], extents: Shape, options: VolumeOptions) -> None:
         self._extents, self._lengths = extents, values[0].shape[-len(extents) :]
         widths = [(0, 0)] * (values[0].ndim - len(extents)) + [(n // 2, (n - 1) // 2) for n in extents]
-        how: dict[str, Array] = {"constant_values": options.constant} if options.border == "constant" else {}
-        self._padded = [np.pad(x, widths, mode=_PADDINGS[options.border], **how) for x in values]  # type: ignore[call-overload]
+        self._padded = [_NUMPY.adopt(_padded(x, widths, options)) for x in values]
 
     def __call__(self, *offsets: int) -> Nested:
         corner = [offset + extent // 2 for offset, extent in zip(offsets, self._extents)]
@@ -71,7 +85,13 @@ def _window(
         return _call(op.node, "node(x[, at])", [x], at=at)
     state = _first_state(op, "start(centre[, at])", [one_or_tuple(values)], at)
     for tap, place in enumerate(np.flatnonzero(options.mask or np.ones(extents))):
-        state = _call(op.node, "node(state, x, tap[, at])", [state, x[int(place)], tap], state, at=at)
+        state = _call(
+            op.node,
+            "node(state, x, tap[, at])",
+            [state, x[int(place)], positions(tap, "int32")],
+            state,
+            at=at,
+        )
     return _left(op, state, at=at)
 
 
@@ -94,11 +114,13 @@ def _gather(op: Members, volume: Array, lengths: Shape, at: object) -> Nested:
 
     def x(*coordinates: Array) -> Array:
         corners = (list(zip(*corner)) for corner in itertools.product(*map(cells, coordinates)))
-        return sum(element(index) * math.prod(weights) for index, weights in corners)
+        return _NUMPY.adopt(sum(element(index) * math.prod(weights) for index, weights in corners))
 
     state = _first_state(op, "start([at])", [], at)
     for step in range(1 if op.count is None else op.count):
-        state = _call(op.node, "node(state, x, step[, at])", [state, x, step], state, at=at)
+        state = _call(
+            op.node, "node(state, x, step[, at])", [state, x, positions(step, "int32")], state, at=at
+        )
     return _left(op, state, at=at)
 
 
