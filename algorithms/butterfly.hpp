@@ -27,8 +27,8 @@ Plan plan_butterfly(const Op& op, const In& in, const Out& out, const detail::Op
 }
 
 /// Plans and runs. The plan is cached for later calls whose operator has equal members and tables; a table
-/// that is a view may change freely. But an
-/// operator with a `weight` function is planned again on every call, so keep a plan for it.
+/// that is a view may change freely. But an operator with a `weight` function is planned again on every
+/// call, so keep a plan for it.
 template <class Op, class In, class Out>
 void butterfly(const Op& op, const In& in, const Out& out, const detail::OptionsFor<Op>& options = {}) {
   if constexpr (detail::runs_on_volumes<Op, In, Out>)

@@ -50,7 +50,8 @@ class Plan:
         self._device = self._fixed.get("device")
         self._fixed["device"] = Kept(self._device, self._kept)
         with contextlib.suppress(_core.Planned):
-            self._run(self._fixed | {name: _detached(x) for name, x in examples.items()})
+            arguments = self._fixed | {name: _detached(x) for name, x in examples.items()}
+            function(*[arguments.pop(name) for name in self._leading], **arguments)
         self._kept.close()
         self._examples = self._describe(given)
 
@@ -73,7 +74,8 @@ class Plan:
         if is_compiling():  # which takes the function's call into its graph, and no kept plans
             given["device"] = self._device
         try:
-            return self._run(self._fixed | given)
+            named = self._fixed | given
+            return self._function(*[named.pop(name) for name in self._leading], **named)
         except _core.Mismatch:
             actual = self._describe(self._fixed | given)
             raise ArgumentError(
@@ -90,10 +92,6 @@ class Plan:
 
     def __repr__(self) -> str:
         return f"<bplg.Plan of {self._examples}>"
-
-    def _run(self, arguments: dict[str, Any]) -> object:
-        leading = [arguments.pop(name) for name in self._leading]
-        return self._function(*leading, **arguments)
 
     def _describe(self, given: dict[str, object]) -> str:
         arrays = ((name, x) for name, x in given.items() if name in self._arrays and x is not None)

@@ -38,6 +38,8 @@ def entry(member: griffe.Object, name: str, depth: int = 3) -> list[str]:
         raise SystemExit(f"{name} is public, but has no docstring")
     if isinstance(member, griffe.Function):
         code = signature(member, name)
+    elif isinstance(member, griffe.Attribute):
+        code = name
     elif is_constructed(member):
         assert isinstance(member, griffe.Class), name
         code = constructor(member, name)
@@ -66,6 +68,6 @@ def reference(source: Path) -> list[str]:
             member = member.final_target if member.is_alias else member
             if isinstance(member, griffe.Module):
                 modules.append(member)
-            elif not isinstance(member, griffe.Attribute):  # the classes that take a constant name it
+            elif name != "__version__":
                 paragraphs += entry(member, f"{module.path}.{name}")
     return paragraphs

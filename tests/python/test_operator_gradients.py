@@ -187,11 +187,17 @@ def test_the_reference_reads_the_frameworks_tables_and_numbers():
         np.testing.assert_allclose(bplg.reference.butterfly(scaled, x), x * weights[0, 0, 0] + 9)
 
 
-def test_a_frameworks_own_function_on_a_traced_value_says_what_to_write():
+def test_pytorchs_own_function_on_a_traced_value_says_what_to_write():
     table = torch.ones(8)
-    for function in lambda v: torch.exp(v), lambda v: jax.numpy.exp(v), lambda v, at: table[at.index]:
-        with pytest.raises(TypeError, match=r"line \d+: .*at\.load"):
+    for function in lambda v: torch.exp(v), lambda v: torch.nn.ReLU()(v), lambda v, at: table[at.index]:
+        with pytest.raises(TypeError, match=r"gradients.py, line \d+: .*at\.load"):
             Operator(Map, function).source(np.float32)
+
+
+def test_a_tensor_with_no_axes_may_stand_on_either_side_of_a_traced_value():
+    for gain in torch.tensor(2.0), jax.numpy.float32(2):
+        op = Operator(Map, lambda v, gain=gain: (gain * v, v - gain, gain / v, gain < v))
+        assert "bplg::Table<float> table0;" in op.source()
 
 
 def test_jax_without_its_wide_types_gets_narrow_ones():

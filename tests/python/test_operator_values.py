@@ -40,7 +40,7 @@ def on_complex(z, x):
     return (
         z * z.conj(), z / (z + 2j), x / z, z / x, 1j + x, x - z, abs(z * 1e30), np.angle(z), np.exp(z),
         np.log(z), z**3, z**x, z == x, ops.select(x > 0, z, 1), ops.complex(x, 2), np.imag(x),
-        ops.is_finite(z), ops.norm(z),
+        ops.is_finite(z), ops.norm(z), np.exp(ops.complex(x + 100, 0)).imag,
     )  # fmt: skip
 
 

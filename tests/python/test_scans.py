@@ -89,7 +89,7 @@ def test_a_recurrence_keeps_halves_without_rounding_a_number_to_them():
     ("call", "error", "words"),
     [
         (lambda: bplg.scan([1], op="mean"), ValueError, "sum, prod, min or max"),
-        (lambda: bplg.scan([1], op=np.subtract), TypeError, "op must be"),
+        (lambda: bplg.scan([1], op=3), TypeError, "op must be"),
         (lambda: bplg.reduce([], op="max"), ValueError, "no elements"),
         (lambda: bplg.reduce([1], 1), IndexError, "axis 1"),
         (lambda: bplg.reduce([[1]], out=np.empty((1, 1), int)), ValueError, "shape"),

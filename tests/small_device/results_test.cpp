@@ -141,6 +141,7 @@ TEST_F(SmallDevice, TheNamedSolversAreRight) {
 
 // The shift makes the systems dominant.
 TEST_F(SmallDevice, APentadiagonalSolveIsRightInBlocksOfLessThanAWarp) {
+  if (!full()) GTEST_SKIP() << "BPLG_TEST_FULL=1 runs it";
   const Dims shape{3, 300};
   const auto diagonal = [&](int seed) { return random_array(ElementType::complex128, shape, seed, gpu); };
   const Array a = diagonal(1);

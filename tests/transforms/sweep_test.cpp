@@ -61,8 +61,10 @@ TEST(Primes, UpTo31AreRadicesOnTheCpu) {
       for (const int radix : pass.radices) product *= radix;
     }
     EXPECT_EQ(product, n);
-    for (const Transform& transform : distinct_transforms())
+    for (const Transform& transform : distinct_transforms()) {
+      if (n > 5000 && transform.function != Function::fft && !full()) continue;
       expect_at(Device::cpu(), transform, n < 1000 ? float32 : float64, {n < 5000 ? 9 : 1, n});
+    }
   }
 }
 

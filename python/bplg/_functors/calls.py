@@ -23,10 +23,14 @@ def is_library(module: object) -> bool:
     return isinstance(module, str) and module.partition(".")[0] in ("bplg", "numpy")
 
 
+def is_users(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).partition(".")[0] not in ("bplg", "numpy", "torch", "jax")
+
+
 def refuse(message: str, error: type[TracingError] = TracingError) -> NoReturn:
     """From within a call that the user's function has made."""
     frame: FrameType | None = sys._getframe()
-    while frame is not None and is_library(frame.f_globals.get("__name__")):
+    while frame is not None and not is_users(frame):
         frame = frame.f_back
     place = "" if frame is None else f"{frame.f_code.co_filename}, line {frame.f_lineno}: "
     raise error(place + message)

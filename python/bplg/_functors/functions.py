@@ -53,7 +53,9 @@ def _rint(x: Value) -> Value:
 def _exp(x: Value) -> Value:
     if not _is(COMPLEX, x):
         return of_reals("exp", x)
-    return make_complex(of_reals("cos", x.imag), of_reals("sin", x.imag)) * of_reals("exp", x.real)
+    size, sine = of_reals("exp", x.real), of_reals("sin", x.imag)
+    stays_real = (x.imag == 0) & ~_test("isfinite", size)
+    return make_complex(of_reals("cos", x.imag) * size, sine * select(stays_real, 1, size))
 
 
 def _angle(z: Value) -> Value:

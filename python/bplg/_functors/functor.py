@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import TracebackType
 
 from .._kind import Array
-from .calls import Member, Nested, TracingError, checked, invoke, is_library, leaves_of, rebuilt, refuse_at
+from .calls import Member, Nested, TracingError, checked, invoke, is_users, leaves_of, rebuilt, refuse_at
 from .dtypes import INDEX, SPELLINGS, Widths, alignment_of, promoted
 from .printer import Body
 from .values import Argument, Trace, Value, as_result, common_type, converted, current, unpacked
@@ -68,10 +68,10 @@ def stored(value: Value) -> Value:
 
 
 def _to_users_line(traceback: TracebackType | None) -> None:
-    """Drops the library's own frames from the end of it."""
+    """Drops the libraries' frames from the end of it."""
     last = None
     while traceback is not None:
-        last = last if is_library(traceback.tb_frame.f_globals.get("__name__")) else traceback
+        last = traceback if is_users(traceback.tb_frame) else last
         traceback = traceback.tb_next
     if last is not None:
         last.tb_next = None

@@ -27,10 +27,15 @@ class Active(enum.Enum):
 
 
 Halves = Order.Halves
+"""The parts of a problem are its first half and its second, as in a scan or a sort."""
 Interleaved = Order.Interleaved
+"""The parts of a problem are its even elements and its odd ones, as in an FFT."""
 Everywhere = Active.Everywhere
+"""Each stage of a `Stencil` updates every element, as in parallel cyclic reduction."""
 Thinning = Active.Thinning
+"""Each stage updates every second element of those that the one before did, as in cyclic reduction."""
 Filling = Active.Filling
+"""The distances shrink, and each stage updates the elements between those that are done."""
 
 
 def _whole(what: str, value: int, least: int, most: int) -> int:

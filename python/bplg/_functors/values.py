@@ -11,6 +11,7 @@ Operations have NumPy's names. The leaves of a graph are these:
 
 import cmath
 import itertools
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -27,25 +28,7 @@ from .dtypes import BOOLEAN, COMPLEX, INDEX, INTEGER, REAL, SPELLINGS, Widths, c
 Operand: TypeAlias = Any  # a Value, or a number of Python, NumPy, PyTorch or JAX
 
 _OWN_PACKAGES = ("bplg._functors", "bplg._operators")
-_TENSOR_OPERATORS = (
-    "add",
-    "sub",
-    "mul",
-    "div",
-    "pow",
-    "and",
-    "or",
-    "xor",
-    "eq",
-    "ne",
-    "lt",
-    "le",
-    "gt",
-    "ge",
-)
-_NOT_FOR_FRAMEWORKS = (
-    "PyTorch and JAX do not take a traced value; write bplg.ops.exp and the like, or at.load(table, i)"
-)
+_TENSOR_OPERATORS = re.compile("_*(add|sub|mul|div|pow|and|or|xor|eq|ne|lt|le|gt|ge)_*")
 _COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
 _ON_INTEGERS = ("floor_divide", "remainder", "left_shift", "right_shift")
 _ON_BITS = ("bitwise_and", "bitwise_or", "bitwise_xor")
@@ -221,16 +204,13 @@ class Value:
     def __len__(self) -> NoReturn:  # which PyTorch asks of an index
         self.__array__()
 
-    def __jax_array__(self) -> NoReturn:
-        refuse(_NOT_FOR_FRAMEWORKS)
-
     @classmethod
     def __torch_function__(
         cls, function: Array, _: object, operands: Array = (), *__: object, **___: object
     ) -> object:
-        if function.__name__.strip("_") in _TENSOR_OPERATORS:
+        if _TENSOR_OPERATORS.fullmatch(function.__name__):
             return NotImplemented  # Python then asks the traced value
-        refuse(_NOT_FOR_FRAMEWORKS)
+        refuse("PyTorch does not take a traced value; write bplg.ops.exp and the like, or at.load(table, i)")
 
     def __iter__(self) -> NoReturn:
         refuse("this is one value, not a tuple; pass several arrays, or return a tuple from enter")
