@@ -2,6 +2,8 @@
 #include <bplg/planner.hpp>
 #include <bplg/runtime/buffer.hpp>
 
+#include <gmock/gmock.h>
+
 #include <cmath>
 #include <future>
 
@@ -214,6 +216,16 @@ TEST_P(Operators, ATableThatIsAViewMayChangeInEachCallOfOnePlan) {
     EXPECT_TRUE(bytes == 0 || bytes == cache_bytes()) << "a second plan was made";
     bytes = cache_bytes();
   }
+}
+
+TEST(Tables, WithEntriesForEachNodeAreNotGatheredFromInABatch) {
+  const std::vector<float> matrices = layer_matrices(1024, 3);
+  const auto schedule_for = [&](Size lines) {
+    const View<float> x(nullptr, {lines, 1024});
+    return plan_butterfly(user::Layer{matrices, 1}, x, x).explain();
+  };
+  EXPECT_THAT(schedule_for(64), testing::HasSubstr("across lines"));
+  EXPECT_THAT(schedule_for(1), testing::HasSubstr("along a line"));
 }
 
 TEST(Tables, ThatAreViewsMayDifferBetweenThreadsThatRunOnePlan) {

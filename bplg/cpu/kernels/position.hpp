@@ -39,9 +39,26 @@ BPLG_FN auto repeated(const std::byte* from) {
   }
 }
 
+template <class T, int W, class I>
+BPLG_FN void gather_fields(Bits<T> (&fields)[field_count<T>][W], const T* table, const I& i) {
+  for (int lane = 0; lane < W; ++lane) {
+    const std::byte* const entry = bytes_at(table[i[lane]]);
+    BPLG_UNROLL
+    for (int f = 0; f < field_count<T>; ++f)
+      __builtin_memcpy(&fields[f][lane], entry + f * alignof(T), alignof(T));
+  }
+}
+
+// A stage of radix 16 may read a table 128 times. Inlined there, this would double the time to compile.
+template <class T, int W, bool Swapped>
+[[gnu::noinline]] void gather_strided(Bits<T> (&fields)[field_count<T>][W], const T* table, Size base,
+                                      Size step, int last) {
+  gather_fields<T, W>(fields, table, Ramp<W, Swapped>{base, step, last});
+}
+
 // Tables, and the weights of one node, or of one node per lane if `Lanewise`. `Bytes` is the width of a
 // register.
-template <class Weight, int W, int Bytes, bool Lanewise>
+template <class Weight, int W, int Bytes, bool Lanewise, bool InStage = false>
 struct Memory {
   const std::byte* weights;
 
@@ -79,11 +96,10 @@ struct Memory {
         }
       }
       Bits<T> scalars[field_count<T>][W];
-      for (int lane = 0; lane < W; ++lane) {
-        const std::byte* const entry = bytes_at(table.data()[i[lane]]);
-        BPLG_UNROLL
-        for (int f = 0; f < field_count<T>; ++f)
-          __builtin_memcpy(&scalars[f][lane], entry + f * alignof(T), alignof(T));
+      if constexpr (InStage && is_ramp<I>) {
+        gather_strided<T, W, I::swapped>(scalars, table.data(), i.base, i.step, i.last);
+      } else {
+        gather_fields<T, W>(scalars, table.data(), i);
       }
       __builtin_memcpy(static_cast<void*>(&value), scalars, sizeof value);
       return value;
@@ -104,7 +120,7 @@ struct StepTypes {
 
   using Index = Conditional<lanes == 0, Size, Ramp<lanes, swapped>>;
   template <bool Lanewise>
-  using Reader = Memory<WeightOf<Op>, lanes, Bytes, Lanewise>;
+  using Reader = Memory<WeightOf<Op>, lanes, Bytes, Lanewise, true>;
   using ElementAt = At<Index, Size, Index, Reader<false>>;
   using State = decltype(detail::enter(some<const Op&>(), some<Wide<In, lanes>>(), some<ElementAt>()));
 

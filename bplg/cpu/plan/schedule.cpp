@@ -26,6 +26,9 @@ double cost_of(Isa isa) { return register_bytes(isa) == 64 ? 1 : register_bytes(
 // The factor for lanes along a line, if some step needs four-step's second pass, or leaves lanes idle.
 constexpr double inefficiency = 1.8;
 
+// The same factor if nodes gather from a table. A butterfly layer takes 10 times as long as across lines.
+constexpr double gathering = 8;
+
 // The least cost across a batch that does not fill one pack even of a narrower set. It must be staged: 5
 // columns in AVX2's 8 lanes take up to twice as long as lanes along each.
 constexpr double partial_pack_cost = 2;
@@ -152,8 +155,20 @@ bool any_needs(const Schedule& plan, bool StepExecutor::Needs::*need) {
                      [&](const auto& executor) { return executor->needs.*need; });
 }
 
+// A table that outgrows the line is taken to have entries for each node. Along a line of Halves, the lanes
+// hold nodes that are far apart.
+bool gathers(const std::unique_ptr<StepExecutor>& executor) {
+  const Step& step = executor->step();
+  const auto is_long = [&](const StepTable& table) { return table.bytes > step.segment * step.state.bytes; };
+  return step.is_butterfly() && !step.interleaved && !executor->needs.lanes_are_lines &&
+         std::any_of(step.tables.begin(), step.tables.end(), is_long);
+}
+
 // A stage with idle lanes takes as long as a full one, and such stages are over half of the time.
-double slowdown(const Schedule& plan) {
+double slowdown(const Schedule& plan, const Lines& lines) {
+  if (!plan.across && lines.inner().count > 1 &&
+      std::any_of(plan.executors.begin(), plan.executors.end(), gathers))
+    return gathering;
   if (any_needs(plan, &StepExecutor::Needs::inefficient)) return inefficiency;
   int idle = 0;
   for (const auto& executor : plan.executors) idle = std::max(idle, executor->needs.idle_lanes);
@@ -279,7 +294,7 @@ Schedule schedule(const Chain& chain, const Lines& lines, Isa widest) {
       obstacle = next;
       continue;
     }
-    const double cost = candidate.cost * slowdown(plan);
+    const double cost = candidate.cost * slowdown(plan, lines);
     if (cost >= least_cost) continue;
     least_cost = cost;
     best = std::move(plan);
