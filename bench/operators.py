@@ -127,11 +127,13 @@ def contest(calls: Calls, seconds: float) -> dict[str, Case]:
 
 
 def first_calls(name: str) -> Iterator[tuple[str, float]]:
-    """Each in a process of its own. The first has an empty cache."""
-    with tempfile.TemporaryDirectory() as cache:
-        for kind in "first", "cached":
-            command = [sys.executable, "-B", __file__, "--child", name]
-            yield kind, float(subprocess.check_output(command, env=os.environ | {"BPLG_CACHE_DIR": cache}))
+    """Medians of five, each in a process of its own. The first has an empty cache."""
+    command, samples = [sys.executable, "-B", __file__, "--child", name], []
+    for _ in range(5):
+        with tempfile.TemporaryDirectory() as cache:
+            variables = os.environ | {"BPLG_CACHE_DIR": cache}
+            samples.append([float(subprocess.check_output(command, env=variables)) for _ in range(2)])
+    return zip(("first", "cached"), map(float, np.median(samples, axis=0)))
 
 
 def print_modelled_times(shape: Shape) -> None:
@@ -153,7 +155,7 @@ def main() -> int:
         print(time.perf_counter() - start)
         return 0
     arguments = parse_options(__doc__, 1)
-    seconds, shape = (0, (4, 64)) if arguments.check else (arguments.seconds, (256, 1024))
+    seconds, shape = (0, (4, 64)) if arguments.check else (arguments.seconds, (1024, 1024))
     cases: list[Case] = []
 
     def report(family: str, shape: Shape, measure: Callable[[], dict[str, Case]]) -> None:
@@ -175,7 +177,7 @@ def main() -> int:
         [os.environ.get("BPLG_CXX") or "c++", "--version"], text=True
     ).partition("\n")[0]
     machine = f"Python {platform.python_version()}, SciPy {scipy.__version__} and {compiler}"
-    return finish(arguments, cases, machine, "operator-layer/float32/256x1024")
+    return finish(arguments, cases, machine, "operator-layer/float32/1024x1024")
 
 
 if __name__ == "__main__":
