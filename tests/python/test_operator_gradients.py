@@ -169,9 +169,9 @@ def test_a_gradient_has_the_kernels_integers_and_signs():
             lambda v, at: v * (at.index * at.index / at.length + 8 // at.index) + np.sign(v)
         )(x)
 
+    x = np.zeros(70000, np.float32)
+    expected = [i * i / x.size + (i and 8 // i) for i in range(x.size)]
     with jax.enable_x64(False):
-        x = np.zeros(70000, np.float32)
-        expected = function(x + 1) - 1
         np.testing.assert_allclose(jax.grad(lambda x: function(x).sum())(x), expected, 1e-6)
     np.testing.assert_allclose(torch.func.grad(lambda x: function(x).sum())(torch.tensor(x)), expected, 1e-6)
 
