@@ -100,32 +100,26 @@ BPLG_FN V abs(const Complex<V>& z) {
 }
 
 // Unlike a multiple of log, these are exact at the powers of their base.
+template <int Base, class V>
+BPLG_FN V logarithm(const V& x) {
+  if constexpr (is_pack<V>) {
+    return each_lane([](auto lane) BPLG_INLINE { return logarithm<Base>(lane); }, x);
+  } else {
 #if defined(__CUDA_ARCH__)
-#define BPLG_LOGARITHM(name) ::name
+    // CUDA's may be an ulp off there, so that the floor of log2(8) would be 2.
+    const V y = Base == 2 ? ::log2(x) : ::log10(x), n = ::rint(y);
+    if (!(bplg::abs(y - n) < V(1e-4))) return y;
+    const double power = Base == 2 ? ::exp2(n) : n < 0 ? 1 / ::exp10(-double{n}) : ::exp10(double{n});
+    return V(power) == x ? n : y;
 #else
-#define BPLG_LOGARITHM(name) __builtin_##name
+    if constexpr (sizeof(V) == 4) {
+      return Base == 2 ? __builtin_log2f(x) : __builtin_log10f(x);
+    } else {
+      return Base == 2 ? __builtin_log2(x) : __builtin_log10(x);
+    }
 #endif
-template <class V>
-BPLG_FN V log2(const V& x) {
-  if constexpr (is_pack<V>) {
-    return each_lane([](auto lane) BPLG_INLINE { return numpy::log2(lane); }, x);
-  } else if constexpr (sizeof(V) == 4) {
-    return BPLG_LOGARITHM(log2f)(x);
-  } else {
-    return BPLG_LOGARITHM(log2)(x);
   }
 }
-template <class V>
-BPLG_FN V log10(const V& x) {
-  if constexpr (is_pack<V>) {
-    return each_lane([](auto lane) BPLG_INLINE { return numpy::log10(lane); }, x);
-  } else if constexpr (sizeof(V) == 4) {
-    return BPLG_LOGARITHM(log10f)(x);
-  } else {
-    return BPLG_LOGARITHM(log10)(x);
-  }
-}
-#undef BPLG_LOGARITHM
 
 // Entry i of a table, or zero outside it.
 template <class At, class T, class I>

@@ -121,6 +121,17 @@ def test_positions_wrap_and_logarithms_are_exact_at_powers(where, request):
             np.testing.assert_array_equal(found, wanted)
 
 
+@pytest.mark.skipif(not FULL, reason="it compiles two more operators for each device")
+@pytest.mark.parametrize("where", DEVICES)
+@pytest.mark.parametrize(("dtype", "digits"), [(np.float32, 10), (np.float64, 22)])
+def test_logarithms_are_exact_at_every_power(dtype, digits, where, request):
+    twos = np.arange(np.finfo(dtype).minexp, np.finfo(dtype).maxexp)
+    tens = twos % (2 * digits + 1) - digits
+    powers = np.ldexp(1.0, twos).astype(dtype), np.array([float(f"1e{n}") for n in tens], dtype)
+    op = bplg.Operator(bplg.Map, lambda a, b: (np.log2(a), np.log10(b)))
+    np.testing.assert_array_equal(bplg.butterfly(op, *powers, device=on(where, request)), [twos, tens])
+
+
 def random_function(seed):
     """It mixes data, positions, numbers and types in every way. All values are exact."""
 

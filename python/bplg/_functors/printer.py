@@ -137,11 +137,9 @@ class Body:
         if op == "load":
             call = "bplg::numpy::load_or_zero(at, " if value.detail.is_guarded else "at.load("
             return f"{call}table{value.detail.table}, {arguments})"
-        if (
-            op in _SIGNS
-            or op in ("complex", "log2", "log10")
-            or (op == "abs" and category(value.args[0].type) == COMPLEX)
-        ):
+        if op in ("log2", "log10"):
+            return f"bplg::numpy::logarithm<{op[3:]}>({arguments})"
+        if op in _SIGNS or op == "complex" or (op == "abs" and category(value.args[0].type) == COMPLEX):
             return f"bplg::numpy::{op}({arguments})"
         return f"bplg::{_NAMES.get(op, op)}({arguments})"
 
