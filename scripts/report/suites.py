@@ -25,14 +25,6 @@ class Job:
     place: float  # from 0 to 1, among the jobs of its check
 
 
-def programs_of(node: Node) -> list[Path]:
-    """A program that nvcc builds comes twice: NAME for a GPU, and NAME_simulated."""
-    programs = sorted((node.bundle / "bin").glob("test_*"))
-    if node.simulated:
-        return [each for each in programs if each.with_name(f"{each.name}_simulated") not in programs]
-    return [each for each in programs if not each.name.endswith("_simulated")]
-
-
 def list_tests(
     node: Node, findings: Findings, check: str, program: Path, pattern: str = "*", prefix: Sequence[str] = ()
 ) -> list[str]:
@@ -107,7 +99,8 @@ def run_tests(node: Node, findings: Findings, cpu_only: bool = False) -> None:
         chosen = [test for test in tests if needs_no_gpu(program, test) == cpu_only]
         return jobs_of(check, [program], chosen, TESTS_A_PROCESS)
 
-    run_jobs(node, findings, [job for jobs in node.in_parallel(plan, programs_of(node)) for job in jobs])
+    programs = sorted((node.bundle / "bin").glob("test_*"))
+    run_jobs(node, findings, [job for jobs in node.in_parallel(plan, programs) for job in jobs])
 
 
 def run_cpu_tests(node: Node, findings: Findings) -> None:
