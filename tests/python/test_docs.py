@@ -18,6 +18,8 @@ sys.path.append(str(ROOT / "tests" / "docs"))
 import manual  # noqa: E402
 
 WITH_PYTHON = [page for page in manual.PAGES if manual.blocks_of(page, "python")]
+# Triton, which PyTorch imports when it first needs it, crashes if PoCL's LLVM is already loaded.
+WITH_PYTHON.sort(key=lambda page: any("opencl" in each.code for each in manual.blocks_of(page, "python")))
 
 
 def name_of(page):
