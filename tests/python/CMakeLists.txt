@@ -17,6 +17,8 @@ execute_process(COMMAND "${python}" -c "import jaxlib; print(jaxlib.__path__[0])
 if(jaxlib)
   add_library(xla_runtime MODULE xla_runtime.cpp)
   target_include_directories(xla_runtime SYSTEM PRIVATE "${jaxlib}/include")
+  # It calls through XLA's declarations of the C interface, which bplg declares under other names.
+  target_compile_options(xla_runtime PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
   set_target_properties(xla_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
                                                CXX_VISIBILITY_PRESET default)
 endif()
