@@ -3,6 +3,7 @@ project(bplg VERSION 0.1.0 DESCRIPTION "Butterfly algorithms for GPUs and CPUs" 
 
 option(BPLG_CUDA "Build the GPU back end if the CUDA Toolkit is found" ON)
 option(BPLG_AVX512 "On x86, compile the CPU loops for AVX-512 too" ON)
+option(BPLG_FORTRAN "Build the Fortran module if a Fortran compiler is found" ${PROJECT_IS_TOP_LEVEL})
 option(BPLG_STATIC "Build static libraries instead of shared ones" OFF)
 option(BPLG_WERROR "Treat compiler warnings as errors" OFF)
 option(BPLG_BUILD_REFERENCE "Build the reference implementations, which need Eigen" ON)
@@ -17,7 +18,13 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(BPLG_BUILD_PYTHON ${python_default} CACHE STRING "Build the Python package: ON, OFF, or AUTO if nanobind is found")
 
+# The libraries have no C in them, but programs that use the C interface do.
+if(BPLG_BUILD_EXAMPLES OR BPLG_BUILD_TESTS)
+  enable_language(C)
+endif()
+
 include(GNUInstallDirs)
+include(cmake/fortran.cmake)
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/operators.cmake)
@@ -34,6 +41,7 @@ function(bplg_add_folder folder wanted)
   endif()
 endfunction()
 
+bplg_add_folder(fortran ${BPLG_HAS_FORTRAN})
 bplg_add_folder(cli ${BPLG_BUILD_CLI})
 bplg_add_folder(examples ${BPLG_BUILD_EXAMPLES})
 bplg_add_folder(bench ${BPLG_BUILD_BENCHMARKS})

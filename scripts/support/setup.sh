@@ -124,6 +124,8 @@ install_build_needs() {
   want_libraries nlohmann/json.hpp=nlohmann-json3-dev eigen3/Eigen/Core=libeigen3-dev CLI/CLI.hpp=libcli11-dev \
     gtest/gtest.h=libgtest-dev gmock/gmock.h=libgmock-dev benchmark/benchmark.h=libbenchmark-dev \
     xxhash.h=libxxhash-dev CL/cl_version.h=opencl-c-headers fftw3.h=libfftw3-dev
+  has_program "${FC:-gfortran}" || apt_install gfortran ||
+    say "Could not install gfortran; the Fortran module will not be built"
   # LAPACK has no header to look for.
   [[ $("${CXX:-c++}" -print-file-name=liblapack.so) == /* ]] || apt_install liblapack-dev ||
     say "Could not install liblapack-dev; the benchmarks will do without it"
