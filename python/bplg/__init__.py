@@ -4,7 +4,8 @@ The functions take the arrays of NumPy, CuPy, PyTorch, JAX and PyOpenCL, and ret
 library. Work runs where the data lives; `device="cuda"` or `"opencl"` sends host data to a GPU and back.
 `Operator` and `pipeline` compile Python functions of your own for the same devices.
 PyTorch and JAX can differentiate, batch and compile them.
-`bplg.fft` has the transforms of `scipy.fft`, and `bplg.image` the filters of `scipy.ndimage` and more.
+`bplg.fft` stands in for `scipy.fft` and `numpy.fft`, and `bplg.image` has the filters of `scipy.ndimage` and
+more.
 """
 
 from . import fft, image, ops, reference

@@ -1,16 +1,18 @@
-"""Axes, lengths and type promotion, by SciPy's rules and with its exception types."""
+"""Axes, lengths and type promotion, by the rules of SciPy and NumPy, and with their exception types."""
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, SupportsIndex, TypeAlias, cast
+from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 
-from ._errors import ArgumentError, NotOfferedError
+from ._errors import ArgumentError, AxisError, IntegersError, NotOfferedError, RepeatedAxisError
 from ._host import as_array
 from ._kind import NUMPY, Array, Kind, Shape
 
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+Lengths: TypeAlias = SupportsIndex | Iterable[SupportsIndex | None]
+_Read = TypeVar("_Read")
 
 COMPLEX_OF = {
     "float32": "complex64",
@@ -74,16 +76,20 @@ def is_complex(kind: Kind, x: Array) -> bool:
 def one_axis(rank: int, axis: SupportsIndex) -> int:
     axis = operator.index(axis)
     if not -rank <= axis < rank:
-        raise IndexError(f"axis {axis} is out of range for an array of {rank} dimensions")
+        raise AxisError(f"axis {axis} is out of range for an array of {rank} dimensions")
     return axis % rank
 
 
-def as_length(n: Any) -> int:  # noqa: ANN401
-    """As `operator.index`, but a length that torch.compile keeps symbolic stays so."""
-    return cast(int, n) if type(n).__name__ == "SymInt" else operator.index(n)
+def as_length(n: Any) -> int | None:  # noqa: ANN401
+    """As `operator.index`, but None stays, and so does a length that torch.compile keeps symbolic."""
+    return n if n is None or type(n).__name__ == "SymInt" else operator.index(n)
 
 
-def integers(values: Any, name: str, read: Callable[[Any], int] = operator.index) -> list[int]:  # noqa: ANN401
+def integers(values: object, name: str) -> list[int]:
+    return _each(values, name, operator.index)
+
+
+def _each(values: Any, name: str, read: Callable[[Any], _Read]) -> list[_Read]:  # noqa: ANN401
     try:
         return [read(values)]
     except TypeError:
@@ -91,37 +97,50 @@ def integers(values: Any, name: str, read: Callable[[Any], int] = operator.index
     try:
         return [read(value) for value in values]
     except TypeError:
-        raise ArgumentError(f"{name} must be a scalar or iterable of integers, but is {values!r}") from None
+        raise IntegersError(f"{name} must be a scalar or iterable of integers, but is {values!r}") from None
 
 
 def several_axes(rank: int, axes: Integers) -> list[int]:
-    given = integers(axes, "axes")
+    given = _each(axes, "axes", operator.index)
     if given and not -rank <= min(given) <= max(given) < rank:
-        raise ArgumentError(
-            f"axes exceeds dimensionality of input: {given} for an array of {rank} dimensions"
-        )
+        raise AxisError(f"axes exceeds dimensionality of input: {given} for an array of {rank} dimensions")
     resolved = [axis % rank for axis in given]
     if len(set(resolved)) < len(resolved):
-        raise ArgumentError(f"all axes must be unique, but they are {given}")
+        error = RepeatedAxisError(f"all axes must be unique, but they are {given}")
+        error.axes = resolved
+        raise error
     return resolved
 
 
-def axes_and_lengths(shape: Shape, s: Integers | None, axes: Integers | None) -> tuple[list[int], list[int]]:
-    """Without `axes`, `s` is for the last axes; without either, every axis counts. -1 keeps a length."""
+def lengths_for(axes: Sequence[int] | None, s: Lengths) -> list[int | None]:
+    lengths = _each(s, "shape", as_length)
+    if axes and len(axes) != len(lengths):
+        raise ArgumentError("when given, axes and shape arguments have to be of the same length")
+    return lengths
+
+
+def axes_and_lengths(
+    shape: Shape, s: Lengths | None, axes: Integers | None, halved: bool = False
+) -> tuple[list[int], list[int]]:
+    """Without `axes`, `s` is for the last axes; without either, every axis counts.
+
+    -1 keeps a length. So does None, unless it is the last and that axis is `halved`, as `irfftn`'s input is.
+    """
     rank = len(shape)
+    chosen = list(range(rank)) if axes is None else several_axes(rank, axes)
     if s is None:
-        chosen = list(range(rank)) if axes is None else several_axes(rank, axes)
         lengths = [shape[axis] for axis in chosen]
     else:
-        lengths = integers(s, "shape", as_length)
-        if axes is None and len(lengths) > rank:
-            raise ArgumentError(f"shape requires more axes than are present: {lengths} for {rank} dimensions")
-        chosen = list(range(rank - len(lengths), rank)) if axes is None else several_axes(rank, axes)
-        if chosen and len(chosen) != len(lengths):
-            raise ArgumentError("when given, axes and shape arguments have to be of the same length")
-        lengths = [shape[axis] if length == -1 else length for axis, length in zip(chosen, lengths)]
+        given = lengths_for(None if axes is None else chosen, s)
+        if axes is None:
+            if len(given) > rank:
+                raise AxisError(f"shape requires more axes than are present: {given} for {rank} dimensions")
+            chosen = chosen[rank - len(given) :]
+        lengths = [shape[axis] if n is None or n == -1 else n for axis, n in zip(chosen, given)]
     if lengths and min(lengths) < 1:
         raise too_few_points(lengths)
+    if halved and lengths and (s is None or given[-1] is None):
+        lengths[-1] = max(2 * (lengths[-1] - 1), 1)
     return chosen, lengths
 
 

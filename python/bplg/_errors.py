@@ -1,5 +1,7 @@
 """The library's exceptions. Running out of memory, on the host or a GPU, raises Python's own MemoryError."""
 
+import numpy as np
+
 
 class Error(RuntimeError):
     """The base class of bplg's own exceptions.
@@ -30,6 +32,20 @@ class IllConditionedWarning(RuntimeWarning):
 
     The solution has a small residual, but may be far from the true one.
     """
+
+
+class AxisError(getattr(np, "exceptions", np).AxisError, ArgumentError):  # type: ignore[misc]
+    """An axis that the array lacks. NumPy and SciPy raise a ValueError or an IndexError, and this is both."""
+
+
+class IntegersError(ArgumentError, TypeError):
+    """Axes or lengths that are not integers: a ValueError in SciPy, and a TypeError in NumPy."""
+
+
+class RepeatedAxisError(ArgumentError):
+    """An axis that is named twice, which only the functions that NumPy has can take."""
+
+    axes: list[int]
 
 
 class NotOfferedError(TypeError):

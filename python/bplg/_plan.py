@@ -15,6 +15,7 @@ from ._kind import NUMPY, Array
 from ._kinds import kind_of
 from ._runtime import OPENCL, Kept, device_name
 from ._tracing import is_compiling
+from ._transform import is_out
 
 
 class Plan:
@@ -37,6 +38,10 @@ class Plan:
         self._arrays = {each.name for each in arrays}
         self._positional = [each.name for each in arrays if each.kind is not each.KEYWORD_ONLY]
         self._leading: list[str] = []  # what the function takes only by position
+        if "overwrite_x" in signature.parameters:  # a transform, which may be called as NumPy's is
+            self._positional = ["a" if "a" in given else "x"]
+            if is_out(given.get("overwrite_x")) and given.get("out") is None:
+                given["out"] = given.pop("overwrite_x")
         if "arrays" in given:  # butterfly's, which are any number
             each_array = {f"array {i + 1}": x for i, x in enumerate(given.pop("arrays"))}
             given = {**each_array, **given}

@@ -12,14 +12,13 @@ from ._runtime import CPU, chosen_workers
 from ._torch_state import are_recorded, have_memory
 
 _MOST = 1024
+_PLAIN = {int, type(None)}
 
 REPEATS: dict[Hashable, Callable[[Array], Array]] = {}
 
 
 def _is_constant(value: object) -> bool:
-    return (
-        value is None or type(value) is int or (type(value) is tuple and {int}.issuperset(map(type, value)))
-    )
+    return type(value) in _PLAIN or (type(value) is tuple and _PLAIN.issuperset(map(type, value)))
 
 
 def key_of(x: Array, lengths: object, axes: object, options: Hashable) -> Hashable:

@@ -4,6 +4,8 @@ import operator
 from typing import Any, SupportsIndex
 
 import numpy as np
+from numpy.fft import fftfreq as _fftfreq  # bound now, since a program may put ours in numpy.fft
+from numpy.fft import rfftfreq as _rfftfreq
 
 from . import _core
 from ._arguments import Integers, integers, one_axis
@@ -23,7 +25,7 @@ def _roll_by_half(x: Array, axes: Integers | None, direction: int) -> Array:
         x = as_array(x)
     chosen = tuple(range(x.ndim) if axes is None else (one_axis(x.ndim, a) for a in integers(axes, "axes")))
     if not chosen:
-        return x
+        return x.copy() if kind is NUMPY else x
     shifts = tuple(direction * (x.shape[axis] // 2) for axis in chosen)
     # PyTorch calls the axes `dims`, and the array API standard takes them only by name.
     if kind.xp.__name__ == "torch":
@@ -45,27 +47,27 @@ def ifftshift(x: Array, axes: Integers | None = None) -> Array:
 
 
 def _in_namespace(frequencies: Array, xp: Any, device: object) -> Array:  # noqa: ANN401
-    if device is not None and (xp is None or xp is np):
-        raise ArgumentError("device= needs xp=, the array library that has that device")
-    if device is None:
-        return frequencies if xp is None else xp.asarray(frequencies)
-    return xp.asarray(frequencies, device=device)
+    if xp is None or xp is np:
+        if device not in (None, "cpu"):
+            raise ArgumentError("device= needs xp=, the array library that has that device")
+        return frequencies
+    return xp.asarray(frequencies) if device is None else xp.asarray(frequencies, device=device)
 
 
-def fftfreq(n: int, d: float = 1.0, *, xp: object = None, device: object = None) -> Array:
+def fftfreq(n: int, d: float = 1.0, device: object = None, *, xp: object = None) -> Array:
     """Returns the frequency of each value that `fft` gives: zero, the positive ones, then the negative.
 
     - `n`: the number of samples.
     - `d`: the distance between samples. If it is in seconds, the frequencies are in hertz.
+    - `device`: a device of `xp`, for the result. NumPy has only `"cpu"`.
     - `xp`: the array library of the result, such as the module `cupy`. The default is NumPy.
-    - `device`: a device of that library, for the result. It needs an `xp` other than NumPy.
     """
-    return _in_namespace(np.fft.fftfreq(n, d), xp, device)
+    return _in_namespace(_fftfreq(n, d), xp, device)
 
 
-def rfftfreq(n: int, d: float = 1.0, *, xp: object = None, device: object = None) -> Array:
+def rfftfreq(n: int, d: float = 1.0, device: object = None, *, xp: object = None) -> Array:
     """Returns the frequency of each value that `rfft` gives. The arguments are as in `fftfreq`."""
-    return _in_namespace(np.fft.rfftfreq(n, d), xp, device)
+    return _in_namespace(_rfftfreq(n, d), xp, device)
 
 
 def _checked_target(target: SupportsIndex) -> int:

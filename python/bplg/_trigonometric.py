@@ -2,7 +2,7 @@
 
 from typing import SupportsIndex
 
-from ._arguments import Integers
+from ._arguments import Integers, Lengths
 from ._kind import Array
 from ._transform import transformed, trigonometric
 
@@ -32,7 +32,7 @@ def dct(
 
 
 def dctn(
-    x: Array, type: int = 2, s: Integers | None = None, axes: Integers | None = None, norm: str | None = None,
+    x: Array, type: int = 2, s: Lengths | None = None, axes: Integers | None = None, norm: str | None = None,
     overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
     device: object = None, out: Array = None,
 ) -> Array:
@@ -52,7 +52,7 @@ def idct(
 
 
 def idctn(
-    x: Array, type: int = 2, s: Integers | None = None, axes: Integers | None = None, norm: str | None = None,
+    x: Array, type: int = 2, s: Lengths | None = None, axes: Integers | None = None, norm: str | None = None,
     overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
     device: object = None, out: Array = None,
 ) -> Array:
@@ -76,7 +76,7 @@ def dst(
 
 
 def dstn(
-    x: Array, type: int = 2, s: Integers | None = None, axes: Integers | None = None, norm: str | None = None,
+    x: Array, type: int = 2, s: Lengths | None = None, axes: Integers | None = None, norm: str | None = None,
     overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
     device: object = None, out: Array = None,
 ) -> Array:
@@ -96,7 +96,7 @@ def idst(
 
 
 def idstn(
-    x: Array, type: int = 2, s: Integers | None = None, axes: Integers | None = None, norm: str | None = None,
+    x: Array, type: int = 2, s: Lengths | None = None, axes: Integers | None = None, norm: str | None = None,
     overwrite_x: bool = False, workers: int | None = None, orthogonalize: bool | None = None, *,
     device: object = None, out: Array = None,
 ) -> Array:
@@ -118,7 +118,7 @@ def dht(
 
 
 def dhtn(
-    x: Array, s: Integers | None = None, axes: Integers | None = None, norm: str | None = None,
+    x: Array, s: Lengths | None = None, axes: Integers | None = None, norm: str | None = None,
     overwrite_x: bool = False, workers: int | None = None, *, separable: bool = False, device: object = None,
     out: Array = None,
 ) -> Array:
@@ -140,7 +140,7 @@ def idht(
 
 
 def idhtn(
-    x: Array, s: Integers | None = None, axes: Integers | None = None, norm: str | None = None,
+    x: Array, s: Lengths | None = None, axes: Integers | None = None, norm: str | None = None,
     overwrite_x: bool = False, workers: int | None = None, *, separable: bool = False, device: object = None,
     out: Array = None,
 ) -> Array:

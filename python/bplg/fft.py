@@ -1,7 +1,7 @@
 """Fourier, cosine, sine and Hartley transforms, with the arguments, result types and exceptions of SciPy's.
 
 Each transform also takes `device` and `out`. `fft` and `fftn` describe the arguments that all of them share.
-The module is a back end for SciPy too: `scipy.fft.set_backend(bplg.fft)`.
+The module stands in for `numpy.fft` too, and is a back end for SciPy: `scipy.fft.set_backend(bplg.fft)`.
 """
 
 # ruff: noqa: I001

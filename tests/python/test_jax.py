@@ -174,6 +174,18 @@ def test_an_exported_call_takes_any_batch():
     same(exported.call(x), bplg.fft.dct(x))
 
 
+def test_numpys_arguments_work_alone_and_under_jit():
+    def ours(x):
+        return bplg.fft.irfftn(a=bplg.fft.fftn(x, (5, None), (0, 0)), s=(None, None))
+
+    def theirs(x):
+        return jnp.fft.irfftn(jnp.fft.fft(jnp.fft.fft(x, axis=0), 5, 0))
+
+    x = jnp.asarray(noise((3, 6)))
+    same(ours(x), theirs(x))
+    same(*(jax.jit(gradients_of(function, 1))(x) for function in (ours, theirs)))
+
+
 def test_a_plan_runs_alone_and_under_jit():
     x = jnp.asarray(noise((2, 8)))
     plan = bplg.plan(bplg.fft.dct, x)

@@ -65,11 +65,12 @@ def test_a_wrong_out_is_refused_before_anything_is_written():
     frozen.flags.writeable = False
     for out, error, words in (
         (np.zeros(7, complex), ValueError, r"shape \(8,\)"),
-        (np.zeros(8, np.complex64), TypeError, "complex128"),
-        (np.zeros(8, ">c16"), TypeError, "complex128"),
+        (np.zeros(7, np.complex64), ValueError, r"shape \(8,\)"),
+        (np.zeros(8), TypeError, "complex128"),
         ([0j] * 8, TypeError, "list"),
         (frozen, ValueError, "read-only"),
-        (memory[1:], ValueError, "overlaps"),
+        (np.broadcast_to(memory[1:], 8), bplg.ArgumentError, "read-only"),
+        (np.lib.stride_tricks.as_strided(np.zeros(1, complex), (8,), (0,)), ValueError, "overlap|share"),
     ):
         with pytest.raises(error, match=words):
             bplg.fft.fft(memory[:8], out=out)

@@ -151,6 +151,22 @@ def test_transforms_compile_and_a_tangent_is_never_dropped():
             attempt()
 
 
+def test_numpys_arguments_compile_and_have_gradients():
+    def ours(x):
+        return bplg.fft.irfftn(a=bplg.fft.fftn(x, (5, None), (0, 0)), s=(None, None))
+
+    x = leaf(noise((3, 6)))
+    expected = torch.fft.irfftn(torch.fft.fft(torch.fft.fft(x, dim=0), 5, 0))
+    for y in ours(x), compiled(ours)(x):
+        same(y, expected)
+        same(*(torch.autograd.grad(each.square().sum(), x, retain_graph=True) for each in (y, expected)))
+    out = torch.empty_like(expected)
+    for _ in range(2):  # the second call skips the reading of its arguments
+        same(ours(x.detach()), expected)
+    assert bplg.fft.irfftn(torch.fft.rfftn(expected.detach()), (None, 10), None, None, out) is out
+    same(out, expected)
+
+
 def test_plans_factors_and_helpers_compile_and_have_gradients():
     x = leaf(noise((2, 6)))
     plan, factors = bplg.plan(bplg.fft.dct, x), bplg.factor_tridiagonal(1, np.full(6, 4.0), 2)
