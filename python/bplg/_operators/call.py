@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, SupportsFloat, TypeAlias, cast
 
 from .. import _core
-from .._arguments import COMPLEX_OF, REAL_OF, Integers, adopt_numbers, integers, written_type
+from .._arguments import COMPLEX_OF, Integers, adopt_numbers, integers, written_type
 from .._errors import ArgumentError
 from .._functors.bytecode import Captures
 from .._functors.calls import Member, Nested, leaves_of, rebuilt
@@ -18,7 +18,7 @@ from .._tracing import traceable
 from .cache import Cache
 from .chain import prepare_lines
 from .operator import Operator
-from .program import Builder, Prepared, Program
+from .program import Builder, Prepared, Program, widths_of
 from .request import Request, volume_options
 from .steps import Apply, Step, functions_of
 from .volumes import prepare_volume
@@ -164,7 +164,7 @@ def _adopted(kind: Kind, given: Sequence[Array]) -> list[Array]:
     arrays = [adopt_numbers(kind, x) for x in given]
     if not _WEAK.isdisjoint(map(type, given)):
         types = [seen_as(kind.type_of(array)) for x, array in zip(given, arrays) if type(x) not in _WEAK]
-        real = max((REAL_OF[name] for name in types if name in REAL_OF), default=kind.widest_float)
+        real = widths_of(types, kind.widest_integer, kind.widest_float).real
         names = {float: real, complex: COMPLEX_OF[real]}
         arrays = [
             kind.convert(array, names[type(x)]) if type(x) in _WEAK else array

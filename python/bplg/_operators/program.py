@@ -72,7 +72,7 @@ def held(types: Sequence[str]) -> list[str]:
     return ["int32" if name == "bool" else name for name in types]
 
 
-def _widths(types: Sequence[str], integer: str, real: str) -> Widths:
+def widths_of(types: Sequence[str], integer: str, real: str) -> Widths:
     return Widths(max((REAL_OF[name] for name in types if name in REAL_OF), default=real), integer)
 
 
@@ -95,7 +95,7 @@ def source_of(op: Members, dtypes: Sequence[Array]) -> str:
         )
         types = ["float32"] * max(1, sum(each.default is each.empty and each.name != "at" for each in needed))
     rank = op.network.rank if op.network.rank >= 0 else 3
-    return functor_of(op, types, _widths(types, "int64", "float64"), rank)[0].source
+    return functor_of(op, types, widths_of(types, "int64", "float64"), rank)[0].source
 
 
 def cpu_program(functor: Functor, header: str, *statements: str, neighbour: str = "") -> str:
@@ -115,7 +115,7 @@ class Builder:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.types = list(map(seen_as, request.types))
-        self.widths = _widths(self.types, request.integer, request.real)
+        self.widths = widths_of(self.types, request.integer, request.real)
         self.tables: list[Array] = []
         self.table_types: list[str] = []
         self.stages: list[Apply | Transform | TracedStep] = []
