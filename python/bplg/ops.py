@@ -13,7 +13,7 @@ import numpy as np
 from ._functors import functions, values
 from ._functors.calls import Nested, each_leaf, form_of, refuse
 from ._functors.values import Operand, Value
-from ._operators.library import Numbers, on_host
+from ._operators.library import Numbers, is_foreign, on_host
 
 __all__ = [
     "select", "convert", "min", "max", "abs", "sqrt", "floor", "round", "fma", "mul_high", "is_nan",
@@ -25,7 +25,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Operand])
 
 def _operand(x: Operand) -> Operand:
     """A tensor with no axes is traced too, so that it keeps its gradient."""
-    if isinstance(x, (Value, np.ndarray, np.generic)) or not hasattr(x, "shape"):
+    if isinstance(x, Value) or not is_foreign(x):
         return x
     return values.converted(x, values.common_type([x])) if values.current.trace else on_host(x)
 

@@ -19,12 +19,12 @@ class LackingAttributeError(TracingError, AttributeError):
     """Libraries that ask what a traced value has expect an AttributeError."""
 
 
-def is_library(module: object) -> bool:
-    return isinstance(module, str) and module.partition(".")[0] in ("bplg", "numpy")
+def is_library(module: object, *others: str) -> bool:
+    return isinstance(module, str) and module.partition(".")[0] in ("bplg", "numpy", *others)
 
 
 def is_users(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).partition(".")[0] not in ("bplg", "numpy", "torch", "jax")
+    return not is_library(frame.f_globals.get("__name__"), "torch", "jax")
 
 
 def refuse(message: str, error: type[TracingError] = TracingError) -> NoReturn:

@@ -9,9 +9,14 @@ from .._kind import NUMPY, Array, Shape
 from .._kinds import kind_of
 
 
+def is_foreign(x: object) -> bool:
+    """Whether it is an array of a library other than NumPy."""
+    return not isinstance(x, (np.ndarray, np.generic)) and hasattr(x, "shape")
+
+
 def on_host(x: Array) -> Array:
     """A table or a number of another library, as NumPy's."""
-    if isinstance(x, (np.ndarray, np.generic)) or not hasattr(x, "shape"):
+    if not is_foreign(x):
         return x
     plain = x.detach() if hasattr(x, "detach") else x
     kind = kind_of((plain,))
