@@ -32,6 +32,8 @@ _primitive.multiple_results = True
 
 def needs_xla(arrays: Sequence[Array]) -> bool:
     """If not, bplg works on their memory, and spares XLA a compilation for each shape and option."""
+    if not all(isinstance(x, jax.Array) for x in arrays):  # grad passes on NumPy's
+        return True
     return type(find_top_trace(arrays)).__name__ != "EvalTrace" or any(
         isinstance(x, jax.core.Tracer) or len(x.sharding.device_set) > 1 for x in arrays
     )

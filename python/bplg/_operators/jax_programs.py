@@ -49,7 +49,7 @@ def _compiled(program: Program, *arrays: Array) -> Sequence[Array]:
 
 @_primitive.def_impl
 def _eager(*arrays: Array, program: Program) -> Sequence[Array]:
-    if not all(isinstance(x, jax.Array) for x in arrays) or needs_xla(arrays):  # grad passes on NumPy's
+    if needs_xla(arrays):
         with jax.disable_jit(False):
             return _compiled(program, *arrays)
     kind = Standard(jnp, arrays[0])
