@@ -1,9 +1,9 @@
 #include <bplg/algorithms/banded/call.hpp>
+#include <bplg/algorithms/banded/statuses.hpp>
 #include <bplg/algorithms/butterfly/linewise.hpp>
 #include <bplg/plan/plan_cache.hpp>
 
 #include <algorithm>
-#include <memory>
 
 namespace bplg::detail::banded {
 namespace {
@@ -111,17 +111,15 @@ int Call::run(const SolverPlan& plan, const Coefficients* matrix, const InputVie
     return TridiagonalStatus::solved;
   }
 
-  const Size count = layout.size();
-  constexpr Size few = 256;  // whose solve may be too short to bear an allocation
-  int on_stack[few];
-  const std::unique_ptr<int[]> on_heap(count > few ? new (std::nothrow) int[count] : nullptr);
-  int* const own = count > few ? on_heap.get() : on_stack;
-  if (own == nullptr)
-    fail<MemoryError>("the host has too little memory for the status of ", count,
-                      " systems; divide the batch");
-  execute(plan.plan_, matrix, rhs, x, OutputView(own, layout.type(), layout.shape()), run);
-  const int worst = worst_of(own, count);
-  if (worst >= TridiagonalStatus::singular) raise_first_failure(own, count, layout.shape(), plan.method_);
+  return with_own_statuses(layout, plan.method_, [&](int* own) {
+    execute(plan.plan_, matrix, rhs, x, OutputView(own, layout.type(), layout.shape()), run);
+  });
+}
+
+int worst_status(const int* status, const InputView& layout, TridiagonalMethod method) {
+  const int worst = worst_of(status, layout.size());
+  if (worst >= TridiagonalStatus::singular)
+    raise_first_failure(status, layout.size(), layout.shape(), method);
   return worst;
 }
 
