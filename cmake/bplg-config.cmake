@@ -1,5 +1,5 @@
-# Read by find_package(bplg). Gives bplg::bplg, bplg::image and bplg_add_operators, and bplg::reference where Eigen is
-# found. `COMPONENTS reference` insists on the last.
+# Read by find_package(bplg). Gives bplg::bplg, bplg::image and bplg_add_operators, bplg::fortran and
+# bplg::fftw if they were built, and bplg::reference where Eigen is found. COMPONENTS insists on those three.
 
 if(CMAKE_VERSION VERSION_LESS 3.24)
   set(bplg_FOUND FALSE)
@@ -7,8 +7,14 @@ if(CMAKE_VERSION VERSION_LESS 3.24)
   return()
 endif()
 
-include(CMakeFindDependencyMacro)
-find_dependency(Threads)
+if(CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED)
+  include(CMakeFindDependencyMacro)
+  find_dependency(Threads)
+elseif(NOT TARGET Threads::Threads)
+  # FindThreads refuses a project that has only Fortran.
+  add_library(Threads::Threads INTERFACE IMPORTED)
+  set_target_properties(Threads::Threads PROPERTIES INTERFACE_LINK_LIBRARIES pthread)
+endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/bplg-targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/operators.cmake")
@@ -24,10 +30,17 @@ if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/bplg-reference-targets.cmake")
   endif()
 endif()
 
+foreach(bplg_component IN ITEMS fortran fftw)
+  set(bplg_${bplg_component}_FOUND FALSE)
+  if(TARGET bplg::${bplg_component})
+    set(bplg_${bplg_component}_FOUND TRUE)
+  endif()
+endforeach()
+
 foreach(bplg_component IN LISTS bplg_FIND_COMPONENTS)
   if(bplg_FIND_REQUIRED_${bplg_component} AND NOT bplg_${bplg_component}_FOUND)
     set(bplg_FOUND FALSE)
-    set(bplg_NOT_FOUND_MESSAGE
-        "bplg lacks the component '${bplg_component}'. Its one component is 'reference', which needs Eigen 3.4")
+    set(bplg_NOT_FOUND_MESSAGE "bplg lacks the component '${bplg_component}'. 'reference' needs Eigen 3.4, \
+'fortran' a build of bplg that found gfortran, and 'fftw' one with BPLG_FFTW on")
   endif()
 endforeach()

@@ -13,7 +13,7 @@ if(TARGET bplg_reference)
           DESTINATION "${package_dir}")
 endif()
 
-install(DIRECTORY bplg DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" FILES_MATCHING PATTERN "*.hpp"
+install(DIRECTORY bplg DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h"
         REGEX "/bplg/runtime/(cuda|opencl)$" EXCLUDE)
 install(DIRECTORY algorithms DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/bplg" OPTIONAL
         FILES_MATCHING PATTERN "*.hpp")

@@ -1,4 +1,4 @@
-# Writes and installs bplg.pc. It finds the prefix from its own place, so an installation can be moved.
+# Writes and installs bplg.pc and bplg-fortran.pc. Each finds the prefix from its own place, so an installation can be moved.
 
 set(pc_dir "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 if(IS_ABSOLUTE "${pc_dir}")
@@ -19,9 +19,15 @@ endif()
 
 # A build has one kind of library, so what a static one needs goes in Libs, where --static is not required.
 set(pc_libs "-lbplg -pthread")
-if(BPLG_STATIC AND CMAKE_DL_LIBS)
-  string(APPEND pc_libs " -l${CMAKE_DL_LIBS}")
+if(BPLG_STATIC)
+  foreach(library IN LISTS CMAKE_DL_LIBS cxx_runtime)
+    string(APPEND pc_libs " -l${library}")
+  endforeach()
 endif()
 
 configure_file(cmake/bplg.pc.in "${PROJECT_BINARY_DIR}/package/bplg.pc" @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/package/bplg.pc" DESTINATION "${pc_dir}" COMPONENT pkg_config)
+if(TARGET bplg_fortran)
+  configure_file(cmake/bplg-fortran.pc.in "${PROJECT_BINARY_DIR}/package/bplg-fortran.pc" @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/package/bplg-fortran.pc" DESTINATION "${pc_dir}" COMPONENT pkg_config)
+endif()

@@ -1,15 +1,15 @@
-# Each NAME.cpp here is the program example_NAME, and a test: it exits with 0 only if its answer is right.
+# Each NAME.cpp or NAME.c here is the program example_NAME, and a test: it exits with 0 only if its answer is right.
 # Headers under operators/ are embedded in the examples that include them. The numbered ones are the
 # tutorial, whose last part is for nvcc: tests/block builds and runs it.
 
-file(GLOB examples CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+file(GLOB examples CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp *.c)
 if(NOT TARGET bplg_reference)
   list(FILTER examples EXCLUDE REGEX "^[0-9]")
 endif()
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
   add_executable(example_${name} ${source})
-  target_link_libraries(example_${name} PRIVATE bplg::bplg $<TARGET_NAME_IF_EXISTS:bplg_reference>)
+  target_link_libraries(example_${name} PRIVATE bplg::bplg $<TARGET_NAME_IF_EXISTS:bplg_reference> m)
 
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
   file(STRINGS ${source} operators REGEX "^#include \"(examples/)?operators/")
@@ -27,6 +27,15 @@ foreach(source IN LISTS examples)
     endif()
   endif()
 endforeach()
+
+if(TARGET bplg_fortran)
+  add_executable(example_pressure pressure.f90 channel.f90)
+  target_link_libraries(example_pressure PRIVATE bplg::fortran)
+  set_target_properties(example_pressure PROPERTIES Fortran_MODULE_DIRECTORY pressure_modules)
+  if(BPLG_BUILD_TESTS)
+    add_test(NAME example.pressure COMMAND example_pressure)
+  endif()
+endif()
 
 # For scripts/demo: the same program as example_spectrum, on no more of the library than it needs.
 add_executable(demo spectrum.cpp)

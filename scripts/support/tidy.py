@@ -1,4 +1,4 @@
-"""Runs clang-tidy on C++ files, many to a translation unit.
+"""Runs clang-tidy on C and C++ files, many to a translation unit.
 
 Most of its time goes on the headers of GoogleTest, Eigen and the standard library, so files with the same
 flags are included into one unit, which reads those once. Files that define the same name go into different
@@ -22,6 +22,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 FILES_IN_A_UNIT = 24  # few enough that the units of one build keep several cores busy
 FEWER_INSTANCES = "-DBPLG_WITHOUT_AVX512"  # its loops are the same source as the others
+SOURCES = (".cpp", ".c")
 Flags = tuple[str, ...]
 Homes = dict[str, set[Path]]  # the files that declare each name
 
@@ -59,7 +60,7 @@ def flags_by_source(build: Path) -> dict[Path, Flags]:
             if previous in ("-isystem", "-include")
             or (re.match(r"-(I|D|std=|W|m|isystem|include)", word) and word != "-Werror")
         ]
-        if source.suffix == ".cpp":
+        if source.suffix in SOURCES:
             flags[source] = tuple(kept)
     return flags
 
@@ -68,7 +69,8 @@ def flags_for(file: Path, flags: dict[Path, Flags]) -> Flags:
     """A file that this build does not compile borrows its nearest neighbour's, and every library's path."""
     if file in flags:
         return flags[file]
-    borrowed = flags[max(flags, key=lambda other: len(os.path.commonpath([file, other])))]
+    alike = [other for other in flags if (other.suffix == ".c") == (file.suffix == ".c")]
+    borrowed = flags[max(alike, key=lambda other: len(os.path.commonpath([file, other])))]
     libraries = {b for words in flags.values() for a, b in zip(words, words[1:]) if a == "-isystem"}
     libraries |= {f"{folder}/cccl" for folder in libraries}
     return (*borrowed, *(f"-isystem{folder}" for folder in sorted(libraries)))
@@ -102,7 +104,7 @@ def homes_in(file: Path, flags: Flags) -> Homes:
 
 
 def make_units(files: list[Path], flags: dict[Path, Flags]) -> list[Unit]:
-    sources = [file for file in files if file.suffix == ".cpp"]
+    sources = [file for file in files if file.suffix in SOURCES]
     reached = headers_reached(sources, flags)
     headers = [file for file in files if file.suffix in (".hpp", ".h") and file not in reached]
     units: list[Unit] = []
@@ -121,7 +123,7 @@ def make_units(files: list[Path], flags: dict[Path, Flags]) -> list[Unit]:
 
 
 def run_clang_tidy(files: list[Path], flags: Flags) -> tuple[bool, str]:
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
+    with tempfile.NamedTemporaryFile("w", suffix=".c" if files[0].suffix == ".c" else ".cpp") as unit:
         unit.writelines(f'#include "{file}"\n' for file in files)
         unit.flush()
         config = f"--config-file={ROOT / '.clang-tidy'}"
