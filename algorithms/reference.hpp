@@ -12,7 +12,9 @@
 #include <bplg/algorithms/reference/ntt.hpp>
 #include <bplg/algorithms/reference/pentadiagonal.hpp>
 #include <bplg/algorithms/reference/poisson.hpp>
+#include <bplg/algorithms/reference/r2r.hpp>
 #include <bplg/algorithms/reference/scan.hpp>
 #include <bplg/algorithms/reference/sort.hpp>
+#include <bplg/algorithms/reference/split.hpp>
 #include <bplg/algorithms/reference/tridiagonal.hpp>
 #include <bplg/algorithms/reference/wht.hpp>

@@ -10,18 +10,6 @@
 #include <bplg/plan/make_step.hpp>
 
 namespace bplg::detail {
-namespace {
-
-Cosine cosine_of(const TransformSettings& settings, bool sine, Size length) {
-  // Types II and III undo each other; I and IV undo themselves.
-  const bool swaps = settings.inverse && (settings.type == 2 || settings.type == 3);
-  Cosine cosine{swaps ? 5 - settings.type : settings.type, sine, settings.norm == Norm::ortho};
-  check_cosine(cosine, length);
-  cosine.scale = norm_scale(settings.norm, settings.inverse, static_cast<double>(cosine.gain(length)));
-  return cosine;
-}
-
-}  // namespace
 
 template <class T>
 void append_transform(Line& line, Transform which, const TransformSettings& settings, bool real_input) {
@@ -51,9 +39,11 @@ void append_transform(Line& line, Transform which, const TransformSettings& sett
       append_dht<T>(steps, n, primes, scale);
       break;
     case Transform::dct:
-    case Transform::dst:
-      append_dct<T>(steps, n, primes, cosine_of(settings, which == Transform::dst, n));
+    case Transform::dst: {
+      const Cosine cosine{settings.type, which == Transform::dst, settings.norm == Norm::ortho};
+      append_dct<T>(steps, n, primes, normalised(cosine, n, settings.inverse, settings.norm));
       break;
+    }
   }
   line.length = which == Transform::rfft ? n / 2 + 1 : n;
 }

@@ -23,9 +23,7 @@ bool orthogonalizes(const DctOptions& options) {
 Plan plan_cosine(Variant variant, const InputView& in, const OutputView& out, const DctOptions& options) {
   const std::vector<int> axes =
       check_transform(variant.function, in, Domain::real, out, Domain::real, options);
-  // Types II and III undo each other; I and IV undo themselves.
-  const bool swaps = variant.inverse != options.transposed && (options.type == 2 || options.type == 3);
-  Cosine cosine{swaps ? 5 - options.type : options.type, variant.sine, orthogonalizes(options)};
+  Cosine cosine{options.type, variant.sine, orthogonalizes(options)};
   cosine.transposed = options.transposed;
 
   Planner planner(options, {in}, {out});
@@ -33,12 +31,10 @@ Plan plan_cosine(Variant variant, const InputView& in, const OutputView& out, co
   sweep_into(planner, planner.input(), planner.output(), by_stride(axes, planner.output()),
              [&](const Operand& from, const Operand& to, int axis) {
                const Size length = to.shape[axis];
-               check_cosine(cosine, length);
-               cosine.scale =
-                   norm_scale(options.norm, variant.inverse, static_cast<double>(cosine.gain(length)));
                Sweep sweep{{}, {from}, {to}, {}};
                sweep.chain.axis = axis;
-               append(sweep.chain.steps, length, primes_for(planner), cosine);
+               append(sweep.chain.steps, length, primes_for(planner),
+                      normalised(cosine, length, variant.inverse, options.norm));
                return sweep;
              });
   return planner.finish();

@@ -2,6 +2,7 @@
 #include <bplg/algorithms/dct/odd.hpp>
 #include <bplg/algorithms/dct/steps.hpp>
 #include <bplg/algorithms/dct/type1.hpp>
+#include <bplg/algorithms/fft/axes.hpp>
 #include <bplg/algorithms/fft/fusing.hpp>
 
 #include <cmath>
@@ -123,14 +124,22 @@ void append_odd(std::vector<Step>& steps, Size length, Primes primes, const Cosi
   }
 }
 
-}  // namespace
-
 void check_cosine(const Cosine& cosine, Size length) {
   const char* const family = cosine.sine ? "sine" : "cosine";
   if (cosine.type < 1 || cosine.type > 4)
     fail("the type of a ", family, " transform must be 1, 2, 3 or 4, but is ", cosine.type);
   if (cosine.gain(length) == 0)
     fail("the cosine transform of type 1 needs a length of at least 2, but got ", length);
+}
+
+}  // namespace
+
+Cosine normalised(Cosine cosine, Size length, bool inverse, Norm norm) {
+  check_cosine(cosine, length);
+  // Types II and III undo each other; I and IV undo themselves.
+  if (inverse != cosine.transposed && (cosine.type == 2 || cosine.type == 3)) cosine.type = 5 - cosine.type;
+  cosine.scale = norm_scale(norm, inverse, static_cast<double>(cosine.gain(length)));
+  return cosine;
 }
 
 template <class T>

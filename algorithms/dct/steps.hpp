@@ -1,6 +1,7 @@
 // Cosine and sine transforms as steps of a chain. T is float or double.
 #pragma once
 
+#include <bplg/algorithms/fft.hpp>
 #include <bplg/algorithms/fft/steps.hpp>
 
 namespace bplg::detail {
@@ -17,8 +18,9 @@ struct Cosine {
   Size gain(Size length) const { return 2 * (type != 1 ? length : sine ? length + 1 : length - 1); }
 };
 
-// Refuses an unknown type, and a length too short for it.
-void check_cosine(const Cosine& cosine, Size length);
+// The transform or its inverse, with the scale that `norm` gives it at this length. Refuses an unknown type,
+// and a length too short for it.
+Cosine normalised(Cosine cosine, Size length, bool inverse, Norm norm);
 
 template <class T>
 void append_dct(std::vector<Step>& steps, Size length, Primes primes, const Cosine& cosine);

@@ -1,7 +1,10 @@
 // Every transform is its definition, written as one complex DFT of whole lines. No symmetry is used.
+#include <bplg/algorithms/r2r/kinds.hpp>
 #include <bplg/algorithms/reference/dct.hpp>
 #include <bplg/algorithms/reference/dht.hpp>
 #include <bplg/algorithms/reference/fft.hpp>
+#include <bplg/algorithms/reference/r2r.hpp>
+#include <bplg/algorithms/reference/split.hpp>
 #include <bplg/algorithms/reference/wide.hpp>
 
 namespace bplg::reference {
@@ -52,15 +55,110 @@ void fourier(WideArray& array, int axis, Size length, bool inverse, long double 
   });
 }
 
-void complex_transform(const char* function, bool inverse, const Input& in, const Output& out,
-                       const FftOptions& options) {
-  const std::vector<int> axes = check(function, in, Holds::either, out, Holds::complex, options);
-  WideArray array(in);
+// One complex array, or the parts of one.
+template <class Array>
+struct ComplexArray {
+  const Array& first;
+  const Array* imaginary = nullptr;
+
+  // What `first` must hold.
+  Holds holds(const char* function, Holds alone) const {
+    if (imaginary == nullptr) return alone;
+    if (imaginary->type() != first.type() || imaginary->shape() != first.shape())
+      fail("reference::", function, " needs real and imaginary parts of one type and shape");
+    return Holds::real;
+  }
+};
+
+WideArray read(const ComplexArray<Input>& in) {
+  WideArray array(in.first);
+  if (in.imaginary != nullptr) array.values().imag() = WideArray(*in.imaginary).values().real();
+  return array;
+}
+
+void write(WideArray array, const ComplexArray<Output>& out) {
+  array.write_to(out.first);
+  if (out.imaginary == nullptr) return;
+  for (Wide& value : array.values()) value = value.imag();
+  array.write_to(*out.imaginary);
+}
+
+void complex_transform(const char* function, bool inverse, const ComplexArray<Input>& in,
+                       const ComplexArray<Output>& out, const FftOptions& options) {
+  const std::vector<int> axes = check(function, in.first, in.holds(function, Holds::either), out.first,
+                                      out.holds(function, Holds::complex), options);
+  WideArray array = read(in);
   for (const int axis : axes) {
-    const Size length = out.shape()[axis];
+    const Size length = out.first.shape()[axis];
     fourier(array, axis, length, inverse, scale_of(options.norm, inverse, length));
   }
+  write(std::move(array), out);
+}
+
+void real_to_complex(const char* function, const Input& in, const ComplexArray<Output>& out,
+                     const RfftOptions& options) {
+  const std::vector<int> axes =
+      check(function, in, Holds::real, out.first, out.holds(function, Holds::complex), options);
+  if (!options.lengths.empty() && options.lengths.size() != axes.size()) {
+    fail("reference::", function, " needs one length for each of its ", axes.size(), " axes, but got ",
+         options.lengths.size());
+  }
+  WideArray array(in);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const Size length = options.lengths.empty() ? in.shape()[axes[i]] : options.lengths[i];
+    if (length < 1) fail("reference::", function, " needs a length of at least 1 along axis ", axes[i]);
+    fourier(array, axes[i], length, false, scale_of(options.norm, false, length));
+  }
+  array.resize(axes.back(), array.shape()[axes.back()] / 2 + 1);
+  if (out.first.shape() != array.shape())
+    fail("reference::", function, " needs an output of shape ", array.shape(), ", but got ",
+         out.first.shape());
+  write(std::move(array), out);
+}
+
+void complex_to_real(const char* function, const ComplexArray<Input>& in, const Output& out,
+                     const FftOptions& options) {
+  const std::vector<int> axes =
+      check(function, in.first, in.holds(function, Holds::complex), out, Holds::real, options);
+  WideArray array = read(in);
+  for (const int axis : axes) {
+    const Size length = out.shape()[axis];
+    if (axis == axes.back()) {
+      array.resize(axis, length / 2 + 1);
+      array.map_lines(axis, length, [&](const WideLine& half) {
+        WideLine whole(length);
+        for (Size k = 0; k < length; ++k) whole[k] = k < half.size() ? half[k] : std::conj(half[length - k]);
+        whole[0].imag(0);
+        if (length % 2 == 0) whole[length / 2].imag(0);
+        return whole;
+      });
+    }
+    fourier(array, axis, length, true, scale_of(options.norm, true, length));
+  }
   array.write_to(out);
+}
+
+void to_half_complex(WideArray& array, int axis, Size n, long double scale) {
+  fourier(array, axis, n, false, scale);
+  array.map_lines(axis, n, [&](const WideLine& bins) {
+    WideLine h(n);
+    for (Size k = 0; k < n; ++k) h[k] = 2 * k <= n ? bins[k].real() : bins[n - k].imag();
+    return h;
+  });
+}
+
+void from_half_complex(WideArray& array, int axis, Size n, long double scale) {
+  array.resize(axis, n);
+  array.map_lines(axis, n, [&](const WideLine& h) {
+    WideLine bins = h;
+    for (Size k = 1; 2 * k < n; ++k) {
+      bins[k] = {h[k].real(), h[n - k].real()};
+      bins[n - k] = std::conj(bins[k]);
+    }
+    return bins;
+  });
+  fourier(array, axis, n, true, scale);
+  for (Wide& value : array.values()) value = value.real();
 }
 
 void hartley(const char* function, bool inverse, const Input& in, const Output& out,
@@ -112,20 +210,45 @@ void trigonometric_axis(WideArray& array, int axis, Size n, bool sine, Trigonome
   });
 }
 
+void trigonometric_of_type(const char* function, WideArray& array, int axis, Size n, bool sine, int number,
+                           bool inverse, Norm norm, bool orthogonalize) {
+  if (number < 1 || number > 4) fail("reference::", function, " has types 1 to 4, but got ", number);
+  Trigonometric type = (sine ? sine_types : cosine_types)[number - 1];
+  if (inverse) std::swap(type.a, type.b);
+  if (n + type.extra < 1) fail("reference::", function, " of type 1 needs a length of at least 2");
+  trigonometric_axis(array, axis, n, sine, type, scale_of(norm, inverse, 2 * (n + type.extra)),
+                     orthogonalize);
+}
+
 void trigonometric(const char* function, bool sine, bool inverse, const Input& in, const Output& out,
                    const DctOptions& options) {
   const std::vector<int> axes = check(function, in, Holds::real, out, Holds::real, options);
-  if (options.type < 1 || options.type > 4) {
-    fail("reference::", function, " has types 1 to 4, but got ", options.type);
-  }
-  Trigonometric type = (sine ? sine_types : cosine_types)[options.type - 1];
-  if (inverse) std::swap(type.a, type.b);
   WideArray array(in);
   for (const int axis : axes) {
-    const Size n = out.shape()[axis];
-    if (n + type.extra < 1) fail("reference::", function, " of type 1 needs a length of at least 2");
-    trigonometric_axis(array, axis, n, sine, type, scale_of(options.norm, inverse, 2 * (n + type.extra)),
-                       options.orthogonalize.value_or(options.norm == Norm::ortho));
+    trigonometric_of_type(function, array, axis, out.shape()[axis], sine, options.type, inverse, options.norm,
+                          options.orthogonalize.value_or(options.norm == Norm::ortho));
+  }
+  array.write_to(out);
+}
+
+void by_kind(const char* function, bool inverse, const Input& in, const Output& out,
+             const R2rOptions& given) {
+  const R2rOptions options = detail::with_kind_for_each_axis(function, given, in.rank());
+  const std::vector<int> axes = check(function, in, Holds::real, out, Holds::real, options);
+  WideArray array(in);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const R2rKind kind = options.kinds[i];
+    const Size n = out.shape()[axes[i]];
+    const long double scale = scale_of(options.norm, inverse, n);
+    if (kind == R2rKind::dht) {
+      fourier(array, axes[i], n, false, scale);
+      for (Wide& value : array.values()) value = value.real() - value.imag();
+    } else if (kind == R2rKind::r2hc || kind == R2rKind::hc2r) {
+      (inverse == (kind == R2rKind::hc2r) ? to_half_complex : from_half_complex)(array, axes[i], n, scale);
+    } else {
+      trigonometric_of_type(function, array, axes[i], n, detail::is_sine(kind), detail::type_of(kind),
+                            inverse, options.norm, options.norm == Norm::ortho);
+    }
   }
   array.write_to(out);
 }
@@ -133,50 +256,45 @@ void trigonometric(const char* function, bool sine, bool inverse, const Input& i
 }  // namespace
 
 void fft(const Input& in, const Output& out, const FftOptions& options) {
-  complex_transform("fft", false, in, out, options);
+  complex_transform("fft", false, {in}, {out}, options);
 }
 
 void ifft(const Input& in, const Output& out, const FftOptions& options) {
-  complex_transform("ifft", true, in, out, options);
+  complex_transform("ifft", true, {in}, {out}, options);
 }
 
 void rfft(const Input& in, const Output& out, const RfftOptions& options) {
-  const std::vector<int> axes = check("rfft", in, Holds::real, out, Holds::complex, options);
-  if (!options.lengths.empty() && options.lengths.size() != axes.size()) {
-    fail("reference::rfft needs one length for each of its ", axes.size(), " axes, but got ",
-         options.lengths.size());
-  }
-  WideArray array(in);
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    const Size length = options.lengths.empty() ? in.shape()[axes[i]] : options.lengths[i];
-    if (length < 1) fail("reference::rfft needs a length of at least 1 along axis ", axes[i]);
-    fourier(array, axes[i], length, false, scale_of(options.norm, false, length));
-  }
-  array.resize(axes.back(), array.shape()[axes.back()] / 2 + 1);
-  if (out.shape() != array.shape()) {
-    fail("reference::rfft needs an output of shape ", array.shape(), ", but got ", out.shape());
-  }
-  array.write_to(out);
+  real_to_complex("rfft", in, {out}, options);
 }
 
 void irfft(const Input& in, const Output& out, const FftOptions& options) {
-  const std::vector<int> axes = check("irfft", in, Holds::complex, out, Holds::real, options);
-  WideArray array(in);
-  for (const int axis : axes) {
-    const Size length = out.shape()[axis];
-    if (axis == axes.back()) {
-      array.resize(axis, length / 2 + 1);
-      array.map_lines(axis, length, [&](const WideLine& half) {
-        WideLine whole(length);
-        for (Size k = 0; k < length; ++k) whole[k] = k < half.size() ? half[k] : std::conj(half[length - k]);
-        whole[0].imag(0);
-        if (length % 2 == 0) whole[length / 2].imag(0);
-        return whole;
-      });
-    }
-    fourier(array, axis, length, true, scale_of(options.norm, true, length));
-  }
-  array.write_to(out);
+  complex_to_real("irfft", {in}, out, options);
+}
+
+void fft_split(const Input& in_re, const Input& in_im, const Output& out_re, const Output& out_im,
+               const FftOptions& options) {
+  complex_transform("fft_split", false, {in_re, &in_im}, {out_re, &out_im}, options);
+}
+
+void ifft_split(const Input& in_re, const Input& in_im, const Output& out_re, const Output& out_im,
+                const FftOptions& options) {
+  complex_transform("ifft_split", true, {in_re, &in_im}, {out_re, &out_im}, options);
+}
+
+void rfft_split(const Input& in, const Output& out_re, const Output& out_im, const RfftOptions& options) {
+  real_to_complex("rfft_split", in, {out_re, &out_im}, options);
+}
+
+void irfft_split(const Input& in_re, const Input& in_im, const Output& out, const FftOptions& options) {
+  complex_to_real("irfft_split", {in_re, &in_im}, out, options);
+}
+
+void r2r(const Input& in, const Output& out, const R2rOptions& options) {
+  by_kind("r2r", false, in, out, options);
+}
+
+void ir2r(const Input& in, const Output& out, const R2rOptions& options) {
+  by_kind("ir2r", true, in, out, options);
 }
 
 void dht(const Input& in, const Output& out, const DhtOptions& options) {

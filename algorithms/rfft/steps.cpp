@@ -30,6 +30,14 @@ void append_fft_of_pairs(std::vector<Step>& steps, Size length, Primes primes) {
 }
 
 template <class T>
+void append_fft_to_pairs(std::vector<Step>& steps, Size length, Primes primes, double scale) {
+  const Size n = length / 2;
+  append_fft<T>(steps, n, primes, false, scale);
+  steps.push_back(
+      after_fft<T, Neighbour<Unpair, Complex<T>>>(make_route<Complex<T>>(Unpair{}, {n, length, n, {}, {}})));
+}
+
+template <class T>
 void append_rfft(std::vector<Step>& steps, Size length, Primes primes, double scale) {
   const Size n = length / 2;
   if (length % 2 == 1) {
@@ -87,9 +95,7 @@ void append_irfft(std::vector<Step>& steps, Size length, Primes primes, double s
   using Before = Neighbour<Tangle<T>, Complex<T>, Pairing::mirror>;
   const Step step = make_route<Complex<T>>(tangle, {n + 1, n, n / 2 + 1, {0, n}, {0, n}});
   steps.push_back(around_short_fft<T, Before, FftEnd<T>>(before_fft<T, Before>(step)));
-  append_fft<T>(steps, n, primes, false, scale);
-  steps.push_back(
-      after_fft<T, Neighbour<Unpair, Complex<T>>>(make_route<Complex<T>>(Unpair{}, {n, length, n, {}, {}})));
+  append_fft_to_pairs<T>(steps, length, primes, scale);
 }
 
 Sweep without_pairing(Sweep sweep) {
@@ -108,6 +114,8 @@ Sweep without_pairing(Sweep sweep) {
 
 template void append_fft_of_pairs<float>(std::vector<Step>&, Size, Primes);
 template void append_fft_of_pairs<double>(std::vector<Step>&, Size, Primes);
+template void append_fft_to_pairs<float>(std::vector<Step>&, Size, Primes, double);
+template void append_fft_to_pairs<double>(std::vector<Step>&, Size, Primes, double);
 template void append_rfft<float>(std::vector<Step>&, Size, Primes, double);
 template void append_rfft<double>(std::vector<Step>&, Size, Primes, double);
 template void append_fft_of_reals<float>(std::vector<Step>&, Size, Primes, bool, double);

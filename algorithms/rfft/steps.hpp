@@ -29,6 +29,10 @@ Step imaginary_scaling_step(Size length, int factor);
 template <class T>
 void append_fft_of_pairs(std::vector<Step>& steps, Size length, Primes primes);
 
+// From length/2 complex values to their FFT, times `scale`, as `length` reals.
+template <class T>
+void append_fft_to_pairs(std::vector<Step>& steps, Size length, Primes primes, double scale);
+
 // Drops a first step that only pairs reals, and a last that only unpairs them, where the array there can be
 // seen as complex instead.
 Sweep without_pairing(Sweep sweep);
