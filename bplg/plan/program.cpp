@@ -19,8 +19,12 @@ thread_local const FreshMemory* freshest = nullptr;
 
 using Names = const char* const*;
 
-std::byte* address_of(const InputView& view) {
-  return static_cast<std::byte*>(const_cast<void*>(view.data()));
+using Addresses = std::byte* const*;
+
+// Argument i of a run.
+InputView view_at(const Program& program, Addresses addresses, int i) {
+  const InputView& layout = program.arguments[i].layout;
+  return {addresses[i], layout.type(), layout.shape(), layout.strides(), layout.device()};
 }
 
 std::string argument_name(const Program& program, Names names, int i) {
@@ -47,9 +51,9 @@ std::string describe(const InputView& view) {
   return true;
 }
 
-bool has_usable_address(const InputView& view) {
-  const auto address = reinterpret_cast<std::uintptr_t>(view.data());
-  return (address != 0 && (address & (facts(view.type()).alignment - 1)) == 0) || view.size() == 0;
+bool is_usable(const void* data, const InputView& layout) {
+  const auto address = reinterpret_cast<std::uintptr_t>(data);
+  return (address != 0 && (address & (facts(layout.type()).alignment - 1)) == 0) || layout.size() == 0;
 }
 
 [[noreturn, gnu::noinline]] void refuse_count(const Program& program, int count) {
@@ -58,16 +62,18 @@ bool has_usable_address(const InputView& view) {
        "the outputs");
 }
 
-[[noreturn, gnu::noinline]] void refuse_argument(const Program& program, Names names, int i,
-                                                 const InputView& view) {
-  const InputView& planned = program.arguments[i].layout;
+[[noreturn, gnu::noinline]] void refuse_layout(const Program& program, Names names, int i,
+                                               const InputView& view) {
+  fail(argument_name(program, names, i), " is ", describe(view), ", but the plan was made for ",
+       describe(program.arguments[i].layout), "; pass that, or make another plan");
+}
+
+[[noreturn, gnu::noinline]] void refuse_address(const Program& program, Names names, int i,
+                                                const void* data) {
   const std::string name = argument_name(program, names, i);
-  if (!same_layout(view, planned))
-    fail(name, " is ", describe(view), ", but the plan was made for ", describe(planned),
-         "; pass that, or make another plan");
-  if (view.data() == nullptr) fail(name, " is a null pointer, which will do only for planning");
-  fail(name, " is not aligned to ", facts(view.type()).alignment, " bytes, as ", name_of(view.type()),
-       " must be");
+  const ElementType type = program.arguments[i].layout.type();
+  if (data == nullptr) fail(name, " is a null pointer, which will do only for planning");
+  fail(name, " is not aligned to ", facts(type).alignment, " bytes, as ", name_of(type), " must be");
 }
 
 Device holder_in_run(const void* data, const Program& program, bool capturing) {
@@ -75,15 +81,15 @@ Device holder_in_run(const void* data, const Program& program, bool capturing) {
 }
 
 // A kernel that met the wrong memory would take the whole context down, so ask first.
-void check_residence(const Program& program, Names names, int i, const InputView& view, bool capturing) {
+void check_residence(const Program& program, Names names, int i, const void* data, bool capturing) {
+  const InputView& view = program.arguments[i].layout;
   if (view.size() == 0 || is_on_host(view)) return;
-  const Device holder = holder_in_run(view.data(), program, capturing);
+  const Device holder = holder_in_run(data, program, capturing);
   if (holder == Device::cpu()) {
     fail(argument_name(program, names, i),
          " is viewed as GPU memory, but is not; view host memory with Device::cpu()");
   }
-  if (program.arguments[i].is_table &&
-      reinterpret_cast<std::uintptr_t>(view.data()) % size_of(view.type()) != 0)
+  if (program.arguments[i].is_table && reinterpret_cast<std::uintptr_t>(data) % size_of(view.type()) != 0)
     fail(argument_name(program, names, i), " is a table, so it must be aligned to ", size_of(view.type()),
          " bytes");
   if (holder != program.device) {
@@ -92,42 +98,59 @@ void check_residence(const Program& program, Names names, int i, const InputView
   }
 }
 
+bool may_be_in_place(const Program& program, int i) {
+  return i < program.inputs && !program.arguments[i].is_table;
+}
+
 // For two arrays whose extents meet.
-[[gnu::noinline]] void check_overlap(const Program& program, Names names, const InputView* const* views,
-                                     int out, int other) {
-  const bool may_be_in_place = other < program.inputs && !program.arguments[other].is_table;
-  if (may_be_in_place && in_place(*views[other], *views[out], program.aliasing)) return;
-  if (!may_overlap(*views[other], *views[out])) return;
+[[gnu::noinline]] bool clash(const Program& program, Addresses addresses, int out, int other) {
+  if (addresses[other] == addresses[out] && may_be_in_place(program, other) &&
+      in_place(program.arguments[other].layout, program.arguments[out].layout, program.aliasing))
+    return false;
+  return may_overlap(view_at(program, addresses, other), view_at(program, addresses, out));
+}
+
+[[noreturn, gnu::noinline]] void refuse_overlap(const Program& program, Names names, int out, int other) {
   const Aliasing rule = program.aliasing;
   fail(argument_name(program, names, out), " overlaps ", argument_name(program, names, other),
        "; use separate memory",
-       !may_be_in_place        ? ""
-       : rule.padded_axis >= 0 ? ", or one first address with rows padded to 2(n/2 + 1) reals"
-       : rule.identical        ? ", or identical views"
-                               : "");
+       !may_be_in_place(program, other) ? ""
+       : rule.padded_axis >= 0          ? ", or one first address with rows padded to 2(n/2 + 1) reals"
+       : rule.identical                 ? ", or identical views"
+                                        : "");
 }
 
-[[gnu::always_inline]] inline void check_arrays(const Program& program, Names names,
-                                                const InputView* const* views, int count, int inputs,
-                                                std::byte** addresses) {
+// What to do about an output that overlaps an input.
+enum class OnOverlap { refuse, give_up };
+
+// False if it gives up. The arrays are views or bare addresses.
+template <OnOverlap Then, class Array>
+[[gnu::always_inline]] inline bool check_arrays(const Program& program, Names names, Array* const* arrays,
+                                                int count, int inputs, std::byte** addresses) {
   const Argument* const arguments = program.arguments.data();
 #pragma GCC unroll 2
   for (int i = 0; i < count; ++i) {
-    const InputView& view = *views[i];
-    if (!same_layout(view, arguments[i].layout) || !has_usable_address(view))
-      refuse_argument(program, names, i, view);
-    addresses[i] = address_of(view);
+    const void* data = arrays[i];
+    if constexpr (!std::is_void_v<Array>) {
+      if (!same_layout(*arrays[i], arguments[i].layout)) refuse_layout(program, names, i, *arrays[i]);
+      data = arrays[i]->data();
+    }
+    if (!is_usable(data, arguments[i].layout)) refuse_address(program, names, i, data);
+    addresses[i] = static_cast<std::byte*>(const_cast<void*>(data));
   }
   for (int out = inputs; out < count; ++out) {
-    const auto b = reinterpret_cast<std::intptr_t>(views[out]->data());
+    const auto b = reinterpret_cast<std::intptr_t>(addresses[out]);
     for (int other = 0; other < out; ++other) {
-      const auto a = reinterpret_cast<std::intptr_t>(views[other]->data());
+      const auto a = reinterpret_cast<std::intptr_t>(addresses[other]);
       if (a + arguments[other].end_byte > b + arguments[out].first_byte &&
-          b + arguments[out].end_byte > a + arguments[other].first_byte) {
-        check_overlap(program, names, views, out, other);
+          b + arguments[out].end_byte > a + arguments[other].first_byte &&
+          clash(program, addresses, out, other)) {
+        if (Then == OnOverlap::give_up && other < inputs) return false;
+        refuse_overlap(program, names, out, other);
       }
     }
   }
+  return true;
 }
 
 int threads_in_environment() {
@@ -145,8 +168,8 @@ struct DefaultThreads {
   int count = threads_in_environment();
 };
 
-[[gnu::noinline]] void check_run(const Program& program, Names names, const InputView* const* views,
-                                 int count, const Run& run) {
+[[gnu::noinline]] void check_run(const Program& program, Names names, Addresses addresses, int count,
+                                 const Run& run) {
   if (run.threads < 0 || run.threads > most_threads) {
     fail("threads must be from 1 to ", most_threads, ", or 0 for the default, but is ", run.threads);
   }
@@ -159,11 +182,11 @@ struct DefaultThreads {
     fail("the workspace must be aligned to 16 bytes");
   const auto bytes = static_cast<Size>(program.workspace_bytes);
   for (int i = 0; i < count; ++i) {
-    const Size gap = reinterpret_cast<std::intptr_t>(run.workspace.data) -
-                     reinterpret_cast<std::intptr_t>(views[i]->data());
+    const Size gap =
+        reinterpret_cast<std::intptr_t>(run.workspace.data) - reinterpret_cast<std::intptr_t>(addresses[i]);
     if (gap >= program.arguments[i].end_byte || gap + bytes <= program.arguments[i].first_byte) continue;
     if (may_overlap({run.workspace.data, ElementType::int32, {divide_up(bytes, 4)}, program.device},
-                    *views[i]))
+                    view_at(program, addresses, i)))
       fail("the workspace overlaps ", argument_name(program, names, i), "; use separate memory");
   }
 }
@@ -235,11 +258,11 @@ void keep_for_good(const Program& program) {
   captured.programs.insert(program.shared_from_this());
 }
 
-[[gnu::noinline]] void run_in_queue(const Program& program, Names names, const InputView* const* views,
-                                    int count, std::byte** slots, const Run& run) {
+[[gnu::noinline]] void run_in_queue(const Program& program, Names names, int count, std::byte** slots,
+                                    const Run& run) {
   const std::unique_ptr<Queue> queue = program.backend->open_queue(run.stream);
   const bool capturing = queue->capturing();
-  for (int i = 0; i < count; ++i) check_residence(program, names, i, *views[i], capturing);
+  for (int i = 0; i < count; ++i) check_residence(program, names, i, slots[i + 1], capturing);
   if (run.workspace.data != nullptr && program.workspace_bytes != 0 &&
       holder_in_run(run.workspace.data, program, capturing) != program.device) {
     fail("the workspace must be memory of ", program.device.name(), ", where the plan runs");
@@ -248,13 +271,16 @@ void keep_for_good(const Program& program) {
 
   if (slots[workspace_slot] == nullptr && program.workspace_bytes != 0)
     slots[workspace_slot] = queue->allocate(program.workspace_bytes);
-  const auto copy_of = [&](int i) {
-    return DeviceCopy(*views[i], *program.arguments[i].copy_strides, *program.backend, run.stream);
+  std::byte* given[max_slots];
+  std::copy_n(slots + 1, count, given);
+  const auto copy_of = [&](const InputView& view, int i) {
+    return DeviceCopy(view, *program.arguments[i].copy_strides, *program.backend, run.stream);
   };
   for (int i = 0; i < count; ++i) {
     if (!program.arguments[i].copy_strides) continue;
-    slots[i + 1] = queue->allocate(copy_of(i).bytes());
-    if (program.arguments[i].uploaded || program.around_launches) copy_of(i).upload(slots[i + 1]);
+    const InputView view = view_at(program, given, i);
+    slots[i + 1] = queue->allocate(copy_of(view, i).bytes());
+    if (program.arguments[i].uploaded || program.around_launches) copy_of(view, i).upload(slots[i + 1]);
   }
   if (program.around_launches) {
     program.around_launches([&] { run_tasks(program, slots, run); });
@@ -263,8 +289,41 @@ void keep_for_good(const Program& program) {
   }
   queue->finish();
   for (int i = program.inputs; i < count; ++i) {
-    if (program.arguments[i].copy_strides) copy_of(i).download(slots[i + 1]);
+    if (program.arguments[i].copy_strides) copy_of(view_at(program, given, i), i).download(slots[i + 1]);
   }
+}
+
+template <OnOverlap Then, class Array>
+[[gnu::always_inline]] inline bool check_and_run(const Program& program, Names names, Array* const* arrays,
+                                                 int count, const Run& run) {
+  if (count != static_cast<int>(program.arguments.size())) refuse_count(program, count);
+  std::byte* slots[max_slots];
+  slots[workspace_slot] = static_cast<std::byte*>(run.workspace.data);
+  const bool is_usual = count == 2 && program.inputs == 1;  // its loops are unrolled
+  if (is_usual ? !check_arrays<Then>(program, names, arrays, 2, 1, slots + 1)
+               : !check_arrays<Then>(program, names, arrays, count, program.inputs, slots + 1))
+    return false;
+  if (run.threads < 0 || run.threads > most_threads ||
+      (program.workspace_bytes != 0 && run.workspace.data != nullptr))
+    check_run(program, names, slots + 1, count, run);
+  if (program.tasks.empty()) return true;
+
+  int slot = count + 1;
+  for (const Constant& constant : program.constants) slots[slot++] = constant.data.get();
+  Run resolved = run;
+  if (resolved.threads == 0) resolved.threads = immortal<DefaultThreads>().count;
+  try {
+    if (program.queued) {
+      run_in_queue(program, names, count, slots, resolved);
+    } else if (program.workspace_bytes != 0 && slots[workspace_slot] == nullptr) {
+      run_with_workspace(program, slots, resolved);
+    } else {
+      run_tasks(program, slots, resolved);
+    }
+  } catch (const std::bad_alloc&) {
+    fail<MemoryError>("the host ran out of memory; transform less at a time");
+  }
+  return true;
 }
 
 }  // namespace
@@ -280,34 +339,15 @@ bool FreshMemory::includes(const void* data) {
 }
 
 void Program::run(const InputView* const* views, int count, const Run& run, Names names) const {
-  if (count != static_cast<int>(arguments.size())) refuse_count(*this, count);
-  std::byte* slots[max_slots];
-  slots[workspace_slot] = static_cast<std::byte*>(run.workspace.data);
-  if (count == 2 && inputs == 1) {  // the usual case, with its loops unrolled
-    check_arrays(*this, names, views, 2, 1, slots + 1);
-  } else {
-    check_arrays(*this, names, views, count, inputs, slots + 1);
-  }
-  if (run.threads < 0 || run.threads > most_threads ||
-      (workspace_bytes != 0 && run.workspace.data != nullptr))
-    check_run(*this, names, views, count, run);
-  if (tasks.empty()) return;
+  check_and_run<OnOverlap::refuse>(*this, names, views, count, run);
+}
 
-  int slot = count + 1;
-  for (const Constant& constant : constants) slots[slot++] = constant.data.get();
-  Run resolved = run;
-  if (resolved.threads == 0) resolved.threads = immortal<DefaultThreads>().count;
-  try {
-    if (queued) {
-      run_in_queue(*this, names, views, count, slots, resolved);
-    } else if (workspace_bytes != 0 && slots[workspace_slot] == nullptr) {
-      run_with_workspace(*this, slots, resolved);
-    } else {
-      run_tasks(*this, slots, resolved);
-    }
-  } catch (const std::bad_alloc&) {
-    fail<MemoryError>("the host ran out of memory; transform less at a time");
-  }
+void Program::run_at(void* const* addresses, int count, const Run& run, Names names) const {
+  check_and_run<OnOverlap::refuse>(*this, names, addresses, count, run);
+}
+
+bool Program::try_run_at(void* const* addresses, int count, const Run& run) const {
+  return check_and_run<OnOverlap::give_up>(*this, nullptr, addresses, count, run);
 }
 
 std::size_t Program::table_bytes() const {

@@ -53,6 +53,12 @@ struct Program : Signature, std::enable_shared_from_this<Program> {
   void run(const InputView* const* views, int count, const Run& run,
            const char* const* names = nullptr) const;
 
+  // The same for arrays that are laid out as planned.
+  void run_at(void* const* addresses, int count, const Run& run, const char* const* names = nullptr) const;
+
+  // As run_at, but where an output overlaps an input in a way that it would refuse, this returns false.
+  bool try_run_at(void* const* addresses, int count, const Run& run) const;
+
   std::size_t table_bytes() const;
   // What the plan keeps alive, for a cache to weigh it by.
   std::size_t bytes() const;
