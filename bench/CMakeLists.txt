@@ -1,5 +1,5 @@
-# Each of the folders cpu/, gpu/, opencl/ and planning/ is the program bench_NAME, and support/ is their harness. A new
-# source in one needs no edit here. Headers in a folder kernels/ are embedded, for NVRTC.
+# Each of the folders cpu/, gpu/, interfaces/, opencl/ and planning/ is the program bench_NAME, and support/ is their
+# harness. A new source in one needs no edit here. Headers in a folder kernels/ are embedded, for NVRTC.
 
 if(NOT TARGET bplg_reference)
   message(FATAL_ERROR "The benchmarks need BPLG_BUILD_REFERENCE; or set BPLG_BUILD_BENCHMARKS=OFF")
@@ -20,7 +20,7 @@ endfunction()
 bplg_add_benchmark(cpu)
 set_source_files_properties(cpu/loops.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
-# FFTW is under the GPL, so only this program links it.
+# FFTW is under the GPL, so only benchmarks and tests use it.
 set(BPLG_FFTW_ROOT "" CACHE PATH "The prefix of the FFTW to measure against; by default the system's")
 option(BPLG_BENCH_FFTW "Measure FFTW beside bplg if it is found" ON)
 set(where "")
@@ -34,6 +34,15 @@ if(BPLG_BENCH_FFTW AND fftw_headers AND fftw_double AND fftw_float)
   target_compile_definitions(bench_cpu PRIVATE BPLG_HAS_FFTW)
   target_include_directories(bench_cpu SYSTEM PRIVATE "${fftw_headers}")
   target_link_libraries(bench_cpu PRIVATE "${fftw_double}" "${fftw_float}")
+  if(TARGET bplg_fftw)
+    bplg_add_benchmark(interfaces)
+    set_target_properties(bench_interfaces PROPERTIES EXCLUDE_FROM_ALL ON)
+    add_dependencies(bench_interfaces bplg_fftw)
+    target_include_directories(bench_interfaces SYSTEM PRIVATE "${fftw_headers}")
+    target_compile_definitions(bench_interfaces PRIVATE BPLG_OUR_FFTW="$<TARGET_FILE:bplg_fftw>"
+                               BPLG_FFTW_DOUBLE="${fftw_double}" BPLG_FFTW_FLOAT="${fftw_float}")
+    target_link_libraries(bench_interfaces PRIVATE ${CMAKE_DL_LIBS})
+  endif()
 elseif(BPLG_BENCH_FFTW AND BPLG_FFTW_ROOT)
   message(FATAL_ERROR "BPLG_FFTW_ROOT is ${BPLG_FFTW_ROOT}, which lacks fftw3.h, libfftw3 or libfftw3f")
 else()

@@ -166,6 +166,14 @@ def marked(ratio: float) -> str:
     return f"**{figure(ratio)}**" if ratio < TIE else figure(ratio)
 
 
+def mean_and_worst(found: Sequence[Ratio]) -> str:
+    if not found:
+        return ""
+    mean = geometric_mean(ratio.value for ratio in found)
+    worst = min(found).value
+    return f"{marked(mean)} ({marked(worst)})" if len(found) > 1 else marked(mean)
+
+
 def duration(seconds: float) -> str:
     unit, scale = ("s", 1) if seconds >= 0.5 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
     return f"{seconds * scale:.{1 if seconds * scale < 10 else 0}f} {unit}"
@@ -272,13 +280,6 @@ def two_threads(times: Times) -> str:
 
 def measured_on_gpu(run: Run) -> str:
     """Every case is in some row: one that no task covers is listed under its family."""
-
-    def mean_and_worst(found: Sequence[Ratio]) -> str:
-        if not found:
-            return ""
-        mean = geometric_mean(ratio.value for ratio in found)
-        worst = min(found).value
-        return f"{marked(mean)} ({marked(worst)})" if len(found) > 1 else marked(mean)
 
     def is_covered(problem: str) -> bool:
         return any(re.fullmatch(task.problems(), problem) for task in ON_A_GPU)
@@ -391,6 +392,34 @@ def operators(run: Run) -> str:
             table(header, twins),
             table(["Function", "Segment", "Time", "Against SciPy", "Against `signal.stft`"], spectra),
         ]
+    )
+
+
+def interfaces(run: Run) -> str:
+    def against_fftw(problems: str) -> str:
+        if not (found := ratios(run.times, f"interface-{problems}", "fftw")):
+            raise IncompleteError(f"the run has no case of interface-{problems}")
+        return mean_and_worst(found)
+
+    def call_cost(library: str) -> str:
+        calls = (each for problem, each in run.times.items() if problem.startswith("interface-call"))
+        return f"{max(each[library] - each['c++'] for each in calls) * 1e9:.0f} ns"
+
+    titles = {"fft": "FFT", "rfft": "r2c", "dct2": "REDFT10", "dht": "DHT", "r2hc": "R2HC", "hc2r": "HC2R"}
+    columns = ["run_{}/float32", "run_{}/float64", r"plan_{}/\w+", r"replan_{}/\w+"]
+    rows = [
+        [title, *(against_fftw(f"{column.format(name)}/.*") for column in columns)]
+        for name, title in titles.items()
+    ]
+    gain = against_fftw("pressure/.*")
+    solver = next(each for problem, each in run.times.items() if problem.startswith("interface-pressure"))
+    return (
+        f"Measured on {run.machine}.\n\n"
+        + table(["Transform", "Running, float", "Running, double", "Planning", "Planning again"], rows)
+        + f"\nA call costs at most {call_cost(OURS)} more than in C++, and through `<bplg/bplg.h>` "
+        f"{call_cost('bplg_c')}.\nThe Fortran pressure solver at 128³ takes {duration(solver['fftw'])} with FFTW. "
+        f"Linked with bplg it takes {duration(solver[OURS])}, a ratio of {gain}.\n"
+        f"Written with the module `bplg`, it takes {duration(solver['bplg_module'])}.\n"
     )
 
 

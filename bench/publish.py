@@ -2,7 +2,7 @@
 """Writes benchmark runs into docs/performance.md: each block between <!-- NAME --> and <!-- end -->.
 
 The folder of results from scripts/bench --publish gives every table and plot. A GPU report gives only the
-times measured on its GPU, and a run of bench_opencl, images.py, training.py or operators.py only its own.
+times measured on its GPU, and a run of bench_opencl or of a script such as images.py only its own.
 Nothing is written unless everything can be.
 """
 
@@ -33,6 +33,10 @@ def libraries_of(run: Run) -> set[str]:
 def require_fair_peers(cpu: Run) -> None:
     if missing := [peer for peer in PEERS if peer not in libraries_of(cpu)]:
         raise IncompleteError(f"bench_cpu ran without {', '.join(missing)}; see bench/README.md")
+    require_fair_fftw(cpu)
+
+
+def require_fair_fftw(cpu: Run) -> None:
     # The machine is "processor, bplg's instruction set, compiler; fftw-3.3.10-sse2-avx; ...".
     ours, *peers = cpu.machine.split("; ")
     fftw = next((version for version in peers if version.startswith("fftw")), "this FFTW")
@@ -53,6 +57,9 @@ def own_blocks(path: Path) -> dict[str, str]:
             blocks["training"] = figures.training(run)
         elif any(problem.startswith("operator-") for problem in run.times):
             blocks["operators"] = figures.operators(run)
+        elif any(problem.startswith("interface-") for problem in run.times):
+            require_fair_fftw(run)
+            blocks["interfaces"] = figures.interfaces(run)
         elif "copy" in libraries_of(run):
             blocks["gpu measured"] = figures.measured_on_gpu(run)
     if not blocks:

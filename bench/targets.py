@@ -249,6 +249,20 @@ OPERATORS: list[Target] = [
     Speed("stft, against SciPy's ShortTimeFFT", "operator-stft/.*", 3, "scipy", True),
 ]
 
+INTERFACES: list[Target] = [
+    Speed("A call through FFTW's interface, against C++ and 10 ns", "interface-call.*", 1, r"c\+\+", True, 10e-9),
+    Speed("The same in C", "interface-call.*", 1, r"c\+\+", True, 10e-9, "bplg_c"),
+    Speed("Planning, against FFTW_ESTIMATE", "interface-plan_.*", 0.33, "fftw"),
+    Speed("The same, in every case", "interface-plan_.*", 0.33, "fftw", True),
+    Speed("Planning a problem again, in every case", "interface-replan_.*", 0.33, "fftw", True),
+    Speed("Running, against C++", "interface-run_.*", 0.98, r"c\+\+"),
+    *both("FFT, against FFTW_MEASURE", "interface-run_fft", ".*", (1.0, 1.0), "fftw"),
+    *both("Real FFT", "interface-run_rfft", ".*", (1.3, 1.3), "fftw"),
+    *both("DCT-II", "interface-run_dct2", ".*", (6.0, 3.5), "fftw"),
+    *both("Hartley", "interface-run_dht", ".*", (6.0, 3.5), "fftw"),
+    Speed("The Fortran pressure solver, linked anew", "interface-pressure/.*", 2, "fftw"),
+]
+
 GROUPS: dict[str, list[Target]] = {
     "On a CPU, against the fastest peer": CPU,
     "On a CPU, against FFTW": FFTW,
@@ -260,6 +274,7 @@ GROUPS: dict[str, list[Target]] = {
     "Images on a CPU": IMAGES,
     "Forward and backward on a CPU": TRAINING,
     "Operators written in Python": OPERATORS,
+    "Through FFTW's interface, C and Fortran": INTERFACES,
     "Planning for a GPU": PLANNING,
     "On a GPU; the targets are for an H100": GPU,
     "Through OpenCL; the targets are for PoCL 7": OPENCL,
