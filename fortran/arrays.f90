@@ -137,7 +137,8 @@ contains
     case (uneven_stride)
       call result%refuse('the elements of '//name//' are not a whole number of elements apart; copy it')
     case (assumed_size)
-      call result%refuse(name//' is an assumed-size array; pass a section that has its last bound')
+      call result%refuse(name//' is an assumed-size array, or its last bounds are like 3:1, which looks '// &
+                         'the same; pass a section such as 1:n, where n is at least 0')
     case (bad_rank)
       call result%refuse(name//' may have at most 15 dimensions, and needs a stride for each or for none')
     end select

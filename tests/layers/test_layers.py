@@ -24,13 +24,16 @@ RANKS = {
     "bplg/interop/": 6,
     "bplg/tune/": 6,
     "algorithms/": 7,
-    "tests/": 8,
-    "bench/": 8,
-    "examples/": 8,
-    "python/": 8,
-    "cli/": 8,
+    "c/": 8,
+    "fortran/": 9,
+    "fftw/": 9,
+    "tests/": 9,
+    "bench/": 9,
+    "examples/": 9,
+    "python/": 9,
+    "cli/": 9,
 }
-USER_RANK = 8
+USER_RANK = 9
 ENGINE = ("bplg/gpu/", "bplg/cpu/", "bplg/plan/", "bplg/ir/", "bplg/network/", "bplg/tune/")
 
 BACK_ENDS = ("bplg/cpu/", "bplg/gpu/", "bplg/runtime/cuda/", "bplg/runtime/jit/", "bplg/runtime/opencl/")
@@ -192,7 +195,8 @@ def algorithms_in_the_engine(sources: Sources) -> Iterator[str]:
 def guarded_statics(sources: Sources) -> Iterator[str]:
     """A child that is forked while another thread initialises one would wait for it for ever."""
     for file, text in sources.items():
-        if file.startswith(("bplg/", "algorithms/")) and (found := GUARDED.search(COMMENT.sub("", text))):
+        in_library = file.startswith(("bplg/", "algorithms/", "c/"))
+        if in_library and (found := GUARDED.search(COMMENT.sub("", text))):
             yield f"{file} has `{found.group().strip()}`; use immortal<T>()"
 
 

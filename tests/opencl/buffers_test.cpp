@@ -1,4 +1,5 @@
 // Calls on the application's own buffers, in its own context and queue.
+#include <bplg/bplg.h>
 #include <bplg/algorithms/all.hpp>
 #include <bplg/algorithms/reference/fft.hpp>
 #include <bplg/runtime/opencl/queue.hpp>
@@ -86,6 +87,31 @@ TEST_F(OpenclBuffers, ALentWorkspaceIsUsedAndMustBeTheDevices) {
       },
       {"must be memory of opencl:0"}));
   EXPECT_TRUE(fails_with<ArgumentError>([&] { opencl_workspace(queue, room, 32, bytes); }, {"buffer has"}));
+}
+
+TEST_F(OpenclBuffers, TheInterfaceForCTakesBuffersInTheApplicationsQueue) {
+  cl_mem in = buffer_of(Ints{9, 1, 2, 3, 4, 9}, CL_MEM_READ_ONLY);
+  cl_mem out = buffer_of(Ints(8, -1));
+  const std::int64_t shape[] = {4}, strides[] = {-2};
+  bplg_array from{nullptr, BPLG_INT32, 1, shape, nullptr, {BPLG_OPENCL, 0, queue}}, to = from;
+  to.strides = strides;
+  EXPECT_EQ(bplg_opencl_array(&from, in, 4, 1), BPLG_ERROR_ARGUMENT);
+  ASSERT_EQ(bplg_opencl_array(&from, in, 4, 0), BPLG_OK);
+  ASSERT_EQ(bplg_opencl_array(&to, out, 28, 1), BPLG_OK);
+  bplg_plan plan = nullptr;
+  ASSERT_EQ(bplg_plan_scan(&plan, &from, &to, nullptr), BPLG_OK) << bplg_last_error();
+  EXPECT_EQ(bplg_execute(plan, from.data, const_cast<void*>(to.data), nullptr), BPLG_OK) << bplg_last_error();
+  EXPECT_EQ(bplg_destroy(plan), BPLG_OK);
+  EXPECT_THAT(read<int>(out, 8), ElementsAre(-1, 10, -1, 6, -1, 3, -1, 1));
+
+  bplg_run run{};
+  EXPECT_EQ(bplg_opencl_workspace(&run, queue, out, 16, 17), BPLG_ERROR_ARGUMENT);
+  EXPECT_EQ(bplg_opencl_workspace(&run, queue, out, 16, 12), BPLG_OK);
+  EXPECT_EQ(run.workspace, opencl_workspace(queue, out, 16, 12).data);
+  EXPECT_EQ(run.workspace_bytes, 12U);
+  int count = 0;
+  EXPECT_EQ(bplg_device_count(BPLG_OPENCL, &count), BPLG_OK);
+  EXPECT_EQ(count, opencl_count());
 }
 
 TEST_F(OpenclBuffers, SubBuffersWorkAndTheirOverlapIsSeen) {

@@ -1,6 +1,7 @@
 # A script: builds and runs a copy of consumer/ with the compiler of the bplg build in BUILD.
 #
-#   WAY=installed     against that build, installed and then moved, with nothing pointing back to it
+#   WAY=installed     against that build, installed and then moved, with nothing pointing back to it; and
+#                     one_language/ too, in C and in Fortran
 #   WAY=subdirectory  with the checkout in SOURCE as a static subproject, at -O0. That compiles the library
 #                     again, so without BPLG_TEST_FULL=1 only the consumer's main.cpp is compiled.
 
@@ -23,8 +24,12 @@ function(configure_the_manuals_projects)
   endif()
   file(COPY "${scratch}/consumer/" DESTINATION "${scratch}/manual")
   file(GLOB headers "${BUILD}/tests/docs/pages/*/*.hpp")
-  file(COPY ${headers} DESTINATION "${scratch}/manual")
+  file(COPY ${headers} "${scratch}/one_language/main.c" "${scratch}/one_language/main.f90"
+       DESTINATION "${scratch}/manual")
   foreach(block IN LISTS blocks)
+    if(block MATCHES "Fortran" AND NOT "Fortran" IN_LIST languages)
+      continue()
+    endif()
     set(opening "cmake_minimum_required(VERSION 3.24)\nproject(manual CXX)")
     if(block MATCHES "\nproject\\(")
       set(opening "")
@@ -39,9 +44,9 @@ set(scratch "${BUILD}/tests/package/${WAY}")
 file(REMOVE_RECURSE "${scratch}")
 file(COPY "${CMAKE_CURRENT_LIST_DIR}/consumer" DESTINATION "${scratch}")
 
-set(inherited CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS CMAKE_MAKE_PROGRAM
-              CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit BPLG_CUDA)
-load_cache("${BUILD}" READ_WITH_PREFIX our_ CMAKE_GENERATOR BPLG_CCACHE ${inherited})
+set(inherited CMAKE_C_COMPILER CMAKE_C_FLAGS CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS
+              CMAKE_MAKE_PROGRAM CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit BPLG_CUDA)
+load_cache("${BUILD}" READ_WITH_PREFIX our_ CMAKE_GENERATOR CMAKE_Fortran_COMPILER BPLG_CCACHE ${inherited})
 set(options -G "${our_CMAKE_GENERATOR}" --no-warn-unused-cli)
 foreach(name IN LISTS inherited)
   list(APPEND options "-D${name}=${our_${name}}")
@@ -69,6 +74,17 @@ if(WAY STREQUAL "installed")
     endif()
   endforeach()
   list(APPEND options "-DCMAKE_PREFIX_PATH=${scratch}/prefix")
+  set(languages C)
+  if(installed MATCHES "/bplg\\.mod")
+    list(APPEND languages Fortran)
+    list(APPEND options "-DCMAKE_Fortran_COMPILER=${our_CMAKE_Fortran_COMPILER}")
+  endif()
+  file(COPY "${CMAKE_CURRENT_LIST_DIR}/one_language" DESTINATION "${scratch}")
+  foreach(language IN LISTS languages)
+    run("${CMAKE_COMMAND}" -S "${scratch}/one_language" -B "${scratch}/${language}" ${options} -DLANGUAGE=${language})
+    run("${CMAKE_COMMAND}" --build "${scratch}/${language}")
+    run("${scratch}/${language}/consumer")
+  endforeach()
   configure_the_manuals_projects()
 else()
   list(APPEND options "-DBPLG_CHECKOUT=${SOURCE}" -DBPLG_STATIC=ON -DBPLG_BUILD_REFERENCE=OFF

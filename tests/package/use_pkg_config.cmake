@@ -1,4 +1,5 @@
-# A script: builds and runs without_cmake/main.cpp with the flags of bplg.pc, in an installation that has moved.
+# A script: builds and runs without_cmake/main.cpp and the programs of one_language/ with the flags of
+# pkg-config, in an installation that has moved.
 #
 #   WAY=pkg_config         the bplg build in BUILD, as it is
 #   WAY=pkg_config_static  the bplg.pc of a static build without AVX-512 and with a multiarch libdir. So that the
@@ -17,6 +18,7 @@ if(NOT pkg_config)
 endif()
 
 load_cache("${BUILD}" READ_WITH_PREFIX our_ CMAKE_GENERATOR CMAKE_MAKE_PROGRAM CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS
+           CMAKE_C_COMPILER CMAKE_C_FLAGS CMAKE_Fortran_COMPILER
            CMAKE_EXE_LINKER_FLAGS CMAKE_AR CMAKE_INSTALL_LIBDIR CMAKE_PROJECT_VERSION BPLG_AVX512)
 set(scratch "${BUILD}/tests/package/${WAY}")
 set(staged "${scratch}/staged")
@@ -29,7 +31,8 @@ if(WAY STREQUAL "pkg_config_static")
   file(REMOVE_RECURSE "${staged}/${libdir}")
   set(libdir lib/any-linux-gnu)
   set(avx512 OFF)
-  set(options -DBPLG_STATIC=ON -DBPLG_AVX512=OFF -DBPLG_CUDA=OFF "-DCMAKE_INSTALL_LIBDIR=${libdir}")
+  set(options -DBPLG_STATIC=ON -DBPLG_AVX512=OFF -DBPLG_CUDA=OFF -DBPLG_FORTRAN=OFF
+              "-DCMAKE_INSTALL_LIBDIR=${libdir}")
   foreach(part IN ITEMS REFERENCE CLI EXAMPLES BENCHMARKS TESTS PYTHON)
     list(APPEND options -DBPLG_BUILD_${part}=OFF)
   endforeach()
@@ -55,3 +58,12 @@ set(compiler "'${our_CMAKE_CXX_COMPILER}' ${our_CMAKE_CXX_FLAGS} ${our_CMAKE_EXE
 run(sh -c "${compiler} -std=c++17 main.cpp $(pkg-config --cflags --libs bplg)" WORKING_DIRECTORY "${scratch}")
 set(ENV{LD_LIBRARY_PATH} "${scratch}/prefix/${libdir}")
 run("${scratch}/a.out")
+
+set(sources "${CMAKE_CURRENT_LIST_DIR}/one_language")
+set(compiler "'${our_CMAKE_C_COMPILER}' ${our_CMAKE_C_FLAGS} ${our_CMAKE_EXE_LINKER_FLAGS}")
+run(sh -c "${compiler} -std=c99 '${sources}/main.c' $(pkg-config --cflags --libs bplg) && ./a.out"
+    WORKING_DIRECTORY "${scratch}")
+if(EXISTS "$ENV{PKG_CONFIG_LIBDIR}/bplg-fortran.pc")
+  run(sh -c "'${our_CMAKE_Fortran_COMPILER}' '${sources}/main.f90' $(pkg-config --cflags --libs bplg-fortran) && ./a.out"
+      WORKING_DIRECTORY "${scratch}")
+endif()
