@@ -1,4 +1,4 @@
-# The C++ of the README and the manual must compile.
+# The C++, C and Fortran of the README and the manual must compile.
 if(NOT TARGET bplg_reference)
   return()
 endif()
@@ -13,6 +13,14 @@ if(BPLG_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
   add_test(NAME docs.cuda COMMAND ${script} cuda "${CUDAToolkit_NVCC_EXECUTABLE}" ${flags} -arch=sm_75 -ptx)
 endif()
 
+set(fragments Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_fragments.py")
+add_test(NAME docs.c COMMAND ${fragments} c "${CMAKE_C_COMPILER}" -std=c99 -pedantic-errors -Wall -Werror
+                             "-I${PROJECT_SOURCE_DIR}" -fsyntax-only)
+if(TARGET bplg_fortran AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  add_test(NAME docs.fortran COMMAND ${fragments} fortran "${CMAKE_Fortran_COMPILER}" -std=f2018 -fopenacc
+           "-I$<TARGET_PROPERTY:bplg_fortran,Fortran_MODULE_DIRECTORY>" -fsyntax-only)
+endif()
+
 # Its whole programs are built and run. One that looks for a GPU also runs on the simulator.
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} "${PROJECT_SOURCE_DIR}/README.md"
@@ -21,7 +29,7 @@ set(programs "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/programs.py
 execute_process(COMMAND ${programs} extract "${CMAKE_CURRENT_BINARY_DIR}/pages" OUTPUT_VARIABLE sources
                 COMMAND_ERROR_IS_FATAL ANY)
 foreach(source IN LISTS sources)
-  string(REGEX MATCH "^(.*/([^/]*))/([0-9]+)\\.cpp$" parts "${source}")
+  string(REGEX MATCH "^(.*/([^/]*))/([0-9]+)\\.[a-z0-9]+$" parts "${source}")
   set(folder "${CMAKE_MATCH_1}")
   set(name "${CMAKE_MATCH_2}_${CMAKE_MATCH_3}")
   cmake_path(REPLACE_EXTENSION source txt OUTPUT_VARIABLE output)
@@ -30,8 +38,16 @@ foreach(source IN LISTS sources)
     continue()
   endif()
 
+  set(libraries bplg::image bplg::reference)
+  if(source MATCHES "f90$")
+    set(libraries bplg::fortran)
+    if(NOT TARGET bplg_fortran)
+      continue()
+    endif()
+  endif()
+
   add_executable(manual_${name} "${source}")
-  target_link_libraries(manual_${name} PRIVATE bplg::image bplg::reference)
+  target_link_libraries(manual_${name} PRIVATE ${libraries})
   if(code MATCHES "#include \"([^\"]*)\"")
     bplg_add_operators(manual_${name} "${folder}/${CMAKE_MATCH_1}")
   endif()

@@ -21,7 +21,7 @@ class Block:
     output: str  # what the page says that it prints, if it does
 
     def is_program(self) -> bool:
-        return "int main(" in self.code
+        return "int main(" in self.code or bool(re.search(r"^end program", self.code, re.MULTILINE))
 
     def header_name(self) -> str:
         found = re.match(r"// (\w+\.hpp)\n", self.code)

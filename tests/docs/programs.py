@@ -1,6 +1,6 @@
-"""The manual's whole C++ programs.
+"""The manual's whole programs, in C++, C and Fortran.
 
-programs.py extract FOLDER     writes FOLDER/PAGE/N.cpp, N.txt and the page's headers; lists the sources
+programs.py extract FOLDER     writes FOLDER/PAGE/N.SUFFIX, N.txt and the page's headers; lists the sources
 programs.py run PROGRAM TEXT   fails unless it succeeds, and prints what the file TEXT says
 """
 
@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 
 import manual
+
+SUFFIXES = {"cpp": "cpp", "c": "c", "fortran": "f90"}
 
 
 def write(path: Path, text: str) -> None:
@@ -22,12 +24,18 @@ def write(path: Path, text: str) -> None:
 def extract(root: Path) -> None:
     sources = []
     for page in manual.PAGES:
-        folder, blocks = root / page.stem.lower(), manual.blocks_of(page, "cpp")
-        for block in filter(manual.Block.header_name, blocks):
+        folder = root / page.stem.lower()
+        for block in filter(manual.Block.header_name, manual.blocks_of(page, "cpp")):
             write(folder / block.header_name(), block.code)
-        for number, block in enumerate(filter(manual.Block.is_program, blocks), 1):
+        programs = [
+            (block, suffix)
+            for language, suffix in SUFFIXES.items()
+            for block in manual.blocks_of(page, language)
+            if block.is_program()
+        ]
+        for number, (block, suffix) in enumerate(programs, 1):
             assert block.output, f"{page}:{block.line}: say what the program prints"
-            sources.append(folder / f"{number}.cpp")
+            sources.append(folder / f"{number}.{suffix}")
             write(sources[-1], block.code)
             write(sources[-1].with_suffix(".txt"), block.output)
     assert sources, "the manual has no programs"
