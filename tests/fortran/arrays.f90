@@ -31,7 +31,7 @@ contains
     do j = 1, 5
       before(0:6:3, 6 - j, 2) = sum(x(6:1:-2, :j), 2)
     end do
-    call expect_small(reshape(field - before, [70, 3]), 'strided and reversed sections, and what is round them')
+    call expect_small(reshape(field - before, [70, 3]), 'strided and reversed sections')
 
     do j = 1, 3, 2  ! with 2, gfortran would describe an assumed-size array
       call bplg_plan_scan(plan, x(:, 4:j), y(:, 5:1))
@@ -66,7 +66,8 @@ contains
     call expect_small(y(:1, :) - reshape(sum(x, 1), [1, 5]), 'a plan made before its array')
     call bplg_plan_scan(plan, bplg_array(c_loc(x), 0, [5]), stat=code, errmsg=message)
     call refused('in must be real or complex')
-    call bplg_plan_scan(plan, bplg_array(c_loc(x), bplg_float64, [5, 6], strides=[1]), stat=code, errmsg=message)
+    call bplg_plan_scan(plan, bplg_array(c_loc(x), bplg_float64, [5, 6], strides=[1]), stat=code, &
+                        errmsg=message)
     call refused('needs a stride for each')
   end subroutine
 
@@ -78,8 +79,8 @@ contains
     single = 0
     call bplg_plan_dct(plan, x(:4, :), y(:4, :))
     call plan%execute(x(:4, :), dense, stat=code, errmsg=message)
-    call refused('out is float64 of shape (4, 5) and strides (1, 4), but the plan was made for float64 of '// &
-                 'shape (4, 5) and strides (1, 6)')
+    call refused('out is float64 of shape (4, 5) and strides (1, 4), but the plan was made for '// &
+                 'float64 of shape (4, 5) and strides (1, 6)')
     call plan%execute(x(:5, :), y(:4, :), stat=code, errmsg=message)
     call refused('in is float64 of shape (5, 5)')
     call plan%execute(single(:4, :), y(:4, :), stat=code, errmsg=message)
@@ -143,7 +144,7 @@ contains
     call bplg_plan_irfft(plan, modes, y, dims=[1, 2])
     bytes = plan%workspace_bytes()
     call expect(index(plan%explain(), 'device: cpu') == 1, 'explain')
-    call expect(index(plan%explain(), new_line('a'), back=.true.) == len(plan%explain()), 'the end of explain')
+    call expect(index(plan%explain(), new_line('a'), back=.true.) == len(plan%explain()), 'its end')
     allocate (room(2*bytes), source=-1_c_int8_t)
     call plan%execute(modes, y, workspace=room(:bytes - 1), stat=code, errmsg=message)
     call refused('but the plan needs')

@@ -24,7 +24,7 @@ contains
     call bplg_plan_solve_tridiagonal(plan, lower, 4, upper, rhs, x)
     call plan%execute(lower, 5, upper, rhs, x)
     call plan%destroy()
-    call expect_small(lower*eoshift(x, -1) + 5*x + upper*eoshift(x, 1) - rhs, 'a number may change between runs')
+    call expect_small(lower*eoshift(x, -1) + 5*x + upper*eoshift(x, 1) - rhs, 'a number may change')
 
     x = rhs
     status = -1
@@ -37,11 +37,12 @@ contains
                       spread(upper(1, :), 1, m)*cshift(x, 1, 2) - rhs, 'a periodic solve in place')
 
     status = -1
-    call bplg_plan_solve_tridiagonal_with(plan, lower, 4, upper, rhs, x, shifts, status, dim=2, periodic=.true.)
+    call bplg_plan_solve_tridiagonal_with(plan, lower, 4, upper, rhs, x, shifts, status, dim=2, &
+                                          periodic=.true.)
     call run_once(plan, rhs, x, status)
     call expect(all(status == bplg_solved), 'statuses with a kept matrix')
-    call expect_small(lower*cshift(x, -1, 2) + (4 + spread(shifts(:, 1), 2, n))*x + upper*cshift(x, 1, 2) - rhs, &
-                      'a kept matrix')
+    call expect_small(lower*cshift(x, -1, 2) + (4 + spread(shifts(:, 1), 2, n))*x + &
+                      upper*cshift(x, 1, 2) - rhs, 'a kept matrix')
   end subroutine
 
   subroutine pentadiagonal()
@@ -60,7 +61,8 @@ contains
 
   ! A zero on the diagonal defeats all that do not pivot, and the message names the method.
   subroutine names_each_method()
-    character(*), parameter :: names(*) = [character(14) :: 'thomas', 'cr', 'pcr', 'wang_mou', 'ladner_fischer']
+    character(*), parameter :: names(*) = &
+      [character(14) :: 'thomas', 'cr', 'pcr', 'wang_mou', 'ladner_fischer']
     integer, parameter :: methods(*) = [bplg_thomas, bplg_cr, bplg_pcr, bplg_wang_mou, bplg_ladner_fischer]
     integer :: i
     do i = 1, size(methods)
@@ -106,12 +108,13 @@ contains
 
     ! Dimension 1 has Dirichlet's condition below and Neumann's above, on vertices. Dimension 2 is periodic.
     call bplg_plan_solve_poisson(plan, rhs, u(1:m, 1:n), [0.5d0, 2d0], low=[bplg_dirichlet, bplg_periodic], &
-                                 high=[bplg_neumann, bplg_periodic], grid=[bplg_vertex, bplg_cell], shift=-3d0)
+                                 high=[bplg_neumann, bplg_periodic], grid=[bplg_vertex, bplg_cell], &
+                                 shift=-3d0)
     call run_once(plan, rhs, u(1:m, 1:n))
     u(m + 1, :) = u(m - 1, :)
     x = u(1:m, 1:n)
-    call expect_small((u(:m - 1, 1:n) - 2*x + u(2:, 1:n))/0.25d0 + (cshift(x, -1, 2) - 2*x + cshift(x, 1, 2))/4 &
-                      - 3*x - rhs, 'Helmholtz''s equation')
+    call expect_small((u(:m - 1, 1:n) - 2*x + u(2:, 1:n))/0.25d0 + &
+                      (cshift(x, -1, 2) - 2*x + cshift(x, 1, 2))/4 - 3*x - rhs, 'Helmholtz''s equation')
 
     ! Only dimension 2, whose cells are stretched, between Dirichlet's conditions.
     widths = [1d0, 1d0, 2d0, 0.5d0, 1.5d0, 3d0, 3d0]
