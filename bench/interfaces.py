@@ -49,7 +49,9 @@ def main() -> int:
     problem = f"interface-pressure/float64/{cells}x{cells}x{cells}"
     if arguments.filter.search(problem):
         run["cases"] += shown(problem, pressure(cells))
-    run["cases"] += [{"name": name, "failure": "the program ended early"} for name in run.get("unfinished", [])]
+    run["cases"] += [
+        {"name": name, "failure": "the program ended early"} for name in run.get("unfinished", [])
+    ]
     return finish(arguments, run["cases"], run["machine"], "interface-run_fft/float32/4096x64")
 
 

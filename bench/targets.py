@@ -250,7 +250,9 @@ OPERATORS: list[Target] = [
 ]
 
 INTERFACES: list[Target] = [
-    Speed("A call through FFTW's interface, against C++ and 10 ns", "interface-call.*", 1, r"c\+\+", True, 10e-9),
+    Speed(
+        "A call through FFTW's interface, against C++ and 10 ns", "interface-call.*", 1, r"c\+\+", True, 10e-9
+    ),
     Speed("The same in C", "interface-call.*", 1, r"c\+\+", True, 10e-9, "bplg_c"),
     Speed("Planning, against FFTW_ESTIMATE", "interface-plan_.*", 0.33, "fftw"),
     Speed("The same, in every case", "interface-plan_.*", 0.33, "fftw", True),

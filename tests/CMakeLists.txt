@@ -17,6 +17,9 @@ function(bplg_add_sharded_test target)
   endforeach()
 endfunction()
 
+# Put before a test's command, it skips the test unless the run is a full one. Set SKIP_RETURN_CODE to 77.
+set(only_in_full_run sh -c [[test "$BPLG_TEST_FULL" = 1 || exit 77 && exec "$@"]] sh)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC bplg::image $<TARGET_NAME_IF_EXISTS:bplg_reference> GTest::gmock

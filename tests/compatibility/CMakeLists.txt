@@ -18,7 +18,7 @@ add_test(NAME compatibility.cpp COMMAND compatibility "${CMAKE_CURRENT_SOURCE_DI
 
 # These only compile a file, and only in the full suite.
 function(bplg_add_compilation name compiler)
-  add_test(NAME compatibility.${name} COMMAND sh -c [[test "$BPLG_TEST_FULL" = 1 || exit 77 && exec "$@"]] sh
+  add_test(NAME compatibility.${name} COMMAND ${only_in_full_run}
            "${compiler}" -std=c++17 "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_BINARY_DIR}/include" ${ARGN}
            COMMAND_EXPAND_LISTS)
   set_property(TEST compatibility.${name} PROPERTY SKIP_RETURN_CODE 77)

@@ -72,12 +72,16 @@ TYPED_TEST(Fftw, ABadPlanOrArrayIsReportedAndChangesNothing) {
     EXPECT_EQ(count, 0);
     EXPECT_EQ(complaint_of([&] { FFTW(destroy_plan)(bad); }).empty(), bad == nullptr);
   }
-  EXPECT_TRUE(
-      mentions(complaint_of([&] { FFTW(execute_dft)
-                                  (good, x, nullptr); }), {"output is a null pointer"}));
-  EXPECT_TRUE(
-      mentions(complaint_of([&] { FFTW(execute_r2r)
-                                  (good, x, x); }), {"execute_r2r", "a plan of dft"}));
+  EXPECT_TRUE(mentions(complaint_of([&] {
+                         FFTW(execute_dft)
+                         (good, x, nullptr);
+                       }),
+                       {"output is a null pointer"}));
+  EXPECT_TRUE(mentions(complaint_of([&] {
+                         FFTW(execute_r2r)
+                         (good, x, x);
+                       }),
+                       {"execute_r2r", "a plan of dft"}));
   const auto of_other_precision = by_precision<T>(fftwf_execute_dft, fftw_execute_dft);
   EXPECT_TRUE(
       mentions(complaint_of([&] { of_other_precision(AnyArray{good}, x, x); }), {"float32", "float64"}));

@@ -108,4 +108,6 @@ def test_octaves_fftn_agrees_with_the_matrix_of_the_dft():
     """)
     for family in ("dft", "backward dft", "dft_r2c"):
         for precision in ("float32", "float64"):
-            assert any(plan.startswith(f"{family} in {precision}, lengths (5, 7, 6)") for plan in plans), plans
+            assert any(plan.startswith(f"{family} in {precision}, lengths (5, 7, 6)") for plan in plans), (
+                plans
+            )

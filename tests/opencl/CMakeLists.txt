@@ -33,7 +33,7 @@ function(bplg_add_oclgrind_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "FULL" "" "COMMAND;VARIABLES")
   if(test_FULL)
     list(POP_FRONT test_COMMAND program)
-    list(PREPEND test_COMMAND sh -c [[test "$BPLG_TEST_FULL" = 1 || exit 77 && exec "$@"]] sh $<TARGET_FILE:${program}>)
+    list(PREPEND test_COMMAND ${only_in_full_run} $<TARGET_FILE:${program}>)
   endif()
   add_test(NAME opencl.${name} COMMAND ${test_COMMAND})
   set(variables BPLG_TEST_OPENCL=1 "OCL_ICD_VENDORS=${BPLG_OCLGRIND}" OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1
