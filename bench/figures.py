@@ -417,7 +417,8 @@ def interfaces(run: Run) -> str:
         f"Measured on {run.machine}.\n\n"
         + table(["Transform", "Running, float", "Running, double", "Planning", "Planning again"], rows)
         + f"\nA call costs at most {call_cost(OURS)} more than in C++, and through `<bplg/bplg.h>` "
-        f"{call_cost('bplg_c')}.\nThe Fortran pressure solver at 128³ takes {duration(solver['fftw'])} with FFTW. "
+        f"{call_cost('bplg_c')}.\n"
+        f"The Fortran pressure solver at 128³ takes {duration(solver['fftw'])} with FFTW. "
         f"Linked with bplg it takes {duration(solver[OURS])}, a ratio of {gain}.\n"
         f"Written with the module `bplg`, it takes {duration(solver['bplg_module'])}.\n"
     )

@@ -1,20 +1,20 @@
 #include "fftw/plans.hpp"
 
 #include <bplg/plan/program.hpp>
+#include <bplg/plan/threads.hpp>
 
 #include <cmath>
 #include <cstdio>
 #include <cstring>
 
 #include "c/handles.hpp"
+#include "fftw/realign.hpp"
 #include "fftw/translate.hpp"
 
 namespace bplg::fftw {
 namespace {
 
 using detail::fail;
-
-constexpr int most_threads = 1024;  // that a Run takes
 
 class FftwPlan {
  public:
@@ -23,13 +23,20 @@ class FftwPlan {
         plan(library_plan(problem)),
         program_(detail::program_of(plan)),
         arrays_(arrays_of(problem.family)),
+        misalignment_(size_of(problem.real) - 1),
         run_{nullptr, {}, threads} {}
 
   FftwPlan(const FftwPlan& other) : FftwPlan(other.problem, other.run_.threads) {}
   FftwPlan& operator=(const FftwPlan&) = delete;
 
   void run(const Addresses& arrays) const {
-    if (!program_.try_run_at(arrays.data(), arrays_, run_)) run_staged(arrays);
+    std::uintptr_t bits = 0;
+    for (const void* array : arrays) bits |= reinterpret_cast<std::uintptr_t>(array);
+    if ((bits & misalignment_) != 0) {
+      run_realigned(program_, arrays, run_);
+    } else if (!program_.try_run_at(arrays.data(), arrays_, run_)) {
+      run_staged(arrays);
+    }
   }
 
   std::string describe() const {
@@ -50,6 +57,7 @@ class FftwPlan {
 
   const detail::Program& program_;
   const int arrays_;
+  const std::uintptr_t misalignment_;
   const Run run_;
   mutable std::shared_ptr<const StagedPlan> staged_;
 };
@@ -108,7 +116,7 @@ bool logs_plans() {
 Handle make_plan(const std::function<Problem()>& ask) noexcept {
   return reporting("no plan was made", [&] {
     Problem problem = ask();
-    const int count = chosen_threads(problem.real);
+    const int count = threads(problem.real);
     auto plan = std::make_unique<FftwPlan>(std::move(problem), count);
     if (logs_plans()) report("planned", plan->describe().c_str());
     return live_plans.add(std::move(plan));
@@ -146,10 +154,13 @@ void execute(Handle plan, ElementType real, Family family, const Addresses& arra
 }
 
 void set_threads(ElementType real, int threads) noexcept {
-  chosen_threads(real) = std::min(threads, most_threads);
+  chosen_threads(real) = std::min(threads, detail::most_threads);
 }
 
-int threads(ElementType real) noexcept { return std::max(chosen_threads(real).load(), 1); }
+int threads(ElementType real) noexcept {
+  if (const int chosen = chosen_threads(real); chosen != 0) return chosen;
+  return std::max(reporting("one thread will be used", detail::default_threads), 1);
+}
 
 char* describe(Handle plan) noexcept {
   return reporting("no plan was printed", [&] {

@@ -39,7 +39,7 @@ Planner::Planner(const Options& options, const std::vector<InputView>& inputs,
   for (const OutputView& view : outputs) {
     if (may_overlap_itself(view)) {
       fail("the output's strides ", view.strides(), " let elements of shape ", view.shape(),
-           " share memory; give each element a place of its own");
+           " share memory, or interleave them irregularly; let each axis step over those of smaller strides");
     }
     views.push_back(&view);
   }

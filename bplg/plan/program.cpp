@@ -2,6 +2,7 @@
 #include <bplg/plan/device_copy.hpp>
 #include <bplg/plan/devices.hpp>
 #include <bplg/plan/program.hpp>
+#include <bplg/plan/threads.hpp>
 #include <bplg/runtime/fork.hpp>
 
 #include <cstdlib>
@@ -12,8 +13,6 @@
 
 namespace bplg::detail {
 namespace {
-
-constexpr int most_threads = 1024;
 
 thread_local const FreshMemory* freshest = nullptr;
 
@@ -152,21 +151,6 @@ template <OnOverlap Then, class Array>
   }
   return true;
 }
-
-int threads_in_environment() {
-  const char* const value = std::getenv("BPLG_THREADS");
-  if (value == nullptr || *value == '\0') return 1;
-  char* end = nullptr;
-  const long number = std::strtol(value, &end, 10);
-  if (*end != '\0' || number < 1 || number > most_threads) {
-    fail("BPLG_THREADS must be a whole number from 1 to ", most_threads, ", but is \"", value, "\"");
-  }
-  return static_cast<int>(number);
-}
-
-struct DefaultThreads {
-  int count = threads_in_environment();
-};
 
 [[gnu::noinline]] void check_run(const Program& program, Names names, Addresses addresses, int count,
                                  const Run& run) {
@@ -311,7 +295,7 @@ template <OnOverlap Then, class Array>
   int slot = count + 1;
   for (const Constant& constant : program.constants) slots[slot++] = constant.data.get();
   Run resolved = run;
-  if (resolved.threads == 0) resolved.threads = immortal<DefaultThreads>().count;
+  if (resolved.threads == 0) resolved.threads = default_threads();
   try {
     if (program.queued) {
       run_in_queue(program, names, count, slots, resolved);

@@ -1,8 +1,7 @@
-// The rest of FFTW's interface: memory, threads, wisdom, and questions about a plan.
+// The rest of FFTW's interface: memory, threads, and questions about a plan.
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
 #include "fftw/entries/precision.hpp"
 
@@ -92,24 +91,6 @@ FORTRAN_ENTRY(init_threads, int* succeeded) { *succeeded = 1; }
 FORTRAN_ENTRY(plan_with_nthreads, const int* n) { set_threads(real, std::max(*n, 1)); }
 FORTRAN_ENTRY(planner_nthreads, int* n) { *n = threads(real); }
 FORTRAN_ENTRY(cleanup_threads, void) { set_threads(real, 0); }
-
-// Wisdom. No file is opened, so that one which holds FFTW's own stays as it is.
-
-C_ENTRY(int, export_wisdom_to_filename, const char* /*name*/) { return 1; }
-C_ENTRY(void, export_wisdom_to_file, std::FILE* /*file*/) {}
-C_ENTRY(char*, export_wisdom_to_string, void) { return strdup(""); }
-C_ENTRY(void, export_wisdom, void* /*write_char*/, void* /*data*/) {}
-C_ENTRY(int, import_system_wisdom, void) { return 1; }
-C_ENTRY(int, import_wisdom_from_filename, const char* /*name*/) { return 1; }
-C_ENTRY(int, import_wisdom_from_file, std::FILE* /*file*/) { return 1; }
-C_ENTRY(int, import_wisdom_from_string, const char* /*text*/) { return 1; }
-C_ENTRY(int, import_wisdom, void* /*read_char*/, void* /*data*/) { return 1; }
-C_ENTRY(void, forget_wisdom, void) {}
-
-FORTRAN_ENTRY(export_wisdom, void* /*write_char*/, void* /*data*/) {}
-FORTRAN_ENTRY(import_system_wisdom, int* succeeded) { *succeeded = 1; }
-FORTRAN_ENTRY(import_wisdom, int* succeeded, void* /*read_char*/, void* /*data*/) { *succeeded = 1; }
-FORTRAN_ENTRY(forget_wisdom, void) {}
 
 // FFTW's library for MPI makes plans that only FFTW can run, and passes them to the executors that this one
 // replaces. Such a program would go on with no transform done.

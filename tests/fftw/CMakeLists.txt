@@ -41,6 +41,7 @@ if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU" AND EXISTS "${fftw_headers}/fftw3.f0
   bplg_add_fftw_program(pressure SOURCES ../../examples/channel.f90 ../../examples/pressure_fftw.f90 OPTIONS -O3)
   bplg_add_fftw_program(legacy_double SOURCES legacy.F90 OPTIONS -O0)
   bplg_add_fftw_program(legacy_single SOURCES legacy.F90 OPTIONS -O0 -DSINGLE)
+  bplg_add_fftw_program(wisdom SOURCES wisdom.f90)
 endif()
 
 if(TARGET bplg_python)

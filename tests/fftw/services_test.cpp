@@ -1,5 +1,6 @@
 // What goes wrong, and the entries that neither plan nor execute.
 #include <climits>
+#include <cstring>
 #include <thread>
 
 #include "tests/fftw/definitions.hpp"
@@ -89,19 +90,43 @@ TYPED_TEST(Fftw, ABadPlanOrArrayIsReportedAndChangesNothing) {
   FFTW(destroy_plan)(good);
 }
 
-TYPED_TEST(Fftw, WisdomCallsSucceedAndLeaveAFileAsItIs) {
+TYPED_TEST(Fftw, WisdomCallsSucceedAndLoseNothing) {
   using T = TypeParam;
+  const auto exported = [] {
+    std::string text;
+    FFTW(export_wisdom)([](char c, void* to) { *static_cast<std::string*>(to) += c; }, &text);
+    return text;
+  };
   const TemporaryFolder folder;
   const std::string file = folder / "wisdom";
-  write_file(file, "hours of planning");
-  EXPECT_EQ(FFTW(import_wisdom_from_filename)(file.c_str()), 1);
+  write_file(file, "(build 1\r\n (b 2)\r\n (a 1)\r\n)(of another precision (c))");
   EXPECT_EQ(FFTW(export_wisdom_to_filename)(file.c_str()), 1);
-  EXPECT_EQ(read_file(file), "hours of planning");
-  char* const text = FFTW(export_wisdom_to_string)();
-  ASSERT_NE(text, nullptr);
-  EXPECT_EQ(FFTW(import_wisdom_from_string)(text), 1);
+  EXPECT_EQ(FFTW(import_wisdom_from_filename)(file.c_str()), 1);
+  EXPECT_EQ(FFTW(import_wisdom_from_filename)("no such file"), 1);
   EXPECT_EQ(FFTW(import_system_wisdom)(), 1);
-  std::free(text);
+  for (const char* text :
+       {"(build 1 (a 1) (d 4))", "", "hours of planning", ")(", "(build 2)", "(cut (short)"})
+    EXPECT_EQ(FFTW(import_wisdom_from_string)(text), 1);
+  EXPECT_EQ(exported(), "(build 1\n  (a 1)\n  (b 2)\n  (d 4)\n)\n");
+  FFTW(forget_wisdom)();
+  EXPECT_EQ(exported(), "");
+}
+
+TYPED_TEST(Fftw, AnArrayMayLieAtAnyAddress) {
+  using T = TypeParam;
+  const FftwProblem problem{FftwFamily::r2c, {{3, -10, 5}, {8, 1, 1}}};
+  for (const long out : {20, 31}) {
+    Buffer<T> buffer(64);
+    std::vector<char> packed(64 * sizeof(T) + 2);
+    const auto at = [&](long index) { return AnyArray{&packed[2 + index * sizeof(T)]}; };
+    std::memcpy(at(0), buffer.at(0), 64 * sizeof(T));
+    const auto plan =
+        FFTW(plan_guru_dft_r2c)(2, problem.dims.data(), 0, nullptr, at(20), at(out), FFTW_UNALIGNED);
+    FFTW(execute)(plan);
+    FFTW(destroy_plan)(plan);
+    std::memcpy(buffer.at(0), at(0), 64 * sizeof(T));
+    EXPECT_TRUE(buffer.holds(problem, {20}, Place::interleaved(out)));
+  }
 }
 
 TYPED_TEST(Fftw, ItsMemoryIsAligned) {

@@ -14,6 +14,12 @@ PROGRAMS = Path(os.environ["BPLG_FFTW_PROGRAMS"])
 PLANNED = "bplg_fftw: planned: "
 
 
+def program(name):
+    if not (PROGRAMS / name).exists():
+        pytest.skip("this build has no Fortran, or FFTW has none")
+    return PROGRAMS / name
+
+
 def run(*command, preload=False):
     """Returns the output, and the plans that bplg made."""
     variables = {**os.environ, "BPLG_FFTW_LOG": "1", **({"LD_PRELOAD": LIBRARY} if preload else {})}
@@ -26,12 +32,10 @@ def run(*command, preload=False):
 
 def with_each(name, way, *arguments):
     """The program's output with FFTW and with bplg, and bplg's plans."""
-    if not (PROGRAMS / f"{name}_on_fftw").exists():
-        pytest.skip("this build has no Fortran, or FFTW has none")
-    theirs, no_plans = run(PROGRAMS / f"{name}_on_fftw", *arguments)
+    theirs, no_plans = run(program(f"{name}_on_fftw"), *arguments)
     assert no_plans == []
     preload = way == "preloaded"
-    return theirs, *run(PROGRAMS / f"{name}_on_{'fftw' if preload else 'bplg'}", *arguments, preload=preload)
+    return theirs, *run(program(f"{name}_on_{'fftw' if preload else 'bplg'}"), *arguments, preload=preload)
 
 
 def rows_of(output):
@@ -56,6 +60,22 @@ def test_the_pressure_is_the_same_with_either_library(way, cells):
     theirs, ours = (np.array(re.search("pressure:(.*)", each)[1].split(), float) for each in outputs)
     assert len(plans) == 2
     np.testing.assert_allclose(ours, theirs, rtol=1e-9)
+
+
+@pytest.mark.parametrize(("value", "words"), [("2", "on 2 threads"), ("0", "one thread will be used")])
+def test_bplg_threads_is_used_or_reported_and_the_answer_is_right(value, words):
+    variables = {**os.environ, "BPLG_FFTW_LOG": "1", "BPLG_THREADS": value}
+    done = subprocess.run(
+        program("pressure_on_bplg"), env=variables, capture_output=True, text=True, check=True
+    )
+    assert words in done.stderr
+
+
+def test_fftws_wisdom_is_still_good_after_a_program_has_exported_over_it(tmp_path):
+    file = tmp_path / "wisdom"
+    assert run(program("wisdom_on_fftw"), file)[0].split() == ["known", "F"]
+    assert len(run(program("wisdom_on_bplg"), file)[1]) == 2
+    assert run(program("wisdom_on_fftw"), file)[0].split() == ["known", "T"]
 
 
 def test_it_has_every_public_symbol_of_fftw():

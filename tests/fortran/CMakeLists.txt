@@ -6,7 +6,7 @@ endif()
 add_library(fortran_checks STATIC checks.f90)
 target_link_libraries(fortran_checks PUBLIC bplg::fortran)
 target_include_directories(fortran_checks PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
-target_compile_options(fortran_checks PUBLIC -O0 "$<$<Fortran_COMPILER_ID:GNU>:-fcheck=all>")
+target_compile_options(fortran_checks PUBLIC -O0 "$<$<Fortran_COMPILER_ID:GNU>:-fcheck=all;-ffpe-trap=invalid,zero,overflow>")
 
 set(programs transforms lines solvers arrays)
 if(TARGET bplg_simulator_runtime)

@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 
+#include <cfenv>
 #include <random>
 
 #include "tests/support/calls.hpp"
@@ -45,7 +46,10 @@ TEST_P(Poisson, AgreesWithTheReferenceInRandomBoxesWithHalos) {
 
     const Layout halo{detail::row_major_strides(whole), 32};
     const Array u(f, type, GetParam(), halo);
+    std::feclearexcept(FE_ALL_EXCEPT);
     solve_poisson(trial % 2 == 0 ? u : f.to(GetParam()), u, options);
+    // Simulations are often built to trap these.
+    EXPECT_FALSE(GetParam().is_cpu() && std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW)) << trial;
     // The condition numbers reach a thousand.
     EXPECT_TRUE(is_close(u, expected, 1e-13)) << "trial " << trial << ", " << Dims(shape);
     EXPECT_TRUE(u.halo_is_intact());
