@@ -6,9 +6,10 @@ endif()
 add_library(fortran_checks STATIC checks.f90)
 target_link_libraries(fortran_checks PUBLIC bplg::fortran)
 target_include_directories(fortran_checks PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
+# Simulations are often built to trap floating-point exceptions, so these are too.
 target_compile_options(fortran_checks PUBLIC -O0 "$<$<Fortran_COMPILER_ID:GNU>:-fcheck=all;-ffpe-trap=invalid,zero,overflow>")
 
-set(programs transforms lines solvers arrays)
+set(programs transforms lines solvers arrays components)
 if(TARGET bplg_simulator_runtime)
   list(APPEND programs device)
 endif()
@@ -19,6 +20,7 @@ foreach(name IN LISTS programs)
   # gfortran reports each copy of an array that it makes for a call.
   set_tests_properties(fortran.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "array temporary was created")
 endforeach()
+set_property(TEST fortran.components PROPERTY FAIL_REGULAR_EXPRESSION)
 
 add_test(NAME fortran.stops COMMAND sh -c [[! "$0" stop 2>&1]] $<TARGET_FILE:test_fortran_arrays>)
 set_tests_properties(fortran.stops PROPERTIES PASS_REGULAR_EXPRESSION "ERROR STOP bplg: dimension 3 is out of range")

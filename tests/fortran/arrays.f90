@@ -12,7 +12,6 @@ program arrays
   y = 0
   if (command_argument_count() > 0) call bplg_plan_dct(plan, x, dims=3)
   call sections_are_used_where_they_lie()
-  call a_component_is_copied_in_and_out()
   call every_type_and_rank_is_taken()
   call an_address_may_stand_for_an_array()
   call another_layout_is_refused()
@@ -41,17 +40,6 @@ contains
       call run_once(plan, x(4:j, :), y(5:1, :))
     end do
     call expect(all(abs(y) <= 0), 'an empty section is left alone')
-  end subroutine
-
-  subroutine a_component_is_copied_in_and_out()
-    type cell
-      integer :: label = 7, count = 1
-    end type
-    type(cell) :: cells(3)
-    call bplg_plan_scan(plan, cells%count)
-    call plan%execute(cells%count)
-    call plan%destroy()
-    call expect(all(cells%count == [1, 2, 3]) .and. all(cells%label == 7), 'a section of components')
   end subroutine
 
   subroutine every_type_and_rank_is_taken()

@@ -211,6 +211,7 @@ def test_publishing_rewrites_every_table_and_plot_and_no_prose(runs, page):
         "gpu images",
         "training",
         "operators",
+        "interfaces",
     }
     assert row(after["summary"], "Real FFT batch") == ["2.0", "2.0"]
     assert after["losses"] == "Nowhere.\n"

@@ -3,6 +3,8 @@
 #include <bplg/cpu/exec/tree_panels.hpp>
 #include <bplg/cpu/plan/tree.hpp>
 
+#include <cfenv>
+
 namespace bplg::detail::cpu {
 namespace {
 
@@ -73,12 +75,29 @@ bool any_negative(const std::byte* codes, Size count, Size step) {
   return bits < 0;
 }
 
+// A try that is checked afterwards may divide by zero, and so may spare lanes. That must not stop a program
+// that traps floating-point exceptions. Other threads take this state from the caller's.
+class WithoutTraps {
+ public:
+  WithoutTraps() : held_(fegetexcept() > 0 && std::feholdexcept(&saved_) == 0) {}
+  WithoutTraps(const WithoutTraps&) = delete;
+  WithoutTraps& operator=(const WithoutTraps&) = delete;
+  ~WithoutTraps() {
+    if (held_) std::fesetenv(&saved_);
+  }
+
+ private:
+  std::fenv_t saved_;
+  bool held_;
+};
+
 class TreeTask final : public Task {
  public:
   TreeTask(const Sweep& sweep, std::size_t step, Isa isa)
       : schedule_(sweep, step, isa), panels_(TreePanelBlocks::of(schedule_)) {}
 
   void run(std::byte* const* slots, const Run& run) const override {
+    const WithoutTraps guard;
     if (panels_) return run_panels(*panels_, slots, run);
     const bool retries = schedule_.step.tree.retries;
     const Size problems = schedule_.batch.problems;
