@@ -14,7 +14,6 @@ Case = dict[str, Any]  # as in the programs' JSON
 ON_THE_GPU = "Benchmarks on the GPU"
 OF_PLANNING = "Planning for the GPU"
 ON_THE_CPU = "Benchmarks on the CPU"
-# FFTW would take minutes to plan every length.
 CPU_SAMPLE = "^(fft|rfft|dct2|tridiagonal)/(complex64|float32)/[0-9]+x(64|1024)/"
 
 
