@@ -46,10 +46,11 @@ TEST_P(Poisson, AgreesWithTheReferenceInRandomBoxesWithHalos) {
 
     const Layout halo{detail::row_major_strides(whole), 32};
     const Array u(f, type, GetParam(), halo);
-    std::feclearexcept(FE_ALL_EXCEPT);
-    solve_poisson(trial % 2 == 0 ? u : f.to(GetParam()), u, options);
     // Simulations are often built to trap these.
-    EXPECT_FALSE(GetParam().is_cpu() && std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW)) << trial;
+    std::feclearexcept(FE_ALL_EXCEPT);
+    if (GetParam().is_cpu()) feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    solve_poisson(trial % 2 == 0 ? u : f.to(GetParam()), u, options);
+    fedisableexcept(FE_ALL_EXCEPT);
     // The condition numbers reach a thousand.
     EXPECT_TRUE(is_close(u, expected, 1e-13)) << "trial " << trial << ", " << Dims(shape);
     EXPECT_TRUE(u.halo_is_intact());
