@@ -17,6 +17,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(test_fftw ${sources})
 target_link_libraries(test_fftw PRIVATE test_support bplg::fftw)
 target_include_directories(test_fftw SYSTEM PRIVATE "${fftw_headers}")
+# It calls through FFTW's declarations, whose pointers bplg declares as void*.
+target_compile_options(test_fftw PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 # Optimising assertions takes three times as long as compiling them, and only the direct sums do much work.
 set_source_files_properties(planners_test.cpp services_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_test(NAME test_fftw.0 COMMAND test_fftw --gtest_brief=1)
