@@ -69,9 +69,7 @@ struct Ladder {
   template <class V>
   BPLG_FN Potentials<V> root(Section<V>& all, Size /*length*/) const {
     const V leak = all.leak_before + all.leak_last;
-    // Nothing is divided by zero, since a program may trap that.
-    const V divisor = bplg::select(leak == T{0}, T{1}, leak);
-    const V last = bplg::select(leak == T{0}, T{0}, (all.source_before + all.source_last) / divisor);
+    const V last = bplg::select(leak == T{0}, T{0}, (all.source_before + all.source_last) / leak);
     return {last, last};
   }
 
