@@ -27,9 +27,7 @@ struct Basis {
   Cosine cosine(bool inverse) const {
     const bool mixed = along->low != along->high;
     const int type = along->grid == Grid::cell ? (mixed ? 4 : 2) : (mixed ? 3 : 1);
-    Cosine result{inverse && (type == 2 || type == 3) ? 5 - type : type, along->low == Boundary::dirichlet};
-    if (inverse) result.scale = 1 / static_cast<double>(result.gain(n));
-    return result;
+    return normalised({type, along->low == Boundary::dirichlet}, n, inverse, Norm::backward);
   }
 
   // Minus the eigenvalue of mode k, which has k half waves and a quarter wave more for each Dirichlet end.
